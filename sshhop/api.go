@@ -1,0 +1,116 @@
+// Package sshhop runs an argv on an SSH destination as if it were local.
+//
+// Start with [New], which resolves a [Destination], then call [Hop.Run] once for
+// each [Command]. The package knows nothing of agents or workspaces.
+package sshhop
+
+import (
+	"io"
+	"os"
+	"time"
+
+	"aid/sshhop/internal/transport"
+)
+
+// Destination says where commands run.
+type Destination struct {
+	// Host is an alias or a host name. With Stdio it only names the destination.
+	Host string
+	User string
+	Port int
+	// ConfigFile is read in place of the user's and the system's ssh config.
+	ConfigFile string
+	// Stdio is a program that serves SSH on its stdin and stdout, with no host
+	// key to check and no login. No ssh config applies to it.
+	Stdio []string
+	// ForwardAgent forwards the caller's ssh-agent to a Stdio destination.
+	ForwardAgent bool
+	// Local runs commands on this machine, in Options.Environ.
+	Local bool
+}
+
+// Options says how a destination is reached.
+type Options struct {
+	// Environ is the caller's environment. It feeds ssh's own settings, such as
+	// SSH_AUTH_SOCK and SendEnv; none of it reaches a remote command unasked.
+	Environ []string
+	// Private names the variables that no proxy or other helper may inherit.
+	Private []string
+	// RunDir is a private folder, with a short path, for sockets and caches.
+	RunDir string
+	// Transport is "auto", "native" or "openssh". Empty means auto.
+	Transport string
+	// Batch never prompts, refuses unknown hosts, and sends no agent or SendEnv.
+	Batch bool
+	// NoPrompt fails where a question would be asked, and changes nothing else.
+	NoPrompt bool
+	// Share keeps the connection in a background process for later hops.
+	Share bool
+	// Idle is how long a shared connection outlives its last command.
+	Idle time.Duration
+	// LocalForwards and RemoteForwards are spelt as for ssh's -L and -R. They
+	// are ready before the first command starts, and end with the Hop.
+	LocalForwards, RemoteForwards []string
+	// Step reports each step for -v, never with a variable's value. It may be nil.
+	Step func(string)
+	// Warn reports what the user should know even though the hop works. It may be nil.
+	Warn func(string)
+	// Asking is called before each question, to clear a progress line. It may be nil.
+	Asking func()
+}
+
+// Command is one run of an argv.
+type Command struct {
+	// Argv is the command. Empty means the user's shell.
+	Argv []string
+	// Dirs are entered in turn, each relative to the one before. A leading ~
+	// is the home directory there. None means where a login starts.
+	Dirs []string
+	// Env is laid over the login environment, as NAME=value; later beats earlier.
+	Env []string
+	// Unset names the variables that are removed after that.
+	Unset []string
+	// TTY gives the command a pty, modelled on Stdin if that is a terminal.
+	TTY bool
+
+	// A nil Stdin is empty, and a nil Stdout or Stderr discards.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Signals are passed on to the command's process group. One that arrives
+	// before the command has started cancels it.
+	Signals <-chan os.Signal
+	// Timeout, from the command's start, and MaxOutput, in bytes, end it.
+	Timeout   time.Duration
+	MaxOutput int64
+
+	// FreshLogin reads the login environment anew, as is due after an install.
+	FreshLogin bool
+	// Resumable marks a command that the caller can run again after a drop: a
+	// silent link counts as lost within seconds, and connecting is eager.
+	Resumable bool
+	// Started is called just before the command's first output. It may be nil.
+	Started func()
+}
+
+// Error is every failure that this package reports.
+type Error = transport.Error
+
+// Stage is the step at which an Error arose.
+type Stage = transport.Stage
+
+// The stages that callers tell apart.
+const (
+	StageConfig   = transport.StageConfig
+	StageNetwork  = transport.StageNetwork
+	StageProxy    = transport.StageProxy
+	StageHostKey  = transport.StageHostKey
+	StageLogin    = transport.StageLogin
+	StageShell    = transport.StageShell
+	StageDir      = transport.StageDir
+	StageNotFound = transport.StageNotFound
+	StageNoExec   = transport.StageNoExec
+	StageLimit    = transport.StageLimit
+	StageLost     = transport.StageLost
+	StageLeft     = transport.StageLeft
+)

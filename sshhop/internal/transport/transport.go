@@ -1,0 +1,71 @@
+// Package transport is the seam between the ways of reaching a host and
+// everything that dl does once it is there. A transport only ever runs Line,
+// so the launch protocol above it is the same over all of them.
+package transport
+
+import (
+	"context"
+	"errors"
+	"io"
+)
+
+// Line is the one command that a transport runs. It reads the same in bash,
+// dash, zsh, fish and tcsh, and holds nothing of any launch.
+const Line = `exec sh -c 'echo dl-"ready"; IFS= read -r dl && eval "$dl"'`
+
+// Ready is what Line prints. Its quotes keep an echo of Line from matching.
+const Ready = "dl-ready"
+
+// Term is the terminal type that every pty is opened with. The launch sets the
+// real one; until then a start-up file cannot start anything full-screen.
+const Term = "dumb"
+
+// ErrFull means that the server allows no more sessions on this connection.
+var ErrFull = errors.New("the server refused another session")
+
+// ErrLost means that the connection ended under a session.
+var ErrLost = errors.New("the connection was lost")
+
+// Conn is one logged-in connection. It is safe for concurrent use, and every
+// call returns once its context ends, even on a dead link.
+type Conn interface {
+	// Open starts Line. A pty is 80 by 24 with all input processing off (echo,
+	// canonical mode, signals, flow control, CR mapping), so that a script
+	// passes through it intact.
+	Open(ctx context.Context, pty bool) (Session, error)
+	// Ping returns nil as soon as anything is heard from the far end.
+	Ping(ctx context.Context) error
+	// Forward starts f, which lasts until Close.
+	Forward(ctx context.Context, f Forward) error
+	// Trusted reports whether the host keys that let this connection in are
+	// still on record. It is cheap while known_hosts is unchanged.
+	Trusted() bool
+	// Done is closed once the connection has ended, for whatever reason.
+	Done() <-chan struct{}
+	// Close ends the connection, its sessions and its child processes, without
+	// waiting for the network.
+	Close() error
+}
+
+// Session is one run of Line. Writes go to its stdin.
+type Session interface {
+	io.Writer
+	// CloseWrite sends EOF. Do not call it on a pty: devpod hangs up.
+	CloseWrite() error
+	Stdout() io.Reader
+	// Stderr carries nothing when there is a pty.
+	Stderr() io.Reader
+	Resize(Size) error
+	// Wait returns the exit status, 128+n for signal n. It returns ErrLost if
+	// the connection ended first, since the output may then be cut short.
+	// Output that has arrived stays readable afterwards.
+	Wait() (int, error)
+	// Close hangs up without waiting for the network.
+	Close() error
+}
+
+// Size is the size of a terminal, in cells and in pixels.
+type Size struct {
+	Rows, Cols    uint16
+	Width, Height uint16
+}
