@@ -1,0 +1,113 @@
+// Package agents is the table of coding agents, and the pure functions that turn
+// a row of it into an argv.
+//
+// Start with [Builtin] and [Agent.Argv]. Adding an agent is adding a row to
+// table.go: no code anywhere branches on an agent's name.
+package agents
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Default is the agent that starts when nothing names one.
+const Default = "claude"
+
+// The placeholders in a row's Prompt and Model words.
+const (
+	promptSlot = "{prompt}"
+	modelSlot  = "{model}"
+)
+
+// Agent is one row of the table. An empty rule means that the agent cannot.
+type Agent struct {
+	Name string
+	// ID is what a session manager calls the agent.
+	ID      string
+	Command []string
+
+	// These rules are the words that follow Command.
+	Continue, Model, Yolo, Prompt []string
+	// YoloEnv is what must be set, as NAME=value, for Yolo to be accepted.
+	YoloEnv []string
+	// NeverAsks marks an agent that has no approval prompts to skip.
+	NeverAsks bool
+	Traps     Trap
+
+	// Credentials names the variables that log the agent in.
+	Credentials []string
+	// Login says how to log in, as a hint to the user.
+	Login string
+	// Installer is the maker's shell line that installs Command.
+	Installer string
+}
+
+// Ask is what the user wants of an agent.
+type Ask struct {
+	Prompt   string
+	Model    string
+	Continue bool
+	Yolo     bool
+	// Args are the agent's own arguments, passed as they are.
+	Args []string
+}
+
+// CanYolo reports whether the agent can run without approval prompts.
+func (a Agent) CanYolo() bool { return a.NeverAsks || len(a.Yolo) > 0 }
+
+// Argv is the command that does what ask says. It fails, and drops nothing, if
+// the agent cannot do a part of it.
+func (a Agent) Argv(ask Ask) ([]string, error) {
+	if lack := a.lacks(ask); lack != "" {
+		return nil, fmt.Errorf("%s cannot %s", a.Name, lack)
+	}
+	argv := slices.Clone(a.Command)
+	// Continue may be a subcommand, so it leads. Prompt may end the options, so it trails.
+	if ask.Continue {
+		argv = append(argv, a.Continue...)
+	}
+	if ask.Model != "" {
+		argv = append(argv, fill(a.Model, modelSlot, ask.Model)...)
+	}
+	if ask.Yolo {
+		argv = append(argv, a.Yolo...)
+	}
+	argv = append(argv, ask.Args...)
+	if ask.Prompt != "" {
+		argv = append(argv, fill(a.Prompt, promptSlot, a.Traps.shield(ask.Prompt))...)
+	}
+	return argv, nil
+}
+
+// Env is the variables that go with Argv, as NAME=value.
+func (a Agent) Env(ask Ask) []string {
+	if ask.Yolo {
+		return a.YoloEnv
+	}
+	return nil
+}
+
+func (a Agent) lacks(ask Ask) string {
+	switch {
+	case ask.Prompt != "" && len(a.Prompt) == 0:
+		return "start with a prompt"
+	case ask.Model != "" && len(a.Model) == 0:
+		return "be given a model"
+	case ask.Yolo && !a.CanYolo():
+		return "skip its approval prompts"
+	case ask.Continue && len(a.Continue) == 0:
+		return "continue a conversation"
+	case ask.Continue && ask.Prompt != "" && a.Traps&ContinueDropsPrompt != 0:
+		return "take a prompt when it continues a conversation"
+	}
+	return ""
+}
+
+func fill(rule []string, slot, value string) []string {
+	words := make([]string, len(rule))
+	for i, word := range rule {
+		words[i] = strings.ReplaceAll(word, slot, value)
+	}
+	return words
+}

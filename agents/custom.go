@@ -1,0 +1,118 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Table is a list of agents with distinct names.
+type Table []Agent
+
+// Find returns the row of that name.
+func (t Table) Find(name string) (Agent, bool) {
+	if i := t.index(name); i >= 0 {
+		return t[i], true
+	}
+	return Agent{}, false
+}
+
+// Names lists the rows' names, in order.
+func (t Table) Names() []string {
+	names := make([]string, len(t))
+	for i, a := range t {
+		names[i] = a.Name
+	}
+	return names
+}
+
+func (t Table) index(name string) int {
+	return slices.IndexFunc(t, func(a Agent) bool { return a.Name == name })
+}
+
+// Custom is a user's row, as [agents.NAME] in the config spells it. A field
+// that is left out keeps the value of the row that it builds on.
+type Custom struct {
+	// Like names the built-in row to build on. By default that is the row of the same name, if any.
+	Like        string   `toml:"like"`
+	ID          string   `toml:"id"`
+	Command     []string `toml:"command"`
+	Prompt      []string `toml:"prompt"`
+	Model       []string `toml:"model"`
+	Yolo        []string `toml:"yolo"`
+	Continue    []string `toml:"continue"`
+	Credentials []string `toml:"credentials"`
+	Installer   string   `toml:"installer"`
+}
+
+// With is the built-in table with the user's rows, by name, added or laid over it.
+func With(custom map[string]Custom) (Table, error) {
+	builtin := Builtin()
+	table := slices.Clone(builtin)
+	for _, name := range slices.Sorted(maps.Keys(custom)) {
+		row, err := custom[name].build(name, builtin)
+		if err != nil {
+			return nil, fmt.Errorf("agent %q: %w", name, err)
+		}
+		if i := table.index(name); i >= 0 {
+			table[i] = row
+		} else {
+			table = append(table, row)
+		}
+	}
+	return table, nil
+}
+
+func (c Custom) build(name string, builtin Table) (Agent, error) {
+	row, found := builtin.Find(cmp.Or(c.Like, name))
+	if !found && c.Like != "" {
+		return Agent{}, fmt.Errorf("like = %q is not a built-in agent", c.Like)
+	}
+	// The maker's installer would not provide another program.
+	if found && len(c.Command) > 0 && c.Command[0] != row.Command[0] {
+		row.Installer = ""
+	}
+	row.Name = name
+	row.ID = cmp.Or(c.ID, row.ID, name)
+	row.Installer = cmp.Or(c.Installer, row.Installer)
+	override(&row.Command, c.Command)
+	override(&row.Prompt, c.Prompt)
+	override(&row.Model, c.Model)
+	override(&row.Yolo, c.Yolo)
+	override(&row.Continue, c.Continue)
+	override(&row.Credentials, c.Credentials)
+	return row, row.check()
+}
+
+func override(field *[]string, with []string) {
+	if with != nil {
+		*field = with
+	}
+}
+
+func (a Agent) check() error {
+	switch {
+	case !plainName(a.Name) || !plainName(a.ID):
+		return errors.New("a name or id takes only letters, digits, '.', '_' and '-', and cannot start with '-'")
+	case len(a.Command) == 0 || a.Command[0] == "":
+		return errors.New(`it has no command, such as command = ["my-agent"]`)
+	case !hasSlot(a.Prompt, promptSlot):
+		return errors.New("prompt has no " + promptSlot + " in it")
+	case !hasSlot(a.Model, modelSlot):
+		return errors.New("model has no " + modelSlot + " in it")
+	}
+	return nil
+}
+
+func plainName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+	return name != "" && name[0] != '-' && strings.Trim(name, allowed) == ""
+}
+
+// hasSlot reports whether a rule, unless it is empty, has a place for its value.
+func hasSlot(rule []string, slot string) bool {
+	return len(rule) == 0 || slices.ContainsFunc(rule, func(word string) bool { return strings.Contains(word, slot) })
+}

@@ -1,0 +1,93 @@
+package launch
+
+import "strings"
+
+// Agent is what dl must know of the agent that aid chose. It never holds the prompt.
+type Agent struct {
+	// Name is the table's row, and ID what a session manager calls it.
+	Name, ID string
+	// Credentials names the agent's credential variables, and Login says how to log it in.
+	Credentials []string
+	Login       string
+	// Installer is a shell line. Install says to run it if the agent is missing.
+	Installer string
+	Install   bool
+	// Env is what the row sets, as NAME=value.
+	Env []string
+
+	Model string
+	// Yolo is the approval mode. YoloAsked says that the line chose it, either way.
+	Yolo, YoloAsked bool
+	HasPrompt       bool
+	// Args are the agent's own arguments, from after "--" on aid's line.
+	Args        []string
+	CanContinue bool
+}
+
+// agentField is one field of an Agent under its key. One of the pointers is set.
+type agentField struct {
+	key  string
+	text *string
+	list *[]string
+	on   *bool
+}
+
+func (a *Agent) fields() []agentField {
+	return []agentField{
+		{key: "name", text: &a.Name},
+		{key: "id", text: &a.ID},
+		{key: "credential", list: &a.Credentials},
+		{key: "login", text: &a.Login},
+		{key: "installer", text: &a.Installer},
+		{key: "install", on: &a.Install},
+		{key: "env", list: &a.Env},
+		{key: "model", text: &a.Model},
+		{key: "yolo", on: &a.Yolo},
+		{key: "yolo-asked", on: &a.YoloAsked},
+		{key: "has-prompt", on: &a.HasPrompt},
+		{key: "arg", list: &a.Args},
+		{key: "can-continue", on: &a.CanContinue},
+	}
+}
+
+// Flags spells the agent as dl's hidden flag, --aid=KEY[=VALUE], once for each
+// value: that needs no escaping, so any bytes pass and no word grows.
+func (a *Agent) Flags() []string {
+	var w flagWords
+	for _, f := range a.fields() {
+		switch flag := "--aid=" + f.key; {
+		case f.text != nil:
+			w.text(flag, *f.text)
+		case f.list != nil:
+			w.each(flag, *f.list)
+		default:
+			w.when(flag, *f.on)
+		}
+	}
+	return w
+}
+
+// ParseAgent reads the values of dl's hidden flag. It returns nil if there are
+// none, and skips a key that it does not know, as from an aid of another version.
+func ParseAgent(values []string) *Agent {
+	if len(values) == 0 {
+		return nil
+	}
+	a := new(Agent)
+	fields := a.fields()
+	for _, pair := range values {
+		key, value, _ := strings.Cut(pair, "=")
+		for _, f := range fields {
+			switch {
+			case f.key != key:
+			case f.text != nil:
+				*f.text = value
+			case f.list != nil:
+				*f.list = append(*f.list, value)
+			default:
+				*f.on = true
+			}
+		}
+	}
+	return a
+}
