@@ -1,0 +1,174 @@
+package testscripts
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"aid/testscripts/internal/sandbox"
+	"aid/testscripts/internal/terminal"
+)
+
+// timeLimit ends a test that hangs, with the stacks of its Go processes.
+const timeLimit = 3 * time.Minute
+
+var programs sandbox.Programs
+
+func TestMain(m *testing.M) {
+	info, _ := debug.ReadBuildInfo()
+	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	var err error
+	if programs, err = sandbox.Build(race); err == nil {
+		m.Run()
+		err = programs.Remove()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+type skipper interface {
+	Skip(...any)
+	Fatal(...any)
+}
+
+// require skips a test that lacks something, except in CI, where it fails.
+func require(t skipper, lack error) {
+	switch {
+	case lack == nil:
+	case os.Getenv("CI") == "true":
+		t.Fatal(lack)
+	default:
+		t.Skip(lack)
+	}
+}
+
+// need requires programs. The name /proc requires that file system.
+func need(t skipper, tools ...string) {
+	for _, tool := range tools {
+		_, err := exec.LookPath(tool)
+		if tool == "/proc" {
+			_, err = os.Stat("/proc/self/environ")
+		}
+		require(t, err)
+	}
+}
+
+// overEveryHop runs test in parallel, once for each pairing of server and transport.
+func overEveryHop(t *testing.T, test func(*testing.T, sandbox.Hop)) {
+	t.Parallel()
+	for _, hop := range []sandbox.Hop{sandbox.InProcess, sandbox.Native, sandbox.OpenSSH} {
+		t.Run(string(hop), func(t *testing.T) {
+			t.Parallel()
+			test(t, hop)
+		})
+	}
+}
+
+// newSandbox is for tests in Go. Scripts are given theirs.
+func newSandbox(t *testing.T, hop sandbox.Hop) *sandbox.Sandbox {
+	t.Helper()
+	require(t, hop.Available())
+	work, err := filepath.EvalSymlinks(t.TempDir())
+	check(t, err)
+	s, done, err := openSandbox(hop, work)
+	check(t, err)
+	t.Cleanup(func() {
+		if t.Failed() {
+			s.Signal(syscall.SIGKILL) // the test did not get to end what it began
+		}
+		check(t, done())
+	})
+	return s
+}
+
+func openSandbox(hop sandbox.Hop, work string) (s *sandbox.Sandbox, done func() error, err error) {
+	if s, err = sandbox.New(programs, hop, work); err != nil {
+		return nil, nil, err
+	}
+	watchdog := time.AfterFunc(timeLimit, func() {
+		s.Signal(syscall.SIGQUIT)
+		time.Sleep(time.Second)
+		s.Signal(syscall.SIGKILL)
+	})
+	return s, func() error {
+		err := s.Close()
+		if !watchdog.Stop() {
+			err = errors.Join(err, fmt.Errorf("the test was ended after %v", timeLimit))
+		}
+		return err
+	}, nil
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// script is the state behind one script's commands.
+type script struct {
+	*sandbox.Sandbox
+	t         testscript.T
+	terminals map[string]*terminal.Terminal
+}
+
+type scriptKey struct{}
+
+func scriptOf(ts *testscript.TestScript) *script { return ts.Value(scriptKey{}).(*script) }
+
+// runScripts runs testdata/folder, each script in a sandbox of its own.
+func runScripts(t *testing.T, hop sandbox.Hop, folder string) {
+	testscript.Run(t, scriptParams(t, hop, folder))
+}
+
+// scriptParams is for tests that add commands or set-up of their own.
+func scriptParams(t *testing.T, hop sandbox.Hop, folder string) testscript.Params {
+	require(t, hop.Available())
+	return testscript.Params{
+		Dir:  filepath.Join("testdata", folder),
+		Cmds: maps.Clone(commands),
+		Condition: func(name string) (bool, error) {
+			switch sandbox.Hop(name) {
+			case sandbox.InProcess, sandbox.Native, sandbox.OpenSSH:
+				return name == string(hop), nil
+			case "root":
+				return os.Geteuid() == 0, nil
+			}
+			return false, errors.New("unknown condition")
+		},
+		Setup: func(env *testscript.Env) error {
+			box, done, err := openSandbox(hop, env.WorkDir)
+			if err != nil {
+				return err
+			}
+			s := &script{Sandbox: box, t: env.T(), terminals: map[string]*terminal.Terminal{}}
+			env.Vars = append(env.Vars, box.Env...)
+			env.Values[scriptKey{}] = s
+			env.Defer(func() {
+				for _, term := range s.terminals {
+					term.Close()
+				}
+				if s.t.(testscript.TFailed).Failed() {
+					s.Signal(syscall.SIGKILL) // the script did not get to end what it began
+				}
+				if err := done(); err != nil {
+					s.t.Fatal(err)
+				}
+			})
+			return nil
+		},
+	}
+}

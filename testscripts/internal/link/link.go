@@ -1,0 +1,175 @@
+// Package link is a TCP proxy on loopback that fails as networks do.
+package link
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"time"
+)
+
+// Link carries connections to one target.
+type Link struct {
+	listener net.Listener
+	target   func() string
+
+	mu      sync.Mutex
+	changed *sync.Cond
+	state   state
+	delay   time.Duration
+	flows   map[*flow]bool
+}
+
+type state int
+
+const (
+	up state = iota
+	silent
+	down
+)
+
+// A flow is one connection. Link.mu guards stranded.
+type flow struct {
+	client, server *net.TCPConn
+	stranded       bool
+}
+
+// Start listens on a free port. It asks target for an address at each connection.
+func Start(target func() string) (*Link, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	l := &Link{listener: listener, target: target, flows: map[*flow]bool{}}
+	l.changed = sync.NewCond(&l.mu)
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go l.carry(client.(*net.TCPConn))
+		}
+	}()
+	return l, nil
+}
+
+// Port is the port that the link listens on.
+func (l *Link) Port() int { return l.listener.Addr().(*net.TCPAddr).Port }
+
+// Delay gives the link this round-trip time.
+func (l *Link) Delay(roundTrip time.Duration) { l.change(func() { l.delay = roundTrip / 2 }) }
+
+// Silence holds back all bytes, on new connections too, until Up.
+func (l *Link) Silence() { l.change(func() { l.state = silent }) }
+
+// Down resets every connection, and each new one until Up.
+func (l *Link) Down() {
+	l.change(func() { l.state = down })
+	l.Reset()
+}
+
+// Up undoes Silence and Down.
+func (l *Link) Up() { l.change(func() { l.state = up }) }
+
+// Strand silences the open connections for good, as a laptop's sleep does.
+// New connections are not affected.
+func (l *Link) Strand() {
+	l.change(func() {
+		for f := range l.flows {
+			f.stranded = true
+		}
+	})
+}
+
+// Reset resets the open connections at both ends.
+func (l *Link) Reset() {
+	l.change(func() {
+		for f := range l.flows {
+			reset(f.client)
+			reset(f.server)
+		}
+		clear(l.flows)
+	})
+}
+
+// Close ends the link and its connections.
+func (l *Link) Close() {
+	l.listener.Close()
+	l.Down()
+}
+
+func (l *Link) change(f func()) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	f()
+	l.changed.Broadcast()
+}
+
+func reset(conn *net.TCPConn) {
+	_ = conn.SetLinger(0) // fails only if it is closed already
+	conn.Close()
+}
+
+func (l *Link) carry(client *net.TCPConn) {
+	defer reset(client)
+	server, err := net.Dial("tcp", l.target())
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	f := &flow{client: client, server: server.(*net.TCPConn)}
+	var admitted bool
+	l.change(func() {
+		if admitted = l.state != down; admitted {
+			l.flows[f] = true
+		}
+	})
+	if !admitted {
+		return
+	}
+	var both sync.WaitGroup
+	both.Go(func() { l.pump(f, f.server, f.client) })
+	both.Go(func() { l.pump(f, f.client, f.server) })
+	both.Wait()
+	client.Close()
+	l.change(func() { delete(l.flows, f) })
+}
+
+// pump reads ahead of its writes, so that a delay does not limit throughput.
+func (l *Link) pump(f *flow, to, from *net.TCPConn) {
+	type chunk struct {
+		data []byte
+		read time.Time
+	}
+	chunks := make(chan chunk, 256)
+	go func() {
+		defer close(chunks)
+		buf := make([]byte, 64<<10)
+		for {
+			n, err := from.Read(buf)
+			if err != nil {
+				return
+			}
+			chunks <- chunk{bytes.Clone(buf[:n]), time.Now()}
+		}
+	}()
+	for c := range chunks {
+		time.Sleep(time.Until(c.read.Add(l.passable(f))))
+		if _, err := to.Write(c.data); err != nil {
+			from.Close()
+		}
+	}
+	l.passable(f)
+	_ = to.CloseWrite() // fails only if that end has gone too
+}
+
+// passable waits until bytes may pass or f is reset, and returns the delay.
+func (l *Link) passable(f *flow) time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.flows[f] && (f.stranded || l.state == silent) {
+		l.changed.Wait()
+	}
+	return l.delay
+}

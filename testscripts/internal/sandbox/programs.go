@@ -1,0 +1,136 @@
+package sandbox
+
+import (
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+//go:embed testdata/gorace.go
+var goraceSource string
+
+// Programs is a folder of everything that a sandbox can run:
+//
+//	bin       aid and dl
+//	standins  the programs under testscripts/internal/standin
+//	system    links to the system's tools, less ssh and those with stand-ins
+//	ssh       a link to ssh
+type Programs struct{ Dir string }
+
+// Build compiles aid, dl and the stand-ins into a new temporary folder.
+func Build(race bool) (Programs, error) {
+	dir, err := os.MkdirTemp("", "dl-programs")
+	if err != nil {
+		return Programs{}, err
+	}
+	p := Programs{dir}
+	if err := p.build(race); err != nil {
+		return Programs{}, errors.Join(err, p.Remove())
+	}
+	return p, nil
+}
+
+// Bin is the path of aid or dl.
+func (p Programs) Bin(name string) string { return filepath.Join(p.Dir, "bin", name) }
+
+// StandIn is the path of a stand-in.
+func (p Programs) StandIn(name string) string { return filepath.Join(p.Dir, "standins", name) }
+
+// Remove deletes the folder. It fails if a process that no sandbox gave a place
+// for race reports, such as a keeper, has made one.
+func (p Programs) Remove() error {
+	return errors.Join(raceReports(p.Dir), os.RemoveAll(p.Dir))
+}
+
+func (p Programs) build(race bool) error {
+	var flags []string
+	if race {
+		overlay, err := p.writeOverlay()
+		if err != nil {
+			return err
+		}
+		flags = []string{"-race", "-overlay", overlay}
+	}
+	return errors.Join(
+		goBuild(p.Bin(""), "aid/cmd/...", flags...),
+		goBuild(p.StandIn(""), "aid/testscripts/internal/standin/..."),
+		p.linkTools(),
+		os.Chmod(p.Dir, 0o755),
+	)
+}
+
+func goBuild(dir, packages string, flags ...string) error {
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", dir + "/"}, flags, []string{packages})...)
+	if !slices.Contains(flags, "-race") {
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("go build %s: %w\n%s", packages, err, out)
+	}
+	return nil
+}
+
+// writeOverlay adds testdata/gorace.go to dl, for this build alone.
+func (p Programs) writeOverlay() (string, error) {
+	dlDir, err := exec.Command("go", "list", "-f", "{{.Dir}}", "aid/cmd/dl").Output()
+	if err != nil {
+		return "", fmt.Errorf("go list: %w", err)
+	}
+	source, overlay := filepath.Join(p.Dir, "gorace.go"), filepath.Join(p.Dir, "overlay.json")
+	index, err := json.Marshal(struct{ Replace map[string]string }{
+		map[string]string{filepath.Join(strings.TrimSpace(string(dlDir)), "gorace.go"): source},
+	})
+	reports := filepath.Join(p.Dir, "races")
+	return overlay, errors.Join(err,
+		os.WriteFile(source, []byte(strings.Replace(goraceSource, "OPTIONS", raceOptions(p.Dir), 1)), 0o644),
+		os.WriteFile(overlay, index, 0o644),
+		os.Mkdir(reports, 0o777), os.Chmod(reports, 0o777),
+	)
+}
+
+// raceOptions sends reports to files under dir, where they cannot go unseen.
+func raceOptions(dir string) string {
+	return "GORACE=atexit_sleep_ms=0 log_path=" + filepath.Join(dir, "races", "report")
+}
+
+func raceReports(dir string) error {
+	files, err := filepath.Glob(filepath.Join(dir, "races", "report.*"))
+	for _, file := range files {
+		report, _ := os.ReadFile(file)
+		err = errors.Join(err, fmt.Errorf("the race detector reports:\n%s", report))
+	}
+	return err
+}
+
+// linkTools keeps the developer's PATH, with its real agents, out of sandboxes.
+func (p Programs) linkTools() error {
+	tools := map[string]string{}
+	for _, dir := range []string{"/bin", "/usr/bin"} {
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			tools[entry.Name()] = filepath.Join(dir, entry.Name())
+		}
+	}
+	for _, name := range []string{"bash", "dash", "fish", "git", "ssh", "tcsh", "tmux", "zsh"} {
+		if path, err := exec.LookPath(name); err == nil {
+			tools[name] = path
+		}
+	}
+	err := errors.Join(os.Mkdir(filepath.Join(p.Dir, "system"), 0o755), os.Mkdir(filepath.Join(p.Dir, "ssh"), 0o755))
+	for name, path := range tools {
+		switch name {
+		case "aid", "dl", "claude", "codex", "gemini", "devpod", "docker":
+		case "ssh":
+			err = errors.Join(err, os.Symlink(path, filepath.Join(p.Dir, "ssh", name)))
+		default:
+			err = errors.Join(err, os.Symlink(path, filepath.Join(p.Dir, "system", name)))
+		}
+	}
+	return err
+}

@@ -1,0 +1,217 @@
+// Package sandbox gives a test a scratch user, a host named box, and a link
+// between them that it can break. Nothing in it reads the real home.
+//
+// Start with [Build], once, then call [New] for each test.
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"aid/testscripts/internal/link"
+	"aid/testscripts/internal/procs"
+	"aid/testscripts/internal/sshd"
+)
+
+// Hop is a pairing of a server and one of dl's transports.
+type Hop string
+
+// The hops.
+const (
+	InProcess Hop = "inprocess" // Go's server, and no ssh on PATH
+	Native    Hop = "native"    // sshd and the native transport
+	OpenSSH   Hop = "openssh"   // sshd and the system's ssh
+)
+
+// Available says what this machine lacks for the hop, if anything.
+func (h Hop) Available() error {
+	if h == InProcess {
+		return nil
+	}
+	_, err := exec.LookPath("ssh")
+	return errors.Join(err, sshd.Available())
+}
+
+// nobody is the ordinary user that root hands a sandbox to.
+const nobody = 65534
+
+// Sandbox is one test's world.
+type Sandbox struct {
+	Programs
+	Hop Hop
+	// Work holds Home and Remote, which are the homes here and on box.
+	Work, Home, Remote string
+	// Short is a folder whose path leaves room for sockets.
+	Short string
+	// SSHConfig is the file that DL_SSH_CONFIG names.
+	SSHConfig string
+	// Env is the user's environment. Later entries beat earlier ones.
+	Env  []string
+	Box  *Host
+	Link *link.Link
+
+	ordinary bool
+}
+
+// New makes a sandbox in the folder work. Files that are already under its home
+// and remote folders stay; an ssh config there gains the settings for box.
+func New(programs Programs, hop Hop, work string) (*Sandbox, error) {
+	short, err := os.MkdirTemp("/tmp", "dl")
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{
+		Programs: programs, Hop: hop, Short: short,
+		Work: work, Home: filepath.Join(work, "home"), Remote: filepath.Join(work, "remote"),
+		SSHConfig: filepath.Join(work, "home", ".ssh", "config"),
+	}
+	if err := s.setUp(); err != nil {
+		os.RemoveAll(short)
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Sandbox) setUp() (err error) {
+	for _, dir := range []string{
+		s.Home + "/.ssh", s.Remote + "/.local/bin", s.Work + "/bin",
+		s.Short + "/run", s.Short + "/tmp", s.Short + "/remote-tmp", s.Short + "/races",
+	} {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+	}
+	if s.Box, err = newHost(s); err != nil {
+		return err
+	}
+	if s.Link, err = link.Start(s.Box.Addr); err != nil {
+		s.Box.Stop()
+		return err
+	}
+	path := []string{s.Work + "/bin", s.Bin(""), s.StandIn(""), s.Dir + "/system"}
+	if s.Hop != InProcess {
+		path = append(path, s.Dir+"/ssh")
+	}
+	s.Env = []string{
+		"HOME=" + s.Home, "PATH=" + strings.Join(path, ":"), "SHELL=/bin/sh", "TERM=xterm-256color",
+		"TMPDIR=" + s.Short + "/tmp", "XDG_RUNTIME_DIR=" + s.Short + "/run",
+		"XDG_CONFIG_HOME=" + s.Home + "/.config", "XDG_STATE_HOME=" + s.Home + "/.local/state",
+		"XDG_DATA_HOME=" + s.Home + "/.local/share", "DL_SSH_CONFIG=" + s.SSHConfig, raceOptions(s.Short),
+		"REMOTE=" + s.Remote, "SHORT=" + s.Short, "PORT=" + strconv.Itoa(s.Link.Port()),
+		"PROGRAMS=" + s.Dir,
+	}
+	if s.Hop == OpenSSH {
+		s.Env = append(s.Env, "DL_TRANSPORT=openssh")
+	}
+	return s.writeSSHConfig()
+}
+
+// Getenv returns a variable of Env.
+func (s *Sandbox) Getenv(name string) string { return lookup(s.Env, name) }
+
+func lookup(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+// Command prepares a program on the user's PATH, to run in Work.
+func (s *Sandbox) Command(name string, args ...string) *exec.Cmd {
+	cmd := &exec.Cmd{Path: name, Args: append([]string{name}, args...), Dir: s.Work, Env: slices.Clone(s.Env)}
+	for _, dir := range filepath.SplitList(s.Getenv("PATH")) {
+		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !strings.Contains(name, "/") {
+			cmd.Path = path
+			break
+		}
+	}
+	if s.ordinary {
+		cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	}
+	return cmd
+}
+
+// Ordinary makes later Commands run as an ordinary user, if this is root.
+// Call it before the first launch. Box keeps its user.
+func (s *Sandbox) Ordinary() error {
+	if os.Geteuid() != 0 {
+		return nil
+	}
+	s.ordinary = true
+	err := os.Chmod(filepath.Dir(s.Work), 0o755)
+	for _, root := range []string{s.Work, s.Short} {
+		err = errors.Join(err, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+			if path == s.Remote || path == s.Short+"/remote-tmp" {
+				return fs.SkipDir
+			}
+			return errors.Join(err, os.Lchown(path, nobody, nobody))
+		}))
+	}
+	return err
+}
+
+// InstallAgent puts the stand-in agent on box's interactive PATH, under this name.
+func (s *Sandbox) InstallAgent(name string) error {
+	return os.Symlink(s.StandIn("agent"), filepath.Join(s.Remote, ".local", "bin", name))
+}
+
+// Probe returns the agent that herdr would see in the pane whose shell has this
+// id, or "none". The pane must have been started after Ordinary.
+func (s *Sandbox) Probe(pid int) (string, error) {
+	out, err := s.Command(s.StandIn("herdr-probe"), strconv.Itoa(pid)).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return strings.TrimSpace(string(out)), nil
+}
+
+// Processes lists what runs in the sandbox, here and on box, but for sshd. A
+// process belongs to it if its argv or environment names one of its folders.
+func (s *Sandbox) Processes() []procs.Process {
+	return procs.Where(func(p procs.Process) bool {
+		return !strings.HasPrefix(p.Name, "sshd") && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
+			return strings.Contains(word, s.Short+"/") || strings.Contains(word, s.Work+"/")
+		})
+	})
+}
+
+// Keepers lists the dl processes that have no home and name the run folder.
+func (s *Sandbox) Keepers() []procs.Process {
+	return slices.DeleteFunc(s.Processes(), func(p procs.Process) bool {
+		return lookup(p.Environ(), "HOME") != "" || !strings.Contains(strings.Join(p.Argv(), " "), s.Short+"/run")
+	})
+}
+
+// Signal sends sig to each of Processes.
+func (s *Sandbox) Signal(sig syscall.Signal) {
+	for _, p := range s.Processes() {
+		_ = syscall.Kill(p.Pid, sig) // it may have ended since
+	}
+}
+
+// Close disconnects and ends the sandbox. It fails if a process was left behind,
+// or has reported a data race. Work is the caller's to remove.
+func (s *Sandbox) Close() error {
+	var err error
+	if out, failure := s.Command(s.Bin("dl"), "disconnect").CombinedOutput(); failure != nil && len(s.Keepers()) > 0 {
+		err = fmt.Errorf("dl disconnect: %w: %s", failure, out)
+	}
+	s.Link.Close()
+	s.Box.Stop()
+	var left []procs.Process
+	if !procs.Eventually(func() bool { left = s.Processes(); return len(left) == 0 }) {
+		err = errors.Join(err, fmt.Errorf("processes were left behind: %q", left))
+		s.Signal(syscall.SIGKILL)
+	}
+	return errors.Join(err, raceReports(s.Short), os.RemoveAll(s.Short))
+}

@@ -1,0 +1,188 @@
+// Package sshd runs OpenSSH's server on loopback, for a made-up account.
+//
+// The account has the current user's id, but a name, home and shell of its own.
+// nss_wrapper shows it to sshd alone, so this needs no privilege and changes
+// none of the machine's accounts.
+package sshd
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"syscall"
+
+	"aid/testscripts/internal/procs"
+)
+
+// User is the account's name.
+const User = "dev"
+
+const program = "/usr/sbin/sshd"
+
+// Server is an sshd with stock settings. Changes to its fields apply at Start.
+type Server struct {
+	// Dir takes the config and the log.
+	Dir string
+	// HostKey and AuthorizedKeys are file names.
+	HostKey, AuthorizedKeys string
+	// Home and Shell are the account's. PasswordHash, as from crypt, may be empty.
+	Home, Shell, PasswordHash string
+	// Env is added to each session's environment.
+	Env []string
+	// Config lines beat the defaults.
+	Config []string
+
+	port   atomic.Int64
+	cmd    *exec.Cmd
+	exited chan struct{}
+}
+
+// Available says what is missing to run a Server, if anything.
+func Available() error {
+	if _, err := os.Stat(program); err != nil {
+		return errors.New("sshd is not installed")
+	}
+	if nssWrapper() == "" {
+		return errors.New("nss_wrapper is not installed")
+	}
+	return nil
+}
+
+func nssWrapper() string {
+	for _, dir := range []string{"/usr/lib/*", "/usr/lib64", "/usr/lib"} {
+		if found, _ := filepath.Glob(dir + "/libnss_wrapper.so"); len(found) > 0 {
+			return found[0]
+		}
+	}
+	return ""
+}
+
+// Port is the port that the server listens on. A restart keeps it if it can.
+func (s *Server) Port() int { return int(s.port.Load()) }
+
+// Log returns all that the server has logged, over restarts too.
+func (s *Server) Log() string {
+	log, _ := os.ReadFile(s.path("log"))
+	return string(log)
+}
+
+// Logins counts the connections that have logged in.
+func (s *Server) Logins() int { return strings.Count(s.Log(), "\nAccepted p") } // publickey or password
+
+// Start returns once the server listens.
+func (s *Server) Start() error {
+	if os.Geteuid() == 0 {
+		// As root, sshd insists on this folder, which its service would make.
+		if err := os.MkdirAll("/run/sshd", 0o755); err != nil {
+			return err
+		}
+	}
+	var err error
+	for attempt := range 5 {
+		// Another program may take the port before sshd binds it.
+		if attempt > 0 || s.Port() == 0 {
+			if err = s.pickPort(); err != nil {
+				return err
+			}
+		}
+		if err = s.start(); err == nil {
+			return nil
+		}
+	}
+	return err
+}
+
+func (s *Server) pickPort() error {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	s.port.Store(int64(listener.Addr().(*net.TCPAddr).Port))
+	return listener.Close()
+}
+
+func (s *Server) start() error {
+	if err := s.writeFiles(); err != nil {
+		return err
+	}
+	before := len(s.Log())
+	cmd := exec.Command(program, "-D", "-f", s.path("sshd_config"), "-E", s.path("log"))
+	cmd.Env = []string{
+		"LD_PRELOAD=" + nssWrapper(), "NSS_WRAPPER_PASSWD=" + s.path("passwd"), "NSS_WRAPPER_GROUP=/etc/group",
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	exited := make(chan struct{})
+	s.cmd, s.exited = cmd, exited
+	go func() {
+		_ = cmd.Wait() // the log says why
+		close(exited)
+	}()
+	listening := func() bool { return strings.Contains(s.Log()[before:], "Server listening") }
+	procs.Eventually(func() bool {
+		_, alive := procs.Find(cmd.Process.Pid)
+		return !alive || listening()
+	})
+	if !listening() {
+		s.Stop()
+		return fmt.Errorf("sshd did not start: %s", s.Log()[before:])
+	}
+	return nil
+}
+
+func (s *Server) writeFiles() error {
+	config := []string{
+		fmt.Sprintf("ListenAddress 127.0.0.1:%d", s.Port()),
+		fmt.Sprintf("HostKey %q", s.HostKey),
+		fmt.Sprintf("AuthorizedKeysFile %q", s.AuthorizedKeys),
+		"PidFile none", "StrictModes no", "PermitRootLogin yes", "PrintMotd no", "PrintLastLog no",
+		"KbdInteractiveAuthentication no",
+	}
+	if s.PasswordHash == "" {
+		config = append(config, "PasswordAuthentication no")
+	}
+	if len(s.Env) > 0 {
+		config = append(config, `SetEnv "`+strings.Join(s.Env, `" "`)+`"`)
+	}
+	passwd := fmt.Sprintf("%s:%s:%d:%d::%s:%s\nsshd:*:65533:65534::/:/bin/false\n",
+		User, cmp.Or(s.PasswordHash, "*"), os.Getuid(), os.Getgid(), s.Home, s.Shell)
+	return errors.Join(
+		os.MkdirAll(s.Dir, 0o755),
+		os.WriteFile(s.path("passwd"), []byte(passwd), 0o644),
+		os.WriteFile(s.path("sshd_config"), []byte(strings.Join(slices.Concat(s.Config, config), "\n")+"\n"), 0o644),
+	)
+}
+
+// Stop ends the server and its connections. Their commands are left to notice.
+func (s *Server) Stop() {
+	if s.cmd == nil {
+		return
+	}
+	family := servers(s.cmd.Process.Pid)
+	_ = s.cmd.Process.Kill() // it may have ended already, like those below
+	for _, p := range family {
+		_ = syscall.Kill(p.Pid, syscall.SIGKILL)
+	}
+	<-s.exited
+	s.cmd = nil
+}
+
+// servers lists the sshd processes that descend from pid.
+func servers(pid int) []procs.Process {
+	children := procs.Where(func(p procs.Process) bool { return p.Parent == pid && strings.HasPrefix(p.Name, "sshd") })
+	family := slices.Clone(children)
+	for _, child := range children {
+		family = append(family, servers(child.Pid)...)
+	}
+	return family
+}
+
+func (s *Server) path(name string) string { return filepath.Join(s.Dir, name) }
