@@ -80,6 +80,22 @@ func New(programs Programs, hop Hop, work string) (*Sandbox, error) {
 	return s, nil
 }
 
+// With builds the programs and runs f in one sandbox, for use outside tests.
+func With(hop Hop, f func(*Sandbox) error) error {
+	if err := hop.Available(); err != nil {
+		return err
+	}
+	programs, err := Build(false)
+	if err != nil {
+		return err
+	}
+	s, err := New(programs, hop, filepath.Join(programs.Dir, "work"))
+	if err == nil {
+		err = errors.Join(f(s), s.Close())
+	}
+	return errors.Join(err, programs.Remove())
+}
+
 func (s *Sandbox) setUp() (err error) {
 	for _, dir := range []string{
 		s.Home + "/.ssh", s.Remote + "/.local/bin", s.Work + "/bin",
