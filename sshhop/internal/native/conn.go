@@ -1,0 +1,193 @@
+package native
+
+import (
+	"context"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/crypto/ssh"
+
+	"aid/sshhop/internal/forward"
+	"aid/sshhop/internal/hostkeys"
+	"aid/sshhop/internal/transport"
+)
+
+// conn is a logged-in connection.
+type conn struct {
+	*hostkeys.Watch
+	wires   []*wire     // one for each hop; the first carries the others
+	client  *ssh.Client // the last hop
+	agent   string      // the socket to forward, or ""
+	suspect bool        // the host key was wrong, and the config let that pass
+	done    chan struct{}
+	pinging atomic.Bool
+
+	mu        sync.Mutex
+	closed    bool
+	listeners []net.Listener
+}
+
+// handshake runs over the newest wire, and makes that the last hop.
+func (c *conn) handshake(ctx context.Context, config *ssh.ClientConfig) error {
+	first := c.wires[0]
+	stop := context.AfterFunc(ctx, func() { _ = first.Close() })
+	sshConn, channels, requests, err := ssh.NewClientConn(c.wires[len(c.wires)-1], "", config)
+	if !stop() {
+		return context.Cause(ctx)
+	}
+	if err == nil {
+		c.client = ssh.NewClient(sshConn, channels, requests)
+	}
+	return err
+}
+
+func (c *conn) start() *conn {
+	c.done = make(chan struct{})
+	if c.agent != "" {
+		go c.serveAgent(c.client.HandleChannelOpen("auth-agent@openssh.com"))
+	}
+	go func() {
+		_ = c.client.Wait()
+		close(c.done)
+		_ = c.Close()
+	}()
+	return c
+}
+
+func (c *conn) serveAgent(requests <-chan ssh.NewChannel) {
+	for request := range requests {
+		go func() {
+			socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.agent})
+			if err != nil {
+				_ = request.Reject(ssh.ConnectionFailed, "no agent")
+				return
+			}
+			channel, requests, err := request.Accept()
+			if err != nil {
+				_ = socket.Close()
+				return
+			}
+			go ssh.DiscardRequests(requests)
+			forward.Splice(socket, channel)
+		}()
+	}
+}
+
+func (c *conn) Done() <-chan struct{} { return c.done }
+
+func (c *conn) broken() bool {
+	return c.wires[0].broken.Load() || c.wires[len(c.wires)-1].broken.Load()
+}
+
+func (c *conn) Ping(ctx context.Context) error {
+	heard := c.wires[len(c.wires)-1].heard()
+	if c.pinging.CompareAndSwap(false, true) {
+		go func() {
+			defer c.pinging.Store(false)
+			_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // the answer is heard on the wire
+		}()
+	}
+	select {
+	case <-heard:
+		return nil
+	case <-c.done:
+		return transport.ErrLost
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *conn) Forward(ctx context.Context, f transport.Forward) error {
+	if c.suspect {
+		return transport.Fail(transport.StageForward, "mend the host's entry in known_hosts", "nothing is forwarded to a host whose key is wrong")
+	}
+	network, target := forward.Address(f.Target)
+	if f.Remote {
+		listener, err := detached(ctx, func() (net.Listener, error) { return c.client.Listen(forward.Address(f.Listen)) })
+		switch {
+		case err == nil:
+			go serve(listener, func() (net.Conn, error) { return new(net.Dialer).Dial(network, target) })
+			return nil
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case c.broken():
+			return transport.ErrLost
+		}
+		return forward.Refused(f)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closed {
+		return transport.ErrLost
+	}
+	listeners, err := forward.Listen(ctx, f)
+	c.listeners = append(c.listeners, listeners...)
+	for _, listener := range listeners {
+		go serve(listener, func() (net.Conn, error) { return c.client.Dial(network, target) })
+	}
+	return err
+}
+
+func serve(listener net.Listener, dial func() (net.Conn, error)) {
+	for {
+		near, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		go func() {
+			far, err := dial()
+			if err != nil {
+				_ = near.Close()
+				return
+			}
+			forward.Splice(near, far)
+		}()
+	}
+}
+
+func (c *conn) Close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	for _, listener := range c.listeners {
+		_ = listener.Close()
+	}
+	c.listeners = nil
+	for _, w := range c.wires {
+		_ = w.Close()
+		if w.proxy != nil {
+			w.proxy.Stop()
+		}
+	}
+	return nil
+}
+
+// detached calls open, which a dead link may block for ever, and stops waiting
+// when ctx ends. What open makes after that is closed.
+func detached[T io.Closer](ctx context.Context, open func() (T, error)) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	results := make(chan result)
+	go func() {
+		value, err := open()
+		select {
+		case results <- result{value, err}:
+		case <-ctx.Done():
+			if err == nil {
+				_ = value.Close()
+			}
+		}
+	}()
+	select {
+	case r := <-results:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}

@@ -1,0 +1,206 @@
+// Package native is the transport that speaks SSH in this process.
+package native
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/crypto/ssh"
+
+	"aid/sshhop/internal/child"
+	"aid/sshhop/internal/environ"
+	"aid/sshhop/internal/hostkeys"
+	"aid/sshhop/internal/prompt"
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
+)
+
+// Dialer makes one connection.
+type Dialer struct {
+	transport.Dialing
+	User *prompt.User
+	// Dir is where a proxy runs.
+	Dir string
+	// Yield gives up with an UnableError at the first thing that only the
+	// system's ssh can do, rather than going on to the next way of logging in.
+	Yield bool
+}
+
+// UnableError means that the system's ssh may succeed where this package cannot.
+type UnableError struct{ Why string }
+
+func (e *UnableError) Error() string { return e.Why }
+
+// Dial logs in to each host through the one before it.
+func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.Conn, error) {
+	c := &conn{}
+	for i, h := range hosts {
+		var w *wire
+		var err error
+		switch {
+		case i > 0:
+			w, err = d.jump(ctx, c.client, hosts[i-1], h)
+		case h.ProxyCommand != "":
+			var stop func()
+			d.Environ, stop = d.childEnv(ctx)
+			defer stop()
+			shell := cmp.Or(environ.Get(d.Environ, "SHELL"), "/bin/sh")
+			w, err = d.proxy([]string{shell, "-c", "exec " + h.ProxyCommand}, "the proxy command of "+h.Alias)
+		default:
+			w, err = d.tcp(ctx, h)
+		}
+		if err == nil {
+			c.wires = append(c.wires, w)
+			err = d.login(ctx, c, h)
+		}
+		if err != nil {
+			_ = c.Close()
+			return nil, err
+		}
+	}
+	if !c.suspect {
+		c.agent = hosts[len(hosts)-1].ForwardAgent
+	}
+	c.Watch = hostkeys.NewWatch(hosts)
+	return c.start(), nil
+}
+
+// DialStdio talks to a program that serves SSH on its stdin and stdout. It is
+// our own child, so there is no host key to check and no login.
+func (d *Dialer) DialStdio(ctx context.Context, argv []string, h *sshconfig.Host) (transport.Conn, error) {
+	var stop func()
+	d.Environ, stop = d.childEnv(ctx)
+	defer stop()
+	w, err := d.proxy(argv, argv[0][strings.LastIndex(argv[0], "/")+1:])
+	if err != nil {
+		return nil, err
+	}
+	c := &conn{wires: []*wire{w}, agent: h.ForwardAgent, Watch: hostkeys.NewWatch(nil)}
+	config := &ssh.ClientConfig{User: h.User, HostKeyCallback: ssh.InsecureIgnoreHostKey()} //nolint:gosec // see above
+	if err := c.handshake(ctx, config); err != nil {
+		defer c.Close()
+		return nil, w.explain(ctx, h, err)
+	}
+	return c.start(), nil
+}
+
+func (d *Dialer) childEnv(ctx context.Context) (env []string, stop func()) {
+	if d.ProxyTerminal {
+		return d.Environ, func() {}
+	}
+	return d.User.Relay(ctx, d.Environ, d.RunDir)
+}
+
+func (d *Dialer) tcp(ctx context.Context, h *sshconfig.Host) (*wire, error) {
+	d.Step("connecting to " + h.Address())
+	network := cmp.Or(map[string]string{"inet": "tcp4", "inet6": "tcp6"}[h.AddressFamily], "tcp")
+	socket, err := new(net.Dialer).DialContext(ctx, network, h.Address())
+	if err == nil {
+		return tcpWire(socket.(*net.TCPConn)), nil //nolint:forcetypeassert // that is what was dialled
+	}
+	if _, ok := errors.AsType[*net.DNSError](err); ok && ctx.Err() == nil {
+		return nil, transport.Fail(transport.StageNetwork, "check the spelling, or add a Host block for it to the ssh config", "cannot resolve host %s", h.HostName)
+	}
+	return nil, transport.Fail(transport.StageNetwork, checkHost, "cannot connect to %s: %v", h.Address(), cause(ctx, err))
+}
+
+const checkHost = "check that the host is up, and that sshd listens on that port"
+
+func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.Host) (*wire, error) {
+	d.Step("connecting to " + to.Address() + " through " + from.Alias)
+	channel, err := via.DialContext(ctx, "tcp", to.Address())
+	if err != nil {
+		if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
+			err = errors.New(strings.ToLower(child.Printable(refusal.Message)))
+		}
+		hint := "check that the host is up, and that the jump host allows forwarding"
+		return nil, transport.Fail(transport.StageNetwork, hint, "cannot connect to %s through %s: %v", to.Address(), from.Alias, cause(ctx, err))
+	}
+	return newWire(channel, channel, func() { go channel.Close() }), nil
+}
+
+// login runs the handshake with h over the newest wire.
+func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
+	record := hostkeys.Read(h)
+	l := &login{Dialer: d, host: h}
+	defer l.close()
+	var hostKey ssh.PublicKey
+	config := &ssh.ClientConfig{
+		Config:            ssh.Config{Ciphers: fastFirst(h.Ciphers), MACs: h.MACs, KeyExchanges: h.KexAlgorithms},
+		User:              h.User,
+		HostKeyAlgorithms: record.Prefer(hostKeyAlgorithms(h)),
+		HostKeyCallback: func(_ string, _ net.Addr, key ssh.PublicKey) (err error) {
+			if hostKey != nil { // a later key exchange, when nobody is there to ask
+				if !sameKey(hostKey, key) {
+					return errors.New("the host key changed")
+				}
+				return nil
+			}
+			hostKey = key
+			if l.suspect, err = record.Check(ctx, key, d.User); err == nil {
+				d.Step("host key " + key.Type() + " " + ssh.FingerprintSHA256(key) + " accepted")
+			}
+			return err
+		},
+		BannerCallback: func(text string) error {
+			l.hold(ctx, text)
+			return nil
+		},
+		AuthCallback: func(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) { return l.next(ctx, state) },
+	}
+	err := c.handshake(ctx, config)
+	if err == nil {
+		c.suspect = l.suspect
+		d.Step("logged in as " + h.Account() + " with " + cmp.Or(l.last, "no credentials"))
+		return nil
+	}
+	if known, ok := errors.AsType[*transport.Error](err); ok && ctx.Err() == nil {
+		return known
+	}
+	if unable, ok := errors.AsType[*UnableError](err); ok {
+		return unable
+	}
+	if mismatch, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
+		return &UnableError{Why: h.Alias + " offers no " + mismatch.What + " algorithm that is both allowed and built in"}
+	}
+	if l.offered != nil && ctx.Err() == nil {
+		l.note("the host hung up: " + cause(ctx, err).Error())
+		return l.refusal()
+	}
+	return c.wires[len(c.wires)-1].explain(ctx, h, err)
+}
+
+// fastFirst prefers the ciphers that Go does in hardware.
+func fastFirst(ciphers []string) []string {
+	slow := func(name string) int {
+		return slices.Index([]bool{name == ssh.CipherAES128GCM, name == ssh.CipherAES256GCM, true}, true)
+	}
+	return slices.SortedStableFunc(slices.Values(ciphers), func(a, b string) int { return slow(a) - slow(b) })
+}
+
+func hostKeyAlgorithms(h *sshconfig.Host) []string {
+	if len(h.HostKeyAlgorithms) > 0 {
+		return h.HostKeyAlgorithms
+	}
+	return append([]string{ssh.CertAlgoED25519v01, ssh.KeyAlgoED25519}, ssh.SupportedAlgorithms().HostKeys...)
+}
+
+// cause boils err down to what the user needs of it.
+func cause(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		return errno
+	}
+	if errors.Is(err, io.EOF) {
+		return errors.New("connection closed")
+	}
+	return errors.New(child.Printable(strings.NewReplacer("ssh: handshake failed: ", "", "ssh: ", "").Replace(err.Error())))
+}

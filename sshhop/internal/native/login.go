@@ -1,0 +1,198 @@
+package native
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"aid/sshhop/internal/child"
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
+)
+
+// login picks the ways of logging in to one host, one after another.
+type login struct {
+	*Dialer
+	host    *sshconfig.Host
+	suspect bool
+
+	offered []string // the methods that the server takes; nil until it has said
+	keys    []*identity
+	listed  bool
+	agent   net.Conn
+	prompts map[string]int // attempts, by method
+
+	last  string   // the latest attempt, in words
+	tried []string // every attempt
+	notes []string // why something could not be tried
+	// unable is why the system's ssh might do better. It is urgent if the server wants just that.
+	unable string
+	urgent bool
+
+	banner struct {
+		sync.Mutex
+		text string
+	}
+}
+
+func (l *login) next(ctx context.Context, state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if l.offered == nil {
+		l.prompts = map[string]int{}
+	}
+	l.offered = append([]string{}, state.AllowedMethods...)
+	for _, method := range l.host.Methods {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		if !slices.Contains(l.offered, method) {
+			continue
+		}
+		if l.Yield && l.unable != "" && (l.urgent || method != "publickey") {
+			break
+		}
+		if auth := l.try(ctx, method); auth != nil {
+			return auth, nil
+		}
+	}
+	if l.Yield && l.unable != "" {
+		return nil, &UnableError{Why: l.unable}
+	}
+	return nil, l.refusal()
+}
+
+// try returns the method's next attempt, or nil if it has none left.
+func (l *login) try(ctx context.Context, method string) ssh.AuthMethod {
+	switch {
+	case method == "publickey":
+		if !l.listed {
+			l.keys, l.listed = l.identities(ctx), true
+		}
+		if len(l.keys) == 0 {
+			return nil
+		}
+		key := l.keys[0]
+		l.keys = l.keys[1:]
+		return ssh.PublicKeysCallback(func() ([]ssh.Signer, error) { return l.offer(ctx, key), nil })
+	case method == "gssapi-with-mic":
+		l.unable = l.host.Alias + " offers Kerberos"
+		return nil
+	case l.suspect, l.prompts[method] >= l.host.PasswordPrompts:
+		return nil
+	case !l.User.Present():
+		l.note("nobody can be asked for a password")
+		return nil
+	}
+	l.prompts[method]++
+	if method == "password" {
+		l.attempt("a password")
+		return ssh.PasswordCallback(func() (string, error) {
+			text := l.host.User + "@" + l.host.HostName + "'s password: "
+			if l.prompts[method] > 1 {
+				text = "Permission denied, please try again.\n" + text
+			}
+			return l.ask(ctx, transport.Secret, text)
+		})
+	}
+	l.attempt(method)
+	return l.challenges(ctx, method)
+}
+
+func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
+	// A server that refuses without a question would do so again.
+	attempts := l.prompts[method]
+	l.prompts[method] = l.host.PasswordPrompts
+	return ssh.KeyboardInteractive(func(name, instruction string, questions []string, echo []bool) ([]string, error) {
+		l.prompts[method] = attempts
+		if text := strings.TrimSpace(name + "\n" + instruction); text != "" {
+			l.User.Tell(ctx, child.Printable(text))
+		}
+		answers := make([]string, len(questions))
+		for i, question := range questions {
+			kind := transport.Secret
+			if echo[i] {
+				kind = transport.Visible
+			}
+			var err error
+			// The prefix keeps a server from passing its question off as a local one.
+			if answers[i], err = l.ask(ctx, kind, fmt.Sprintf("(%s@%s) %s", l.host.User, l.host.HostName, child.Printable(question))); err != nil {
+				return nil, err
+			}
+		}
+		return answers, nil
+	})
+}
+
+func (l *login) ask(ctx context.Context, kind transport.QuestionKind, text string) (string, error) {
+	l.showBanner(ctx)
+	answer, err := l.User.Ask(ctx, kind, text)
+	if err != nil {
+		l.note("a question went unanswered")
+		l.prompts["password"], l.prompts["keyboard-interactive"] = l.host.PasswordPrompts, l.host.PasswordPrompts
+	}
+	return answer, err
+}
+
+// hold keeps the server's banner back, since a launch that goes well prints
+// nothing. It is shown before a question, or if the login stalls: it may be
+// telling the user to approve it elsewhere.
+func (l *login) hold(ctx context.Context, text string) {
+	l.banner.Lock()
+	defer l.banner.Unlock()
+	l.banner.text += text
+	time.AfterFunc(2*time.Second, func() { l.showBanner(ctx) })
+}
+
+func (l *login) takeBanner() string {
+	l.banner.Lock()
+	defer l.banner.Unlock()
+	text := l.banner.text
+	l.banner.text = ""
+	return strings.TrimSpace(child.Printable(text))
+}
+
+func (l *login) showBanner(ctx context.Context) {
+	if text := l.takeBanner(); text != "" && l.User.Present() {
+		l.User.Tell(ctx, text)
+	}
+}
+
+func (l *login) attempt(what string) {
+	l.last = what
+	if !slices.Contains(l.tried, what) {
+		l.tried = append(l.tried, what)
+	}
+}
+
+func (l *login) note(text string) {
+	if !slices.Contains(l.notes, text) {
+		l.notes = append(l.notes, text)
+	}
+}
+
+func (l *login) refusal() error {
+	details := []string{"it takes " + strings.Join(l.offered, ", ")}
+	if len(l.tried) > 0 {
+		details = append(details, "tried "+strings.Join(l.tried, ", "))
+	} else if slices.Contains(l.offered, "publickey") {
+		details = append(details, "there is no key to try")
+	}
+	hint := "check the user name, and name the right key with IdentityFile or load it with ssh-add"
+	if l.unable != "" {
+		details = append(details, l.unable)
+		hint = "that takes the system's ssh: install it, and use --transport auto"
+	}
+	return transport.Fail(transport.StageLogin, hint, "%s refused the login (%s)", l.host.Account(), strings.Join(append(details, l.notes...), "; "))
+}
+
+func (l *login) close() {
+	l.takeBanner()
+	if l.agent != nil {
+		_ = l.agent.Close()
+	}
+}

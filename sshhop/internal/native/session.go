@@ -1,0 +1,145 @@
+package native
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/sys/unix"
+
+	"aid/sshhop/internal/transport"
+)
+
+// session is a raw channel: ssh.Session would wait for every reply in turn,
+// and misreports the end when one side stops early.
+type session struct {
+	ssh.Channel
+	finish func(status int, err error)
+	done   chan struct{}
+	status int
+	err    error
+}
+
+func (c *conn) Open(ctx context.Context, pty bool) (transport.Session, error) {
+	return detached(ctx, func() (transport.Session, error) { return c.open(pty) })
+}
+
+func (c *conn) open(pty bool) (transport.Session, error) {
+	channel, requests, err := c.client.OpenChannel("session", nil)
+	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
+		return nil, transport.ErrFull
+	} else if err != nil {
+		return nil, transport.ErrLost
+	}
+	s := &session{Channel: channel, done: make(chan struct{})}
+	var once sync.Once
+	s.finish = func(status int, err error) {
+		once.Do(func() {
+			s.status, s.err = status, err
+			close(s.done)
+		})
+	}
+	go func() { s.finish(c.outcome(requests)) }()
+
+	// These ask for no reply, so all three take one round trip; a write that fails shows in the last.
+	if c.agent != "" {
+		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
+	}
+	if pty {
+		_, _ = channel.SendRequest("pty-req", false, ptyRequest())
+	}
+	ok, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{transport.Line}))
+	if ok || err != nil && !c.broken() { // a channel that closed at once has its say in Wait
+		return s, nil
+	}
+	_ = s.Close()
+	if err != nil {
+		return nil, transport.ErrLost
+	}
+	return nil, transport.Fail(transport.StageShell, "check that this account may run commands", "the host refused to run a command")
+}
+
+// ptyRequest is RFC 4254, section 6.2.
+func ptyRequest() []byte {
+	var modes []byte
+	for _, mode := range []byte{ssh.ECHO, ssh.ICANON, ssh.ISIG, ssh.IEXTEN, ssh.IXON, ssh.IXOFF, ssh.ICRNL, ssh.INLCR, ssh.IGNCR, ssh.ISTRIP} {
+		modes = binary.BigEndian.AppendUint32(append(modes, mode), 0)
+	}
+	return ssh.Marshal(struct {
+		Term                      string
+		Cols, Rows, Width, Height uint32
+		Modes                     []byte
+	}{Term: transport.Term, Cols: 80, Rows: 24, Modes: append(modes, 0)})
+}
+
+// outcome follows a channel's requests until it closes.
+func (c *conn) outcome(requests <-chan *ssh.Request) (int, error) {
+	const untold = 255
+	status, told := untold, false
+	for request := range requests {
+		var exit struct{ Status uint32 }
+		var signal struct {
+			Name string
+			Rest []byte `ssh:"rest"`
+		}
+		switch {
+		case request.Type == "exit-status" && ssh.Unmarshal(request.Payload, &exit) == nil:
+			status, told = int(exit.Status&0xff), true
+		case request.Type == "exit-signal" && ssh.Unmarshal(request.Payload, &signal) == nil:
+			if n := unix.SignalNum("SIG" + signal.Name); n != 0 {
+				status = 128 + int(n)
+			}
+			told = true
+		case request.WantReply:
+			go request.Reply(false, nil) //nolint:errcheck // a keepalive of the server's, on a link that may be dead
+		}
+	}
+	if !told && !c.broken() {
+		// After a disconnect message, channels close a moment before the wire does.
+		select {
+		case <-c.done:
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+	if c.broken() {
+		return 0, transport.ErrLost
+	}
+	return status, nil
+}
+
+func (s *session) Stdout() io.Reader { return output{s.Channel} }
+func (s *session) Stderr() io.Reader { return output{s.Channel.Stderr()} }
+
+// output keeps what has arrived readable on a broken link, where a channel
+// would return data together with its failure to acknowledge it.
+type output struct{ io.Reader }
+
+func (o output) Read(p []byte) (int, error) {
+	n, err := o.Reader.Read(p)
+	if n > 0 {
+		return n, nil
+	}
+	return 0, err
+}
+
+func (s *session) Resize(size transport.Size) error {
+	_, err := s.SendRequest("window-change", false, ssh.Marshal(struct{ Cols, Rows, Width, Height uint32 }{
+		uint32(size.Cols), uint32(size.Rows), uint32(size.Width), uint32(size.Height),
+	}))
+	return err
+}
+
+func (s *session) Wait() (int, error) {
+	<-s.done
+	return s.status, s.err
+}
+
+func (s *session) Close() error {
+	s.finish(0, transport.ErrLost)
+	go s.Channel.Close()
+	return nil
+}

@@ -1,0 +1,133 @@
+package native
+
+import (
+	"context"
+	"io"
+	"net"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"aid/sshhop/internal/child"
+	"aid/sshhop/internal/environ"
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
+)
+
+// wire is the byte stream under one SSH connection. It notes signs of life and death.
+type wire struct {
+	net.Conn // nil: x/crypto/ssh needs no more than the methods below
+	r        io.Reader
+	w        io.Writer
+	hangUp   func()
+
+	// proxy is the process at the other end, if any, and name is what to call it.
+	proxy *child.Process
+	name  string
+
+	spoke, broken atomic.Bool
+	listener      atomic.Pointer[chan struct{}]
+}
+
+func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
+	return &wire{r: r, w: w, hangUp: sync.OnceFunc(hangUp)}
+}
+
+func tcpWire(socket *net.TCPConn) *wire {
+	return newWire(socket, socket, func() {
+		_ = socket.SetLinger(0) // keys typed into a dead link must not arrive when it comes back
+		_ = socket.Close()
+	})
+}
+
+// proxy starts argv and makes a wire of its stdin and stdout.
+func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
+	d.Step("starting " + name)
+	fail := func(err error) (*wire, error) {
+		return nil, transport.Fail(transport.StageNetwork, "check that it is installed", "cannot start %s: %v", name, err)
+	}
+	path := environ.LookPath(d.Environ, argv[0])
+	if path == "" {
+		return fail(os.ErrNotExist)
+	}
+	stdin, w, err := os.Pipe()
+	if err != nil {
+		return fail(err)
+	}
+	defer stdin.Close()
+	r, stdout, err := os.Pipe()
+	if err != nil {
+		_ = w.Close()
+		return fail(err)
+	}
+	defer stdout.Close()
+	p, err := child.Start(child.Spec{
+		Argv: append([]string{path}, argv[1:]...), Env: d.Environ, Dir: d.Dir,
+		Stdin: stdin, Stdout: stdout, Terminal: d.ProxyTerminal,
+	})
+	if err != nil {
+		_, _ = r.Close(), w.Close()
+		return fail(err)
+	}
+	out := newWire(r, w, func() { _, _ = w.Close(), r.Close() })
+	out.proxy, out.name = p, name
+	return out, nil
+}
+
+func (w *wire) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	if err != nil {
+		w.broken.Store(true)
+	}
+	if n > 0 {
+		w.spoke.Store(true)
+		if c := w.listener.Swap(nil); c != nil {
+			close(*c)
+		}
+	}
+	return n, err
+}
+
+// heard returns a channel that is closed when bytes next arrive.
+func (w *wire) heard() <-chan struct{} {
+	for {
+		c := make(chan struct{})
+		if w.listener.CompareAndSwap(nil, &c) {
+			return c
+		}
+		if old := w.listener.Load(); old != nil {
+			return *old
+		}
+	}
+}
+
+func (w *wire) Write(p []byte) (int, error) { return w.w.Write(p) }
+func (w *wire) RemoteAddr() net.Addr        { return &net.TCPAddr{} }
+func (w *wire) LocalAddr() net.Addr         { return &net.TCPAddr{} }
+
+func (w *wire) Close() error {
+	w.broken.Store(true)
+	w.hangUp()
+	return nil
+}
+
+// explain words a handshake that failed for no reason of the protocol's.
+func (w *wire) explain(ctx context.Context, h *sshconfig.Host, err error) error {
+	why := cause(ctx, err)
+	if w.proxy == nil {
+		if w.spoke.Load() {
+			return transport.Fail(transport.StageNetwork, checkHost, "the SSH handshake with %s failed: %v", h.Address(), why)
+		}
+		return transport.Fail(transport.StageNetwork, checkHost, "%s accepted the connection but said nothing: %v", h.Address(), why)
+	}
+	var said string
+	if lines := w.proxy.LastWords(); len(lines) > 0 {
+		said = ": " + strings.Join(lines[max(0, len(lines)-3):], "; ")
+	}
+	const hint = "run that command by hand: it should print a line that starts with SSH-2.0"
+	if ctx.Err() == nil && !w.spoke.Load() {
+		return transport.Fail(transport.StageProxy, hint, "%s ended before the server spoke%s", w.name, said)
+	}
+	return transport.Fail(transport.StageNetwork, hint, "no SSH handshake through %s: %v%s", w.name, why, said)
+}

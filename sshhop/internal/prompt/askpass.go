@@ -1,0 +1,118 @@
+package prompt
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aid/sshhop/internal/environ"
+	"aid/sshhop/internal/transport"
+)
+
+// socketVar tells this program, when ssh starts it as SSH_ASKPASS, where to send the question.
+const socketVar = "DL_ASKPASS_SOCKET"
+
+// Relay returns env for a child that has no terminal, such that any ssh under
+// it asks u for as long as ctx lasts. The caller calls stop after that.
+func (u *User) Relay(ctx context.Context, env []string, runDir string) (_ []string, stop func()) {
+	nobody := slices.Concat(env, []string{"SSH_ASKPASS_REQUIRE=never"})
+	self, err := os.Executable()
+	if !u.Present() || err != nil || runDir == "" {
+		return nobody, func() {}
+	}
+	socket := filepath.Join(runDir, "ask-"+rand.Text()[:8])
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+	if err != nil {
+		return nobody, func() {}
+	}
+	go func() {
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			u.answer(ctx, conn)
+		}
+	}()
+	env = slices.Concat(env, []string{"SSH_ASKPASS=" + self, "SSH_ASKPASS_REQUIRE=force", socketVar + "=" + socket})
+	return env, func() { _ = listener.Close() }
+}
+
+func (u *User) answer(ctx context.Context, conn net.Conn) {
+	defer conn.Close()
+	var q transport.Question
+	if json.NewDecoder(conn).Decode(&q) != nil {
+		return
+	}
+	if q.Kind == transport.Notice {
+		// ssh wants a security key touched, and ends the helper once it has been.
+		u.Tell(ctx, q.Text)
+		defer u.Await()()
+		_, _ = conn.Read(make([]byte, 1))
+	} else if answer, err := u.Ask(ctx, q.Kind, q.Text); err == nil {
+		_, _ = fmt.Fprintln(conn, answer)
+	}
+}
+
+// Askpass does the work of SSH_ASKPASS and exits, if that is what this process
+// was started as. A question has a space in it, which no workspace has.
+func Askpass() bool {
+	socket := os.Getenv(socketVar)
+	if socket == "" || len(os.Args) != 2 || !strings.ContainsAny(os.Args[1], " :") {
+		return false
+	}
+	q := transport.Question{Text: os.Args[1], Kind: transport.Secret}
+	switch style := os.Getenv("SSH_ASKPASS_PROMPT"); {
+	case style == "none":
+		q.Kind = transport.Notice
+	case style == "confirm", strings.Contains(q.Text, "(yes/no"), strings.Contains(q.Text, "type 'yes'"):
+		q.Kind = transport.Visible
+	}
+	os.Exit(relayQuestion(socket, q))
+	return true
+}
+
+func relayQuestion(socket string, q transport.Question) (status int) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	if err != nil {
+		return 1
+	}
+	defer conn.Close()
+	if json.NewEncoder(conn).Encode(q) != nil {
+		return 1
+	}
+	if n, err := io.Copy(os.Stdout, conn); err != nil || n == 0 {
+		return 1
+	}
+	return 0
+}
+
+// Preferred returns the user's own SSH_ASKPASS program as an Asker if they have
+// told ssh to prefer it to the terminal, and otherwise ask.
+func Preferred(env []string, ask transport.Asker) transport.Asker {
+	program := environ.LookPath(env, environ.Get(env, "SSH_ASKPASS"))
+	if when := environ.Get(env, "SSH_ASKPASS_REQUIRE"); program == "" || when != "force" && when != "prefer" {
+		return ask
+	}
+	return func(ctx context.Context, q transport.Question) (string, error) {
+		if q.Kind == transport.Notice {
+			if ask == nil {
+				return "", nil
+			}
+			return ask(ctx, q)
+		}
+		cmd := exec.CommandContext(ctx, program, strings.TrimLeft(q.Text, "-"))
+		cmd.Env = env
+		out, err := cmd.Output()
+		answer, _, _ := strings.Cut(string(out), "\n")
+		return strings.TrimSuffix(answer, "\r"), err
+	}
+}

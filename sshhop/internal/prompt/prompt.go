@@ -1,0 +1,78 @@
+// Package prompt puts a connection's questions to the user, those of its child
+// processes included, and keeps their time off the clock of the dial.
+package prompt
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"aid/sshhop/internal/transport"
+)
+
+// ErrNobody is the answer to every question when nobody can be asked.
+var ErrNobody = errors.New("nobody can be asked")
+
+// User is the person behind one attempt to connect.
+type User struct {
+	ask   transport.Asker
+	quiet bool
+
+	mu      sync.Mutex
+	clock   *time.Timer
+	left    time.Duration
+	since   time.Time
+	waiting int
+}
+
+// Begin starts an attempt. Its context ends, with a cause that is fit for a
+// message, once limit has been spent on anything but the user. A quiet user is
+// told things but never asked; ask may be nil.
+func Begin(ctx context.Context, limit time.Duration, ask transport.Asker, quiet bool) (_ context.Context, _ *User, end func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	u := &User{ask: ask, quiet: quiet, left: limit, since: time.Now()}
+	u.clock = time.AfterFunc(limit, func() { cancel(fmt.Errorf("timed out after %v", limit)) })
+	return ctx, u, func() {
+		u.clock.Stop()
+		cancel(nil)
+	}
+}
+
+// Present reports whether questions can be asked.
+func (u *User) Present() bool { return u.ask != nil && !u.quiet }
+
+// Ask puts one question.
+func (u *User) Ask(ctx context.Context, kind transport.QuestionKind, text string) (string, error) {
+	if !u.Present() {
+		return "", ErrNobody
+	}
+	defer u.Await()()
+	return u.ask(ctx, transport.Question{Text: text, Kind: kind})
+}
+
+// Tell gives a notice, if anyone is listening.
+func (u *User) Tell(ctx context.Context, text string) {
+	if u.ask != nil {
+		_, _ = u.ask(ctx, transport.Question{Text: text, Kind: transport.Notice})
+	}
+}
+
+// Await stops the clock until resume is called, which may be done twice.
+func (u *User) Await() (resume func()) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.waiting++; u.waiting == 1 {
+		u.clock.Stop()
+		u.left -= time.Since(u.since)
+	}
+	return sync.OnceFunc(func() {
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		if u.waiting--; u.waiting == 0 {
+			u.since = time.Now()
+			u.clock.Reset(u.left)
+		}
+	})
+}

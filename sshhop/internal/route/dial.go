@@ -1,0 +1,105 @@
+package route
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"aid/sshhop/internal/native"
+	"aid/sshhop/internal/prompt"
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
+)
+
+// The bounds on one attempt to connect.
+const (
+	defaultLimit  = 10 * time.Second
+	terminalLimit = 2 * time.Minute // a proxy may be asking questions that we cannot see
+	devpodLimit   = 5 * time.Minute // it may be starting a workspace
+)
+
+// Dial connects and logs in, and starts the config's own forwards.
+func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
+	d.Ask = prompt.Preferred(d.Environ, d.Ask)
+	for attempt := 1; ; attempt++ {
+		conn, err := r.attempt(ctx, d, r.WhySSH != "")
+		if unable, ok := errors.AsType[*native.UnableError](err); ok {
+			if r.SSH == "" {
+				return nil, transport.Fail(transport.StageLogin, "the system's ssh may manage: install it, and use --transport auto", "%s", unable.Why)
+			}
+			d.Step(unable.Why + ": going through ssh")
+			conn, err = r.attempt(ctx, d, true)
+		}
+		failure, ok := errors.AsType[*transport.Error](err)
+		if !ok || failure.Stage != transport.StageNetwork || attempt >= r.target().ConnectionAttempts {
+			return conn, err
+		}
+		select {
+		case <-time.After(time.Second):
+		case <-ctx.Done():
+			return nil, err
+		}
+	}
+}
+
+func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (conn transport.Conn, err error) {
+	quiet := r.Batch || r.target().BatchMode
+	d.ProxyTerminal = d.ProxyTerminal && !r.Batch
+	ctx, user, end := prompt.Begin(ctx, r.limit(d), d.Ask, quiet)
+	defer end()
+
+	dialer := &native.Dialer{Dialing: d, User: user, Dir: r.Dir, Yield: r.SSH != ""}
+	switch {
+	case len(r.Stdio) > 0:
+		conn, err = dialer.DialStdio(ctx, r.Stdio, r.target())
+	case viaSSH:
+		conn, err = r.dialSSH(ctx, d, user)
+	default:
+		conn, err = dialer.Dial(ctx, r.Hosts)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.startForwards(ctx, conn, user); err != nil {
+		_ = conn.Close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (r *Route) dialSSH(context.Context, transport.Dialing, *prompt.User) (transport.Conn, error) {
+	return nil, transport.Fail(transport.StageConfig, "use --transport native", "the openssh transport is not built in")
+}
+
+func (r *Route) limit(d transport.Dialing) time.Duration {
+	if len(r.Stdio) > 0 || isDevpod(r.Hosts[0]) {
+		return devpodLimit
+	}
+	if d.ProxyTerminal {
+		return terminalLimit
+	}
+	longest := slices.MaxFunc(r.Hosts, func(a, b *sshconfig.Host) int { return cmp.Compare(a.ConnectTimeout, b.ConnectTimeout) })
+	return cmp.Or(longest.ConnectTimeout, defaultLimit)
+}
+
+func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *prompt.User) error {
+	if r.Master != "" {
+		return nil // it has made them itself
+	}
+	for _, f := range r.target().Forwards {
+		err := conn.Forward(ctx, f)
+		failure, refused := errors.AsType[*transport.Error](err)
+		switch {
+		case err == nil:
+		case !refused:
+			return transport.Fail(transport.StageNetwork, "try again", "%s stopped answering after the login", r.Account())
+		case r.target().ExitOnForwardFailure:
+			return failure
+		default:
+			user.Tell(ctx, "a forward of the ssh config is left out: "+failure.Msg)
+		}
+	}
+	return nil
+}
