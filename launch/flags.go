@@ -9,29 +9,34 @@ import (
 )
 
 // Flags are the launch flags, which both programs take. A nil pointer is a flag
-// that was not given.
+// that was not given. Package cli explains the tags.
 type Flags struct {
-	Env           []string      `short:"e" sep:"none" placeholder:"K[=V]" help:"set a variable; a bare name copies yours"`
-	EnvFile       []string      `sep:"none" placeholder:"FILE" help:"set variables from a dotenv file"`
-	Cwd           string        `short:"C" placeholder:"DIR" help:"directory in the workspace"`
-	Branch        *string       `short:"b" placeholder:"B" help:"work in a git worktree for B"`
-	TTY           *bool         `short:"t" help:"force a pty"`
-	LocalForward  []string      `short:"L" sep:"none" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L"`
-	RemoteForward []string      `short:"R" sep:"none" placeholder:"SPEC" help:"forward a remote port or socket, as ssh -R"`
-	Persist       *bool         `negatable:"" help:"outlive the connection"`
-	Name          *string       `placeholder:"NAME" help:"name the persistent session"`
-	Detach        bool          `help:"start a persistent session without attaching"`
-	Batch         bool          `help:"never prompt"`
-	Timeout       time.Duration `placeholder:"D" help:"end the command after this long"`
-	MaxOutput     Size          `placeholder:"SIZE" help:"end the command after this much output"`
-	SSHConfig     string        `short:"F" placeholder:"FILE" help:"read this ssh config"`
-	Transport     string        `placeholder:"auto|native|openssh" help:"how to speak SSH"`
-	NoShare       bool          `help:"use a connection of its own"`
-	Credentials   *bool         `negatable:"" help:"send the agent's credential variables"`
-	Rm            bool          `help:"afterwards remove what this launch made"`
-	Devcontainer  string        `placeholder:"NAME|PATH" help:"which devcontainer file to use"`
-	Verbose       bool          `short:"v" help:"show each step with its time"`
-	DryRun        bool          `help:"show what would run, and run nothing"`
+	Cwd          string  `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace"`
+	Branch       *string `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B"`
+	Devcontainer string  `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use"`
+	Rm           bool    `group:"where" help:"afterwards remove what this launch made"`
+
+	Env         []string `group:"env" short:"e" placeholder:"K[=V]" help:"set a variable; a bare name copies yours"`
+	EnvFile     []string `group:"env" placeholder:"FILE" help:"set variables from a dotenv file"`
+	Credentials *bool    `group:"env" no:"" help:"send the agent's credential variables"`
+
+	TTY     *bool   `group:"session" short:"t" no:"T" help:"give the command a pty"`
+	Persist *bool   `group:"session" no:"" help:"outlive the connection"`
+	Name    *string `group:"session" placeholder:"NAME" help:"name the persistent session"`
+	Detach  bool    `group:"session" help:"start a persistent session without attaching"`
+
+	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config"`
+	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L"`
+	RemoteForward []string `group:"ssh" short:"R" placeholder:"SPEC" help:"forward a remote port or socket, as ssh -R"`
+	NoShare       bool     `group:"ssh" help:"use a connection of its own"`
+	Transport     string   `group:"ssh" placeholder:"auto|native|openssh" help:"how to speak SSH"`
+
+	Batch     bool          `group:"scripts" help:"never prompt"`
+	Timeout   time.Duration `group:"scripts" placeholder:"D" help:"end the command after this long"`
+	MaxOutput Size          `group:"scripts" placeholder:"SIZE" help:"end the command after this much output"`
+
+	Verbose bool `group:"show" short:"v" help:"show each step with its time"`
+	DryRun  bool `group:"show" help:"show what would run, and run nothing"`
 }
 
 // Args spells the flags again, one word each, so that no value can be taken for a flag.
