@@ -37,3 +37,13 @@ const (
 	Visible                     // a line, echoed
 	Notice                      // no answer
 )
+
+// After returns an Asker that calls first, and asks only if the dial is still on.
+func (ask Asker) After(first func()) Asker {
+	return func(ctx context.Context, q Question) (string, error) {
+		if first(); ctx.Err() != nil {
+			return "", ctx.Err()
+		}
+		return ask(ctx, q)
+	}
+}

@@ -1,0 +1,130 @@
+package sshhop
+
+import (
+	"io"
+	"sync"
+
+	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/shell"
+	"aid/sshhop/internal/transport"
+)
+
+// attempt is a launch script that has been sent to a shell.
+type attempt struct {
+	*pool.Shell
+
+	// verdict gives the first note. It is closed without one if the session ends.
+	verdict chan shell.Note
+	// notes gives the later ones.
+	notes chan shell.Note
+	// over is closed once the session has ended, with status or lost set.
+	over   chan struct{}
+	status int
+	lost   bool
+	// drained is closed once its output has been passed on.
+	drained chan struct{}
+
+	process shell.Process
+
+	// Output waits for these, which accept sets.
+	stdout, stderr io.Writer
+	accepted       chan struct{}
+	discarded      chan struct{}
+	discard        func()
+}
+
+func send(sh *pool.Shell, script string, pty bool) *attempt {
+	a := &attempt{
+		Shell: sh, verdict: make(chan shell.Note, 1), notes: make(chan shell.Note, 4),
+		over: make(chan struct{}), drained: make(chan struct{}), accepted: make(chan struct{}), discarded: make(chan struct{}),
+	}
+	a.discard = sync.OnceFunc(func() {
+		close(a.discarded)
+		_ = sh.Close()
+	})
+	go io.WriteString(sh, script) //nolint:errcheck // a failure ends the session too
+
+	// Notes travel on stderr, which with a pty is the one stream.
+	var pumps sync.WaitGroup
+	if pty {
+		pumps.Go(func() { a.pumpNoted(sh.Stdout(), &a.stdout) })
+	} else {
+		pumps.Go(func() { a.pumpNoted(sh.Stderr(), &a.stderr) })
+		pumps.Go(a.pumpStdout)
+	}
+	go func() {
+		pumps.Wait()
+		close(a.drained)
+	}()
+	go func() {
+		status, err := sh.Wait()
+		a.status, a.lost = status, err != nil
+		close(a.over)
+	}()
+	return a
+}
+
+// accept lets the command's output flow.
+func (a *attempt) accept(stdout, stderr io.Writer) {
+	a.stdout, a.stderr = stdout, stderr
+	close(a.accepted)
+}
+
+func (a *attempt) awaitAccept() bool {
+	select {
+	case <-a.accepted:
+		return true
+	case <-a.discarded:
+		return false
+	}
+}
+
+// gate drops what comes before the Start note, which is start-up noise.
+type gate struct{ to io.Writer }
+
+func (g *gate) Write(p []byte) (int, error) {
+	if g.to == nil {
+		return len(p), nil
+	}
+	return g.to.Write(p)
+}
+
+func (a *attempt) pumpNoted(from io.Reader, to *io.Writer) {
+	var out gate
+	settled := false
+	splitter := shell.NewSplitter(a.Nonce, &out, func(note shell.Note) {
+		if settled {
+			select {
+			case a.notes <- note:
+			case <-a.discarded:
+			}
+			return
+		}
+		settled = true
+		if a.verdict <- note; note.Kind == shell.Start && a.awaitAccept() {
+			out.to = *to
+		}
+	})
+	transport.Copy(splitter, from)
+	splitter.Flush()
+	close(a.verdict)
+}
+
+// pumpStdout looks at no byte after the Start note.
+func (a *attempt) pumpStdout() {
+	var out gate
+	splitter := shell.NewSplitter(a.Nonce, &out, func(shell.Note) {
+		if a.awaitAccept() {
+			out.to = a.stdout
+		}
+	})
+	buf := make([]byte, 4096)
+	for err := error(nil); out.to == nil && err == nil; {
+		var n int
+		n, err = a.Stdout().Read(buf)
+		_, _ = splitter.Write(buf[:n])
+	}
+	splitter.Flush()
+	transport.Copy(&out, a.Stdout())
+}
+

@@ -1,0 +1,128 @@
+package sshhop
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"aid/sshhop/internal/keeper"
+	"aid/sshhop/internal/local"
+	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/transport"
+	"aid/sshhop/internal/tty"
+)
+
+// open returns a waiting shell, from the keeper if there can be one.
+func (h *Hop) open(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+	for {
+		sh, err := h.openOnce(ctx, req)
+		if err == nil || req.Aside || ctx.Err() != nil || !h.fallBack(err) {
+			return sh, h.explain(err)
+		}
+	}
+}
+
+func (h *Hop) openOnce(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+	var sh *pool.Shell
+	var err error
+	if client := h.shared(); client != nil {
+		sh, err = client.Open(ctx, req)
+	} else {
+		sh, err = h.own.Open(ctx, req, h.dial)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.connected = h.connected || err == nil
+	return sh, err
+}
+
+// fallBack changes the way of connecting, if another may get past err.
+func (h *Hop) fallBack(err error) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case errors.Is(err, keeper.ErrUnavailable):
+		h.opts.Step("not sharing the connection: " + err.Error())
+	case stageOf(err) == StageProxy && len(h.dest.Stdio) == 0 && !h.connected && !h.proxyTerminal && h.canAsk() && tty.Present():
+		h.opts.Step("trying the proxy again with the terminal, on which it may want to ask")
+		h.proxyTerminal = true
+	default:
+		return false
+	}
+	h.keeper = nil
+	return true
+}
+
+func (h *Hop) dial(ctx context.Context, asking func()) (transport.Conn, error) {
+	if h.dest.Local {
+		return local.New(h.opts.Environ), nil
+	}
+	h.mu.Lock()
+	dialing := transport.Dialing{Environ: h.helperEnviron(), RunDir: h.opts.RunDir, Step: h.opts.Step, ProxyTerminal: h.proxyTerminal}
+	h.mu.Unlock()
+	if h.canAsk() {
+		dialing.Ask = transport.Asker(h.ask).After(asking)
+	}
+	return h.route.Dial(ctx, dialing)
+}
+
+// helperEnviron is the environment of proxies, which may outlive this launch.
+func (h *Hop) helperEnviron() []string {
+	return slices.DeleteFunc(slices.Clone(h.opts.Environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(h.opts.Private, name)
+	})
+}
+
+func (h *Hop) canAsk() bool { return !h.opts.Batch && !h.opts.NoPrompt }
+
+func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
+	if q.Kind == transport.Notice {
+		h.opts.Warn(strings.TrimSpace(tty.Printable(q.Text)))
+		return "", nil
+	}
+	if h.opts.Asking != nil {
+		h.opts.Asking()
+	}
+	return tty.Ask(ctx, q)
+}
+
+// aside runs a short script next to a command. The system's ssh cannot send
+// signals and sshd ignores root's, so this is how they travel.
+func (h *Hop) aside(ctx context.Context, script string) error {
+	ctx, cancel := context.WithTimeout(ctx, 8*time.Second)
+	defer cancel()
+	sh, err := h.open(ctx, pool.Request{Aside: true})
+	if err != nil {
+		return err
+	}
+	return sh.RunAside(ctx, script)
+}
+
+// explain puts a failure from before the command's start into words for the user.
+func (h *Hop) explain(err error) error {
+	switch {
+	case err == nil || stageOf(err) != "":
+		return err
+	case errors.Is(err, transport.ErrLost):
+		return transport.Fail(StageNetwork, "check the network, and try again", "lost the connection to %s before the command started", h.name())
+	default:
+		return transport.Fail(StageShell, "run it again with -v to see each step", "cannot start a session on %s: %v", h.name(), err)
+	}
+}
+
+func (h *Hop) name() string {
+	if h.dest.Local {
+		return "this machine"
+	}
+	return h.dest.Host
+}
+
+func stageOf(err error) Stage {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Stage
+	}
+	return ""
+}

@@ -1,0 +1,156 @@
+package keeper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+	"time"
+
+	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/transport"
+)
+
+// ErrUnavailable means that no keeper could be had. Nothing was sent.
+var ErrUnavailable = errors.New("no keeper")
+
+// Client is a launch's way to its keeper.
+type Client struct {
+	Socket  string
+	Options pool.Options
+	Recipe  Recipe
+	Ask     transport.Asker
+	Step    func(string)
+}
+
+// Open is pool.Open, done by the keeper. It starts one if need be.
+func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Shell, err error) {
+	// A keeper that is just leaving hangs up on those in its queue.
+	for range 3 {
+		if sh, err = c.open(ctx, req); !errors.Is(err, ErrUnavailable) {
+			break
+		}
+	}
+	return sh, err
+}
+
+func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+	conn, err := dialOrSpawn(ctx, c.Socket)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	s := &session{peer: newPeer(conn)}
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	info, err := c.converse(ctx, s, req)
+	if !stop() {
+		err = ctx.Err()
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	s.wait = sync.OnceValues(s.readEnd)
+	return &pool.Shell{Session: s, Info: info}, nil
+}
+
+func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (info pool.Info, err error) {
+	if s.pipes, err = sendOpen(s.peer.conn); err != nil {
+		return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	send(s.peer, toKeeper{Open: &openRequest{Request: req, Options: c.Options}})
+	for {
+		var message fromKeeper
+		if err := s.peer.in.Decode(&message); err != nil {
+			return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		switch {
+		case message.Opened != nil:
+			info = message.Opened.Info
+			for _, entry := range message.Opened.Set {
+				info.Login.Set = append(info.Login.Set, string(entry))
+			}
+			return info, nil
+		case message.Failure != nil:
+			return info, message.Failure
+		case message.Lost:
+			return info, transport.ErrLost
+		case message.NeedRecipe:
+			send(s.peer, toKeeper{Recipe: &c.Recipe})
+		case message.Question != nil:
+			text, err := c.Ask(ctx, *message.Question)
+			if message.Question.Kind != transport.Notice {
+				send(s.peer, toKeeper{Answer: &answer{Text: []byte(text), Failed: err != nil}})
+			}
+		default:
+			c.Step(message.Step)
+		}
+	}
+}
+
+// session is a transport.Session whose far end is in the keeper.
+type session struct {
+	peer  *peer
+	pipes pipes
+	wait  func() (int, error)
+}
+
+func (s *session) Write(p []byte) (int, error) { return s.pipes.stdin.Write(p) }
+func (s *session) CloseWrite() error           { return s.pipes.stdin.Close() }
+func (s *session) Stdout() io.Reader           { return s.pipes.stdout }
+func (s *session) Stderr() io.Reader           { return s.pipes.stderr }
+func (s *session) Wait() (int, error)          { return s.wait() }
+
+func (s *session) Resize(size transport.Size) error {
+	send(s.peer, toKeeper{Resize: &size})
+	return nil
+}
+
+// IfAbandoned leaves a script for the keeper to run should this process die
+// before it says otherwise. An empty one withdraws it.
+func (s *session) IfAbandoned(script string) {
+	send(s.peer, toKeeper{Abandon: &script})
+}
+
+func (s *session) readEnd() (int, error) {
+	for {
+		var message fromKeeper
+		if s.peer.in.Decode(&message) != nil || message.Lost {
+			return 0, transport.ErrLost
+		}
+		if message.Exit != nil {
+			return *message.Exit, nil
+		}
+	}
+}
+
+func (s *session) Close() error {
+	err := s.peer.conn.Close()
+	s.pipes.close()
+	return err
+}
+
+// retireWait bounds the wait for a keeper's exit.
+const retireWait = 3 * time.Second
+
+// Retire has the keeper on socket close its connections, each as soon as no
+// launch uses it. It returns how many launches still run.
+func Retire(ctx context.Context, socket string) (running int) {
+	unlock, _ := lock(ctx, socket)
+	conn, err := dial(socket)
+	if err != nil {
+		_ = os.Remove(socket) // its keeper was killed
+	}
+	if unlock(); err != nil {
+		return 0
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(retireWait))
+	_, _ = conn.Write([]byte{opRetire})
+	reply := make([]byte, 1)
+	if _, _ = conn.Read(reply); reply[0] == 0 {
+		_, _ = conn.Read(make([]byte, 1)) // returns at its exit
+	}
+	return int(reply[0])
+}

@@ -1,0 +1,53 @@
+package keeper
+
+import (
+	"errors"
+	"net"
+	"os"
+	"syscall"
+)
+
+// pipes are one side's ends of stdin, stdout and stderr. Each launch has its
+// own, so a reader that stalls holds up no other.
+type pipes struct{ stdin, stdout, stderr *os.File }
+
+func (p pipes) complete() bool { return p.stderr != nil }
+
+func (p pipes) close() {
+	_, _, _ = p.stdin.Close(), p.stdout.Close(), p.stderr.Close() // some may be nil or closed
+}
+
+// sendOpen begins a conversation, and returns the launch's ends.
+func sendOpen(conn *net.UnixConn) (pipes, error) {
+	var ours, theirs pipes
+	var errs [4]error
+	theirs.stdin, ours.stdin, errs[0] = os.Pipe()
+	ours.stdout, theirs.stdout, errs[1] = os.Pipe()
+	ours.stderr, theirs.stderr, errs[2] = os.Pipe()
+	defer theirs.close()
+	rights := syscall.UnixRights(int(theirs.stdin.Fd()), int(theirs.stdout.Fd()), int(theirs.stderr.Fd()))
+	_, _, errs[3] = conn.WriteMsgUnix([]byte{opOpen}, rights, nil)
+	if err := errors.Join(errs[:]...); err != nil {
+		ours.close()
+		return pipes{}, err
+	}
+	return ours, nil
+}
+
+// receiveOp reads the byte that begins a conversation, which is 0 if none came.
+func receiveOp(conn *net.UnixConn) (byte, pipes) {
+	const count = 3
+	op, control := make([]byte, 1), make([]byte, syscall.CmsgSpace(count*4))
+	_, n, _, _, _ := conn.ReadMsgUnix(op, control)
+	messages, err := syscall.ParseSocketControlMessage(control[:max(n, 0)])
+	if err != nil || len(messages) != 1 {
+		return op[0], pipes{}
+	}
+	fds, _ := syscall.ParseUnixRights(&messages[0])
+	var files [count]*os.File
+	for i, fd := range fds[:min(len(fds), count)] {
+		_ = syscall.SetNonblock(fd, true) // so that Close calls off a read or a write
+		files[i] = os.NewFile(uintptr(fd), "pipe")
+	}
+	return op[0], pipes{files[0], files[1], files[2]}
+}

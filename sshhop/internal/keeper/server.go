@@ -1,0 +1,150 @@
+package keeper
+
+import (
+	"context"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+	"time"
+
+	"aid/sshhop/internal/pool"
+)
+
+// Main serves and exits if this process was started as a keeper.
+func Main() {
+	if len(os.Args) != 3 || os.Args[1] != arg {
+		return
+	}
+	closeInherited()
+	file := os.NewFile(listenerFD, "listener")
+	listener, err := net.FileListener(file)
+	_ = file.Close()
+	unixListener, ok := listener.(*net.UnixListener)
+	if err != nil || !ok {
+		os.Exit(1)
+	}
+	s := &server{socket: os.Args[2], arrived: make(chan *net.UnixConn), left: make(chan struct{})}
+	s.serve(unixListener)
+	os.Exit(0)
+}
+
+type server struct {
+	socket  string
+	arrived chan *net.UnixConn
+	left    chan struct{}
+
+	mu      sync.Mutex
+	pool    *pool.Pool // made with the first launch's options, which all share
+	idle    time.Duration
+	running int // launches that hold a shell
+}
+
+func (s *server) serve(listener *net.UnixListener) {
+	own, _ := os.Stat(s.socket)
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	go func() {
+		for {
+			conn, err := listener.AcceptUnix()
+			if err != nil {
+				time.Sleep(100 * time.Millisecond) // out of descriptors, for now
+				continue
+			}
+			s.arrived <- conn
+		}
+	}()
+	s.loop(ctx)
+
+	// A launch that got in just now is hung up on before any reply, and starts another keeper.
+	unlock, _ := lock(context.Background(), s.socket)
+	if now, err := os.Stat(s.socket); err == nil && os.SameFile(own, now) {
+		_ = os.Remove(s.socket)
+	}
+	unlock()
+	if p, _ := s.current(); p != nil {
+		p.Close()
+	}
+}
+
+// loop returns when there is nothing left to keep.
+func (s *server) loop(ctx context.Context) {
+	expiry := time.After(time.Minute) // the first launch is already in the queue
+	var changed <-chan struct{}
+	for clients := 0; ; {
+		select {
+		case conn := <-s.arrived:
+			clients++
+			go func() {
+				s.handle(ctx, conn)
+				s.left <- struct{}{}
+			}()
+		case <-s.left:
+			clients--
+			_, idle := s.current()
+			expiry = time.After(idle)
+		case <-changed:
+		case <-expiry:
+			if clients == 0 {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+		empty := true
+		if p, _ := s.current(); p != nil {
+			empty, changed = p.Empty()
+		}
+		if empty && clients == 0 {
+			return
+		}
+	}
+}
+
+func (s *server) current() (*pool.Pool, time.Duration) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pool, s.idle
+}
+
+func (s *server) poolFor(opts pool.Options) *pool.Pool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.pool == nil {
+		s.pool = pool.New(opts)
+	}
+	s.idle = opts.WarmFor
+	return s.pool
+}
+
+// count returns how many launches hold a shell after a change.
+func (s *server) count(change int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.running += change
+	return s.running
+}
+
+func (s *server) handle(ctx context.Context, conn *net.UnixConn) {
+	op, pipes := receiveOp(conn)
+	defer pipes.close()
+	if op == opRetire {
+		s.retire(conn)
+		return
+	}
+	defer conn.Close()
+	if op == opOpen && pipes.complete() {
+		(&launch{server: s, peer: newPeer(conn), pipes: pipes}).serve(ctx)
+	}
+}
+
+// retire replies with the number of running launches. If there is none it
+// leaves conn to be closed by this process's exit, which the caller waits for.
+func (s *server) retire(conn *net.UnixConn) {
+	if p, _ := s.current(); p != nil {
+		p.Retire()
+	}
+	_, _ = conn.Write([]byte{byte(min(s.count(0), 255))}) //nolint:gosec // within a byte
+	time.AfterFunc(retireWait, func() { _ = conn.Close() })
+}

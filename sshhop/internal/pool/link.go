@@ -1,0 +1,130 @@
+package pool
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"aid/sshhop/internal/transport"
+)
+
+const (
+	// sessionsPerLink leaves two of sshd's ten for asides and for pings.
+	sessionsPerLink = 8
+	// maxLinkAge bounds how long a login counts, since the host may withdraw it.
+	maxLinkAge = 8 * time.Hour
+	// Patience is how long a launch waits before it asks whether the link is alive.
+	Patience = 800 * time.Millisecond
+	// pingWait is how long it then waits for the answer.
+	pingWait = time.Second
+)
+
+// link is a connection. Pool.mu guards the fields that change.
+type link struct {
+	conn  transport.Conn
+	born  time.Time
+	close func()
+
+	used  int // slots reserved
+	open  int // slots that the server has granted
+	limit int // the most that it grants
+	// retired means that it takes no new launch, and ends with its last one.
+	retired bool
+}
+
+// add takes in a new connection with one slot reserved. The caller holds mu.
+func (p *Pool) add(conn transport.Conn) *link {
+	l := &link{conn: conn, born: time.Now(), used: 1, limit: sessionsPerLink + 1}
+	l.close = sync.OnceFunc(func() {
+		_ = conn.Close()
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.links = slices.DeleteFunc(p.links, func(other *link) bool { return other == l })
+		p.notify()
+	})
+	p.links = append(p.links, l)
+	go p.keepAlive(l)
+	return l
+}
+
+// room is how many more launches l can take.
+func (l *link) room() int {
+	if l.retired || l.ended() {
+		return 0
+	}
+	return min(l.limit, sessionsPerLink) - l.used
+}
+
+func (l *link) ping(ctx context.Context, wait time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	return l.conn.Ping(ctx) == nil
+}
+
+func (l *link) ended() bool { return isClosed(l.conn.Done()) }
+
+// keepAlive counts misses rather than time, so that a suspended dl keeps its link.
+func (p *Pool) keepAlive(l *link) {
+	tick := time.NewTicker(p.opts.AliveInterval)
+	defer tick.Stop()
+	for missed := 0; missed < p.opts.AliveCount && !l.ended(); {
+		select {
+		case <-l.conn.Done():
+		case <-tick.C:
+			if missed++; l.ping(context.Background(), p.opts.AliveInterval) {
+				missed = 0
+			}
+		}
+	}
+	p.retire(l)
+	l.close()
+}
+
+// answers pings l, and retires it if nothing comes back. Its running commands
+// are left alone, since the network may only be slow.
+func (p *Pool) answers(ctx context.Context, l *link) bool {
+	if l.ping(ctx, pingWait) || ctx.Err() != nil {
+		return true
+	}
+	p.retire(l)
+	return false
+}
+
+func (p *Pool) retire(l *link) {
+	p.mu.Lock()
+	l.retired = true
+	p.dropSpares(func(s *slot) bool { return s.link == l })
+	if p.probe != nil && p.probe.slot.link == l {
+		p.probe = nil // the host may have changed with its link
+	}
+	idle := l.used == 0
+	p.notify()
+	p.mu.Unlock()
+	if idle {
+		l.close()
+	}
+}
+
+func (p *Pool) release(l *link) {
+	p.mu.Lock()
+	l.used--
+	idle := l.used == 0 && l.retired
+	p.notify()
+	p.mu.Unlock()
+	if idle {
+		l.close()
+	}
+}
+
+// age goes by the wall clock, since the other one stops while a laptop sleeps.
+func age(since time.Time) time.Duration { return time.Since(since.Round(0)) }
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,157 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"aid/sshhop/internal/transport"
+)
+
+// errAgain means that nothing was sent, and another slot or connection may do.
+var errAgain = errors.New("try again")
+
+// opening is one call of Open.
+type opening struct {
+	*Pool
+	req   Request
+	dial  Dial
+	began time.Time
+}
+
+// Open returns a waiting shell. It calls dial if no connection has room.
+func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Shell, error) {
+	o := &opening{Pool: p, req: req, dial: dial, began: time.Now()}
+	if !req.Aside {
+		o.review(ctx)
+	}
+	for {
+		if sh, err := o.try(ctx); !errors.Is(err, errAgain) {
+			return sh, err
+		}
+	}
+}
+
+// review retires whatever this launch must not reuse.
+func (o *opening) review(ctx context.Context) {
+	o.mu.Lock()
+	if o.req.FreshLogin || o.probe != nil && age(o.probe.born) > maxLoginAge {
+		o.probe = nil
+	}
+	o.dropSpares(func(s *slot) bool { return o.req.FreshLogin || age(s.born) > maxLoginAge })
+	links := slices.Clone(o.links)
+	o.mu.Unlock()
+
+	var pings sync.WaitGroup
+	for _, l := range links {
+		if !l.conn.Trusted() || age(l.born) > maxLinkAge {
+			o.retire(l)
+		} else if o.req.Verify {
+			pings.Go(func() { o.answers(ctx, l) })
+		}
+	}
+	pings.Wait()
+}
+
+func (o *opening) try(ctx context.Context) (*Shell, error) {
+	pr, err := o.startProbe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	s := o.takeSpare(o.req)
+	if s == nil {
+		l, err := o.reserve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		s = o.start(l, o.req.Pty, pr)
+	}
+	sh := &Shell{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link)}}
+	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {
+		if err = o.await(ctx, pr.slot.link, pr.done); err == nil {
+			sh.Login = pr.login
+		}
+	}
+	if err != nil {
+		_ = s.Close()
+		return nil, err
+	}
+	if !o.req.Aside {
+		o.handOut(s, o.req)
+	}
+	return sh, nil
+}
+
+// startProbe returns the probe that this launch relies on, if it needs one.
+func (o *opening) startProbe(ctx context.Context) (*probe, error) {
+	if o.req.Aside || o.opts.NoLogin {
+		return nil, nil //nolint:nilnil // no probe is a good answer
+	}
+	o.mu.Lock()
+	pr := o.probe
+	o.mu.Unlock()
+	if pr == nil {
+		l, err := o.reserve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		o.mu.Lock()
+		if pr = o.probe; pr == nil {
+			pr = o.newProbe(l, o.req.Patient)
+			o.probe = pr
+		} else {
+			defer o.release(l)
+		}
+		o.mu.Unlock()
+	}
+	// The probe's session goes first, for servers that allow just one.
+	return pr, o.await(ctx, pr.slot.link, pr.slot.opened)
+}
+
+func (o *opening) reuses(l *link) bool { return l.born.Before(o.began) }
+
+// await waits for a step that depends on l. A link that has had time to die
+// unnoticed is asked for a sign of life, and its failure is worth another try.
+func (o *opening) await(ctx context.Context, l *link, step *outcome) error {
+	var doubt <-chan time.Time
+	if o.reuses(l) && !o.req.Aside && !isClosed(step.known) {
+		doubt = time.After(Patience)
+	}
+	for {
+		select {
+		case <-step.known:
+			if o.reuses(l) && errors.Is(step.err, transport.ErrLost) {
+				o.retire(l)
+				if !o.req.Aside {
+					return errAgain
+				}
+			}
+			return step.err
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-doubt:
+			if !o.answers(ctx, l) {
+				return errAgain
+			}
+		}
+	}
+}
+
+// outcome is the result of a step that runs in the background.
+type outcome struct {
+	known chan struct{}
+	once  sync.Once
+	err   error
+}
+
+func newOutcome() *outcome { return &outcome{known: make(chan struct{})} }
+
+// set records the first result only.
+func (o *outcome) set(err error) {
+	o.once.Do(func() {
+		o.err = err
+		close(o.known)
+	})
+}

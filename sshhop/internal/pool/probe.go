@@ -1,0 +1,142 @@
+package pool
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"time"
+
+	"aid/sshhop/internal/shell"
+	"aid/sshhop/internal/transport"
+)
+
+const (
+	// maxLoginAge bounds how long an edited start-up file goes unnoticed.
+	maxLoginAge = time.Minute
+
+	probeWait        = 3 * time.Second
+	patientProbeWait = 10 * time.Second
+	// fallbackWait is for the ways that are tried after the first.
+	fallbackWait = 2 * time.Second
+)
+
+// probe is one reading of the login environment, which launches share.
+type probe struct {
+	slot  *slot
+	born  time.Time
+	done  *outcome
+	login shell.Login
+}
+
+// newProbe uses a slot that is reserved on l.
+func (p *Pool) newProbe(l *link, patient bool) *probe {
+	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome()}
+	wait := probeWait
+	if patient {
+		wait = patientProbeWait
+	}
+	go func() {
+		<-pr.slot.ready.known
+		err := pr.slot.ready.err
+		if err == nil {
+			pr.login, err = readLogin(pr.slot, wait)
+		}
+		if err != nil {
+			p.forget(pr)
+		}
+		pr.done.set(err)
+		// A session that is closed before it ends keeps its place on the server.
+		select {
+		case <-pr.slot.ended.known:
+		case <-time.After(fallbackWait):
+		}
+		_ = pr.slot.Close()
+	}()
+	return pr
+}
+
+func (p *Pool) forget(pr *probe) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.probe == pr {
+		p.probe = nil
+	}
+}
+
+func readLogin(s *slot, wait time.Duration) (shell.Login, error) {
+	defer s.CloseWrite() //nolint:errcheck // the answer is in by then
+	done := make(chan struct{})
+	defer close(done)
+	script := shell.Probe{Nonce: s.nonce}
+	stdout, stderr := collect(s.Stdout(), done), collect(s.Stderr(), done)
+	send := func(text string) { _, _ = io.WriteString(s, text) } // a failure ends the answers too
+
+	hung := false
+	try := func(way shell.ProbeWay, wait time.Duration) bool {
+		send(script.Try(way))
+		over := stdout.await(wait, func(seen []byte) bool { return script.Answered(seen) || script.Over(seen, way) })
+		hung = hung || !over
+		return script.Answered(stdout.seen)
+	}
+	send(script.Begin())
+	var trouble string
+	if !try(shell.Interactive, wait) && (hung || !try(shell.Typed, wait)) {
+		trouble = "the shell's start-up files ended it early"
+		if hung {
+			trouble = fmt.Sprintf("the shell's start-up files did not finish within %v", wait)
+		}
+		try(shell.Quiet, fallbackWait)
+	}
+	if !stderr.await(fallbackWait, script.Begun) && s.link.ended() {
+		return shell.Login{}, transport.ErrLost
+	}
+	if !hung {
+		send(script.Finish())
+	}
+	return script.Login(stdout.seen, stderr.seen, trouble), nil
+}
+
+// answer gathers a stream, so that it can be waited on with a time limit.
+type answer struct {
+	chunks <-chan []byte
+	seen   []byte
+}
+
+func collect(r io.Reader, done <-chan struct{}) *answer {
+	chunks := make(chan []byte)
+	go func() {
+		defer close(chunks)
+		buf := make([]byte, 16<<10)
+		for {
+			n, err := r.Read(buf)
+			select {
+			case chunks <- bytes.Clone(buf[:n]):
+			case <-done:
+			}
+			if err != nil {
+				return
+			}
+		}
+	}()
+	return &answer{chunks: chunks}
+}
+
+func (a *answer) await(wait time.Duration, complete func([]byte) bool) bool {
+	const most = 2 << 20 // a start-up file may print without end
+	limit := time.After(wait)
+	for !complete(a.seen) {
+		select {
+		case chunk, ok := <-a.chunks:
+			if !ok {
+				return false
+			}
+			if len(a.seen) > most {
+				a.seen = bytes.Clone(a.seen[most/2:])
+			}
+			a.seen = append(a.seen, chunk...)
+		case <-limit:
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,160 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"aid/sshhop/internal/shell"
+	"aid/sshhop/internal/transport"
+)
+
+// slot is a session and its place on a link. It can be closed at any stage.
+type slot struct {
+	transport.Session // set once ready
+
+	link  *link
+	pty   bool
+	nonce shell.Nonce
+	born  time.Time
+
+	opened, ready, ended *outcome
+	status               int
+
+	close  func()
+}
+
+// start fills a reserved slot in the background. If the server refuses it, the
+// room that rival takes up is worth waiting for.
+func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &slot{
+		link: l, pty: pty, nonce: shell.NewNonce(), born: time.Now(),
+		opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
+	}
+	var running sync.WaitGroup
+	s.close = func() {
+		cancel()
+		running.Wait()
+	}
+	running.Go(func() {
+		defer p.release(l)
+		err := p.serve(ctx, s)
+		if errors.Is(err, transport.ErrFull) {
+			awaitRoom(ctx, rival)
+			err = p.serve(ctx, s)
+		}
+		if errors.Is(err, transport.ErrFull) {
+			err = p.learnLimit(l)
+		}
+		s.opened.set(err)
+		s.ready.set(err)
+		s.ended.set(transport.ErrLost)
+	})
+	return s
+}
+
+// serve holds a session from its opening until the slot is closed.
+func (p *Pool) serve(ctx context.Context, s *slot) error {
+	starting, cancel := context.WithTimeout(ctx, startWait)
+	defer cancel()
+	session, err := s.link.conn.Open(starting, s.pty)
+	if err != nil {
+		if s.link.ended() || starting.Err() != nil {
+			return transport.ErrLost
+		}
+		return err
+	}
+	p.countOpen(s.link, +1)
+	defer p.countOpen(s.link, -1)
+	defer session.Close()
+	s.opened.set(nil)
+
+	wait := sync.OnceValues(session.Wait)
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_, _ = wait()
+	}()
+	if err := greet(starting, session, wait); err != nil {
+		return err
+	}
+	if _, err := io.WriteString(session, shell.Supervisor(s.nonce, s.pty)); err != nil {
+		return transport.ErrLost
+	}
+	s.Session = session
+	s.ready.set(nil)
+
+	select {
+	case <-exited:
+		s.status, err = wait()
+		s.ended.set(err)
+		<-ctx.Done() // its output is still being read
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+// awaitRoom gives the server time to free a session that has just ended.
+func awaitRoom(ctx context.Context, rival *probe) {
+	if rival != nil {
+		select {
+		case <-rival.done.known:
+		case <-ctx.Done():
+		}
+	}
+	select {
+	case <-time.After(100 * time.Millisecond):
+	case <-ctx.Done():
+	}
+}
+
+func (p *Pool) countOpen(l *link, change int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l.open += change
+}
+
+// learnLimit takes a refusal to mean that l is full, unless it was empty.
+func (p *Pool) learnLimit(l *link) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if l.open == 0 && l.limit == 1 {
+		return transport.Fail(transport.StageShell, "check MaxSessions in the server's sshd_config", "the server allows no session")
+	}
+	l.limit = max(min(l.open, l.limit), 1)
+	return errAgain
+}
+
+func (s *slot) Wait() (int, error) {
+	if <-s.ended.known; s.ended.err != nil {
+		return 0, s.ended.err
+	}
+	return s.status, nil
+}
+
+func (s *slot) Close() error {
+	s.close()
+	return nil
+}
+
+// watch closes s if its link is silent for nine seconds at most.
+func (p *Pool) watch(s *slot) {
+	const every, misses = time.Second, 7
+	tick := time.NewTicker(every)
+	defer tick.Stop()
+	for missed := 0; missed < misses; {
+		select {
+		case <-s.ended.known:
+			return
+		case <-tick.C:
+			if missed++; s.link.ping(context.Background(), every) {
+				missed = 0
+			}
+		}
+	}
+	p.retire(s.link)
+	_ = s.Close()
+}

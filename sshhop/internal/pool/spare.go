@@ -1,0 +1,138 @@
+package pool
+
+import (
+	"slices"
+	"time"
+)
+
+const (
+	// maxSpares of each kind cover launches that follow each other faster than
+	// a session can be opened, which takes two round trips.
+	maxSpares = 3
+	// refillAfter keeps the server's forking out of the way of a short launch.
+	refillAfter = 30 * time.Millisecond
+	// renewAfter replaces the login and the spares before they are too old to use.
+	renewAfter = maxLoginAge - 15*time.Second
+)
+
+// takeSpare returns the oldest spare that fits, which may still be starting.
+func (p *Pool) takeSpare(req Request) *slot {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.dropSpares(func(s *slot) bool { return isClosed(s.ended.known) })
+	var s *slot
+	if i := slices.IndexFunc(p.spares, func(s *slot) bool { return s.pty == req.Pty }); i >= 0 {
+		s = p.spares[i]
+		p.spares = slices.Delete(p.spares, i, i+1)
+	}
+	if !req.Aside && (s == nil || !isClosed(s.ready.known)) {
+		p.want[req.Pty] = min(p.want[req.Pty]+1, maxSpares)
+	}
+	return s
+}
+
+// dropSpares closes the spares that match. The caller holds mu.
+func (p *Pool) dropSpares(match func(*slot) bool) {
+	p.spares = slices.DeleteFunc(p.spares, func(s *slot) bool {
+		drop := match(s)
+		if drop {
+			go s.close()
+		}
+		return drop
+	})
+}
+
+// handOut sets going what follows from a launch taking s.
+func (p *Pool) handOut(s *slot, req Request) {
+	if req.Watch {
+		go p.watch(s)
+	}
+	if p.opts.WarmFor == 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.lastUsed = time.Now()
+	if p.renewal == nil {
+		p.renewal = time.AfterFunc(renewAfter-min(age(p.loginBorn()), renewAfter), p.renew)
+	}
+	go func() {
+		select {
+		case <-s.ended.known:
+		case <-time.After(refillAfter):
+		}
+		p.refill()
+	}()
+}
+
+func (p *Pool) loginBorn() time.Time {
+	if p.probe == nil {
+		return time.Now()
+	}
+	return p.probe.born
+}
+
+// spareLink reserves a slot that no launch is short of. It never dials, since a
+// new connection may ask questions or start a stopped machine. The caller holds mu.
+func (p *Pool) spareLink() *link {
+	i := slices.IndexFunc(p.links, func(l *link) bool { return l.room() > 1 })
+	if i < 0 {
+		return nil
+	}
+	p.links[i].used++
+	return p.links[i]
+}
+
+func (p *Pool) refill() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for pty, want := range p.want {
+		for _, s := range p.spares {
+			if s.pty == pty {
+				want--
+			}
+		}
+		for ; want > 0; want-- {
+			if l := p.spareLink(); l != nil {
+				p.spares = append(p.spares, p.start(l, pty, nil))
+			}
+		}
+	}
+}
+
+// renew has a launch after a pause find everything ready, for as long as
+// launches keep coming. It also closes the connections that a burst left over.
+func (p *Pool) renew() {
+	p.mu.Lock()
+	p.renewal = nil
+	var surplus []*link
+	for i, l := range p.links {
+		if i > 0 && l.used == 0 && p.links[0].room() > 0 {
+			surplus = append(surplus, l)
+		}
+	}
+	warm := age(p.lastUsed) < p.opts.WarmFor
+	var next *probe
+	if warm {
+		p.renewal = time.AfterFunc(renewAfter, p.renew)
+		if l := p.spareLink(); l != nil {
+			next = p.newProbe(l, true)
+		}
+	}
+	p.dropSpares(func(*slot) bool { return true })
+	p.mu.Unlock()
+
+	for _, l := range surplus {
+		p.retire(l)
+	}
+	if next == nil {
+		return
+	}
+	<-next.done.known
+	p.mu.Lock()
+	if next.done.err == nil && !next.slot.link.retired && (p.probe == nil || p.probe.born.Before(next.born)) {
+		p.probe = next
+	}
+	p.mu.Unlock()
+	p.refill()
+}

@@ -1,0 +1,46 @@
+// Package shell writes the sh scripts that run at the far end, and reads the
+// notes that they send back. It does no I/O of its own.
+//
+// A session passes through three stages. [Supervisor] starts a waiting sh and
+// stays to report how it ends. That sh reads one [Launch] script from stdin,
+// prints the Start note and becomes the command. Only then does input flow.
+package shell
+
+import "strings"
+
+// Quote makes s one word of POSIX sh, whatever bytes it holds.
+func Quote(s string) string {
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = Quote(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+// quoteDir keeps a leading ~ alive, and a relative name away from CDPATH and
+// from cd's options.
+func quoteDir(dir string) string {
+	switch {
+	case dir == "~" || strings.HasPrefix(dir, "~/"):
+		return `"$HOME"` + Quote(dir[1:])
+	case strings.HasPrefix(dir, "/"):
+		return Quote(dir)
+	default:
+		return Quote("./" + dir)
+	}
+}
+
+// IsName reports whether sh can hold a variable of this name.
+func IsName(name string) bool {
+	for i, c := range []byte(name) {
+		letter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !letter && (i == 0 || c < '0' || c > '9') {
+			return false
+		}
+	}
+	return name != ""
+}

@@ -1,0 +1,10 @@
+package tty
+
+import "golang.org/x/sys/unix"
+
+const (
+	getModes         = unix.TCGETS
+	setModes         = unix.TCSETS
+	flushAndSetModes = unix.TCSETSF
+	disabledKey      = 0
+)

@@ -1,0 +1,77 @@
+package sshhop
+
+import (
+	"errors"
+	"io"
+	"sync"
+	"sync/atomic"
+
+	"aid/sshhop/internal/tty"
+)
+
+var errTooMuch = errors.New("too much output")
+
+// output passes on the command's two streams, and reports when it no longer can.
+// Its writers never fail, since the notes behind the output must still be read.
+type output struct {
+	limit  int64
+	failed chan error
+
+	total  atomic.Int64
+	shut   atomic.Bool
+	writes atomic.Int64 // begun
+	active atomic.Int64 // of those, not yet done
+
+	mu     sync.Mutex
+	screen *tty.Screen // nil unless a pty's output goes to a terminal
+}
+
+func (o *output) fail(err error) {
+	if !o.shut.Swap(true) {
+		o.failed <- err
+	}
+}
+
+// progress differs between two calls if any output was passed on in between.
+func (o *output) progress() (mark int64, blocked bool) {
+	return o.writes.Load(), o.active.Load() > 0
+}
+
+// close stops all output, and returns what undoes the modes that it left on.
+func (o *output) close() []byte {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.shut.Store(true); o.screen == nil {
+		return nil
+	}
+	return o.screen.Reset()
+}
+
+type stream struct {
+	*output
+	to io.Writer
+}
+
+func (s stream) Write(p []byte) (int, error) {
+	n := len(p)
+	over := s.total.Add(int64(n)) - s.limit
+	if s.limit > 0 && over > 0 {
+		p = p[:max(int64(n)-over, 0)]
+		defer s.fail(errTooMuch)
+	}
+	s.mu.Lock()
+	open := s.to != nil && len(p) > 0 && !s.shut.Load()
+	if open && s.screen != nil {
+		s.screen.Watch(p)
+	}
+	s.mu.Unlock()
+	if open {
+		s.writes.Add(1)
+		s.active.Add(1)
+		defer s.active.Add(-1)
+		if _, err := s.to.Write(p); err != nil {
+			s.fail(err)
+		}
+	}
+	return n, nil
+}

@@ -1,0 +1,179 @@
+package sshhop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/shell"
+	"aid/sshhop/internal/transport"
+)
+
+// verdictWait bounds the wait for a script's first note.
+const verdictWait = 20 * time.Second
+
+// errUnheard means that a script was sent and no note came back.
+var errUnheard = errors.New("no verdict")
+
+// start returns the attempt that started the command.
+func (r *run) start(ctx context.Context) (*attempt, error) {
+	req, claims := r.request(), true
+	if err := r.hop.startForwards(ctx, req); err != nil {
+		return nil, err
+	}
+	for {
+		sh, err := r.hop.open(ctx, req)
+		if err != nil {
+			return nil, err
+		}
+		r.hop.stepLogin(sh)
+		got := r.deliver(ctx, req, sh, claims)
+		switch {
+		case got.err != nil:
+			return nil, r.unheard(got.err)
+		case got.note.Kind == shell.Start:
+			return got.attempt, nil
+		case got.note.Kind == shell.Unclaimed && claims:
+			claims, req.FreshLogin = false, true // the probe makes the folder again
+		case got.note.Kind == shell.NotFound && !req.Patient && !r.hop.dest.Local && (sh.Reused || sh.Login.Trouble != ""):
+			req.FreshLogin, req.Patient = true, true // it may have been installed since
+		default:
+			return nil, r.refusal(got.note, sh.Login)
+		}
+	}
+}
+
+func (h *Hop) stepLogin(sh *pool.Shell) {
+	if sh.Login.Trouble != "" {
+		h.opts.Step(sh.Login.Trouble)
+	}
+	if sh.Reused {
+		h.opts.Step("session ready, on a connection that was already open")
+	} else {
+		h.opts.Step("session ready")
+	}
+}
+
+// verdict is what became of a script. Its attempt is open only after Start.
+type verdict struct {
+	attempt *attempt
+	note    shell.Note
+	err     error
+}
+
+// deliver sends the script to sh. A connection that was kept may have died
+// unnoticed, and asking first would cost every launch a round trip. So the
+// script claims a file on the host, and if no answer comes a second copy goes
+// to a verified connection. At most one of the two can start the command.
+func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, claims bool) verdict {
+	if !claims || !sh.Reused || sh.Login.ClaimDir == "" || len(r.hop.forwards) > 0 {
+		return r.try(ctx, sh, "")
+	}
+	claim := sh.Login.ClaimDir + "/" + string(sh.Nonce)
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	first, second := make(chan verdict, 1), make(chan verdict, 1)
+	go func() { first <- r.try(ctx, sh, claim) }()
+
+	var got verdict
+	waiting := 2
+	select {
+	case got = <-first:
+		if waiting--; !errors.Is(got.err, errUnheard) {
+			return got
+		}
+	case <-time.After(pool.Patience):
+	}
+	r.hop.opts.Step("no answer yet; checking the connection")
+	go func() {
+		req.Verify, req.FreshLogin = true, false
+		sh, err := r.hop.open(ctx, req)
+		if err != nil {
+			second <- verdict{err: fmt.Errorf("%w: %w", errUnheard, err)}
+			return
+		}
+		second <- r.try(ctx, sh, claim)
+	}()
+
+	best := verdict{err: errUnheard}
+	for ; waiting > 0; waiting-- {
+		select {
+		case got = <-first:
+		case got = <-second:
+			if got.err != nil && best.err != nil {
+				best = got
+				cancel() // neither way gets through
+			}
+		}
+		if got.err == nil && got.note.Kind != shell.Taken && got.note.Kind != shell.Unclaimed {
+			best = got
+			cancel() // the other is still waited for, as it may have a question on the terminal
+		}
+	}
+	return best
+}
+
+func (r *run) try(ctx context.Context, sh *pool.Shell, claim string) verdict {
+	a := send(sh, r.launch(sh, claim), r.cmd.TTY)
+	note, err := a.awaitVerdict(ctx)
+	if note.Kind != shell.Start {
+		a.discard()
+		return verdict{note: note, err: err}
+	}
+	a.process = shell.ProcessOf(note)
+	return verdict{attempt: a, note: note}
+}
+
+func (a *attempt) awaitVerdict(ctx context.Context) (shell.Note, error) {
+	limit := time.After(verdictWait)
+	for over, cancelled := a.over, ctx.Done(); ; {
+		select {
+		case note, ok := <-a.verdict:
+			if !ok {
+				return note, errUnheard
+			}
+			return note, nil
+		case <-over:
+			if over = nil; a.lost {
+				limit = time.After(50 * time.Millisecond) // for a note that has arrived
+			}
+		case <-cancelled:
+			// If the command does start, it must get the signal that cancelled it.
+			cancelled, limit = nil, time.After(300*time.Millisecond)
+		case <-limit:
+			return shell.Note{}, errUnheard
+		}
+	}
+}
+
+func (r *run) unheard(err error) error {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure
+	}
+	return transport.Fail(StageLost, "check on "+r.hop.name()+" whether it ran before you run it again",
+		"lost the connection to %s as the command was starting", r.hop.name())
+}
+
+func (r *run) refusal(note shell.Note, login shell.Login) error {
+	where, name := r.hop.name(), "the login shell"
+	if len(r.cmd.Argv) > 0 {
+		name = fmt.Sprintf("%.80q", r.cmd.Argv[0])
+	}
+	switch note.Kind {
+	case shell.NoDir:
+		return transport.Fail(StageDir, "check the path, or make the directory first",
+			"cannot enter the directory %q on %s", r.cmd.Dirs[min(note.Arg(0), len(r.cmd.Dirs)-1)], where)
+	case shell.NoExec:
+		return transport.Fail(StageNoExec, "check that it is a file that you may execute", "cannot run %s on %s", name, where)
+	case shell.NotFound:
+		hint := "install it there, or give its full path; for a shell line, use sh -c 'LINE'"
+		if login.Trouble != "" {
+			hint = login.Trouble + ", so PATH may be short; mend them, or give the command's full path"
+		}
+		return transport.Fail(StageNotFound, hint, "%s was not found on %s", name, where)
+	default:
+		return transport.Fail(StageShell, "check that the host's /bin/sh is a POSIX shell", "the launch failed on %s before the command started", where)
+	}
+}
