@@ -22,6 +22,7 @@ var commands = map[string]func(ts *testscript.TestScript, neg bool, args []strin
 	"exits":      plain(2, cmdExits),
 	"gone":       plain(1, cmdGone),
 	"host":       plain(1, cmdHost),
+	"keeper":     plain(1, cmdKeeper),
 	"link":       plain(1, cmdLink),
 	"need":       plain(1, func(ts *testscript.TestScript, args []string) { need(scriptOf(ts).t, args...) }),
 	"ordinary":   plain(0, func(ts *testscript.TestScript, _ []string) { ts.Check(scriptOf(ts).Ordinary()) }),
@@ -118,6 +119,15 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 	default:
 		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | stop | logins N")
 	}
+}
+
+// keeper FILE waits until there is exactly one keeper, and saves its id.
+func cmdKeeper(ts *testscript.TestScript, args []string) {
+	var keepers []procs.Process
+	if !procs.Eventually(func() bool { keepers = scriptOf(ts).Keepers(); return len(keepers) == 1 }) {
+		ts.Fatalf("the keepers are %q, want one", keepers)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strconv.Itoa(keepers[0].Pid)), 0o600))
 }
 
 // link reset | strand | silence | down | up | delay ROUND_TRIP

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime/debug"
 	"slices"
@@ -25,6 +26,11 @@ const timeLimit = 3 * time.Minute
 var programs sandbox.Programs
 
 func TestMain(m *testing.M) {
+	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
+		if signal.Ignored(sig) { // as under nohup; a handler keeps children from inheriting that
+			signal.Notify(make(chan os.Signal, 1), sig)
+		}
+	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	var err error

@@ -1,0 +1,165 @@
+package testscripts
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"aid/testscripts/internal/sandbox"
+	"aid/testscripts/internal/terminal"
+)
+
+func TestHop(t *testing.T) {
+	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) { runScripts(t, hop, "hop") })
+}
+
+// TestLaunch runs the scripts whose outcome no transport can change.
+func TestLaunch(t *testing.T) {
+	t.Parallel()
+	runScripts(t, sandbox.InProcess, "launch")
+}
+
+// stdoutOf runs a command that must succeed and print nothing on stderr.
+func stdoutOf(t *testing.T, cmd *exec.Cmd) string {
+	t.Helper()
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	if err != nil || stderr.Len() > 0 {
+		t.Fatalf("%.100s: %v: %s", cmd, err, &stderr)
+	}
+	return string(out)
+}
+
+// sameBytes shows only the first difference, since the texts may be huge.
+func sameBytes(t *testing.T, what, got, want string) {
+	t.Helper()
+	i := 0
+	for i < len(got) && i < len(want) && got[i] == want[i] {
+		i++
+	}
+	if got != want {
+		t.Errorf("%s: %d bytes, want %d; from byte %d: %.60q, want %.60q", what, len(got), len(want), i, got[i:], want[i:])
+	}
+}
+
+// noise returns the same n random bytes for the same seed.
+func noise(seed byte, n int) []byte {
+	data := make([]byte, n)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data) // never fails
+	return data
+}
+
+// awkwardWords are what shells like to alter, then seeded mixtures of them.
+func awkwardWords() []string {
+	words := []string{
+		"", " ", "'", `"`, `\`, `\\`, `\'`, `a\`, `\n`, "!", "!!", "!$", "$HOME", "$(touch ran)", "`touch ran`", "${x",
+		"\n", "a\nb\n\n", "\r", "\r\n", "\t", "*", "~", "~.", "\n~.", "#", ";", "&", "|", "{a,b}", "%s", "-n", "--", "a=b",
+		"\x01", "\x03", "\x04", "\x11", "\x13", "\x1a", "\x1b[2J", "\x1e", "\x7f", "\x81\x88", "\xff\xfe", "\xc3", "é日本",
+	}
+	random, pieces := rand.New(rand.NewPCG(1, 2)), len(words)
+	for range 200 {
+		var word string
+		for range 1 + random.IntN(8) {
+			word += words[random.IntN(pieces)]
+		}
+		words = append(words, word)
+	}
+	return append(words, string(bytes.ReplaceAll(noise(1, 100_000), []byte{0}, []byte{'\''})))
+}
+
+func TestLoginShells(t *testing.T) {
+	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+		for _, shell := range []string{"bash", "dash", "zsh", "fish", "tcsh"} {
+			t.Run(shell, func(t *testing.T) {
+				t.Parallel()
+				need(t, shell)
+				s := newSandbox(t, hop)
+				s.Box.Shell = shell
+				check(t, s.Box.Restart())
+				testWordsArrive(t, s)
+			})
+		}
+	})
+}
+
+// testWordsArrive runs a command that only the interactive PATH has.
+func testWordsArrive(t *testing.T, s *sandbox.Sandbox) {
+	const save = "#!/bin/sh\nprintf '%s\\0' \"$VALUE\" \"$@\" >words; exit 7\n"
+	check(t, os.WriteFile(s.Remote+"/save", []byte(save), 0o600))
+	// A child writes the program: a fork of ours could hold it open, and exec refuses that.
+	stdoutOf(t, s.Command("install", s.Remote+"/save", s.Remote+"/.local/bin"))
+	words := awkwardWords()
+	value := strings.Join(words[:100], "")
+	s.Env = append(s.Env, "VALUE="+value)
+	for _, mode := range []string{"-T", "-t"} {
+		pane, err := terminal.Start(s.Command("dl", append([]string{"box", mode, "-e", "VALUE", "--", "save"}, words...)...))
+		check(t, err)
+		defer pane.Close()
+		if status, err := pane.Wait(); status != 7 || pane.Output() != "" {
+			t.Fatalf("%s: status %d, %v, and the output %.500q", mode, status, err, pane.Output())
+		}
+		got, err := os.ReadFile(s.Remote + "/words")
+		check(t, err)
+		sameBytes(t, mode, string(got), value+"\x00"+strings.Join(words, "\x00")+"\x00")
+		check(t, os.Remove(s.Remote+"/words"))
+	}
+}
+
+func TestStreamsAreBinaryClean(t *testing.T) {
+	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+		s := newSandbox(t, hop)
+		// The larger size is beyond every window and buffer on the way.
+		for _, size := range []int{1, 6 << 20} {
+			in, errs := noise(1, size), noise(2, size)
+			check(t, os.WriteFile(s.Remote+"/errs", errs, 0o600))
+			var stdout, stderr strings.Builder
+			cmd := s.Command("dl", "box", "--", "sh", "-c", "cat errs >&2 & cat; wait")
+			cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(in), &stdout, &stderr
+			check(t, cmd.Run())
+			sameBytes(t, "stdout", stdout.String(), string(in))
+			sameBytes(t, "stderr", stderr.String(), string(errs))
+		}
+	})
+}
+
+func TestTailOfOutputIsKept(t *testing.T) {
+	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+		s := newSandbox(t, hop)
+		want := strings.Repeat("0123456789", 20_000)
+		check(t, os.WriteFile(s.Remote+"/digits", []byte(want), 0o600))
+		for range 5 {
+			for _, mode := range []string{"-T", "-t"} {
+				sameBytes(t, mode, stdoutOf(t, s.Command("dl", "box", mode, "--", "cat", "digits")), want)
+			}
+		}
+	})
+}
+
+func TestTerminalBytesAreUnaltered(t *testing.T) {
+	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+		s := newSandbox(t, hop)
+		// A tilde after Enter is the one key that dl reads.
+		keys := strings.ReplaceAll(string(noise(3, 50_000)), "~", "x~")
+		screen := "\x1b]0;title\a\x1b]9;4;1\a\x1b[?1049h" + string(noise(4, 50_000)) + "\x1e"
+		check(t, os.WriteFile(s.Remote+"/screen", []byte(screen), 0o600))
+		pane, err := terminal.Start(s.Command("dl", "box", "--", "sh", "-c",
+			"stty raw -echo -iexten; printf raw; head -c "+strconv.Itoa(len(keys))+" >keys; cat screen"))
+		check(t, err)
+		defer pane.Close()
+		_, err = pane.Expect("raw")
+		check(t, err)
+		check(t, pane.Type(keys))
+		if status, err := pane.Wait(); status != 0 || err != nil {
+			t.Fatalf("status %d, %.500v", status, err)
+		}
+		got, err := os.ReadFile(s.Remote + "/keys")
+		check(t, err)
+		sameBytes(t, "keys", string(got), keys)
+		sameBytes(t, "screen", pane.Output(), "raw"+screen)
+	})
+}
