@@ -138,11 +138,16 @@ func (p *Process) Exited() <-chan struct{} { return p.exited }
 // Stop ends the child and its group.
 func (p *Process) Stop() { p.stop() }
 
-// LastWords stops the child and returns the last lines of its stderr, made printable.
+// LastWords stops the child and returns all that it has Said.
 func (p *Process) LastWords() []string {
 	await(p.exited, grace/5) // it may be on its way out, with more to say
 	p.Stop()
 	await(p.drained, grace)
+	return p.Said()
+}
+
+// Said returns the last lines of the child's stderr, made printable.
+func (p *Process) Said() []string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	var lines []string
@@ -152,6 +157,17 @@ func (p *Process) LastWords() []string {
 		}
 	}
 	return lines
+}
+
+// SocketDir makes a private folder for a child's sockets: in runDir, unless that
+// is unusable or leaves no room for the suffix that ssh adds while it binds.
+func SocketDir(runDir string) (string, error) {
+	if runDir != "" && len(runDir) <= 64 {
+		if dir, err := os.MkdirTemp(runDir, "ssh"); err == nil {
+			return dir, nil
+		}
+	}
+	return os.MkdirTemp("/tmp", "dl-ssh")
 }
 
 // Printable strips colours and control characters but newlines from text that

@@ -18,6 +18,9 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
+// GoingOn ends the notice of a wrong key that the config lets pass.
+const GoingOn = "; going on without passwords or forwarding, as StrictHostKeyChecking is off"
+
 // Check decides whether key is the host's, asking the user and adding to
 // known_hosts where the config says so. With StrictHostKeyChecking=no a wrong
 // key passes as suspect: such a host must get no password, agent or forward.
@@ -37,7 +40,7 @@ func (r *Record) Check(ctx context.Context, key ssh.PublicKey, user *prompt.User
 	var wrong *transport.Error
 	switch other := r.named.find("", nil); {
 	case revoked != nil:
-		wrong = Revoked(r.name, revoked.place())
+		wrong = Revoked(r.host.Alias, revoked.place())
 	case isCert && r.certifies(cert), r.named.find("", plain) != nil, other == nil && r.portless.find("", plain) != nil:
 		return false, nil
 	case other == nil:
@@ -47,12 +50,12 @@ func (r *Record) Check(ctx context.Context, key ssh.PublicKey, user *prompt.User
 		if i := slices.IndexFunc(r.named, func(e entry) bool { return e.marker == "" && e.key.Type() == plain.Type() }); i >= 0 {
 			other = &r.named[i]
 		}
-		wrong = Changed(r.name, other.place())
+		wrong = Changed(r.host.Alias, other.place())
 	}
 	if r.host.Strict != sshconfig.StrictNo {
 		return false, wrong
 	}
-	user.Tell(ctx, wrong.Msg+"; going on without passwords or forwarding, as StrictHostKeyChecking is off")
+	user.Tell(ctx, wrong.Msg+GoingOn)
 	return true, nil
 }
 

@@ -82,21 +82,14 @@ func (c *conn) broken() bool {
 }
 
 func (c *conn) Ping(ctx context.Context) error {
-	heard := c.wires[len(c.wires)-1].heard()
-	if c.pinging.CompareAndSwap(false, true) {
-		go func() {
-			defer c.pinging.Store(false)
-			_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // the answer is heard on the wire
-		}()
-	}
-	select {
-	case <-heard:
-		return nil
-	case <-c.done:
-		return transport.ErrLost
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return c.wires[len(c.wires)-1].pulse.Await(ctx, c.done, func() {
+		if c.pinging.CompareAndSwap(false, true) {
+			go func() {
+				defer c.pinging.Store(false)
+				_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // the answer is heard on the wire
+			}()
+		}
+	})
 }
 
 func (c *conn) Forward(ctx context.Context, f transport.Forward) error {

@@ -11,6 +11,7 @@ import (
 
 	"aid/sshhop/internal/child"
 	"aid/sshhop/internal/environ"
+	"aid/sshhop/internal/pulse"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
 )
@@ -27,7 +28,7 @@ type wire struct {
 	name  string
 
 	spoke, broken atomic.Bool
-	listener      atomic.Pointer[chan struct{}]
+	pulse         pulse.Pulse
 }
 
 func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
@@ -35,10 +36,25 @@ func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
 }
 
 func tcpWire(socket *net.TCPConn) *wire {
-	return newWire(socket, socket, func() {
+	return newWire(&eagerReader{socket: socket, left: 64}, socket, func() {
 		_ = socket.SetLinger(0) // keys typed into a dead link must not arrive when it comes back
 		_ = socket.Close()
 	})
+}
+
+// eagerReader acknowledges its first reads at once. Until a session starts, sshd
+// leaves Nagle's algorithm on, and a delayed acknowledgement stalls it for 40 ms.
+type eagerReader struct {
+	socket *net.TCPConn
+	left   int
+}
+
+func (r *eagerReader) Read(p []byte) (int, error) {
+	if r.left > 0 {
+		r.left--
+		defer quickAck(r.socket)
+	}
+	return r.socket.Read(p)
 }
 
 // proxy starts argv and makes a wire of its stdin and stdout.
@@ -82,24 +98,9 @@ func (w *wire) Read(p []byte) (int, error) {
 	}
 	if n > 0 {
 		w.spoke.Store(true)
-		if c := w.listener.Swap(nil); c != nil {
-			close(*c)
-		}
+		w.pulse.Beat()
 	}
 	return n, err
-}
-
-// heard returns a channel that is closed when bytes next arrive.
-func (w *wire) heard() <-chan struct{} {
-	for {
-		c := make(chan struct{})
-		if w.listener.CompareAndSwap(nil, &c) {
-			return c
-		}
-		if old := w.listener.Load(); old != nil {
-			return *old
-		}
-	}
 }
 
 func (w *wire) Write(p []byte) (int, error) { return w.w.Write(p) }

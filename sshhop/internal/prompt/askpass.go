@@ -2,7 +2,6 @@ package prompt
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/sshhop/internal/child"
 	"aid/sshhop/internal/environ"
 	"aid/sshhop/internal/transport"
 )
@@ -25,13 +25,17 @@ const socketVar = "DL_ASKPASS_SOCKET"
 func (u *User) Relay(ctx context.Context, env []string, runDir string) (_ []string, stop func()) {
 	nobody := slices.Concat(env, []string{"SSH_ASKPASS_REQUIRE=never"})
 	self, err := os.Executable()
-	if !u.Present() || err != nil || runDir == "" {
+	if !u.Present() || err != nil {
 		return nobody, func() {}
 	}
-	socket := filepath.Join(runDir, "ask-"+rand.Text()[:8])
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+	dir, err := child.SocketDir(runDir)
 	if err != nil {
 		return nobody, func() {}
+	}
+	socket := filepath.Join(dir, "ask")
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", socket)
+	if err != nil {
+		return nobody, func() { _ = os.Remove(dir) }
 	}
 	go func() {
 		for {
@@ -43,7 +47,7 @@ func (u *User) Relay(ctx context.Context, env []string, runDir string) (_ []stri
 		}
 	}()
 	env = slices.Concat(env, []string{"SSH_ASKPASS=" + self, "SSH_ASKPASS_REQUIRE=force", socketVar + "=" + socket})
-	return env, func() { _ = listener.Close() }
+	return env, func() { _, _ = listener.Close(), os.Remove(dir) }
 }
 
 func (u *User) answer(ctx context.Context, conn net.Conn) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"aid/sshhop/internal/native"
+	"aid/sshhop/internal/openssh"
 	"aid/sshhop/internal/prompt"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
@@ -55,7 +56,8 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	case len(r.Stdio) > 0:
 		conn, err = dialer.DialStdio(ctx, r.Stdio, r.target())
 	case viaSSH:
-		conn, err = r.dialSSH(ctx, d, user)
+		system := &openssh.Dialer{Dialing: d, User: user, SSH: r.SSH, Dir: r.Dir, Args: r.Args, Master: r.Master, Batch: r.Batch}
+		conn, err = system.Dial(ctx, r.Hosts)
 	default:
 		conn, err = dialer.Dial(ctx, r.Hosts)
 	}
@@ -67,10 +69,6 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 		return nil, err
 	}
 	return conn, nil
-}
-
-func (r *Route) dialSSH(context.Context, transport.Dialing, *prompt.User) (transport.Conn, error) {
-	return nil, transport.Fail(transport.StageConfig, "use --transport native", "the openssh transport is not built in")
 }
 
 func (r *Route) limit(d transport.Dialing) time.Duration {

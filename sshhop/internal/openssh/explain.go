@@ -1,0 +1,78 @@
+package openssh
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aid/sshhop/internal/hostkeys"
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
+)
+
+// explain turns what a failed ssh wrote into the error that the native transport would give.
+func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error {
+	h := hosts[len(hosts)-1]
+	hint := "see what `ssh -v " + h.Alias + "` says"
+	closed := find(said, "closed by remote host", "UNKNOWN port 65535", "Broken pipe") != ""
+	// When a proxy or a jump fails, ssh adds lines that tell the user nothing.
+	telling := slices.DeleteFunc(slices.Clone(said), func(line string) bool {
+		return strings.Contains(line, "UNKNOWN port 65535") || strings.HasPrefix(line, "kex_exchange_identification")
+	})
+	var words string
+	if len(telling) > 0 {
+		words = ": " + strings.TrimPrefix(strings.Join(telling[max(0, len(telling)-3):], "; "), "ssh: ")
+	}
+
+	if find(said, "Host key verification failed") != "" {
+		if wrong := wrongKey(h, said); wrong != nil {
+			return wrong
+		}
+		if i := slices.IndexFunc(hosts, func(h *sshconfig.Host) bool { return !hostkeys.Read(h).Known() }); i >= 0 {
+			return hostkeys.Unknown(hosts[i])
+		}
+		return transport.Fail(transport.StageHostKey, hint, "the host key of %s was refused%s", h.Alias, words)
+	}
+	switch {
+	case find(said, "Permission denied (", "Too many authentication failures") != "":
+		if find(said, "UNPROTECTED PRIVATE KEY FILE") != "" {
+			hint = "chmod 600 the key"
+		}
+		return transport.Fail(transport.StageLogin, hint, "%s refused the login%s", h.Account(), words)
+	case ctx.Err() != nil:
+		return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s: %v%s", h.Address(), context.Cause(ctx), words)
+	case find(said, "Could not resolve hostname") != "" && len(hosts) == 1:
+		return transport.Fail(transport.StageNetwork, "check the spelling, or add a Host block for it to the ssh config", "cannot resolve host %s", h.HostName)
+	case closed && hosts[0].ProxyCommand != "":
+		return transport.Fail(transport.StageProxy, hint, "the proxy command of %s ended before the server spoke%s", hosts[0].Alias, words)
+	case words == "" && closed:
+		words = ": connection closed"
+	case strings.HasPrefix(words, ": connect to host "):
+		words = strings.ToLower(words[strings.LastIndex(words, ":"):])
+	}
+	return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s%s", h.Address(), words)
+}
+
+// wrongKey returns ssh's complaint of a changed or revoked host key, if it made one.
+func wrongKey(h *sshconfig.Host, said []string) *transport.Error {
+	if find(said, "REVOKED HOST KEY") != "" {
+		return hostkeys.Revoked(h.Alias, "known_hosts")
+	}
+	if _, file, ok := strings.Cut(find(said, " revoked by file "), " revoked by file "); ok {
+		return hostkeys.Revoked(h.Alias, file)
+	}
+	if _, place, ok := strings.Cut(find(said, "Offending "), " in "); ok {
+		return hostkeys.Changed(h.Alias, place)
+	}
+	return nil
+}
+
+// find returns the first line that holds any of the phrases.
+func find(lines []string, phrases ...string) string {
+	for _, line := range lines {
+		if slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(line, phrase) }) {
+			return line
+		}
+	}
+	return ""
+}
