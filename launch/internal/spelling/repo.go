@@ -1,0 +1,130 @@
+package spelling
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"aid/launch/internal/fault"
+)
+
+// Repo is a git repository, and perhaps one of its branches.
+type Repo struct {
+	// URL is empty for the owner/repo form, which means GitHub.
+	URL string
+	// Host is lower-case, and empty for a repository on this machine.
+	Host string
+	// Path has no slash at either end and no .git.
+	Path string
+	// Branch is empty for the remote's default branch.
+	Branch string
+}
+
+// Name is the last part of the repository's path.
+func (r Repo) Name() string { return path.Base(r.Path) }
+
+// Owner is the part of the path before Name.
+func (r Repo) Owner() string { return path.Base(path.Dir(r.Path)) }
+
+// Key is equal for every URL of one repository, and holds no password.
+func (r Repo) Key() string {
+	if r.Host == "" {
+		return "/" + r.Path
+	}
+	return r.Host + "/" + strings.ToLower(r.Path)
+}
+
+// URLs are the addresses to try, in order.
+func (r Repo) URLs() []string {
+	if r.URL != "" {
+		return []string{r.URL}
+	}
+	return []string{"git@github.com:" + r.Path + ".git", "https://github.com/" + r.Path + ".git"}
+}
+
+// CheckBranch applies the rules of git check-ref-format --branch.
+func CheckBranch(branch string) error {
+	if branch == "" {
+		return fault.New(fault.Usage, "is a shell variable unset?", "the branch is empty")
+	}
+	badPart := func(part string) bool { return part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock") }
+	if branch[0] == '-' || branch == "@" || branch == "HEAD" || strings.HasSuffix(branch, ".") ||
+		strings.Contains(branch, "..") || strings.Contains(branch, "@{") ||
+		strings.ContainsAny(branch, ` ~^:?*[\`) || strings.ContainsFunc(branch, unicode.IsControl) ||
+		slices.ContainsFunc(strings.Split(branch, "/"), badPart) {
+		return fault.New(fault.Usage, "git help check-ref-format has the rules", "%q is not a valid branch name", branch)
+	}
+	return nil
+}
+
+// isGit tells git@host:path and host:path.git from a directory on a host.
+func isGit(authority, dir string) bool {
+	repo, _, _ := strings.Cut(dir, "@")
+	repo = strings.TrimSuffix(repo, "/")
+	return strings.HasPrefix(authority, "git@") || strings.HasSuffix(repo, ".git")
+}
+
+func parseShortRepo(ws string) (Spelling, error) {
+	name, _, _ := strings.Cut(ws, "@")
+	parts := strings.Split(strings.TrimSuffix(name, "/"), "/")
+	if len(parts) > 2 && strings.Contains(parts[0], ".") {
+		host, rest, _ := strings.Cut(ws, "/")
+		return parseURLRepo("https", host, rest)
+	}
+	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+	if len(parts) != 2 || ws[0] == '-' || strings.Trim(name, letters+"/") != "" {
+		return nil, fault.New(fault.Usage, "a folder starts with ./ and a repository is owner/repo[@branch]", "%q is not a workspace", ws)
+	}
+	repo, err := newRepo("", "github.com", ws)
+	repo.URL = ""
+	return repo, err
+}
+
+func parseSCPRepo(authority, rest string) (Spelling, error) {
+	host, err := parseAccount(authority)
+	if err != nil {
+		return nil, err
+	}
+	// git runs the program git-remote-NAME for NAME::address.
+	if strings.HasPrefix(rest, ":") {
+		return nil, fault.New(fault.Usage, forms, "git's %s:: addresses are not supported", authority)
+	}
+	return newRepo(authority+":", host.Name, rest)
+}
+
+func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
+	prefix := scheme + "://" + authority + "/"
+	switch scheme {
+	case "file":
+		return newRepo(prefix, "", rest)
+	case "http", "https":
+		// What comes before the @ may be a token, which no message may show.
+		authority = authority[strings.LastIndex(authority, "@")+1:]
+	case "ssh", "git":
+	default:
+		return nil, fault.New(fault.Usage, "a URL starts with ssh, https, http, git or file", "unknown URL scheme %q", scheme)
+	}
+	host, err := parseHostPort(authority)
+	if err != nil {
+		return nil, err
+	}
+	return newRepo(prefix, host.Name, rest)
+}
+
+func newRepo(prefix, host, rest string) (Repo, error) {
+	name, branch, hasBranch := strings.Cut(rest, "@")
+	repo := Repo{
+		URL:    prefix + name,
+		Host:   strings.ToLower(host),
+		Path:   strings.Trim(strings.TrimSuffix(path.Clean("/"+name), ".git"), "/"),
+		Branch: branch,
+	}
+	if repo.Path == "" || name[0] == '-' || (prefix == "" && !strings.Contains(repo.Path, "/")) {
+		return Repo{}, fault.New(fault.Usage, forms, "%q does not name a repository", name)
+	}
+	if hasBranch {
+		return repo, CheckBranch(branch)
+	}
+	return repo, nil
+}

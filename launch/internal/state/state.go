@@ -1,0 +1,109 @@
+// Package state keeps small JSON files that many processes share. Each has a
+// format version, changes only under a lock, and is replaced whole or not at all.
+package state
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/textfile"
+)
+
+// File is a state file that holds a T.
+type File[T any] struct {
+	Path string
+	// Version is the format that this program reads and writes.
+	Version int
+}
+
+type envelope[T any] struct {
+	Version int `json:"version"`
+	Data    *T  `json:"data"`
+}
+
+// Read returns the file's value, or the zero value if there is no file. It
+// takes no lock.
+func (f File[T]) Read() (T, error) {
+	var zero T
+	data, err := os.ReadFile(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return zero, nil
+	}
+	if err != nil {
+		return zero, fault.New(fault.Usage, "check its owner and mode", "cannot read %s: %v", f.Path, textfile.Cause(err))
+	}
+	var stored envelope[T]
+	err = json.Unmarshal(data, &stored)
+	if stored.Version > f.Version {
+		return zero, fault.New(fault.Usage, "upgrade dl; the file was left as it is",
+			"%s has format %d, newer than this dl reads", f.Path, stored.Version)
+	}
+	// The decoder's own message may quote a value.
+	if err != nil || stored.Version != f.Version || stored.Data == nil {
+		return zero, fault.New(fault.Usage, "mend it or move it away; it was left as it is", "%s is damaged", f.Path)
+	}
+	return *stored.Data, nil
+}
+
+// Update applies change to the file's value and stores the result, unless
+// change fails or the file cannot be read.
+func (f File[T]) Update(ctx context.Context, change func(*T) error) error {
+	return f.withValue(ctx, func(value *T) error {
+		if err := change(value); err != nil {
+			return err
+		}
+		data, err := json.MarshalIndent(envelope[T]{f.Version, value}, "", "  ")
+		if err == nil {
+			err = replace(f.Path, append(data, '\n'))
+		}
+		return writeError(f.Path, err)
+	})
+}
+
+// Remove deletes the file, unless it cannot be read.
+func (f File[T]) Remove(ctx context.Context) error {
+	if _, err := os.Lstat(f.Path); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return f.withValue(ctx, func(*T) error { return writeError(f.Path, os.RemoveAll(f.Path)) })
+}
+
+func (f File[T]) withValue(ctx context.Context, use func(*T) error) error {
+	unlock, err := Lock(ctx, filepath.Join(filepath.Dir(f.Path), ".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	value, err := f.Read()
+	if err != nil {
+		return err
+	}
+	return use(&value)
+}
+
+// replace runs under the lock, so its temporary file can have a fixed name,
+// and one that a kill left behind is gone after the next write.
+func replace(path string, data []byte) error {
+	tmp, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(tmp.Name())
+	_, err = tmp.Write(data)
+	if err := errors.Join(err, tmp.Sync(), tmp.Close()); err != nil {
+		return err
+	}
+	return os.Rename(tmp.Name(), path)
+}
+
+func writeError(path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failed, "nothing was changed; check the folder's free space and owner", "cannot write %s: %v", path, textfile.Cause(err))
+}
