@@ -1,0 +1,209 @@
+// Package clone gives each branch of a repository a clone of its own, copied
+// from one local cache so that only new commits cross the network.
+package clone
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/child"
+	"aid/launch/internal/devpod"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/spelling"
+	"aid/launch/internal/state"
+	"aid/launch/internal/textfile"
+)
+
+// Store is the clones and caches under one folder.
+type Store struct {
+	Root string
+	Git  child.Program
+	// Asking is called before git is given the terminal. If it is nil, git never is.
+	Asking func()
+}
+
+// remote is what was last learnt of a repository.
+type remote struct {
+	DefaultBranch string `json:"default_branch"`
+}
+
+// Dir is where the clone of repo's branch is, or would be.
+func (s Store) Dir(repo spelling.Repo) string {
+	return filepath.Join(s.Root, "clones", folderName(repo, repo.Key()+"\x00"+repo.Branch))
+}
+
+// Owns reports whether dir is one of the store's clones.
+func (s Store) Owns(dir string) bool {
+	parent, err1 := os.Stat(filepath.Dir(dir))
+	clones, err2 := os.Stat(filepath.Join(s.Root, "clones"))
+	return err1 == nil && err2 == nil && os.SameFile(parent, clones)
+}
+
+func (s Store) cache(repo spelling.Repo) string {
+	return filepath.Join(s.Root, "cache", folderName(repo, repo.Key()))
+}
+
+func (s Store) remote(repo spelling.Repo) state.File[remote] {
+	return state.File[remote]{Path: s.cache(repo) + ".json", Version: 1}
+}
+
+func folderName(repo spelling.Repo, key string) string {
+	sum := sha256.Sum256([]byte(key))
+	return devpod.FolderID(repo.Name()) + "-" + hex.EncodeToString(sum[:8])
+}
+
+// KnownDefault is the repository's default branch as last seen, or "".
+func (s Store) KnownDefault(repo spelling.Repo) (string, error) {
+	seen, err := s.remote(repo).Read()
+	return seen.DefaultBranch, err
+}
+
+// AskDefault asks the remote for its default branch, and remembers the answer.
+func (s Store) AskDefault(ctx context.Context, repo spelling.Repo) (string, error) {
+	_, branch, err := s.reach(ctx, repo)
+	if err != nil {
+		return "", err
+	}
+	return branch, s.remote(repo).Update(ctx, func(r *remote) error {
+		r.DefaultBranch = branch
+		return nil
+	})
+}
+
+// reach finds the first of repo's URLs that answers, and its default branch.
+func (s *Store) reach(ctx context.Context, repo spelling.Repo) (url, branch string, err error) {
+	if s.Git.Path == "" {
+		return "", "", fault.New(fault.NoLaunch, "install it, as with: sudo apt install git", "git is not installed")
+	}
+	url, refs, err := s.listHead(ctx, repo.URLs())
+	// A question cannot share the terminal with a progress line, so the first try has none.
+	if s.Asking != nil && needsAnswer(err) {
+		s.Asking()
+		s.Git.Terminal = true
+		url, refs, err = s.listHead(ctx, repo.URLs())
+	}
+	if err != nil {
+		return "", "", fault.New(fault.NoLaunch, "check its name, and that git can clone it; a folder here is spelt ./folder", "cannot reach %s: %v", repo.Key(), err)
+	}
+	_, head, _ := strings.Cut(refs, "ref: refs/heads/")
+	branch, _, _ = strings.Cut(head, "\t")
+	if spelling.CheckBranch(branch) != nil {
+		return "", "", fault.New(fault.NoLaunch, "push a first commit to its default branch", "%s has no default branch", repo.Key())
+	}
+	return url, branch, nil
+}
+
+func (s Store) listHead(ctx context.Context, urls []string) (url, refs string, first error) {
+	for _, url := range urls {
+		refs, err := s.Git.Output(ctx, "ls-remote", "--symref", "--", url, "HEAD")
+		if err == nil {
+			return url, refs, nil
+		}
+		if first == nil {
+			first = err
+		}
+	}
+	return "", "", first
+}
+
+func needsAnswer(err error) bool {
+	failure, ok := errors.AsType[*child.Failure](err)
+	return ok && slices.ContainsFunc([]string{"could not read Username", "could not read Password", "Host key verification failed", "Permission denied"},
+		func(sign string) bool { return strings.Contains(failure.Stderr, sign) })
+}
+
+// Make creates the clone of repo's branch, which appears whole or not at all.
+// It reports whether the branch is one that the remote lacks.
+func (s Store) Make(ctx context.Context, repo spelling.Repo) (isNew bool, err error) {
+	url, defaultBranch, err := s.reach(ctx, repo)
+	if err != nil {
+		return false, err
+	}
+	cache, dir := s.cache(repo), s.Dir(repo)
+	unlock, err := state.Lock(ctx, cache+".lock")
+	if err != nil {
+		return false, err
+	}
+	defer unlock()
+
+	tmp := dir + ".new"
+	defer os.RemoveAll(tmp)
+	err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), os.RemoveAll(tmp))
+	git := func(in string, args ...string) {
+		if err == nil {
+			_, err = s.Git.Output(ctx, append([]string{"-C", in}, args...)...)
+		}
+	}
+	git(s.Root, "init", "--quiet", "--bare", cache)
+	// A detached gc would repack under the copy that follows.
+	git(s.Root, "--git-dir", cache, "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false",
+		"fetch", "--quiet", "--prune", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+	git(s.Root, "--git-dir", cache, "symbolic-ref", "HEAD", "refs/heads/"+defaultBranch)
+	// With hard links, a container could change or chown the cache's own files.
+	git(s.Root, "clone", "--quiet", "--no-hardlinks", "--no-checkout", "--origin", "origin", cache, tmp)
+	git(tmp, "remote", "set-url", "origin", url)
+	git(tmp, "config", "push.autoSetupRemote", "true")
+	has := func(ref string) bool {
+		_, err := s.Git.Output(ctx, "-C", tmp, "show-ref", "--verify", "--quiet", ref)
+		return err == nil
+	}
+	switch upstream, tag := "refs/remotes/origin/"+repo.Branch, "refs/tags/"+repo.Branch; {
+	case has(upstream):
+		git(tmp, "checkout", "--quiet", "--track", "-B", repo.Branch, upstream)
+	case has(tag):
+		git(tmp, "checkout", "--quiet", "--detach", tag)
+		// This tells the guard that the commit came from the remote.
+		git(tmp, "update-ref", "refs/dl/base", "HEAD")
+	default:
+		isNew = true
+		git(tmp, "checkout", "--quiet", "--no-track", "-b", repo.Branch, "refs/remotes/origin/"+defaultBranch)
+	}
+	if err == nil {
+		err = os.Rename(tmp, dir)
+	}
+	if err != nil {
+		return false, fault.New(fault.NoLaunch, "try again; the cache in "+cache+" is safe to delete", "cannot clone %s: %v", repo.Key(), err)
+	}
+	return isNew, nil
+}
+
+// Remove deletes one of the store's clones. It is moved aside first, so that
+// what a container's user owns, and this one cannot delete, is never reused.
+func Remove(dir string) (left string, err error) {
+	left, err = os.MkdirTemp(filepath.Dir(dir), "removed-")
+	if err != nil {
+		return dir, err
+	}
+	if err := errors.Join(os.Remove(left), os.Rename(dir, left)); err != nil {
+		return dir, err
+	}
+	return left, os.RemoveAll(left)
+}
+
+// Holds reports whether the checkout in dir has repo as a remote. It reads the
+// file itself, since git refuses a folder that devpod has given to another user.
+func Holds(dir string, repo spelling.Repo) bool {
+	config, _ := textfile.Read(filepath.Join(dir, ".git", "config"))
+	for line := range strings.Lines(config) {
+		if key, url, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" && Names(strings.TrimSpace(url), repo) {
+			return true
+		}
+	}
+	return false
+}
+
+// Names reports whether url is one of repo's.
+func Names(url string, repo spelling.Repo) bool {
+	if filepath.IsAbs(url) {
+		url = "file://" + url
+	}
+	parsed, err := spelling.Parse(url)
+	other, ok := parsed.(spelling.Repo)
+	return err == nil && ok && other.Key() == repo.Key()
+}

@@ -1,0 +1,177 @@
+// Package config reads the user's config file, and the project file that may
+// override a little of it.
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"aid/agents"
+	"aid/launch/internal/envfile"
+	"aid/launch/internal/fault"
+)
+
+// Config is the user's file with the project's laid over it.
+type Config struct {
+	// Path is where the user's file is, or would be.
+	Path   string
+	Agents agents.Table
+
+	user    userFile
+	project projectFile
+}
+
+// Settings may stand at the top of the user's file, and under a workspace.
+type Settings struct {
+	Agent        string            `toml:"agent"`
+	Yolo         *bool             `toml:"yolo"`
+	Persist      *bool             `toml:"persist"`
+	Credentials  *bool             `toml:"credentials"`
+	ForwardAgent *bool             `toml:"forward_agent"`
+	ForwardEnv   []string          `toml:"forward_env"`
+	Env          map[string]string `toml:"env"`
+}
+
+type userFile struct {
+	Settings
+	Workspaces map[string]entry         `toml:"workspaces"`
+	Agents     map[string]agents.Custom `toml:"agents"`
+}
+
+type entry struct {
+	Target string `toml:"target"`
+	Dir    string `toml:"dir"`
+	Settings
+}
+
+// Workspace is all that the config says of one name.
+type Workspace struct {
+	// Target is the name itself unless the config defines it.
+	Target  string
+	Defined bool
+	// Dir is the directory in force. OwnDir is that of the user's file alone,
+	// which says what the workspace is wherever it is launched from.
+	Dir, OwnDir string
+	Settings
+}
+
+// Load reads the user's file at path, and the nearest project file at or above dir.
+func Load(path, dir string) (*Config, error) {
+	c := &Config{Path: path}
+	if err := decode(path, &c.user, "docs/config.md lists the keys"); err != nil {
+		return nil, err
+	}
+	var err error
+	if c.Agents, err = agents.With(c.user.Agents); err != nil {
+		return nil, fault.New(fault.Usage, "aid --list shows the built-in agents", "%s: %v", path, err)
+	}
+	if err := c.check(); err != nil {
+		return nil, err
+	}
+	return c, c.loadProject(dir)
+}
+
+// Names lists the workspaces that the user's file defines.
+func (c *Config) Names() []string { return slices.Sorted(maps.Keys(c.user.Workspaces)) }
+
+// Workspace gathers the settings for name, which need not be defined.
+func (c *Config) Workspace(name string) Workspace {
+	ws := Workspace{Target: name}
+	// A target may be another defined name. One seen before, as in box = "box",
+	// means whatever else goes by that name.
+	var seen []string
+	for !slices.Contains(seen, ws.Target) {
+		seen = append(seen, ws.Target)
+		project := c.project.Workspaces[ws.Target]
+		own, defined := c.user.Workspaces[ws.Target]
+		ws.Dir = cmp.Or(ws.Dir, project.Dir, own.Dir)
+		ws.OwnDir = cmp.Or(ws.OwnDir, own.Dir)
+		own.Agent = cmp.Or(project.Agent, own.Agent)
+		ws.Settings = ws.over(own.Settings)
+		if defined {
+			ws.Target, ws.Defined = own.Target, true
+		}
+	}
+	top := c.user.Settings
+	top.Agent = cmp.Or(c.project.Agent, top.Agent)
+	if ws.Target == "local" {
+		top.Yolo = nil
+	}
+	ws.Settings = ws.over(top)
+	return ws
+}
+
+// over lays s over base.
+func (s Settings) over(base Settings) Settings {
+	env := make(map[string]string)
+	maps.Copy(env, base.Env)
+	maps.Copy(env, s.Env)
+	return Settings{
+		Agent:        cmp.Or(s.Agent, base.Agent),
+		Yolo:         cmp.Or(s.Yolo, base.Yolo),
+		Persist:      cmp.Or(s.Persist, base.Persist),
+		Credentials:  cmp.Or(s.Credentials, base.Credentials),
+		ForwardAgent: cmp.Or(s.ForwardAgent, base.ForwardAgent),
+		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),
+		Env:          env,
+	}
+}
+
+// Forwards reports whether forward_env covers name.
+func (s Settings) Forwards(name string) bool {
+	return slices.ContainsFunc(s.ForwardEnv, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+func (c *Config) check() error {
+	for _, name := range c.Names() {
+		ws := c.user.Workspaces[name]
+		if err := checkName(c.Path, name); err != nil {
+			return err
+		}
+		if ws.Target == "" {
+			return fault.New(fault.Usage, `give it one, such as target = "user@host"`, "%s: workspace %q has no target", c.Path, name)
+		}
+		if err := c.checkSettings(ws.Settings); err != nil {
+			return err
+		}
+	}
+	return c.checkSettings(c.user.Settings)
+}
+
+func checkName(file, name string) error {
+	if name == "local" {
+		return fault.New(fault.Usage, `use another name; in your own config it can have target = "local"`, "%s: the workspace name local is reserved", file)
+	}
+	return nil
+}
+
+func (c *Config) checkSettings(s Settings) error {
+	for name, value := range s.Env {
+		if !envfile.IsName(name) {
+			return fault.New(fault.Usage, "a name takes letters, digits and _", "%s: %q is not a variable's name", c.Path, name)
+		}
+		if strings.Contains(value, "\x00") {
+			return fault.New(fault.Usage, "no program can be given one", "%s: the value of %s holds a NUL byte", c.Path, name)
+		}
+	}
+	for _, pattern := range s.ForwardEnv {
+		if !envfile.IsName(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
+			name, _, _ := strings.Cut(pattern, "=")
+			return fault.New(fault.Usage, "it takes names, with * and ? as wildcards; values go under [env]", "%s: forward_env cannot take %q", c.Path, name)
+		}
+	}
+	return c.checkAgent(c.Path, s.Agent)
+}
+
+func (c *Config) checkAgent(file, name string) error {
+	if _, ok := c.Agents.Find(name); ok || name == "" {
+		return nil
+	}
+	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "the agents are "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %q", file, name)
+}

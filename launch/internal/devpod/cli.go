@@ -1,0 +1,143 @@
+package devpod
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"aid/launch/internal/child"
+	"aid/launch/internal/fault"
+)
+
+const (
+	statusTimeout = time.Minute
+	logTail       = 15
+)
+
+// CLI runs devpod's commands in one context.
+type CLI struct {
+	Program child.Program
+	Context string
+	// Log is given the last lines of devpod's log when a command fails.
+	Log func(line string)
+}
+
+// Up says what devpod up is to do.
+type Up struct {
+	ID string
+	// Folder is empty for a workspace whose source is not a folder here.
+	Folder       string
+	Devcontainer string
+	Recreate     bool
+	// KeepIDE spares the IDE that the user chose: --ide would replace it for good.
+	KeepIDE bool
+}
+
+// Stdio is the command that serves SSH for a workspace. It starts a stopped one.
+func (c CLI) Stdio(id, user string) []string {
+	return []string{c.Program.Path, "ssh", "--stdio", "--context", c.Context, "--user", user, id}
+}
+
+// Up creates or starts a workspace.
+func (c CLI) Up(ctx context.Context, up Up) error {
+	args := []string{cmp.Or(up.Folder, up.ID), "--id", up.ID}
+	if up.KeepIDE {
+		args = append(args, "--open-ide=false")
+	} else {
+		args = append(args, "--ide", "none")
+	}
+	if up.Devcontainer != "" {
+		args = append(args, "--devcontainer-path", up.Devcontainer)
+	}
+	if up.Recreate {
+		args = append(args, "--recreate")
+	}
+	_, err := c.run(ctx, "up", up.ID, append(args, "--log-output", "json")...)
+	return err
+}
+
+// Running asks whether a workspace runs, without starting it.
+func (c CLI) Running(ctx context.Context, id string) (bool, error) {
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
+	defer cancel()
+	out, err := c.run(ctx, "status", id, id, "--output", "json")
+	if errors.Is(err, context.DeadlineExceeded) {
+		return false, fault.New(fault.NoLaunch, "check that its provider answers: devpod status "+id, "devpod gave no status for %s within %v", id, statusTimeout)
+	}
+	if err != nil {
+		return false, err
+	}
+	var status struct{ State string }
+	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
+		return false, fault.New(fault.NoLaunch, "see what it says: devpod status "+id+" --output json", "cannot read devpod's status for %s", id)
+	}
+	return status.State == "Running", nil
+}
+
+// Stop stops a running workspace.
+func (c CLI) Stop(ctx context.Context, id string) error {
+	_, err := c.run(ctx, "stop", id, id)
+	return err
+}
+
+// Delete removes a workspace's container and record, and leaves a local folder alone.
+func (c CLI) Delete(ctx context.Context, id string) error {
+	_, err := c.run(ctx, "delete", id, id)
+	return err
+}
+
+func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, error) {
+	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context})...)
+	failure, ok := errors.AsType[*child.Failure](err)
+	if !ok {
+		return out, err
+	}
+	log := messages(failure.Stdout + "\n" + failure.Stderr)
+	if len(log) == 0 {
+		log = []string{failure.Error()}
+	}
+	log = log[max(0, len(log)-logTail):]
+	if lack := diagnose(strings.Join(log, "\n")); lack != nil {
+		return "", lack
+	}
+	for _, line := range log {
+		c.Log(line)
+	}
+	return "", fault.New(fault.NoLaunch, "the end of its log is above; devpod "+verb+" "+id+" --debug shows more", "devpod %s failed for %s", verb, id)
+}
+
+// messages returns the lines of a log that may be JSON, plain text or both.
+func messages(log string) []string {
+	var lines []string
+	for line := range strings.Lines(log) {
+		var entry struct{ Message string }
+		if json.Unmarshal([]byte(line), &entry) == nil && entry.Message != "" {
+			line = entry.Message
+		}
+		lines = append(lines, strings.FieldsFunc(line, func(r rune) bool { return r == '\n' || r == '\r' })...)
+	}
+	return lines
+}
+
+// diagnose recognises a machine that is not set up for devpod.
+func diagnose(log string) *fault.Error {
+	log = strings.ToLower(log)
+	says := func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(log, phrase) })
+	}
+	switch {
+	case says("no default provider", "no provider found"):
+		return fault.New(fault.NoLaunch, "add one: devpod provider add docker", "devpod has no provider")
+	case says(`"docker": executable file not found`, "docker command not found"):
+		return fault.New(fault.NoLaunch, "install it, as with: sudo apt install docker.io", "docker is not installed")
+	case says("permission denied while trying to connect to the docker"):
+		return fault.New(fault.NoLaunch, "run: sudo usermod -aG docker $USER, then log in again", "docker refuses this user")
+	case says("cannot connect to the docker daemon", "failed to connect to the docker api"):
+		return fault.New(fault.NoLaunch, "start it: sudo systemctl start docker, or on macOS: open -a Docker", "docker is not running")
+	}
+	return nil
+}
