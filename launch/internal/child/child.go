@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -72,15 +73,20 @@ type Failure struct {
 	cause          error
 }
 
+// Exited is the Failure of a program that was run some other way.
+func Exited(status int, stderr string) *Failure {
+	return &Failure{Stderr: stderr, cause: fmt.Errorf("exit status %d", status)}
+}
+
 func (f *Failure) Error() string {
-	if reason := Reason(f.Stderr); reason != "" {
+	if reason := reason(f.Stderr); reason != "" {
 		return reason
 	}
 	return f.cause.Error()
 }
 
-// Reason picks the line of git's stderr that names the cause of a failure.
-func Reason(stderr string) string {
+// reason picks the line of git's stderr that names the cause of a failure.
+func reason(stderr string) string {
 	var last string
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)

@@ -26,6 +26,16 @@ type CLI struct {
 	Log func(line string)
 }
 
+// State is what devpod status says of a workspace.
+type State string
+
+// The states that matter here. A workspace whose container is gone is NotFound.
+const (
+	Running  State = "Running"
+	Stopped  State = "Stopped"
+	NotFound State = "NotFound"
+)
+
 // Up says what devpod up is to do.
 type Up struct {
 	ID string
@@ -60,22 +70,22 @@ func (c CLI) Up(ctx context.Context, up Up) error {
 	return err
 }
 
-// Running asks whether a workspace runs, without starting it.
-func (c CLI) Running(ctx context.Context, id string) (bool, error) {
+// Status asks for a workspace's state, without starting it.
+func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	out, err := c.run(ctx, "status", id, id, "--output", "json")
 	if errors.Is(err, context.DeadlineExceeded) {
-		return false, fault.New(fault.NoLaunch, "check that its provider answers: devpod status "+id, "devpod gave no status for %s within %v", id, statusTimeout)
+		return "", fault.New(fault.NoLaunch, "check that its provider answers: devpod status "+id, "devpod gave no status for %s within %v", id, statusTimeout)
 	}
 	if err != nil {
-		return false, err
+		return "", err
 	}
-	var status struct{ State string }
+	var status struct{ State State }
 	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
-		return false, fault.New(fault.NoLaunch, "see what it says: devpod status "+id+" --output json", "cannot read devpod's status for %s", id)
+		return "", fault.New(fault.NoLaunch, "see what it says: devpod status "+id+" --output json", "cannot read devpod's status for %s", id)
 	}
-	return status.State == "Running", nil
+	return status.State, nil
 }
 
 // Stop stops a running workspace.

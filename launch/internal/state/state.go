@@ -35,17 +35,17 @@ func (f File[T]) Read() (T, error) {
 		return zero, nil
 	}
 	if err != nil {
-		return zero, fault.New(fault.Usage, "check its owner and mode", "cannot read %s: %v", f.Path, textfile.Cause(err))
+		return zero, fault.New(fault.NoLaunch, "check its owner and mode", "cannot read %s: %v", f.Path, textfile.Cause(err))
 	}
 	var stored envelope[T]
 	err = json.Unmarshal(data, &stored)
 	if stored.Version > f.Version {
-		return zero, fault.New(fault.Usage, "upgrade dl; the file was left as it is",
+		return zero, fault.New(fault.NoLaunch, "upgrade dl; the file was left as it is",
 			"%s has format %d, newer than this dl reads", f.Path, stored.Version)
 	}
 	// The decoder's own message may quote a value.
 	if err != nil || stored.Version != f.Version || stored.Data == nil {
-		return zero, fault.New(fault.Usage, "mend it or move it away; it was left as it is", "%s is damaged", f.Path)
+		return zero, fault.New(fault.NoLaunch, "mend it or move it away; it was left as it is", "%s is damaged", f.Path)
 	}
 	return *stored.Data, nil
 }
@@ -105,5 +105,5 @@ func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New(fault.Failed, "nothing was changed; check the folder's free space and owner", "cannot write %s: %v", path, textfile.Cause(err))
+	return fault.New(fault.NoLaunch, "nothing was changed; check the folder's free space and owner", "cannot write %s: %v", path, textfile.Cause(err))
 }

@@ -1,0 +1,179 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/clone"
+	"aid/launch/internal/devpod"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/git"
+	"aid/launch/internal/state"
+	"aid/launch/internal/textfile"
+	"aid/sshhop"
+)
+
+// Remove removes the worktree for --branch, or with none a devpod workspace and
+// the clone that dl made for it. Their saved variables go with them.
+func Remove(ctx context.Context, c Caller, req Request, force bool) error {
+	return runVerb(ctx, c, req, func(j *job, ctx context.Context) error { return j.remove(ctx, force) })
+}
+
+func (j *job) remove(ctx context.Context, force bool) error {
+	switch p := j.ws.pod; {
+	case p == nil && j.branch() == "":
+		return fault.New(fault.Failed, "add --branch to remove a worktree there", "cannot remove %s: it is not a devpod workspace", j.Workspace)
+	case j.branch() == "":
+		return j.withPod(ctx, func(ctx context.Context) error { return j.removePod(ctx, force) })
+	case p != nil && p.record == nil:
+		return j.noSuchPod(p.id)
+	}
+	if err := j.connect(ctx); err != nil {
+		return err
+	}
+	if !force {
+		if err := j.guard(ctx, "rm"); err != nil {
+			return err
+		}
+	}
+	return j.removeWorktree(ctx, force)
+}
+
+// guard says why verb (stop, restart, recreate or rm) should not go ahead
+// without --force. A worktree's unsaved work is checked as it is removed.
+func (j *job) guard(ctx context.Context, verb string) error {
+	if verb == "rm" && j.branch() == "" {
+		return j.checkUnsaved(ctx)
+	}
+	return nil
+}
+
+func (j *job) removePod(ctx context.Context, force bool) error {
+	p := j.ws.pod
+	ownClone := exists(p.folder) && j.clones().Owns(p.folder)
+	if p.record == nil && !ownClone {
+		return j.noSuchPod(p.id)
+	}
+	if !force {
+		if err := j.guard(ctx, "rm"); err != nil {
+			return err
+		}
+	}
+	place, err := j.savedPlace(ctx)
+	if err != nil {
+		return err
+	}
+	if p.record != nil {
+		if err := j.deletePod(ctx); err != nil {
+			return err
+		}
+	}
+	if ownClone {
+		if left, err := clone.Remove(p.folder); err != nil {
+			j.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + quoted([]string{left})[0])
+		}
+	}
+	_ = os.Remove(j.podFile("building"))
+	j.recent().Forget("devpod:" + p.id)
+	return place.file.Remove(ctx)
+}
+
+func (j *job) deletePod(ctx context.Context) error {
+	cli, err := j.devpodCLI()
+	if err != nil {
+		return err
+	}
+	if _, err := j.disconnect(ctx); err != nil {
+		return err
+	}
+	return j.slowly("removing "+j.ws.pod.id, func() error { return cli.Delete(ctx, j.ws.pod.id) })
+}
+
+// checkUnsaved refuses unless git is sure that a devpod workspace has no work of its own.
+func (j *job) checkUnsaved(ctx context.Context) error {
+	p := j.ws.pod
+	stays := p.folder != "" && !j.clones().Owns(p.folder)
+	if p.folder != "" && (!exists(p.folder) || stays && !exists(filepath.Join(p.folder, ".git"))) {
+		return nil
+	}
+	now, err := j.podState(ctx)
+	if err != nil {
+		return err
+	}
+	// Inside comes first: devpod may have given the folder to the container's
+	// user, and a worktree made there has a path that means nothing here.
+	var unsaved []string
+	hint := "start it, so that git can look inside: dl up devpod:" + p.id + "; or add --force"
+	err = errors.New("it is not running")
+	if now == devpod.Running && j.podIsWhole() {
+		hint = "look for yourself, then add --force"
+		if err = j.connect(ctx); err == nil {
+			unsaved, err = git.Survey{Stays: stays}.Unsaved(ctx, j.shell(nil))
+		}
+	}
+	if err != nil && p.folder != "" {
+		sh := j.program("sh")
+		sh.Path = "/bin/sh"
+		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx,
+			func(ctx context.Context, argv ...string) (string, error) { return sh.Output(ctx, argv[1:]...) })
+	}
+	switch {
+	case len(unsaved) > 0:
+		return j.unsavedError(unsaved)
+	case err != nil:
+		return fault.New(fault.Failed, hint, "git cannot tell whether %s has unsaved work: %v", j.label(), err)
+	}
+	return nil
+}
+
+func (j *job) unsavedError(kinds []string) error {
+	slices.Sort(kinds)
+	return fault.New(fault.Failed, "commit and push it, or remove it all the same with dl rm --force",
+		"%s has %s", j.label(), strings.Join(slices.Compact(kinds), ", "))
+}
+
+// markInUse shares a lock for as long as the job lasts, so that another
+// launch's --rm can tell. A state folder that cannot be written costs only that.
+func (j *job) markInUse(ctx context.Context, lock string) {
+	if unlock, err := state.Share(ctx, lock); err == nil {
+		j.inUse = append(j.inUse, unlock)
+	}
+}
+
+func (j *job) markUnused() {
+	for _, unlock := range j.inUse {
+		unlock()
+	}
+	j.inUse = nil
+}
+
+// removeMade is --rm. The launch's status is the command's, whatever happens here.
+func (j *job) removeMade(ctx context.Context, signals signals, outcome error) {
+	stage := stageOf(outcome)
+	lock := j.worktreeFile(ctx)
+	switch {
+	case !j.madePod && !j.madeWorktree:
+		j.UI.Warn("--rm keeps " + j.label() + ", which this launch did not make")
+		return
+	case stage == sshhop.StageLost || stage == sshhop.StageLeft:
+		j.UI.Warn("--rm keeps " + j.label() + ", where the command may still run")
+		return
+	case j.madePod:
+		lock, j.Flags.Branch = j.podFile("used"), nil
+	}
+	j.markUnused()
+	unlock, _ := state.TryLock(lock)
+	if unlock == nil {
+		j.UI.Warn("--rm keeps " + j.label() + ", which another launch is using")
+		return
+	}
+	defer unlock()
+	err := signals.interruptible(ctx, func(ctx context.Context) error { return j.remove(ctx, false) })
+	if failure, ok := errors.AsType[*Error](asError(err)); ok && failure.Msg != "" {
+		j.UI.Warn("--rm removed nothing: " + failure.Msg + "; " + failure.Hint)
+	}
+}
