@@ -1,0 +1,104 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"aid/testscripts/internal/terminal"
+)
+
+func warm(host, setting string) func(*bench) []result {
+	return func(b *bench) []result {
+		b.Link.Delay(50 * time.Millisecond)
+		master := b.master(host)
+		peer := func() time.Duration { return timed(b.ssh(master, host, "true")) }
+		return compare("warm launch, "+setting, b.runs("dl", host, "--", "true"), peer, 0.6, backToBack, apart)
+	}
+}
+
+func firstByte(b *bench) []result {
+	master := b.master("box")
+	launch := func(cmd *exec.Cmd) time.Duration {
+		start := time.Now()
+		term := must(terminal.Start(cmd))
+		defer term.Close()
+		must(term.Expect("env "))
+		elapsed := time.Since(start)
+		must(term.Expect("\nready"))
+		check(term.Type("exit 0\r"))
+		must(term.Wait())
+		return elapsed
+	}
+	return compare("warm aid in a pty, to the first byte",
+		func() time.Duration { return launch(b.Command("aid", "box", "--claude")) },
+		func() time.Duration { return launch(b.ssh(master, "-t", "box", ".local/bin/claude")) },
+		1, backToBack, apart)
+}
+
+// cold launches have no keeper, and start one.
+func cold(setting, peerCommand string) func(*bench) []result {
+	return func(b *bench) []result {
+		ours := func() time.Duration {
+			defer b.disconnect()
+			return timed(b.Command("dl", "box", "--", "true"))
+		}
+		peer := func() time.Duration { return timed(b.ssh("box", peerCommand)) }
+		return compare("cold launch"+setting, ours, peer, 1, pace{backToBack.name, 3, 5, backToBack.pause}, apart)
+	}
+}
+
+// slowStartup delays interactive shells only, as nvm does in Debian's .bashrc.
+func slowStartup(measure func(*bench) []result) func(*bench) []result {
+	return func(b *bench) []result {
+		file := b.Remote + "/.bash_profile"
+		check(os.WriteFile(file, []byte(". ~/.profile\ncase $- in *i*) sleep 0.3;; esac\n"), 0o600))
+		b.afterRow(func() { check(os.Remove(file)) })
+		return measure(b)
+	}
+}
+
+// bigConfig writes an ssh config in which 1,000 hosts come before box.
+func (b *bench) bigConfig() string {
+	var config []byte
+	for i := range 1000 {
+		config = fmt.Appendf(config, "Host host%03d-of-many\n  HostName 127.0.0.1\n  User user%[1]d\n  Port %d\n\n", i, b.Box.Port())
+	}
+	file := b.Work + "/big-config"
+	check(os.WriteFile(file, append(config, must(os.ReadFile(b.SSHConfig))...), 0o600))
+	return file
+}
+
+func manyHosts(b *bench) []result {
+	return compare("warm launch, 1,000 hosts against 2",
+		b.runs("dl", "box", "-F", b.bigConfig(), "--", "true"), b.runs("dl", "box", "-F", b.SSHConfig, "--", "true"),
+		1.1, pace{"", 100, 1, 20 * time.Millisecond})
+}
+
+// devpod needs the real home, where devpod keeps its workspaces.
+func devpod(b *bench) []result {
+	const work = "warm launch into devpod"
+	id := os.Getenv("DL_BENCH_DEVPOD")
+	if id == "" {
+		return []result{{work: work + ": not measured, set DL_BENCH_DEVPOD=ID"}}
+	}
+	ours := func() time.Duration {
+		cmd := exec.Command(b.Bin("dl"), "devpod:"+id, "--", "true")
+		cmd.Env = append(os.Environ(), "XDG_RUNTIME_DIR="+b.Getenv("XDG_RUNTIME_DIR"))
+		return timed(cmd)
+	}
+	peer := func() time.Duration { return timed(exec.Command("devpod", "ssh", id, "--command", "true")) }
+	return compare(work, ours, peer, 0.01, pace{"", 7, 1, apart.pause})
+}
+
+func heal(b *bench) []result {
+	launch := b.runs("dl", "far", "--", "true")
+	var worst time.Duration
+	for range 3 {
+		launch()
+		b.Link.Strand()
+		worst = max(worst, launch())
+	}
+	return []result{within("launch after the link died in silence, worst of 3", worst, 3*time.Second)}
+}

@@ -1,0 +1,111 @@
+// Bench measures dl against ssh, as whole processes, over a real sshd on loopback.
+// docs/performance.md has the method and the figures.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"regexp"
+	"time"
+
+	"aid/testscripts/internal/sandbox"
+)
+
+// A row gives one line of the table, or a few that come from the same samples.
+type row struct {
+	name    string
+	measure func(*bench) []result
+}
+
+var rows = []row{
+	{"warm", warm("box", "loopback")},
+	{"far", warm("far", "50 ms round trip")},
+	{"pty", firstByte},
+	{"cold", cold("", "true")},
+	{"slow-warm", slowStartup(warm("box", "300 ms start-up file"))},
+	{"slow-cold", slowStartup(cold(", 300 ms start-up file", "bash -lic true"))},
+	{"hosts", manyHosts},
+	{"devpod", devpod},
+	{"heal", heal},
+	{"echo", echo},
+	{"stdout", throughput("stdout")},
+	{"stdin", throughput("stdin")},
+	{"memory", memory},
+	{"holder", holderEcho},
+	{"reconnect", reconnect},
+	{"tab", tab},
+	{"profile", profile},
+}
+
+const layout = "%-9s  %-62s %10s %10s %7s  %-10s %s\n"
+
+func main() {
+	log.SetFlags(0)
+	pattern := flag.String("rows", ".*", "measure the rows whose whole name matches this `regexp`")
+	flag.Parse()
+	wanted, err := regexp.Compile("^(" + *pattern + ")$")
+	if err == nil {
+		err = sandbox.With(sandbox.Native, func(s *sandbox.Sandbox) error { return run(s, wanted) })
+	}
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(s *sandbox.Sandbox, wanted *regexp.Regexp) error {
+	b, err := newBench(s)
+	if err != nil {
+		return err
+	}
+	fmt.Printf(layout, "row", "work", "ours", "peer", "ratio", "target", "")
+	for _, row := range rows {
+		if !wanted.MatchString(row.name) {
+			continue
+		}
+		results, failure := b.measure(row)
+		for _, r := range results {
+			r.print(row.name)
+		}
+		if failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", row.name, failure))
+		}
+	}
+	return err
+}
+
+// A result is a figure of ours, and how it stands against its target.
+type result struct {
+	work, ours, peer, ratio, target string
+	missed                          bool
+}
+
+func (r result) print(row string) {
+	mark := ""
+	if r.missed {
+		mark = "MISSED"
+	}
+	fmt.Printf(layout, row, r.work, r.ours, r.peer, r.ratio, r.target, mark)
+}
+
+// against compares two times. A limit of 0 means that there is no target.
+func against(work string, ours, peer time.Duration, limit float64) result {
+	ratio := float64(ours) / float64(peer)
+	r := result{work: work, ours: millis(ours), peer: millis(peer), ratio: fmt.Sprintf("%.3gx", ratio)}
+	if limit > 0 {
+		r.target, r.missed = fmt.Sprintf("<= %gx", limit), ratio > limit
+	}
+	return r
+}
+
+func within(work string, ours, limit time.Duration) result {
+	return result{work: work, ours: millis(ours), target: "< " + limit.String(), missed: ours >= limit}
+}
+
+func millis(d time.Duration) string {
+	if d < time.Millisecond {
+		return fmt.Sprintf("%.3f ms", d.Seconds()*1000)
+	}
+	return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+}
