@@ -1,0 +1,61 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+// execDL replaces this process with dl. It returns only if that fails.
+func execDL(req launch.Request) error {
+	const hint = "aid and dl belong in one folder; make install puts them there"
+	path, err := findDL()
+	if err != nil {
+		return &launch.Error{Code: 127, Msg: "cannot find dl, beside aid or on PATH", Hint: hint}
+	}
+	argv := slices.Concat([]string{"dl", req.Workspace}, req.Flags.Args(), req.Agent.Flags(), []string{"--"}, req.Argv)
+	// A session manager reads the first entry, so an inherited one must go.
+	environ := append(cli.WithoutHint(os.Environ()), cli.HintVariable+req.Agent.ID)
+	err = syscall.Exec(path, argv, environ)
+	if errors.Is(err, syscall.E2BIG) {
+		return cli.Usage("one argument may hold 120 KiB, and a launch 1 MiB in all", "the command line is too long")
+	}
+	return &launch.Error{Code: 126, Msg: fmt.Sprintf("cannot run %s: %v", path, err), Hint: hint}
+}
+
+// findDL prefers the dl that was installed with this aid.
+func findDL() (string, error) {
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "dl")); err == nil {
+			return path, nil
+		}
+	}
+	return exec.LookPath("dl")
+}
+
+// dryRun is the dl line as one would type it. It leaves out the hidden flags,
+// and shows a variable of the user's by its name alone.
+func dryRun(req launch.Request) string {
+	flags := req.Flags
+	flags.DryRun, flags.Env = false, nil
+	for _, entry := range req.Flags.Env {
+		if name, _, hasValue := strings.Cut(entry, "="); hasValue {
+			entry = name + "=..."
+		}
+		flags.Env = append(flags.Env, entry)
+	}
+	words := slices.Concat([]string{cli.HintVariable + req.Agent.ID, "dl", req.Workspace}, flags.Args(), []string{"--"}, req.Agent.Env, req.Argv)
+	return cli.ShellLine(words) + "\n"
+}

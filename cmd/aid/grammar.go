@@ -1,0 +1,83 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aid/agents"
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+const usage = `Examples:
+  aid box --claude fix the login test      an agent on an SSH host
+  aid owner/repo@feat/x --codex --yolo     in a devpod workspace, never asking
+  aid box:src/api -b feat/x --persist      in a git worktree, outliving the link
+
+Usage: aid [WS] [FLAGS] [PROMPT WORDS...] [-- AGENT ARGS...]
+` + cli.Workspaces + `Each agent in aid --list is a flag: --claude, --codex, --gemini and so on.
+
+`
+
+// options is aid's command line, up to "--".
+type options struct {
+	WS    string   `arg:"" optional:""`
+	Words []string `arg:"" optional:""`
+
+	Agent      string `group:"agent" placeholder:"AGENT" help:"which agent, your own included"`
+	Model      string `group:"agent" placeholder:"M" help:"which model it uses"`
+	Continue   bool   `group:"agent" help:"continue its last conversation"`
+	Yolo       *bool  `group:"agent" no:"" help:"skip its approval prompts"`
+	Install    bool   `group:"agent" help:"install it first if it is missing"`
+	Prompt     string `group:"prompt" placeholder:"TEXT" help:"the prompt, whatever it starts with"`
+	PromptFile string `group:"prompt" placeholder:"FILE" help:"read the prompt from a file"`
+
+	launch.Flags
+
+	List    bool `group:"show" help:"print the table of agents"`
+	Version bool `group:"show" help:"print the version"`
+}
+
+func newGrammar(opts *options) *cli.Grammar {
+	grammar := cli.New("aid", opts)
+	grammar.Shorthands("agent", agents.Builtin().Names())
+	return grammar
+}
+
+const quoteHint = "quote the prompt, or put the flag before it"
+
+// checkOrder refuses a flag that may have been meant as a word of the prompt.
+func checkOrder(line cli.Line) error {
+	for _, flag := range line.Flags {
+		switch {
+		case flag.After < 2: // the first word is the workspace
+		case flag.After < len(line.Words):
+			return cli.Usage(quoteHint, "%s stands between two words of the prompt", cli.Shorten(flag.Spelt))
+		case slices.Contains([]string{"yolo", "rm", "credentials", "install"}, flag.Name):
+			return cli.Usage(quoteHint, "%s is not taken after the prompt, where it may be part of it", flag.Spelt)
+		}
+	}
+	return nil
+}
+
+// explain gives a better hint for an unknown flag that is a prompt or a user's own agent.
+func explain(err error, line cli.Line) error {
+	failure, ok := errors.AsType[*launch.Error](err)
+	i := slices.IndexFunc(line.Flags, func(flag cli.Flag) bool { return flag.Name == "" })
+	if !ok || i < 0 || !strings.HasPrefix(failure.Msg, "unknown flag") {
+		return err
+	}
+	name := strings.TrimLeft(line.Flags[i].Spelt, "-")
+	defaults, _ := launch.Defaults(cli.Caller(cli.Silent{}), "") // a bad config has no rows to offer
+	switch _, own := defaults.Table.Find(name); {
+	case own:
+		failure.Hint = fmt.Sprintf("did you mean --agent %s?", name)
+	case strings.ContainsAny(name, " \n"):
+		failure.Hint = "give a prompt that starts with a dash as --prompt=TEXT"
+	case !strings.HasPrefix(failure.Hint, "did you mean"):
+		failure.Hint += "; the agent's own flags go after --"
+	}
+	return failure
+}

@@ -1,0 +1,78 @@
+// Command aid starts a coding agent in a workspace.
+//
+// It turns its command line into one for dl and execs that, with HERDR_AGENT
+// naming the agent: only an exec puts a variable where a session manager looks.
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		os.Exit(cli.Report(os.Stderr, "aid", err))
+	}
+}
+
+func run(args []string) error {
+	if len(args) > 0 && args[0] == cli.PickWord {
+		return cli.ServePicker(args[1:])
+	}
+	var opts options
+	grammar := newGrammar(&opts)
+	if len(args) > 0 && args[0] == cli.CompleteWord {
+		before, typed := cli.SplitTab(args[1:])
+		return show(grammar.Complete(grammar.Scan(before), typed).String())
+	}
+	line := grammar.Scan(args)
+	if err := checkOrder(line); err != nil {
+		return err
+	}
+	if line.Has("help") {
+		return show(usage + grammar.FlagHelp(line))
+	}
+	if err := grammar.Parse(line); err != nil {
+		return explain(err, line)
+	}
+	switch {
+	case opts.Version:
+		return show(cli.Version("aid"))
+	case opts.List:
+		return list()
+	}
+	return start(opts, line.Rest)
+}
+
+// start execs dl, or with --dry-run shows how it would.
+func start(opts options, agentArgs []string) error {
+	prompt, err := opts.prompt()
+	if err != nil {
+		return err
+	}
+	if opts.WS == "" {
+		if opts.WS, err = cli.Pick("aid", opts.SSHConfig); err != nil {
+			return err
+		}
+	}
+	defaults, err := launch.Defaults(cli.Caller(cli.Silent{}), opts.WS)
+	if err != nil {
+		return err
+	}
+	req, err := opts.request(defaults, prompt, agentArgs)
+	if err != nil {
+		return err
+	}
+	if opts.DryRun {
+		return show(dryRun(req))
+	}
+	return execDL(req)
+}
+
+func show(text string) error {
+	_, err := fmt.Print(text)
+	return err
+}

@@ -1,0 +1,91 @@
+package main
+
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"aid/agents"
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+// request is the launch that the line asks for, with the defaults filled in.
+func (o options) request(defaults launch.AgentDefaults, prompt string, args []string) (launch.Request, error) {
+	row, err := chooseAgent(o.Agent, defaults)
+	if err != nil {
+		return launch.Request{}, err
+	}
+	ask := agents.Ask{Prompt: prompt, Model: o.Model, Continue: o.Continue, Args: args, Yolo: defaults.Yolo && row.CanYolo()}
+	if o.Yolo != nil {
+		ask.Yolo = *o.Yolo
+	}
+	argv, err := row.Argv(ask)
+	switch {
+	case err != nil:
+		return launch.Request{}, cli.Usage(listHint, "%v", err)
+	case row.NeverAsks && o.Yolo != nil && !*o.Yolo:
+		return launch.Request{}, cli.Usage(listHint, "%s cannot ask for approval, as --no-yolo wants", row.Name)
+	case o.Install && row.Installer == "":
+		return launch.Request{}, cli.Usage("install it in the workspace yourself, and leave out --install", "no installer is known for %s", row.Name)
+	}
+	return launch.Request{
+		Workspace: o.WS,
+		Argv:      argv,
+		Flags:     withDefaults(o.Flags, defaults, row),
+		Agent: &launch.Agent{
+			Name:        row.Name,
+			ID:          row.ID,
+			Credentials: row.Credentials,
+			Login:       row.Login,
+			Installer:   row.Installer,
+			Install:     o.Install,
+			Env:         row.Env(ask),
+			Model:       ask.Model,
+			Yolo:        ask.Yolo || row.NeverAsks,
+			YoloAsked:   o.Yolo != nil,
+			HasPrompt:   prompt != "",
+			Args:        args,
+			CanContinue: len(row.Continue) > 0,
+		},
+	}, nil
+}
+
+const listHint = "aid --list shows what each agent can do"
+
+func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, error) {
+	name, source := agents.Default, ""
+	for _, choice := range []struct{ name, source string }{
+		{defaults.Agent, " in the config"},
+		{os.Getenv("DEVLAUNCH_AID_AGENT"), " in DEVLAUNCH_AID_AGENT"},
+		{os.Getenv("AID_AGENT"), " in AID_AGENT"},
+		{flag, ""},
+	} {
+		if choice.name != "" {
+			name, source = choice.name, choice.source
+		}
+	}
+	row, ok := defaults.Table.Find(name)
+	if !ok {
+		return row, cli.Usage(cli.Suggest(name, defaults.Table.Names(), "aid --list shows the agents"), "unknown agent %q%s", cli.Shorten(name), source)
+	}
+	return row, nil
+}
+
+// withDefaults applies each configured default that the line leaves open and the launch can meet.
+func withDefaults(flags launch.Flags, defaults launch.AgentDefaults, row agents.Agent) launch.Flags {
+	if defaults.Persist && !flags.Rm && !flags.Batch && hasPty(flags) {
+		flags.Persist = cmp.Or(flags.Persist, new(true))
+	}
+	if defaults.Credentials && slices.ContainsFunc(row.Credentials, func(name string) bool { return os.Getenv(name) != "" }) {
+		flags.Credentials = cmp.Or(flags.Credentials, new(true))
+	}
+	return flags
+}
+
+func hasPty(flags launch.Flags) bool {
+	if flags.TTY != nil {
+		return *flags.TTY
+	}
+	return cli.IsTerminal(os.Stdin) && cli.IsTerminal(os.Stdout)
+}

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"aid/launch/cli"
+)
+
+const usage = `Examples:
+  dl box                                   a login shell on an SSH host
+  dl box:src/api -b feat/x -- make test    a command, in a git worktree there
+  dl owner/repo@feat/x                     a shell in a devpod workspace
+
+Usage: dl [WS] [FLAGS] [-- [K=V...] CMD [ARG...]]      dl VERB --help
+` + cli.Workspaces + "\n"
+
+func (c command) help() string {
+	if c.verb != nil {
+		text := fmt.Sprintf("Example:\n  %s\n\nUsage: %s\n%s%s.\n\n%s",
+			c.verb.example, c.grammar.Synopsis(), strings.ToUpper(c.verb.summary[:1]), c.verb.summary[1:], c.grammar.FlagTable())
+		return strings.TrimSpace(text) + "\n"
+	}
+	var synopses []string
+	for _, v := range verbs() {
+		_, grammar := v.build()
+		synopses = append(synopses, strings.TrimPrefix(grammar.Synopsis(), "dl "))
+	}
+	return usage + cli.Wrap("verbs", synopses) + c.grammar.FlagHelp(c.line)
+}

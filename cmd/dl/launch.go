@@ -1,0 +1,62 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"syscall"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+// launchLine is a line with no verb: a shell, or the command after "--".
+type launchLine struct {
+	WS string `arg:"" optional:""`
+
+	launch.Flags
+
+	Aid     []string `hidden:""`
+	Ls      bool     `help:"the same as dl ls"`
+	Version bool     `group:"show" help:"print the version"`
+
+	args, argv []string // the whole line, and what follows "--"
+}
+
+func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int, error) {
+	switch {
+	case l.Version:
+		return 0, out.print(cli.Version("dl"))
+	case l.argv != nil && len(l.argv) == 0:
+		return 0, cli.Usage("name a command, or leave out -- for a shell", "nothing follows --")
+	case l.WS == "":
+		return 0, l.pick(c)
+	}
+	status, err := launch.Run(ctx, c, launch.Request{Workspace: l.WS, Argv: l.argv, Flags: l.Flags, Agent: launch.ParseAgent(l.Aid)})
+	// dl lss reads as a shell on a host called lss, until that fails.
+	if failure, ok := errors.AsType[*launch.Error](err); ok && failure.Code == 255 && l.argv == nil {
+		if name := cli.Nearest(l.WS, verbNames()); name != "" && !isListed(l.WS, l.SSHConfig) {
+			failure.Hint = "did you mean dl " + name + "? If not, " + failure.Hint
+		}
+	}
+	return status, err
+}
+
+func isListed(name, sshConfig string) bool {
+	return slices.ContainsFunc(launch.List(cli.Caller(cli.Silent{}), sshConfig), func(ws launch.Listed) bool { return ws.Name == name })
+}
+
+// pick asks for the workspace, and starts the line again with it.
+func (l *launchLine) pick(c launch.Caller) error {
+	ws, err := cli.Pick("dl", l.SSHConfig)
+	if err != nil {
+		return err
+	}
+	self, err := os.Executable()
+	if err == nil {
+		err = syscall.Exec(self, slices.Concat([]string{os.Args[0], ws}, l.args), c.Environ)
+	}
+	return fmt.Errorf("cannot start dl again: %w", err)
+}

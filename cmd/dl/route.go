@@ -1,0 +1,119 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+// command is a line with the action that it names.
+type command struct {
+	verb    *verb // nil for a launch
+	action  action
+	grammar *cli.Grammar
+	line    cli.Line
+	// verbSecond marks the order dl WS VERB.
+	verbSecond bool
+}
+
+// route finds the verb, as the first word or the second. A line with none is a launch.
+func route(args []string) command {
+	if len(args) > 0 {
+		if v := findVerb(args[0]); v != nil && !slices.ContainsFunc(args, isFromAid) {
+			return v.command(args[1:], false)
+		}
+	}
+	launcher := new(launchLine)
+	grammar := cli.New("dl", launcher)
+	line := grammar.Scan(args)
+	if !line.Has("aid") {
+		for i, word := range line.Words[:min(2, len(line.Words))] {
+			if v := findVerb(word); v != nil {
+				return v.command(line.Without(i), i == 1)
+			}
+		}
+		if i := slices.Index(args, "--ls"); line.Has("ls") && i >= 0 {
+			return findVerb("ls").command(slices.Concat(args[:i], args[i+1:]), false)
+		}
+	}
+	launcher.args, launcher.argv = args, line.Rest
+	return command{action: launcher, grammar: grammar, line: line}
+}
+
+// isFromAid spots aid's hidden flag. aid names only workspaces, even one called "up".
+func isFromAid(arg string) bool { return strings.HasPrefix(arg, "--aid=") }
+
+func findVerb(name string) *verb {
+	for _, v := range verbs() {
+		if v.name == name {
+			return &v
+		}
+	}
+	return nil
+}
+
+func verbNames() []string {
+	var names []string
+	for _, v := range verbs() {
+		names = append(names, v.name)
+	}
+	return names
+}
+
+func (v *verb) command(args []string, second bool) command {
+	action, grammar := v.build()
+	return command{verb: v, action: action, grammar: grammar, line: grammar.Scan(args), verbSecond: second}
+}
+
+// parse fills the action from the line.
+func (c command) parse() error {
+	err := c.grammar.Parse(c.line)
+	if c.verb == nil {
+		return err
+	}
+	if err == nil && c.line.Rest != nil {
+		err = cli.Usage("usage: "+c.grammar.Synopsis(), "%s takes no command after --", c.verb.name)
+	}
+	// dl box rm -rf build was hardly meant for our rm.
+	if failure, ok := errors.AsType[*launch.Error](err); ok && c.verbSecond && len(c.line.Words) > 0 {
+		failure.Hint += fmt.Sprintf("; to run a command there: dl %s -- %s", cli.Shorten(c.line.Words[0]), c.verb.name)
+	}
+	return err
+}
+
+// strayWords explains a second word that is no verb: a slip, or a command without its "--".
+func strayWords(words []string) error {
+	ws, second := cli.Shorten(words[0]), cli.Shorten(words[1])
+	hint := fmt.Sprintf("a command goes after --, as in: dl %s -- %s", ws, second)
+	if name := cli.Nearest(second, verbNames()); name != "" {
+		return cli.Usage("did you mean "+name+"? If not, "+hint, "unknown verb %q", second)
+	}
+	if name := cli.Nearest(ws, verbNames()); name != "" {
+		return cli.Usage("did you mean "+name+"? If not, "+hint, "unknown verb %q", ws)
+	}
+	return cli.Usage(hint, "unexpected argument %q", second)
+}
+
+// complete answers a Tab on the word typed after args.
+func complete(args []string, typed string) *cli.Tab {
+	cmd := route(args)
+	tab := cmd.grammar.Complete(cmd.line, typed)
+	if cmd.verb != nil || len(cmd.line.Words) > 1 || !cmd.line.AtWord(typed) {
+		return tab
+	}
+	for _, v := range verbs() {
+		if len(cmd.line.Words) == 0 || v.takesWorkspace() {
+			tab.Offer(v.name, v.summary)
+		}
+	}
+	return tab
+}
+
+func (v *verb) takesWorkspace() bool {
+	_, grammar := v.build()
+	return strings.Contains(grammar.Synopsis(), "WS")
+}

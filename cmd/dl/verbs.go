@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+// verbs lists dl's verbs. Help and completion follow from it.
+func verbs() []verb {
+	return []verb{
+		define[lsVerb]("ls", "list the workspaces, most recently used first", "dl ls --json"),
+		define[upVerb]("up", "create or start a workspace, and save variables for it", "dl up owner/repo --env DEPLOY_ENV=staging"),
+		define[stopVerb]("stop", "stop a devpod workspace", "dl stop owner/repo"),
+		define[restartVerb]("restart", "stop a devpod workspace and start it again", "dl restart owner/repo"),
+		define[recreateVerb]("recreate", "rebuild a devpod workspace's container", "dl recreate owner/repo"),
+		define[rmVerb]("rm", "remove a devpod workspace or a worktree", "dl rm box:src/api -b feat/x"),
+		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
+		define[disconnectVerb]("disconnect", "close a kept connection, or all of them", "dl disconnect box"),
+		define[completionVerb]("completion", "print the script that completes aid and dl", `eval "$(dl completion bash)"`),
+	}
+}
+
+// action is a struct with kong tags, which a parsed line fills.
+type action interface {
+	run(ctx context.Context, c launch.Caller, out *output) (status int, err error)
+}
+
+// verb is an action under its name.
+type verb struct {
+	name, summary, example string
+	// build is put off until a line needs it, since a grammar takes time to make.
+	build func() (action, *cli.Grammar)
+}
+
+func define[T any, P interface {
+	*T
+	action
+}](name, summary, example string) verb {
+	return verb{name, summary, example, func() (action, *cli.Grammar) {
+		target := new(T)
+		return P(target), cli.New("dl "+name, target)
+	}}
+}
+
+// hopFlags are the flags of each verb that may connect to a workspace.
+type hopFlags struct {
+	SSHConfig string `short:"F" placeholder:"FILE" help:"read this ssh config"`
+	Transport string `placeholder:"auto|native|openssh" help:"how to speak SSH"`
+	NoShare   bool   `help:"use a connection of its own"`
+	Batch     bool   `help:"never prompt"`
+	Verbose   bool   `short:"v" help:"show each step with its time"`
+}
+
+// request starts a verb's request to launch.
+func (f hopFlags) request(workspace string) launch.Request {
+	return launch.Request{Workspace: workspace, Flags: launch.Flags{
+		SSHConfig: f.SSHConfig, Transport: f.Transport, NoShare: f.NoShare, Batch: f.Batch, Verbose: f.Verbose,
+	}}
+}
+
+// forceFlag is the flag of each verb that can refuse for the user's own good.
+type forceFlag struct {
+	Force bool `help:"go on despite a running session or unsaved work"`
+}

@@ -1,0 +1,35 @@
+package picker
+
+import (
+	"bufio"
+	"strings"
+	"testing"
+)
+
+func TestKeysMakeAChoice(t *testing.T) {
+	items := []Item{{Name: "web2"}, {Name: "owner/repo@main"}, {Name: "web1"}}
+	for keys, want := range map[string]string{
+		"\r":                        "web2",
+		"web\r":                     "web2",
+		"orm\r":                     "owner/repo@main",
+		"\x1b[B\x1bOB\x1b[B\r":      "web1",
+		"\x1b[B\x1b[A\x1b[A\r":      "web2",
+		"\x1b[3~\x1b[1;5C1\r":       "web1",
+		"\x7fx\x7f1\r":              "web1",
+		"zzz\x1b[B\x15\r":           "web2",
+		"me@élan:src\x1b[B\x1b[A\r": "me@élan:src",
+		"web\x03":                   "",
+		"web\x1b":                   "",
+		"web":                       "",
+	} {
+		l, in := newList(items), bufio.NewReader(strings.NewReader(keys))
+		got, done := "", false
+		for !done {
+			got, done = l.press(readKey(in))
+			l.render(1, 1)
+		}
+		if got != want {
+			t.Errorf("%q chose %q, want %q", keys, got, want)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/alecthomas/kong"
+)
+
+// Line is a command line sorted into flags and words. Unlike a parse, it can be
+// had of a line that is wrong or half typed, and it keeps the order.
+type Line struct {
+	Flags []Flag
+	// Words are the arguments that are neither flags nor their values.
+	Words []string
+	// Rest is what follows "--". It is nil only if there is no "--".
+	Rest []string
+
+	args   []string
+	wordAt []int // each word's index in args
+}
+
+// Flag is one use of a flag.
+type Flag struct {
+	// Spelt is the flag as it was typed, without its value.
+	Spelt string
+	// Name is its long name, or empty if the grammar has no such flag.
+	Name string
+	// After counts the words before it.
+	After int
+
+	model    *kong.Flag
+	value    string
+	hasValue bool
+}
+
+func (f Flag) lacksValue() bool { return f.model != nil && !f.model.IsBool() && !f.hasValue }
+
+// Has reports whether the line holds the flag with that long name.
+func (l Line) Has(name string) bool {
+	return slices.ContainsFunc(l.Flags, func(f Flag) bool { return f.Name == name })
+}
+
+// Without is the line's arguments, less its nth word.
+func (l Line) Without(n int) []string {
+	return slices.Concat(l.args[:l.wordAt[n]], l.args[l.wordAt[n]+1:])
+}
+
+// Scan sorts args.
+func (g *Grammar) Scan(args []string) Line {
+	line := Line{args: args}
+	for i, arg := range args {
+		last := len(line.Flags) - 1
+		switch {
+		case arg == "--":
+			line.Rest = args[i+1:]
+			return line
+		case len(arg) > 1 && arg[0] == '-':
+			line.Flags = append(line.Flags, g.scanFlags(arg, len(line.Words))...)
+		case last >= 0 && line.Flags[last].lacksValue():
+			line.Flags[last].value, line.Flags[last].hasValue = arg, true
+		default:
+			line.Words, line.wordAt = append(line.Words, arg), append(line.wordAt, i)
+		}
+	}
+	return line
+}
+
+// scanFlags reads --name, --name=value, or a cluster such as -vbmain.
+func (g *Grammar) scanFlags(arg string, after int) []Flag {
+	use := func(spelt string) Flag {
+		f := Flag{Spelt: spelt, After: after, model: g.lookup(spelt)}
+		if f.model != nil {
+			f.Name = f.model.Name
+		}
+		return f
+	}
+	if strings.HasPrefix(arg, "--") {
+		spelt, value, hasValue := strings.Cut(arg, "=")
+		f := use(spelt)
+		f.value, f.hasValue = value, hasValue
+		return []Flag{f}
+	}
+	// Read as a cluster, -verbose would be -v -e rbose.
+	if long, _, _ := strings.Cut(arg, "="); len(long) > 2 && g.lookup("-"+long) != nil {
+		return []Flag{{Spelt: long, After: after}}
+	}
+	var flags []Flag
+	for tail := arg[1:]; tail != ""; {
+		_, size := utf8.DecodeRuneInString(tail)
+		f := use("-" + tail[:size])
+		tail = tail[size:]
+		if f.lacksValue() && tail != "" {
+			f.value, f.hasValue = tail, true
+		}
+		flags = append(flags, f)
+		if f.model == nil || f.hasValue {
+			break
+		}
+	}
+	return flags
+}

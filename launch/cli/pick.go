@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"aid/launch"
+	"aid/launch/cli/internal/picker"
+)
+
+// PickWord, as the first argument, makes a program call ServePicker.
+const PickWord = "__pick"
+
+// cancelled is the exit code after Ctrl-C or Esc, as a shell reports SIGINT.
+const cancelled = 128 + int(syscall.SIGINT)
+
+// Pick asks the user for a workspace. The caller must exec next.
+//
+// A session manager probes a pane for only a few seconds after its foreground
+// group changes. So the picker is a child in a group of its own, and the change
+// back comes just before the exec, however long the choice took.
+func Pick(program, sshConfig string) (string, error) {
+	tty := int(os.Stdin.Fd())
+	group, err := unix.IoctlGetInt(tty, unix.TIOCGPGRP)
+	if err != nil || group != syscall.Getpgrp() || !IsTerminal(os.Stderr) {
+		return "", Usage("name one, as in `"+program+" box`; dl ls lists them", "no workspace given, and no terminal to pick one on")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return "", fmt.Errorf("cannot start the picker: %w", err)
+	}
+	modes, err := term.GetState(tty)
+	if err != nil {
+		return "", fmt.Errorf("cannot start the picker: %w", err)
+	}
+
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	child := exec.CommandContext(ctx, self, PickWord, sshConfig)
+	child.Env = WithoutHint(os.Environ())
+	child.Stdin, child.Stderr = os.Stdin, os.Stderr
+	child.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: tty}
+	choice, err := child.Output()
+
+	takeForeground(tty, group)
+	_ = term.Restore(tty, modes) // in case the picker was killed; fails only if the terminal is gone
+	if _, ran := errors.AsType[*exec.ExitError](err); ran || ctx.Err() != nil {
+		return "", &launch.Error{Code: cancelled}
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot start the picker: %w", err)
+	}
+	return string(choice), nil
+}
+
+func takeForeground(tty, group int) {
+	// Asking from the background would stop us, unless SIGTTOU is ignored.
+	signal.Ignore(syscall.SIGTTOU)
+	_ = unix.IoctlSetPointerInt(tty, unix.TIOCSPGRP, group) // fails only if the terminal is gone
+	// An ignored signal stays ignored across exec, even after signal.Reset. A handled one does not.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTTOU)
+}
+
+// ServePicker is the child's side of Pick. It takes the arguments after PickWord.
+func ServePicker(args []string) error {
+	var items []picker.Item
+	for _, ws := range launch.List(Caller(Silent{}), strings.Join(args, "")) {
+		items = append(items, picker.Item{Name: ws.Name, Detail: describe(ws)})
+	}
+	choice, err := picker.Run(os.Stdin, os.Stderr, items)
+	if err != nil {
+		return fmt.Errorf("the picker failed: %w", err)
+	}
+	if choice == "" {
+		return &launch.Error{Code: cancelled}
+	}
+	_, err = os.Stdout.WriteString(choice)
+	return err
+}
+
+func describe(ws launch.Listed) string {
+	if ws.Target == "" || ws.Target == ws.Name {
+		return ws.Kind
+	}
+	return ws.Kind + " " + ws.Target
+}
+
+// HintVariable starts the entry from which a session manager learns a pane's agent.
+const HintVariable = "HERDR_AGENT="
+
+// WithoutHint is environ with no HintVariable left in it, however many it held.
+func WithoutHint(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, HintVariable) })
+}

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"aid/launch"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/suggest"
+)
+
+// Report prints err as "program: what went wrong" and a hint line, and returns
+// the exit code that goes with it.
+func Report(w io.Writer, program string, err error) int {
+	failure, ok := errors.AsType[*launch.Error](err)
+	if !ok {
+		failure = &launch.Error{Code: 1, Msg: err.Error()}
+	}
+	if failure.Msg != "" {
+		fmt.Fprintf(w, "%s: %s\n", program, Printable(failure.Msg))
+	}
+	if failure.Hint != "" {
+		fmt.Fprintf(w, "hint: %s\n", Printable(failure.Hint))
+	}
+	return failure.Code
+}
+
+// Usage is an error in the command line.
+func Usage(hint, format string, args ...any) error {
+	return fault.New(fault.Usage, hint, format, args...)
+}
+
+// Printable disarms the control characters in text that may come from a file
+// or a host, so that it cannot drive the terminal. Line ends and tabs stay.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return '?'
+		}
+		return r
+	}, text)
+}
+
+// Shorten cuts a user's word down to what fits in a one-line message, and
+// leaves out what may be a variable's value.
+func Shorten(word string) string {
+	const most = 60
+	if i := strings.IndexAny(word, "=\n"); i >= 0 {
+		word = strings.TrimSuffix(word[:i+1], "\n") + "..."
+	}
+	if len(word) > most {
+		word = strings.ToValidUTF8(word[:most], "") + "..."
+	}
+	return word
+}
+
+// Suggest is a hint that offers the name nearest to word, or otherwise if none is near.
+func Suggest(word string, names []string, otherwise string) string {
+	if name := Nearest(word, names); name != "" {
+		return "did you mean " + name + "?"
+	}
+	return otherwise
+}
+
+// Nearest is the name that word is a slip for or the start of, or "".
+func Nearest(word string, names []string) string {
+	word = strings.TrimLeft(Shorten(word), "-")
+	bare := make([]string, len(names))
+	for i, name := range names {
+		if bare[i] = strings.TrimLeft(name, "-"); len(word) > 3 && strings.HasPrefix(bare[i], word) {
+			return name
+		}
+	}
+	if i := slices.Index(bare, suggest.Nearest(word, bare)); i >= 0 {
+		return names[i]
+	}
+	return ""
+}
