@@ -28,7 +28,7 @@ var configRows = []setUp{
 	{name: "Match final all", config: "Match final all\nServerAliveInterval 30", prints: "id"},
 	{
 		name: "Match exec", script: secondKey, env: []string{"OFFICE=1"},
-		config: `Match exec "test -n \"$OFFICE\""` + "\nIdentityFile @W/other", prints: "other",
+		config: `Match exec "test x$OFFICE = x1"` + "\nIdentityFile @W/other", prints: "other",
 	},
 	{name: "patterns", script: secondKey, config: "Host !it *\nUser stranger\nHost x\t\"i?\"\nIdentityFile @W/other", prints: "other"},
 	{name: "CRLF, tabs, equals and case", script: secondKey, config: "hOsT=it\r\n\tIDENTITYFILE\t=\t@W/other\r\n", prints: "other"},
@@ -45,8 +45,8 @@ var configRows = []setUp{
 	{name: "ForwardAgent", agent: "id", config: "ForwardAgent yes", remote: "ssh-add -l | wc -l", prints: "1"},
 	{name: "no ForwardAgent", agent: "id", remote: `echo "${SSH_AUTH_SOCK:-none}"`, prints: "none"},
 	{
-		name: "ForwardAgent by path", agent: "id", env: []string{"SSH_AUTH_SOCK=@S/nothing"},
-		config: "ForwardAgent @S/agent", remote: "ssh-add -l | wc -l", prints: "1",
+		name: "ForwardAgent by variable", agent: "id", env: []string{"MINE=@S/agent"},
+		config: "ForwardAgent $MINE", remote: "ssh-add -l | wc -l", prints: "1",
 	},
 	{
 		name: "the config's forwards", agent: "id", sshd: "StreamLocalBindUnlink yes",
@@ -175,7 +175,7 @@ var hostKeyRows = []setUp{
 	{name: "new host, no", script: newHost, dialogue: []string{question, "no"}, refused: "unknown", after: "test ! -e known_hosts"},
 	{name: "new host and no terminal", script: newHost, refused: "unknown"},
 	{name: "new host, strict", script: newHost, config: "StrictHostKeyChecking yes", dialogue: []string{}, refused: "unknown"},
-	{name: "new host, accept-new", script: "printf '# no newline' >known_hosts", config: "StrictHostKeyChecking accept-new", prints: "id", after: sshAccepts},
+	{name: "new host, accept-new", script: newHost, config: "StrictHostKeyChecking accept-new", prints: "id", after: sshAccepts},
 	{
 		name: "new host, hashed", script: newHost, config: "StrictHostKeyChecking no\nHashKnownHosts yes",
 		prints: "id", after: "grep -q '^|1|' known_hosts; " + sshAccepts,

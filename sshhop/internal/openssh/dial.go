@@ -99,7 +99,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 
 func (d *Dialer) masterArgv(c *conn) []string {
 	options := []string{
-		"ControlMaster=yes", "ControlPersist=no", "RemoteCommand=none", "LogLevel=ERROR", "ConnectionAttempts=1",
+		"ControlMaster=yes", "ControlPersist=no", "RemoteCommand=none", "LogLevel=INFO", "ConnectionAttempts=1",
 		"StreamLocalBindMask=0177",
 	}
 	add := func(when bool, option string) {

@@ -17,7 +17,8 @@ func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error 
 	closed := find(said, "closed by remote host", "UNKNOWN port 65535", "Broken pipe") != ""
 	// When a proxy or a jump fails, ssh adds lines that tell the user nothing.
 	telling := slices.DeleteFunc(slices.Clone(said), func(line string) bool {
-		return strings.Contains(line, "UNKNOWN port 65535") || strings.HasPrefix(line, "kex_exchange_identification")
+		return strings.Contains(line, "UNKNOWN port 65535") || strings.HasPrefix(line, "kex_exchange_identification") ||
+			strings.HasPrefix(line, "Warning: Permanently added")
 	})
 	var words string
 	if len(telling) > 0 {
@@ -33,12 +34,13 @@ func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error 
 		}
 		return transport.Fail(transport.StageHostKey, hint, "the host key of %s was refused%s", h.Alias, words)
 	}
-	switch {
-	case find(said, "Permission denied (", "Too many authentication failures") != "":
+	switch denial := find(said, "Permission denied (", "Too many authentication failures"); {
+	case denial != "":
 		if find(said, "UNPROTECTED PRIVATE KEY FILE") != "" {
-			hint = "chmod 600 the key"
+			hint = "chmod 600 the key: ssh ignores one that others can read"
 		}
-		return transport.Fail(transport.StageLogin, hint, "%s refused the login%s", h.Account(), words)
+		why := strings.ToLower(strings.Trim(denial[strings.LastIndex(denial, ": ")+1:], " ."))
+		return transport.Fail(transport.StageLogin, hint, "%s refused the login: %s", refuser(hosts, denial), why)
 	case ctx.Err() != nil:
 		return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s: %v%s", h.Address(), context.Cause(ctx), words)
 	case find(said, "Could not resolve hostname") != "" && len(hosts) == 1:
@@ -51,6 +53,16 @@ func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error 
 		words = strings.ToLower(words[strings.LastIndex(words, ":"):])
 	}
 	return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s%s", h.Address(), words)
+}
+
+// refuser is the account in "user@host: Permission denied", which may be a jump host's.
+func refuser(hosts []*sshconfig.Host, denial string) string {
+	for _, h := range slices.Backward(hosts) {
+		if strings.HasPrefix(denial, h.User+"@"+h.HostName+":") {
+			return h.Account()
+		}
+	}
+	return hosts[len(hosts)-1].Account()
 }
 
 // wrongKey returns ssh's complaint of a changed or revoked host key, if it made one.
