@@ -46,6 +46,9 @@ func resumeArgv(c Caller, req Request, session string) []string {
 	if session == "" && (!agent.CanContinue || len(flags.Env)+len(flags.EnvFile)+len(agent.Args) > 0) {
 		return nil
 	}
+	if holdsLogin(req.Workspace) {
+		return nil
+	}
 	flags.Env, flags.EnvFile, flags.Rm, flags.Detach, flags.Verbose = nil, nil, false, false, false
 	flags.Transport = cmp.Or(flags.Transport, c.getenv("DL_TRANSPORT"))
 	flags.SSHConfig = cmp.Or(flags.SSHConfig, c.getenv("DL_SSH_CONFIG"))
@@ -65,4 +68,11 @@ func resumeArgv(c Caller, req Request, session string) []string {
 	words.either("--yolo", "--no-yolo", &agent.Yolo)
 	words.when("--continue", agent.CanContinue)
 	return append(words, flags.Args()...)
+}
+
+// holdsLogin reports whether workspace is an HTTP URL with a token or password before its host.
+func holdsLogin(workspace string) bool {
+	scheme, rest, _ := strings.Cut(workspace, "://")
+	authority, _, _ := strings.Cut(rest, "/")
+	return strings.HasPrefix(strings.ToLower(scheme), "http") && strings.Contains(authority, "@")
 }

@@ -31,6 +31,7 @@ func TestResumeArgv(t *testing.T) {
 		{name: "variables", workspace: "box", flags: Flags{Env: []string{"K"}}, agent: claude},
 		{name: "an env file", workspace: "box", flags: Flags{EnvFile: []string{"f"}}, agent: claude},
 		{name: "arguments", workspace: "box", agent: Agent{Name: "claude", CanContinue: true, Args: []string{"x"}}},
+		{name: "a token in the URL", workspace: "https://token@example.com/a/b.git", session: "claude", agent: claude},
 		{name: "no way to continue", workspace: "box", agent: Agent{Name: "amp"}},
 	} {
 		argv := resumeArgv(Caller{Dir: "/home/me"}, Request{Workspace: tc.workspace, Flags: tc.flags, Agent: &tc.agent}, tc.session)

@@ -94,8 +94,11 @@ func (j *job) checkFlags() error {
 // execute is the one place where a plan runs on the hop.
 func (j *job) execute(ctx context.Context, p plan, signals <-chan os.Signal) (int, error) {
 	cmd := j.command(p, signals)
+	leavePane := func() {}
+	defer func() { leavePane() }()
 	cmd.Started = func() {
 		j.recent().Touch(j.recentName())
+		leavePane = announce(j.Caller, j.Request, j.label(), "")
 	}
 	return j.hop.Run(ctx, cmd)
 }
