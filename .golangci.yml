@@ -31,6 +31,9 @@ linters:
     errcheck:
       exclude-functions:
         - io.WriteString
+    modernize:
+      disable:
+        - stringsbuilder # a few short strings read better with +=
     nolintlint:
       require-explanation: true
       require-specific: true

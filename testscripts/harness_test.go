@@ -167,7 +167,7 @@ func scriptParams(t *testing.T, hop sandbox.Hop, folder string) testscript.Param
 				for _, term := range s.terminals {
 					term.Close()
 				}
-				if s.t.(testscript.TFailed).Failed() {
+				if s.t.(interface{ Failed() bool }).Failed() {
 					s.Signal(syscall.SIGKILL) // the script did not get to end what it began
 				}
 				if err := done(); err != nil {
