@@ -31,6 +31,9 @@ func TestMain(m *testing.M) {
 			signal.Notify(make(chan os.Signal, 1), sig)
 		}
 	}
+	for fd := 3; fd < 1024; fd++ {
+		syscall.CloseOnExec(fd) // nor do they inherit the files that go test was given
+	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	var err error
