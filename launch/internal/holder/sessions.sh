@@ -1,0 +1,112 @@
+# Keeps the persistent sessions of one account. $1 is the function to run.
+#
+# A session is a folder named by its id, and a link "name.NAME" to that folder.
+# Each function works inside the folder, which keeps the socket's path short.
+
+# Machines that share a home directory do not share their processes.
+{ read -r machine </etc/machine-id; } 2>/dev/null
+machine=${machine%"${machine#??????}"}
+root=${XDG_STATE_HOME:-$HOME/.local/state}/dl/sessions/${machine:-host}
+unset TMUX TMUX_PANE
+
+exists=3 no_tmux=4 old_tmux=5
+
+line() {
+	text=
+	[ ! -e "$1" ] || IFS= read -r text <"$1"
+	printf '%s\n' "$text"
+}
+
+# clients prints how many are attached, or "gone". A tmux that is missing or of
+# another version proves nothing about the session.
+clients() {
+	answer=$(LC_ALL=C tmux -S socket display -p '#{session_attached}' 2>&1)
+	case $answer in
+	[0-9]*) echo "$answer" ;;
+	'' | 'no server running'* | 'error connecting'* | 'server exited'*) echo gone ;;
+	*) echo 0 ;;
+	esac
+}
+
+# list prints six lines a session.
+list() {
+	for link in "$root"/name.*; do
+		cd "$link" 2>/dev/null || continue
+		printf '%s\n' "${link##*/name.}"
+		clients
+		for file in record identity owner status; do line $file; done
+	done
+}
+
+# create ID NAME COLUMNS ROWS. stdin holds the record, the identity and then the
+# command's script, which goes through a FIFO so that no value is ever stored.
+create() {
+	case $(tmux -V 2>/dev/null) in
+	'') exit $no_tmux ;;
+	'tmux '[012].* | 'tmux 3.'[01] | 'tmux 3.'[01][a-z]) exit $old_tmux ;;
+	esac
+	mask=$(umask)
+	umask 077
+	mkdir -p "$root/$1" && cd "$root/$1" || exit
+	trap 'tmux -S socket kill-server 2>/dev/null; rm -rf "$root/$id"' EXIT
+	id=$1
+	IFS= read -r text && printf '%s\n' "$text" >record &&
+		IFS= read -r text && printf '%s' "$text" >identity &&
+		printf '%s' "$DL_TMUX_CONF" >tmux.conf && printf '%s' "$DL_PANE_SH" >pane.sh &&
+		mkfifo launch || exit
+	unset DL_TMUX_CONF DL_PANE_SH
+	term=screen-256color
+	infocmp tmux-256color >/dev/null 2>&1 && term=tmux-256color
+	echo "set -s default-terminal $term" >>tmux.conf
+
+	# Each attach points the link at its own connection's ssh-agent.
+	if [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
+		ln -s "$SSH_AUTH_SOCK" agent
+		SSH_AUTH_SOCK=$PWD/agent
+	fi
+	umask "$mask"
+	tmux -u -S socket -f tmux.conf new-session -d -x "$3" -y "$4" sh pane.sh </dev/null >/dev/null || exit
+
+	# Of two launches at once, one makes the link, and only its command starts.
+	ln -sn "$1" "../name.$2" 2>/dev/null || exit $exists
+	trap - EXIT
+	cat >launch
+}
+
+# attach ID OWNER [LAST]. With LAST this is a return after a drop, which yields
+# to anyone who has attached since LAST did.
+attach() {
+	cd "$root/$1" 2>/dev/null && [ ! -e status ] || return 0
+	if [ $# -gt 2 ]; then
+		case $(line owner) in "$2" | "$3") ;; *) return 0 ;; esac
+	fi
+	umask 077
+	echo "$2" >"owner.$2" && mv "owner.$2" owner
+	[ -s identity ] || printf '%s' "$DL_IDENTITY" >identity
+	[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
+	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
+	exec tmux -u -S socket attach-session -d >/dev/null 2>complaint
+}
+
+# show ID FILE
+show() {
+	cat "$root/$1/$2" 2>/dev/null || :
+}
+
+# remove ID NAME hangs up on the command, and kills it if it stays.
+remove() {
+	cd "$root/$1" 2>/dev/null || return 0
+	[ "$(readlink "../name.$2")" != "$1" ] || rm -f "../name.$2"
+	pid=$(line pid)
+	if [ ! -e status ] && [ "$(clients)" != gone ]; then
+		tmux -S socket kill-server
+		tries=0
+		while [ -n "$pid" ] && kill -s 0 -- "-$pid" 2>/dev/null; do
+			[ $((tries += 1)) -le 40 ] || { kill -s KILL -- "-$pid"; break; }
+			sleep 0.05
+		done
+	fi
+	cd .. && rm -rf "./$1"
+}
+
+"$@"
