@@ -53,7 +53,7 @@ func (j *job) connect(ctx context.Context) error {
 	if err := j.open(ctx); err != nil {
 		return err
 	}
-	err := j.slowly("connecting to "+j.label(), func() error { return j.hop.Connect(ctx) })
+	err := j.slowly("connecting to "+j.label(), func() error { return j.hop.Connect(ctx, j.wantsPty() && !j.persistent() && j.branch() == "") })
 	if failure, ok := errors.AsType[*sshhop.Error](err); ok && j.ws.guessed && failure.Stage == sshhop.StageNetwork {
 		failure.Hint = cmp.Or(j.didYouMean(j.ws.Target), failure.Hint)
 	}
@@ -77,6 +77,7 @@ func (j *job) hopOptions() (sshhop.Options, error) {
 		RunDir:         j.runDir(),
 		Transport:      cmp.Or(j.Flags.Transport, j.getenv("DL_TRANSPORT")),
 		Batch:          j.Flags.Batch,
+		NoPrompt:       j.noPrompt,
 		Idle:           hostIdle,
 		LocalForwards:  j.Flags.LocalForward,
 		RemoteForwards: j.Flags.RemoteForward,

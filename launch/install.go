@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"os"
 	"slices"
 
 	"aid/launch/internal/fault"
@@ -11,7 +10,7 @@ import (
 
 // executeMissing follows a plan whose agent was not found: it installs the
 // agent and runs the plan again, or says how to.
-func (j *job) executeMissing(ctx context.Context, p plan, signals <-chan os.Signal) (int, error) {
+func (j *job) executeMissing(ctx context.Context, p plan, signals signals) (int, error) {
 	program, installer := p.argv[0], j.Agent.Installer
 	missing := func(hint string) error {
 		return fault.New(fault.NotFound, hint, "%s is not installed in %s", program, j.label())

@@ -28,6 +28,8 @@ type job struct {
 	ws     workspace
 	// hop is nil until open.
 	hop *sshhop.Hop
+	// noPrompt makes the hop fail where it would ask.
+	noPrompt bool
 	// worktree is where --branch leads, once it is known.
 	worktree []string
 	// These are what this job brought into being, which --rm may take away.

@@ -43,12 +43,7 @@ func (j *job) readLine() (plan, error) {
 	if n < 0 {
 		n = len(j.Argv)
 	}
-	p := plan{argv: j.Argv[n:]}
-	if j.Flags.TTY != nil {
-		p.tty = *j.Flags.TTY
-	} else {
-		p.tty = term.IsTerminal(int(j.Stdin.Fd())) && term.IsTerminal(int(j.Stdout.Fd()))
-	}
+	p := plan{argv: j.Argv[n:], tty: j.wantsPty() || j.Flags.Detach}
 	var absent []string
 	var err error
 	if p.asked, absent, err = j.askedVariables(j.Argv[:n]); err != nil {
@@ -58,6 +53,13 @@ func (j *job) readLine() (plan, error) {
 		j.UI.Warn(name + " is not set here, so it is not passed on")
 	}
 	return p, checkLimits(p.argv, p.asked)
+}
+
+func (j *job) wantsPty() bool {
+	if j.Flags.TTY != nil {
+		return *j.Flags.TTY
+	}
+	return term.IsTerminal(int(j.Stdin.Fd())) && term.IsTerminal(int(j.Stdout.Fd()))
 }
 
 // plan completes what readLine began, once the workspace is known.
@@ -115,6 +117,9 @@ func (j *job) describe(p plan) error {
 	row("worktree", j.branch())
 	row("command", cmp.Or(strings.Join(quoted(p.argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.tty])
+	if j.persistent() {
+		row("session", cmp.Or(j.sessionName(), "persistent"))
+	}
 	for _, spec := range j.Flags.LocalForward {
 		row("forward", "-L "+spec)
 	}

@@ -46,6 +46,9 @@ func (j *job) remove(ctx context.Context, force bool) error {
 // guard says why verb (stop, restart, recreate or rm) should not go ahead
 // without --force. A worktree's unsaved work is checked as it is removed.
 func (j *job) guard(ctx context.Context, verb string) error {
+	if err := j.checkNoSession(ctx, verb); err != nil {
+		return err
+	}
 	if verb == "rm" && j.branch() == "" {
 		return j.checkUnsaved(ctx)
 	}

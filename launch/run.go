@@ -79,20 +79,22 @@ func (j *job) enter(ctx context.Context) (err error) {
 
 func (j *job) checkFlags() error {
 	f := j.Flags
-	persistent := f.Persist != nil && *f.Persist || f.Name != nil || f.Detach
 	switch {
-	case f.Rm && persistent:
+	case f.Rm && j.persistent():
 		return fault.New(fault.Usage, "add --no-persist, or leave out --rm and use dl rm later", "--rm cannot go with a persistent session")
 	case f.Rm && j.ws.pod == nil && f.Branch == nil:
 		return fault.New(fault.Usage, "add --branch, or leave out --rm", "--rm removes a devpod workspace or a worktree, and %s is neither", j.Workspace)
 	case f.Credentials != nil && *f.Credentials && j.Agent == nil:
 		return fault.New(fault.Usage, "launch with aid, or pass a variable with -e NAME", "--credentials needs an agent, and dl never guesses one")
 	}
-	return nil
+	return j.checkSessionFlags()
 }
 
 // execute is the one place where a plan runs on the hop.
-func (j *job) execute(ctx context.Context, p plan, signals <-chan os.Signal) (int, error) {
+func (j *job) execute(ctx context.Context, p plan, signals signals) (int, error) {
+	if j.persistent() {
+		return j.persist(ctx, p, signals)
+	}
 	cmd := j.command(p, signals)
 	leavePane := func() {}
 	defer func() { leavePane() }()

@@ -87,7 +87,7 @@ type Command struct {
 	// FreshLogin reads the login environment anew, as is due after an install.
 	FreshLogin bool
 	// Resumable marks a command that the caller can run again after a drop: a
-	// silent link counts as lost within seconds, and connecting is eager.
+	// silent link counts as lost within seconds. See [Hop.Reconnect].
 	Resumable bool
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
@@ -106,6 +106,7 @@ const (
 	StageProxy    = transport.StageProxy
 	StageHostKey  = transport.StageHostKey
 	StageLogin    = transport.StageLogin
+	StageForward  = transport.StageForward
 	StageShell    = transport.StageShell
 	StageDir      = transport.StageDir
 	StageNotFound = transport.StageNotFound

@@ -127,4 +127,3 @@ func (a *attempt) pumpStdout() {
 	splitter.Flush()
 	transport.Copy(&out, a.Stdout())
 }
-

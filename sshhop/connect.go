@@ -59,6 +59,9 @@ func (h *Hop) dial(ctx context.Context, asking func()) (transport.Conn, error) {
 	if h.dest.Local {
 		return local.New(h.opts.Environ), nil
 	}
+	if err := h.checkDial(ctx); err != nil {
+		return nil, err
+	}
 	h.mu.Lock()
 	dialing := transport.Dialing{Environ: h.helperEnviron(), RunDir: h.opts.RunDir, Step: h.opts.Step, ProxyTerminal: h.proxyTerminal}
 	h.mu.Unlock()

@@ -60,6 +60,9 @@ func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release fun
 		return release
 	}
 
+	if r.cmd.Resumable && r.hop.lost.PID != 0 {
+		r.terminal.Discard() // typed at a screen that was not there
+	}
 	_ = r.terminal.Raw() // fails only once the terminal is gone
 	go relayKeys(to, from, r.hop.escape(), left)
 	return func() {

@@ -2,10 +2,9 @@ package sshhop
 
 import (
 	"context"
-	"slices"
-	"strings"
 	"sync"
 
+	"aid/sshhop/internal/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
@@ -27,6 +26,10 @@ type Hop struct {
 	proxyTerminal bool
 	connected     bool
 
+	mayDial func(context.Context) error
+	// next is the shell that Connect opened, which the next command may use.
+	next       *pool.Shell
+	nextServes pool.Request
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
 }
@@ -107,7 +110,7 @@ type Login struct {
 // Login reads the login environment anew.
 func (h *Hop) Login(ctx context.Context) (Login, error) {
 	if h.dest.Local {
-		return Login{Shell: lookup(h.opts.Environ, "SHELL"), Path: lookup(h.opts.Environ, "PATH")}, nil
+		return Login{Shell: environ.Get(h.opts.Environ, "SHELL"), Path: environ.Get(h.opts.Environ, "PATH")}, nil
 	}
 	sh, err := h.open(ctx, pool.Request{FreshLogin: true})
 	if err != nil {
@@ -117,32 +120,13 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 	return Login{Shell: sh.Login.Shell, Path: sh.Login.Path, Trouble: sh.Login.Trouble}, nil
 }
 
-// Connect logs in now, which Run would otherwise do.
-func (h *Hop) Connect(ctx context.Context) error {
-	if h.shared() != nil && h.keeperRuns() {
-		return nil // and its spare shell is better left for the command
-	}
-	sh, err := h.open(ctx, pool.Request{})
-	if err != nil {
-		return err
-	}
-	return sh.Close()
-}
-
 // Close ends the forwards, and the connection unless it is shared.
-func (h *Hop) Close() { h.own.Close() }
+func (h *Hop) Close() {
+	h.setAside(nil, pool.Request{})
+	h.own.Close()
+}
 
 // Aliases lists the Host aliases of an ssh config, or of the user's own.
 func Aliases(configFile string, environ []string) ([]string, error) {
 	return route.Aliases(configFile, environ)
-}
-
-// lookup returns the last value that environ gives name.
-func lookup(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"aid/sshhop/internal/environ"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
@@ -112,9 +113,7 @@ func number(sig os.Signal) syscall.Signal {
 }
 
 func (r *run) request() pool.Request {
-	// devpod queues its connections, and each may start the workspace.
-	eager := r.cmd.Resumable && r.hop.lost.PID != 0 && len(r.hop.dest.Stdio) == 0
-	return pool.Request{Pty: r.cmd.TTY, FreshLogin: r.cmd.FreshLogin, Watch: r.cmd.Resumable, Eager: eager}
+	return pool.Request{Pty: r.cmd.TTY, FreshLogin: r.cmd.FreshLogin, Watch: r.cmd.Resumable}
 }
 
 // launch is the command as a script for sh.
@@ -124,7 +123,7 @@ func (r *run) launch(sh *pool.Shell, claim string) string {
 	if cmd.TTY {
 		l.Stty = r.modes()
 		// A TERM that was set on purpose is the user's own business.
-		if term := lookup(cmd.Env, "TERM"); !r.hop.dest.Local && term == lookup(r.hop.opts.Environ, "TERM") {
+		if term := environ.Get(cmd.Env, "TERM"); !r.hop.dest.Local && term == environ.Get(r.hop.opts.Environ, "TERM") {
 			l.Term = term
 		}
 		if len(cmd.Argv) == 0 {

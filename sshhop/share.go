@@ -36,6 +36,7 @@ func (h *Hop) newKeeper(settings pool.Options) *keeper.Client {
 		Socket:  filepath.Join(h.opts.RunDir, socketPrefix(h.Account())+digest(key)[:20]),
 		Options: settings,
 		Recipe:  keeper.Recipe{Route: h.route, Environ: h.helperEnviron(), RunDir: h.opts.RunDir, CanAsk: h.canAsk()},
+		MayDial: h.checkDial,
 		Ask:     h.ask,
 		Step:    h.opts.Step,
 	}
@@ -57,11 +58,6 @@ func (h *Hop) shared() *keeper.Client {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.keeper
-}
-
-func (h *Hop) keeperRuns() bool {
-	_, err := os.Stat(h.shared().Socket)
-	return err == nil
 }
 
 // Disconnect closes the shared connections to an Account, or to all if that is

@@ -24,7 +24,7 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 		return nil, err
 	}
 	for {
-		sh, err := r.hop.open(ctx, req)
+		sh, err := r.hop.take(ctx, req)
 		if err != nil {
 			return nil, err
 		}

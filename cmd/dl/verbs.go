@@ -17,6 +17,9 @@ func verbs() []verb {
 		define[recreateVerb]("recreate", "rebuild a devpod workspace's container", "dl recreate owner/repo"),
 		define[rmVerb]("rm", "remove a devpod workspace or a worktree", "dl rm box:src/api -b feat/x"),
 		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
+		define[psVerb]("ps", "list the persistent sessions", "dl ps box"),
+		define[attachVerb]("attach", "return to a persistent session", "dl attach box claude"),
+		define[endVerb]("end", "end a persistent session", "dl end box claude"),
 		define[disconnectVerb]("disconnect", "close a kept connection, or all of them", "dl disconnect box"),
 		define[completionVerb]("completion", "print the script that completes aid and dl", `eval "$(dl completion bash)"`),
 	}

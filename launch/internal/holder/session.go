@@ -43,6 +43,10 @@ func (r *Record) Digest(words ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
+// In reports whether the session was started in dir. JSON has mended any invalid
+// UTF-8 in the record, byte by byte, as a conversion to runes does.
+func (r *Record) In(dir string) bool { return string([]rune(r.Dir)) == string([]rune(dir)) }
+
 // Identity is the session manager's pane that a session belongs to.
 type Identity struct {
 	Agent     string `json:"agent,omitempty"`

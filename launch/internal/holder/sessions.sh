@@ -85,12 +85,13 @@ attach() {
 	[ -s identity ] || printf '%s' "$DL_IDENTITY" >identity
 	[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
-	exec tmux -u -S socket attach-session -d >/dev/null 2>complaint
+	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
+	exec tmux -u -S socket attach-session -d >/dev/null
 }
 
-# show ID FILE
-show() {
-	cat "$root/$1/$2" 2>/dev/null || :
+# output ID
+output() {
+	cat "$root/$1/output" 2>/dev/null || :
 }
 
 # remove ID NAME hangs up on the command, and kills it if it stays.

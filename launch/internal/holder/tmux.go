@@ -68,12 +68,12 @@ func (t Tmux) run(ctx context.Context, cmd sshhop.Command) (string, error) {
 	case status == statusExists:
 		return "", ErrExists
 	case status == statusNoTmux:
-		return "", fault.NoLaunch(install, "a persistent session needs tmux, and %s has none", t.Where)
+		return "", fault.New(fault.NoLaunch, install, "a persistent session needs tmux, and %s has none", t.Where)
 	case status == statusOldTmux:
-		return "", fault.NoLaunch(install, "a persistent session needs tmux 3.2 or newer, and that of %s is older", t.Where)
+		return "", fault.New(fault.NoLaunch, install, "a persistent session needs tmux 3.2 or newer, and that of %s is older", t.Where)
 	default:
 		complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return "", fault.NoLaunch("check that ~/.local/state there can be written to",
+		return "", fault.New(fault.NoLaunch, "check that ~/.local/state there can be written to",
 			"cannot keep sessions on %s: %q (status %d)", t.Where, complaint, status)
 	}
 }
@@ -150,15 +150,9 @@ func (t Tmux) Attach(ctx context.Context, a Attachment, terminal sshhop.Command)
 	return err
 }
 
-// Complaint returns why the last Attach failed.
-func (t Tmux) Complaint(ctx context.Context, s Session) (string, error) {
-	out, err := t.run(ctx, t.command("show", s.ID, "complaint"))
-	return strings.TrimSpace(out), err
-}
-
 // Output writes what an ended session left on its screen and above it.
 func (t Tmux) Output(ctx context.Context, s Session, to io.Writer) error {
-	out, err := t.run(ctx, t.command("show", s.ID, "output"))
+	out, err := t.run(ctx, t.command("output", s.ID))
 	if err != nil {
 		return err
 	}

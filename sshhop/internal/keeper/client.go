@@ -21,6 +21,8 @@ type Client struct {
 	Socket  string
 	Options pool.Options
 	Recipe  Recipe
+	// MayDial can forbid a new connection.
+	MayDial func(context.Context) error
 	Ask     transport.Asker
 	Step    func(string)
 }
@@ -77,6 +79,9 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 		case message.Lost:
 			return info, transport.ErrLost
 		case message.NeedRecipe:
+			if err := c.MayDial(ctx); err != nil {
+				return info, err
+			}
 			send(s.peer, toKeeper{Recipe: &c.Recipe})
 		case message.Question != nil:
 			text, err := c.Ask(ctx, *message.Question)

@@ -23,7 +23,7 @@ type slot struct {
 	opened, ready, ended *outcome
 	status               int
 
-	close  func()
+	close func()
 }
 
 // start fills a reserved slot in the background. If the server refuses it, the

@@ -38,4 +38,3 @@ while send 0; do
 done; exit 0; }
 `
 }
-

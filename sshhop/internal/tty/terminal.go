@@ -44,13 +44,16 @@ func (t *Terminal) Restore() {
 	t.set(setModes, t.found)
 }
 
-// Mute hides what is typed, and returns a function that discards it all.
-// Ctrl-C keeps working.
-func (t *Terminal) Mute() (unmute func()) {
+// Discard drops what has been typed and not read, and restores the modes.
+func (t *Terminal) Discard() {
+	t.set(flushAndSetModes, t.found)
+}
+
+// Mute hides what is typed. Ctrl-C keeps working.
+func (t *Terminal) Mute() {
 	muted := t.found
 	muted.Lflag &^= unix.ECHO
 	t.set(setModes, muted)
-	return func() { t.set(flushAndSetModes, t.found) }
 }
 
 func (t *Terminal) set(request uint, modes unix.Termios) {
