@@ -131,10 +131,8 @@ func (s *Sandbox) setUp() (err error) {
 }
 
 // Getenv returns a variable of Env.
-func (s *Sandbox) Getenv(name string) string { return lookup(s.Env, name) }
-
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
+func (s *Sandbox) Getenv(name string) string {
+	for _, entry := range slices.Backward(s.Env) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value
 		}
@@ -201,10 +199,10 @@ func (s *Sandbox) Processes() []procs.Process {
 	})
 }
 
-// Keepers lists the dl processes that have no home and name the run folder.
+// Keepers lists the Processes that are dl's keepers.
 func (s *Sandbox) Keepers() []procs.Process {
 	return slices.DeleteFunc(s.Processes(), func(p procs.Process) bool {
-		return lookup(p.Environ(), "HOME") != "" || !strings.Contains(strings.Join(p.Argv(), " "), s.Short+"/run")
+		return !slices.Contains(p.Argv(), "--internal-keeper")
 	})
 }
 
