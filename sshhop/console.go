@@ -40,10 +40,10 @@ func (r *run) modes() []string {
 // takeInput feeds the command until release is called, with the terminal raw
 // if there is a pty. It signals left when the user types the escape.
 func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release func()) {
-	from, release := r.cmd.Stdin, func() {}
+	from, stopReading := r.cmd.Stdin, func() {}
 	if r.terminal != nil {
 		if keys, err := r.terminal.Keys(); err == nil {
-			from, release = keys, keys.Close
+			from, stopReading = keys, keys.Close
 		}
 	}
 	if !r.cmd.TTY {
@@ -53,11 +53,11 @@ func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release fun
 			}
 			_ = to.CloseWrite() // the command may be gone
 		}()
-		return release
+		return stopReading
 	}
 	if r.terminal == nil {
 		go typeAll(to, from)
-		return release
+		return stopReading
 	}
 
 	if r.cmd.Resumable && r.hop.lost.PID != 0 {
@@ -66,7 +66,7 @@ func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release fun
 	_ = r.terminal.Raw() // fails only once the terminal is gone
 	go relayKeys(to, from, r.hop.escape(), left)
 	return func() {
-		release()
+		stopReading()
 		r.terminal.Restore()
 	}
 }

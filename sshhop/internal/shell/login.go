@@ -63,6 +63,10 @@ printf %s ` + string(p.Nonce) + " " + claimDir + ` "$dir" ` + string(p.Nonce) + 
 `
 }
 
+// reenter starts the shell that reads it once more, as an interactive one. A
+// shell that was exec'd with a pipe for its input has skipped those files.
+const reenter = `sh -c 'shell=$(readlink /proc/$PPID/exe || ps -o comm= -p $PPID); exec "$shell" -i -c "$DL_DUMP" </dev/null'`
+
 // Try answers on stdout.
 func (p Probe) Try(way ProbeWay) string {
 	dump := Quote(p.dump(loginEnv))
@@ -73,7 +77,7 @@ func (p Probe) Try(way ProbeWay) string {
 	case Typed:
 		// csh takes -l only on its own.
 		try = `case $SHELL in *csh) printf '%s\n' 'if (-r ~/.login) source ~/.login' ` + dump + ` | "$SHELL" -i;; ` +
-			`*) printf ' %s\n' ` + dump + ` | "$SHELL" -l -i;; esac`
+			`*) printf ' %s\n' ` + Quote(reenter) + " " + dump + ` | DL_DUMP=` + dump + ` "$SHELL" -l -i;; esac`
 	case Quiet:
 		try = `"$SHELL" -l -c ` + dump + ` </dev/null`
 	}
@@ -115,7 +119,7 @@ func (p Probe) environ(answer []byte, name string) map[string]string {
 	for entry := range strings.SplitSeq(text, "\x00") {
 		name, value, _ := strings.Cut(entry, "=")
 		switch name {
-		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY":
+		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "DL_DUMP":
 			// These describe the probe, not the user.
 		default:
 			if IsName(name) {
