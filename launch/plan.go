@@ -7,11 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
 	"aid/launch/internal/envfile"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/shellword"
 )
 
 // Linux refuses an argument or a variable of 128 KiB, and macOS 1 MiB in all.
@@ -137,13 +140,9 @@ func (j *job) describe(p plan) error {
 func quoted(words []string) []string {
 	shown := make([]string, len(words))
 	for i, word := range words {
-		switch {
-		case strings.ContainsFunc(word, func(r rune) bool { return !strconv.IsPrint(r) || r == '\'' || r == '\ufffd' }):
+		shown[i] = shellword.Quote(word)
+		if !utf8.ValidString(word) || strings.ContainsFunc(word, unicode.IsControl) {
 			shown[i] = strconv.Quote(word)
-		case word == "" || strings.ContainsAny(word, " \"`$\\;&|<>(){}[]*?!#"):
-			shown[i] = "'" + word + "'"
-		default:
-			shown[i] = word
 		}
 	}
 	return shown

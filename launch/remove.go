@@ -12,6 +12,7 @@ import (
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/git"
+	"aid/launch/internal/shellword"
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"
 	"aid/sshhop"
@@ -77,7 +78,7 @@ func (j *job) removePod(ctx context.Context, force bool) error {
 	}
 	if ownClone {
 		if left, err := clone.Remove(p.folder); err != nil {
-			j.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + quoted([]string{left})[0])
+			j.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + shellword.Quote(left))
 		}
 	}
 	_ = os.Remove(j.podFile("building"))

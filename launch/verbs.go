@@ -114,7 +114,7 @@ func changePod(ctx context.Context, c Caller, req Request, verb string, force bo
 }
 
 func (j *job) stop(ctx context.Context) error {
-	// devpod takes stopping a workspace that does not run for an error.
+	// With some providers it is an error to stop what does not run.
 	now, err := j.podState(ctx)
 	if err != nil || now == devpod.Stopped || now == devpod.NotFound {
 		return err

@@ -66,7 +66,7 @@ func (c CLI) Up(ctx context.Context, up Up) error {
 	if up.Recreate {
 		args = append(args, "--recreate")
 	}
-	_, err := c.run(ctx, "up", up.ID, append(args, "--log-output", "json")...)
+	_, err := c.run(ctx, "up", up.ID, args...)
 	return err
 }
 
@@ -101,23 +101,31 @@ func (c CLI) Delete(ctx context.Context, id string) error {
 }
 
 func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, error) {
-	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context})...)
-	failure, ok := errors.AsType[*child.Failure](err)
-	if !ok {
+	out, failure, err := c.try(ctx, verb, args...)
+	if failure == nil {
 		return out, err
 	}
-	log := messages(failure.Stdout + "\n" + failure.Stderr)
-	if len(log) == 0 {
-		log = []string{failure.Error()}
+	lack := diagnose(failure)
+	// When Docker is down, up says only "exit status 1". status says why.
+	if lack == nil && verb == "up" {
+		if _, why, _ := c.try(ctx, "status", id); why != nil {
+			lack = diagnose(why)
+		}
 	}
-	log = log[max(0, len(log)-logTail):]
-	if lack := diagnose(strings.Join(log, "\n")); lack != nil {
+	if lack != nil {
 		return "", lack
 	}
-	for _, line := range log {
+	log := messages(failure.Stdout + "\n" + cmp.Or(failure.Stderr, failure.Error()))
+	for _, line := range log[max(0, len(log)-logTail):] {
 		c.Log(line)
 	}
 	return "", fault.New(fault.NoLaunch, "the end of its log is above; devpod "+verb+" "+id+" --debug shows more", "devpod %s failed for %s", verb, id)
+}
+
+func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *child.Failure, error) {
+	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context, "--log-output", "json"})...)
+	failure, _ := errors.AsType[*child.Failure](err)
+	return out, failure, err
 }
 
 // messages returns the lines of a log that may be JSON, plain text or both.
@@ -133,8 +141,13 @@ func messages(log string) []string {
 	return lines
 }
 
-// diagnose recognises a machine that is not set up for devpod.
-func diagnose(log string) *fault.Error {
+// diagnose recognises a machine that is not set up for devpod. It reads only
+// devpod's last word: the lines before may be a container's, about its own Docker.
+func diagnose(failure *child.Failure) *fault.Error {
+	log := strings.TrimSpace(failure.Stderr)
+	if last := log[strings.LastIndex(log, "\n")+1:]; json.Valid([]byte(last)) {
+		log = strings.Join(messages(last), "\n")
+	}
 	log = strings.ToLower(log)
 	says := func(phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(log, phrase) })
@@ -142,7 +155,7 @@ func diagnose(log string) *fault.Error {
 	switch {
 	case says("no default provider", "no provider found"):
 		return fault.New(fault.NoLaunch, "add one: devpod provider add docker", "devpod has no provider")
-	case says(`"docker": executable file not found`, "docker command not found"):
+	case says("install docker:", `"docker": executable file not found`):
 		return fault.New(fault.NoLaunch, "install it, as with: sudo apt install docker.io", "docker is not installed")
 	case says("permission denied while trying to connect to the docker"):
 		return fault.New(fault.NoLaunch, "run: sudo usermod -aG docker $USER, then log in again", "docker refuses this user")
