@@ -191,6 +191,10 @@ func (j *job) up(ctx context.Context, doing string, up devpod.Up) error {
 	if err != nil {
 		return err
 	}
+	// Left to itself, devpod up would download Docker and install it.
+	if docker := p.store.Docker(p.record); docker != "" && !strings.Contains(docker, "/") && j.program(docker).Path == "" {
+		return devpod.NoDocker()
+	}
 	up.ID, up.Folder = p.id, p.folder
 	up.KeepIDE = p.record != nil && p.record.IDE.Name != "" && p.record.IDE.Name != "none"
 	return j.slowly(doing+p.id, func() error { return cli.Up(ctx, up) })

@@ -24,8 +24,8 @@ func TestWorkspaces(t *testing.T) {
 // devpod on PATH and the Docker engine that DOCKER_HOST names.
 func TestDevpod(t *testing.T) {
 	t.Parallel()
-	devpod, image := programs.StandIn("devpod"), "none"
-	var docker, dockerHost string
+	devpod, docker := programs.StandIn("devpod"), programs.Dir+"/system/false"
+	var image, dockerHost string
 	if os.Getenv("DL_TEST_DEVPOD") == "real" {
 		var err1, err2 error
 		devpod, err1 = exec.LookPath("devpod")
@@ -44,10 +44,7 @@ func TestDevpod(t *testing.T) {
 		env.Vars = append(env.Vars, s.Env...)
 		// The wrapper notes each call.
 		wrapper := fmt.Sprintf("#!/bin/sh\necho \"$1\" >>'%s/calls'\nexec '%s' \"$@\"\n", s.Work, devpod)
-		err := os.WriteFile(s.Work+"/bin/devpod", []byte(wrapper), 0o700)
-		if docker != "" {
-			err = errors.Join(err, os.Symlink(docker, s.Work+"/bin/docker"))
-		}
+		err := errors.Join(os.WriteFile(s.Work+"/bin/devpod", []byte(wrapper), 0o700), os.Symlink(docker, s.Work+"/bin/docker"))
 		env.Defer(func() {
 			left, _ := os.ReadDir(s.Home + "/.devpod/contexts/default/workspaces")
 			for _, workspace := range left {

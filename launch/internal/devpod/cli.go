@@ -141,6 +141,11 @@ func messages(log string) []string {
 	return lines
 }
 
+// NoDocker is the error for a machine without Docker's client.
+func NoDocker() *fault.Error {
+	return fault.New(fault.NoLaunch, "install it, as with: sudo apt install docker.io", "docker is not installed")
+}
+
 // diagnose recognises a machine that is not set up for devpod. It reads only
 // devpod's last word: the lines before may be a container's, about its own Docker.
 func diagnose(failure *child.Failure) *fault.Error {
@@ -156,7 +161,7 @@ func diagnose(failure *child.Failure) *fault.Error {
 	case says("no default provider", "no provider found"):
 		return fault.New(fault.NoLaunch, "add one: devpod provider add docker", "devpod has no provider")
 	case says("install docker:", `"docker": executable file not found`):
-		return fault.New(fault.NoLaunch, "install it, as with: sudo apt install docker.io", "docker is not installed")
+		return NoDocker()
 	case says("permission denied while trying to connect to the docker"):
 		return fault.New(fault.NoLaunch, "run: sudo usermod -aG docker $USER, then log in again", "docker refuses this user")
 	case says("cannot connect to the docker daemon", "failed to connect to the docker api"):

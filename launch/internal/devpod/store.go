@@ -20,6 +20,8 @@ import (
 type Store struct {
 	Context string
 	dir     string
+	// config is the text of config.yaml, and provider the one for new workspaces.
+	config, provider string
 }
 
 // Workspace is devpod's record of one workspace.
@@ -28,10 +30,13 @@ type Workspace struct {
 	Source Source `json:"source"`
 	// Devcontainer is relative to the source, and empty for the default file.
 	Devcontainer string `json:"devContainerPath"`
-	IDE          struct {
-		Name string `json:"name"`
-	} `json:"ide"`
-	LastUsed string `json:"lastUsed"`
+	IDE          named  `json:"ide"`
+	Provider     named  `json:"provider"`
+	LastUsed     string `json:"lastUsed"`
+}
+
+type named struct {
+	Name string `json:"name"`
 }
 
 // Source is what a workspace was made from.
@@ -52,22 +57,43 @@ type Build struct {
 // Open finds the store that devpod itself would use.
 func Open(home string, getenv func(string) string) Store {
 	root := cmp.Or(getenv("DEVPOD_HOME"), filepath.Join(home, ".devpod"))
-	context := getenv("DEVPOD_CONTEXT")
-	if context == "" {
-		context = defaultContext(cmp.Or(getenv("DEVPOD_CONFIG"), filepath.Join(root, "config.yaml")))
-	}
-	return Store{Context: context, dir: filepath.Join(root, "contexts", context, "workspaces")}
+	var s Store
+	s.config, _ = textfile.Read(cmp.Or(getenv("DEVPOD_CONFIG"), filepath.Join(root, "config.yaml")))
+	s.Context = cmp.Or(getenv("DEVPOD_CONTEXT"), s.setting("defaultContext"), "default")
+	s.provider = cmp.Or(getenv("DEVPOD_PROVIDER"), s.setting("contexts", s.Context, "defaultProvider"))
+	s.dir = filepath.Join(root, "contexts", s.Context, "workspaces")
+	return s
 }
 
-func defaultContext(configFile string) string {
-	text, _ := textfile.Read(configFile)
-	for line := range strings.Lines(text) {
-		if value, ok := strings.CutPrefix(line, "defaultContext:"); ok {
-			value, _, _ = strings.Cut(value, " #")
-			return cmp.Or(strings.Trim(value, " \t\n\"'"), "default")
+// Docker is the program that ws needs on this machine, or "" if its provider
+// needs none. A nil ws is a new workspace.
+func (s Store) Docker(ws *Workspace) string {
+	if ws != nil {
+		s.provider = ws.Provider.Name
+	}
+	if s.provider != "docker" {
+		return ""
+	}
+	return s.setting("contexts", s.Context, "providers", "docker", "options", "DOCKER_PATH", "value")
+}
+
+// setting follows keys through config.yaml, which devpod writes as plain nested
+// maps, two spaces a level. It returns "" for anything else.
+func (s Store) setting(keys ...string) string {
+	depth := 0
+	for line := range strings.Lines(s.config) {
+		indent := strings.Repeat("  ", depth)
+		if !strings.HasPrefix(line, indent) && strings.TrimSpace(line) != "" {
+			break
+		}
+		if value, ok := strings.CutPrefix(line, indent+keys[depth]+":"); ok {
+			if depth++; depth == len(keys) {
+				value, _, _ = strings.Cut(value, " #")
+				return strings.Trim(value, " \t\n\"'")
+			}
 		}
 	}
-	return "default"
+	return ""
 }
 
 // Has reports whether there is a record for id, readable or not.

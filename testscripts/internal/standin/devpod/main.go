@@ -10,7 +10,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -63,7 +62,7 @@ func run(l line) error {
 		return errors.New("the stand-in takes a command and its subject")
 	}
 	if l.words[0] == "provider" {
-		return provider(l.words[1], l.options)
+		return provider(l.options)
 	}
 	w := workspace{id: cmp.Or(l.id, l.words[1]), context: l.context}
 	if l.words[0] == "up" {
@@ -92,15 +91,23 @@ func home(parts ...string) string {
 	return filepath.Join(cmp.Or(os.Getenv("DEVPOD_HOME"), os.Getenv("HOME")+"/.devpod"), filepath.Join(parts...))
 }
 
-func provider(verb string, options map[string]string) error {
-	if verb == "delete" {
-		return os.Remove(home("provider.json"))
-	}
+func provider(options map[string]string) error {
 	if err := writeJSON(home("provider.json"), options); err != nil {
 		return err
 	}
-	return os.WriteFile(home("config.yaml"), []byte("defaultContext: default\n"), 0o600)
+	return os.WriteFile(home("config.yaml"), fmt.Appendf(nil, configYAML, cmp.Or(options["DOCKER_PATH"], "docker")), 0o600)
 }
+
+const configYAML = `contexts:
+  default:
+    defaultProvider: docker
+    providers:
+      docker:
+        options:
+          DOCKER_PATH:
+            value: %s
+defaultContext: default
+`
 
 var errNoEngine = errors.New("find dev container: docker ps: Cannot connect to the Docker daemon. Is the docker daemon running?")
 
@@ -109,10 +116,6 @@ func engine() error {
 	var options map[string]string
 	if readJSON(home("provider.json"), &options) != nil {
 		return errors.New("prepare workspace client: no default provider found")
-	}
-	if path := options["DOCKER_PATH"]; path != "" && path != "docker" {
-		_, err := exec.LookPath(path)
-		return fmt.Errorf("install docker: custom docker path %q not found: %w", path, err)
 	}
 	if options["DOCKER_HOST"] != "" {
 		return errNoEngine

@@ -27,6 +27,9 @@ type workspace struct {
 		IDE struct {
 			Name string `json:"name"`
 		} `json:"ide"`
+		Provider struct {
+			Name string `json:"name"`
+		} `json:"provider"`
 		Devcontainer string    `json:"devContainerPath,omitempty"`
 		LastUsed     time.Time `json:"lastUsed"`
 	}
@@ -83,7 +86,7 @@ func (w *workspace) up(l line) error {
 		return noEngine
 	}
 	if readJSON(w.file("workspace.json"), &w.record) != nil {
-		w.record.ID, w.record.Source.Folder = w.id, l.words[1]
+		w.record.ID, w.record.Source.Folder, w.record.Provider.Name = w.id, l.words[1], "docker"
 	}
 	w.record.IDE.Name = cmp.Or(l.ide, w.record.IDE.Name)
 	w.record.Devcontainer = cmp.Or(l.devcontainer, w.record.Devcontainer)
