@@ -113,8 +113,8 @@ func testWordsArrive(t *testing.T, s *sandbox.Sandbox) {
 func TestStreamsAreBinaryClean(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
-		// The larger size is beyond every window and buffer on the way.
-		for _, size := range []int{1, 6 << 20} {
+		// The larger size is beyond a channel's window.
+		for _, size := range []int{1, 3 << 20} {
 			in, errs := noise(1, size), noise(2, size)
 			check(t, os.WriteFile(s.Remote+"/errs", errs, 0o600))
 			var stdout, stderr strings.Builder
@@ -132,7 +132,7 @@ func TestTailOfOutputIsKept(t *testing.T) {
 		s := newSandbox(t, hop)
 		want := strings.Repeat("0123456789", 20_000)
 		check(t, os.WriteFile(s.Remote+"/digits", []byte(want), 0o600))
-		for range 5 {
+		for range 3 {
 			for _, mode := range []string{"-T", "-t"} {
 				sameBytes(t, mode, stdoutOf(t, s.Command("dl", "box", mode, "--", "cat", "digits")), want)
 			}

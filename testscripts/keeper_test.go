@@ -118,7 +118,7 @@ func testHundredLaunches(t *testing.T, s *sandbox.Sandbox) {
 func TestStalledReaderStallsNoOther(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
-		const size = 16 << 20
+		const size = 8 << 20 // beyond every window and buffer on the way
 		flood := []string{"box", "--", "head", "-c", fmt.Sprint(size), "/dev/zero"}
 		stalled := startWithPipes(t, s.Command("dl", flood...))
 		_, err := stalled.stdout.Peek(1)

@@ -121,11 +121,13 @@ func (t *Terminal) match(re *regexp.Regexp) (groups []string, rest string) {
 	return groups, rest
 }
 
-// Output returns all that has been shown so far.
+// Output returns all that has been shown so far, less the progress line that dl
+// draws and erases whenever a busy machine makes it slow to connect.
 func (t *Terminal) Output() string {
+	progress := regexp.MustCompile(`(\rdl: connecting to [^\x1b]*\x1b\[K)+\r\x1b\[K`)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return string(t.output)
+	return progress.ReplaceAllString(string(t.output), "")
 }
 
 // Resize changes the size of the window.
