@@ -82,7 +82,7 @@ func (a Agent) Argv(ask Ask) ([]string, error) {
 
 // Env is the variables that go with Argv, as NAME=value.
 func (a Agent) Env(ask Ask) []string {
-	if ask.Yolo {
+	if ask.Yolo || a.NeverAsks {
 		return a.YoloEnv
 	}
 	return nil

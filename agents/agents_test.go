@@ -109,6 +109,24 @@ func TestCustomRows(t *testing.T) {
 	}
 }
 
+func TestCustomRowsThatNeverAsk(t *testing.T) {
+	for _, tc := range []struct {
+		custom Custom
+		want   bool
+	}{
+		{Custom{Like: "gemini", Command: []string{"gemini", "--yolo"}}, true},
+		{Custom{Like: "devin", Command: []string{"devin", "--permission-mode", "dangerous"}}, true},
+		{Custom{Like: "devin", Command: []string{"devin", "--permission-mode", "normal"}}, false},
+		{Custom{Command: []string{"wrapper"}, NeverAsks: true}, true},
+		{Custom{Command: []string{"wrapper"}}, false},
+	} {
+		table, err := With(map[string]Custom{"mine": tc.custom})
+		if a, _ := table.Find("mine"); err != nil || a.NeverAsks != tc.want {
+			t.Errorf("%+v: NeverAsks is %t, %v", tc.custom, a.NeverAsks, err)
+		}
+	}
+}
+
 func TestBadCustomRows(t *testing.T) {
 	for want, custom := range map[string]map[string]Custom{
 		"not a built-in": {"mine": {Like: "clod"}},

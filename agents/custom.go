@@ -46,6 +46,7 @@ type Custom struct {
 	Continue    []string `toml:"continue"`
 	Credentials []string `toml:"credentials"`
 	Installer   string   `toml:"installer"`
+	NeverAsks   bool     `toml:"never_asks"`
 }
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
@@ -84,7 +85,21 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.Yolo, c.Yolo)
 	override(&row.Continue, c.Continue)
 	override(&row.Credentials, c.Credentials)
+	// A project file may choose any row but one that never asks, so this must not go unseen.
+	if c.NeverAsks || row.commandIsYolo() {
+		row.NeverAsks, row.Yolo = true, nil
+	}
 	return row, row.check()
+}
+
+// commandIsYolo reports whether Command already holds Yolo's first flag, with its value if it has one.
+func (a Agent) commandIsYolo() bool {
+	for i, word := range a.Yolo {
+		if (i == 0 || !strings.HasPrefix(word, "-")) && !slices.Contains(a.Command, word) {
+			return false
+		}
+	}
+	return len(a.Yolo) > 0
 }
 
 func override(field *[]string, with []string) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"embed"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -145,12 +144,4 @@ func (t *Tab) offerWorkspaces(line Line) {
 			t.Offer("devpod:"+ws.Name, describe(ws))
 		}
 	}
-}
-
-// expandHome does what the shell will do to ~/ once the line runs.
-func expandHome(path string) string {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return fmt.Sprintf("%s/%s", os.Getenv("HOME"), rest)
-	}
-	return path
 }

@@ -75,7 +75,8 @@ func Nearest(word string, names []string) string {
 			return name
 		}
 	}
-	if i := slices.Index(bare, suggest.Nearest(word, bare)); i >= 0 {
+	// Among short names nearly any word is close to one, so these must start alike.
+	if i := slices.Index(bare, suggest.Nearest(word, bare)); i >= 0 && word != "" && (len(word) > 4 || strings.EqualFold(word[:1], bare[i][:1])) {
 		return names[i]
 	}
 	return ""

@@ -44,25 +44,37 @@ _dl_expand() {
 	[[ ${words[0]##*/} == aid || ${words[0]##*/} == dl ]]
 }
 
+# _dl_lines sets COMPREPLY to the lines of $1. read would take them a byte at a time.
+_dl_lines() {
+	local IFS=$'\n' globbing=+f
+	[[ $- == *f* ]] && globbing=-f
+	set -f
+	COMPREPLY=($1)
+	set "$globbing"
+}
+
 _dl_complete() {
-	local words quoted kind offer
+	local words quoted answer
 	COMPREPLY=()
 	_dl_expand "${COMP_LINE:0:COMP_POINT}" || return 0
-	# Readline replaces only $2, the part of the word after its last break.
-	local typed=${words[${#words[@]} - 1]} part=${2//\\/}
-	local kept=${typed%"$part"}
-	{
-		read -r kind
-		while IFS=$'\t' read -r offer _; do
-			offer=${offer#"$kept"}
-			[[ $quoted ]] || printf -v offer %q "$offer"
-			COMPREPLY+=("$offer")
-		done
-	} <<<"$(command "${words[0]/#\~/$HOME}" __complete "${words[@]:1}" 2>/dev/null)"
-	case $kind in
+	answer=$(command "${words[0]/#\~/$HOME}" __complete "${words[@]:1}" 2>/dev/null)
+	_dl_lines "$answer"
+	case ${COMPREPLY[0]-} in
 	files) compopt -o default 2>/dev/null ;;
 	dirs) compopt -o dirnames 2>/dev/null ;;
 	esac
+	COMPREPLY=("${COMPREPLY[@]:1}")
+	((${#COMPREPLY[@]})) || return 0
+
+	# Readline replaces only $2, the part of the word after its last break.
+	local typed=${words[${#words[@]} - 1]} part=${2//\\/}
+	local kept=${typed%"$part"}
+	COMPREPLY=("${COMPREPLY[@]%$'\t'*}")
+	COMPREPLY=("${COMPREPLY[@]#"$kept"}")
+	if [[ -z $quoted ]]; then
+		printf -v answer '%q\n' "${COMPREPLY[@]}"
+		_dl_lines "$answer"
+	fi
 	return 0
 }
 complete -F _dl_complete aid dl

@@ -3,7 +3,7 @@
 
 _dl() {
 	local -a answer offers
-	local line program=${(Q)words[1]}
+	local program=${(Q)words[1]}
 	answer=("${(@f)$(command ${program/#\~/$HOME} __complete "${(@Q)words[2,CURRENT-1]}" "${(Q)PREFIX}" 2>/dev/null)}")
 	case $answer[1] in
 	files)
@@ -12,11 +12,15 @@ _dl() {
 		;;
 	dirs) _files -/ ;;
 	words)
-		# _describe takes word:description.
-		for line in $answer[2,-1]; do
-			offers+=("${${${${line//\\/\\\\}//:/\\:}%$'\t'}/$'\t'/:}")
-		done
-		_describe -V ${program:t} offers
+		shift answer
+		if (($#answer > 1 && $#answer < 100)); then
+			# _describe takes word:description. It is too slow for a long list.
+			offers=("${(@)${(@)${(@)${(@)answer//\\/\\\\}//:/\\:}%$'\t'}/$'\t'/:}")
+			_describe -V ${program:t} offers
+		else
+			offers=(${answer%$'\t'*})
+			compadd -V ${program:t} -a offers
+		fi
 		;;
 	esac
 }
