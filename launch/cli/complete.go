@@ -11,7 +11,7 @@ import (
 	"aid/launch"
 )
 
-// CompleteWord, as the first argument, makes a program answer a Tab. The words
+// CompleteWord is the first argument that makes a program answer a Tab. The words
 // up to the cursor follow it, unquoted; the last is the one being typed.
 const CompleteWord = "__complete"
 

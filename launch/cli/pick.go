@@ -18,7 +18,7 @@ import (
 	"aid/launch/cli/internal/picker"
 )
 
-// PickWord, as the first argument, makes a program call ServePicker.
+// PickWord is the first argument that makes a program call ServePicker.
 const PickWord = "__pick"
 
 // cancelled is the exit code after Ctrl-C or Esc, as a shell reports SIGINT.

@@ -88,7 +88,7 @@ _dl_aliases() {
 	while [[ $more ]]; do
 		more=''
 		for name in "${!BASH_ALIASES[@]}"; do
-			[[ $ours != *" $name "* ]] || continue
+			[[ $ours != *" $name "* && ${BASH_ALIASES[$name]} != *[\|\;\&]* ]] || continue
 			[[ ${BASH_ALIASES[$name]} == *aid* || ${BASH_ALIASES[$name]} == *dl* || $ours == *" ${BASH_ALIASES[$name]%% *} "* ]] || continue
 			_dl_expand "$name " && complete -F _dl_complete -- "$name" && ours+="$name " more=1
 		done
