@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/saved"
@@ -89,7 +90,14 @@ func (j *job) variablesToSave(words []string) (variables, error) {
 	if err != nil {
 		return nil, err
 	}
-	return j.withoutBarred(vars), checkLimits(nil, vars)
+	for _, v := range vars {
+		// JSON would change it without a word.
+		if !utf8.ValidString(v.value) {
+			return nil, fault.New(fault.Usage, "pass it with --env on each launch", "the value of %s is not UTF-8, so nothing was saved", v.name)
+		}
+	}
+	vars = j.withoutBarred(vars)
+	return vars, checkLimits(nil, vars)
 }
 
 func (j *job) save(ctx context.Context, vars variables) error {

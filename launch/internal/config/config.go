@@ -61,7 +61,7 @@ type Workspace struct {
 // Load reads the user's file at path, and the nearest project file at or above dir.
 func Load(path, dir string) (*Config, error) {
 	c := &Config{Path: path}
-	if err := decode(path, &c.user, "docs/config.md lists the keys"); err != nil {
+	if err := decode(path, &c.user, "the manual's config.md lists the keys"); err != nil {
 		return nil, err
 	}
 	var err error
@@ -173,5 +173,5 @@ func (c *Config) checkAgent(file, name string) error {
 	if _, ok := c.Agents.Find(name); ok || name == "" {
 		return nil
 	}
-	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "the agents are "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %q", file, name)
+	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "choose one of "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %q", file, name)
 }

@@ -1,9 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -14,7 +17,7 @@ import (
 )
 
 // decode reads the TOML at path, if there is any, and refuses every key for
-// which T has no field. keysHint is for one that is near no valid key.
+// which T has no field. keysHint says which keys there are.
 func decode[T any](path string, into *T, keysHint string) error {
 	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -27,7 +30,10 @@ func decode[T any](path string, into *T, keysHint string) error {
 	if strict, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		first := strict.Errors[0]
 		line, _ := first.Position()
-		key, valid := unknownKey(reflect.TypeFor[T](), first.Key())
+		var doc map[string]any
+		_ = toml.Unmarshal([]byte(text), &doc) // it has just been read
+		key, valid := unknownKey(reflect.TypeFor[T](), doc, first.Key())
+		key = cmp.Or(key, strings.Join(first.Key(), "."))
 		return fault.New(fault.Usage, didYouMean(key, valid, keysHint), "%s:%d: key %q is not allowed here", path, line, key)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -50,33 +56,38 @@ func plainly(err error) string {
 	return msg
 }
 
-// unknownKey follows a dotted key through t, and returns the first part that
-// has no field, with the keys that are valid in its place.
-func unknownKey(t reflect.Type, parts []string) (key string, valid []string) {
-	for _, key = range parts {
-		if t.Kind() == reflect.Map {
-			t = t.Elem()
-		} else if t.Kind() == reflect.Struct {
-			var next reflect.Type
-			valid = nil
-			for _, field := range reflect.VisibleFields(t) {
-				if tag := field.Tag.Get("toml"); strings.EqualFold(tag, key) && tag != "" {
-					next = field.Type
-				} else if tag != "" {
-					valid = append(valid, tag)
-				}
-			}
-			if t = next; t == nil {
-				break
+// unknownKey finds the one of suspects for which t has no field, and the keys
+// that are valid in its place. The decoder's own path skips inline tables.
+func unknownKey(t reflect.Type, table map[string]any, suspects []string) (unknown string, valid []string) {
+	fields := make(map[string]reflect.Type)
+	if t.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(t) {
+			if tag := field.Tag.Get("toml"); tag != "" {
+				fields[tag] = field.Type
 			}
 		}
 	}
-	return key, valid
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		inner := fields[strings.ToLower(key)]
+		if t.Kind() == reflect.Map {
+			inner = t.Elem()
+		}
+		if inner == nil && slices.Contains(suspects, key) {
+			return key, slices.Sorted(maps.Keys(fields))
+		}
+		if sub, ok := table[key].(map[string]any); ok && inner != nil {
+			if unknown, valid = unknownKey(inner, sub, suspects); unknown != "" {
+				return unknown, valid
+			}
+		}
+	}
+	return "", nil
 }
 
-func didYouMean(typed string, known []string, otherwise string) string {
+// didYouMean puts the known word nearest to typed, if any, before hint.
+func didYouMean(typed string, known []string, hint string) string {
 	if near := suggest.Nearest(typed, known); near != "" {
-		return "did you mean " + near + "?"
+		return "did you mean " + near + "? " + hint
 	}
-	return otherwise
+	return hint
 }

@@ -128,7 +128,7 @@ func parseURL(scheme, rest string) (Spelling, error) {
 	}
 	host, err := parseHostPort(authority)
 	host.Dir = path
-	if path != "" && path != "~" && !strings.HasPrefix(path, "~/") {
+	if hasPath && path != "~" && !strings.HasPrefix(path, "~/") {
 		host.Dir = "/" + path
 	}
 	return host, err
@@ -145,6 +145,9 @@ func cutAuthority(s string) (before, after string, found bool) {
 }
 
 func parseHostPort(s string) (Host, error) {
+	if at := strings.LastIndex(s, "@"); at >= 0 && strings.Contains(s[:at], ":") {
+		return Host{}, fault.New(fault.Usage, "leave it out; it is asked for if it is needed", "an ssh URL cannot hold a password")
+	}
 	account, port, hasPort := cutAuthority(s)
 	host, err := parseAccount(account)
 	if err != nil || !hasPort {
