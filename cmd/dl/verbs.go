@@ -21,6 +21,7 @@ func verbs() []verb {
 		define[attachVerb]("attach", "return to a persistent session", "dl attach box claude"),
 		define[endVerb]("end", "end a persistent session", "dl end box claude"),
 		define[disconnectVerb]("disconnect", "close a kept connection, or all of them", "dl disconnect box"),
+		define[doctorVerb]("doctor", "check each step of a launch, and say how to mend it", "dl doctor box"),
 		define[completionVerb]("completion", "print the script that completes aid and dl", `eval "$(dl completion bash)"`),
 	}
 }

@@ -101,7 +101,7 @@ func endpoint(fields []string) (e transport.Endpoint, why string) {
 			e.Host = "*"
 		}
 	}
-	if strings.ContainsAny(e.Host, "/[] \t\n") {
+	if strings.ContainsAny(e.Host, "/[]\\ \t\n") {
 		return e, strconv.Quote(e.Host) + " is not a host"
 	}
 	return e, ""
@@ -123,7 +123,7 @@ func Spec(f transport.Forward) string {
 	spell := func(e transport.Endpoint) string {
 		network, address := Address(e)
 		if network == "unix" {
-			return strings.NewReplacer(`\`, `\\`, ":", `\:`).Replace(address)
+			return strings.NewReplacer(`\`, `\\`, ":", `\:`, "[", `\[`).Replace(address)
 		}
 		return address
 	}

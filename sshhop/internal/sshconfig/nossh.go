@@ -67,19 +67,13 @@ func (r *Resolver) withoutSSH(q Query) (string, error) {
 	if q.Jump != "" {
 		s["proxyjump"] = []string{q.Jump}
 	}
-	visit := func(l line, block *bool) error {
-		switch {
-		case l.key == "host" && l.words() != nil && !strings.Contains(l.value, "?"): // the library misreads ?
-			*block = hostMatches(l.words(), q.Host)
-		case l.key == "match" && strings.EqualFold(l.value, "all"):
-			*block = true
-		case l.key == "host", l.key == "match", *block && !s.set(l):
-			return l.fail(installSSH, "this %s line cannot be read without ssh", l.key)
-		}
-		return nil
+	first := &pass{settings: s, name: q.Host}
+	if err := r.apply(first); err != nil {
+		return "", err
 	}
-	for _, root := range roots(r.File, r.Environ) {
-		if err := root.walk(r.Environ, 0, visit); err != nil {
+	s["hostname"] = []string{first.hostName()}
+	if first.wantsFinal {
+		if err := r.apply(&pass{settings: s, name: s.text("hostname"), final: true}); err != nil {
 			return "", err
 		}
 	}
@@ -93,6 +87,45 @@ func (r *Resolver) withoutSSH(q Query) (string, error) {
 		}
 	}
 	return text.String(), nil
+}
+
+// pass is one reading of the files. "Match final" asks for a second, under the host's real name.
+type pass struct {
+	settings
+	name              string
+	final, wantsFinal bool
+}
+
+func (p *pass) hostName() string {
+	return strings.ToLower(strings.NewReplacer("%h", p.name, "%%", "%").Replace(cmp.Or(p.text("hostname"), "%h")))
+}
+
+func (r *Resolver) apply(p *pass) error {
+	for _, root := range roots(r.File, r.Environ) {
+		if err := root.walk(r.Environ, 0, p.visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *pass) visit(l line, block *bool) error {
+	words := l.words()
+	criteria := strings.ToLower(strings.Join(words, " "))
+	patterns := words != nil && !strings.Contains(criteria, "?") // the library misreads ?
+	switch {
+	case l.key == "host" && patterns:
+		*block = hostMatches(words, p.name)
+	case l.key == "match" && criteria == "all":
+		*block = true
+	case l.key == "match" && criteria == "final all":
+		*block, p.wantsFinal = p.final, true
+	case l.key == "match" && patterns && len(words) == 2 && strings.HasPrefix(criteria, "host "):
+		*block = hostMatches(strings.Split(strings.ToLower(words[1]), ","), p.hostName())
+	case l.key == "host", l.key == "match", *block && !p.set(l):
+		return l.fail(installSSH, "this %s line cannot be read without ssh", l.key)
+	}
+	return nil
 }
 
 // set applies a line that is in force, and reports whether it was understood.
@@ -109,7 +142,7 @@ func (s settings) set(l line) bool {
 	switch proxy := l.key == "proxycommand" || l.key == "proxyjump"; {
 	case l.key == "setenv" && s[l.key] != nil: // only the first line counts
 	case form == repeated:
-		s[l.key] = append(s[l.key], words...)
+		s[l.key] = append(s[l.key], slices.DeleteFunc(words, func(w string) bool { return slices.Contains(s[l.key], w) })...)
 	case s[l.key] != nil, proxy && len(s["proxycommand"])+len(s["proxyjump"]) > 0:
 	default:
 		s[l.key] = []string{strings.Join(words, " ")}
@@ -155,10 +188,8 @@ func (r *Resolver) finish(s settings, alias string) error {
 	} {
 		fallback(key, ssh_config.Default(key))
 	}
-	h := &Host{Alias: alias, HostName: alias, User: s.text("user"), Port: s.number("port"), HostKeyAlias: s.text("hostkeyalias")}
+	h := &Host{Alias: alias, HostName: s.text("hostname"), User: s.text("user"), Port: s.number("port"), HostKeyAlias: s.text("hostkeyalias")}
 	x := &expander{Resolver: r, host: h}
-	h.HostName = strings.ToLower(x.tokens(cmp.Or(s.text("hostname"), "%h"), false))
-	s["hostname"] = []string{h.HostName}
 	for _, key := range []string{"userknownhostsfile", "identityagent", "forwardagent"} {
 		for i, value := range s[key] {
 			s[key][i] = x.tokens(value, true)
