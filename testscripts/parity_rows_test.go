@@ -49,6 +49,11 @@ var configRows = []setUp{
 		config: "ForwardAgent $MINE", remote: "ssh-add -l | wc -l", prints: "1",
 	},
 	{
+		name: "a forwarded key that only this machine may use", script: secondKey + "known 127.0.0.1 >plain", agent: "-H plain -h 127.0.0.1 other",
+		config: "ForwardAgent yes\nIdentitiesOnly yes",
+		remote: "ssh -F none -o IdentityFile=none -o UserKnownHostsFile=../known_hosts -p ${SSH_CLIENT##* } -l dev 127.0.0.1 echo in || echo out", prints: "out",
+	},
+	{
 		name: "the config's forwards", agent: "id", sshd: "StreamLocalBindUnlink yes",
 		config: "LocalForward @S/near @S/agent\nRemoteForward @S/far @S/near\nStreamLocalBindUnlink yes",
 		remote: `SSH_AUTH_SOCK=$TMPDIR/../far ssh-add -l | wc -l`, prints: "1",
@@ -129,6 +134,7 @@ var loginRows = []setUp{
 	{name: "IdentitiesOnly", script: secondKey, agent: "other", config: "IdentitiesOnly yes", prints: "id"},
 	{name: "IdentityAgent", script: secondKey, agent: "other", env: []string{"SSH_AUTH_SOCK=@S/nothing"}, config: "IdentityAgent @S/agent", prints: "other"},
 	{name: "IdentityAgent none", script: secondKey, agent: "other", config: "IdentityAgent none", prints: "id"},
+	{name: "key that the agent keeps for this host", script: secondKey + "known 127.0.0.1 >plain", agent: "-H plain -h 127.0.0.1 other", config: "IdentityFile none", prints: "other", viaSSH: true},
 	{name: "dead agent", env: []string{"SSH_AUTH_SOCK=@S/nothing"}, prints: "id"},
 	{
 		name: "certificate beside its key", script: ": >authorized; key ca; ssh-keygen -q -s ca -I me -n dev id.pub",

@@ -3,7 +3,6 @@ package forward
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"os"
 	"syscall"
@@ -74,22 +73,4 @@ func listenSocket(ctx context.Context, path string) (net.Listener, error) {
 		return nil, errors.Join(err, l.Close())
 	}
 	return l, nil
-}
-
-// Splice copies both ways, passing on each EOF, and then closes both ends.
-func Splice(a, b io.ReadWriteCloser) {
-	done := make(chan struct{})
-	pass := func(to, from io.ReadWriteCloser) {
-		_, err := io.Copy(to, from)
-		if half, ok := to.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
-			_ = to.Close()
-		}
-	}
-	go func() {
-		pass(a, b)
-		close(done)
-	}()
-	pass(b, a)
-	<-done
-	_, _ = a.Close(), b.Close()
 }

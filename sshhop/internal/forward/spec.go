@@ -16,10 +16,13 @@ const maxSocketPath = 103
 
 // Parse reads the argument of ssh's -L or -R. Local paths become absolute.
 func Parse(spec string, remote bool) (transport.Forward, error) {
-	f := transport.Forward{Remote: remote}
+	f, flag := transport.Forward{Remote: remote}, "-L"
+	if remote {
+		flag = "-R"
+	}
 	bad := func(why string) (transport.Forward, error) {
 		hint := "write [ADDRESS:]PORT or a socket's path, then a colon, then HOST:PORT or a socket's path"
-		return f, transport.Fail(transport.StageConfig, hint, "bad forward %s %q: %s", Flag(f), spec, why)
+		return f, transport.Fail(transport.StageConfig, hint, "bad forward %s %q: %s", flag, spec, why)
 	}
 	fields := split(spec)
 	cut := len(fields) - 2

@@ -46,7 +46,7 @@ func (c *conn) handshake(ctx context.Context, config *ssh.ClientConfig) error {
 func (c *conn) start() *conn {
 	c.done = make(chan struct{})
 	if c.agent != "" {
-		go c.serveAgent(c.client.HandleChannelOpen("auth-agent@openssh.com"))
+		go serveAgent(c.agent, c.client.HandleChannelOpen("auth-agent@openssh.com"))
 	}
 	go func() {
 		_ = c.client.Wait()
@@ -54,25 +54,6 @@ func (c *conn) start() *conn {
 		_ = c.Close()
 	}()
 	return c
-}
-
-func (c *conn) serveAgent(requests <-chan ssh.NewChannel) {
-	for request := range requests {
-		go func() {
-			socket, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: c.agent})
-			if err != nil {
-				_ = request.Reject(ssh.ConnectionFailed, "no agent")
-				return
-			}
-			channel, requests, err := request.Accept()
-			if err != nil {
-				_ = socket.Close()
-				return
-			}
-			go ssh.DiscardRequests(requests)
-			forward.Splice(socket, channel)
-		}()
-	}
 }
 
 func (c *conn) Done() <-chan struct{} { return c.done }
@@ -136,9 +117,27 @@ func serve(listener net.Listener, dial func() (net.Conn, error)) {
 				_ = near.Close()
 				return
 			}
-			forward.Splice(near, far)
+			splice(near, far)
 		}()
 	}
+}
+
+// splice copies both ways, passing on each EOF, and then closes both ends.
+func splice(a, b io.ReadWriteCloser) {
+	done := make(chan struct{})
+	pass := func(to, from io.ReadWriteCloser) {
+		_, err := io.Copy(to, from)
+		if half, ok := to.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
+			_ = to.Close()
+		}
+	}
+	go func() {
+		pass(a, b)
+		close(done)
+	}()
+	pass(b, a)
+	<-done
+	_, _ = a.Close(), b.Close()
 }
 
 func (c *conn) Close() error {

@@ -52,6 +52,9 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 			defer stop()
 			shell := cmp.Or(environ.Get(d.Environ, "SHELL"), "/bin/sh")
 			w, err = d.proxy([]string{shell, "-c", "exec " + h.ProxyCommand}, "the proxy command of "+h.Alias)
+			if err == nil && !d.ProxyTerminal {
+				d.User.Overhear(ctx, w.proxy.Said)
+			}
 		default:
 			w, err = d.tcp(ctx, h)
 		}
@@ -105,6 +108,9 @@ func (d *Dialer) tcp(ctx context.Context, h *sshconfig.Host) (*wire, error) {
 		return tcpWire(socket.(*net.TCPConn)), nil //nolint:forcetypeassert // that is what was dialled
 	}
 	if _, ok := errors.AsType[*net.DNSError](err); ok && ctx.Err() == nil {
+		if d.Yield { // ssh also has the C library's resolvers, such as mDNS
+			return nil, &UnableError{Why: h.HostName + " is not in DNS"}
+		}
 		return nil, transport.Fail(transport.StageNetwork, "check the spelling, or add a Host block for it to the ssh config", "cannot resolve host %s", h.HostName)
 	}
 	return nil, transport.Fail(transport.StageNetwork, checkHost, "cannot connect to %s: %v", h.Address(), cause(ctx, err))
@@ -127,8 +133,10 @@ func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.
 
 // login runs the handshake with h over the newest wire.
 func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	record := hostkeys.Read(h)
-	l := &login{Dialer: d, host: h}
+	l := &login{Dialer: d, host: h, prompts: map[string]int{}}
 	defer l.close()
 	var hostKey ssh.PublicKey
 	config := &ssh.ClientConfig{
@@ -149,7 +157,9 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 			return err
 		},
 		BannerCallback: func(text string) error {
-			l.hold(ctx, text)
+			text = strings.TrimSpace(child.Printable(text))
+			l.banner = text
+			d.User.Overhear(ctx, func() []string { return []string{text} })
 			return nil
 		},
 		AuthCallback: func(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) { return l.next(ctx, state) },

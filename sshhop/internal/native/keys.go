@@ -3,6 +3,7 @@ package native
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
@@ -21,9 +21,6 @@ import (
 	"aid/sshhop/internal/hostkeys"
 	"aid/sshhop/internal/transport"
 )
-
-// approvalTime is how long an agent may wait for the user to approve a signature.
-const approvalTime = time.Minute
 
 var errNoKey = errors.New("the key cannot be used")
 
@@ -140,26 +137,41 @@ func publicHalf(file string) (key ssh.PublicKey, exists bool) {
 
 // offer returns the signer for one attempt, or none if the key is not to be tried.
 func (l *login) offer(ctx context.Context, id *identity) []ssh.Signer {
-	s := &lazySigner{public: id.public, load: func() ssh.Signer { return l.unlock(ctx, id.file) }}
-	switch {
-	case id.inAgent != nil:
-		s.load = func() ssh.Signer { return id.inAgent }
-		if l.User.Present() {
-			s.await = l.User.Await
-		}
-	case id.public == nil:
-		signer := s.load()
-		if signer == nil {
+	var unlocked ssh.Signer
+	public := id.public
+	if public == nil {
+		if unlocked = l.unlock(ctx, id.file); unlocked == nil {
 			return nil
 		}
-		s.public, s.load = signer.PublicKey(), func() ssh.Signer { return signer }
+		public = unlocked.PublicKey()
 	}
-	if s.algorithms = l.algorithms(s.public); len(s.algorithms) == 0 {
+	algorithms := l.algorithms(public)
+	if len(algorithms) == 0 {
 		l.note("the ssh config rules out " + id.name)
 		return nil
 	}
 	l.attempt(id.name)
-	return []ssh.Signer{s}
+	return []ssh.Signer{&lazySigner{public, algorithms, func(data []byte, algorithm string) (*ssh.Signature, error) {
+		if id.inAgent != nil {
+			defer l.User.Errand()() // it may want a touch or a click
+			signature, err := sign(id.inAgent, data, algorithm)
+			if err != nil { // as for a key restricted with "ssh-add -h", which takes ssh's proof of the host
+				l.unable = "the agent would not sign"
+			}
+			return signature, err
+		}
+		if unlocked == nil {
+			unlocked = l.unlock(ctx, id.file)
+		}
+		return sign(unlocked, data, algorithm)
+	}}}
+}
+
+func sign(signer ssh.Signer, data []byte, algorithm string) (*ssh.Signature, error) {
+	if signer, ok := signer.(ssh.AlgorithmSigner); ok {
+		return signer.SignWithAlgorithm(rand.Reader, data, algorithm)
+	}
+	return nil, errNoKey
 }
 
 // algorithms lists the signature algorithms that the config allows for key.
@@ -226,31 +238,20 @@ func (l *login) decrypt(ctx context.Context, file string, data []byte) (ssh.Sign
 	return nil, errNoKey
 }
 
-// lazySigner loads its private key only once the server has accepted the public one.
+// lazySigner needs its private key only once the server has accepted the public one.
 type lazySigner struct {
 	public     ssh.PublicKey
 	algorithms []string
-	load       func() ssh.Signer
-	// await, if set, stops the dial's clock: an agent may want a touch or a click.
-	await func() (resume func())
+	sign       func(data []byte, algorithm string) (*ssh.Signature, error)
 }
 
 func (s *lazySigner) PublicKey() ssh.PublicKey { return s.public }
 func (s *lazySigner) Algorithms() []string     { return s.algorithms }
 
-func (s *lazySigner) Sign(rand io.Reader, data []byte) (*ssh.Signature, error) {
-	return s.SignWithAlgorithm(rand, data, s.algorithms[0])
+func (s *lazySigner) Sign(_ io.Reader, data []byte) (*ssh.Signature, error) {
+	return s.sign(data, s.algorithms[0])
 }
 
-func (s *lazySigner) SignWithAlgorithm(rand io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
-	signer, ok := s.load().(ssh.AlgorithmSigner)
-	if !ok {
-		return nil, errNoKey
-	}
-	if s.await != nil {
-		resume := s.await()
-		defer resume()
-		defer time.AfterFunc(approvalTime, resume).Stop()
-	}
-	return signer.SignWithAlgorithm(rand, data, algorithm)
+func (s *lazySigner) SignWithAlgorithm(_ io.Reader, data []byte, algorithm string) (*ssh.Signature, error) {
+	return s.sign(data, algorithm)
 }

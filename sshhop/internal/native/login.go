@@ -6,8 +6,6 @@ import (
 	"net"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"golang.org/x/crypto/ssh"
 
@@ -35,16 +33,11 @@ type login struct {
 	unable string
 	urgent bool
 
-	banner struct {
-		sync.Mutex
-		text string
-	}
+	// banner is shown only before a question, since a launch that goes well prints nothing.
+	banner string
 }
 
 func (l *login) next(ctx context.Context, state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
-	if l.offered == nil {
-		l.prompts = map[string]int{}
-	}
 	l.offered = append([]string{}, state.AllowedMethods...)
 	for _, method := range l.host.Methods {
 		if ctx.Err() != nil {
@@ -124,42 +117,22 @@ func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
 				return nil, err
 			}
 		}
+		context.AfterFunc(ctx, l.User.Errand()) // the server may now ring a phone
 		return answers, nil
 	})
 }
 
 func (l *login) ask(ctx context.Context, kind transport.QuestionKind, text string) (string, error) {
-	l.showBanner(ctx)
+	if l.banner != "" && l.User.Present() {
+		l.User.Tell(ctx, l.banner)
+		l.banner = ""
+	}
 	answer, err := l.User.Ask(ctx, kind, text)
 	if err != nil {
 		l.note("a question went unanswered")
 		l.prompts["password"], l.prompts["keyboard-interactive"] = l.host.PasswordPrompts, l.host.PasswordPrompts
 	}
 	return answer, err
-}
-
-// hold keeps the server's banner back, since a launch that goes well prints
-// nothing. It is shown before a question, or if the login stalls: it may be
-// telling the user to approve it elsewhere.
-func (l *login) hold(ctx context.Context, text string) {
-	l.banner.Lock()
-	defer l.banner.Unlock()
-	l.banner.text += text
-	time.AfterFunc(2*time.Second, func() { l.showBanner(ctx) })
-}
-
-func (l *login) takeBanner() string {
-	l.banner.Lock()
-	defer l.banner.Unlock()
-	text := l.banner.text
-	l.banner.text = ""
-	return strings.TrimSpace(child.Printable(text))
-}
-
-func (l *login) showBanner(ctx context.Context) {
-	if text := l.takeBanner(); text != "" && l.User.Present() {
-		l.User.Tell(ctx, text)
-	}
 }
 
 func (l *login) attempt(what string) {
@@ -191,7 +164,6 @@ func (l *login) refusal() error {
 }
 
 func (l *login) close() {
-	l.takeBanner()
 	if l.agent != nil {
 		_ = l.agent.Close()
 	}

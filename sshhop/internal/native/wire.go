@@ -60,22 +60,22 @@ func (r *eagerReader) Read(p []byte) (int, error) {
 // proxy starts argv and makes a wire of its stdin and stdout.
 func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
 	d.Step("starting " + name)
-	fail := func(err error) (*wire, error) {
-		return nil, transport.Fail(transport.StageNetwork, "check that it is installed", "cannot start %s: %v", name, err)
+	fail := func(err error) error {
+		return transport.Fail(transport.StageNetwork, "check that it is installed", "cannot start %s: %v", name, err)
 	}
 	path := environ.LookPath(d.Environ, argv[0])
 	if path == "" {
-		return fail(os.ErrNotExist)
+		return nil, fail(os.ErrNotExist)
 	}
 	stdin, w, err := os.Pipe()
 	if err != nil {
-		return fail(err)
+		return nil, fail(err)
 	}
 	defer stdin.Close()
 	r, stdout, err := os.Pipe()
 	if err != nil {
 		_ = w.Close()
-		return fail(err)
+		return nil, fail(err)
 	}
 	defer stdout.Close()
 	p, err := child.Start(child.Spec{
@@ -84,7 +84,7 @@ func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
 	})
 	if err != nil {
 		_, _ = r.Close(), w.Close()
-		return fail(err)
+		return nil, fail(err)
 	}
 	out := newWire(r, w, func() { _, _ = w.Close(), r.Close() })
 	out.proxy, out.name = p, name

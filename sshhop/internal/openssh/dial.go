@@ -78,6 +78,9 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 	if err != nil {
 		return transport.Fail(transport.StageConfig, "reinstall OpenSSH's client", "cannot start ssh: %v", err)
 	}
+	if !d.ProxyTerminal {
+		d.User.Overhear(ctx, c.master.Said)
+	}
 	for start := time.Now(); ; {
 		if c.control, err = dialControl(ctx, c.socket); err == nil {
 			break

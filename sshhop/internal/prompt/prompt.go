@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 
 // ErrNobody is the answer to every question when nobody can be asked.
 var ErrNobody = errors.New("nobody can be asked")
+
+// errandTime is how long the user gets for approving a login somewhere else.
+const errandTime = time.Minute
 
 // User is the person behind one attempt to connect.
 type User struct {
@@ -48,7 +52,7 @@ func (u *User) Ask(ctx context.Context, kind transport.QuestionKind, text string
 	if !u.Present() {
 		return "", ErrNobody
 	}
-	defer u.Await()()
+	defer u.pause()()
 	return u.ask(ctx, transport.Question{Text: text, Kind: kind})
 }
 
@@ -59,8 +63,44 @@ func (u *User) Tell(ctx context.Context, text string) {
 	}
 }
 
-// Await stops the clock until resume is called, which may be done twice.
-func (u *User) Await() (resume func()) {
+// Errand stops the clock until done is called, or for a minute, while the user
+// may be busy with a phone, a browser or a security key.
+func (u *User) Errand() (done func()) {
+	if !u.Present() {
+		return func() {}
+	}
+	resume := u.pause()
+	timer := time.AfterFunc(errandTime, resume)
+	return func() {
+		timer.Stop()
+		resume()
+	}
+}
+
+// Overhear follows what a server or proxy has said, while ctx lasts. That is
+// kept from the user, unless the login stalls after it has given them a link to open.
+func (u *User) Overhear(ctx context.Context, said func() []string) {
+	if !u.Present() {
+		return
+	}
+	go func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(time.Second):
+			}
+			if text := strings.Join(said(), "\n"); strings.Contains(text, "https://") {
+				u.Tell(ctx, text)
+				context.AfterFunc(ctx, u.Errand())
+				return
+			}
+		}
+	}()
+}
+
+// pause stops the clock until resume is called, which may be done twice.
+func (u *User) pause() (resume func()) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.waiting++; u.waiting == 1 {

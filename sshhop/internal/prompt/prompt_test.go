@@ -30,6 +30,25 @@ func TestQuestionsAreOffTheClock(t *testing.T) {
 	})
 }
 
+func TestLinkToOpenIsShownAndWaitedFor(t *testing.T) {
+	for said, want := range map[string]time.Duration{"welcome": 10 * time.Second, "open https://example.com/a": 70 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			told := make(chan string, 1)
+			start := time.Now()
+			ctx, user, end := Begin(t.Context(), 10*time.Second, func(_ context.Context, q transport.Question) (string, error) {
+				told <- q.Text
+				return "", nil
+			}, false)
+			defer end()
+			user.Overhear(ctx, func() []string { return []string{said} })
+			<-ctx.Done()
+			if took := time.Since(start); took != want || (len(told) == 1) != (said != "welcome") {
+				t.Errorf("after %q the attempt took %v, with %d notices", said, took, len(told))
+			}
+		})
+	}
+}
+
 func TestQuietUserIsToldButNotAsked(t *testing.T) {
 	var heard []string
 	ctx, user, end := Begin(t.Context(), time.Hour, func(_ context.Context, q transport.Question) (string, error) {
