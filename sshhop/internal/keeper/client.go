@@ -64,7 +64,13 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 	send(s.peer, toKeeper{Open: &openRequest{Request: req, Options: c.Options}})
 	for {
 		var message fromKeeper
-		if err := s.peer.in.Decode(&message); err != nil {
+		_ = s.peer.conn.SetReadDeadline(time.Now().Add(frozenAfter))
+		err := s.peer.in.Decode(&message)
+		_ = s.peer.conn.SetReadDeadline(time.Time{})
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			_ = os.Remove(c.Socket) // should it thaw, it leaves when idle
+		}
+		if err != nil {
 			return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		switch {
@@ -88,7 +94,7 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 			if message.Question.Kind != transport.Notice {
 				send(s.peer, toKeeper{Answer: &answer{Text: []byte(text), Failed: err != nil}})
 			}
-		default:
+		case message.Step != "":
 			c.Step(message.Step)
 		}
 	}

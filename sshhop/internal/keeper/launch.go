@@ -38,7 +38,9 @@ func (l *launch) serve(ctx context.Context) {
 	}()
 
 	p := l.poolFor(first.Open.Options)
+	stopBeating := l.beat()
 	sh, err := p.Open(connected, first.Open.Request, l.dial)
+	stopBeating()
 	if err != nil {
 		send(l.peer, failureOf(err))
 		return
@@ -62,6 +64,21 @@ func (l *launch) serve(ctx context.Context) {
 		if aside, err := p.Open(ctx, pool.Request{Aside: true}, noDial); err == nil {
 			_ = aside.RunAside(ctx, l.abandon) // nobody is left to tell
 		}
+	}
+}
+
+// beat tells a launch that has to wait that its keeper is at work, not frozen.
+func (l *launch) beat() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	first := time.AfterFunc(beatEvery, func() {
+		for ctx.Err() == nil {
+			send(l.peer, fromKeeper{})
+			time.Sleep(beatEvery)
+		}
+	})
+	return func() {
+		first.Stop()
+		cancel()
 	}
 }
 
@@ -121,9 +138,13 @@ func (l *launch) relay(sh *pool.Shell, pty bool) {
 // dial connects with the launch's own settings, and leaves its questions to it.
 func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error) {
 	send(l.peer, fromKeeper{NeedRecipe: true})
+	// A launch that is suspended must not keep the others from dialling.
+	slow := time.AfterFunc(2*time.Second, asking)
+	defer slow.Stop()
 	var recipe *Recipe
 	select {
 	case recipe = <-l.recipes:
+		slow.Stop()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}

@@ -36,7 +36,10 @@ type toKeeper struct {
 	Abandon *string         `json:",omitempty"`
 }
 
-// fromKeeper has one field set.
+// A keeper that has been silent for frozenAfter, before the shell is open, is replaced.
+const beatEvery, frozenAfter = 500 * time.Millisecond, 5 * time.Second
+
+// fromKeeper has one field set, or none as a sign of life.
 type fromKeeper struct {
 	NeedRecipe bool                `json:",omitempty"`
 	Question   *transport.Question `json:",omitempty"`
@@ -87,9 +90,7 @@ func newPeer(conn *net.UnixConn) *peer {
 func send[Message toKeeper | fromKeeper](p *peer, message Message) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if json.NewEncoder(p.conn).Encode(message) != nil {
-		_ = p.conn.SetReadDeadline(time.Now())
-	}
+	_ = json.NewEncoder(p.conn).Encode(message)
 }
 
 func failureOf(err error) fromKeeper {
