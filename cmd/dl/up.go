@@ -12,6 +12,7 @@ type upVerb struct {
 	Env          []string `short:"e" placeholder:"K[=V]" help:"save a variable; a bare name copies yours"`
 	EnvFile      []string `placeholder:"FILE" help:"save the variables of a dotenv file"`
 	Devcontainer string   `placeholder:"NAME|PATH" help:"which devcontainer file to use"`
+	Force        bool     `help:"has no effect: up has nothing to refuse"`
 	hopFlags
 }
 

@@ -53,7 +53,10 @@ func Pick(program, sshConfig string) (string, error) {
 	choice, err := child.Output()
 
 	takeForeground(tty, group)
-	_ = term.Restore(tty, modes) // in case the picker was killed; fails only if the terminal is gone
+	if child.ProcessState != nil && !child.ProcessState.Exited() {
+		fmt.Fprint(os.Stderr, picker.Erase)
+		_ = term.Restore(tty, modes) // fails only if the terminal is gone
+	}
 	if _, ran := errors.AsType[*exec.ExitError](err); ran || ctx.Err() != nil {
 		return "", &launch.Error{Code: cancelled}
 	}

@@ -18,6 +18,9 @@ import (
 // mostRows is how many items are on the screen at once.
 const mostRows = 10
 
+// Erase clears a picker off the screen.
+const Erase = "\r\x1b[J"
+
 // Item is one choice.
 type Item struct{ Name, Detail string }
 
@@ -30,7 +33,7 @@ func Run(tty *os.File, out io.Writer, items []Item) (string, error) {
 		return "", err
 	}
 	defer func() {
-		fmt.Fprint(out, "\r\x1b[J")
+		fmt.Fprint(out, Erase)
 		_ = term.Restore(fd, modes) // fails only if the terminal is gone
 	}()
 
@@ -58,7 +61,7 @@ func Run(tty *os.File, out io.Writer, items []Item) (string, error) {
 // query. Line wrap is off meanwhile, so that each row takes one line.
 func (l *list) render(width, height int) string {
 	var b strings.Builder
-	b.WriteString("\r\x1b[J\x1b[?7l")
+	b.WriteString(Erase + "\x1b[?7l")
 	rows := max(min(mostRows, height-1), 1)
 	top := max(l.cursor-rows+1, 0)
 	shown := l.matches[top:min(top+rows, len(l.matches))]
