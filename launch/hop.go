@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/term"
+
 	"aid/agents"
 	"aid/launch/internal/child"
 	"aid/launch/internal/fault"
@@ -53,7 +55,11 @@ func (j *job) connect(ctx context.Context) error {
 	if err := j.open(ctx); err != nil {
 		return err
 	}
-	err := j.slowly("connecting to "+j.label(), func() error { return j.hop.Connect(ctx, j.wantsPty() && !j.persistent() && j.branch() == "") })
+	// What a script finds on stderr must not depend on the network's speed.
+	if term.IsTerminal(int(j.Stderr.Fd())) {
+		defer j.UI.Progress("connecting to " + j.label())()
+	}
+	err := j.hop.Connect(ctx, j.wantsPty() && !j.persistent() && j.branch() == "")
 	if failure, ok := errors.AsType[*sshhop.Error](err); ok && j.ws.guessed && failure.Stage == sshhop.StageNetwork {
 		failure.Hint = cmp.Or(j.didYouMean(j.ws.Target), failure.Hint)
 	}
@@ -135,7 +141,7 @@ func (j *job) program(name string) child.Program {
 }
 
 // shell returns a way to run dl's own commands in dirs of the workspace. One
-// that fails gives a *child.Failure.
+// that fails gives a *child.RunError.
 func (j *job) shell(dirs []string) func(ctx context.Context, argv ...string) (string, error) {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		var stdout, stderr strings.Builder

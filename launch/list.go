@@ -59,8 +59,8 @@ func list(c Caller, sshConfig string, warn func(error)) []Listed {
 		holders[item.Name]++
 	}
 	used := c.recent().Times()
-	listed := make([]Listed, len(all))
-	for i, item := range all {
+	listed := make([]Listed, 0, len(all))
+	for _, item := range all {
 		if holders[item.Name] > 1 {
 			item.Name = item.exact
 		}
@@ -70,7 +70,7 @@ func list(c Caller, sshConfig string, warn func(error)) []Listed {
 			}
 			delete(used, name)
 		}
-		listed[i] = item.Listed
+		listed = append(listed, item.Listed)
 	}
 	listed = append(listed, usedHosts(used)...)
 	slices.SortStableFunc(listed, func(a, b Listed) int { return b.LastUsed.Compare(a.LastUsed) })

@@ -36,7 +36,10 @@ func (c Caller) devpods() devpod.Store { return devpod.Open(c.home(), c.getenv) 
 
 func (j *job) clones() clone.Store {
 	store := clone.Store{Root: j.dataDir(), Git: j.program("git")}
-	if !j.Flags.Batch && term.IsTerminal(int(j.Stderr.Fd())) {
+	if j.Flags.Batch {
+		// Having no terminal is not enough: these ask in a window.
+		store.Git.Environ = append(store.Git.Environ, "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+	} else if term.IsTerminal(int(j.Stderr.Fd())) {
 		store.Asking = j.UI.Pause
 	}
 	return store

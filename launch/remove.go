@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/child"
 	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
@@ -120,10 +121,8 @@ func (j *job) checkUnsaved(ctx context.Context) error {
 		}
 	}
 	if err != nil && p.folder != "" {
-		sh := j.program("sh")
-		sh.Path = "/bin/sh"
-		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx,
-			func(ctx context.Context, argv ...string) (string, error) { return sh.Output(ctx, argv[1:]...) })
+		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
+		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx, here.Output)
 	}
 	switch {
 	case len(unsaved) > 0:

@@ -108,10 +108,15 @@ func (j *job) save(ctx context.Context, vars variables) error {
 			names = append(names, v.name)
 		}
 	})
-	if err == nil {
-		j.UI.Note("saved " + strings.Join(names, ", ") + " for " + j.label())
+	if err != nil {
+		return err
 	}
-	return err
+	j.UI.Note("saved " + strings.Join(names, ", ") + " for " + j.label())
+	// Saving connects to nothing, so nothing else would show up a typo.
+	if hint := j.didYouMean(j.ws.Target); j.ws.guessed && hint != "" {
+		j.UI.Warn(j.ws.Target + " was taken for a host name; " + hint)
+	}
+	return nil
 }
 
 // savedPlace is where the variables of the job's workspace and branch are kept.

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +30,9 @@ func (w workspace) isLocal() bool { return w.host == nil && w.pod == nil }
 func (j *job) resolve() (err error) {
 	j.ws = workspace{Workspace: j.config.Workspace(j.Workspace)}
 	parsed, err := spelling.Parse(j.ws.Target)
+	if bad, ok := errors.AsType[*Error](err); ok && j.ws.Defined {
+		bad.Msg = j.config.Path + ": the target of " + j.Workspace + ": " + bad.Msg
+	}
 	if err != nil {
 		return err
 	}

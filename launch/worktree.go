@@ -78,7 +78,7 @@ func (j *job) removeWorktree(ctx context.Context, force bool) error {
 }
 
 func (j *job) worktreeError(verb string, err error) error {
-	failure, ok := errors.AsType[*child.Failure](err)
+	failure, ok := errors.AsType[*child.RunError](err)
 	if !ok {
 		return err
 	}

@@ -38,7 +38,7 @@ func Find(name, pathList string) string {
 	return ""
 }
 
-// Output runs the program and returns its stdout. A failure is a *Failure,
+// Output runs the program and returns its stdout. A failure is a *RunError,
 // unless ctx ended.
 func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
@@ -60,25 +60,25 @@ func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 		if cmd.Process != nil {
 			_ = kill(syscall.SIGKILL)
 		}
-		return "", ctx.Err()
+		return "", context.Cause(ctx)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", &Failure{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
+		return "", &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
 	}
 	return stdout.String(), nil
 }
 
-// Failure is a program that could not start or that ended badly.
-type Failure struct {
+// RunError is a program that could not start or that ended badly.
+type RunError struct {
 	Stdout, Stderr string
 	cause          error
 }
 
-// Exited is the Failure of a program that was run some other way.
-func Exited(status int, stderr string) *Failure {
-	return &Failure{Stderr: stderr, cause: fmt.Errorf("exit status %d", status)}
+// Exited is the RunError of a program that was run some other way.
+func Exited(status int, stderr string) *RunError {
+	return &RunError{Stderr: stderr, cause: fmt.Errorf("exit status %d", status)}
 }
 
-func (f *Failure) Error() string {
+func (f *RunError) Error() string {
 	if reason := reason(f.Stderr); reason != "" {
 		return reason
 	}

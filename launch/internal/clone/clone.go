@@ -9,7 +9,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"aid/launch/internal/child"
@@ -28,11 +27,6 @@ type Store struct {
 	Asking func()
 }
 
-// remote is what was last learnt of a repository.
-type remote struct {
-	DefaultBranch string `json:"default_branch"`
-}
-
 // Dir is where the clone of repo's branch is, or would be.
 func (s Store) Dir(repo spelling.Repo) string {
 	return filepath.Join(s.Root, "clones", folderName(repo, repo.Key()+"\x00"+repo.Branch))
@@ -49,73 +43,9 @@ func (s Store) cache(repo spelling.Repo) string {
 	return filepath.Join(s.Root, "cache", folderName(repo, repo.Key()))
 }
 
-func (s Store) remote(repo spelling.Repo) state.File[remote] {
-	return state.File[remote]{Path: s.cache(repo) + ".json", Version: 1}
-}
-
 func folderName(repo spelling.Repo, key string) string {
 	sum := sha256.Sum256([]byte(key))
 	return devpod.FolderID(repo.Name()) + "-" + hex.EncodeToString(sum[:8])
-}
-
-// KnownDefault is the repository's default branch as last seen, or "".
-func (s Store) KnownDefault(repo spelling.Repo) (string, error) {
-	seen, err := s.remote(repo).Read()
-	return seen.DefaultBranch, err
-}
-
-// AskDefault asks the remote for its default branch, and remembers the answer.
-func (s Store) AskDefault(ctx context.Context, repo spelling.Repo) (string, error) {
-	_, branch, err := s.reach(ctx, repo)
-	if err != nil {
-		return "", err
-	}
-	return branch, s.remote(repo).Update(ctx, func(r *remote) error {
-		r.DefaultBranch = branch
-		return nil
-	})
-}
-
-// reach finds the first of repo's URLs that answers, and its default branch.
-func (s *Store) reach(ctx context.Context, repo spelling.Repo) (url, branch string, err error) {
-	if s.Git.Path == "" {
-		return "", "", fault.New(fault.NoLaunch, "install it, as with: sudo apt install git", "git is not installed")
-	}
-	url, refs, err := s.listHead(ctx, repo.URLs())
-	// A question cannot share the terminal with a progress line, so the first try has none.
-	if s.Asking != nil && needsAnswer(err) {
-		s.Asking()
-		s.Git.Terminal = true
-		url, refs, err = s.listHead(ctx, repo.URLs())
-	}
-	if err != nil {
-		return "", "", fault.New(fault.NoLaunch, "check its name, and that git can clone it; a folder here is spelt ./folder", "cannot reach %s: %v", repo.Key(), err)
-	}
-	_, head, _ := strings.Cut(refs, "ref: refs/heads/")
-	branch, _, _ = strings.Cut(head, "\t")
-	if spelling.CheckBranch(branch) != nil {
-		return "", "", fault.New(fault.NoLaunch, "push a first commit to its default branch", "%s has no default branch", repo.Key())
-	}
-	return url, branch, nil
-}
-
-func (s Store) listHead(ctx context.Context, urls []string) (url, refs string, first error) {
-	for _, url := range urls {
-		refs, err := s.Git.Output(ctx, "ls-remote", "--symref", "--", url, "HEAD")
-		if err == nil {
-			return url, refs, nil
-		}
-		if first == nil {
-			first = err
-		}
-	}
-	return "", "", first
-}
-
-func needsAnswer(err error) bool {
-	failure, ok := errors.AsType[*child.Failure](err)
-	return ok && slices.ContainsFunc([]string{"could not read Username", "could not read Password", "Host key verification failed", "Permission denied"},
-		func(sign string) bool { return strings.Contains(failure.Stderr, sign) })
 }
 
 // Make creates the clone of repo's branch, which appears whole or not at all.

@@ -122,9 +122,9 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 	return "", fault.New(fault.NoLaunch, "the end of its log is above; devpod "+verb+" "+id+" --debug shows more", "devpod %s failed for %s", verb, id)
 }
 
-func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *child.Failure, error) {
+func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *child.RunError, error) {
 	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context, "--log-output", "json"})...)
-	failure, _ := errors.AsType[*child.Failure](err)
+	failure, _ := errors.AsType[*child.RunError](err)
 	return out, failure, err
 }
 
@@ -148,7 +148,7 @@ func NoDocker() *fault.Error {
 
 // diagnose recognises a machine that is not set up for devpod. It reads only
 // devpod's last word: the lines before may be a container's, about its own Docker.
-func diagnose(failure *child.Failure) *fault.Error {
+func diagnose(failure *child.RunError) *fault.Error {
 	log := strings.TrimSpace(failure.Stderr)
 	if last := log[strings.LastIndex(log, "\n")+1:]; json.Valid([]byte(last)) {
 		log = strings.Join(messages(last), "\n")

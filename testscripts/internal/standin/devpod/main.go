@@ -44,8 +44,8 @@ func parse(args []string) line {
 		l.options[name] = value
 		return nil
 	})
-	for _ = flags.Parse(args); flags.NArg() > 0; _ = flags.Parse(flags.Args()[1:]) {
-		l.words = append(l.words, flags.Arg(0))
+	for flags.Parse(args) == nil && flags.NArg() > 0 {
+		l.words, args = append(l.words, flags.Arg(0)), flags.Args()[1:]
 	}
 	return l
 }
