@@ -2,12 +2,15 @@ package testscripts
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/terminal"
@@ -162,4 +165,31 @@ func TestTerminalBytesAreUnaltered(t *testing.T) {
 		sameBytes(t, "keys", string(got), keys)
 		sameBytes(t, "screen", pane.Output(), "raw"+screen)
 	})
+}
+
+// TestEverySh runs the scripts that lean on sh's job control with the other
+// programs that serve as a host's sh.
+func TestEverySh(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"bash", "busybox"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			sh, err := exec.LookPath(name)
+			require(t, err)
+			p := scriptParams(t, sandbox.InProcess, "")
+			p.Dir, p.Files = "", []string{
+				"testdata/hop/pty.txtar", "testdata/hop/signals.txtar", "testdata/hop/status.txtar",
+				"testdata/hop/suspend.txtar", "testdata/hop/limits.txtar", "testdata/persist/ending.txtar",
+			}
+			setup := p.Setup
+			p.Setup = func(env *testscript.Env) error {
+				// bash reads .bashrc before a command, and .profile for a login.
+				home := env.WorkDir + "/remote"
+				path := []byte(`PATH="$HOME/sh:$HOME/.local/bin:$PATH"` + "\n")
+				return errors.Join(setup(env), os.Mkdir(home+"/sh", 0o755), os.Symlink(sh, home+"/sh/sh"),
+					os.WriteFile(home+"/.bashrc", path, 0o644), os.WriteFile(home+"/.profile", path, 0o644))
+			}
+			testscript.Run(t, p)
+		})
+	}
 }
