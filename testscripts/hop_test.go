@@ -185,9 +185,12 @@ func TestEverySh(t *testing.T) {
 			p.Setup = func(env *testscript.Env) error {
 				// bash reads .bashrc before a command, and .profile for a login.
 				home := env.WorkDir + "/remote"
-				path := []byte(`PATH="$HOME/sh:$HOME/.local/bin:$PATH"` + "\n")
-				return errors.Join(setup(env), os.Mkdir(home+"/sh", 0o755), os.Symlink(sh, home+"/sh/sh"),
-					os.WriteFile(home+"/.bashrc", path, 0o644), os.WriteFile(home+"/.profile", path, 0o644))
+				err := errors.Join(setup(env), os.Mkdir(home+"/sh", 0o755), os.Symlink(sh, home+"/sh/sh"))
+				for _, file := range []string{home + "/.bashrc", home + "/.profile"} {
+					text, _ := os.ReadFile(file)
+					err = errors.Join(err, os.WriteFile(file, append([]byte("PATH=$HOME/sh:$PATH\n"), text...), 0o644))
+				}
+				return err
 			}
 			testscript.Run(t, p)
 		})

@@ -102,8 +102,8 @@ remove() {
 	if [ ! -e status ] && [ "$(clients)" != gone ]; then
 		tmux -S socket kill-server
 		tries=0
-		while [ -n "$pid" ] && kill -s 0 -- "-$pid" 2>/dev/null; do
-			[ $((tries += 1)) -le 40 ] || { kill -s KILL -- "-$pid"; break; }
+		while [ -n "$pid" ] && kill -0 "-$pid" 2>/dev/null; do
+			[ $((tries += 1)) -le 40 ] || { kill -KILL "-$pid"; break; }
 			sleep 0.05
 		done
 	fi

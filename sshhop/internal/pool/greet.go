@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"time"
 
+	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
 )
@@ -17,21 +19,35 @@ const startWait = 10 * time.Second
 
 const shellHint = "make the host's shell start-up files do nothing interactive when they run a command, as for ssh HOST true"
 
-// greet waits until transport.Line runs. The user's start-up files come first,
+// greet waits until transport.Line runs, and starts the supervisor. The user's start-up files come first,
 // and one may prompt or exec another shell. Typing Line answers the first and
 // gets through to the second; if the files are merely slow, it just runs twice.
-func greet(ctx context.Context, session transport.Session, wait func() (int, error)) error {
+func (s *slot) greet(ctx context.Context, session transport.Session, wait func() (int, error)) error {
 	type result struct {
 		noise []byte
 		ready bool
 	}
+	var typing sync.Mutex // no nudge may follow the supervisor
+	greeted := false
 	read := make(chan result, 1)
 	go func() {
-		noise, ready := readUntil(session.Stdout(), func(seen []byte) bool {
-			return bytes.Contains(seen, []byte(transport.Ready))
+		noise, ready := readUntil(session.Stdout(), func(seen []byte) (rest []byte, done bool) {
+			for {
+				_, after, found := bytes.Cut(seen, []byte(transport.Ready))
+				if !found {
+					return seen, bytes.Contains(seen, []byte(shell.Up(s.nonce)))
+				}
+				typing.Lock()
+				greeted = true
+				typing.Unlock()
+				_, _ = io.WriteString(session, shell.Supervisor(s.nonce, s.pty)) // a failure ends the session too
+				if seen = after; !s.pty {
+					return seen, true
+				}
+			}
 		})
 		if !ready {
-			complaint, _ := readUntil(session.Stderr(), func([]byte) bool { return false })
+			complaint, _ := readUntil(session.Stderr(), func(seen []byte) ([]byte, bool) { return seen, false })
 			noise = append(noise, complaint...)
 			_, _ = wait()
 		}
@@ -53,22 +69,26 @@ func greet(ctx context.Context, session transport.Session, wait func() (int, err
 			return transport.Fail(transport.StageShell, shellHint,
 				"the login shell ended with status %d before the launch%s", status, lastLine(r.noise))
 		case <-nudge.C:
-			// The spaces are for a prompt that takes a single key.
-			_, _ = io.WriteString(session, "    "+transport.Line+"\n") // a failure ends the read too
+			typing.Lock()
+			if !greeted {
+				// The spaces are for a prompt that takes a single key.
+				_, _ = io.WriteString(session, "    "+transport.Line+"\n") // a failure ends the read too
+			}
+			typing.Unlock()
 		case <-ctx.Done():
 			return transport.Fail(transport.StageShell, shellHint, "the login shell did not start the launch within %v", startWait)
 		}
 	}
 }
 
-// readUntil reads until the end of what it has seen satisfies done, or r ends.
-func readUntil(r io.Reader, done func(seen []byte) bool) (seen []byte, ok bool) {
+// readUntil shows look the end of what it has read, until look is done or r ends.
+func readUntil(r io.Reader, look func(seen []byte) (rest []byte, done bool)) (seen []byte, ok bool) {
 	const keep = 512
 	buf := make([]byte, 4096)
 	for {
 		n, err := r.Read(buf)
 		seen = append(seen[max(len(seen)-keep, 0):], buf[:n]...)
-		if ok := done(seen); ok || err != nil {
+		if seen, ok = look(seen); ok || err != nil {
 			return seen, ok
 		}
 	}

@@ -3,7 +3,6 @@ package pool
 import (
 	"context"
 	"errors"
-	"io"
 	"sync"
 	"time"
 
@@ -78,11 +77,8 @@ func (p *Pool) serve(ctx context.Context, s *slot) error {
 		defer close(exited)
 		_, _ = wait()
 	}()
-	if err := greet(starting, session, wait); err != nil {
+	if err := s.greet(starting, session, wait); err != nil {
 		return err
-	}
-	if _, err := io.WriteString(session, shell.Supervisor(s.nonce, s.pty)); err != nil {
-		return transport.ErrLost
 	}
 	s.Session = session
 	s.ready.set(nil)

@@ -16,11 +16,12 @@ func ProcessOf(start Note) Process {
 
 // sender defines send. With a pty the command leads its process group; without
 // one the supervisor does, unless a wrapper on the host started them both.
+// BusyBox's kill knows no "--".
 func (p Process) sender() string {
 	if p.PID < 2 || p.Supervisor < 2 {
 		return "send() { false; }; " // to kill, 0 and -1 mean whole crowds
 	}
-	return fmt.Sprintf(`send() { kill -s "$1" -- -%d || kill -s "$1" -- -%d || kill -s "$1" %[1]d; }; `, p.PID, p.Supervisor)
+	return fmt.Sprintf(`send() { kill -"$1" -%d || kill -"$1" -%d || kill -"$1" %[1]d; }; `, p.PID, p.Supervisor)
 }
 
 // Signal is the script that sends a signal, named as for kill, to p's group.

@@ -17,8 +17,14 @@ func Supervisor(nonce Nonce, pty bool) string {
 	// Without job control the command's group is an orphan, and the kernel drops
 	// its Ctrl-Z. HUP stays fatal: this shell's death passes it on to the command.
 	// bash drives the terminal through stderr, and leaves a loop when a job stops.
-	return `exec 3>&2; set -m; [ -n "$BASH_VERSION" ] || exec 2>/dev/null; trap : INT QUIT; ` +
+	// A shell whose job dies of Ctrl-C takes the signal too, and bash drops the
+	// rest of the line. A second copy of this line is for the waiting sh to skip.
+	return `[ $# -gt 0 ] || { exec 3>&2; set -m; [ -n "$BASH_VERSION" ] || exec 2>/dev/null; ` +
 		`ended() { if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then ` +
 		nonce.print("stop") + `; read -r dl; fg >/dev/null; ended $?; fi; ` + exit + `}; ` +
-		waiting + "ended $?\n"
+		`trap : QUIT; trap 'ended 130' INT; ` + nonce.print("up") + "; " + waiting + "ended $?; }\n"
 }
+
+// Up is what a Supervisor on a pty prints once it runs. Until then nothing more
+// may be sent, since bash's read takes more than its line from a terminal.
+func Up(nonce Nonce) string { return string(nonce) + "up" + string(fence) }
