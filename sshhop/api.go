@@ -106,7 +106,6 @@ const (
 	StageProxy    = transport.StageProxy
 	StageHostKey  = transport.StageHostKey
 	StageLogin    = transport.StageLogin
-	StageForward  = transport.StageForward
 	StageShell    = transport.StageShell
 	StageDir      = transport.StageDir
 	StageNotFound = transport.StageNotFound

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
 )
 
@@ -62,7 +63,7 @@ func (h *Hop) checkDial(ctx context.Context) error {
 // Dropped reports whether err may pass once the network is back.
 func Dropped(err error) bool {
 	stage := stageOf(err)
-	return stage == StageLost || stage == StageNetwork || stage == StageProxy || stage == StageShell
+	return stage == StageLost || stage == StageNetwork || stage == StageProxy
 }
 
 // Reconnect tries until the destination answers again and the forwards are up,
@@ -75,15 +76,15 @@ func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
 	}
 	// devpod queues its connections, so more tries at once would only slow it.
 	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: len(h.dest.Stdio) == 0}
-	forwardTries := 5 // the host may be slow to let go of a port
+	hostTries := 10 // a host may be slow to let go of a port, or to finish booting
 	for wait := 250 * time.Millisecond; ; wait = min(2*wait, 2*time.Second) {
 		due := time.After(wait)
 		err := h.startForwards(ctx, req)
 		if err == nil {
 			err = h.prepare(ctx, req)
 		}
-		if stageOf(err) == StageForward && forwardTries > 0 {
-			forwardTries--
+		if stage := stageOf(err); (stage == transport.StageForward || stage == StageShell) && hostTries > 0 {
+			hostTries--
 		} else if !Dropped(err) {
 			return err
 		}

@@ -66,6 +66,9 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 			if err != nil {
 				return err
 			}
+			if s.pty && status == shell.NoPty {
+				return transport.Fail(transport.StageShell, "add -T, or allow it with PermitTTY and in authorized_keys there", "the host refuses a terminal")
+			}
 			return transport.Fail(transport.StageShell, shellHint,
 				"the login shell ended with status %d before the launch%s", status, lastLine(r.noise))
 		case <-nudge.C:

@@ -1,5 +1,10 @@
 package shell
 
+import "strconv"
+
+// NoPty is the status of a Supervisor whose host has refused it a terminal.
+const NoPty = 93
+
 // Supervisor is the line that transport.Line reads. It starts the sh that waits
 // for a launch, and reports its end in a note, since neither the system's ssh
 // nor devpod can tell a death by signal from a failure of their own.
@@ -19,7 +24,7 @@ func Supervisor(nonce Nonce, pty bool) string {
 	// bash drives the terminal through stderr, and leaves a loop when a job stops.
 	// A shell whose job dies of Ctrl-C takes the signal too, and bash drops the
 	// rest of the line. A second copy of this line is for the waiting sh to skip.
-	return `[ $# -gt 0 ] || { exec 3>&2; set -m; [ -n "$BASH_VERSION" ] || exec 2>/dev/null; ` +
+	return `[ $# -gt 0 ] || { [ -t 0 ] || exit ` + strconv.Itoa(NoPty) + `; exec 3>&2; set -m; [ -n "$BASH_VERSION" ] || exec 2>/dev/null; ` +
 		`ended() { if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then ` +
 		nonce.print("stop") + `; read -r dl; fg >/dev/null; ended $?; fi; ` + exit + `}; ` +
 		`trap : QUIT; trap 'ended 130' INT; ` + nonce.print("up") + "; " + waiting + "ended $?; }\n"
