@@ -8,6 +8,7 @@ ended() {
 		fg >/dev/null
 		ended $?
 	fi
+	trap - EXIT
 	trap '' INT QUIT
 	set +m
 
@@ -24,10 +25,10 @@ ended() {
 }
 
 # Without job control an agent that suspends itself would wait for ever. With
-# it, a shell whose job dies of Ctrl-C takes the signal too.
+# it, bash exits when its job dies of Ctrl-C, whatever the trap for INT says.
 set -m
-trap : QUIT
-trap 'ended 130' INT
+trap : INT QUIT
+trap '[ -t 0 ] && ended 130' EXIT
 exec 3>&2
 [ -n "$BASH_VERSION" ] || exec 2>/dev/null
 sh -c 'exec 2>&3 3>&-; echo $$ >pid; eval "$(cat launch; rm launch)"'

@@ -22,12 +22,12 @@ func Supervisor(nonce Nonce, pty bool) string {
 	// Without job control the command's group is an orphan, and the kernel drops
 	// its Ctrl-Z. HUP stays fatal: this shell's death passes it on to the command.
 	// bash drives the terminal through stderr, and leaves a loop when a job stops.
-	// A shell whose job dies of Ctrl-C takes the signal too, and bash drops the
-	// rest of the line. A second copy of this line is for the waiting sh to skip.
+	// It also exits when a job dies of Ctrl-C, whatever the trap for INT says.
+	// A second copy of this line is for the waiting sh to skip.
 	return `[ $# -gt 0 ] || { [ -t 0 ] || exit ` + strconv.Itoa(NoPty) + `; exec 3>&2; set -m; [ -n "$BASH_VERSION" ] || exec 2>/dev/null; ` +
 		`ended() { if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then ` +
-		nonce.print("stop") + `; read -r dl; fg >/dev/null; ended $?; fi; ` + exit + `}; ` +
-		`trap : QUIT; trap 'ended 130' INT; ` + nonce.print("up") + "; " + waiting + "ended $?; }\n"
+		nonce.print("stop") + `; read -r dl; fg >/dev/null; ended $?; fi; trap - EXIT; ` + exit + `}; ` +
+		`trap : INT QUIT; trap '[ -t 0 ] && ended 130' EXIT; ` + nonce.print("up") + "; " + waiting + "ended $?; }\n"
 }
 
 // Up is what a Supervisor on a pty prints once it runs. Until then nothing more
