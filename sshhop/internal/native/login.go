@@ -83,13 +83,16 @@ func (l *login) try(ctx context.Context, method string) ssh.AuthMethod {
 	}
 	l.prompts[method]++
 	if method == "password" {
-		l.attempt("a password")
 		return ssh.PasswordCallback(func() (string, error) {
 			text := l.host.User + "@" + l.host.HostName + "'s password: "
 			if l.prompts[method] > 1 {
 				text = "Permission denied, please try again.\n" + text
 			}
-			return l.ask(ctx, transport.Secret, text)
+			password, err := l.ask(ctx, transport.Secret, text)
+			if err == nil {
+				l.attempt("a password")
+			}
+			return password, err
 		})
 	}
 	l.attempt(method)
@@ -129,7 +132,7 @@ func (l *login) ask(ctx context.Context, kind transport.QuestionKind, text strin
 	}
 	answer, err := l.User.Ask(ctx, kind, text)
 	if err != nil {
-		l.note("a question went unanswered")
+		l.note("a question got no answer from the terminal")
 		l.prompts["password"], l.prompts["keyboard-interactive"] = l.host.PasswordPrompts, l.host.PasswordPrompts
 	}
 	return answer, err

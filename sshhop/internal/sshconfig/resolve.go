@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -69,6 +70,9 @@ func (r *Resolver) settings(ctx context.Context, q Query) (string, error) {
 	}
 	if text, ok := r.cached(q); ok {
 		return text, nil
+	}
+	if info, err := os.Stat(r.File); err == nil && info.IsDir() { // ssh would read it as an empty file
+		return "", transport.Fail(transport.StageConfig, "name the config file in it", "the ssh config %s is a folder", r.File)
 	}
 	start := time.Now()
 	text, files, err := r.askSSH(ctx, q)

@@ -96,6 +96,15 @@ func TestMatchExecIsNotCached(t *testing.T) {
 	}
 }
 
+func TestFolderIsNoConfig(t *testing.T) {
+	f := newFixture(t, "")
+	f.useSSH()
+	f.File = f.Dir
+	if _, err := f.Resolve(t.Context(), Query{Host: "box"}); err == nil {
+		t.Error("it was read")
+	}
+}
+
 func TestWithoutSSHAgreesWithSSH(t *testing.T) {
 	for _, config := range []string{
 		"",
