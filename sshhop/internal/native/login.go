@@ -33,7 +33,7 @@ type login struct {
 	unable string
 	urgent bool
 
-	// banner is shown only before a question, since a launch that goes well prints nothing.
+	// banner is shown only before the server's questions, since a launch that goes well prints nothing.
 	banner string
 }
 
@@ -82,6 +82,10 @@ func (l *login) try(ctx context.Context, method string) ssh.AuthMethod {
 		return nil
 	}
 	l.prompts[method]++
+	if l.banner != "" {
+		l.User.Tell(ctx, l.banner)
+		l.banner = ""
+	}
 	if method == "password" {
 		return ssh.PasswordCallback(func() (string, error) {
 			text := l.host.User + "@" + l.host.HostName + "'s password: "
@@ -126,10 +130,6 @@ func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
 }
 
 func (l *login) ask(ctx context.Context, kind transport.QuestionKind, text string) (string, error) {
-	if l.banner != "" && l.User.Present() {
-		l.User.Tell(ctx, l.banner)
-		l.banner = ""
-	}
 	answer, err := l.User.Ask(ctx, kind, text)
 	if err != nil {
 		l.note("a question got no answer from the terminal")
