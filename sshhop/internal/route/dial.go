@@ -92,7 +92,7 @@ func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *pr
 		switch {
 		case err == nil:
 		case !refused:
-			return transport.Fail(transport.StageNetwork, "try again", "%s stopped answering after the login", r.Account())
+			return transport.Fail(transport.StageNetwork, "try again", "%s stopped answering after the login", r.name())
 		case r.target().ExitOnForwardFailure:
 			return failure
 		default:

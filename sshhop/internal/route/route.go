@@ -195,39 +195,10 @@ func isDevpod(h *sshconfig.Host) bool {
 
 func (r *Route) target() *sshconfig.Host { return r.Hosts[len(r.Hosts)-1] }
 
+func (r *Route) jumps() []*sshconfig.Host { return r.Hosts[:len(r.Hosts)-1] }
+
 // Key is equal for two routes only if they may share a connection.
 func (r *Route) Key() string { return r.Digest }
-
-// Account is "user@hostname:port", or the name of a Stdio destination.
-func (r *Route) Account() string {
-	if len(r.Stdio) > 0 {
-		return r.target().Alias
-	}
-	return r.target().Account()
-}
-
-// String describes the route in one line.
-func (r *Route) String() string {
-	text := r.Account() + ", native"
-	if r.WhySSH != "" {
-		text = r.Account() + ", openssh (" + r.WhySSH + ")"
-	}
-	var via []string
-	if len(r.Stdio) > 0 {
-		via = append(via, filepath.Base(r.Stdio[0]))
-	}
-	// A proxy's arguments may hold a secret.
-	if words := strings.Fields(r.Hosts[0].ProxyCommand); len(words) > 0 {
-		via = append(via, "ProxyCommand "+filepath.Base(strings.Trim(words[0], `"'`)))
-	}
-	for _, h := range r.Hosts[:len(r.Hosts)-1] {
-		via = append(via, h.Account())
-	}
-	if len(via) > 0 {
-		text += ", through " + strings.Join(via, " and ")
-	}
-	return text
-}
 
 // Env returns the config's SendEnv variables out of env, and then its SetEnv.
 func (r *Route) Env(env []string) []string {

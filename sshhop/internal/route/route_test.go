@@ -96,6 +96,21 @@ func TestKey(t *testing.T) {
 	}
 }
 
+func TestAccountTellsMachinesBehindProxiesApart(t *testing.T) {
+	for host, distinct := range map[string]bool{
+		"10.0.0.5": true, "::1": true, "localhost": true, "db.internal": true, "example.com": false, "203.0.113.5": false,
+	} {
+		accounts := map[string]bool{}
+		ways := []string{"", "ProxyJump prod", "ProxyJump staging", "ProxyCommand tunnel a", "ProxyCommand tunnel b"}
+		for _, way := range ways {
+			accounts[resolve(t, spec(t, "Host box\nHostName "+host+"\n"+way+"\nHost *")).Account()] = true
+		}
+		if distinct && len(accounts) != len(ways) || !distinct && len(accounts) != 1 {
+			t.Errorf("%s has the accounts %v", host, accounts)
+		}
+	}
+}
+
 func TestEscape(t *testing.T) {
 	for value, want := range map[string]byte{"~": '~', "^]": 0x1d, `\`: '\\', "none": 0} {
 		if ch, ok := resolve(t, spec(t, "EscapeChar "+value)).Escape(); ch != want || ok != (want != 0) {
