@@ -19,8 +19,8 @@ func TestSSH(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) { runScripts(t, hop, "ssh") })
 }
 
-// TestForwardScripts pairs ports and sockets in every way, in one launch.
-func TestForwardScripts(t *testing.T) {
+// TestForwardsInOneLaunch pairs ports and sockets in every way, in one launch.
+func TestForwardsInOneLaunch(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
 		targets := []net.Addr{echoAfterEOF(t, "tcp", "127.0.0.1:0"), echoAfterEOF(t, "unix", s.Short+"/echo")}

@@ -145,3 +145,20 @@ func TestFallsBackOnlyWhereSSHHasAWay(t *testing.T) {
 		}
 	}
 }
+
+func TestStalledLoginEnds(t *testing.T) {
+	for _, name := range []string{"native", "openssh"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			config, _ := serve(t, &ssh.ServerConfig{NoClientAuth: true, NoClientAuthCallback: func(ssh.ConnMetadata) (*ssh.Permissions, error) {
+				<-t.Context().Done()
+				return nil, t.Context().Err()
+			}})
+			s := spec(t, "ConnectTimeout 1"+config)
+			s.Transport = name
+			if _, _, err := dial(t, s); err == nil || !strings.Contains(err.Error(), "timed out") {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+}
