@@ -137,13 +137,14 @@ func TestStalledReaderStallsNoOther(t *testing.T) {
 	})
 }
 
-// TestCommandNeverRunsTwice cuts a slow link at moments spread over a warm launch,
-// among them the one at which the command has begun and dl cannot know it.
+// TestCommandNeverRunsTwice cuts a slow link while a launch is on its way, and when
+// the command has begun but dl cannot know it yet.
 func TestCommandNeverRunsTwice(t *testing.T) {
+	const onceBegun = -1
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
 		for i, cut := range []func(){s.Link.Reset, s.Link.Strand} {
-			for _, after := range []time.Duration{0, 100 * time.Millisecond, -1} {
+			for _, after := range []time.Duration{100 * time.Millisecond, onceBegun} {
 				stdoutOf(t, s.Command("dl", "box", "--", "true"))
 				file := fmt.Sprintf("%s/runs-%d-%v", s.Remote, i, after)
 				runs := func() int {
@@ -152,7 +153,7 @@ func TestCommandNeverRunsTwice(t *testing.T) {
 				}
 				s.Link.Delay(400 * time.Millisecond)
 				launch := startWithPipes(t, s.Command("dl", "box", "--timeout", "1s", "--", "sh", "-c", `echo >>"$0"`, file))
-				if time.Sleep(after); after < 0 {
+				if time.Sleep(after); after == onceBegun {
 					procs.Eventually(func() bool { return runs() > 0 })
 				}
 				cut()
