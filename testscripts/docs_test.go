@@ -68,6 +68,7 @@ func TestDocsTranscripts(t *testing.T) {
 }
 
 // transcriptPattern lets a line "..." match any lines, and "..." in a line any text.
+// Columns may differ in width, since the sandbox's paths are longer.
 func transcriptPattern(want string) *regexp.Regexp {
 	pattern := ""
 	for line := range strings.Lines(want) {
@@ -77,6 +78,7 @@ func transcriptPattern(want string) *regexp.Regexp {
 			pattern += strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, ".*")
 		}
 	}
+	pattern = regexp.MustCompile("  +").ReplaceAllString(pattern, "  +")
 	return regexp.MustCompile(`\A` + pattern + `\z`)
 }
 
