@@ -82,7 +82,7 @@ func (j *job) worktreeError(verb string, err error) error {
 	if !ok {
 		return err
 	}
-	hint := "git worktree list, run there, shows the repository's worktrees"
+	hint := "git branch --all and git worktree list, run there, show what the repository has"
 	switch {
 	case strings.Contains(failure.Stderr, "not a git repository"):
 		hint = "name a repository, as in host:src/api or with --cwd"

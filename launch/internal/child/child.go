@@ -15,7 +15,7 @@ import (
 )
 
 // grace is how long a program has to tidy up after it is told to stop.
-const grace = 3 * time.Second
+const grace = time.Second
 
 // Program is an executable and the whole environment that it runs in.
 type Program struct {

@@ -97,6 +97,10 @@ add() {
 		fi
 		! has "$default" || start=$default
 	fi
+	# A branch of such a name would make git take it for either.
+	! has "refs/remotes/$branch" || fail "that names a remote's branch; leave out ${branch%%/*}/"
+	! has "refs/tags/$branch" || fail "that is a tag, not a branch"
+	git rev-parse --quiet --verify "$start" >/dev/null || fail "the repository has no commit yet"
 	git worktree add --quiet --lock --no-track -b "$branch" "$tree" "$start"
 }
 
@@ -149,7 +153,7 @@ remove() {
 		unsaved=$(
 			changes "$tree"
 			# The stash and the other branches belong to the whole repository.
-			stashes=$(git stash list --format=%gs) || exit
+			stashes=$(git -C "$tree" stash list --format=%gs) || exit
 			! say "$stashes" | grep -qF -e "On $branch:" -e "WIP on $branch:" || say "unsaved stashed changes"
 			now=$(git -C "$tree" symbolic-ref --quiet HEAD)
 			unpushed "$tree" HEAD --not --remotes --glob='refs/dl/*' --exclude="${now#refs/heads/}" --branches

@@ -7,13 +7,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/crypto/ssh"
 
+	"aid/testscripts/internal/procs"
 	"aid/testscripts/internal/sshserver"
 )
 
@@ -75,7 +79,19 @@ func (w *workspace) start() error {
 	return writeJSON(w.container("running"), time.Now().UnixNano())
 }
 
-func (w *workspace) stop() error { return os.RemoveAll(w.container("running")) }
+// stop ends the workspace's servers, and then all that runs in it, as with a container.
+func (w *workspace) stop() error {
+	err := os.RemoveAll(w.container("running"))
+	servers := procs.Where(func(p procs.Process) bool {
+		argv := p.Argv()
+		return slices.Contains(argv, "--stdio") && slices.Contains(argv, w.id) && slices.Contains(p.Environ(), "HOME="+os.Getenv("HOME"))
+	})
+	inside := procs.Where(func(p procs.Process) bool { return slices.Contains(p.Environ(), "HOME="+w.container("home")) })
+	for _, p := range append(servers, inside...) {
+		_ = syscall.Kill(p.Pid, syscall.SIGKILL) // it may have ended since
+	}
+	return err
+}
 
 func (w *workspace) up(l line) error {
 	if len(w.id) > 48 || strings.Trim(w.id, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
@@ -116,13 +132,15 @@ func (w *workspace) create() error {
 	if err := readJSON(filepath.Join(folder, cmp.Or(w.record.Devcontainer, ".devcontainer/devcontainer.json")), &config); err != nil {
 		return fmt.Errorf("parsing devcontainer.json: %w", err)
 	}
-	err := errors.Join(os.RemoveAll(w.container("")), os.MkdirAll(w.container("home"), 0o700), writeJSON(w.container("config"), config), w.start())
+	err := errors.Join(w.stop(), os.RemoveAll(w.container("")), os.MkdirAll(w.container("home"), 0o700), writeJSON(w.container("config"), config), w.start())
 	if err == nil && config.RemoteUser != "" && os.Geteuid() == 0 {
 		err = exec.Command("chown", "-R", "65534", folder).Run()
 	}
 	if err != nil || config.PostCreateCommand == "" {
 		return err
 	}
+	// While this command runs, devpod takes no notice of a first TERM.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
 	cmd := exec.Command("/bin/sh", "-c", config.PostCreateCommand)
 	cmd.Dir, cmd.Env = folder, w.environ(config)
 	out, err := cmd.CombinedOutput()
