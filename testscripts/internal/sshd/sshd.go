@@ -115,7 +115,7 @@ func (s *Server) start() error {
 	before := len(s.Log())
 	cmd := exec.Command(program, "-D", "-f", s.path("sshd_config"), "-E", s.path("log"))
 	cmd.Env = []string{
-		"LD_PRELOAD=" + nssWrapper(), "NSS_WRAPPER_PASSWD=" + s.path("passwd"), "NSS_WRAPPER_GROUP=/etc/group",
+		"LD_PRELOAD=" + nssWrapper(), "NSS_WRAPPER_PASSWD=" + s.path("passwd"), "NSS_WRAPPER_GROUP=" + s.path("group"),
 	}
 	if err := cmd.Start(); err != nil {
 		return err
@@ -157,6 +157,8 @@ func (s *Server) writeFiles() error {
 	return errors.Join(
 		os.MkdirAll(s.Dir, 0o755),
 		os.WriteFile(s.path("passwd"), []byte(passwd), 0o644),
+		// With no tty group, sshd does not try to hand ptys to it, which only root may.
+		os.WriteFile(s.path("group"), fmt.Appendf(nil, "%s:*:%d:\n", User, os.Getgid()), 0o644),
 		os.WriteFile(s.path("sshd_config"), []byte(strings.Join(slices.Concat(s.Config, config), "\n")+"\n"), 0o644),
 	)
 }
