@@ -46,7 +46,7 @@ func (j *job) open(ctx context.Context) (err error) {
 func (j *job) closeHop() {
 	if j.hop != nil {
 		j.hop.Close()
-		j.hop = nil
+		j.hop, j.sessionHolder = nil, nil
 	}
 }
 

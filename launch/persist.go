@@ -30,7 +30,10 @@ type sessionHolder interface {
 }
 
 func (j *job) holder() sessionHolder {
-	return holder.Tmux{Hop: j.hop, Where: j.Workspace, Unset: slices.Concat(agents.Markers(), paneIdentity)}
+	if j.sessionHolder == nil {
+		j.sessionHolder = &holder.Tmux{Hop: j.hop, Where: j.Workspace, Unset: slices.Concat(agents.Markers(), paneIdentity)}
+	}
+	return j.sessionHolder
 }
 
 func (j *job) persistent() bool {

@@ -76,6 +76,7 @@ func (c *running) follow(ctx context.Context, resized <-chan os.Signal) (int, er
 	}
 	var drained <-chan struct{}
 	var mark int64
+	var looks int // for a stall, since the last signal
 	for over := c.over; ; {
 		select {
 		case note := <-c.notes:
@@ -94,14 +95,16 @@ func (c *running) follow(ctx context.Context, resized <-chan os.Signal) (int, er
 		case sig := <-c.cmd.Signals:
 			c.pass(ctx, number(sig))
 			mark, _ = c.out.progress()
-			stalled = time.After(time.Second)
+			stalled, looks = time.After(time.Second), 0
 		case <-stalled:
 			// Behind a reader that takes nothing, the command's end would never be seen.
-			if now, blocked := c.out.progress(); blocked && now == mark {
+			now, blocked := c.out.progress()
+			if blocked && now == mark {
 				return 128 + int(c.signalled), c.end(ctx, c.signalled)
 			}
-			mark, _ = c.out.progress()
-			stalled = time.After(time.Second)
+			if mark, looks = now, looks+1; blocked && looks < 2 {
+				stalled = time.After(time.Second)
+			}
 		case <-c.unsent:
 			return 0, c.mayStillRun(StageLost, "the signal did not reach %s", c.hop.name())
 		case <-timeout:

@@ -30,6 +30,8 @@ type Hop struct {
 	// next is the shell that Connect opened, which the next command may use.
 	next       *pool.Shell
 	nextServes pool.Request
+	// warned is set once the user has heard of a slow login.
+	warned bool
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
 }

@@ -54,7 +54,7 @@ func (h *Hop) run(ctx context.Context, cmd *Command, check bool) (int, error) {
 	switch {
 	case err == nil:
 		return r.attend(ctx, a, sig)
-	case sig != 0:
+	case sig != 0 && stageOf(err) != StageLost:
 		return 128 + int(sig), nil
 	default:
 		return 0, err

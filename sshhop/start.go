@@ -11,11 +11,19 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-// verdictWait bounds the wait for a script's first note.
-const verdictWait = 20 * time.Second
+const (
+	// verdictWait bounds the wait for a script's first note.
+	verdictWait = 20 * time.Second
+	// claimLife is well within the hour for which the host keeps a claim.
+	claimLife = 10 * time.Minute
+)
 
-// errUnheard means that a script was sent and no note came back.
-var errUnheard = errors.New("no verdict")
+var (
+	// errUnheard means that a script was sent and no note came back.
+	errUnheard = errors.New("no verdict")
+	// errDecided calls off the copy of a script that can no longer matter.
+	errDecided = errors.New("decided")
+)
 
 // start returns the attempt that started the command.
 func (r *run) start(ctx context.Context) (*attempt, error) {
@@ -46,8 +54,13 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 }
 
 func (h *Hop) stepLogin(sh *pool.Shell) {
-	if sh.Login.Trouble != "" {
-		h.opts.Step(sh.Login.Trouble)
+	switch trouble := sh.Login.Trouble; {
+	case sh.Login.TimedOut && !h.warned:
+		// Unlike other trouble this comes and goes, and the environment with it.
+		h.warned = true
+		h.opts.Warn(trouble + " on " + h.name() + ", so their variables may be missing")
+	case trouble != "":
+		h.opts.Step(trouble)
 	}
 	if sh.Reused {
 		h.opts.Step("session ready, on a connection that was already open")
@@ -72,8 +85,9 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, cla
 		return r.try(ctx, sh, "")
 	}
 	claim := sh.Login.ClaimDir + "/" + string(sh.Nonce)
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	sent := time.Now().Round(0) // the wall clock, which goes on while a laptop sleeps
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(errDecided)
 	first, second := make(chan verdict, 1), make(chan verdict, 1)
 	go func() { first <- r.try(ctx, sh, claim) }()
 
@@ -90,11 +104,15 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, cla
 	go func() {
 		req.Verify, req.FreshLogin = true, false
 		sh, err := r.hop.open(ctx, req)
-		if err != nil {
-			second <- verdict{err: fmt.Errorf("%w: %w", errUnheard, err)}
-			return
+		switch {
+		case err != nil:
+			second <- verdict{err: err}
+		case time.Since(sent) > claimLife:
+			_ = sh.Close()
+			second <- verdict{err: errUnheard}
+		default:
+			second <- r.try(ctx, sh, claim)
 		}
-		second <- r.try(ctx, sh, claim)
 	}()
 
 	best := verdict{err: errUnheard}
@@ -104,12 +122,12 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, cla
 		case got = <-second:
 			if got.err != nil && best.err != nil {
 				best = got
-				cancel() // neither way gets through
+				cancel(errDecided) // neither way gets through
 			}
 		}
 		if got.err == nil && got.note.Kind != shell.Taken && got.note.Kind != shell.Unclaimed {
 			best = got
-			cancel() // the other is still waited for, as it may have a question on the terminal
+			cancel(errDecided) // the other is still waited for, as it may have a question on the terminal
 		}
 	}
 	return best
@@ -141,19 +159,23 @@ func (a *attempt) awaitVerdict(ctx context.Context) (shell.Note, error) {
 			}
 		case <-cancelled:
 			// If the command does start, it must get the signal that cancelled it.
-			cancelled, limit = nil, time.After(300*time.Millisecond)
+			if cancelled, limit = nil, time.After(2*time.Second); errors.Is(context.Cause(ctx), errDecided) {
+				limit = time.After(100 * time.Millisecond)
+			}
 		case <-limit:
 			return shell.Note{}, errUnheard
 		}
 	}
 }
 
+// unheard words the fate of a script that may or may not have started.
 func (r *run) unheard(err error) error {
+	var cause string
 	if failure, ok := errors.AsType[*Error](err); ok {
-		return failure
+		cause = "; now: " + failure.Msg
 	}
 	return transport.Fail(StageLost, "check on "+r.hop.name()+" whether it ran before you run it again",
-		"lost the connection to %s as the command was starting", r.hop.name())
+		"lost the connection to %s as the command was starting%s", r.hop.name(), cause)
 }
 
 func (r *run) refusal(note shell.Note, login shell.Login) error {

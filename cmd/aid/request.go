@@ -74,7 +74,7 @@ func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, erro
 
 // withDefaults applies each configured default that the line leaves open and the launch can meet.
 func withDefaults(flags launch.Flags, defaults launch.AgentDefaults, row agents.Agent) launch.Flags {
-	if defaults.Persist && !flags.Rm && !flags.Batch && hasPty(flags) {
+	if defaults.Persist && !flags.Rm && !flags.Batch && flags.Timeout == 0 && flags.MaxOutput == 0 && hasPty(flags) {
 		flags.Persist = cmp.Or(flags.Persist, new(true))
 	}
 	if defaults.Credentials && slices.ContainsFunc(row.Credentials, func(name string) bool { return os.Getenv(name) != "" }) {

@@ -3,11 +3,14 @@
 # A session is a folder named by its id, and a link "name.NAME" to that folder.
 # Each function works inside the folder, which keeps the socket's path short.
 
-# Machines that share a home directory do not share their processes.
-{ read -r machine </etc/machine-id; } 2>/dev/null
+machine=
+# Machines that share a home directory do not share their processes. A container
+# may gain its id later, and must not lose its sessions by that.
+root=${XDG_STATE_HOME:-$HOME/.local/state}/dl/sessions
+[ -d "$root/host" ] || { read -r machine </etc/machine-id; } 2>/dev/null
 machine=${machine%"${machine#??????}"}
-root=${XDG_STATE_HOME:-$HOME/.local/state}/dl/sessions/${machine:-host}
-unset TMUX TMUX_PANE
+root=${DL_ROOT:-$root/${machine:-host}}
+unset TMUX TMUX_PANE DL_ROOT
 
 exists=3 no_tmux=4 old_tmux=5
 
@@ -17,19 +20,28 @@ line() {
 	printf '%s\n' "$text"
 }
 
+# find_tmux prefers the one that started the session, as versions do not mix.
+find_tmux() {
+	tmux=
+	{ IFS= read -r tmux <program; } 2>/dev/null
+	[ -x "$tmux" ] || tmux=tmux
+}
+
 # clients prints how many are attached, or "gone". A tmux that is missing or of
 # another version proves nothing about the session.
 clients() {
-	answer=$(LC_ALL=C tmux -S socket display -p '#{session_attached}' 2>&1)
+	find_tmux
+	answer=$(LC_ALL=C "$tmux" -S socket display -p '#{session_attached}' 2>&1)
 	case $answer in
 	[0-9]*) echo "$answer" ;;
-	'' | 'no server running'* | 'error connecting'* | 'server exited'*) echo gone ;;
-	*) echo 0 ;;
+	'no server running'* | 'error connecting'*) echo gone ;;
+	*) if kill -0 "$(line pid)" 2>/dev/null; then echo 0; else echo gone; fi ;;
 	esac
 }
 
-# list prints six lines a session.
+# list prints the root, and then six lines a session.
 list() {
+	printf '%s\n' "$root"
 	for link in "$root"/name.*; do
 		cd "$link" 2>/dev/null || continue
 		printf '%s\n' "${link##*/name.}"
@@ -53,7 +65,7 @@ create() {
 	IFS= read -r text && printf '%s\n' "$text" >record &&
 		IFS= read -r text && printf '%s' "$text" >identity &&
 		printf '%s' "$DL_TMUX_CONF" >tmux.conf && printf '%s' "$DL_PANE_SH" >pane.sh &&
-		mkfifo launch || exit
+		command -v tmux >program && mkfifo launch || exit
 	unset DL_TMUX_CONF DL_PANE_SH
 	term=screen-256color
 	infocmp tmux-256color >/dev/null 2>&1 && term=tmux-256color
@@ -68,7 +80,8 @@ create() {
 	tmux -u -S socket -f tmux.conf new-session -d -x "$3" -y "$4" sh pane.sh </dev/null >/dev/null || exit
 
 	# Of two launches at once, one makes the link, and only its command starts.
-	ln -sn "$1" "../name.$2" 2>/dev/null || exit $exists
+	[ ! -L "../name.$2" ] || [ -d "../name.$2" ] || rm -f "../name.$2"
+	ln -sn "$1" "../name.$2" || { [ -d "../name.$2" ] && exit $exists; exit 1; }
 	trap - EXIT
 	cat >launch
 }
@@ -85,8 +98,9 @@ attach() {
 	[ -s identity ] || printf '%s' "$DL_IDENTITY" >identity
 	[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
+	find_tmux
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
-	exec tmux -u -S socket attach-session -d >/dev/null
+	exec "$tmux" -u -S socket attach-session -d >/dev/null
 }
 
 # output ID
@@ -100,7 +114,8 @@ remove() {
 	[ "$(readlink "../name.$2")" != "$1" ] || rm -f "../name.$2"
 	pid=$(line pid)
 	if [ ! -e status ] && [ "$(clients)" != gone ]; then
-		tmux -S socket kill-server
+		find_tmux
+		"$tmux" -S socket kill-server || kill -HUP "-$pid"
 		tries=0
 		while [ -n "$pid" ] && kill -0 "-$pid" 2>/dev/null; do
 			[ $((tries += 1)) -le 40 ] || { kill -KILL "-$pid"; break; }

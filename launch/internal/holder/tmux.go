@@ -43,19 +43,23 @@ type Tmux struct {
 	Where string
 	// Unset names what not even the tmux server may inherit.
 	Unset []string
+
+	// root is where the first List found the sessions. It depends on the login
+	// environment, which a later connection may fail to read.
+	root string
 }
 
 // command passes the script in the environment, to keep ps there readable.
-func (t Tmux) command(args ...string) sshhop.Command {
+func (t *Tmux) command(args ...string) sshhop.Command {
 	return sshhop.Command{
 		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"`, "dl-sessions"}, args...),
-		Env:       []string{"DL_SESSIONS=" + sessionsScript},
+		Env:       []string{"DL_SESSIONS=" + sessionsScript, "DL_ROOT=" + t.root},
 		Unset:     t.Unset,
 		Resumable: true,
 	}
 }
 
-func (t Tmux) run(ctx context.Context, cmd sshhop.Command) (string, error) {
+func (t *Tmux) run(ctx context.Context, cmd sshhop.Command) (string, error) {
 	var stdout, stderr strings.Builder
 	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, 30*time.Second
 	status, err := t.Hop.Run(ctx, cmd)
@@ -79,8 +83,12 @@ func (t Tmux) run(ctx context.Context, cmd sshhop.Command) (string, error) {
 }
 
 // List returns the account's sessions, oldest first.
-func (t Tmux) List(ctx context.Context) ([]Session, error) {
+func (t *Tmux) List(ctx context.Context) ([]Session, error) {
 	out, err := t.run(ctx, t.command("list"))
+	if err != nil {
+		return nil, err
+	}
+	t.root, out, _ = strings.Cut(out, "\n")
 	var sessions []Session
 	for lines := range slices.Chunk(strings.Split(out, "\n"), listLines) {
 		if len(lines) == listLines {
@@ -88,7 +96,7 @@ func (t Tmux) List(ctx context.Context) ([]Session, error) {
 		}
 	}
 	slices.SortStableFunc(sessions, func(a, b Session) int { return a.Created.Compare(b.Created) })
-	return sessions, err
+	return sessions, nil
 }
 
 const listLines = 6
@@ -119,7 +127,7 @@ func (id Identity) text() string {
 }
 
 // Create starts cmd as a new session, on a screen of the given size.
-func (t Tmux) Create(ctx context.Context, record Record, id Identity, cmd sshhop.Command, columns, rows int) error {
+func (t *Tmux) Create(ctx context.Context, record Record, id Identity, cmd sshhop.Command, columns, rows int) error {
 	text, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -138,7 +146,7 @@ func (t Tmux) Create(ctx context.Context, record Record, id Identity, cmd sshhop
 
 // Attach shows a session on the streams of terminal until the session ends or is
 // taken over; List then tells which.
-func (t Tmux) Attach(ctx context.Context, a Attachment, terminal sshhop.Command) error {
+func (t *Tmux) Attach(ctx context.Context, a Attachment, terminal sshhop.Command) error {
 	args := []string{"attach", a.Session.ID, a.Token}
 	if a.Returning {
 		args = append(args, a.Session.Owner)
@@ -151,7 +159,7 @@ func (t Tmux) Attach(ctx context.Context, a Attachment, terminal sshhop.Command)
 }
 
 // Output writes what an ended session left on its screen and above it.
-func (t Tmux) Output(ctx context.Context, s Session, to io.Writer) error {
+func (t *Tmux) Output(ctx context.Context, s Session, to io.Writer) error {
 	out, err := t.run(ctx, t.command("output", s.ID))
 	if err != nil {
 		return err
@@ -168,7 +176,7 @@ func (t Tmux) Output(ctx context.Context, s Session, to io.Writer) error {
 }
 
 // Remove ends a session if it runs, and forgets it.
-func (t Tmux) Remove(ctx context.Context, s Session) error {
+func (t *Tmux) Remove(ctx context.Context, s Session) error {
 	_, err := t.run(ctx, t.command("remove", s.ID, s.Name))
 	return err
 }

@@ -58,11 +58,22 @@ func (l *launch) serve(ctx context.Context) {
 
 	go l.relay(sh, first.Open.Pty)
 	if <-connected.Done(); ctx.Err() == nil && l.abandon != "" {
-		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-		defer cancel()
-		noDial := func(context.Context, func()) (transport.Conn, error) { return nil, transport.ErrLost }
-		if aside, err := p.Open(ctx, pool.Request{Aside: true}, noDial); err == nil {
-			_ = aside.RunAside(ctx, l.abandon) // nobody is left to tell
+		cleanUp(ctx, p, l.abandon)
+	}
+}
+
+// cleanUp runs the script of a launch that died. With nobody to log in, it waits for room.
+func cleanUp(ctx context.Context, p *pool.Pool, script string) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	noDial := func(context.Context, func()) (transport.Conn, error) { return nil, transport.ErrFull }
+	for {
+		aside, err := p.Open(ctx, pool.Request{Aside: true}, noDial)
+		if err == nil {
+			_ = aside.RunAside(ctx, script) // nobody is left to tell
+		}
+		if !errors.Is(err, transport.ErrFull) {
+			return
 		}
 	}
 }

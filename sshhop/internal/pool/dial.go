@@ -23,6 +23,11 @@ type dialTurn struct {
 // reserve returns a connection with a slot set aside.
 func (o *opening) reserve(ctx context.Context) (*link, error) {
 	var awaited *dialTurn
+	// Another aside is soon over, which beats a new login.
+	var patience <-chan time.Time
+	if o.req.Aside {
+		patience = time.After(time.Second)
+	}
 	for {
 		o.mu.Lock()
 		i := slices.IndexFunc(o.links, o.fits)
@@ -38,7 +43,7 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 		case awaited != nil && awaited.unreachable != nil:
 			o.mu.Unlock()
 			return nil, awaited.unreachable
-		case o.dialing == nil:
+		case o.dialing == nil && patience == nil:
 			turn := &dialTurn{}
 			o.dialing = turn
 			o.mu.Unlock()
@@ -49,6 +54,8 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 		o.mu.Unlock()
 		select {
 		case <-changed:
+		case <-patience:
+			patience = nil
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}

@@ -93,7 +93,9 @@ func readLogin(s *slot, wait time.Duration) (shell.Login, error) {
 	if !hung {
 		send(script.Finish())
 	}
-	return script.Login(stdout.seen, stderr.seen, trouble), nil
+	login := script.Login(stdout.seen, stderr.seen, trouble)
+	login.TimedOut = hung && trouble != ""
+	return login, nil
 }
 
 // answer gathers a stream, so that it can be waited on with a time limit.

@@ -16,7 +16,8 @@ type Login struct {
 	// ClaimDir is a private folder for Launch.Claim, if one could be made.
 	ClaimDir string
 	// Trouble says why the start-up files could not be read in full.
-	Trouble string
+	Trouble  string
+	TimedOut bool
 }
 
 // Probe writes the scripts that find a Login, and reads their answers. All of

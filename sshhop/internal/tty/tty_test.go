@@ -36,6 +36,8 @@ func TestEscape(t *testing.T) {
 		{"ls\r~.x", "ls\r", true},
 		{"a~.", "a~.", false},
 		{"\r~/src\r~~.", "\r~/src\r~~.", false},
+		{"\r\x1b[13;1:3u~\x1b[96;2:3u.", "\r\x1b[13;1:3u~\x1b[96;2:3u", true},
+		{"~\x1b[D.", "~\x1b[D.", false},
 		{"~\r~.", "~\r", true},
 		{"\x1b[200~\r~.\x1b[201~", "\x1b[200~\r~.\x1b[201~", false},
 		{"\x1b[200~x\x1b[201~\r~.", "\x1b[200~x\x1b[201~\r", true},
