@@ -42,7 +42,7 @@ func send(sh *pool.Shell, script string, pty bool) *attempt {
 		close(a.discarded)
 		_ = sh.Close()
 	})
-	go io.WriteString(sh, script) //nolint:errcheck // a failure ends the session too
+	go io.WriteString(sh, script) // a failure ends the session too
 
 	// Notes travel on stderr, which with a pty is the one stream.
 	var pumps sync.WaitGroup

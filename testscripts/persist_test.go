@@ -72,6 +72,7 @@ func TestTwentyCuts(t *testing.T) {
 		w.await("the agent", func(screen string) bool { want = screen; return strings.HasPrefix(screen, "pid ") })
 		pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
 		check(t, err)
+		tty := strings.TrimSpace(w.tmux("display", "-p", "#{pane_tty}"))
 		stopProbing := probeThroughout(t, s, pane, "claude")
 		defer stopProbing()
 
@@ -83,6 +84,10 @@ func TestTwentyCuts(t *testing.T) {
 			}
 			w.await("the drop", func(screen string) bool { return strings.Count(screen, "lost the connection") == n })
 			w.tmux("send-keys", "offline", "Enter", ";", "resize-window", "-x", strconv.Itoa(150+n), "-y", "50")
+			// tmux holds back a resize that closely follows another.
+			w.await("the new size", func(string) bool {
+				return stdoutOf(t, s.Command("stty", "-F", tty, "size")) == fmt.Sprintln(50, 150+n)
+			})
 			s.Link.Up()
 			w.await("the agent again", func(screen string) bool { return screen == want })
 			w.tmux("send-keys", fmt.Sprint("word", n), "Enter")
@@ -128,7 +133,7 @@ func TestHolderIsInvisible(t *testing.T) {
 	t.Parallel()
 	need(t, "tmux")
 	system, _ := exec.LookPath("tmux")
-	for _, tmux := range strings.Fields(system + " " + os.Getenv("DL_TEST_NEW_TMUX")) {
+	for tmux := range strings.FieldsSeq(system + " " + os.Getenv("DL_TEST_NEW_TMUX")) {
 		version := strings.TrimSpace(strings.TrimPrefix(stdoutOf(t, exec.Command(tmux, "-V")), "tmux"))
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()

@@ -83,9 +83,9 @@ func (s *script) prepare(l *Launch) {
 	case len(l.Argv) > 0:
 		s.line("set -- %s", quoteAll(l.Argv))
 	case l.LoginShell:
-		s.line(`set -- "${SHELL:-/bin/sh}" -l`)
+		s.line(`%s; set -- "$SHELL" -l`, findShell)
 	default:
-		s.line(`set -- "${SHELL:-/bin/sh}"`)
+		s.line(`%s; set -- "$SHELL"`, findShell)
 	}
 	s.findCommand()
 }

@@ -50,6 +50,10 @@ func (p Probe) dump(part string) string {
 		string(p.Nonce) + ` .'`
 }
 
+// findShell sets SHELL where the server has not, as devpod's does not for root.
+const findShell = `[ -n "$SHELL" ] || { SHELL=$(getent passwd "$(id -u)" || grep "^[^:]*:[^:]*:$(id -u):" /etc/passwd); ` +
+	`SHELL=${SHELL##*:}; export SHELL="${SHELL:-/bin/sh}"; }`
+
 // Begin answers on stderr. Until Finish, the end of input kills all that the
 // probe started, so a start-up file that hangs leaves nothing behind.
 func (p Probe) Begin() string {
@@ -61,7 +65,7 @@ dir=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
 printf %s ` + string(p.Nonce) + " " + claimDir + ` "$dir" ` + string(p.Nonce) + ` .
 [ -z "$dir" ] || find "$dir" -type f -mmin +60 -exec rm -f {} +
 } >&3 &
-`
+` + findShell + "\n"
 }
 
 // reenter starts the shell that reads it once more, as an interactive one. A

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/rand"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -81,7 +82,7 @@ func (s *Splitter) Write(p []byte) (int, error) {
 	data := p
 	if s.held != nil {
 		s.timer.Stop()
-		data, s.held = append(s.held, p...), nil
+		data, s.held = slices.Concat(s.held, p), nil
 	}
 	for len(data) > 0 {
 		start, end := s.find(data)
