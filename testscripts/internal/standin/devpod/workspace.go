@@ -160,6 +160,10 @@ func (w *workspace) environ(config devcontainer) []string {
 		// A container's user owns the folder, and these containers have no network.
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=safe.directory", "GIT_CONFIG_VALUE_0=*", "GIT_ALLOW_PROTOCOL=file",
 	}
+	// devpod sets no SHELL. For any user but root, su does.
+	if config.RemoteUser == "" {
+		env = append(env, "SHELL=")
+	}
 	for name, value := range config.ContainerEnv {
 		env = append(env, name+"="+value)
 	}
