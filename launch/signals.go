@@ -22,22 +22,28 @@ func catchSignals() signals {
 	return s
 }
 
-func (s signals) release() { signal.Stop(s) }
+// release does not wait: Stop takes four thread switches, and dl is about to exit.
+func (s signals) release() { go signal.Stop(s) }
 
 // interruptible runs step until it ends or a signal cancels it. The error for a
 // signal is silent, with the status that dying of it would give.
 func (s signals) interruptible(ctx context.Context, step func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	result := make(chan error, 1)
-	go func() { result <- step(ctx) }()
-	select {
-	case err := <-result:
-		return err
-	case sig := <-s:
-		cancel()
-		<-result
-		number, _ := sig.(syscall.Signal)
+	caught := make(chan os.Signal, 1)
+	go func() {
+		defer close(caught)
+		select {
+		case sig := <-s:
+			caught <- sig
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	err := step(ctx)
+	cancel()
+	if number, ok := (<-caught).(syscall.Signal); ok {
 		return &Error{Code: 128 + int(number)}
 	}
+	return err
 }

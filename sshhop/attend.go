@@ -44,12 +44,11 @@ func (r *run) attend(ctx context.Context, a *attempt, early syscall.Signal) (int
 	}
 
 	// Asking for SIGPIPE makes a closed stdout an error, not this process's end.
-	pipe, resized := make(chan os.Signal, 1), make(chan os.Signal, 1)
-	signal.Notify(pipe, syscall.SIGPIPE)
-	defer signal.Stop(pipe)
+	events := make(chan os.Signal, 2)
+	signal.Notify(events, syscall.SIGPIPE)
+	defer func() { go signal.Stop(events) }() // it is slow, and nothing depends on it
 	if r.cmd.TTY {
-		signal.Notify(resized, syscall.SIGWINCH)
-		defer signal.Stop(resized)
+		signal.Notify(events, syscall.SIGWINCH)
 		c.resize()
 		if r.screen() != nil {
 			c.out.screen = &tty.Screen{}
@@ -66,10 +65,10 @@ func (r *run) attend(ctx context.Context, a *attempt, early syscall.Signal) (int
 	if early != 0 {
 		c.pass(ctx, early)
 	}
-	return c.follow(ctx, resized)
+	return c.follow(ctx, events)
 }
 
-func (c *running) follow(ctx context.Context, resized <-chan os.Signal) (int, error) {
+func (c *running) follow(ctx context.Context, events <-chan os.Signal) (int, error) {
 	var timeout, stalled <-chan time.Time
 	if c.cmd.Timeout > 0 {
 		timeout = time.After(c.cmd.Timeout)
@@ -90,8 +89,10 @@ func (c *running) follow(ctx context.Context, resized <-chan os.Signal) (int, er
 			over, drained = nil, c.drained
 		case <-drained:
 			return c.result()
-		case <-resized:
-			c.resize()
+		case event := <-events:
+			if event == syscall.SIGWINCH {
+				c.resize()
+			}
 		case sig := <-c.cmd.Signals:
 			c.pass(ctx, number(sig))
 			mark, _ = c.out.progress()

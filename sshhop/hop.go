@@ -68,8 +68,8 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 	if err != nil {
 		return nil, err
 	}
-	var settings pool.Options
-	settings.AliveInterval, settings.AliveCount = h.route.Alive()
+	interval, count := h.route.Alive()
+	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	h.own = pool.New(settings)
 	// Forwards belong to a whole connection, so a launch with any takes its own.
 	if opts.Share && opts.RunDir != "" && h.route.Shareable() && len(h.forwards) == 0 {

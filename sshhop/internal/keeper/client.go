@@ -61,11 +61,10 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 	if s.pipes, err = sendOpen(s.peer.conn); err != nil {
 		return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
-	send(s.peer, toKeeper{Open: &openRequest{Request: req, Options: c.Options}})
+	s.peer.send(msgOpen, toBinary(openRequest{Request: req, Options: c.Options}))
 	for {
-		var message fromKeeper
 		_ = s.peer.conn.SetReadDeadline(time.Now().Add(frozenAfter))
-		err := s.peer.in.Decode(&message)
+		kind, body, err := s.peer.receive()
 		_ = s.peer.conn.SetReadDeadline(time.Time{})
 		if errors.Is(err, os.ErrDeadlineExceeded) {
 			_ = os.Remove(c.Socket) // should it thaw, it leaves when idle
@@ -73,30 +72,33 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 		if err != nil {
 			return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
-		switch {
-		case message.Opened != nil:
-			info = message.Opened.Info
-			for _, entry := range message.Opened.Set {
-				info.Login.Set = append(info.Login.Set, string(entry))
-			}
-			return info, nil
-		case message.Failure != nil:
-			return info, message.Failure
-		case message.Lost:
+		switch kind {
+		case msgOpened:
+			return decodeInfo(body), nil
+		case msgFailure:
+			return info, new(fromJSON[transport.Error](body))
+		case msgLost:
 			return info, transport.ErrLost
-		case message.NeedRecipe:
+		case msgNeedRecipe:
 			if err := c.MayDial(ctx); err != nil {
 				return info, err
 			}
-			send(s.peer, toKeeper{Recipe: &c.Recipe})
-		case message.Question != nil:
-			text, err := c.Ask(ctx, *message.Question)
-			if message.Question.Kind != transport.Notice {
-				send(s.peer, toKeeper{Answer: &answer{Text: []byte(text), Failed: err != nil}})
-			}
-		case message.Step != "":
-			c.Step(message.Step)
+			s.peer.send(msgRecipe, toJSON(c.Recipe))
+		case msgQuestion:
+			c.answer(ctx, s.peer, fromJSON[transport.Question](body))
+		case msgStep:
+			c.Step(string(body))
 		}
+	}
+}
+
+func (c *Client) answer(ctx context.Context, p *peer, q transport.Question) {
+	switch text, err := c.Ask(ctx, q); {
+	case q.Kind == transport.Notice:
+	case err != nil:
+		p.send(msgNoAnswer, nil)
+	default:
+		p.send(msgAnswer, []byte(text))
 	}
 }
 
@@ -114,24 +116,23 @@ func (s *session) Stderr() io.Reader           { return s.pipes.stderr }
 func (s *session) Wait() (int, error)          { return s.wait() }
 
 func (s *session) Resize(size transport.Size) error {
-	send(s.peer, toKeeper{Resize: &size})
+	s.peer.send(msgResize, toBinary(size))
 	return nil
 }
 
 // IfAbandoned leaves a script for the keeper to run should this process die
 // before it says otherwise. An empty one withdraws it.
 func (s *session) IfAbandoned(script string) {
-	send(s.peer, toKeeper{Abandon: &script})
+	s.peer.send(msgAbandon, []byte(script))
 }
 
 func (s *session) readEnd() (int, error) {
 	for {
-		var message fromKeeper
-		if s.peer.in.Decode(&message) != nil || message.Lost {
+		switch kind, body, err := s.peer.receive(); {
+		case err != nil, kind == msgLost:
 			return 0, transport.ErrLost
-		}
-		if message.Exit != nil {
-			return *message.Exit, nil
+		case kind == msgExit:
+			return int(body[0]), nil
 		}
 	}
 }

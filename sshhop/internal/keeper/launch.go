@@ -20,43 +20,39 @@ type launch struct {
 	pipes pipes
 
 	recipes chan *Recipe
-	answers chan *answer
+	answers chan *string // nil if the question could not be asked
 	shell   atomic.Pointer[pool.Shell]
 	abandon string // run if the launch hangs up; read only after listen has returned
 }
 
 func (l *launch) serve(ctx context.Context) {
-	var first toKeeper
-	if l.peer.in.Decode(&first) != nil || first.Open == nil {
+	kind, body, err := l.peer.receive()
+	if err != nil || kind != msgOpen {
 		return
 	}
-	l.recipes, l.answers = make(chan *Recipe, 1), make(chan *answer, 1)
+	req := fromBinary[openRequest](body)
+	l.recipes, l.answers = make(chan *Recipe, 1), make(chan *string, 1)
 	connected, hangUp := context.WithCancel(ctx)
 	go func() {
 		defer hangUp()
 		l.listen()
 	}()
 
-	p := l.poolFor(first.Open.Options)
+	p := l.poolFor(req.Options)
 	stopBeating := l.beat()
-	sh, err := p.Open(connected, first.Open.Request, l.dial)
+	sh, err := p.Open(connected, req.Request, l.dial)
 	stopBeating()
 	if err != nil {
-		send(l.peer, failureOf(err))
+		l.peer.sendFailure(err)
 		return
 	}
 	l.count(+1)
 	defer l.count(-1)
 	defer sh.Close()
 	l.shell.Store(sh)
-	reply := &openReply{Info: sh.Info}
-	for _, entry := range sh.Login.Set {
-		reply.Set = append(reply.Set, []byte(entry))
-	}
-	reply.Login.Set = nil
-	send(l.peer, fromKeeper{Opened: reply})
+	l.peer.send(msgOpened, encodeInfo(sh.Info))
 
-	go l.relay(sh, first.Open.Pty)
+	go l.relay(sh, req.Pty)
 	if <-connected.Done(); ctx.Err() == nil && l.abandon != "" {
 		cleanUp(ctx, p, l.abandon)
 	}
@@ -83,7 +79,7 @@ func (l *launch) beat() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	first := time.AfterFunc(beatEvery, func() {
 		for ctx.Err() == nil {
-			send(l.peer, fromKeeper{})
+			l.peer.send(msgBeat, nil)
 			time.Sleep(beatEvery)
 		}
 	})
@@ -95,24 +91,28 @@ func (l *launch) beat() (stop func()) {
 
 func (l *launch) listen() {
 	for {
-		var message toKeeper
-		if l.peer.in.Decode(&message) != nil {
+		kind, body, err := l.peer.receive()
+		if err != nil {
 			return
 		}
-		switch sh := l.shell.Load(); {
-		case message.Recipe != nil:
-			offer(l.recipes, message.Recipe)
-		case message.Answer != nil:
-			offer(l.answers, message.Answer)
-		case message.Resize != nil && sh != nil:
-			_ = sh.Resize(*message.Resize) // a lost link shows elsewhere
-		case message.Abandon != nil:
-			l.abandon = *message.Abandon
+		switch kind {
+		case msgRecipe:
+			offer(l.recipes, new(fromJSON[Recipe](body)))
+		case msgAnswer:
+			offer(l.answers, new(string(body)))
+		case msgNoAnswer:
+			offer(l.answers, nil)
+		case msgResize:
+			if sh := l.shell.Load(); sh != nil {
+				_ = sh.Resize(fromBinary[transport.Size](body)) // a lost link shows elsewhere
+			}
+		case msgAbandon:
+			l.abandon = string(body)
 		}
 	}
 }
 
-func offer[T *Recipe | *answer](c chan<- T, value T) {
+func offer[T *Recipe | *string](c chan<- T, value T) {
 	select {
 	case c <- value:
 	default:
@@ -139,16 +139,16 @@ func (l *launch) relay(sh *pool.Shell, pty bool) {
 	}
 	status, err := sh.Wait()
 	if err != nil {
-		send(l.peer, fromKeeper{Lost: true})
+		l.peer.send(msgLost, nil)
 		return
 	}
 	output.Wait()
-	send(l.peer, fromKeeper{Exit: &status})
+	l.peer.send(msgExit, []byte{byte(status)})
 }
 
 // dial connects with the launch's own settings, and leaves its questions to it.
 func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error) {
-	send(l.peer, fromKeeper{NeedRecipe: true})
+	l.peer.send(msgNeedRecipe, nil)
 	// A launch that is suspended must not keep the others from dialling.
 	slow := time.AfterFunc(2*time.Second, asking)
 	defer slow.Stop()
@@ -162,7 +162,7 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 	dialing := transport.Dialing{
 		Environ: recipe.Environ,
 		RunDir:  recipe.RunDir,
-		Step:    func(step string) { send(l.peer, fromKeeper{Step: step}) },
+		Step:    func(step string) { l.peer.send(msgStep, []byte(step)) },
 	}
 	if recipe.CanAsk {
 		dialing.Ask = transport.Asker(l.ask).After(asking)
@@ -171,16 +171,16 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 }
 
 func (l *launch) ask(ctx context.Context, q transport.Question) (string, error) {
-	send(l.peer, fromKeeper{Question: &q})
+	l.peer.send(msgQuestion, toJSON(q))
 	if q.Kind == transport.Notice {
 		return "", nil
 	}
 	select {
 	case a := <-l.answers:
-		if a.Failed {
+		if a == nil {
 			return "", errors.New("the question could not be asked")
 		}
-		return string(a.Text), nil
+		return *a, nil
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}

@@ -7,19 +7,26 @@
 package keeper
 
 import (
+	"bufio"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"io"
 	"net"
+	"slices"
+	"strconv"
+	"strings"
 	"sync"
 	"time"
 
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
+	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
 
 // A conversation opens with one byte. For opOpen it carries the descriptors of
-// three pipes: stdin, stdout and stderr. JSON messages follow. The format is
+// three pipes: stdin, stdout and stderr. Messages follow. Their format is
 // private to one build, which is part of each socket's name; only opRetire and
 // its one-byte reply have to stay as they are.
 const (
@@ -27,43 +34,38 @@ const (
 	opRetire = 'r'
 )
 
-// toKeeper has one field set.
-type toKeeper struct {
-	Open    *openRequest    `json:",omitempty"`
-	Recipe  *Recipe         `json:",omitempty"`
-	Answer  *answer         `json:",omitempty"`
-	Resize  *transport.Size `json:",omitempty"`
-	Abandon *string         `json:",omitempty"`
-}
+// kind is the first byte of a message. A length and a body follow. The messages
+// of a warm launch avoid JSON, whose first use takes a tenth of that launch.
+type kind byte
+
+// From a launch.
+const (
+	msgOpen   kind = iota + 1 // openRequest, in binary
+	msgRecipe                 // Recipe, in JSON
+	msgAnswer                 // the text
+	msgNoAnswer
+	msgResize  // transport.Size, in binary
+	msgAbandon // a script
+)
+
+// From the keeper.
+const (
+	msgOpened kind = iota + 'A' // pool.Info
+	msgBeat
+	msgNeedRecipe
+	msgQuestion // transport.Question, in JSON
+	msgStep     // the text
+	msgExit     // the status, in one byte
+	msgFailure  // transport.Error, in JSON
+	msgLost
+)
 
 // A keeper that has been silent for frozenAfter, before the shell is open, is replaced.
 const beatEvery, frozenAfter = 500 * time.Millisecond, 5 * time.Second
 
-// fromKeeper has one field set, or none as a sign of life.
-type fromKeeper struct {
-	NeedRecipe bool                `json:",omitempty"`
-	Question   *transport.Question `json:",omitempty"`
-	Step       string              `json:",omitempty"`
-	Opened     *openReply          `json:",omitempty"`
-	Exit       *int                `json:",omitempty"`
-	Failure    *transport.Error    `json:",omitempty"`
-	Lost       bool                `json:",omitempty"`
-}
-
 type openRequest struct {
 	pool.Request
 	Options pool.Options
-}
-
-// openReply is pool.Info. JSON would mend the invalid UTF-8 in a string.
-type openReply struct {
-	pool.Info
-	Set [][]byte
-}
-
-type answer struct {
-	Text   []byte
-	Failed bool
 }
 
 // Recipe is what a keeper needs to dial for a launch. It is asked for at each
@@ -78,28 +80,84 @@ type Recipe struct {
 // peer is one end of a conversation.
 type peer struct {
 	conn *net.UnixConn
-	in   *json.Decoder
+	in   *bufio.Reader
 	mu   sync.Mutex
 }
 
 func newPeer(conn *net.UnixConn) *peer {
-	return &peer{conn: conn, in: json.NewDecoder(conn)}
+	return &peer{conn: conn, in: bufio.NewReader(conn)}
 }
 
 // send needs no check: a peer that has gone shows at the next read.
-func send[Message toKeeper | fromKeeper](p *peer, message Message) {
+func (p *peer) send(k kind, body []byte) {
+	head := binary.BigEndian.AppendUint32([]byte{byte(k)}, uint32(len(body)))
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	_ = json.NewEncoder(p.conn).Encode(message)
+	_, _ = p.conn.Write(append(head, body...))
 }
 
-func failureOf(err error) fromKeeper {
+func (p *peer) receive() (kind, []byte, error) {
+	var head [5]byte
+	if _, err := io.ReadFull(p.in, head[:]); err != nil {
+		return 0, nil, err
+	}
+	body := make([]byte, binary.BigEndian.Uint32(head[1:]))
+	_, err := io.ReadFull(p.in, body)
+	return kind(head[0]), body, err
+}
+
+func (p *peer) sendFailure(err error) {
 	if errors.Is(err, transport.ErrLost) {
-		return fromKeeper{Lost: true}
+		p.send(msgLost, nil)
+		return
 	}
 	failure, ok := errors.AsType[*transport.Error](err)
 	if !ok {
 		failure = transport.Fail(transport.StageNetwork, "try again, or with --no-share", "%v", err)
 	}
-	return fromKeeper{Failure: failure}
+	p.send(msgFailure, toJSON(*failure))
+}
+
+// Both ends are one build, so none of the following can fail.
+
+type fixedBody interface{ openRequest | transport.Size }
+
+func toBinary[T fixedBody](value T) []byte {
+	body, _ := binary.Append(nil, binary.BigEndian, value)
+	return body
+}
+
+func fromBinary[T fixedBody](body []byte) (value T) {
+	_, _ = binary.Decode(body, binary.BigEndian, &value)
+	return value
+}
+
+type jsonBody interface {
+	Recipe | transport.Question | transport.Error
+}
+
+func toJSON[T jsonBody](value T) []byte {
+	body, _ := json.Marshal(value)
+	return body
+}
+
+func fromJSON[T jsonBody](body []byte) (value T) {
+	_ = json.Unmarshal(body, &value)
+	return value
+}
+
+// encodeInfo parts the fields with NUL, the one byte that no variable holds.
+func encodeInfo(info pool.Info) []byte {
+	l := info.Login
+	return []byte(strings.Join(slices.Concat([]string{
+		string(info.Nonce), strconv.FormatBool(info.Reused),
+		l.Shell, l.Path, l.ClaimDir, l.Trouble, strconv.FormatBool(l.TimedOut), strings.Join(l.Unset, " "),
+	}, l.Set), "\x00"))
+}
+
+func decodeInfo(body []byte) pool.Info {
+	f := strings.Split(string(body), "\x00")
+	return pool.Info{Nonce: shell.Nonce(f[0]), Reused: f[1] == "true", Login: shell.Login{
+		Shell: f[2], Path: f[3], ClaimDir: f[4], Trouble: f[5], TimedOut: f[6] == "true", Unset: strings.Fields(f[7]), Set: f[8:],
+	}}
 }

@@ -68,7 +68,7 @@ func (l *link) ended() bool { return isClosed(l.conn.Done()) }
 func (p *Pool) keepAlive(l *link) {
 	tick := time.NewTicker(p.opts.AliveInterval)
 	defer tick.Stop()
-	for missed := 0; missed < p.opts.AliveCount && !l.ended(); {
+	for missed := int64(0); missed < p.opts.AliveCount && !l.ended(); {
 		select {
 		case <-l.conn.Done():
 		case <-tick.C:

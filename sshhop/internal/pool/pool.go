@@ -23,7 +23,7 @@ type Options struct {
 	WarmFor time.Duration
 	// AliveInterval and AliveCount are ssh's keepalive settings, or zero.
 	AliveInterval time.Duration
-	AliveCount    int
+	AliveCount    int64
 }
 
 // Request says what a shell is wanted for.

@@ -59,6 +59,7 @@ func (p *Pool) handOut(s *slot, req Request) {
 	go func() {
 		select {
 		case <-s.ended.known:
+			time.Sleep(2 * time.Millisecond) // its dl has yet to exit
 		case <-time.After(refillAfter):
 		}
 		p.refill()
