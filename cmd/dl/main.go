@@ -31,6 +31,9 @@ func run(ctx context.Context, out *output, args []string) (status int, err error
 			return 0, out.print(complete(cli.SplitTab(args[1:])).String())
 		}
 	}
+	if line := plainLaunch(args); line != nil {
+		return line.run(ctx, cli.Caller(out), out)
+	}
 	cmd := route(args)
 	// Before help, since the -h of dl box df -h is not ours.
 	if cmd.verb == nil && len(cmd.line.Words) > 1 {

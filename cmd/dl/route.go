@@ -44,6 +44,23 @@ func route(args []string) command {
 	return command{action: launcher, grammar: grammar, line: line}
 }
 
+// plainLaunch reads WS -- CMD..., with no flags but aid's hidden one, and returns
+// nil for any other line. Making a grammar would be a tenth of such a launch.
+func plainLaunch(args []string) *launchLine {
+	end := slices.Index(args, "--")
+	if end < 1 || args[0] == "" || args[0][0] == '-' || findVerb(args[0]) != nil {
+		return nil
+	}
+	line := &launchLine{WS: args[0], args: args, argv: args[end+1:]}
+	for _, arg := range args[1:end] {
+		if !isFromAid(arg) {
+			return nil
+		}
+		line.Aid = append(line.Aid, strings.TrimPrefix(arg, "--aid="))
+	}
+	return line
+}
+
 // isFromAid spots aid's hidden flag. aid names only workspaces, even one called "up".
 func isFromAid(arg string) bool { return strings.HasPrefix(arg, "--aid=") }
 

@@ -5,6 +5,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"runtime"
 	"sync"
 	"syscall"
 	"time"
@@ -17,6 +18,9 @@ func Main() {
 	if len(os.Args) != 3 || os.Args[1] != arg {
 		return
 	}
+	// It mostly passes a few bytes from one goroutine to the next, and waking a
+	// second thread for that takes longer than the work.
+	runtime.GOMAXPROCS(1)
 	closeInherited()
 	file := os.NewFile(listenerFD, "listener")
 	listener, err := net.FileListener(file)
