@@ -122,7 +122,7 @@ func offer[T *Recipe | *string](c chan<- T, value T) {
 // relay reports the end only once all the output is in the pipes.
 func (l *launch) relay(sh *pool.Shell, pty bool) {
 	go func() {
-		transport.Copy(sh, l.pipes.stdin)
+		transport.Copy(sh, &widening{file: l.pipes.stdin})
 		if !pty {
 			_ = sh.CloseWrite()
 		}
@@ -133,7 +133,7 @@ func (l *launch) relay(sh *pool.Shell, pty bool) {
 		from io.Reader
 	}{{l.pipes.stdout, sh.Stdout()}, {l.pipes.stderr, sh.Stderr()}} {
 		output.Go(func() {
-			transport.Copy(stream.to, stream.from)
+			transport.Copy(&widening{file: stream.to}, stream.from)
 			_ = stream.to.Close()
 		})
 	}

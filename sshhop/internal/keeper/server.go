@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"sync"
 	"syscall"
 	"time"
@@ -21,6 +22,7 @@ func Main() {
 	// It mostly passes a few bytes from one goroutine to the next, and waking a
 	// second thread for that takes longer than the work.
 	runtime.GOMAXPROCS(1)
+	debug.SetGCPercent(300) // every packet is garbage, and the heap is tiny
 	closeInherited()
 	file := os.NewFile(listenerFD, "listener")
 	listener, err := net.FileListener(file)

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bufio"
 	"context"
 	"io"
 	"net"
@@ -32,7 +33,8 @@ type wire struct {
 }
 
 func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
-	return &wire{r: r, w: w, hangUp: sync.OnceFunc(hangUp)}
+	// x/crypto reads 4 KiB and then the rest of each packet.
+	return &wire{r: bufio.NewReaderSize(r, 256<<10), w: w, hangUp: sync.OnceFunc(hangUp)}
 }
 
 func tcpWire(socket *net.TCPConn) *wire {

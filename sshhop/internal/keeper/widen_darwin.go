@@ -1,0 +1,4 @@
+package keeper
+
+// macOS widens a busy pipe by itself.
+func widen(uintptr) {}
