@@ -29,6 +29,8 @@ type Session struct {
 	Identity *holder.Identity `json:"identity"`
 	// Attach is the command line that returns to it.
 	Attach string `json:"attach"`
+
+	id string
 }
 
 // How long the list waits for each place. devpod needs two seconds to connect.
@@ -81,7 +83,12 @@ func Sessions(ctx context.Context, c Caller, req Request) (all []Session, err er
 			return nil
 		})
 	}
-	all = slices.Concat(found...)
+	// Two addresses may lead to one account.
+	for _, s := range slices.Concat(found...) {
+		if s.id == "" || !slices.ContainsFunc(all, func(other Session) bool { return other.id == s.id }) {
+			all = append(all, s)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Session) int { return cmp.Compare(a.Workspace, b.Workspace) })
 	return all, nil
 }
@@ -116,7 +123,7 @@ func (j *job) listSessions(ctx context.Context) ([]Session, error) {
 	for i, s := range held {
 		sessions[i] = Session{
 			Workspace: j.accountSpelling(), Name: s.Name, State: string(s.State), Attached: s.Attached,
-			Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: j.attachLine(s),
+			Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: j.attachLine(s), id: s.ID,
 		}
 		if s.State == holder.Ended {
 			sessions[i].Status = &s.Status
