@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -86,16 +87,19 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.Continue, c.Continue)
 	override(&row.Credentials, c.Credentials)
 	// A project file may choose any row but one that never asks, so this must not go unseen.
-	if c.NeverAsks || row.commandIsYolo() {
+	sameProgram := func(a Agent) bool {
+		return len(row.Command) > 0 && path.Base(row.Command[0]) == a.Command[0] && a.yoloIn(row.Command)
+	}
+	if c.NeverAsks || row.yoloIn(row.Command) || slices.ContainsFunc(builtin, sameProgram) {
 		row.NeverAsks, row.Yolo = true, nil
 	}
 	return row, row.check()
 }
 
-// commandIsYolo reports whether Command already holds Yolo's first flag, with its value if it has one.
-func (a Agent) commandIsYolo() bool {
+// yoloIn reports whether command holds Yolo's first flag, with its value if it has one.
+func (a Agent) yoloIn(command []string) bool {
 	for i, word := range a.Yolo {
-		if (i == 0 || !strings.HasPrefix(word, "-")) && !slices.Contains(a.Command, word) {
+		if (i == 0 || !strings.HasPrefix(word, "-")) && !slices.Contains(command, word) {
 			return false
 		}
 	}

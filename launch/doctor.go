@@ -137,13 +137,14 @@ func (d *doctor) route(ctx context.Context) error {
 // podRuns comes before connecting, which would start the workspace.
 func (d *doctor) podRuns(ctx context.Context) error {
 	state, err := d.podState(ctx)
-	switch up := "run: dl up " + d.Workspace; {
+	ws := d.shownName()
+	switch up := "run: dl up " + ws; {
 	case err != nil:
 		return err
 	case d.ws.pod.record == nil:
 		return fault.New(fault.Failed, up, "%s has no devpod workspace yet", d.label())
 	case !d.podIsWhole():
-		return fault.New(fault.Failed, "run: dl recreate "+d.Workspace, "the last build of %s did not finish", d.ws.pod.id)
+		return fault.New(fault.Failed, "run: dl recreate "+ws, "the last build of %s did not finish", d.ws.pod.id)
 	case state != devpod.Running:
 		return fault.New(fault.Failed, up, "%s is not running: devpod says %s", d.ws.pod.id, state)
 	}

@@ -92,8 +92,8 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 	}
 	for _, word := range slices.Concat(j.Flags.Env, words) {
 		name, value, found := strings.Cut(word, "=")
-		if err := checkName(name); err != nil {
-			return nil, nil, err
+		if !envfile.IsName(name) {
+			return nil, nil, badName(name, found)
 		}
 		if !found {
 			value, found = j.lookupEnv(name)
@@ -107,11 +107,13 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 	return vars.settled(), absent, nil
 }
 
-func checkName(name string) error {
-	if envfile.IsName(name) {
-		return nil
+// badName does not repeat a bare word, which may be a value that lost its name.
+func badName(name string, hasValue bool) error {
+	const hint = "write NAME=value; a name takes letters, digits and _, and does not start with a digit"
+	if !hasValue {
+		return fault.New(fault.Usage, hint, "a word with no = is not a variable's name")
 	}
-	return fault.New(fault.Usage, "a name takes letters, digits and _, and does not start with a digit", "%q is not a variable's name", name)
+	return fault.New(fault.Usage, hint, "%q is not a variable's name", name)
 }
 
 // environment lays the launch's layers over one another. The hop puts the

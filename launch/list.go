@@ -98,13 +98,7 @@ func (c Caller) configCandidates() ([]candidate, error) {
 	}
 	var found []candidate
 	for _, name := range cfg.Names() {
-		target := cfg.Workspace(name).Target
-		if parsed, _ := spelling.Parse(target); parsed != nil {
-			// Its URL may hold a token.
-			if repo, ok := parsed.(spelling.Repo); ok && strings.HasPrefix(repo.URL, "http") {
-				target = strings.TrimSuffix(repo.Key()+"@"+repo.Branch, "@")
-			}
-		}
+		target := spelling.Redact(cfg.Workspace(name).Target)
 		found = append(found, candidate{Listed{Name: name, Kind: "config", Target: target}, name})
 	}
 	return found, err

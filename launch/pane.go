@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aid/launch/internal/herdr"
+	"aid/launch/internal/spelling"
 )
 
 // announce labels the caller's herdr pane, and tells herdr how to bring the
@@ -46,7 +47,7 @@ func resumeArgv(c Caller, req Request, session string) []string {
 	if session == "" && (!agent.CanContinue || len(flags.Env)+len(flags.EnvFile)+len(agent.Args) > 0) {
 		return nil
 	}
-	if holdsLogin(req.Workspace) {
+	if spelling.Redact(req.Workspace) != req.Workspace {
 		return nil
 	}
 	flags.Env, flags.EnvFile, flags.Rm, flags.Detach, flags.Verbose = nil, nil, false, false, false
@@ -68,11 +69,4 @@ func resumeArgv(c Caller, req Request, session string) []string {
 	words.either("--yolo", "--no-yolo", &agent.Yolo)
 	words.when("--continue", agent.CanContinue)
 	return append(words, flags.Args()...)
-}
-
-// holdsLogin reports whether workspace is an HTTP URL with a token or password before its host.
-func holdsLogin(workspace string) bool {
-	scheme, rest, _ := strings.Cut(workspace, "://")
-	authority, _, _ := strings.Cut(rest, "/")
-	return strings.HasPrefix(strings.ToLower(scheme), "http") && strings.Contains(authority, "@")
 }

@@ -31,7 +31,7 @@ type sessionHolder interface {
 
 func (j *job) holder() sessionHolder {
 	if j.sessionHolder == nil {
-		j.sessionHolder = &holder.Tmux{Hop: j.hop, Where: j.Workspace, Unset: slices.Concat(agents.Markers(), paneIdentity)}
+		j.sessionHolder = &holder.Tmux{Hop: j.hop, Where: j.shownName(), Unset: slices.Concat(agents.Markers(), paneIdentity)}
 	}
 	return j.sessionHolder
 }
@@ -190,7 +190,7 @@ func sessionNamed(sessions []holder.Session, name string) *holder.Session {
 
 func (j *job) unreadableSession(s holder.Session) error {
 	return fault.New(fault.NoLaunch, "upgrade dl; the session was left as it is",
-		"the record of session %s on %s is damaged, or of a newer format", s.Name, j.Workspace)
+		"the record of session %s on %s is damaged, or of a newer format", s.Name, j.shownName())
 }
 
 func (j *job) identity() holder.Identity {

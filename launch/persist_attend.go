@@ -113,7 +113,7 @@ func (v *visit) attach(ctx context.Context) (status int, over bool, err error) {
 	case s.State == holder.Lost:
 		_ = v.removeSession(ctx, s) // the next launch tries again
 		return 0, true, fault.New(fault.NoLaunch, "start it again; --continue picks up an agent's conversation",
-			"session %s is gone without a status, as after a restart of %s", s.Name, v.Workspace)
+			"session %s is gone without a status, as after a restart of %s", s.Name, v.shownName())
 	case s.Owner != v.attachment.Token && s.Owner != v.attachment.Session.Owner:
 		return 0, true, fault.New(fault.NoLaunch, "to take it back: "+v.attachLine(s), "session %s was taken over by another attach", s.Name)
 	}
@@ -135,7 +135,7 @@ func (v *visit) collect(ctx context.Context, s holder.Session) error {
 func (v *visit) reconnect(ctx context.Context) error {
 	if !v.offline {
 		v.offline = true
-		v.UI.Note("lost the connection to " + v.Workspace + "; reconnecting (Ctrl-C gives up, and " + v.attachment.Session.Name + " goes on)")
+		v.UI.Note("lost the connection to " + v.shownName() + "; reconnecting (Ctrl-C gives up, and " + v.attachment.Session.Name + " goes on)")
 	}
 	return v.hop.Reconnect(ctx, v.Stdin)
 }
@@ -151,9 +151,9 @@ func (j *job) podStillRuns(ctx context.Context) error {
 	case err == nil && now == devpod.Running:
 		return nil
 	case err == nil && (now == devpod.Stopped || now == devpod.NotFound):
-		return &sshhop.Error{Stage: "stopped", Msg: j.Workspace + " was stopped, and its sessions with it", Hint: "launch again to start it"}
+		return &sshhop.Error{Stage: "stopped", Msg: j.shownName() + " was stopped, and its sessions with it", Hint: "launch again to start it"}
 	}
-	return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + j.Workspace + " runs", Hint: "try: devpod status " + j.ws.pod.id}
+	return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + j.shownName() + " runs", Hint: "try: devpod status " + j.ws.pod.id}
 }
 
 // attachLine is the line that returns to s. For an agent it is aid's, which

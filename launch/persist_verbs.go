@@ -79,11 +79,11 @@ func (j *job) session(ctx context.Context, name string) (holder.Session, error) 
 	}
 	switch {
 	case len(sessions) == 0:
-		return holder.Session{}, fault.New(fault.Failed, "--persist starts one", "%s has no session", j.Workspace)
+		return holder.Session{}, fault.New(fault.Failed, "--persist starts one", "%s has no session", j.shownName())
 	case s == nil && name == "":
-		return holder.Session{}, fault.New(fault.Usage, "name one of: "+sessionNames(sessions), "%s has %d sessions", j.Workspace, len(sessions))
+		return holder.Session{}, fault.New(fault.Usage, "name one of: "+sessionNames(sessions), "%s has %d sessions", j.shownName(), len(sessions))
 	case s == nil:
-		return holder.Session{}, fault.New(fault.Failed, "it has: "+sessionNames(sessions), "%s has no session %q", j.Workspace, name)
+		return holder.Session{}, fault.New(fault.Failed, "it has: "+sessionNames(sessions), "%s has no session %q", j.shownName(), name)
 	case s.State == holder.Unknown:
 		return holder.Session{}, j.unreadableSession(*s)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/saved"
 	"aid/launch/internal/state"
@@ -133,12 +134,16 @@ func (j *job) savedPlace(ctx context.Context) (savedPlace, error) {
 	switch pod := j.ws.pod; {
 	case pod != nil:
 		// An id may be given to another source after devpod delete.
-		place.account = "devpod:" + pod.store.Context + "/" + pod.id + " " + pod.source()
+		place.account = "devpod:" + pod.store.Context + "/" + devpod.FirstID(pod.id, pod.source()) + " " + pod.source()
 	case j.ws.host != nil:
 		if err := j.open(ctx); err != nil {
 			return place, err
 		}
 		place.account = j.hop.Account()
+		if len(j.dirs(j.ws.OwnDir)) == 0 && j.Flags.Cwd != "" {
+			// A bare host has many repositories, and --cwd says which the branch is of.
+			place.branch.Dir = saved.Dir(j.Flags.Cwd)
+		}
 	default:
 		place.account = "local"
 		if j.ws.OwnDir == "" {

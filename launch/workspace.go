@@ -137,6 +137,9 @@ func (j *job) dirs(dir string) []string {
 	return nonEmpty(first, dir)
 }
 
+// shownName is the workspace as it was spelt, without a URL's login.
+func (j *job) shownName() string { return spelling.Redact(j.Workspace) }
+
 // label names the workspace and branch to the user, without a URL's password.
 func (j *job) label() string {
 	label := j.Workspace

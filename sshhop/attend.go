@@ -2,7 +2,6 @@ package sshhop
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 	"os/signal"
@@ -18,9 +17,10 @@ import (
 type running struct {
 	*run
 	*attempt
-	out     *output
-	left    chan struct{}
-	release func() // gives the terminal back
+	out      *output
+	left     chan struct{}
+	onScreen bool   // stdout was a terminal at the start
+	release  func() // gives the terminal back
 
 	exit      *shell.Note
 	signalled syscall.Signal // the last one passed on
@@ -31,7 +31,7 @@ type running struct {
 func (r *run) attend(ctx context.Context, a *attempt, early syscall.Signal) (int, error) {
 	c := &running{
 		run: r, attempt: a, out: &output{limit: r.cmd.MaxOutput, failed: make(chan error, 1)},
-		left: make(chan struct{}, 1), unsent: make(chan error, 1),
+		left: make(chan struct{}, 1), unsent: make(chan error, 1), onScreen: r.screen() != nil,
 	}
 	defer a.discard()
 	if r.cmd.Started != nil {
@@ -50,7 +50,7 @@ func (r *run) attend(ctx context.Context, a *attempt, early syscall.Signal) (int
 	if r.cmd.TTY {
 		signal.Notify(events, syscall.SIGWINCH)
 		c.resize()
-		if r.screen() != nil {
+		if c.onScreen {
 			c.out.screen = &tty.Screen{}
 		}
 	}
@@ -195,14 +195,4 @@ func (c *running) drain(limit time.Duration) {
 			}
 		}
 	}
-}
-
-func (c *running) outputFailed(ctx context.Context, err error) (int, error) {
-	if errors.Is(err, errTooMuch) {
-		return 0, c.endAtLimit(ctx, tooMuch(c.cmd.MaxOutput), moreOutput)
-	}
-	if err := c.end(ctx, syscall.SIGPIPE); err != nil {
-		return 0, err
-	}
-	return c.outputLost(err)
 }

@@ -63,6 +63,25 @@ func (c *running) mayStillRun(stage Stage, format string, args ...any) error {
 	return transport.Fail(stage, "check on "+c.hop.name()+" before you run it again", format+"; the command may still run there", args...)
 }
 
+func (c *running) outputFailed(ctx context.Context, err error) (int, error) {
+	if errors.Is(err, errTooMuch) {
+		return 0, c.endAtLimit(ctx, tooMuch(c.cmd.MaxOutput), moreOutput)
+	}
+	// A terminal that has gone is a hang-up, which closing a pty passes on.
+	sig := syscall.SIGPIPE
+	if c.hungUp(err) {
+		sig = syscall.SIGHUP
+	}
+	if !c.cmd.TTY || sig != syscall.SIGHUP {
+		if err := c.end(ctx, sig); err != nil {
+			return 0, err
+		}
+	}
+	return c.outputLost(err)
+}
+
+func (c *running) hungUp(err error) bool { return c.onScreen && errors.Is(err, syscall.EIO) }
+
 const moreOutput = "allow more with --max-output"
 
 func tooMuch(limit int64) string {
@@ -74,6 +93,8 @@ func (c *running) outputLost(err error) (int, error) {
 	switch {
 	case errors.Is(err, syscall.EPIPE):
 		return 128 + int(syscall.SIGPIPE), nil // silent, as a local command would be
+	case c.hungUp(err):
+		return 128 + int(syscall.SIGHUP), nil
 	case errors.Is(err, errTooMuch):
 		return 0, transport.Fail(StageLimit, moreOutput, "%s", tooMuch(c.cmd.MaxOutput))
 	default:

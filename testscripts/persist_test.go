@@ -48,6 +48,14 @@ func (w window) await(what string, shows func(screen string) bool) {
 	}
 }
 
+// awaitSize is needed since tmux holds back a resize that closely follows another.
+func (w window) awaitSize(tty string, rows, columns int) {
+	w.t.Helper()
+	w.await("the new size", func(string) bool {
+		return stdoutOf(w.t, exec.Command("stty", "-F", tty, "size")) == fmt.Sprintln(rows, columns)
+	})
+}
+
 // counter numbers each line that it hears, on a screen that holds them all.
 const counter = `#!/bin/sh
 stty -echo; echo "pid $$"; n=0
@@ -73,6 +81,7 @@ func TestTwentyCuts(t *testing.T) {
 		pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
 		check(t, err)
 		tty := strings.TrimSpace(w.tmux("display", "-p", "#{pane_tty}"))
+		agentTTY := "/proc/" + strings.TrimPrefix(want, "pid ") + "/fd/0"
 		stopProbing := probeThroughout(t, s, pane, "claude")
 		defer stopProbing()
 
@@ -84,12 +93,10 @@ func TestTwentyCuts(t *testing.T) {
 			}
 			w.await("the drop", func(screen string) bool { return strings.Count(screen, "lost the connection") == n })
 			w.tmux("send-keys", "offline", "Enter", ";", "resize-window", "-x", strconv.Itoa(150+n), "-y", "50")
-			// tmux holds back a resize that closely follows another.
-			w.await("the new size", func(string) bool {
-				return stdoutOf(t, s.Command("stty", "-F", tty, "size")) == fmt.Sprintln(50, 150+n)
-			})
+			w.awaitSize(tty, 50, 150+n)
 			s.Link.Up()
 			w.await("the agent again", func(screen string) bool { return screen == want })
+			w.awaitSize(agentTTY, 50, 150+n)
 			w.tmux("send-keys", fmt.Sprint("word", n), "Enter")
 			want += fmt.Sprintf("\n%d word%[1]d 50 %d", n, 150+n)
 			w.await(want, func(screen string) bool { return screen == want })

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"aid/launch/internal/spelling"
 )
 
 // grace is how long a program has to tidy up after it is told to stop.
@@ -80,7 +82,7 @@ func Exited(status int, stderr string) *RunError {
 
 func (f *RunError) Error() string {
 	if reason := reason(f.Stderr); reason != "" {
-		return reason
+		return spelling.Redact(reason)
 	}
 	return f.cause.Error()
 }

@@ -87,8 +87,8 @@ func (c *Config) Workspace(name string) Workspace {
 		seen = append(seen, ws.Target)
 		project := c.project.Workspaces[ws.Target]
 		own, defined := c.user.Workspaces[ws.Target]
-		ws.Dir = cmp.Or(ws.Dir, project.Dir, own.Dir)
-		ws.OwnDir = cmp.Or(ws.OwnDir, own.Dir)
+		ws.Dir = within(cmp.Or(project.Dir, own.Dir), ws.Dir)
+		ws.OwnDir = within(own.Dir, ws.OwnDir)
 		own.Agent = cmp.Or(project.Agent, own.Agent)
 		ws.Settings = ws.over(own.Settings)
 		if defined {
@@ -102,6 +102,14 @@ func (c *Config) Workspace(name string) Workspace {
 	}
 	ws.Settings = ws.over(top)
 	return ws
+}
+
+// within takes dir from base, unless it says where it starts.
+func within(base, dir string) string {
+	if base == "" || dir == "" || path.IsAbs(dir) || dir == "~" || strings.HasPrefix(dir, "~/") {
+		return cmp.Or(dir, base)
+	}
+	return strings.TrimSuffix(base, "/") + "/" + dir
 }
 
 // over lays s over base.

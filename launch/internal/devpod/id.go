@@ -19,7 +19,7 @@ const (
 // workspaces open. Two sources can have the same one.
 func RepoID(owner, repo, branch string) string {
 	end := suffix(strings.ToLower(owner) + "\x00" + strings.ToLower(repo) + "\x00" + branch)
-	name := Slug(repo)
+	name := slugOf(repo)
 	id := join(name, fitBranch(branch, room(name)), end)
 	if len(id) > maxID {
 		name = cut(name, shortRepo)
@@ -30,7 +30,7 @@ func RepoID(owner, repo, branch string) string {
 
 // FolderID is the id that a folder gets unless another source has it.
 func FolderID(folder string) string {
-	return cmp.Or(cut(Slug(filepath.Base(folder)), maxID), "folder")
+	return cmp.Or(cut(slugOf(filepath.Base(folder)), maxID), "folder")
 }
 
 // SpareID is the id for source when id belongs to something else.
@@ -38,9 +38,9 @@ func SpareID(id, source string) string {
 	return join(cut(id, maxID-suffixSize-1), suffix(source))
 }
 
-// Slug is s in lower case, with each run of other than a-z and 0-9 as one dash,
+// slugOf is s in lower case, with each run of other than a-z and 0-9 as one dash,
 // and no dash at either end.
-func Slug(s string) string {
+func slugOf(s string) string {
 	return join(strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
 	})...)
@@ -52,7 +52,7 @@ func room(repo string) int { return max(0, maxID-len(repo)-suffixSize-2) }
 func fitBranch(branch string, size int) string {
 	var segments []string
 	for segment := range strings.SplitSeq(branch, "/") {
-		if slug := Slug(segment); slug != "" {
+		if slug := slugOf(segment); slug != "" {
 			segments = append(segments, slug)
 		}
 	}
@@ -77,4 +77,13 @@ func cut(s string, size int) string { return strings.Trim(s[:min(len(s), size)],
 
 func join(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "-")
+}
+
+// FirstID undoes SpareID, since whether a source gets its spare id is only
+// settled when it is built.
+func FirstID(id, source string) string {
+	if i := strings.LastIndex(id, "-"); i > 0 && SpareID(id[:i], source) == id {
+		return id[:i]
+	}
+	return id
 }

@@ -46,7 +46,7 @@ func TestEveryIDIsOneThatDevpodTakes(t *testing.T) {
 	for range 5000 {
 		repo, branch := word(), word()
 		for _, id := range []string{RepoID("o", repo, branch), FolderID(repo), SpareID(FolderID(repo), branch)} {
-			if !spelling.IsDevpodID(id) || len(id) > maxID || id != Slug(id) {
+			if !spelling.IsDevpodID(id) || len(id) > maxID || id != slugOf(id) {
 				t.Fatalf("%q and %q give %q", repo, branch, id)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"aid/launch/internal/spelling"
 	"aid/launch/internal/textfile"
 )
 
@@ -46,7 +47,7 @@ type Source struct {
 	Image      string `json:"image"`
 }
 
-func (s Source) String() string { return cmp.Or(s.Folder, s.Repository, s.Image) }
+func (s Source) String() string { return cmp.Or(s.Folder, spelling.Redact(s.Repository), s.Image) }
 
 // Build is what a finished devpod up leaves behind.
 type Build struct {

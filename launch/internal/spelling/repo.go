@@ -3,6 +3,7 @@ package spelling
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -13,7 +14,7 @@ import (
 type Repo struct {
 	// URL is empty for the owner/repo form, which means GitHub.
 	URL string
-	// Host is lower-case, and empty for a repository on this machine.
+	// Host is as server spells it, and empty for a repository on this machine.
 	Host string
 	// Path has no slash at either end and no .git.
 	Path string
@@ -90,7 +91,7 @@ func parseSCPRepo(authority, rest string) (Spelling, error) {
 	if strings.HasPrefix(rest, ":") {
 		return nil, fault.New(fault.Usage, forms, "git's %s:: addresses are not supported", authority)
 	}
-	return newRepo(authority+":", host.Name, rest)
+	return newRepo(authority+":", server(host), rest)
 }
 
 func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
@@ -109,14 +110,26 @@ func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newRepo(prefix, host.Name, rest)
+	return newRepo(prefix, server(host), rest)
+}
+
+// server keeps a user or a port only where it may lead to other repositories.
+func server(host Host) string {
+	name := strings.ToLower(host.Name)
+	if host.User != "" && host.User != "git" {
+		name = host.User + "@" + name
+	}
+	if !slices.Contains([]int{0, 22, 80, 443}, host.Port) {
+		name += ":" + strconv.Itoa(host.Port)
+	}
+	return name
 }
 
 func newRepo(prefix, host, rest string) (Repo, error) {
 	name, branch, hasBranch := strings.Cut(rest, "@")
 	repo := Repo{
 		URL:    prefix + name,
-		Host:   strings.ToLower(host),
+		Host:   host,
 		Path:   strings.Trim(strings.TrimSuffix(path.Clean("/"+name), ".git"), "/"),
 		Branch: branch,
 	}

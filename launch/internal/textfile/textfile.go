@@ -14,7 +14,7 @@ import (
 
 const maxSize = 1 << 20
 
-// Read returns the text of a file of at most 1 MiB, as Decode gives it. Its
+// Read returns the text of a file of at most 1 MiB, as decode gives it. Its
 // errors do not repeat the path.
 func Read(path string) (string, error) {
 	f, err := os.Open(path)
@@ -29,7 +29,7 @@ func Read(path string) (string, error) {
 	if len(data) > maxSize {
 		return "", errors.New("it is over the limit of 1 MiB")
 	}
-	return Decode(data)
+	return decode(data)
 }
 
 // Cause strips the operation and the path from a file system error.
@@ -40,9 +40,9 @@ func Cause(err error) error {
 	return err
 }
 
-// Decode turns UTF-8 or UTF-16, with any line ends, into UTF-8 with LF and no
+// decode turns UTF-8 or UTF-16, with any line ends, into UTF-8 with LF and no
 // byte order mark.
-func Decode(data []byte) (string, error) {
+func decode(data []byte) (string, error) {
 	text := string(data)
 	if order := utf16Order(data); order != nil {
 		units := make([]uint16, len(data)/2)

@@ -15,13 +15,13 @@ func TestDecode(t *testing.T) {
 			little, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune(text)))
 			big, _ := binary.Append(nil, binary.BigEndian, utf16.Encode([]rune(text)))
 			for _, data := range [][]byte{[]byte(text), little, big} {
-				if got, err := Decode(data); got != want {
-					t.Errorf("Decode(%q) = %q, %v", data, got, err)
+				if got, err := decode(data); got != want {
+					t.Errorf("decode(%q) = %q, %v", data, got, err)
 				}
 			}
 		}
 	}
-	if got, err := Decode([]byte("\xff\xfeA\x00=")); err == nil {
+	if got, err := decode([]byte("\xff\xfeA\x00=")); err == nil {
 		t.Errorf("half a UTF-16 character reads as %q", got)
 	}
 }
