@@ -36,6 +36,9 @@ type job struct {
 	worktree []string
 	// These are what this job brought into being, which --rm may take away.
 	madePod, madeWorktree bool
+	// foundFolder means that madePod's folder was there before, so that --rm
+	// leaves it and the saved variables.
+	foundFolder bool
 	// inUse frees the locks that markInUse took.
 	inUse []func()
 }

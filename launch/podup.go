@@ -129,7 +129,11 @@ func (j *job) buildIfNeeded(ctx context.Context) error {
 	case j.podIsWhole():
 		return nil
 	case p.record == nil:
-		j.madePod = true
+		j.foundFolder = !j.lacksClone()
+		err := j.build(ctx)
+		// A build that fails may leave a container, a clone or nothing.
+		j.madePod = p.reload() == nil && p.record != nil || !j.foundFolder && exists(p.folder)
+		return err
 	case j.lacksClone():
 		j.UI.Warn("the clone of " + p.id + " is gone; making it anew")
 	case exists(j.podFile("building")):

@@ -51,8 +51,30 @@ func (j *job) guard(ctx context.Context, verb string) error {
 	if err := j.checkNoSession(ctx, verb); err != nil {
 		return err
 	}
-	if verb == "rm" && j.branch() == "" {
-		return j.checkUnsaved(ctx)
+	if verb != "rm" {
+		return nil
+	}
+	if err := j.checkUnused(ctx); err != nil || j.branch() != "" {
+		return err
+	}
+	return j.checkUnsaved(ctx)
+}
+
+// checkUnused refuses while another launch from this machine is in the worktree
+// or the devpod workspace, and keeps new ones out for as long as the job lasts.
+func (j *job) checkUnused(ctx context.Context) error {
+	var lock string
+	if j.branch() != "" {
+		lock = j.worktreeFile(ctx)
+	} else {
+		lock = j.podFile("used")
+	}
+	j.markUnused()
+	switch unlock, err := state.TryLock(lock); {
+	case unlock != nil:
+		j.inUse = append(j.inUse, unlock)
+	case err == nil:
+		return fault.New(fault.Failed, "let it end, or remove it all the same with dl rm --force", "another launch is using %s", j.label())
 	}
 	return nil
 }
@@ -77,13 +99,16 @@ func (j *job) removePod(ctx context.Context, force bool) error {
 			return err
 		}
 	}
+	_ = os.Remove(j.podFile("building"))
+	j.recent().Forget("devpod:" + p.id)
+	if j.foundFolder {
+		return nil
+	}
 	if ownClone {
 		if left, err := clone.Remove(p.folder); err != nil {
 			j.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + shellword.Quote(left))
 		}
 	}
-	_ = os.Remove(j.podFile("building"))
-	j.recent().Forget("devpod:" + p.id)
 	return place.file.Remove(ctx)
 }
 
@@ -109,20 +134,23 @@ func (j *job) checkUnsaved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Inside comes first: devpod may have given the folder to the container's
-	// user, and a worktree made there has a path that means nothing here.
 	var unsaved []string
 	hint := "start it, so that git can look inside: dl up devpod:" + p.id + "; or add --force"
-	err = errors.New("it is not running")
-	if now == devpod.Running && j.podIsWhole() {
+	switch stopped := now == devpod.Stopped || now == devpod.NotFound; {
+	case now == devpod.Running && j.podIsWhole():
 		hint = "look for yourself, then add --force"
 		if err = j.connect(ctx); err == nil {
 			unsaved, err = git.Survey{Stays: stays}.Unsaved(ctx, j.shell(nil))
 		}
-	}
-	if err != nil && p.folder != "" {
+	case now == devpod.Running:
+		hint = "stop it, so that git can look from here: dl stop devpod:" + p.id + "; or add --force"
+		err = errors.New("it is half-built")
+	case stopped && p.folder != "":
+		// Only now can the container not change git's config after it is vetted.
 		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
 		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx, here.Output)
+	default:
+		err = errors.New("it is not running")
 	}
 	switch {
 	case len(unsaved) > 0:
@@ -139,8 +167,8 @@ func (j *job) unsavedError(kinds []string) error {
 		"%s has %s", j.label(), strings.Join(slices.Compact(kinds), ", "))
 }
 
-// markInUse shares a lock for as long as the job lasts, so that another
-// launch's --rm can tell. A state folder that cannot be written costs only that.
+// markInUse shares a lock for as long as the job lasts, so that
+// checkUnused can tell. A state folder that cannot be written costs only that.
 func (j *job) markInUse(ctx context.Context, lock string) {
 	if unlock, err := state.Share(ctx, lock); err == nil {
 		j.inUse = append(j.inUse, unlock)
@@ -157,7 +185,6 @@ func (j *job) markUnused() {
 // removeMade is --rm. The launch's status is the command's, whatever happens here.
 func (j *job) removeMade(ctx context.Context, signals signals, outcome error) {
 	stage := stageOf(outcome)
-	lock := j.worktreeFile(ctx)
 	switch {
 	case !j.madePod && !j.madeWorktree:
 		j.UI.Warn("--rm keeps " + j.label() + ", which this launch did not make")
@@ -166,15 +193,8 @@ func (j *job) removeMade(ctx context.Context, signals signals, outcome error) {
 		j.UI.Warn("--rm keeps " + j.label() + ", where the command may still run")
 		return
 	case j.madePod:
-		lock, j.Flags.Branch = j.podFile("used"), nil
+		j.Flags.Branch = nil
 	}
-	j.markUnused()
-	unlock, _ := state.TryLock(lock)
-	if unlock == nil {
-		j.UI.Warn("--rm keeps " + j.label() + ", which another launch is using")
-		return
-	}
-	defer unlock()
 	err := signals.interruptible(ctx, func(ctx context.Context) error { return j.remove(ctx, false) })
 	if failure, ok := errors.AsType[*Error](asError(err)); ok && failure.Msg != "" {
 		j.UI.Warn("--rm removed nothing: " + failure.Msg + "; " + failure.Hint)

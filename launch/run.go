@@ -25,6 +25,9 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return err
 	})
 	if err != nil {
+		if req.Flags.Rm && (j.madePod || j.madeWorktree) {
+			j.removeMade(ctx, signals, nil)
+		}
 		return 0, asError(err)
 	}
 	if req.Flags.DryRun {

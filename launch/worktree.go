@@ -86,15 +86,20 @@ func (j *job) worktreeError(verb string, err error) error {
 	switch {
 	case strings.Contains(failure.Stderr, "not a git repository"):
 		hint = "name a repository, as in host:src/api or with --cwd"
+	case strings.Contains(failure.Stderr, "no longer knows"):
+		hint = "save what you need from that folder, then move or delete it"
+	case strings.Contains(failure.Stderr, "dl.lock"):
+		hint = "if no other launch is preparing a worktree there, delete that file"
 	case strings.Contains(failure.Stderr, "git is not installed"):
 		hint = "install it, as with: sudo apt install git"
 	}
 	return fault.New(fault.NoLaunch, hint, "cannot %s the worktree for %s: %v", verb, j.branch(), failure)
 }
 
-// worktreeFile is the lock that every launch in the worktree shares.
+// worktreeFile is the lock that every launch in the worktree shares. The
+// directory is no part of its name, since many lead to one repository.
 func (j *job) worktreeFile(ctx context.Context) string {
 	place, _ := j.savedPlace(ctx)
-	sum := sha256.Sum256([]byte(place.account + "\x00" + place.branch.Dir + "\x00" + place.branch.Branch))
+	sum := sha256.Sum256([]byte(place.account + "\x00" + j.branch()))
 	return j.statePath("worktrees.v1", hex.EncodeToString(sum[:16])+".used")
 }

@@ -79,6 +79,8 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (isNew bool, err er
 	git(s.Root, "clone", "--quiet", "--no-hardlinks", "--no-checkout", "--origin", "origin", cache, tmp)
 	git(tmp, "remote", "set-url", "origin", url)
 	git(tmp, "config", "push.autoSetupRemote", "true")
+	// This tells the guard which tags came from the remote.
+	git(tmp, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "fetch", "--quiet", ".", "refs/tags/*:refs/dl/tags/*")
 	has := func(ref string) bool {
 		_, err := s.Git.Output(ctx, "-C", tmp, "show-ref", "--verify", "--quiet", ref)
 		return err == nil
@@ -88,8 +90,6 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (isNew bool, err er
 		git(tmp, "checkout", "--quiet", "--track", "-B", repo.Branch, upstream)
 	case has(tag):
 		git(tmp, "checkout", "--quiet", "--detach", tag)
-		// This tells the guard that the commit came from the remote.
-		git(tmp, "update-ref", "refs/dl/base", "HEAD")
 	default:
 		isNew = true
 		git(tmp, "checkout", "--quiet", "--no-track", "-b", repo.Branch, "refs/remotes/origin/"+defaultBranch)

@@ -12,8 +12,12 @@ import (
 	"aid/launch/internal/devpod"
 )
 
-//go:embed git.sh
-var script string
+var (
+	//go:embed git.sh
+	jobs string
+	//go:embed unsaved.sh
+	guard string
+)
 
 // Shell runs an argv in the repository and returns its stdout.
 type Shell func(ctx context.Context, argv ...string) (string, error)
@@ -67,7 +71,8 @@ type Survey struct {
 	// Dir is the repository, or empty for where the shell runs.
 	Dir string
 	// Outside means that the shell is not in the repository's container, so a
-	// worktree that it cannot see may well exist.
+	// worktree that it cannot see may well exist, and no program that the
+	// repository's config names may run.
 	Outside bool
 	// Stays means that the folder will not be deleted, so that commits with no
 	// remote to go to are not at risk.
@@ -83,7 +88,7 @@ func (s Survey) Unsaved(ctx context.Context, sh Shell) ([]string, error) {
 
 // call runs one job of the script, which answers in lines of a key and a text.
 func call(ctx context.Context, sh Shell, args ...string) (map[string][]string, error) {
-	out, err := sh(ctx, append([]string{"sh", "-c", script, "dl-git"}, args...)...)
+	out, err := sh(ctx, append([]string{"sh", "-c", guard + jobs, "dl-git"}, args...)...)
 	answer := make(map[string][]string)
 	for line := range strings.Lines(out) {
 		key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")

@@ -3,12 +3,26 @@
 
 unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR
 export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
-newline='
-'
+outside='' stays=''
 
 say() { printf '%s\n' "$*"; }
 fail() { say "fatal: $*" >&2; exit 1; }
 has() { git show-ref --verify --quiet "$1"; }
+first_remote() { git remote | grep -x origin || git remote | head -n 1; }
+
+# within SECONDS COMMAND... gives up on a remote that does not answer.
+within() (
+	if command -v timeout >/dev/null; then
+		timeout "$@" &
+	elif command -v perl >/dev/null; then
+		perl -e 'alarm shift; exec @ARGV' "$@" &
+	else
+		shift
+		"$@" &
+	fi
+	trap 'kill $!' HUP INT QUIT TERM
+	wait $!
+) 2>/dev/null 3>&-
 
 # locate BRANCH FOLDER PLACE sets tree, the path of dl's worktree for BRANCH.
 locate() {
@@ -31,18 +45,38 @@ locate() {
 # lock takes turns with other launches. The link names its holder, so that the
 # lock of one that was killed can be broken.
 lock() {
-	until ln -s $$ "$common/dl.lock" 2>/dev/null; do
+	link=$common/dl.lock holder='' since=$(date +%s) misses=0
+	# The link leads nowhere, so what passes this test is something else.
+	[ ! -e "$link" ] || fail "$link is in the way"
+	until why=$(ln -s $$ "$link" 2>&1); do
 		[ -w "$common" ] || fail "cannot write in $common"
-		if holder=$(readlink "$common/dl.lock") && ! kill -0 "$holder" 2>/dev/null; then
-			[ "$(readlink "$common/dl.lock")" != "$holder" ] || rm -f "$common/dl.lock"
+		last=$holder
+		if ! holder=$(readlink "$link"); then
+			# It may have been freed just now, but not time after time.
+			[ $((misses += 1)) -lt 10 ] || fail "cannot make $link: ${why##*: }"
+		elif ! is_launch "$holder"; then
+			[ "$(readlink "$link")" != "$holder" ] || rm -f "$link" || exit
+		elif [ "$holder" != "$last" ]; then
+			since=$(date +%s) misses=0
+		elif [ $(($(date +%s) - since)) -gt 300 ]; then
+			fail "process $holder has held $link for five minutes"
 		fi
 		sleep 0.1 2>/dev/null || sleep 1
 	done
-	trap 'rm -f "$common/dl.lock"; rmdir "$root" 2>/dev/null' EXIT
+	trap 'rm -f "$link"; rmdir "$root" 2>/dev/null' EXIT
 	trap 'exit 1' HUP INT PIPE QUIT TERM
 }
 
+# is_launch PID tells a run of this script from a process that was given its id later.
+is_launch() {
+	kill -0 "$1" || return
+	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1" || say dl-git; } | grep -q dl-git
+} 2>/dev/null
+
 registered() { git worktree list --porcelain | grep -qxF "worktree $tree"; }
+
+# A worktree's folder outlives a repository that is deleted and cloned again.
+disowned() { fail "the repository no longer knows the worktree in $tree"; }
 
 # checkout_of prints where the branch is checked out, if anywhere.
 checkout_of() {
@@ -58,6 +92,7 @@ ensure() {
 	locate "$@"
 	prefix=$(git rev-parse --show-prefix) || exit
 	if [ -e "$tree/.git" ]; then
+		registered || disowned
 		now=$(git -C "$tree" symbolic-ref --quiet HEAD)
 		[ "${now:-refs/heads/$branch}" = "refs/heads/$branch" ] ||
 			say "note the worktree for $branch has been switched to ${now#refs/heads/}"
@@ -84,7 +119,7 @@ add() {
 		git worktree add --quiet --lock "$tree" "$branch"
 		return
 	fi
-	remote=$(git remote | grep -x origin || git remote | head -n 1)
+	remote=$(first_remote)
 	start=HEAD
 	if [ -n "$remote" ]; then
 		default=$(git symbolic-ref --quiet "refs/remotes/$remote/HEAD")
@@ -106,7 +141,7 @@ add() {
 
 # refresh fetches the branch if the remote has it, and else its default branch.
 refresh() {
-	refs=$(git ls-remote --symref "$remote" HEAD "refs/heads/$branch") || return
+	refs=$(within 15 git ls-remote --symref "$remote" HEAD "refs/heads/$branch") || return
 	if say "$refs" | grep -v '^ref:' | cut -f 2 | grep -qxF "refs/heads/$branch"; then
 		want=$branch
 	else
@@ -114,27 +149,13 @@ refresh() {
 		[ -n "$want" ] || return 0
 		default=refs/remotes/$remote/$want
 	fi
-	git fetch --quiet "$remote" "+refs/heads/$want:refs/remotes/$remote/$want"
-}
-
-# changes DIR names what is not committed there.
-changes() {
-	status=$(git -C "$1" -c core.fsmonitor=false status --porcelain --untracked-files=normal --ignore-submodules=none) || exit
-	! say "$status" | grep -q '^[^?]' || say "unsaved uncommitted changes"
-	! say "$status" | grep -q '^?' || say "unsaved untracked files"
-}
-
-# unpushed DIR REVISIONS... names commits that no remote has.
-unpushed() {
-	dir=$1
-	shift
-	commit=$(git -C "$dir" rev-list --max-count=1 --ignore-missing "$@" --) || exit
-	[ -z "$commit" ] || say "unsaved unpushed commits"
+	within 240 git fetch --quiet "$remote" "+refs/heads/$want:refs/remotes/$remote/$want"
 }
 
 # ours fails unless dl made a worktree for the branch.
 ours() {
 	registered && return
+	[ ! -e "$tree/.git" ] || disowned
 	other=$(checkout_of)
 	[ -z "$other" ] || fail "it is checked out at $other, which dl did not make"
 	fail "there is none"
@@ -151,12 +172,18 @@ remove() {
 	ours
 	if [ -e "$tree" ]; then
 		unsaved=$(
-			changes "$tree"
+			cd "$tree" || exit
 			# The stash and the other branches belong to the whole repository.
-			stashes=$(git -C "$tree" stash list --format=%gs) || exit
+			stashes=$(git stash list --format=%gs) || exit
 			! say "$stashes" | grep -qF -e "On $branch:" -e "WIP on $branch:" || say "unsaved stashed changes"
-			now=$(git -C "$tree" symbolic-ref --quiet HEAD)
-			unpushed "$tree" HEAD --not --remotes --glob='refs/dl/*' --exclude="${now#refs/heads/}" --branches
+			now=$(git symbolic-ref --quiet HEAD)
+			# A worktree inside this one goes with it, even under an ignored path.
+			list=$(worktrees) || exit
+			say "$list" | while IFS= read -r path; do
+				case $path/ in "$tree"/*) [ -d "$path" ] || continue ;; *) continue ;; esac
+				cd "$path" && checkout_work || exit
+				unpushed HEAD --not --remotes --glob='refs/dl/*' --exclude="${now#refs/heads/}" --branches
+			done
 		) || exit
 		[ -z "$unsaved" ] || { say "$unsaved" && return; }
 	fi
@@ -165,26 +192,20 @@ remove() {
 
 # survey DIR OUTSIDE STAYS looks through a repository and all its worktrees.
 survey() {
-	outside=$2
+	outside=$2 stays=$3
 	cd "${1:-.}" || exit
 	# A damaged clone must not pass for a repository further up.
-	[ -z "$1" ] || export GIT_DIR="$PWD/.git"
-	list=$(git worktree list --porcelain) || exit
-	unset GIT_DIR
-	pushable=$(git remote) && [ -n "$3" ] || pushable=yes
-	! has refs/stash || say "unsaved stashed changes"
-	[ -z "$pushable" ] || unpushed . --branches --not --remotes --glob='refs/dl/*'
-	set -f
-	IFS=$newline
-	for line in $list; do
-		tree=${line#worktree }
-		if [ "$tree" = "$line" ]; then
-			continue
-		elif [ -d "$tree" ]; then
-			changes "$tree"
-			[ -z "$pushable" ] || unpushed "$tree" HEAD --not --remotes --glob='refs/dl/*'
+	[ -z "$1" ] || vet
+	repository_work
+	list=$(worktrees) && common=$(git rev-parse --absolute-git-dir) && own=$(git rev-parse --show-toplevel) || exit
+	say "$list" | while IFS= read -r path; do
+		# A repository that is itself a submodule is listed by its git folder.
+		[ "$path" != "$common" ] || path=$own
+		if [ -d "$path" ]; then
+			cd "$path" && checkout_work || exit
+			! pushable || unpushed HEAD --not --remotes --glob='refs/dl/*'
 		elif [ -n "$outside" ]; then
-			fail "the worktree $tree cannot be seen from outside the container"
+			fail "the worktree $path cannot be seen from outside the container"
 		fi
 	done
 }
