@@ -144,8 +144,8 @@ type pace struct {
 
 var (
 	// In a burst, a launch gets no time to recover during the peer's.
-	backToBack = pace{"back to back", 5, 10, 50 * time.Millisecond}
-	apart      = pace{"a second apart", 11, 1, 500 * time.Millisecond}
+	backToBack = pace{"back to back", 15, 10, 50 * time.Millisecond}
+	apart      = pace{"a second apart", 21, 1, 500 * time.Millisecond}
 )
 
 func (p pace) interleave(ours, peer sampler) (a, b samples) {

@@ -18,6 +18,15 @@ func warm(host, setting string) func(*bench) []result {
 	}
 }
 
+// floor is what a warm launch would cost if the hop were free: one start of dl, and one of true.
+func floor(b *bench) []result {
+	master := b.master("box")
+	dl, command := b.runs("dl", "--version"), b.runs("true")
+	return compare("dl --version and a local true",
+		func() time.Duration { return dl() + command() },
+		func() time.Duration { return timed(b.ssh(master, "box", "true")) }, 0, backToBack, apart)
+}
+
 func firstByte(b *bench) []result {
 	master := b.master("box")
 	launch := func(cmd *exec.Cmd) time.Duration {

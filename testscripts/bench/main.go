@@ -22,6 +22,7 @@ type row struct {
 var rows = []row{
 	{"warm", warm("box", "loopback")},
 	{"far", warm("far", "50 ms round trip")},
+	{"floor", floor},
 	{"pty", firstByte},
 	{"cold", cold("", "true")},
 	{"slow-warm", slowStartup(warm("box", "300 ms start-up file"))},
@@ -30,6 +31,7 @@ var rows = []row{
 	{"devpod", devpod},
 	{"heal", heal},
 	{"echo", echo},
+	{"own-echo", ownEcho},
 	{"stdout", throughput("stdout")},
 	{"stdin", throughput("stdin")},
 	{"memory", memory},

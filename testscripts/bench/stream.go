@@ -21,6 +21,11 @@ func echo(b *bench) []result {
 	return b.compareEcho("keystroke echo", b.Command("dl", "box", "--", "sh", "-c", echoer), 1.2)
 }
 
+// ownEcho shows how much of the echo is the keeper's.
+func ownEcho(b *bench) []result {
+	return b.compareEcho("keystroke echo with --no-share", b.Command("dl", "box", "--no-share", "--", "sh", "-c", echoer), 1.2)
+}
+
 func (b *bench) compareEcho(work string, cmd *exec.Cmd, limit float64) []result {
 	keystroke := func(term *terminal.Terminal) sampler {
 		return func() time.Duration {
