@@ -200,6 +200,15 @@ func testHolderIsInvisible(t *testing.T, s *sandbox.Sandbox, links bool) {
 	check(t, pane.Type(strings.Repeat("\x1b[<64;5;5M", 12)))
 	expect(`(?:\n|H)50\b`)
 	press("k")
+	check(t, pane.Type(strings.Repeat("\x1b[5;2~", 3))) // Shift-PageUp
+	expect(`(?:\n|H)25\b`)
+	press("l")
+	say("selectable", "selectable")
+	check(t, pane.Type("\x1b[<0;1;2M\x1b[<32;2;2M")) // a drag, which copies
+	expect(`\b90\b`)
+	check(t, pane.Type("\x1b[<32;3;3M\x1b[<0;3;3m"))
+	expect(`\x1b\]52;c?;\w`)
+	press("m")
 
 	say("\x1b[?2004h\x1b[?1000h\x1b[?1006h\x1b[?1004hmodes", "modes")
 	press("\x1b[200~pasted\x1b[201~")
