@@ -6,10 +6,11 @@ import (
 	"aid/agents"
 )
 
-// AgentDefaults is what the config says to aid about a workspace.
+// AgentDefaults is what the environment and the config say to aid about a workspace.
 type AgentDefaults struct {
-	// Agent is empty if no config names one.
-	Agent                      string
+	// Agent starts unless the line names one. AgentSource is the variable or the
+	// config that chose it, and is empty for the built-in default.
+	Agent, AgentSource         string
 	Yolo, Persist, Credentials bool
 	// Table has the user's own rows in it.
 	Table agents.Table
@@ -22,11 +23,25 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 		return AgentDefaults{}, err
 	}
 	ws, off := cfg.Workspace(workspace), new(bool)
+	agent, source := c.defaultAgent(ws.Agent)
 	return AgentDefaults{
-		Agent:       ws.Agent,
+		Agent:       agent,
+		AgentSource: source,
 		Yolo:        *cmp.Or(ws.Yolo, off),
 		Persist:     *cmp.Or(ws.Persist, off),
 		Credentials: *cmp.Or(ws.Credentials, off),
 		Table:       cfg.Agents,
 	}, nil
+}
+
+func (c Caller) defaultAgent(configured string) (name, source string) {
+	for _, variable := range []string{"AID_AGENT", "DEVLAUNCH_AID_AGENT"} {
+		if name := c.getenv(variable); name != "" {
+			return name, variable
+		}
+	}
+	if configured != "" {
+		return configured, "the config"
+	}
+	return agents.Default, ""
 }

@@ -215,8 +215,8 @@ done`
 func (d *doctor) programs(ctx context.Context) error {
 	d.check = "agent"
 	table := d.config.Agents
-	named := cmp.Or(d.getenv("AID_AGENT"), d.getenv("DEVLAUNCH_AID_AGENT"), d.ws.Agent)
-	wanted := slices.IndexFunc(table, func(a agents.Agent) bool { return a.Name == cmp.Or(named, agents.Default) })
+	named, _ := d.defaultAgent(d.ws.Agent)
+	wanted := slices.IndexFunc(table, func(a agents.Agent) bool { return a.Name == named })
 	if wanted < 0 {
 		return fault.New(fault.Usage, "aid --list shows the agents", "the default agent %q is unknown", named)
 	}

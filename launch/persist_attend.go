@@ -150,7 +150,7 @@ func (j *job) podStillRuns(ctx context.Context) error {
 	switch {
 	case err == nil && now == devpod.Running:
 		return nil
-	case err == nil && (now == devpod.Stopped || now == devpod.NotFound):
+	case err == nil && now.Down():
 		return &sshhop.Error{Stage: "stopped", Msg: j.shownName() + " was stopped, and its sessions with it", Hint: "launch again to start it"}
 	}
 	return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + j.shownName() + " runs", Hint: "try: devpod status " + j.ws.pod.id}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/git"
 	"aid/launch/internal/holder"
@@ -58,7 +57,7 @@ func End(ctx context.Context, c Caller, req Request, name string) error {
 // sessions never starts a stopped devpod workspace, where none can be running.
 func (j *job) sessions(ctx context.Context) ([]holder.Session, error) {
 	if j.ws.pod != nil {
-		if now, err := j.podState(ctx); err != nil || now == devpod.Stopped || now == devpod.NotFound {
+		if now, err := j.podState(ctx); err != nil || now.Down() {
 			return nil, err
 		}
 	}

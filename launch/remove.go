@@ -136,7 +136,7 @@ func (j *job) checkUnsaved(ctx context.Context) error {
 	}
 	var unsaved []string
 	hint := "start it, so that git can look inside: dl up devpod:" + p.id + "; or add --force"
-	switch stopped := now == devpod.Stopped || now == devpod.NotFound; {
+	switch {
 	case now == devpod.Running && j.podIsWhole():
 		hint = "look for yourself, then add --force"
 		if err = j.connect(ctx); err == nil {
@@ -145,7 +145,7 @@ func (j *job) checkUnsaved(ctx context.Context) error {
 	case now == devpod.Running:
 		hint = "stop it, so that git can look from here: dl stop devpod:" + p.id + "; or add --force"
 		err = errors.New("it is half-built")
-	case stopped && p.folder != "":
+	case now.Down() && p.folder != "":
 		// Only now can the container not change git's config after it is vetted.
 		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
 		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx, here.Output)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/sshhop"
 )
@@ -116,7 +115,7 @@ func changePod(ctx context.Context, c Caller, req Request, verb string, force bo
 func (j *job) stop(ctx context.Context) error {
 	// With some providers it is an error to stop what does not run.
 	now, err := j.podState(ctx)
-	if err != nil || now == devpod.Stopped || now == devpod.NotFound {
+	if err != nil || now.Down() {
 		return err
 	}
 	cli, err := j.devpodCLI()

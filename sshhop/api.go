@@ -106,7 +106,6 @@ const (
 	StageProxy    = transport.StageProxy
 	StageHostKey  = transport.StageHostKey
 	StageLogin    = transport.StageLogin
-	StageShell    = transport.StageShell
 	StageDir      = transport.StageDir
 	StageNotFound = transport.StageNotFound
 	StageNoExec   = transport.StageNoExec

@@ -112,7 +112,7 @@ func (h *Hop) explain(err error) error {
 	case errors.Is(err, transport.ErrLost):
 		return transport.Fail(StageNetwork, "check the network, and try again", "lost the connection to %s before the command started", h.name())
 	default:
-		return transport.Fail(StageShell, "run it again with -v to see each step", "cannot start a session on %s: %v", h.name(), err)
+		return transport.Fail(transport.StageShell, "run it again with -v to see each step", "cannot start a session on %s: %v", h.name(), err)
 	}
 }
 

@@ -83,7 +83,7 @@ func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
 		if err == nil {
 			err = h.prepare(ctx, req)
 		}
-		if stage := stageOf(err); (stage == transport.StageForward || stage == StageShell) && hostTries > 0 {
+		if stage := stageOf(err); (stage == transport.StageForward || stage == transport.StageShell) && hostTries > 0 {
 			hostTries--
 		} else if !Dropped(err) {
 			return err

@@ -196,6 +196,6 @@ func (r *run) refusal(note shell.Note, login shell.Login) error {
 		}
 		return transport.Fail(StageNotFound, hint, "%s was not found on %s", name, where)
 	default:
-		return transport.Fail(StageShell, "check that the host's /bin/sh is a POSIX shell", "the launch failed on %s before the command started", where)
+		return transport.Fail(transport.StageShell, "check that the host's /bin/sh is a POSIX shell", "the launch failed on %s before the command started", where)
 	}
 }

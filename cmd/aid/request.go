@@ -54,16 +54,9 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 const listHint = "aid --list shows what each agent can do"
 
 func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, error) {
-	name, source := agents.Default, ""
-	for _, choice := range []struct{ name, source string }{
-		{defaults.Agent, " in the config"},
-		{os.Getenv("DEVLAUNCH_AID_AGENT"), " in DEVLAUNCH_AID_AGENT"},
-		{os.Getenv("AID_AGENT"), " in AID_AGENT"},
-		{flag, ""},
-	} {
-		if choice.name != "" {
-			name, source = choice.name, choice.source
-		}
+	name, source := cmp.Or(flag, defaults.Agent), ""
+	if flag == "" && defaults.AgentSource != "" {
+		source = " in " + defaults.AgentSource
 	}
 	row, ok := defaults.Table.Find(name)
 	if !ok {

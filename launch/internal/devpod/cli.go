@@ -36,6 +36,9 @@ const (
 	NotFound State = "NotFound"
 )
 
+// Down reports whether no container runs. A workspace that is busy is not down.
+func (s State) Down() bool { return s == Stopped || s == NotFound }
+
 // Up says what devpod up is to do.
 type Up struct {
 	ID string

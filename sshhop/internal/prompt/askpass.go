@@ -71,10 +71,10 @@ func (u *User) answer(ctx context.Context, conn net.Conn) {
 
 // Askpass does the work of SSH_ASKPASS and exits, if that is what this process
 // was started as. A question has a space in it, which no workspace has.
-func Askpass() bool {
+func Askpass() {
 	socket := os.Getenv(socketVar)
 	if socket == "" || len(os.Args) != 2 || !strings.ContainsAny(os.Args[1], " :") {
-		return false
+		return
 	}
 	q := transport.Question{Text: os.Args[1], Kind: transport.Secret}
 	switch style := os.Getenv("SSH_ASKPASS_PROMPT"); {
@@ -84,7 +84,6 @@ func Askpass() bool {
 		q.Kind = transport.Visible
 	}
 	os.Exit(relayQuestion(socket, q))
-	return true
 }
 
 func relayQuestion(socket string, q transport.Question) (status int) {

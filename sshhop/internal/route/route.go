@@ -245,5 +245,5 @@ func Aliases(configFile string, env []string) ([]string, error) {
 }
 
 // Askpass relays a question and exits if ssh started this process as its
-// SSH_ASKPASS. Otherwise it returns false.
-func Askpass() bool { return prompt.Askpass() }
+// SSH_ASKPASS.
+func Askpass() { prompt.Askpass() }
