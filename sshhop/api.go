@@ -73,14 +73,18 @@ type Command struct {
 	// TTY gives the command a pty, modelled on Stdin if that is a terminal.
 	TTY bool
 
-	// A nil Stdin is empty, and a nil Stdout or Stderr discards.
+	// A nil Stdin is empty, and a nil Stdout or Stderr discards. A failed
+	// read of Stdin ends the command, and is Run's error. A Stdin that is an
+	// *os.File is not read after Run returns; any other reader cannot be
+	// interrupted, and may be left with one Read under way.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.
 	Signals <-chan os.Signal
-	// Timeout, from the command's start, and MaxOutput, in bytes, end it.
+	// Timeout, from the command's start, and MaxOutput, in bytes, end it and
+	// the processes that it started. Neither limits how long Stdout may take.
 	Timeout   time.Duration
 	MaxOutput int64
 

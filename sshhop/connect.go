@@ -92,14 +92,17 @@ func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
 	return tty.Ask(ctx, q)
 }
 
+// asideWait bounds an aside. Ending a command that resists takes about 4 s.
+const asideWait = 8 * time.Second
+
 // aside runs a short script next to a command. The system's ssh cannot send
 // signals and sshd ignores root's, so this is how they travel.
-func (h *Hop) aside(ctx context.Context, script string) error {
-	ctx, cancel := context.WithTimeout(ctx, 8*time.Second)
+func (h *Hop) aside(ctx context.Context, script string) (status int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, asideWait)
 	defer cancel()
 	sh, err := h.open(ctx, pool.Request{Aside: true})
 	if err != nil {
-		return err
+		return 0, err
 	}
 	return sh.RunAside(ctx, script)
 }

@@ -1,10 +1,13 @@
 package sshhop
 
 import (
+	"errors"
 	"io"
 	"os"
 	"strconv"
+	"strings"
 
+	"aid/sshhop/internal/stdio"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
 )
@@ -38,25 +41,16 @@ func (r *run) modes() []string {
 }
 
 // takeInput feeds the command until release is called, with the terminal raw
-// if there is a pty. It signals left when the user types the escape.
-func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release func()) {
-	from, stopReading := r.cmd.Stdin, func() {}
-	if r.terminal != nil {
-		if keys, err := r.terminal.Keys(); err == nil {
-			from, stopReading = keys, keys.Close
-		}
-	}
-	if !r.cmd.TTY {
+// if there is a pty. It signals left when the user types the escape. A failed
+// read goes to unread, and the command is not told that its input has ended.
+func (r *run) takeInput(to transport.Session, left chan<- struct{}, unread chan<- error) (release func()) {
+	from, stopReading := r.input()
+	if !r.cmd.TTY || r.terminal == nil {
 		go func() {
-			if from != nil {
-				transport.Copy(to, from)
+			if err := feed(to, from, r.cmd.TTY); err != nil && !errors.Is(err, stdio.ErrStopped) {
+				unread <- err
 			}
-			_ = to.CloseWrite() // the command may be gone
 		}()
-		return stopReading
-	}
-	if r.terminal == nil {
-		go typeAll(to, from)
 		return stopReading
 	}
 
@@ -69,6 +63,24 @@ func (r *run) takeInput(to transport.Session, left chan<- struct{}) (release fun
 		stopReading()
 		r.terminal.Restore()
 	}
+}
+
+// input returns Stdin, and a way to stop reading it if it is a file.
+func (r *run) input() (from io.Reader, stop func()) {
+	file, _ := r.cmd.Stdin.(*os.File)
+	switch {
+	case r.terminal != nil:
+		if keys, err := r.terminal.Keys(); err == nil {
+			return keys, keys.Close
+		}
+	case file != nil:
+		if reader, err := stdio.NewReader(file); err == nil {
+			return reader, reader.Stop
+		}
+	case r.cmd.Stdin == nil || r.cmd.Stdin == io.Reader(file):
+		return strings.NewReader(""), func() {}
+	}
+	return r.cmd.Stdin, func() {}
 }
 
 func (h *Hop) escape() *tty.Escape {
@@ -102,18 +114,24 @@ func relayKeys(to io.Writer, from io.Reader, escape *tty.Escape, left chan<- str
 	}
 }
 
-// typeAll ends with Ctrl-D, which is how a pty is told that its input is over.
-// The first only ends a line that was left open.
-func typeAll(to io.Writer, from io.Reader) {
-	last := &lastByte{to: to, last: '\n'}
-	if from != nil {
-		transport.Copy(last, from)
+// feed passes on all of the input and then its end. It returns only a failure
+// to read: a command is free to stop taking its input.
+func feed(to transport.Session, from io.Reader, pty bool) error {
+	last, source := &lastByte{to: to, last: '\n'}, &lastError{from: from}
+	if transport.Copy(last, source); source.err != nil && !errors.Is(source.err, io.EOF) {
+		return source.err
 	}
+	if !pty {
+		_ = to.CloseWrite()
+		return nil
+	}
+	// Ctrl-D tells a pty that its input is over. The first only ends a line that was left open.
 	eof := "\x04"
 	if last.last != '\n' {
 		eof += eof
 	}
-	_, _ = io.WriteString(to, eof) // the command may be gone
+	_, _ = io.WriteString(to, eof)
+	return nil
 }
 
 type lastByte struct {
@@ -124,4 +142,15 @@ type lastByte struct {
 func (l *lastByte) Write(p []byte) (int, error) {
 	l.last = p[len(p)-1]
 	return l.to.Write(p)
+}
+
+// lastError is a reader that remembers how its last read went.
+type lastError struct {
+	from io.Reader
+	err  error
+}
+
+func (l *lastError) Read(p []byte) (n int, err error) {
+	n, l.err = l.from.Read(p)
+	return n, l.err
 }

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strings"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
+	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
 
@@ -17,11 +17,32 @@ func signalName(sig syscall.Signal) string {
 	return strings.TrimPrefix(unix.SignalName(sig), "SIG")
 }
 
+// Why a command could not be signalled or ended. Each follows the host's name in a message.
+var (
+	errNoAnswer = errors.New("does not answer")
+	errRefused  = errors.New("could not end it")
+)
+
+// control runs one of the scripts of a shell.Process, and reports whether it
+// found a process to act on.
+func (c *running) control(ctx context.Context, script string) (found bool, err error) {
+	switch status, err := c.hop.aside(ctx, script); {
+	case stageOf(err) == transport.StageShell:
+		return false, errRefused
+	case err != nil:
+		return false, errNoAnswer
+	case status != 0 && status != shell.AlreadyGone:
+		return false, errRefused // as on a host that can start no more processes
+	default:
+		return status == 0, nil
+	}
+}
+
 // pass sends a signal on, and leaves it to the command what to do about it.
 func (c *running) pass(ctx context.Context, sig syscall.Signal) {
 	c.signalled = sig
 	go func() {
-		if err := c.hop.aside(ctx, c.process.Signal(signalName(sig))); err != nil {
+		if _, err := c.control(ctx, c.process.Signal(signalName(sig))); err != nil {
 			select {
 			case c.unsent <- err:
 			default:
@@ -30,20 +51,12 @@ func (c *running) pass(ctx context.Context, sig syscall.Signal) {
 	}()
 }
 
-// end returns once the command's whole process group is gone.
+// end returns once the command and the processes that it started are gone.
 func (c *running) end(ctx context.Context, sig syscall.Signal) error {
-	if c.hop.aside(context.WithoutCancel(ctx), c.process.End(signalName(sig))) != nil {
-		return c.mayStillRun(StageLost, "could not reach %s to end the command", c.hop.name())
+	if _, err := c.control(context.WithoutCancel(ctx), c.process.End(signalName(sig))); err != nil {
+		return c.mayStillRun(StageLost, "the command had to stop, and %s %v", c.hop.name(), err)
 	}
 	return nil
-}
-
-func (c *running) endAtLimit(ctx context.Context, what, hint string) error {
-	if c.end(ctx, syscall.SIGTERM) != nil {
-		return c.mayStillRun(StageLimit, "%s, and %s does not answer", what, c.hop.name())
-	}
-	c.drain(2 * time.Second)
-	return transport.Fail(StageLimit, hint, "%s and was ended", what)
 }
 
 // cancelled needs no word from the host if there is a pty: closing it hangs up.
@@ -56,16 +69,32 @@ func (c *running) cancelled(ctx context.Context) (int, error) {
 	return 0, transport.Fail(StageLeft, "run it again", "the command on %s was called off", c.hop.name())
 }
 
+// mayStillRun is the error for a command that dl has to leave without having
+// seen its end. Even one with a pty runs on until the host notices the hang-up,
+// which after a silent drop can take hours.
 func (c *running) mayStillRun(stage Stage, format string, args ...any) error {
-	if c.cmd.TTY && stage == StageLost {
-		return transport.Fail(stage, "with --persist a command outlives its connection", format, args...)
+	hint := fmt.Sprintf("check for process %d on %s before you run it again", c.process.PID, c.hop.name())
+	if c.cmd.TTY && stage == StageLost && !c.cmd.Resumable {
+		hint += "; with --persist you can return to a command after a drop"
 	}
-	return transport.Fail(stage, "check on "+c.hop.name()+" before you run it again", format+"; the command may still run there", args...)
+	return transport.Fail(stage, hint, format+"; the command may still run there", args...)
+}
+
+// inputFailed ends the command, which must not take a part of its input for the whole.
+func (c *running) inputFailed(ctx context.Context, cause error) error {
+	if err := c.end(ctx, syscall.SIGTERM); err != nil {
+		return c.mayStillRun(StageLost, "cannot read the command's input: %v", cause)
+	}
+	return inputLost(cause)
+}
+
+func inputLost(cause error) error {
+	return transport.Fail(transport.StageInput, "check where the input comes from, or add </dev/null", "cannot read the command's input: %v", cause)
 }
 
 func (c *running) outputFailed(ctx context.Context, err error) (int, error) {
 	if errors.Is(err, errTooMuch) {
-		return 0, c.endAtLimit(ctx, tooMuch(c.cmd.MaxOutput), moreOutput)
+		return 0, c.endAtOutputLimit(ctx)
 	}
 	// A terminal that has gone is a hang-up, which closing a pty passes on.
 	sig := syscall.SIGPIPE
@@ -81,12 +110,6 @@ func (c *running) outputFailed(ctx context.Context, err error) (int, error) {
 }
 
 func (c *running) hungUp(err error) bool { return c.onScreen && errors.Is(err, syscall.EIO) }
-
-const moreOutput = "allow more with --max-output"
-
-func tooMuch(limit int64) string {
-	return fmt.Sprintf("the command printed more than %d bytes", limit)
-}
 
 // outputLost is the result of a command that is over, but whose output was not all passed on.
 func (c *running) outputLost(err error) (int, error) {

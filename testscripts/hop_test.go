@@ -179,7 +179,8 @@ func TestEverySh(t *testing.T) {
 			p := scriptParams(t, sandbox.InProcess, "")
 			p.Dir, p.Files = "", []string{
 				"testdata/hop/pty.txtar", "testdata/hop/signals.txtar", "testdata/hop/status.txtar",
-				"testdata/hop/suspend.txtar", "testdata/hop/limits.txtar", "testdata/persist/ending.txtar",
+				"testdata/hop/suspend.txtar", "testdata/hop/limits.txtar", "testdata/hop/limits_descendants.txtar",
+				"testdata/persist/ending.txtar",
 			}
 			setup := p.Setup
 			p.Setup = func(env *testscript.Env) error {

@@ -66,7 +66,7 @@ func cleanUp(ctx context.Context, p *pool.Pool, script string) {
 	for {
 		aside, err := p.Open(ctx, pool.Request{Aside: true}, noDial)
 		if err == nil {
-			_ = aside.RunAside(ctx, script) // nobody is left to tell
+			_, _ = aside.RunAside(ctx, script) // nobody is left to tell
 		}
 		if !errors.Is(err, transport.ErrFull) {
 			return

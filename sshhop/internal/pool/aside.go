@@ -5,13 +5,13 @@ import (
 	"io"
 )
 
-// RunAside runs a script that prints nothing, waits for its end, and closes sh.
-func (sh *Shell) RunAside(ctx context.Context, script string) error {
+// RunAside runs a script that prints nothing, closes sh, and returns the
+// exit status of the script.
+func (sh *Shell) RunAside(ctx context.Context, script string) (int, error) {
 	defer sh.Close()
 	defer context.AfterFunc(ctx, func() { _ = sh.Close() })()
 	if _, err := io.WriteString(sh, script); err != nil {
-		return err
+		return 0, err
 	}
-	_, err := sh.Wait()
-	return err
+	return sh.Wait()
 }

@@ -30,7 +30,7 @@ type Launch struct {
 // Script renders l for the sh that a Supervisor keeps waiting. It is a single
 // compound command, so a copy that was cut short runs nothing.
 func (l *Launch) Script(nonce Nonce, pty bool) string {
-	s := &script{refuse: func(text string) string { return "{ " + nonce.print(text) + " >&2; exit 1; }" }}
+	s := &script{nonce: nonce, refuse: func(text string) string { return "{ " + nonce.print(text) + " >&2; exit 1; }" }}
 	s.line("{ exec 2>&3 3>&-")
 	if l.Claim != "" {
 		claim := Quote(l.Claim)
@@ -41,7 +41,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 		s.line("stty %s || stty sane", quoteAll(l.Stty))
 	}
 	s.prepare(l)
-	start := nonce.print(string(Start) + " $$ $PPID $dl_server")
+	start := nonce.print(string(Start) + s.private(" $$ $dl_parents"))
 	if s.line("%s >&2", start); !pty {
 		s.line("%s", start)
 	}
@@ -51,7 +51,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 
 // Standalone renders l for any plain sh, with no supervisor and no notes.
 func (l *Launch) Standalone() string {
-	s := &script{refuse: func(text string) string { return `{ echo "dl: cannot start: ` + text + `" >&2; exit 127; }` }}
+	s := &script{nonce: NewNonce(), refuse: func(text string) string { return `{ echo "dl: cannot start: ` + text + `" >&2; exit 127; }` }}
 	s.line("{")
 	s.prepare(l)
 	s.run(l)
@@ -60,16 +60,24 @@ func (l *Launch) Standalone() string {
 
 type script struct {
 	strings.Builder
+	nonce Nonce
 	// refuse returns the sh command that gives up with a note.
 	refuse func(text string) string
 }
 
+// line adds a line. The format, unlike the arguments, goes through private.
 func (s *script) line(format string, args ...any) {
-	fmt.Fprintf(s, format+"\n", args...)
+	fmt.Fprintf(s, s.private(format)+"\n", args...)
+}
+
+// private puts the nonce into each name that starts with dl_, so that the
+// script's own variables cannot clash with the command's.
+func (s *script) private(code string) string {
+	return strings.ReplaceAll(code, "dl_", "dl"+string(s.nonce)+"_")
 }
 
 func (s *script) prepare(l *Launch) {
-	s.line("dl_server=$1")
+	s.line(`dl_parents="$PPID $1"`) // before Env, which may set PPID
 	s.setEnv(l.Base.Set, l.Base.Unset)
 	// Before Env, so that ~ is the account's home whatever the command's HOME is.
 	for i, dir := range l.Dirs {

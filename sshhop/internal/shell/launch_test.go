@@ -100,6 +100,9 @@ func TestFirstNote(t *testing.T) {
 			{"CDPATH is no help", Launch{Argv: []string{"true"}, Dirs: []string{"usr"}}, NoDir, ""},
 			{"directories add up", Launch{Argv: []string{"true"}, Dirs: []string{"~", "/usr", "lib"}, Check: true}, Start, "/usr/lib\n"},
 			{"reserved name", Launch{Argv: []string{"printf", "ran"}, Env: []string{"UID=1"}}, Start, "ran"},
+			{"the script's own names", Launch{
+				Argv: []string{"printenv", "dl_file"}, Env: []string{"dl_file=mine", "dl_parents=1"},
+			}, Start, "mine\n"},
 			{"unset comes last", Launch{Argv: []string{"printenv", "A"}, Env: []string{"A=1"}, Unset: []string{"A"}}, Start, ""},
 			{"unknown TERM", Launch{Argv: []string{"printenv", "TERM"}, Env: []string{"TERM=zz"}, Term: "zz"}, Start, "xterm-256color\n"},
 			{"known TERM", Launch{Argv: []string{"printenv", "TERM"}, Env: []string{"TERM=vt100"}, Term: "vt100"}, Start, "vt100\n"},

@@ -5,6 +5,13 @@ import "strconv"
 // NoPty is the status of a Supervisor whose host has refused it a terminal.
 const NoPty = 93
 
+// A supervisor survives the signals that a command sends to its own process
+// group. Not every host knows linuxSignals, which end with the real-time ones.
+const (
+	fatalSignals = "INT QUIT TERM USR1 USR2 ALRM PIPE ABRT VTALRM PROF XCPU XFSZ SYS TRAP ILL FPE BUS SEGV"
+	linuxSignals = "IO PWR 16 64 63 62 61 60 59 58 57 56 55 54 53 52 51 50 49 48 47 46 45 44 43 42 41 40 39 38 37 36 35 34"
+)
+
 // Supervisor is the line that transport.Line reads. It starts the sh that waits
 // for a launch, and reports its end in a note, since neither the system's ssh
 // nor devpod can tell a death by signal from a failure of their own.
@@ -16,7 +23,7 @@ func Supervisor(nonce Nonce, pty bool) string {
 	exit := nonce.print("exit $1") + ` >&3; exit "$1"; `
 	if !pty {
 		// The command shares this process group, and so does each signal for it.
-		return `exec 3>&2 2>/dev/null; trap : HUP INT QUIT TERM; ended() { ` + exit + `}; ` +
+		return `exec 3>&2 2>/dev/null; trap : HUP ` + fatalSignals + `; command trap : ` + linuxSignals + `; ended() { ` + exit + `}; ` +
 			waiting + "ended $?\n"
 	}
 	// Without job control the command's group is an orphan, and the kernel drops

@@ -28,6 +28,7 @@ const (
 	StageNotFound Stage = "not found" // there is no such command
 	StageNoExec   Stage = "no exec"   // the command cannot be run
 	StageLimit    Stage = "limit"     // a time or output limit ended the command
+	StageInput    Stage = "input"     // the input could not be read here
 	StageOutput   Stage = "output"    // the output could not be written here
 	StageLost     Stage = "link"      // the link ended under the command
 	StageLeft     Stage = "left"      // the user left the command behind

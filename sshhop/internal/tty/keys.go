@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"aid/sshhop/internal/stdio"
 )
 
 // Keys reads a terminal until it is closed. A plain read cannot be called off,
@@ -30,7 +32,7 @@ func (k *Keys) Read(p []byte) (int, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.closed {
-		return 0, os.ErrClosed
+		return 0, stdio.ErrStopped
 	}
 	fd, wake := k.terminal.fd, int(k.wake.Fd())
 	for {
@@ -45,7 +47,7 @@ func (k *Keys) Read(p []byte) (int, error) {
 		case err != nil:
 			return 0, err
 		case ready.IsSet(wake):
-			return 0, os.ErrClosed
+			return 0, stdio.ErrStopped
 		case k.terminal.inBackground():
 			time.Sleep(50 * time.Millisecond) // these keys are another job's
 			continue

@@ -1,0 +1,103 @@
+# shellcheck shell=sh
+# Ends a command and the processes that it started, also those in other process
+# groups and sessions. They get SIGNAL, and KILL if they are there 2 s later.
+#
+# Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID
+# Exit status: 0 if all were ended, 3 if there were none, 1 if one is left.
+#
+# On Linux only the pauses start a process, so that the signal goes out even on
+# a host that is short of them.
+signal=$1 command=$2 supervisor=$3
+
+# describe PID sets row to "PID:PARENT:GROUP:SESSION". It fails for a process
+# that is gone or a zombie.
+describe() {
+	stat=
+	# The name, in parentheses, may hold anything. The fields follow on its last line.
+	while IFS= read -r line; do stat=$line; done <"/proc/$1/stat"
+	# shellcheck disable=SC2086 # split into fields
+	set -- "$1" ${stat##*) }
+	row=$1:$3:$4:$5
+	[ $# -ge 5 ] && [ "$2" != Z ]
+}
+
+# list_processes sets table to a row for each process of the host.
+list_processes() {
+	table=
+	if [ -r /proc/self/stat ]; then
+		for entry in /proc/[0-9]*; do
+			describe "${entry##*/}" && table="$table $row"
+		done
+		return
+	fi
+	# BSD's ps does not show the session, so the group takes its place.
+	table=$(ps -A -o pid= -o ppid= -o pgid= -o stat= | while read -r pid parent group state; do
+		case $state in (Z*) ;; (*) echo "$pid:$parent:$group:$group" ;; esac
+	done)
+	[ -n "$table" ] || exit 1
+}
+
+is_known() {
+	case $known in (*" $1 "*) return 0 ;; esac
+	return 1
+}
+
+# find_family sets alive to the pids of the command's processes, and targets to
+# the arguments with which kill reaches each of them once. A process belongs if
+# its parent, its group's leader or its session's leader does. Pids stay known
+# after their end, since that is what identifies an orphan.
+find_family() {
+	list_processes
+	before=
+	while [ "$known" != "$before" ]; do
+		before=$known alive='' targets=' '
+		for row in $table; do
+			IFS=:
+			# shellcheck disable=SC2086 # split into fields
+			set -- $row
+			unset IFS
+			case $known in (*" $1 "* | *" $2 "* | *" $3 "* | *" $4 "*) ;; (*) continue ;; esac
+			[ "$1" != "$supervisor" ] || continue
+			is_known "$1" || known="$known$1 "
+			alive="$alive $1"
+			# Some servers run commands in their own group, which must be spared.
+			if is_known "$3"; then target=-$3; else target=$1; fi
+			case $targets in (*" $target "*) ;; (*) targets="$targets$target " ;; esac
+		done
+	done
+	[ -n "$alive" ]
+}
+
+# any_alive is much cheaper than find_family on a busy host.
+any_alive() {
+	for pid in $alive; do
+		if [ -r /proc/self/stat ]; then describe "$pid"; else kill -0 "$pid"; fi && return 0
+	done
+	return 1
+}
+
+# BusyBox's kill knows no "--".
+send() {
+	for target in $targets; do kill -"$1" "$target"; done
+}
+
+# await_end TICKS waits up to that many twentieths of a second for all to end.
+await_end() {
+	ticks=$1
+	while any_alive || find_family; do
+		[ $((ticks -= 1)) -ge 0 ] || return 1
+		sleep 0.05 || { sleep 1; ticks=$((ticks - 20)); }
+	done
+}
+
+known=" $command $supervisor "
+find_family || exit 3
+send "$signal"
+send CONT
+await_end 40 && exit 0
+for _ in 1 2 3; do
+	find_family || exit 0
+	send KILL
+	await_end 10 && exit 0
+done
+exit 1
