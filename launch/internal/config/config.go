@@ -181,5 +181,5 @@ func (c *Config) checkAgent(file, name string) error {
 	if _, ok := c.Agents.Find(name); ok || name == "" {
 		return nil
 	}
-	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "choose one of "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %q", file, name)
+	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "choose one of "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %.80q", file, name)
 }

@@ -72,3 +72,24 @@ workspaces.b = { target = "a" }`, "")
 		}
 	}
 }
+
+// A project file comes with a cloned repository, so no shape of one may be costly to refuse.
+func TestHugeFilesAreRefusedAtTheFirstBadKey(t *testing.T) {
+	const parts = 160_000
+	dotted := strings.Repeat("a.", parts) + "b"
+	for project, want := range map[string]string{
+		dotted + " = 1":                                `:1: key "a" is not allowed here`,
+		"\n[" + dotted + "]":                           `:2: key "a" is not allowed here`,
+		"workspaces = { " + dotted + " = 1 }":          `:1: key "a" is not allowed here`,
+		"agent." + dotted + " = 1":                     `:1: this key takes no table`,
+		strings.Repeat("[[a]]\n", parts):               `:1: key "a" is not allowed here`,
+		strings.Repeat("a", parts) + " = 1":            `aaa" is not allowed here`,
+		"agent = '" + strings.Repeat("a", parts) + "'": `unknown agent "aaa`,
+	} {
+		var err error
+		allocations := testing.AllocsPerRun(1, func() { _, err = load(t, "", project) })
+		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 400 || allocations > parts/10 {
+			t.Errorf("%.40q: %.0f allocations, and the error %.400v; want few, and %q", project, allocations, err, want)
+		}
+	}
+}
