@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/hostkeys"
 	"aid/sshhop/internal/transport"
@@ -106,11 +107,7 @@ func (c *conn) Forward(ctx context.Context, f transport.Forward) error {
 }
 
 func serve(listener net.Listener, dial func() (net.Conn, error)) {
-	for {
-		near, err := listener.Accept()
-		if err != nil {
-			return
-		}
+	accept.Each(listener.Accept, func(near net.Conn) {
 		go func() {
 			far, err := dial()
 			if err != nil {
@@ -119,7 +116,7 @@ func serve(listener net.Listener, dial func() (net.Conn, error)) {
 			}
 			splice(near, far)
 		}()
-	}
+	})
 }
 
 // splice copies both ways, passing on each EOF, and then closes both ends.

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/child"
 	"aid/sshhop/internal/environ"
 	"aid/sshhop/internal/transport"
@@ -37,15 +38,7 @@ func (u *User) Relay(ctx context.Context, env []string, runDir string) (_ []stri
 	if err != nil {
 		return nobody, func() { _ = os.Remove(dir) }
 	}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			u.answer(ctx, conn)
-		}
-	}()
+	go accept.Each(listener.Accept, func(conn net.Conn) { u.answer(ctx, conn) })
 	env = slices.Concat(env, []string{"SSH_ASKPASS=" + self, "SSH_ASKPASS_REQUIRE=force", socketVar + "=" + socket})
 	return env, func() { _, _ = listener.Close(), os.Remove(dir) }
 }
