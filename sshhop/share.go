@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,15 +21,10 @@ const defaultIdle = 10 * time.Minute
 // newKeeper names the socket after everything that shapes a connection, so that
 // a changed config or a new build finds no keeper and starts its own.
 func (h *Hop) newKeeper(settings pool.Options) *keeper.Client {
-	self, err := os.Executable()
-	if err != nil {
+	if keeper.Build() == "" {
 		return nil
 	}
-	build, err := os.Stat(self)
-	if err != nil {
-		return nil
-	}
-	key := fmt.Sprintln(h.route.Key(), self, build.Size(), build.ModTime().UnixNano())
+	key := h.route.Key() + " " + keeper.Build()
 	settings.WarmFor = cmp.Or(h.opts.Idle, defaultIdle)
 	return &keeper.Client{
 		Socket:  filepath.Join(h.opts.RunDir, socketPrefix(h.Account())+digest(key)[:20]),

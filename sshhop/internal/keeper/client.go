@@ -39,7 +39,7 @@ func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Shell, er
 }
 
 func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Shell, error) {
-	conn, err := dialOrSpawn(ctx, c.Socket)
+	conn, dialled, err := dialOrSpawn(ctx, c.Socket)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}
@@ -48,6 +48,9 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Shell, error
 	info, err := c.converse(ctx, s, req)
 	if !stop() {
 		err = ctx.Err()
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		replaceFrozen(ctx, c.Socket, dialled)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -66,9 +69,6 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 		_ = s.peer.conn.SetReadDeadline(time.Now().Add(frozenAfter))
 		kind, body, err := s.peer.receive()
 		_ = s.peer.conn.SetReadDeadline(time.Time{})
-		if errors.Is(err, os.ErrDeadlineExceeded) {
-			_ = os.Remove(c.Socket) // should it thaw, it leaves when idle
-		}
 		if err != nil {
 			return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}

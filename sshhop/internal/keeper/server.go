@@ -11,13 +11,20 @@ import (
 	"syscall"
 	"time"
 
+	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/pool"
 )
 
 // Main serves and exits if this process was started as a keeper.
 func Main() {
-	if len(os.Args) != 3 || os.Args[1] != arg {
+	build := Build()
+	if len(os.Args) < 3 || os.Args[1] != arg {
 		return
+	}
+	// A dl that has run since before an upgrade starts the new build here. The two
+	// may not understand each other, so it is left to connect by itself.
+	if len(os.Args) != 4 || os.Args[3] != build {
+		os.Exit(1)
 	}
 	// It mostly passes a few bytes from one goroutine to the next, and waking a
 	// second thread for that takes longer than the work.
@@ -51,21 +58,12 @@ func (s *server) serve(listener *net.UnixListener) {
 	own, _ := os.Stat(s.socket)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	go func() {
-		for {
-			conn, err := listener.AcceptUnix()
-			if err != nil {
-				time.Sleep(100 * time.Millisecond) // out of descriptors, for now
-				continue
-			}
-			s.arrived <- conn
-		}
-	}()
+	go accept.Each(listener.AcceptUnix, func(conn *net.UnixConn) { s.arrived <- conn })
 	s.loop(ctx)
 
 	// A launch that got in just now is hung up on before any reply, and starts another keeper.
 	unlock, _ := lock(context.Background(), s.socket)
-	if now, err := os.Stat(s.socket); err == nil && os.SameFile(own, now) {
+	if isFile(s.socket, own) {
 		_ = os.Remove(s.socket)
 	}
 	unlock()

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
@@ -15,12 +16,33 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// arg marks a process as a keeper. The socket's path follows it.
+// arg marks a process as a keeper. The socket's path and the Build follow it.
 const arg = "--internal-keeper"
 
 // listenerFD is the socket, which the first launch makes so that it need not
 // wait for the keeper to come up.
 const listenerFD = 3
+
+// executable is this program's file as it was at the start, which Main sees to.
+// An upgrade may put another in its place at any time after that.
+var executable = sync.OnceValues(func() (path, build string) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", ""
+	}
+	file, err := os.Stat(path)
+	if err != nil {
+		return "", ""
+	}
+	return path, strconv.FormatInt(file.Size(), 36) + "-" + strconv.FormatInt(file.ModTime().UnixNano(), 36)
+})
+
+// Build tells this program from its other builds, and is the version of the
+// keeper's protocol. It is empty if the program's file cannot be found.
+func Build() string {
+	_, build := executable()
+	return build
+}
 
 func dial(socket string) (*net.UnixConn, error) {
 	return net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
@@ -35,20 +57,49 @@ func lock(ctx context.Context, socket string) (unlock func(), err error) {
 	return func() { _ = file.Close() }, err
 }
 
-// dialOrSpawn starts a keeper unless one answers.
-func dialOrSpawn(ctx context.Context, socket string) (*net.UnixConn, error) {
+// dialOrSpawn connects to the keeper, and starts one unless one answers. It also
+// returns the socket's file, which tells this keeper from a successor.
+func dialOrSpawn(ctx context.Context, socket string) (*net.UnixConn, os.FileInfo, error) {
+	file, _ := os.Stat(socket)
 	if conn, err := dial(socket); err == nil {
-		return conn, nil
+		return conn, file, nil
 	}
 	unlock, err := lock(ctx, socket)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	defer unlock()
-	if conn, err := dial(socket); err == nil {
-		return conn, nil
+	conn, err := dial(socket)
+	if err != nil {
+		conn, err = start(socket)
 	}
+	file, _ = os.Stat(socket)
+	return conn, file, err
+}
 
+// replaceFrozen makes way for another keeper, unless a launch has done so
+// already. The frozen one is asked to retire, which it does if it ever thaws.
+func replaceFrozen(ctx context.Context, socket string, frozen os.FileInfo) {
+	unlock, err := lock(ctx, socket)
+	defer unlock()
+	if err != nil || !isFile(socket, frozen) {
+		return
+	}
+	if conn, err := dial(socket); err == nil {
+		_, _ = conn.Write([]byte{opRetire})
+		_ = conn.Close()
+	}
+	_ = os.Remove(socket)
+}
+
+// isFile reports whether path still names the file that it once did.
+func isFile(path string, file os.FileInfo) bool {
+	now, err := os.Stat(path)
+	return err == nil && os.SameFile(file, now)
+}
+
+// start starts a keeper and connects to it. The caller holds the lock.
+func start(socket string) (*net.UnixConn, error) {
 	_ = os.Remove(socket) // stale, if it is there at all
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
 	if err != nil {
@@ -70,16 +121,13 @@ func dialOrSpawn(ctx context.Context, socket string) (*net.UnixConn, error) {
 // spawn gives the keeper nothing of its caller: no environment, directory,
 // stream or terminal.
 func spawn(listener *net.UnixListener, socket string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
+	self, build := executable()
 	file, err := listener.File()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	cmd := exec.Command(self, arg, socket) //nolint:noctx // outlives this process
+	cmd := exec.Command(self, arg, socket, build) //nolint:noctx // outlives this process
 	cmd.Env = []string{}
 	cmd.Dir = "/"
 	cmd.ExtraFiles = []*os.File{file}

@@ -27,8 +27,8 @@ import (
 
 // A conversation opens with one byte. For opOpen it carries the descriptors of
 // three pipes: stdin, stdout and stderr. Messages follow. Their format is
-// private to one build, which is part of each socket's name; only opRetire and
-// its one-byte reply have to stay as they are.
+// private to one Build: that is part of each socket's name, and a keeper serves
+// only a dl of its own. Only opRetire and its one-byte reply have to stay as they are.
 const (
 	opOpen   = 'o'
 	opRetire = 'r'
