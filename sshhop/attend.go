@@ -42,11 +42,6 @@ func (r *run) attend(ctx context.Context, a *attempt, early syscall.Signal) (int
 	if r.cmd.Started != nil {
 		r.cmd.Started()
 	}
-	// Without a pty nothing there notices a dl that was killed.
-	if kept, ok := a.Session.(interface{ IfAbandoned(script string) }); ok && !r.cmd.TTY {
-		kept.IfAbandoned(a.process.End("HUP"))
-		defer kept.IfAbandoned("")
-	}
 
 	// Asking for SIGPIPE makes a closed stdout an error, not this process's end.
 	events := make(chan os.Signal, 2)

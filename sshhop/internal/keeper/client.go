@@ -120,12 +120,6 @@ func (s *session) Resize(size transport.Size) error {
 	return nil
 }
 
-// IfAbandoned leaves a script for the keeper to run should this process die
-// before it says otherwise. An empty one withdraws it.
-func (s *session) IfAbandoned(script string) {
-	s.peer.send(msgAbandon, []byte(script))
-}
-
 func (s *session) readEnd() (int, error) {
 	for {
 		switch kind, body, err := s.peer.receive(); {
@@ -137,7 +131,9 @@ func (s *session) readEnd() (int, error) {
 	}
 }
 
+// Close says goodbye, since a bare hang-up tells the keeper that this process was killed.
 func (s *session) Close() error {
+	s.peer.send(msgGoodbye, nil)
 	err := s.peer.conn.Close()
 	s.pipes.close()
 	return err

@@ -22,7 +22,7 @@ type launch struct {
 	recipes chan *Recipe
 	answers chan *string // nil if the question could not be asked
 	shell   atomic.Pointer[pool.Shell]
-	abandon string // run if the launch hangs up; read only after listen has returned
+	goodbye bool // the launch closed its session in good order; read only after listen has returned
 }
 
 func (l *launch) serve(ctx context.Context) {
@@ -52,25 +52,10 @@ func (l *launch) serve(ctx context.Context) {
 	l.shell.Store(sh)
 	l.peer.send(msgOpened, encodeInfo(sh.Info))
 
-	go l.relay(sh, req.Pty)
-	if <-connected.Done(); ctx.Err() == nil && l.abandon != "" {
-		cleanUp(ctx, p, l.abandon)
-	}
-}
-
-// cleanUp runs the script of a launch that died. With nobody to log in, it waits for room.
-func cleanUp(ctx context.Context, p *pool.Pool, script string) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	noDial := func(context.Context, func()) (transport.Conn, error) { return nil, transport.ErrFull }
-	for {
-		aside, err := p.Open(ctx, pool.Request{Aside: true}, noDial)
-		if err == nil {
-			_, _ = aside.RunAside(ctx, script) // nobody is left to tell
-		}
-		if !errors.Is(err, transport.ErrFull) {
-			return
-		}
+	watch := watchStart(sh)
+	go l.relay(sh, watch, req.Pty)
+	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Aside {
+		l.endAbandoned(ctx, p, watch.started)
 	}
 }
 
@@ -106,8 +91,8 @@ func (l *launch) listen() {
 			if sh := l.shell.Load(); sh != nil {
 				_ = sh.Resize(fromBinary[transport.Size](body)) // a lost link shows elsewhere
 			}
-		case msgAbandon:
-			l.abandon = string(body)
+		case msgGoodbye:
+			l.goodbye = true
 		}
 	}
 }
@@ -120,7 +105,7 @@ func offer[T *Recipe | *string](c chan<- T, value T) {
 }
 
 // relay reports the end only once all the output is in the pipes.
-func (l *launch) relay(sh *pool.Shell, pty bool) {
+func (l *launch) relay(sh *pool.Shell, stderr *startWatch, pty bool) {
 	go func() {
 		transport.Copy(sh, &widening{file: l.pipes.stdin})
 		if !pty {
@@ -128,15 +113,11 @@ func (l *launch) relay(sh *pool.Shell, pty bool) {
 		}
 	}()
 	var output sync.WaitGroup
-	for _, stream := range []struct {
-		to   *os.File
-		from io.Reader
-	}{{l.pipes.stdout, sh.Stdout()}, {l.pipes.stderr, sh.Stderr()}} {
-		output.Go(func() {
-			transport.Copy(&widening{file: stream.to}, stream.from)
-			_ = stream.to.Close()
-		})
-	}
+	output.Go(func() { copyToPipe(l.pipes.stdout, sh.Stdout()) })
+	output.Go(func() {
+		copyToPipe(l.pipes.stderr, stderr)
+		stderr.finish()
+	})
 	status, err := sh.Wait()
 	if err != nil {
 		l.peer.send(msgLost, nil)
@@ -144,6 +125,12 @@ func (l *launch) relay(sh *pool.Shell, pty bool) {
 	}
 	output.Wait()
 	l.peer.send(msgExit, []byte{byte(status)})
+}
+
+// copyToPipe copies a stream into a pipe, and closes the pipe.
+func copyToPipe(pipe *os.File, from io.Reader) {
+	transport.Copy(&widening{file: pipe}, from)
+	_ = pipe.Close()
 }
 
 // dial connects with the launch's own settings, and leaves its questions to it.
@@ -159,6 +146,7 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+	l.lastRecipe.Store(recipe)
 	dialing := transport.Dialing{
 		Environ: recipe.Environ,
 		RunDir:  recipe.RunDir,

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -47,6 +48,9 @@ type server struct {
 	socket  string
 	arrived chan *net.UnixConn
 	left    chan struct{}
+
+	// lastRecipe is how the latest connection was dialled.
+	lastRecipe atomic.Pointer[Recipe]
 
 	mu      sync.Mutex
 	pool    *pool.Pool // made with the first launch's options, which all share

@@ -2,8 +2,8 @@
 // background dl that serves one destination on a unix socket, and leaves when
 // it has no connection left.
 //
-// It hands out waiting shells and moves their bytes. It never sees a launch as
-// anything but bytes, which is why none can get another's environment.
+// It hands out waiting shells and moves their bytes. It never sees a launch's
+// script as anything but bytes, which is why none can get another's environment.
 package keeper
 
 import (
@@ -44,8 +44,8 @@ const (
 	msgRecipe                 // Recipe, in JSON
 	msgAnswer                 // the text
 	msgNoAnswer
-	msgResize  // transport.Size, in binary
-	msgAbandon // a script
+	msgResize // transport.Size, in binary
+	msgGoodbye
 )
 
 // From the keeper.
@@ -69,7 +69,7 @@ type openRequest struct {
 }
 
 // Recipe is what a keeper needs to dial for a launch. It is asked for at each
-// dial, and not kept.
+// dial. The last one is kept, but only to end the command of a killed launch.
 type Recipe struct {
 	Route   *route.Route
 	Environ []string
