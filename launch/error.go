@@ -2,6 +2,7 @@ package launch
 
 import (
 	"errors"
+	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/sshhop"
@@ -44,4 +45,11 @@ func stageOf(err error) sshhop.Stage {
 		return failure.Stage
 	}
 	return ""
+}
+
+// mayStillRun reports whether a hop failed without seeing its command end. A limit
+// has one stage whether or not the host confirmed the end, so only its text tells.
+func mayStillRun(err error) bool {
+	stage := stageOf(err)
+	return stage == sshhop.StageLost || stage == sshhop.StageLeft || stage != "" && strings.Contains(err.Error(), "may still run")
 }

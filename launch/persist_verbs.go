@@ -125,16 +125,11 @@ func (j *job) sessionsInTheWay(ctx context.Context) ([]holder.Session, error) {
 	if j.branch() == "" || len(sessions) == 0 {
 		return sessions, err
 	}
-	var list string
+	// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
+	var folder string
 	_, err = j.inRepository(func(sh git.Shell) (err error) {
-		list, err = sh(ctx, "git", "worktree", "list", "--porcelain")
+		folder, err = j.gitWorktree().Folder(ctx, sh)
 		return err
 	})
-	for entry := range strings.SplitSeq(list, "\n\n") {
-		lines := strings.Split(entry, "\n")
-		if dir := strings.TrimPrefix(lines[0], "worktree "); slices.Contains(lines, "branch refs/heads/"+j.branch()) {
-			return slices.DeleteFunc(sessions, func(s holder.Session) bool { return !strings.HasPrefix(s.Dir+"/", dir+"/") }), nil
-		}
-	}
-	return slices.DeleteFunc(sessions, func(s holder.Session) bool { return s.Branch != j.branch() }), err
+	return slices.DeleteFunc(sessions, func(s holder.Session) bool { return !strings.HasPrefix(s.Dir+"/", folder+"/") }), err
 }

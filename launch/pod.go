@@ -159,6 +159,9 @@ func unreadablePod(id string, err error) error {
 	return fault.New(fault.NoLaunch, "mend it, or run: devpod delete --force "+id, "%v", err)
 }
 
+// hasCopy reports whether the workspace works on a copy of its folder, elsewhere.
+func (p *pod) hasCopy() bool { return p.store.HasCopy(p.record) }
+
 // source says what the workspace is made from.
 func (p *pod) source() string {
 	switch {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/state"
@@ -112,7 +113,7 @@ func (j *job) withPod(ctx context.Context, change func(context.Context) error) e
 func (j *job) podIsWhole() bool {
 	p := j.ws.pod
 	built := p.store.Built(p.id)
-	if p.record == nil || built == nil || j.lacksClone() {
+	if p.record == nil || built == nil || j.lacksClone() && !p.hasCopy() {
 		return false
 	}
 	begun, err := os.Stat(j.podFile("building"))
@@ -167,13 +168,17 @@ func (j *job) build(ctx context.Context) error {
 }
 
 func (j *job) clone(ctx context.Context) error {
-	repo, isNew := *j.ws.pod.repo, false
+	repo := *j.ws.pod.repo
+	var made clone.Result
 	err := j.slowly("cloning "+repo.Key(), func() (err error) {
-		isNew, err = j.clones().Make(ctx, repo)
+		made, err = j.clones().Make(ctx, repo)
 		return err
 	})
-	if isNew {
+	if made.NewBranch {
 		j.UI.Note(repo.Branch + " is a new branch, from the default branch of " + repo.Key())
+	}
+	for _, warning := range made.Warnings {
+		j.UI.Warn(warning)
 	}
 	return err
 }
@@ -183,7 +188,8 @@ func (j *job) start(ctx context.Context) error {
 	switch now, err := j.podState(ctx); {
 	case err != nil || now == devpod.Running:
 		return err
-	case now == devpod.NotFound:
+	case now == devpod.NotFound && !j.ws.pod.hasCopy():
+		// A copy outlives its container, and a rebuild would overwrite it.
 		return j.build(ctx)
 	}
 	return j.up(ctx, "starting ", devpod.Up{})
@@ -199,7 +205,9 @@ func (j *job) up(ctx context.Context, doing string, up devpod.Up) error {
 	if docker := p.store.Docker(p.record); docker != "" && !strings.Contains(docker, "/") && j.program(docker).Path == "" {
 		return devpod.NoDocker()
 	}
-	up.ID, up.Folder = p.id, p.folder
+	if up.ID = p.id; exists(p.folder) {
+		up.Folder = p.folder
+	}
 	up.KeepIDE = p.record != nil && p.record.IDE.Name != "" && p.record.IDE.Name != "none"
 	return j.slowly(doing+p.id, func() error { return cli.Up(ctx, up) })
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"aid/launch/internal/child"
 	"aid/launch/internal/clone"
@@ -16,7 +14,6 @@ import (
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"
-	"aid/sshhop"
 )
 
 // Remove removes the worktree for --branch, or with none a devpod workspace and
@@ -51,18 +48,20 @@ func (j *job) guard(ctx context.Context, verb string) error {
 	if err := j.checkNoSession(ctx, verb); err != nil {
 		return err
 	}
-	if verb != "rm" {
+	// Where the workspace has a copy of its folder, recreate unpacks the folder over it.
+	overwrites := verb == "recreate" && j.ws.pod.hasCopy() && j.ws.pod.folder != ""
+	if verb != "rm" && !overwrites {
 		return nil
 	}
-	if err := j.checkUnused(ctx); err != nil || j.branch() != "" {
+	if err := j.checkUnused(ctx, verb); err != nil || j.branch() != "" {
 		return err
 	}
-	return j.checkUnsaved(ctx)
+	return j.checkUnsaved(ctx, verb)
 }
 
 // checkUnused refuses while another launch from this machine is in the worktree
 // or the devpod workspace, and keeps new ones out for as long as the job lasts.
-func (j *job) checkUnused(ctx context.Context) error {
+func (j *job) checkUnused(ctx context.Context, verb string) error {
 	var lock string
 	if j.branch() != "" {
 		lock = j.worktreeFile(ctx)
@@ -70,12 +69,14 @@ func (j *job) checkUnused(ctx context.Context) error {
 		lock = j.podFile("used")
 	}
 	j.markUnused()
-	switch unlock, err := state.TryLock(lock); {
-	case unlock != nil:
-		j.inUse = append(j.inUse, unlock)
-	case err == nil:
-		return fault.New(fault.Failed, "let it end, or remove it all the same with dl rm --force", "another launch is using %s", j.label())
+	unlock, err := state.TryLock(lock)
+	switch {
+	case err != nil:
+		return fault.New(fault.Failed, "check that file's owner and mode, or "+forceHint(verb), "cannot tell whether another launch is using %s: %v", j.label(), err)
+	case unlock == nil:
+		return fault.New(fault.Failed, "let it end, or "+forceHint(verb), "another launch is using %s", j.label())
 	}
+	j.inUse = append(j.inUse, unlock)
 	return nil
 }
 
@@ -123,48 +124,70 @@ func (j *job) deletePod(ctx context.Context) error {
 	return j.slowly("removing "+j.ws.pod.id, func() error { return cli.Delete(ctx, j.ws.pod.id) })
 }
 
-// checkUnsaved refuses unless git is sure that a devpod workspace has no work of its own.
-func (j *job) checkUnsaved(ctx context.Context) error {
+// checkUnsaved refuses unless git is sure that verb would lose no work in a devpod workspace.
+func (j *job) checkUnsaved(ctx context.Context, verb string) error {
 	p := j.ws.pod
-	stays := p.folder != "" && !j.clones().Owns(p.folder)
-	if p.folder != "" && (!exists(p.folder) || stays && !exists(filepath.Join(p.folder, ".git"))) {
+	ownClone, copied := j.clones().Owns(p.folder), p.hasCopy()
+	stays := p.folder != "" && !ownClone && !copied
+	if p.folder != "" && !copied && (!exists(p.folder) || stays && !exists(filepath.Join(p.folder, ".git"))) {
 		return nil
 	}
 	now, err := j.podState(ctx)
 	if err != nil {
 		return err
 	}
-	var unsaved []string
-	hint := "start it, so that git can look inside: dl up devpod:" + p.id + "; or add --force"
+	fromHere := func() (git.Obstacles, error) {
+		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
+		return git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Run(ctx, here.Output)
+	}
+	var found git.Obstacles
+	label, hint := j.label(), "start it, so that git can look inside: dl up devpod:"+p.id+"; or add --force"
 	switch {
 	case now == devpod.Running && j.podIsWhole():
 		hint = "look for yourself, then add --force"
 		if err = j.connect(ctx); err == nil {
-			unsaved, err = git.Survey{Stays: stays}.Unsaved(ctx, j.shell(nil))
+			found, err = git.Survey{Stays: stays}.Run(ctx, j.shell(nil))
 		}
+	case now == devpod.NotFound && copied && p.store.Built(p.id) == nil:
+		// It never had a container to work in.
+	case now == devpod.Running && copied:
+		hint = "look for yourself with devpod ssh " + p.id + ", then add --force"
+		err = errors.New("it is half-built")
 	case now == devpod.Running:
 		hint = "stop it, so that git can look from here: dl stop devpod:" + p.id + "; or add --force"
 		err = errors.New("it is half-built")
-	case now.Down() && p.folder != "":
+	case now.Down() && p.folder != "" && !copied:
 		// Only now can the container not change git's config after it is vetted.
-		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
-		unsaved, err = git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Unsaved(ctx, here.Output)
+		found, err = fromHere()
 	default:
 		err = errors.New("it is not running")
 	}
+	// The clone that was uploaded is deleted too, and may have work of its own.
+	if err == nil && !found.Any() && verb == "rm" && copied && ownClone && exists(p.folder) {
+		label, hint = "the clone in "+p.folder, "look for yourself, then add --force"
+		found, err = fromHere()
+	}
 	switch {
-	case len(unsaved) > 0:
-		return j.unsavedError(unsaved)
+	case found.Any() && p.folder != "" && (verb != "rm" || !ownClone):
+		return refusal(label, verb, found, p.folder+" on this machine would stay")
+	case found.Any():
+		return refusal(label, verb, found, "only what was pushed would stay")
 	case err != nil:
-		return fault.New(fault.Failed, hint, "git cannot tell whether %s has unsaved work: %v", j.label(), err)
+		return fault.New(fault.Failed, hint, "git cannot tell whether %s has unsaved work: %v", label, err)
 	}
 	return nil
 }
 
-func (j *job) unsavedError(kinds []string) error {
-	slices.Sort(kinds)
-	return fault.New(fault.Failed, "commit and push it, or remove it all the same with dl rm --force",
-		"%s has %s", j.label(), strings.Join(slices.Compact(kinds), ", "))
+// refusal explains why verb spares the place named label, and what --force would leave of it.
+func refusal(label, verb string, found git.Obstacles, stays string) error {
+	return fault.New(fault.Failed, found.Remedy()+", or "+forceHint(verb)+"; "+stays, "%s %v", label, found)
+}
+
+func forceHint(verb string) string {
+	if verb == "rm" {
+		return "remove it all the same with dl rm --force"
+	}
+	return verb + " it all the same with dl " + verb + " --force"
 }
 
 // markInUse shares a lock for as long as the job lasts, so that
@@ -184,12 +207,11 @@ func (j *job) markUnused() {
 
 // removeMade is --rm. The launch's status is the command's, whatever happens here.
 func (j *job) removeMade(ctx context.Context, signals signals, outcome error) {
-	stage := stageOf(outcome)
 	switch {
 	case !j.madePod && !j.madeWorktree:
 		j.UI.Warn("--rm keeps " + j.label() + ", which this launch did not make")
 		return
-	case stage == sshhop.StageLost || stage == sshhop.StageLeft:
+	case mayStillRun(outcome):
 		j.UI.Warn("--rm keeps " + j.label() + ", where the command may still run")
 		return
 	case j.madePod:
@@ -197,6 +219,6 @@ func (j *job) removeMade(ctx context.Context, signals signals, outcome error) {
 	}
 	err := signals.interruptible(ctx, func(ctx context.Context) error { return j.remove(ctx, false) })
 	if failure, ok := errors.AsType[*Error](asError(err)); ok && failure.Msg != "" {
-		j.UI.Warn("--rm removed nothing: " + failure.Msg + "; " + failure.Hint)
+		j.UI.Warn("--rm removed nothing: " + failure.Msg + "\nhint: " + failure.Hint)
 	}
 }

@@ -6,11 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"path"
-	"strings"
 
-	"aid/launch/internal/child"
+	"golang.org/x/term"
+
 	"aid/launch/internal/fault"
 	"aid/launch/internal/git"
+	"aid/launch/internal/shellword"
 	"aid/sshhop"
 )
 
@@ -44,6 +45,10 @@ func (j *job) enterWorktree(ctx context.Context) error {
 	for _, note := range checkout.Notes {
 		j.UI.Warn(note)
 	}
+	// A mistyped name makes a new branch too, which a person should get to see.
+	if checkout.BranchedFrom != "" && term.IsTerminal(int(j.Stderr.Fd())) {
+		j.UI.Note("made the new branch " + j.branch() + " from " + checkout.BranchedFrom)
+	}
 	j.worktree, j.madeWorktree = nonEmpty(checkout.Dir, rest), checkout.Made
 	return nil
 }
@@ -59,18 +64,26 @@ func (j *job) removeWorktree(ctx context.Context, force bool) error {
 	if err != nil {
 		return err
 	}
-	var unsaved []string
+	var removal git.Removal
 	_, err = j.inRepository(func(sh git.Shell) error {
 		return j.slowly("removing the worktree for "+j.branch(), func() (err error) {
-			unsaved, err = j.gitWorktree().Remove(ctx, sh, force)
+			removal, err = j.gitWorktree().Remove(ctx, sh, force)
 			return err
 		})
 	})
+	for _, note := range removal.Notes {
+		j.UI.Warn(note)
+	}
+	if removal.Left != "" {
+		j.UI.Warn("cannot delete all of the worktree; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
+	}
 	switch {
 	case err != nil:
 		return j.worktreeError("remove", err)
-	case len(unsaved) > 0:
-		return j.unsavedError(unsaved)
+	case removal.Any() && removal.Keeps != "":
+		return refusal(j.label(), "rm", removal.Obstacles, "the branch "+removal.Keeps+", its commits and the stash would stay")
+	case removal.Any():
+		return refusal(j.label(), "rm", removal.Obstacles, "the repository's branches and stash would stay")
 	case len(account.Get(place.branch)) == 0:
 		return nil
 	}
@@ -78,20 +91,13 @@ func (j *job) removeWorktree(ctx context.Context, force bool) error {
 }
 
 func (j *job) worktreeError(verb string, err error) error {
-	failure, ok := errors.AsType[*child.RunError](err)
+	failure, ok := errors.AsType[*git.Error](err)
 	if !ok {
 		return err
 	}
-	hint := "git branch --all and git worktree list, run there, show what the repository has"
-	switch {
-	case strings.Contains(failure.Stderr, "not a git repository"):
-		hint = "name a repository, as in host:src/api or with --cwd"
-	case strings.Contains(failure.Stderr, "no longer knows"):
-		hint = "save what you need from that folder, then move or delete it"
-	case strings.Contains(failure.Stderr, "dl.lock"):
-		hint = "if no other launch is preparing a worktree there, delete that file"
-	case strings.Contains(failure.Stderr, "git is not installed"):
-		hint = "install it, as with: sudo apt install git"
+	hint := failure.Hint()
+	if verb == "remove" && failure.Code == git.GitFailed {
+		hint = "look for yourself, then add --force"
 	}
 	return fault.New(fault.NoLaunch, hint, "cannot %s the worktree for %s: %v", verb, j.branch(), failure)
 }

@@ -37,6 +37,11 @@ func TestDevpod(t *testing.T) {
 	}
 	p := gitParams(t, "devpod")
 	p.Cmds["devcontainer"] = plain(1, func(ts *testscript.TestScript, args []string) { writeDevcontainer(ts, image, args[0], args[1:]) })
+	p.Cmds["standin"] = plain(0, func(ts *testscript.TestScript, _ []string) {
+		if image != "" {
+			scriptOf(ts).t.Skip("this script needs the stand-in for devpod")
+		}
+	})
 	p.Cmds["calls"] = plain(0, cmdCalls)
 	andSetUp(&p, func(env *testscript.Env, s *script) error {
 		s.Env = append(s.Env, "DOCKER_HOST="+dockerHost, "DEVPOD_SSH_CONFIG="+s.Home+"/.ssh/devpod",

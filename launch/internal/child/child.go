@@ -40,8 +40,8 @@ func Find(name, pathList string) string {
 	return ""
 }
 
-// Output runs the program and returns its stdout. A failure is a *RunError,
-// unless ctx ended.
+// Output runs the program and returns its stdout, even if it fails. A failure
+// is a *RunError, unless ctx ended.
 func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, p.Path, args...)
@@ -64,7 +64,7 @@ func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 		}
 		return "", context.Cause(ctx)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
-		return "", &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
+		return stdout.String(), &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
 	}
 	return stdout.String(), nil
 }

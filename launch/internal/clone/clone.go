@@ -7,9 +7,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"aid/launch/internal/child"
 	"aid/launch/internal/devpod"
@@ -18,6 +20,9 @@ import (
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"
 )
+
+// submoduleTimeout keeps a remote that does not answer from holding up a build.
+const submoduleTimeout = 10 * time.Minute
 
 // Store is the clones and caches under one folder.
 type Store struct {
@@ -48,23 +53,29 @@ func folderName(repo spelling.Repo, key string) string {
 	return devpod.FolderID(repo.Name()) + "-" + hex.EncodeToString(sum[:8])
 }
 
+// Result is what the user should know of a new clone.
+type Result struct {
+	// NewBranch means that the remote lacks the branch.
+	NewBranch bool
+	Warnings  []string
+}
+
 // Make creates the clone of repo's branch, which appears whole or not at all.
-// It reports whether the branch is one that the remote lacks.
-func (s Store) Make(ctx context.Context, repo spelling.Repo) (isNew bool, err error) {
+func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err error) {
 	url, defaultBranch, err := s.reach(ctx, repo)
 	if err != nil {
-		return false, err
+		return Result{}, err
 	}
 	cache, dir := s.cache(repo), s.Dir(repo)
 	unlock, err := state.Lock(ctx, cache+".lock")
 	if err != nil {
-		return false, err
+		return Result{}, err
 	}
 	defer unlock()
 
 	tmp := dir + ".new"
-	defer os.RemoveAll(tmp)
-	err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), os.RemoveAll(tmp))
+	defer removeAll(tmp)
+	err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), removeAll(tmp))
 	git := func(in string, args ...string) {
 		if err == nil {
 			_, err = s.Git.Output(ctx, append([]string{"-C", in}, args...)...)
@@ -85,22 +96,53 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (isNew bool, err er
 		_, err := s.Git.Output(ctx, "-C", tmp, "show-ref", "--verify", "--quiet", ref)
 		return err == nil
 	}
+	checkout := func(args ...string) {
+		git(tmp, append([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet"}, args...)...)
+	}
 	switch upstream, tag := "refs/remotes/origin/"+repo.Branch, "refs/tags/"+repo.Branch; {
 	case has(upstream):
-		git(tmp, "checkout", "--quiet", "--track", "-B", repo.Branch, upstream)
+		checkout("--track", "-B", repo.Branch, upstream)
 	case has(tag):
-		git(tmp, "checkout", "--quiet", "--detach", tag)
+		checkout("--detach", tag)
 	default:
-		isNew = true
-		git(tmp, "checkout", "--quiet", "--no-track", "-b", repo.Branch, "refs/remotes/origin/"+defaultBranch)
+		made.NewBranch = true
+		checkout("--no-track", "-b", repo.Branch, "refs/remotes/origin/"+defaultBranch)
+	}
+	if err == nil {
+		made.Warnings = s.complete(ctx, tmp)
+		err = ctx.Err()
 	}
 	if err == nil {
 		err = os.Rename(tmp, dir)
 	}
 	if err != nil {
-		return false, fault.New(fault.NoLaunch, "try again; the cache in "+cache+" is safe to delete", "cannot clone %s: %v", repo.Key(), err)
+		return Result{}, fault.New(fault.NoLaunch, "try again; the cache in "+cache+" is safe to delete", "cannot clone %s: %v", repo.Key(), err)
 	}
-	return isNew, nil
+	return made, nil
+}
+
+// complete runs the post-checkout hook of the clone in dir, and checks out its
+// submodules. The clone is of use without either, so a failure is only a warning.
+func (s Store) complete(ctx context.Context, dir string) (warnings []string) {
+	// With no argument, checkout changes nothing and runs the hook.
+	if _, err := s.Git.Output(ctx, "-C", dir, "checkout", "--quiet"); err != nil {
+		warnings = append(warnings, "the post-checkout hook failed: "+err.Error())
+	}
+	if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); err != nil {
+		return warnings
+	}
+	ctx, cancel := context.WithTimeout(ctx, submoduleTimeout)
+	defer cancel()
+	_, err := s.Git.Output(ctx, "-C", dir, "submodule", "--quiet", "update", "--init", "--recursive")
+	if err == nil {
+		// This tells the guard which commits and tags came from the remotes.
+		_, err = s.Git.Output(ctx, "-C", dir, "submodule", "--quiet", "foreach", "--recursive",
+			"git fetch --quiet --no-recurse-submodules . '+refs/tags/*:refs/dl/tags/*' +HEAD:refs/dl/checkout")
+	}
+	if err != nil {
+		warnings = append(warnings, "not all submodules are checked out: "+err.Error())
+	}
+	return warnings
 }
 
 // Remove deletes one of the store's clones. It is moved aside first, so that
@@ -113,7 +155,23 @@ func Remove(dir string) (left string, err error) {
 	if err := errors.Join(os.Remove(left), os.Rename(dir, left)); err != nil {
 		return dir, err
 	}
-	return left, os.RemoveAll(left)
+	return left, removeAll(left)
+}
+
+// removeAll is os.RemoveAll for a tree that may have read-only folders, as Go's
+// module cache does.
+func removeAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	// Whatever cannot be made writable shows in the second removal's error.
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
 }
 
 // Holds reports whether the checkout in dir has repo as a remote. It reads the

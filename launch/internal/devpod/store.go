@@ -34,6 +34,10 @@ type Workspace struct {
 	IDE          named  `json:"ide"`
 	Provider     named  `json:"provider"`
 	LastUsed     string `json:"lastUsed"`
+	// Machine is set if a provider made a machine for the workspace.
+	Machine struct {
+		ID string `json:"machineId"`
+	} `json:"machine"`
 }
 
 type named struct {

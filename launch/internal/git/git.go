@@ -1,98 +1,90 @@
 // Package git holds the git work that is done inside a workspace, as POSIX
 // shell, so that each job is one round trip wherever the workspace is.
+//
+// A job is a shell function. It answers on stdout, in lines of a key and a text,
+// and fails with a line on stderr that has a code and a reason.
 package git
 
 import (
 	"context"
-	"crypto/sha256"
-	_ "embed"
-	"encoding/hex"
+	"embed"
+	"slices"
 	"strings"
-
-	"aid/launch/internal/devpod"
 )
 
-var (
-	//go:embed git.sh
-	jobs string
-	//go:embed unsaved.sh
-	guard string
-)
+//go:embed *.sh
+var sources embed.FS
 
-// Shell runs an argv in the repository and returns its stdout.
+// Shell runs an argv in the repository and returns its stdout, even if it fails.
 type Shell func(ctx context.Context, argv ...string) (string, error)
 
-// Worktree is the worktree for one branch.
-type Worktree struct {
-	Branch string
-	// Nested keeps it inside the repository's folder, which in a container is
-	// the only one that outlives a rebuild.
-	Nested bool
+// job is a shell function and the files that it needs besides common.sh.
+type job struct {
+	function string
+	files    []string
 }
 
-// Checkout is where a branch was found or put.
-type Checkout struct {
-	// Dir is the worktree's counterpart of the directory that the shell ran in.
-	Dir  string
-	Made bool
-	// Notes are what the user would not expect.
-	Notes []string
-}
+var (
+	placeFiles  = []string{"lock.sh", "place.sh", "users.sh"}
+	guardFiles  = []string{"vet.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh"}
+	removeFiles = slices.Concat(placeFiles, guardFiles, []string{"remove.sh"})
 
-// Ensure finds or makes the worktree.
-func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
-	answer, err := w.call(ctx, sh, "ensure")
-	return Checkout{Dir: strings.Join(answer["dir"], ""), Made: answer["made"] != nil, Notes: answer["note"]}, err
-}
+	findJob    = job{"find_folder", placeFiles}
+	ensureJob  = job{"ensure", slices.Concat(placeFiles, []string{"branch.sh", "ensure.sh"})}
+	removeJob  = job{"remove", removeFiles}
+	discardJob = job{"discard", removeFiles}
+	surveyJob  = job{"survey", slices.Concat(guardFiles, []string{"users.sh"})}
+)
 
-// Remove deletes the worktree, unless it holds unsaved work, which it lists.
-func (w Worktree) Remove(ctx context.Context, sh Shell, force bool) (unsaved []string, err error) {
-	job := "remove"
-	if force {
-		job = "discard"
+func (j job) script() string {
+	var script strings.Builder
+	for _, name := range slices.Concat([]string{"common.sh"}, j.files) {
+		text, err := sources.ReadFile(name)
+		if err != nil {
+			panic(err) // the names are constants
+		}
+		script.Write(text)
 	}
-	answer, err := w.call(ctx, sh, job)
-	return answer["unsaved"], err
+	return script.String() + j.function + ` "$@"` + "\n"
 }
 
-func (w Worktree) call(ctx context.Context, sh Shell, job string) (map[string][]string, error) {
-	// The hash keeps feat/x from feat-x, and from Feat/X where case is ignored.
-	sum := sha256.Sum256([]byte(w.Branch))
-	folder := devpod.FolderID(strings.ReplaceAll(w.Branch, "/", "-")) + "-" + hex.EncodeToString(sum[:3])
-	place := "apart"
-	if w.Nested {
-		place = "nested"
-	}
-	return call(ctx, sh, job, w.Branch, folder, place)
+// run returns as much of the answer as the job gave, even if it then failed.
+func (j job) run(ctx context.Context, sh Shell, args ...string) (answer, error) {
+	// lock.sh knows a live job by the name dl-git.
+	out, err := sh(ctx, append([]string{"sh", "-c", j.script(), "dl-git"}, args...)...)
+	return parseAnswer(out), asError(err)
 }
 
-// Survey says how to look for unsaved work in a whole repository.
-type Survey struct {
-	// Dir is the repository, or empty for where the shell runs.
-	Dir string
-	// Outside means that the shell is not in the repository's container, so a
-	// worktree that it cannot see may well exist, and no program that the
-	// repository's config names may run.
-	Outside bool
-	// Stays means that the folder will not be deleted, so that commits with no
-	// remote to go to are not at risk.
-	Stays bool
+// answer is all that a job can say.
+type answer struct {
+	checkout Checkout
+	removal  Removal
 }
 
-// Unsaved lists the kinds of work in the repository that exist nowhere else.
-func (s Survey) Unsaved(ctx context.Context, sh Shell) ([]string, error) {
-	flag := map[bool]string{true: "yes"}
-	answer, err := call(ctx, sh, "survey", s.Dir, flag[s.Outside], flag[s.Stays])
-	return answer["unsaved"], err
-}
-
-// call runs one job of the script, which answers in lines of a key and a text.
-func call(ctx context.Context, sh Shell, args ...string) (map[string][]string, error) {
-	out, err := sh(ctx, append([]string{"sh", "-c", guard + jobs, "dl-git"}, args...)...)
-	answer := make(map[string][]string)
+func parseAnswer(out string) answer {
+	var a answer
 	for line := range strings.Lines(out) {
 		key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		answer[key] = append(answer[key], text)
+		first, rest, _ := strings.Cut(text, " ")
+		switch key {
+		case "dir":
+			a.checkout.Dir = text
+		case "made":
+			a.checkout.Made = true
+		case "from":
+			a.checkout.BranchedFrom = text
+		case "note":
+			a.checkout.Notes = append(a.checkout.Notes, text)
+			a.removal.Notes = a.checkout.Notes
+		case "unsaved":
+			a.removal.Unsaved = append(a.removal.Unsaved, Work{Kind: Kind(first), Item: rest})
+		case "user":
+			a.removal.Users = append(a.removal.Users, Process{ID: first, Name: rest})
+		case "keeps":
+			a.removal.Keeps = text
+		case "left":
+			a.removal.Left = text
+		}
 	}
-	return answer, err
+	return a
 }

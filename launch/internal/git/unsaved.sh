@@ -1,82 +1,129 @@
-# These functions, for the jobs in git.sh, name the work that exists nowhere else.
-# Each looks at the repository in the current directory.
+# shellcheck shell=sh
+# shellcheck disable=SC2030,SC2031 # subshells make top and where local, on purpose
+# Finds every checkout and repository that would go with a folder, and answers
+# "unsaved KIND ITEM" for the work in them that exists nowhere else.
 
-worktrees() {
-	list=$(git worktree list --porcelain) || exit
-	say "$list" | sed -n 's/^worktree //p'
-}
+# top is the folder in question, and where is the part of it being looked at.
+# outside and stays are the fields of Survey in survey.go.
+top='' where='' outside='' stays=''
 
-# vet fails unless this is the top of a checkout that git may safely read.
-vet() {
-	top=$(git rev-parse --show-toplevel) || exit
-	[ "$top" -ef . ] || fail "the repository in $PWD is damaged"
-	vet_config
-}
-
-# vet_config keeps a container from naming a program for its host's git to run.
-# Too many settings can do that to list them, so it lists the harmless ones.
-vet_config() {
-	[ -n "$outside" ] || return 0
-	keys=$(git config --list --includes --show-scope --name-only) || exit
-	say "$keys" | while read -r scope key; do
-		case $scope in system | global | command) continue ;; esac
-		case $key in
-		core.repositoryformatversion | core.filemode | core.bare | core.logallrefupdates | core.worktree) ;;
-		core.ignorecase | core.precomposeunicode | core.symlinks | core.autocrlf | core.eol | core.sparsecheckout*) ;;
-		extensions.objectformat | extensions.refstorage | extensions.worktreeconfig | lfs.repositoryformatversion) ;;
-		remote.*.url | remote.*.pushurl | remote.*.fetch | remote.*.push | remote.*.tagopt | remote.*.gh-resolved) ;;
-		submodule.active | submodule.*.active | submodule.*.url | submodule.*.branch) ;;
-		branch.* | user.* | push.* | pull.* | status.showuntrackedfiles | include.path | includeif.*.path) ;;
-		*) fail "its git config sets $key, which could run a program on this machine" ;;
-		esac
-	done || exit
-}
-
-pushable() { [ -z "$stays" ] || [ -n "$(git remote)" ]; }
-
-# unpushed REVISIONS... names commits that no remote has.
-unpushed() {
-	commit=$(git rev-list --max-count=1 --ignore-missing "$@" --) || exit
-	[ -z "$commit" ] || say "unsaved unpushed commits"
-}
-
-# repository_work looks at the stash, the branches and the tags.
-repository_work() {
-	! has refs/stash || say "unsaved stashed changes"
-	pushable || return 0
-	set -- HEAD --branches
-	[ -n "$stays" ] || set -- "$@" --tags
-	set -- "$@" --not --remotes --glob='refs/dl/*'
-	found=$(unpushed "$@") || exit
-	[ -n "$found" ] || return 0
-	# git keeps no record of which tags a remote has.
-	if [ -z "$outside" ] && [ -n "$(git rev-list --max-count=1 --tags --not --remotes --glob='refs/dl/*')" ]; then
-		within 15 git ls-remote --tags "$(first_remote)" | cut -f 1 | sed 's/^/^/' | unpushed --stdin "$@" || exit
-	else
-		say "$found"
+# survey DIR OUTSIDE STAYS is the job that looks through a whole repository.
+survey() {
+	outside=$2 stays=$3
+	cd "${1:-.}" || exit
+	# A damaged clone must not pass for a repository further up.
+	[ -z "$1" ] || vet
+	folder=$(git rev-parse --show-toplevel) && folder=$(cd "$folder" && pwd -P) && cd / || exit
+	if [ -z "$outside" ]; then
+		# devpod's own processes work in the main checkout, so they prove nothing.
+		lasting_users_of "$folder/.dl-worktrees"
+	elif [ -z "$stays" ]; then
+		lasting_users_of "$folder"
 	fi
+	# Its git folder is elsewhere if it is a submodule or a linked worktree.
+	[ -d "$folder/.git" ] || (cd "$folder" && top=$folder && repository_work) || exit
+	folder_work "$folder"
 }
 
-# checkout_work looks at the files, and at all that the submodules hold.
-checkout_work() (
-	vet
-	# These come first, since git status runs git in each of them.
-	index=$(git -c core.fsmonitor=false -c core.quotePath=false ls-files --stage) || exit
-	say "$index" | grep '^160000 ' | cut -f 2- | while IFS= read -r module; do
-		case $module in \"*) fail "cannot look into the submodule $module" ;; esac
-		[ ! -h "$module" ] && [ -e "$module/.git" ] || continue
-		(cd "./$module" && checkout_work && repository_work) || exit
-	done || exit
-
-	# A submodule that is no longer checked out still has its repository.
-	modules=$(git rev-parse --absolute-git-dir)/modules || exit
-	[ ! -d "$modules" ] || find "$modules" -type f -name HEAD | while IFS= read -r head; do
-		[ -d "${head%/*}/objects" ] || continue
-		(export GIT_DIR="${head%/*}" GIT_WORK_TREE="$PWD" && vet_config && repository_work) || exit
-	done || exit
-
-	status=$(git -c core.fsmonitor=false status --porcelain --untracked-files=normal --ignore-submodules=none) || exit
-	! say "$status" | grep -q '^[^?]' || say "unsaved uncommitted changes"
-	! say "$status" | grep -q '^?' || say "unsaved untracked files"
+# folder_work FOLDER looks at a checkout and, unless the folder stays, at every
+# repository inside it, whether git ignores it or not.
+folder_work() (
+	cd -P "$1" || exit
+	top=$PWD
+	checkout_work . || exit
+	[ -z "$stays" ] || return 0
+	found=$(find . -name .git -prune -print -o -name HEAD -type f -print) || exit
+	say "$found" | while IFS= read -r path; do
+		case $path in
+		(./.git) ;;
+		(./*/.git)
+			# Some tools leave an empty .git, only to stop git from looking further up.
+			if [ -d "$path/objects" ] || { [ -f "$path" ] && [ -s "$path" ]; }; then checkout_work "${path%/*}" || exit; fi
+			;;
+		(./*/HEAD) bare_work "${path%/*}" || exit ;;
+		(*) fail damaged "cannot look into a folder whose name has a line break: $path" ;;
+		esac
+	done
 )
 
+# checkout_work DIR looks at one checkout, and at what its git folder holds.
+checkout_work() (
+	cd -P "$1" || exit
+	[ "$PWD" = "$top" ] || where=${PWD#"$top"/}
+	vet
+	gitdir=$(git rev-parse --absolute-git-dir) && modules=$(submodules) || exit
+	operations "$gitdir"
+	changed_files
+	hidden_edits || exit
+	say "$modules" | while IFS= read -r module; do
+		case $module in (\"*) fail damaged "cannot look into the submodule $module" ;; esac
+		if [ ! -d "$module" ] || [ -h "$module" ]; then
+			continue
+		elif [ ! -e "$module/.git/HEAD" ] && { [ ! -f "$module/.git" ] || [ ! -s "$module/.git" ]; }; then
+			stray_files "$module"
+		elif [ -n "$stays" ]; then
+			# Otherwise folder_work finds it.
+			checkout_work "./$module" || exit
+		fi
+	done || exit
+	if [ -d .git ]; then
+		repository_work
+	elif [ -e "$gitdir/commondir" ]; then
+		worktree_commits
+	fi
+	# The repositories of its submodules are here, even of those not checked out.
+	[ -d "$gitdir/modules" ] || return 0
+	heads=$(find "$gitdir/modules" -type f -name HEAD) || exit
+	say "$heads" | while IFS= read -r head; do
+		[ -d "${head%/*}/objects" ] || continue
+		name=${head#"$gitdir"/modules/}
+		git_folder_work "${head%/*}" "${where:+$where/}${name%/*}" || exit
+	done
+)
+
+# bare_work DIR looks at a folder that may be a bare repository. One that git
+# tracks is a fixture, and one with a remote is some tool's cache.
+bare_work() {
+	[ -d "$1/objects" ] && [ -d "$1/refs" ] || return 0
+	[ -z "$(read_git --literal-pathspecs ls-files -- "$1/HEAD")" ] || return 0
+	if [ "$(git config --file "$1/config" core.bare)" = true ] && git config --file "$1/config" --get-regexp '^remote\.' >/dev/null; then
+		return 0
+	fi
+	git_folder_work "$PWD/$1" "${1#./}"
+}
+
+# git_folder_work GITDIR NAME looks at a repository that may have no checkout.
+git_folder_work() (
+	export GIT_DIR="$1" GIT_WORK_TREE="$PWD"
+	where=$2
+	vet_config
+	operations "$1"
+	repository_work
+)
+
+# repository_work looks at the commits of a repository, and at its worktrees in
+# other places, which are of no use without it.
+repository_work() {
+	repository_commits
+	list=$(worktrees) || exit
+	say "$list" | sed 1d | while IFS= read -r path; do
+		unset GIT_DIR GIT_WORK_TREE
+		if [ ! -d "$path" ]; then
+			[ -z "$outside" ] || fail outside "the worktree $path cannot be seen from outside the container"
+		elif [ -n "$stays" ] || ! is_under "$path" "$top" || [ ! -e "$path/.git" ]; then
+			checkout_work "$path" || exit
+		fi
+	done || exit
+}
+
+# report KIND answers with the first few lines of its input.
+report() { first_items "$1" '' "${where:+ (in $where)}"; }
+
+# report_files KIND is report for paths, which it gives from the top folder.
+report_files() { first_items "$1" "${where:+$where/}" ''; }
+
+first_items() {
+	sed -n 1,4p | while IFS= read -r item; do
+		[ -z "$item" ] || say "unsaved $1 $2$item$3"
+	done
+}

@@ -1,6 +1,7 @@
 // Command devpod stands in for devpod 0.26.1 with its Docker provider: the same
 // files, output and traps, and a real SSH server on stdio. A container is a
-// folder that serves as its home, and its commands run on this machine.
+// folder that serves as its home, and its commands run on this machine. With a
+// provider of any other name, a workspace works on an uploaded copy of its folder.
 package main
 
 import (
@@ -62,7 +63,7 @@ func run(l line) error {
 		return errors.New("the stand-in takes a command and its subject")
 	}
 	if l.words[0] == "provider" {
-		return provider(l.options)
+		return provider(l.words[len(l.words)-1], l.options)
 	}
 	w := workspace{id: cmp.Or(l.id, l.words[1]), context: l.context}
 	if l.words[0] == "up" {
@@ -76,13 +77,15 @@ func run(l line) error {
 	}
 	switch l.words[0] {
 	case "status":
-		return json.NewEncoder(os.Stdout).Encode(map[string]string{"id": w.id, "context": w.context, "provider": "docker", "state": w.state()})
+		return json.NewEncoder(os.Stdout).Encode(map[string]string{"id": w.id, "context": w.context, "provider": w.record.Provider.Name, "state": w.state()})
 	case "ssh":
 		return w.serve(l)
 	case "stop":
 		return w.locked(w.stop)
 	case "delete":
-		return w.locked(func() error { return errors.Join(w.stop(), os.RemoveAll(w.container("")), os.RemoveAll(w.file(""))) })
+		return w.locked(func() error {
+			return errors.Join(w.stop(), os.RemoveAll(w.container("")), os.RemoveAll(w.upload()), os.RemoveAll(w.file("")))
+		})
 	}
 	return fmt.Errorf("unknown command %q", l.words[0])
 }
@@ -91,21 +94,26 @@ func home(parts ...string) string {
 	return filepath.Join(cmp.Or(os.Getenv("DEVPOD_HOME"), os.Getenv("HOME")+"/.devpod"), filepath.Join(parts...))
 }
 
-func provider(options map[string]string) error {
-	if err := writeJSON(home("provider.json"), options); err != nil {
-		return err
+// provider makes name the default provider, with these options.
+func provider(name string, options map[string]string) error {
+	type agent struct {
+		Local bool `json:"local,omitempty"`
 	}
-	return os.WriteFile(home("config.yaml"), fmt.Appendf(nil, configYAML, cmp.Or(options["DOCKER_PATH"], "docker")), 0o600)
+	return errors.Join(
+		writeJSON(home("provider.json"), options),
+		writeJSON(home("default-provider.json"), name),
+		writeJSON(home("contexts", "default", "providers", name, "provider.json"), map[string]agent{"agent": {Local: name == "docker"}}),
+		os.WriteFile(home("config.yaml"), fmt.Appendf(nil, configYAML, name, cmp.Or(options["DOCKER_PATH"], "docker")), 0o600))
 }
 
 const configYAML = `contexts:
   default:
-    defaultProvider: docker
+    defaultProvider: %[1]s
     providers:
-      docker:
+      %[1]s:
         options:
           DOCKER_PATH:
-            value: %s
+            value: %[2]s
 defaultContext: default
 `
 

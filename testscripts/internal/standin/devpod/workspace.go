@@ -52,6 +52,25 @@ func (w *workspace) file(name string) string {
 
 func (w *workspace) container(name string) string { return home("containers", w.id, name) }
 
+// upload is where a provider other than Docker keeps its copy of the folder.
+func (w *workspace) upload() string { return home("uploads", w.id) }
+
+// content is the folder that the workspace's commands start in.
+func (w *workspace) content() string {
+	if w.record.Provider.Name == "docker" {
+		return w.record.Source.Folder
+	}
+	return w.upload()
+}
+
+// sendFolder makes the copy, or for a rebuild unpacks the folder over it.
+func (w *workspace) sendFolder(recreate bool) error {
+	if _, err := os.Stat(w.content()); w.content() != w.upload() || err == nil && !recreate {
+		return nil
+	}
+	return errors.Join(os.MkdirAll(w.upload(), 0o700), exec.Command("cp", "-Rf", w.record.Source.Folder+"/.", w.upload()).Run())
+}
+
 func (w *workspace) state() string {
 	if _, err := os.Stat(w.container("running")); err == nil {
 		return "Running"
@@ -102,7 +121,10 @@ func (w *workspace) up(l line) error {
 		return noEngine
 	}
 	if readJSON(w.file("workspace.json"), &w.record) != nil {
-		w.record.ID, w.record.Source.Folder, w.record.Provider.Name = w.id, l.words[1], "docker"
+		w.record.ID, w.record.Source.Folder = w.id, l.words[1]
+		if err := readJSON(home("default-provider.json"), &w.record.Provider.Name); err != nil {
+			return err
+		}
 	}
 	w.record.IDE.Name = cmp.Or(l.ide, w.record.IDE.Name)
 	w.record.Devcontainer = cmp.Or(l.devcontainer, w.record.Devcontainer)
@@ -115,6 +137,9 @@ func (w *workspace) up(l line) error {
 		return errors.New("run agent command failed: exit status 1")
 	}
 	return w.locked(func() error {
+		if err := w.sendFolder(l.recreate); err != nil {
+			return err
+		}
 		if l.recreate || w.state() == "NotFound" {
 			if err := w.create(); err != nil {
 				return err
@@ -128,7 +153,7 @@ func (w *workspace) up(l line) error {
 // create leaves the container running, and any older result in place, if it fails.
 func (w *workspace) create() error {
 	var config devcontainer
-	folder := w.record.Source.Folder
+	folder := w.content()
 	if err := readJSON(filepath.Join(folder, cmp.Or(w.record.Devcontainer, ".devcontainer/devcontainer.json")), &config); err != nil {
 		return fmt.Errorf("parsing devcontainer.json: %w", err)
 	}
@@ -197,7 +222,7 @@ func (w *workspace) serve(l line) error {
 	if err != nil {
 		return err
 	}
-	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.record.Source.Folder, Env: w.environ(config), Devpod: true}
+	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.content(), Env: w.environ(config), Devpod: true}
 	server.ServeStreams(os.Stdin, os.Stdout)
 	return nil
 }

@@ -1,0 +1,54 @@
+# shellcheck shell=sh
+# Helpers that every job uses. git.go joins this file with the others that a job
+# needs, and describes how a job answers and fails.
+
+unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR
+export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
+
+say() { printf '%s\n' "$*"; }
+
+# fail CODE REASON ends the job. The codes are those of error.go.
+fail() {
+	say "dl-git-failure $1 $2" >&2
+	exit 1
+}
+
+has() { git show-ref --verify --quiet "$1"; }
+
+first_remote() { git remote | grep -x origin || git remote | head -n 1; }
+
+# is_under PATH FOLDER succeeds if PATH is FOLDER or lies inside it.
+is_under() {
+	case $1/ in ("$2"/*) return 0 ;; esac
+	return 1
+}
+
+# within SECONDS COMMAND... runs a command with a time limit, so that a remote
+# that does not answer cannot hold up a launch.
+within() (
+	if command -v timeout >/dev/null; then
+		timeout "$@" &
+	elif command -v perl >/dev/null; then
+		perl -e 'alarm shift; exec @ARGV' "$@" &
+	else
+		shift
+		"$@" &
+	fi
+	trap 'kill $!' HUP INT QUIT TERM
+	wait $!
+)
+
+# worktrees prints the path of each worktree, the main one first.
+worktrees() (
+	list=$(git worktree list --porcelain) || exit
+	say "$list" | sed -n 's/^worktree //p'
+)
+
+# submodules prints the path of each submodule, checked out or not. A path with
+# a control character, a quote or a backslash comes in git's double quotes.
+submodules() (
+	index=$(git -c core.fsmonitor=false -c core.quotePath=false ls-files --stage) || exit
+	say "$index" | grep '^160000 ' | cut -f 2-
+)
+
+command -v git >/dev/null || fail no-git "git is not installed there"

@@ -1,0 +1,205 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"aid/launch/internal/child"
+)
+
+func need(t *testing.T, tool string) string {
+	t.Helper()
+	path, err := exec.LookPath(tool)
+	if err != nil && os.Getenv("CI") == "true" {
+		t.Fatal(err)
+	} else if err != nil {
+		t.Skip(err)
+	}
+	return path
+}
+
+// fixture is a clone, $HOME/api, of a repository with a submodule, $HOME/lib.
+type fixture struct {
+	t    *testing.T
+	home string
+	env  child.Program
+	// tree is the worktree for the branch x.
+	tree string
+}
+
+var branchX = Worktree{Branch: "x"}
+
+// newFixture runs the jobs with the given shell. With busybox, they also use its tools.
+func newFixture(t *testing.T, shell string) *fixture {
+	t.Helper()
+	need(t, "git")
+	home, err := filepath.EvalSymlinks(t.TempDir())
+	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(need(t, shell), home+"/bin/sh")); err != nil {
+		t.Fatal(err)
+	}
+	f := &fixture{t: t, home: home, env: child.Program{Path: "/usr/bin/env", Environ: []string{
+		"HOME=" + home, "PATH=" + home + "/bin:" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file", "GIT_EDITOR=true",
+		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
+	}}}
+	if shell == "busybox" {
+		f.run(home, `for tool in cmp cut find grep head ls mktemp sed timeout wc; do ln -s "$(command -v busybox)" bin/$tool; done`)
+	}
+	f.run(home, `git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
+		git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
+		git add .; git commit -qm first; git clone -q --recurse-submodules ~/origin ~/api`)
+	checkout, err := branchX.Ensure(t.Context(), f.shell)
+	if err != nil || !checkout.Made || checkout.BranchedFrom != "origin/main" || checkout.Notes != nil {
+		t.Fatalf("Ensure gave %+v, %v", checkout, err)
+	}
+	f.tree = checkout.Dir
+	return f
+}
+
+func (f *fixture) shell(ctx context.Context, argv ...string) (string, error) {
+	return f.env.Output(ctx, append([]string{"/bin/sh", "-c", `cd ~/api && exec "$@"`, "sh"}, argv...)...)
+}
+
+func (f *fixture) run(dir, script string) string {
+	f.t.Helper()
+	out, err := f.env.Output(f.t.Context(), "/bin/sh", "-ec", `cd "$0"; `+script, dir)
+	if err != nil {
+		f.t.Fatalf("%s: %v", script, err)
+	}
+	return out
+}
+
+// shells serve as sh somewhere. DL_TEST_SH names one to use in their place.
+func shells() []string { return strings.Fields(cmp.Or(os.Getenv("DL_TEST_SH"), "dash bash busybox")) }
+
+func TestRemove(t *testing.T) {
+	const conflict = `git switch -qc side; echo side >file; git commit -qam side; git switch -q x; echo x >file; git commit -qam x; `
+	// An empty want means that the worktree is removed.
+	for i, c := range []struct{ name, work, want string }{
+		{"clean", `mkdir -p build/cache; touch build/cache/.git build/HEAD`, ""},
+		{"merge", conflict + `! git merge side; git checkout HEAD file`, "operation: git merge"},
+		{"cherry-pick", conflict + `! git cherry-pick side`, "operation: git cherry-pick"},
+		{"revert", `git revert --no-commit HEAD`, "operation: git revert"},
+		{"am", conflict + `git format-patch -1 --stdout side >~/patch; ! git am ~/patch`, "operation: git am"},
+		{"bisect", `git bisect start`, "operation: git bisect"},
+		{"operation in a submodule", `git -C lib bisect start`, `operation: git bisect \(in lib\)`},
+		{"assume-unchanged", `git update-index --assume-unchanged file; echo more >>file`, "changes: file"},
+		{"marked and untouched", `git update-index --skip-worktree file`, ""},
+		{"sparse checkout", `git sparse-checkout set --no-cone /lib /.gitmodules`, ""},
+		{"ignored submodule", `git config submodule.lib.ignore all; touch lib/new`, "untracked: lib/new"},
+		{"submodule's notes", `git -C lib notes add -m note`, `commits: \w+ Notes .* \(in lib\)`},
+		{"submodule's worktree", `git -C lib worktree add -q --detach ~/apart; touch ~/apart/new`, "untracked: /.*/apart/new"},
+		{"stash of a submodule that is gone", `echo more >>lib/file; git -C lib stash -q; git submodule -q deinit lib`, `stash: .* \(in lib\)`},
+		{"stash under a new name", `git branch -m y; echo more >>file; git stash -q`, "stash: .* WIP on y"},
+		{"ref of the worktree's own", `git commit -q --allow-empty -m kept; git update-ref refs/worktree/a HEAD; git reset -q HEAD~`, `commits: \w+ kept`},
+		{"ignored clone", `git clone -q ~/lib build/lib`, ""},
+		{"ignored clone with a commit", `git clone -q ~/lib 'build/a b'; git -C 'build/a b' commit -q --allow-empty -m work`, `work \(in build/a b\)`},
+		{"ignored bare repository", `git init -q --bare build/bare; git -C lib push -q ../build/bare HEAD:refs/heads/a`, `first \(in build/bare\)`},
+		{"ignored mirror", `git clone -q --mirror ~/lib build/mirror`, ""},
+		{"ignored worktree of a lost repository", `git -C ~/lib worktree add -q --detach "$PWD/build/w"; mv ~/lib ~/gone`, "not a git repository"},
+		{"checkout cut short", `rm file "$(git rev-parse --git-path index)"`, ""},
+	} {
+		// The cases take turns with the shells, which keeps the test quick.
+		shell := shells()[i%len(shells())]
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shell)
+			f.run(f.tree, c.work)
+			removal, err := branchX.Remove(t.Context(), f.shell, false)
+			var got string
+			if err != nil {
+				got = err.Error()
+			} else if removal.Any() {
+				got = removal.String()
+			}
+			_, err = os.Stat(f.tree)
+			if removed := err != nil; removed != (c.want == "") || removed != (got == "") || !regexp.MustCompile(c.want).MatchString(got) {
+				t.Errorf("with %s: removed is %v, and the answer is %q; want %q", shell, removed, got, c.want)
+			}
+		})
+	}
+}
+
+func TestEnsureAfterACrash(t *testing.T) {
+	const noIndex = `index=$(git rev-parse --git-path index); mv "$index" "$index.lock"; `
+	for i, c := range []struct{ name, crash, status string }{
+		{"files missing or cut", noIndex + `rm .gitignore; printf te >file`, ""},
+		{"work done since", noIndex + `: >.gitignore; echo mine >file; touch new`, " M file\n?? new\n"},
+		{"before the first file", `touch "$PWD.unfinished"; dir=$(git rev-parse --git-dir); rm -rf "$dir/index" "$dir/modules" file lib .git?*; printf '%040d\n' 0 >"$dir/HEAD"`, ""},
+		{"before the submodules", `git submodule -q deinit lib; touch "$PWD.unfinished"`, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shells()[i%len(shells())])
+			f.run(f.tree, c.crash)
+			if _, err := branchX.Ensure(t.Context(), f.shell); err != nil {
+				t.Fatal(err)
+			}
+			if got := f.run(f.tree, `test -e lib/file; test ! -e "$PWD.unfinished"; git status --short`); got != c.status {
+				t.Errorf("the status is %q, want %q", got, c.status)
+			}
+		})
+	}
+}
+
+func TestUsers(t *testing.T) {
+	for _, shell := range shells() {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shell)
+			user := exec.CommandContext(t.Context(), "sleep", "600")
+			user.Dir = f.tree + "/lib"
+			if err := user.Start(); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() { _ = user.Wait() }) // the context has killed it
+			removal, err := branchX.Remove(t.Context(), f.shell, false)
+			if err != nil || len(removal.Users) != 1 || removal.Users[0].Name != "sleep" {
+				t.Errorf("got %+v, %v; want one user, sleep", removal, err)
+			}
+		})
+	}
+}
+
+func TestErrorCodes(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, shells()[0])
+	for _, c := range []struct {
+		change, branch string
+		want           Code
+	}{
+		{`git tag v1`, "v1", BadBranch},
+		{`true`, "x/below", GitFailed},
+		{`touch .git/dl.lock`, "x", Locked},
+		{`rm -rf .git; git init -q`, "x", Disowned},
+		{`rm -rf .git`, "x", NoRepository},
+	} {
+		f.run(f.home+"/api", c.change)
+		_, err := Worktree{Branch: c.branch}.Ensure(t.Context(), f.shell)
+		if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != c.want {
+			t.Errorf("after %s: got %#v, want the code %q", c.change, err, c.want)
+		}
+	}
+}
+
+func TestScriptsArePortable(t *testing.T) {
+	t.Parallel()
+	files, _ := filepath.Glob("*.sh")
+	// Inside $( ), bash 3.2 takes the ) of a pattern with no ( for the end.
+	barePattern := regexp.MustCompile(`(?m)(\bcase \S+ in|;;)\s+[^\s(]+(\s\|\s\S+)*\)\s`)
+	for _, file := range files {
+		text, _ := sources.ReadFile(file)
+		if found := barePattern.Find(text); found != nil {
+			t.Errorf("%s has a case pattern with no opening parenthesis: %s", file, found)
+		}
+	}
+	if out, err := exec.CommandContext(t.Context(), need(t, "shellcheck"), files...).CombinedOutput(); err != nil {
+		t.Errorf("shellcheck: %v\n%s", err, out)
+	}
+}

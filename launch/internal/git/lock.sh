@@ -1,0 +1,31 @@
+# shellcheck shell=sh
+# The lock through which the jobs in one repository take turns.
+
+# lock LINK waits until it can make the symlink LINK, which the caller must
+# remove. The link names its holder, so that a dead job's lock can be broken.
+lock() (
+	link=$1 holder='' since=$(date +%s) misses=0
+	# The link leads nowhere, so what passes this test is something else.
+	[ ! -e "$link" ] || fail lock "$link is in the way"
+	until why=$(ln -s $$ "$link" 2>&1); do
+		[ -w "${link%/*}" ] || fail read-only "cannot write in ${link%/*}"
+		last=$holder
+		if ! holder=$(readlink "$link"); then
+			# It may have been freed just now, but not time after time.
+			[ $((misses += 1)) -lt 10 ] || fail lock "cannot make $link: ${why##*: }"
+		elif ! is_job "$holder"; then
+			[ "$(readlink "$link")" != "$holder" ] || rm -f "$link" || exit
+		elif [ "$holder" != "$last" ]; then
+			since=$(date +%s) misses=0
+		elif [ $(($(date +%s) - since)) -gt 300 ]; then
+			fail lock "process $holder has held $link for five minutes"
+		fi
+		sleep 0.1 2>/dev/null || sleep 1
+	done
+)
+
+# is_job PID tells a run of these scripts from a process that was given its id later.
+is_job() {
+	kill -0 "$1" || return
+	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1" || say dl-git; } | grep -q dl-git
+} 2>/dev/null

@@ -1,0 +1,71 @@
+# shellcheck shell=sh
+# The jobs that remove the worktree for a branch.
+
+# remove BRANCH FOLDER PLACE deletes the worktree, unless it answers with a
+# process that uses it or with work that only it holds.
+remove() {
+	choose "$@"
+	registered || disowned
+	if [ -e "${tree:?}" ]; then
+		users=$(lasting_users_of "$tree") || exit
+		say "$users"
+		case $users in (user*) return ;; esac
+		now=$(git -C "$tree" symbolic-ref --quiet --short HEAD)
+		[ ! -e "$tree/.git" ] || restore_files >&2 || exit
+		work=$(stashes_of_branch && folder_work "$tree") || exit
+		if [ -n "$work" ]; then
+			say "$work"
+			[ -z "$now" ] || say "keeps $now"
+			return
+		fi
+	fi
+	delete
+}
+
+# discard BRANCH FOLDER PLACE deletes the worktree, whatever it holds.
+discard() {
+	choose "$@"
+	# With no .git file, it is what is left of a removal that failed half-way.
+	registered || [ ! -e "$tree/.git" ] || disowned
+	delete
+}
+
+# choose sets tree, and fails unless dl made a worktree for the branch.
+choose() {
+	locate "$@"
+	follow_rename
+	# The job may have started inside the worktree.
+	cd "${common:?}" || exit
+	if registered || [ -e "$tree" ]; then return; fi
+	other=$(checkout_of_branch)
+	[ -z "$other" ] || fail branch "it is checked out at $other, which dl did not make"
+	fail branch "there is none"
+}
+
+# stashes_of_branch reports what was stashed in the worktree, under the name that
+# it was made for or the one that it has now. The rest of the stash is others'.
+stashes_of_branch() {
+	stashes=$(git -C "$tree" stash list --format='%gd %gs') || exit
+	for name in "${branch:?}" "${now:-$branch}"; do
+		say "$stashes" | grep -F -e "} On $name:" -e "} WIP on $name:" | report stash
+	done
+}
+
+# delete moves the folder aside first. So a removal that fails or is cut short
+# leaves no half of a worktree, and the next one clears up after it.
+delete() {
+	trash=${root:?}/.removed
+	if [ -e "$tree" ]; then
+		[ -w "$tree" ] || chmod u+w "$tree"
+		mkdir -p "$trash" && aside=$(mktemp -d "$trash/XXXXXX") && mv "$tree" "$aside/tree" || exit
+		find "$aside" -name .git -type f -exec rm -f {} + 2>/dev/null
+	fi
+	worktrees | while IFS= read -r path; do
+		! is_under "$path" "$tree" || git worktree remove --force --force "$path" >&2 || exit
+	done || exit
+	rm -f "$tree.unfinished"
+	rm -rf "$trash" 2>/dev/null && return
+	# Files keep their modes, since they may be hard links into a shared store.
+	find "$trash" -type d ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null
+	rm -rf "$trash" 2>/dev/null || say "left $trash"
+}

@@ -1,0 +1,118 @@
+package git
+
+import (
+	"context"
+	"slices"
+	"strings"
+)
+
+// Survey says how to look for unsaved work in a whole repository.
+type Survey struct {
+	// Dir is the repository, or empty for where the shell runs.
+	Dir string
+	// Outside means that the shell is not in the repository's container, so a
+	// worktree that it cannot see may well exist, and no program that the
+	// repository's config names may run.
+	Outside bool
+	// Stays means that the folder will not be deleted, so that ignored
+	// repositories, and commits with no remote to go to, are not at risk.
+	Stays bool
+}
+
+// Run finds what speaks against removing the repository. If it fails, it still
+// returns what it had found by then.
+func (s Survey) Run(ctx context.Context, sh Shell) (Obstacles, error) {
+	flag := map[bool]string{true: "yes"}
+	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays])
+	return answer.removal.Obstacles, err
+}
+
+// Obstacles are the reasons not to remove a folder.
+type Obstacles struct {
+	Users []Process
+	// Unsaved has only the first few items of each kind in each checkout.
+	Unsaved []Work
+}
+
+// Process is one whose working directory is in the folder.
+type Process struct{ ID, Name string }
+
+// Work is a file, a commit, a stash entry or an operation that exists nowhere else.
+type Work struct {
+	Kind Kind
+	Item string
+}
+
+// Kind is a kind of unsaved work.
+type Kind string
+
+// The kinds, as the scripts name them.
+const (
+	Operation Kind = "operation"
+	Stash     Kind = "stash"
+	Changes   Kind = "changes"
+	Commits   Kind = "commits"
+	Untracked Kind = "untracked"
+)
+
+// headings name the kinds to the user, in the order in which they are listed.
+var headings = []struct {
+	kind Kind
+	text string
+}{
+	{Operation, "an operation in progress"},
+	{Stash, "stashed changes"},
+	{Changes, "uncommitted changes"},
+	{Commits, "unpushed commits"},
+	{Untracked, "untracked files"},
+}
+
+// shownItems is one less than the scripts send, so that a longer list shows as such.
+const shownItems = 3
+
+// Any reports whether there is an obstacle.
+func (o Obstacles) Any() bool { return len(o.Users)+len(o.Unsaved) > 0 }
+
+// String completes a sentence that starts with the folder's name. For unsaved
+// work, a line for each kind follows, with its first few items.
+func (o Obstacles) String() string {
+	if len(o.Users) > 0 {
+		var users []string
+		for _, p := range o.Users {
+			users = append(users, p.Name+" (process "+p.ID+")")
+		}
+		return "is in use by " + firstFew(users)
+	}
+	var kinds, lines []string
+	for _, heading := range headings {
+		var items []string
+		for _, work := range o.Unsaved {
+			if work.Kind == heading.kind && !slices.Contains(items, work.Item) {
+				items = append(items, work.Item)
+			}
+		}
+		if len(items) > 0 {
+			kinds = append(kinds, heading.text)
+			lines = append(lines, "  "+string(heading.kind)+": "+firstFew(items))
+		}
+	}
+	return "has " + strings.Join(kinds, ", ") + "\n" + strings.Join(lines, "\n")
+}
+
+// Remedy is what the user can do to clear the obstacles.
+func (o Obstacles) Remedy() string {
+	switch {
+	case len(o.Users) > 0:
+		return "end what runs there"
+	case slices.ContainsFunc(o.Unsaved, func(w Work) bool { return w.Kind == Operation }):
+		return "finish or abort it"
+	}
+	return "commit and push it"
+}
+
+func firstFew(items []string) string {
+	if len(items) > shownItems {
+		return strings.Join(items[:shownItems], ", ") + " and more"
+	}
+	return strings.Join(items, ", ")
+}
