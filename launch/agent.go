@@ -1,6 +1,9 @@
 package launch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Agent is what dl must know of the agent that aid chose. It never holds the prompt.
 type Agent struct {
@@ -22,6 +25,12 @@ type Agent struct {
 	// Args are the agent's own arguments, from after "--" on aid's line.
 	Args        []string
 	CanContinue bool
+}
+
+// mayHoldPrompt reports whether a word of the command comes from the agent's row
+// in a launch with a prompt. a may be nil.
+func (a *Agent) mayHoldPrompt(word string) bool {
+	return a != nil && a.HasPrompt && !slices.Contains(a.Args, word)
 }
 
 // agentField is one field of an Agent under its key. One of the pointers is set.

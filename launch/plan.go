@@ -21,6 +21,9 @@ import (
 const (
 	maxWord   = 120 << 10
 	maxLaunch = 1 << 20
+	// maxRowWord leaves an agent's row the room to add a flag or padding to a
+	// prompt of maxWord. aid has held the prompt itself to that.
+	maxRowWord = 128<<10 - 1
 )
 
 // plan is what runs on the hop, where, and with which environment.
@@ -55,6 +58,9 @@ func (j *job) readLine() (plan, error) {
 	for _, name := range absent {
 		j.UI.Warn(name + " is not set here, so it is not passed on")
 	}
+	if err := checkWords(p.argv, j.Agent); err != nil {
+		return p, err
+	}
 	return p, checkLimits(p.argv, p.asked)
 }
 
@@ -81,23 +87,32 @@ func (j *job) plan(ctx context.Context, p plan) (plan, error) {
 // startDirs lead to where a launch with no --branch starts.
 func (j *job) startDirs() []string { return append(j.dirs(j.ws.Dir), nonEmpty(j.Flags.Cwd)...) }
 
-func checkLimits(argv []string, env variables) error {
-	const hint = "put it in a file in the workspace, and name the file instead"
-	total := 0
+const limitHint = "put it in a file in the workspace, and name the file instead"
+
+// checkWords refuses an argument that is too long. agent is nil for a plain command.
+func checkWords(argv []string, agent *Agent) error {
 	for i, word := range argv {
-		if len(word) > maxWord {
-			return fault.New(fault.Usage, hint, "argument %d is %d bytes, over the limit of 120 KiB", i, len(word))
+		if len(word) > maxWord && (len(word) > maxRowWord || !agent.mayHoldPrompt(word)) {
+			return fault.New(fault.Usage, limitHint, "argument %d is %d bytes, over the limit of 120 KiB", i, len(word))
 		}
+	}
+	return nil
+}
+
+// checkLimits refuses a value that is too long, or a launch that is too long in all.
+func checkLimits(argv []string, env variables) error {
+	total := 0
+	for _, word := range argv {
 		total += len(word) + 1
 	}
 	for _, v := range env {
 		if len(v.value) > maxWord {
-			return fault.New(fault.Usage, hint, "the value of %s is %d bytes, over the limit of 120 KiB", v.name, len(v.value))
+			return fault.New(fault.Usage, limitHint, "the value of %s is %d bytes, over the limit of 120 KiB", v.name, len(v.value))
 		}
 		total += len(v.name) + len(v.value) + 2
 	}
 	if total > maxLaunch {
-		return fault.New(fault.Usage, hint, "the arguments and variables are %d bytes in all, over the limit of 1 MiB", total)
+		return fault.New(fault.Usage, limitHint, "the arguments and variables are %d bytes in all, over the limit of 1 MiB", total)
 	}
 	return nil
 }
