@@ -108,19 +108,72 @@ output() {
 	cat "$root/$1/output" 2>/dev/null || :
 }
 
-# remove ID NAME hangs up on the command, and kills it if it stays.
+# processes prints "PID PARENT GROUP" for each process. A container may lack ps.
+processes() {
+	if [ -r /proc/self/stat ]; then
+		cat /proc/[0-9]*/stat 2>/dev/null | sed -n 's/^\([0-9]*\) (.*) . \([0-9]* [0-9]*\) .*/\1 \2/p'
+	else
+		ps -A -o pid= -o ppid= -o pgid=
+	fi
+}
+
+# with_descendants GROUP... prints those process groups, and each group that a
+# descendant of their members is in. Agents give every tool a group of its own.
+with_descendants() {
+	table=$(processes)
+	found=" $* " members=' ' before=
+	until [ "$members" = "$before" ]; do
+		before=$members
+		while read -r process parent group; do
+			case $members in *" $process "*) continue ;; esac
+			case $found in
+			*" $group "*) ;;
+			*)
+				case $members in *" $parent "*) ;; *) continue ;; esac
+				[ "$group" -gt 1 ] || continue # to kill, 0 and 1 are not one group
+				found="$found$group "
+				;;
+			esac
+			members="$members$process "
+		done <<-EOF
+			$table
+		EOF
+	done
+	echo $found
+}
+
+# signal_groups NAME GROUP... succeeds if any of the groups was still there.
+signal_groups() {
+	signal=$1 reached=false
+	shift
+	for group; do
+		kill "-$signal" "-$group" 2>/dev/null && reached=true
+	done
+	$reached
+}
+
+# hang_up PID ends the command and all that it has started: with HUP, and with
+# KILL for what is left after two seconds.
+hang_up() {
+	# The descendants come first, since a child forgets a parent that has ended.
+	groups=$(with_descendants "$1")
+	"$tmux" -S socket kill-server || signal_groups HUP "$1"
+	signal_groups HUP ${groups#"$1"}
+	tries=0
+	while signal_groups 0 $groups; do
+		[ $((tries += 1)) -le 40 ] || { signal_groups KILL $(with_descendants $groups); break; }
+		sleep 0.05
+	done
+}
+
+# remove ID NAME ends the command if it runs, and deletes the session.
 remove() {
 	cd "$root/$1" 2>/dev/null || return 0
 	[ "$(readlink "../name.$2")" != "$1" ] || rm -f "../name.$2"
 	pid=$(line pid)
 	if [ ! -e status ] && [ "$(clients)" != gone ]; then
 		find_tmux
-		"$tmux" -S socket kill-server || kill -HUP "-$pid"
-		tries=0
-		while [ -n "$pid" ] && kill -0 "-$pid" 2>/dev/null; do
-			[ $((tries += 1)) -le 40 ] || { kill -KILL "-$pid"; break; }
-			sleep 0.05
-		done
+		if [ -n "$pid" ]; then hang_up "$pid"; else "$tmux" -S socket kill-server; fi
 	fi
 	cd .. && rm -rf "./$1"
 }
