@@ -29,6 +29,11 @@ type Agent struct {
 
 	// These rules are the words that follow Command.
 	Continue, Model, Yolo, Prompt []string
+	// ContinueAsking replaces Continue in a launch that keeps its approval prompts.
+	// It is for an agent whose Continue would bring back an earlier launch's Yolo.
+	ContinueAsking []string
+	// FixedEnv is what every launch sets, as NAME=value.
+	FixedEnv []string
 	// YoloEnv is what must be set, as NAME=value, for Yolo to be accepted.
 	YoloEnv []string
 	// NeverAsks marks an agent that has no approval prompts to skip.
@@ -65,7 +70,7 @@ func (a Agent) Argv(ask Ask) ([]string, error) {
 	argv := slices.Clone(a.Command)
 	// Continue may be a subcommand, so it leads. Prompt may end the options, so it trails.
 	if ask.Continue {
-		argv = append(argv, a.Continue...)
+		argv = append(argv, a.continueWords(ask)...)
 	}
 	if ask.Model != "" {
 		argv = append(argv, fill(a.Model, modelSlot, ask.Model)...)
@@ -82,10 +87,19 @@ func (a Agent) Argv(ask Ask) ([]string, error) {
 
 // Env is the variables that go with Argv, as NAME=value.
 func (a Agent) Env(ask Ask) []string {
-	if ask.Yolo || a.NeverAsks {
-		return a.YoloEnv
+	if a.skipsApprovals(ask) {
+		return slices.Concat(a.FixedEnv, a.YoloEnv)
 	}
-	return nil
+	return a.FixedEnv
+}
+
+func (a Agent) skipsApprovals(ask Ask) bool { return ask.Yolo || a.NeverAsks }
+
+func (a Agent) continueWords(ask Ask) []string {
+	if len(a.ContinueAsking) > 0 && !a.skipsApprovals(ask) {
+		return a.ContinueAsking
+	}
+	return a.Continue
 }
 
 func (a Agent) lacks(ask Ask) string {

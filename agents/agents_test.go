@@ -60,6 +60,36 @@ func TestEveryRowsArgv(t *testing.T) {
 	}
 }
 
+func TestContinueKeepsApprovals(t *testing.T) {
+	table, err := With(map[string]Custom{
+		"own-words": {Like: "codex", Continue: []string{"resume"}},
+		"never":     {Like: "codex", NeverAsks: true},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"codex":     "codex fork --last",
+		"claude":    "claude --continue",
+		"own-words": "codex resume",
+		"never":     "codex resume --last",
+	} {
+		a, _ := table.Find(name)
+		if argv, err := a.Argv(Ask{Continue: true}); strings.Join(argv, " ") != want {
+			t.Errorf("%s: got %q, %v; want %s", name, argv, err, want)
+		}
+	}
+}
+
+func TestEnv(t *testing.T) {
+	a := Agent{FixedEnv: []string{"A="}, YoloEnv: []string{"B=1"}}
+	for yolo, want := range map[bool][]string{false: {"A="}, true: {"A=", "B=1"}} {
+		if got := a.Env(Ask{Yolo: yolo}); !slices.Equal(got, want) {
+			t.Errorf("with yolo %t: got %q, want %q", yolo, got, want)
+		}
+	}
+}
+
 func TestTraps(t *testing.T) {
 	for _, tc := range []struct{ agent, prompt, want string }{
 		{"claude", "update", "update "},

@@ -84,7 +84,9 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.Prompt, c.Prompt)
 	override(&row.Model, c.Model)
 	override(&row.Yolo, c.Yolo)
-	override(&row.Continue, c.Continue)
+	if c.Continue != nil {
+		row.Continue, row.ContinueAsking = c.Continue, nil
+	}
 	override(&row.Credentials, c.Credentials)
 	// A project file may choose any row but one that never asks, so this must not go unseen.
 	sameProgram := func(a Agent) bool {

@@ -26,6 +26,14 @@ func Builtin() Table {
 		Yolo:      words("--dangerously-bypass-approvals-and-sandbox"),
 		Login:     "run `codex login` in the workspace; `codex login --with-api-key` reads a key from stdin",
 		Installer: "curl -fsSL https://chatgpt.com/codex/install.sh | sh",
+		// resume restores the conversation's sandbox and approval policy, and flags can
+		// only replace them with fixed ones. fork takes both from the user's settings.
+		ContinueAsking: words("fork --last"),
+		// From 0.157, codex runs its turns in a shared daemon, which keeps the first
+		// launch's environment and outlives it. It uses no daemon while this variable
+		// is set, and an empty value names no server. Older versions accept that, but
+		// refuse the flag --no-daemon.
+		FixedEnv: words("CODEX_EXEC_SERVER_URL="),
 	}, {
 		Name: "gemini", ID: "gemini", Command: words("gemini"),
 		Prompt:      words("--prompt-interactive={prompt}"),
