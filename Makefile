@@ -3,10 +3,14 @@ VERSION ?= $(shell git describe --tags --dirty 2>/dev/null || echo dev)
 COMMIT ?= $(shell git rev-parse --short HEAD 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
+# The real agents that test-agents runs. Each set of versions has its own folder.
+AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+AGENTS_DIR = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aid-ci/agents-$(firstword $(shell echo $(AGENTS) | cksum))
+
 BUILD = CGO_ENABLED=0 go build -trimpath \
 	-ldflags '-s -w -X aid/launch/cli.version=$(VERSION) -X aid/launch/cli.commit=$(COMMIT)'
 
-.PHONY: build install test test-devpod lint demo bench dist clean
+.PHONY: build install test test-agents test-devpod lint demo bench dist clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -20,6 +24,16 @@ install: build
 # The scripts mostly wait, so more of them run at once than there are cores.
 test:
 	go test -count=1 -parallel=6 -timeout=20m $(TESTFLAGS) ./...
+
+# The agents keep a core busy as they start, so few run at once.
+test-agents: $(AGENTS_DIR)/installed
+	DL_TEST_AGENTS=$(AGENTS_DIR)/node_modules/.bin go test -count=1 -parallel=2 -timeout=20m -run TestAgents $(TESTFLAGS) ./testscripts
+
+# Whether npm runs install scripts depends on its version, so the one that is needed is run here.
+$(AGENTS_DIR)/installed:
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund $(AGENTS)
+	node $(@D)/node_modules/@anthropic-ai/claude-code/install.cjs
+	touch $@
 
 test-devpod:
 	DL_TEST_DEVPOD=real go test -count=1 -timeout=30m $(TESTFLAGS) -run Devpod ./testscripts

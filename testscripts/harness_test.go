@@ -134,6 +134,8 @@ type script struct {
 	terminals map[string]*terminal.Terminal
 }
 
+func (s *script) failed() bool { return s.t.(interface{ Failed() bool }).Failed() }
+
 type scriptKey struct{}
 
 func scriptOf(ts *testscript.TestScript) *script { return ts.Value(scriptKey{}).(*script) }
@@ -170,7 +172,7 @@ func scriptParams(t *testing.T, hop sandbox.Hop, folder string) testscript.Param
 				for _, term := range s.terminals {
 					term.Close()
 				}
-				if s.t.(interface{ Failed() bool }).Failed() {
+				if s.failed() {
 					s.Signal(syscall.SIGKILL) // the script did not get to end what it began
 				}
 				if err := done(); err != nil {

@@ -1,0 +1,60 @@
+package testscripts
+
+import (
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"aid/testscripts/internal/mockmodel"
+	"aid/testscripts/internal/procs"
+	"aid/testscripts/internal/sandbox"
+)
+
+// TestAgents runs real agents on box, through sshd, against a mock model.
+func TestAgents(t *testing.T) {
+	bin := os.Getenv("DL_TEST_AGENTS")
+	if bin == "" {
+		t.Skip("make test-agents installs the agents and runs this")
+	}
+	t.Parallel()
+	// Whoever asks for these tests must not take a skip for a pass.
+	check(t, sandbox.Native.Available())
+
+	p := scriptParams(t, sandbox.Native, "agents")
+	p.Cmds["screen"] = plain(1, cmdScreen)
+	p.Cmds["model"] = plain(2, cmdModel)
+	openSandbox := p.Setup
+	p.Setup = func(env *testscript.Env) error {
+		model := httptest.NewServer(&mockmodel.Model{
+			Log: filepath.Join(env.WorkDir, "model.log"), Last: filepath.Join(env.WorkDir, "model.last"),
+		})
+		env.Defer(model.Close) // runs after the sandbox has seen the agents end
+		if err := openSandbox(env); err != nil {
+			return err
+		}
+		return env.Values[scriptKey{}].(*script).InstallRealAgents(bin, model.URL)
+	}
+	testscript.Run(t, p)
+}
+
+// model expect REGEXP waits for a matching line in the mock's log, and puts it in stdout.
+func cmdModel(ts *testscript.TestScript, args []string) {
+	if args[0] != "expect" || len(args) != 2 {
+		ts.Fatalf("usage: model expect REGEXP")
+	}
+	pattern, err := regexp.Compile(".*(?:" + args[1] + ").*")
+	ts.Check(err)
+	var log []byte
+	if !procs.Eventually(func() bool {
+		log, _ = os.ReadFile(filepath.Join(scriptOf(ts).Work, "model.log")) // the first turn makes it
+		return pattern.Match(log)
+	}) {
+		ts.Fatalf("no match in the model's log:\n%s", log)
+	}
+	fmt.Fprintf(ts.Stdout(), "%s\n", pattern.Find(log))
+}

@@ -1,0 +1,170 @@
+package testscripts
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"aid/testscripts/internal/procs"
+)
+
+// screen [-NAME] VERB ARG... drives a full-screen program. Such a program draws
+// in pieces and asks its terminal questions, so the bytes that term reads will
+// not do: this runs it in a tmux, and looks at what a user would see.
+func cmdScreen(ts *testscript.TestScript, args []string) {
+	name := ""
+	if strings.HasPrefix(args[0], "-") && len(args) > 1 {
+		name, args = args[0], args[1:]
+	}
+	s := screen{ts: ts, socket: scriptOf(ts).Short + "/screen" + name}
+	switch verb, args, text := args[0], args[1:], strings.Join(args[1:], " "); {
+	case verb == "start" && len(args) > 0:
+		s.start(args)
+	case verb == "expect" && len(args) == 1:
+		s.expect(text)
+		io.WriteString(ts.Stdout(), s.text())
+	case verb == "answer" && len(args) == 2:
+		s.answer(args[0], args[1])
+	case verb == "line" && len(args) > 0:
+		s.enter(text)
+	case verb == "keys" && len(args) > 0:
+		s.tmux(append([]string{"send-keys"}, args...)...)
+	case verb == "wait" && len(args) == 1:
+		s.wait(text)
+	case verb == "close":
+		s.close()
+	default:
+		ts.Fatalf("usage: screen [-NAME] start PROG ARG... | expect REGEXP | answer REGEXP KEY | line TEXT | keys KEY... | wait STATUS | close")
+	}
+}
+
+// screen is a tmux server with one pane, of 40 rows and 120 columns.
+type screen struct {
+	ts     *testscript.TestScript
+	socket string
+}
+
+func (s screen) argv(args []string) []string {
+	return append([]string{"-u", "-f", "/dev/null", "-S", s.socket}, args...)
+}
+
+func (s screen) tryTmux(args ...string) (string, error) {
+	out, err := scriptOf(s.ts).Command("tmux", s.argv(args)...).CombinedOutput()
+	return string(out), err
+}
+
+func (s screen) tmux(args ...string) string {
+	out, err := s.tryTmux(args...)
+	if err != nil {
+		s.ts.Fatalf("tmux %s: %v: %s", args[0], err, out)
+	}
+	return out
+}
+
+func (s screen) start(argv []string) {
+	s.close()
+	s.ts.Defer(s.finish)
+	s.ts.Check(os.WriteFile(s.statusFile(), nil, 0o600))
+	for i, word := range argv {
+		argv[i] = tmuxWord(word)
+	}
+	// Exec gives the server, and so the program, the script's variables and directory.
+	s.ts.Check(s.ts.Exec("tmux", s.argv(slices.Concat(
+		[]string{"set", "-g", "remain-on-exit", "on", ";", "new-session", "-d", "-x", "120", "-y", "40"},
+		[]string{"sh", "-c", `unset TMUX TMUX_PANE; trap : INT; "$@"; echo $? >"$0"`, s.statusFile()}, argv))...))
+}
+
+// close hangs up on the program, as closing a window does.
+func (s screen) close() {
+	_, _ = s.tryTmux("kill-server") // there may be none
+	procs.Eventually(func() bool { _, err := s.tryTmux("list-sessions"); return err != nil })
+}
+
+// finish closes the screen at the end of a script. If that has failed, it first logs what was shown.
+func (s screen) finish() {
+	if script := scriptOf(s.ts); script.failed() {
+		if shown, err := s.tryTmux("capture-pane", "-p"); err == nil {
+			script.t.Log(filepath.Base(s.socket) + " shows:\n" + strings.TrimSpace(shown))
+		}
+	}
+	s.close()
+}
+
+func (s screen) statusFile() string { return s.socket + ".status" }
+
+var trailingSpace = regexp.MustCompile(`(?m) +$`)
+
+// text is what the screen shows, with wrapped lines joined.
+func (s screen) text() string {
+	return trailingSpace.ReplaceAllString(s.tmux("capture-pane", "-p", "-J"), "")
+}
+
+func (s screen) await(what string, ok func() bool) {
+	if !procs.Eventually(ok) {
+		s.ts.Fatalf("gave up waiting for %s", what)
+	}
+}
+
+func (s screen) shows(pattern string) bool {
+	matched, err := regexp.MatchString("(?m)"+pattern, s.text())
+	s.ts.Check(err)
+	return matched
+}
+
+func (s screen) expect(pattern string) {
+	s.await("a match for "+pattern, func() bool { return s.shows(pattern) })
+}
+
+// answer waits for a question, and presses key until it is gone. claude ignores
+// a key that comes just after its question.
+func (s screen) answer(question, key string) {
+	s.expect(question)
+	var pressed time.Time
+	s.await("the question to go", func() bool {
+		if !s.shows(question) {
+			return true
+		}
+		if time.Since(pressed) > time.Second {
+			s.tmux("send-keys", key)
+			pressed = time.Now()
+		}
+		return false
+	})
+}
+
+// enter pastes a line, and presses Enter once it shows. Agents take an Enter
+// that closely follows quick typing for part of a paste.
+func (s screen) enter(line string) {
+	start := fmt.Sprintf("%.40s", line) // the rest may wrap
+	before := strings.Count(s.text(), start)
+	s.tmux("set-buffer", "--", tmuxWord(line), ";", "paste-buffer", "-p")
+	s.await("the typed line", func() bool { return strings.Count(s.text(), start) > before })
+	s.tmux("send-keys", "Enter")
+}
+
+func (s screen) wait(want string) {
+	var status string
+	s.await("the program to exit", func() bool {
+		status = strings.TrimSpace(s.ts.ReadFile(s.statusFile()))
+		return status != ""
+	})
+	io.WriteString(s.ts.Stdout(), s.text())
+	if status != want {
+		s.ts.Fatalf("exit status %s, want %s", status, want)
+	}
+}
+
+// tmuxWord escapes a final semicolon, at which tmux would end its command.
+func tmuxWord(word string) string {
+	if rest, ok := strings.CutSuffix(word, ";"); ok {
+		return rest + `\;`
+	}
+	return word
+}
