@@ -36,8 +36,9 @@ func TestTabInRealShells(t *testing.T) {
 			s := newSandbox(t, sandbox.InProcess)
 			for name, text := range map[string]string{
 				profile.file:             profile.text,
-				".config/dl/config.toml": "[workspaces.payments]\ntarget = 'box'\n[agents.mine]\nlike = 'claude'\n",
+				".config/dl/config.toml": "[workspaces.payments]\ntarget = 'box'\n[workspaces.'a big one']\ntarget = 'box'\n[agents.mine]\nlike = 'claude'\n",
 				"other.conf":             "Host elsewhere\n",
+				"my other.conf":          "Host away\n",
 				"project/vars.env":       "",
 				".local/share/fish/generated_completions/made":            "", // or fish starts a job to make them
 				".cache/fish/generated_completions/made":                  "",
@@ -57,6 +58,9 @@ func TestTabInRealShells(t *testing.T) {
 			defer term.Close()
 			for _, tc := range [][2]string{
 				{"dl pay", "dl payments"},
+				{`dl a\ b`, "dl a big one"},
+				{`dl 'a b`, "dl a big one"},
+				{`dl -F my\ other.conf aw`, "dl -F my other.conf away"},
 				{"dl loc", "dl local"},
 				{"aid sho", "aid shop"},
 				{"aid devpod:s", "aid devpod:shop"},

@@ -8,7 +8,8 @@ _dl_split() {
 	for ((i = 0; i < ${#1}; i++)); do
 		char=${1:i:1}
 		if [[ $char == "\\" && $quote != "'" ]]; then
-			word+=${1:++i:1} open=1
+			i=$((i + 1))
+			word+=${1:i:1} open=1
 		elif [[ $char == "$quote" ]]; then
 			quote=''
 		elif [[ -z $quote && $char == [\"\'] ]]; then
