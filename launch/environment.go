@@ -87,6 +87,9 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 			return nil, nil, fault.New(fault.Usage, `write NAME=value, NAME="value" or NAME='value'`, "%s:%v", file, err)
 		}
 		for _, v := range parsed {
+			if v.Escape != "" {
+				j.UI.Warn(file + ": " + v.Name + " keeps " + v.Escape + " as two characters; write the character itself, or use single quotes if that is what you mean")
+			}
 			vars = append(vars, variable{v.Name, v.Value, file})
 		}
 	}

@@ -9,7 +9,12 @@ import (
 )
 
 // Var is one assignment.
-type Var struct{ Name, Value string }
+type Var struct {
+	Name, Value string
+	// Escape is a sequence such as \n that stands in double quotes, where dotenv
+	// libraries would read it as a control character. Value has it as written.
+	Escape string
+}
 
 const blank = " \t\r\u00a0"
 
@@ -59,6 +64,7 @@ func cutAssignment(text string) (v Var, rest string, err error) {
 		return v, "", errors.New("a name takes letters, digits and _, and does not start with a digit")
 	}
 	v.Value, rest, err = cutValue(text[end+1:])
+	v.Escape = findEscape(text[end+1:])
 	if err == nil && strings.Contains(v.Value, "\x00") {
 		err = errors.New("a value cannot hold a NUL byte")
 	}
@@ -102,6 +108,20 @@ func cutQuoted(text string, quote byte) (value, rest string, closed bool) {
 		b.WriteByte(text[i])
 	}
 	return "", "", false
+}
+
+// findEscape returns the first \n, \r or \t of a value in double quotes, or "".
+func findEscape(text string) string {
+	text, quoted := strings.CutPrefix(strings.TrimLeft(text, blank), `"`)
+	for i := 0; quoted && i+1 < len(text) && text[i] != '"'; i++ {
+		if text[i] != '\\' {
+			continue
+		}
+		if i++; strings.IndexByte("nrt", text[i]) >= 0 {
+			return text[i-1 : i+1]
+		}
+	}
+	return ""
 }
 
 func endsLine(tail string) bool {

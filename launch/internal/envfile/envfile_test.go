@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-var files = map[string][]Var{
+var files = map[string][][2]string{
 	"":                                    nil,
 	"# comment\n\n  # another":            nil,
 	"A=1\nB=\nA=2":                        {{"A", "1"}, {"B", ""}, {"A", "2"}},
@@ -33,9 +33,27 @@ var badFiles = map[string]string{
 	"A=secret\x00":               "1: a value cannot hold a NUL",
 }
 
+func pairs(vars []Var) (pairs [][2]string) {
+	for _, v := range vars {
+		pairs = append(pairs, [2]string{v.Name, v.Value})
+	}
+	return pairs
+}
+
+func TestEscapesThatDotenvWouldRead(t *testing.T) {
+	for text, want := range map[string]string{
+		`A = "a\nb"`: `\n`, `A="\"\r"`: `\r`, `A="\\\t"`: `\t`,
+		`A="a\\nb"`: "", `A='a\nb'`: "", `A=a\nb`: "", `A="a" # \n`: "", `A="C:\dir"`: "",
+	} {
+		if vars, err := Parse(text); err != nil || vars[0].Escape != want {
+			t.Errorf("Parse(%q) = %q, %v; want the escape %q", text, vars, err, want)
+		}
+	}
+}
+
 func TestParse(t *testing.T) {
 	for text, want := range files {
-		if got, err := Parse(text); err != nil || !slices.Equal(got, want) {
+		if got, err := Parse(text); err != nil || !slices.Equal(pairs(got), want) {
 			t.Errorf("Parse(%q) = %q, %v; want %q", text, got, err, want)
 		}
 	}
@@ -66,7 +84,7 @@ func FuzzParse(f *testing.F) {
 			double.WriteString("export " + v.Name + `="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(v.Value) + "\"\n")
 		}
 		for _, written := range []string{single.String(), double.String()} {
-			if again, err := Parse(written); err != nil || !slices.Equal(again, vars) {
+			if again, err := Parse(written); err != nil || !slices.Equal(pairs(again), pairs(vars)) {
 				t.Fatalf("Parse(%q) = %q, %v; want %q", written, again, err, vars)
 			}
 		}
