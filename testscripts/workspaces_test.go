@@ -20,10 +20,14 @@ func TestWorkspaces(t *testing.T) {
 	testscript.Run(t, gitParams(t, "workspaces"))
 }
 
-// TestDevpod runs against the stand-in, or with DL_TEST_DEVPOD=real against the
-// devpod on PATH and the Docker engine that DOCKER_HOST names.
 func TestDevpod(t *testing.T) {
 	t.Parallel()
+	testscript.Run(t, devpodParams(t, "devpod"))
+}
+
+// devpodParams is for scripts that use devpod: the stand-in, or with DL_TEST_DEVPOD=real
+// the one on PATH and the Docker engine that DOCKER_HOST names.
+func devpodParams(t *testing.T, folder string) testscript.Params {
 	devpod, docker := programs.StandIn("devpod"), programs.Dir+"/system/false"
 	var image, dockerHost string
 	if os.Getenv("DL_TEST_DEVPOD") == "real" {
@@ -35,7 +39,7 @@ func TestDevpod(t *testing.T) {
 			t.Fatal("set DL_TEST_IMAGE to an image that has git, ssh-add and a user named vscode")
 		}
 	}
-	p := gitParams(t, "devpod")
+	p := gitParams(t, folder)
 	p.Cmds["devcontainer"] = plain(1, func(ts *testscript.TestScript, args []string) { writeDevcontainer(ts, image, args[0], args[1:]) })
 	p.Cmds["standin"] = plain(0, func(ts *testscript.TestScript, _ []string) {
 		if image != "" {
@@ -58,7 +62,7 @@ func TestDevpod(t *testing.T) {
 		})
 		return cmp.Or(err, s.Command(devpod, "provider", "add", "docker", "-o", "DOCKER_HOST="+dockerHost).Run())
 	})
-	testscript.Run(t, p)
+	return p
 }
 
 // gitParams is for scripts that use git. GitHub is the folder $WORK/github.

@@ -1,0 +1,86 @@
+package testscripts
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"aid/testscripts/internal/sandbox"
+)
+
+// TestReleases holds this build to each commit in .ci/releases. In the scripts,
+// $OLD is the folder with that release's aid and dl.
+func TestReleases(t *testing.T) {
+	t.Parallel()
+	commits, err := os.ReadFile("../.ci/releases")
+	check(t, err)
+	for commit := range strings.FieldsSeq(string(commits)) {
+		t.Run(commit[:7], func(t *testing.T) {
+			t.Parallel()
+			old := buildRelease(t, commit)
+			t.Run("flags", func(t *testing.T) { testFlagsRemain(t, old) })
+
+			p := devpodParams(t, "release")
+			andSetUp(&p, func(env *testscript.Env, _ *script) error {
+				env.Setenv("OLD", old)
+				return nil
+			})
+			testscript.Run(t, p)
+		})
+	}
+}
+
+// buildRelease builds a commit from this repository's history, and returns the programs' folder.
+func buildRelease(t *testing.T, commit string) string {
+	archive, err := exec.Command("git", "-C", "..", "archive", commit).Output()
+	if err != nil {
+		require(t, fmt.Errorf("git does not have the release %s; is this a shallow clone? %w", commit, err))
+	}
+	dir := t.TempDir()
+	unpack := exec.Command("tar", "-x", "-C", dir)
+	unpack.Stdin = bytes.NewReader(archive)
+	stdoutOf(t, unpack)
+	build := exec.Command("go", "build", "-C", dir, "-trimpath", "-o", "bin/", "./cmd/...")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	stdoutOf(t, build)
+	return filepath.Join(dir, "bin")
+}
+
+// testFlagsRemain finds each flag of the release's help, with its short form and
+// its value, in this build's.
+func testFlagsRemain(t *testing.T, old string) {
+	s := newSandbox(t, sandbox.InProcess)
+	flags := func(program string, verb ...string) []string {
+		help := stdoutOf(t, s.Command(program, append(verb, "--help")...))
+		if len(verb) == 0 {
+			help = stdoutOf(t, s.Command(program, "-hv"))
+		}
+		return regexp.MustCompile(`(?m)^  (-\w,|   ) --[\w-]+( \S)?`).FindAllString(help, -1)
+	}
+	lines := [][]string{{"aid"}, {"dl"}}
+	for offer := range strings.Lines(stdoutOf(t, s.Command(old+"/dl", "__complete", ""))) {
+		if word, summary, _ := strings.Cut(offer, "\t"); strings.Contains(summary, " ") {
+			lines = append(lines, []string{"dl", word})
+		}
+	}
+	compared := 0
+	for _, line := range lines {
+		now := flags(line[0], line[1:]...)
+		for _, flag := range flags(old+"/"+line[0], line[1:]...) {
+			if compared++; !slices.Contains(now, flag) {
+				t.Errorf("%s has lost %s", line, flag)
+			}
+		}
+	}
+	if compared < 100 {
+		t.Errorf("only %d flags were found in the release's help", compared)
+	}
+}
