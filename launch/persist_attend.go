@@ -14,6 +14,7 @@ import (
 	"aid/launch/internal/holder"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/terminal"
 )
 
 // visit is one dl's stay with a session, through any number of drops.
@@ -123,7 +124,7 @@ func (v *visit) attach(ctx context.Context) (status int, over bool, err error) {
 // collect shows an ended session's last output, and forgets the session.
 func (v *visit) collect(ctx context.Context, s holder.Session) error {
 	if !v.shown {
-		if err := v.holder().Output(ctx, s, v.Stdout); err != nil {
+		if err := v.holder().Output(ctx, s, terminal.Writer(v.Stdout)); err != nil {
 			return err
 		}
 		v.shown = true

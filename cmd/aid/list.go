@@ -16,7 +16,7 @@ func list() error {
 	if err != nil {
 		return err
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	table := tabwriter.NewWriter(cli.Writer(os.Stdout), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "AGENT\tCOMMAND\tPROMPT\tMODEL\tCONTINUE\tYOLO\tINSTALL")
 	for _, row := range defaults.Table {
 		yolo := can(row.CanYolo())

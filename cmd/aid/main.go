@@ -5,7 +5,7 @@
 package main
 
 import (
-	"fmt"
+	"io"
 	"os"
 
 	"aid/launch"
@@ -73,6 +73,6 @@ func start(opts options, agentArgs []string) error {
 }
 
 func show(text string) error {
-	_, err := fmt.Print(text)
+	_, err := io.WriteString(cli.Writer(os.Stdout), text)
 	return err
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -22,9 +23,10 @@ import (
 //   - A step shows progress only once it is slow, and on a terminal leaves no trace.
 //   - Nothing from a file or a host can drive the terminal.
 type output struct {
-	stdout, stderr *os.File
-	start          time.Time
-	verbose        bool
+	stdout  io.Writer
+	stderr  *os.File
+	start   time.Time
+	verbose bool
 
 	mu    sync.Mutex
 	slow  []*slowStep // the last one is shown
@@ -38,11 +40,11 @@ type slowStep struct {
 }
 
 func newOutput(stdout, stderr *os.File) *output {
-	return &output{stdout: stdout, stderr: stderr, start: time.Now()}
+	return &output{stdout: cli.Writer(stdout), stderr: stderr, start: time.Now()}
 }
 
 func (o *output) print(text string) error {
-	_, err := o.stdout.WriteString(text)
+	_, err := io.WriteString(o.stdout, text)
 	return err
 }
 
@@ -93,7 +95,7 @@ func (o *output) say(msg string) {
 	if cli.IsTerminal(o.stderr) {
 		line = strings.ReplaceAll(line, "\n", "\r\n") // it may be in raw mode
 	}
-	fmt.Fprint(o.stderr, line)
+	fmt.Fprint(cli.Writer(o.stderr), line)
 }
 
 func (o *output) Progress(msg string) (done func()) {

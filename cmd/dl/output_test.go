@@ -1,8 +1,11 @@
 package main
 
 import (
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -22,5 +25,25 @@ func TestOutputDisarmsControlCharacters(t *testing.T) {
 	const want = "dl: warning: a?]0;title?\nNAME        KIND\ntwo lines?  a b\n"
 	if got, _ := os.ReadFile(file.Name()); string(got) != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOutputWaitsForRoomInANonBlockingPipe(t *testing.T) {
+	var fds [2]int
+	if err := syscall.Pipe(fds[:]); err != nil {
+		t.Fatal(err)
+	}
+	r, w := os.NewFile(uintptr(fds[0]), "r"), os.NewFile(uintptr(fds[1]), "w")
+	defer r.Close()
+	if err := syscall.SetNonblock(fds[1], true); err != nil {
+		t.Fatal(err)
+	}
+	text := strings.Repeat("x", 4<<20)
+	go func() {
+		defer w.Close()
+		_ = newOutput(w, w).print(text) // a failure shows in what is read
+	}()
+	if got, _ := io.ReadAll(r); len(got) != len(text) {
+		t.Errorf("%d of %d bytes arrived", len(got), len(text))
 	}
 }

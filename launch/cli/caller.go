@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"io"
 	"os"
 
 	"golang.org/x/term"
 
 	"aid/launch"
+	"aid/sshhop/terminal"
 )
 
 // Caller is this process, as launch wants it.
@@ -17,6 +19,10 @@ func Caller(ui launch.UI) launch.Caller {
 
 // IsTerminal reports whether f is a terminal.
 func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// Writer is a standard stream that takes all that is written to it, even after
+// another process has made it non-blocking.
+func Writer(stream io.Writer) io.Writer { return terminal.Writer(stream) }
 
 // Silent is a launch.UI that says nothing.
 type Silent struct{}

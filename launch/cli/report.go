@@ -16,6 +16,7 @@ import (
 // Report prints err as "program: what went wrong" and a hint line, and returns
 // the exit code that goes with it.
 func Report(w io.Writer, program string, err error) int {
+	w = Writer(w)
 	failure, ok := errors.AsType[*launch.Error](err)
 	if !ok {
 		failure = &launch.Error{Code: 1, Msg: err.Error()}
