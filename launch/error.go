@@ -2,7 +2,6 @@ package launch
 
 import (
 	"errors"
-	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/sshhop"
@@ -47,9 +46,8 @@ func stageOf(err error) sshhop.Stage {
 	return ""
 }
 
-// mayStillRun reports whether a hop failed without seeing its command end. A limit
-// has one stage whether or not the host confirmed the end, so only its text tells.
+// mayStillRun reports whether a hop failed without seeing its command end.
 func mayStillRun(err error) bool {
-	stage := stageOf(err)
-	return stage == sshhop.StageLost || stage == sshhop.StageLeft || stage != "" && strings.Contains(err.Error(), "may still run")
+	failure, ok := errors.AsType[*sshhop.Error](err)
+	return ok && (failure.MayStillRun || failure.Stage == sshhop.StageLost || failure.Stage == sshhop.StageLeft)
 }

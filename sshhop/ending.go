@@ -77,7 +77,9 @@ func (c *running) mayStillRun(stage Stage, format string, args ...any) error {
 	if c.cmd.TTY && stage == StageLost && !c.cmd.Resumable {
 		hint += "; with --persist you can return to a command after a drop"
 	}
-	return transport.Fail(stage, hint, format+"; the command may still run there", args...)
+	failure := transport.Fail(stage, hint, format+"; the command may still run there", args...)
+	failure.MayStillRun = true
+	return failure
 }
 
 // inputFailed ends the command, which must not take a part of its input for the whole.

@@ -8,6 +8,8 @@ type Error struct {
 	Stage Stage
 	Msg   string
 	Hint  string
+	// MayStillRun means that the command was left behind before its end was seen.
+	MayStillRun bool
 }
 
 func (e *Error) Error() string { return e.Msg }
