@@ -23,7 +23,15 @@ var (
 )
 
 // variable is one variable of a launch, and the layer that it came from.
-type variable struct{ name, value, source string }
+type variable struct {
+	name, value string
+	source      layer
+}
+
+// layer is where a variable came from. A file is never equal to another layer, whatever its name.
+type layer struct{ name, file string }
+
+var credentialsLayer = layer{name: "credentials"}
 
 // variables is a list in which later beats earlier.
 type variables []variable
@@ -32,7 +40,7 @@ func fromEntries(source string, entries []string) variables {
 	var vars variables
 	for _, entry := range entries {
 		name, value, _ := strings.Cut(entry, "=")
-		vars = append(vars, variable{name, value, source})
+		vars = append(vars, variable{name, value, layer{name: source}})
 	}
 	return vars
 }
@@ -40,7 +48,7 @@ func fromEntries(source string, entries []string) variables {
 func fromMap(source string, env map[string]string) variables {
 	var vars variables
 	for name, value := range env {
-		vars = append(vars, variable{name, value, source})
+		vars = append(vars, variable{name, value, layer{name: source}})
 	}
 	return vars
 }
@@ -50,7 +58,7 @@ func (c Caller) fromCaller(source string, names []string) variables {
 	var vars variables
 	for _, name := range names {
 		if value, ok := c.lookupEnv(name); ok {
-			vars = append(vars, variable{name, value, source})
+			vars = append(vars, variable{name, value, layer{name: source}})
 		}
 	}
 	return vars
@@ -90,7 +98,7 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 			if v.Escape != "" {
 				j.UI.Warn(file + ": " + v.Name + " keeps " + v.Escape + " as two characters; write the character itself, or use single quotes if that is what you mean")
 			}
-			vars = append(vars, variable{v.Name, v.Value, file})
+			vars = append(vars, variable{v.Name, v.Value, layer{file: file}})
 		}
 	}
 	for _, word := range slices.Concat(j.Flags.Env, words) {
@@ -102,7 +110,7 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 			value, found = j.lookupEnv(name)
 		}
 		if found {
-			vars = append(vars, variable{name, value, "command line"})
+			vars = append(vars, variable{name, value, layer{name: "command line"}})
 		} else {
 			absent = append(absent, name)
 		}
@@ -156,7 +164,7 @@ func (j *job) copiedVariables(tty bool) variables {
 	}
 	if j.sendsCredentials() {
 		// An empty one would hide a login that the workspace has.
-		credentials := j.fromCaller("credentials", j.Agent.Credentials)
+		credentials := j.fromCaller(credentialsLayer.name, j.Agent.Credentials)
 		vars = append(vars, slices.DeleteFunc(credentials, func(v variable) bool { return v.value == "" })...)
 	}
 	if j.Agent != nil {

@@ -51,7 +51,7 @@ func (w wish) record(name string, env variables) holder.Record {
 	}
 	// Credentials are left out: a digest would let a guess at one be checked.
 	for _, v := range env {
-		if v.source != "credentials" {
+		if v.source != credentialsLayer {
 			r.Variables = append(r.Variables, r.Digest(v.name+"="+v.value))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"aid/launch/internal/envfile"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/shellword"
+	"aid/sshhop/terminal"
 )
 
 // Linux refuses an argument or a variable of 128 KiB, and macOS 1 MiB in all.
@@ -145,9 +147,9 @@ func (j *job) describe(p plan) error {
 		row("forward", "-R "+spec)
 	}
 	for _, v := range p.env {
-		row("variable", v.name+" ("+v.source+")")
+		row("variable", v.name+" ("+cmp.Or(v.source.name, v.source.file)+")")
 	}
-	_, err := j.Stdout.WriteString(out.String())
+	_, err := io.WriteString(terminal.Writer(j.Stdout), out.String())
 	return err
 }
 
