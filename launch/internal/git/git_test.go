@@ -75,6 +75,16 @@ func (f *fixture) run(dir, script string) string {
 	return out
 }
 
+func (f *fixture) startSleepIn(dir string) {
+	f.t.Helper()
+	sleep := exec.CommandContext(f.t.Context(), "sleep", "600")
+	sleep.Dir = dir
+	if err := sleep.Start(); err != nil {
+		f.t.Fatal(err)
+	}
+	f.t.Cleanup(func() { _ = sleep.Wait() }) // the context has killed it
+}
+
 // shells serve as sh somewhere. DL_TEST_SH names one to use in their place.
 func shells() []string { return strings.Fields(cmp.Or(os.Getenv("DL_TEST_SH"), "dash bash busybox")) }
 
@@ -126,6 +136,23 @@ func TestRemove(t *testing.T) {
 	}
 }
 
+func TestRemoveAVanishedWorktree(t *testing.T) {
+	for work, want := range map[string]int{
+		`git commit -q --allow-empty -m 'on the branch'`:                    0,
+		`git switch -q --detach; git commit -q --allow-empty -m detached`:   1,
+		`git -C lib commit -q --allow-empty -m 'only the submodule has it'`: 1,
+	} {
+		t.Run(work, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shells()[0])
+			f.run(f.tree, work+`; rm -rf "$PWD"`)
+			if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || len(removal.Unsaved) != want {
+				t.Errorf("got %+v, %v; want %d unsaved", removal, err, want)
+			}
+		})
+	}
+}
+
 func TestEnsureAfterACrash(t *testing.T) {
 	const noIndex = `index=$(git rev-parse --git-path index); mv "$index" "$index.lock"; `
 	for i, c := range []struct{ name, crash, status string }{
@@ -153,17 +180,27 @@ func TestUsers(t *testing.T) {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
-			user := exec.CommandContext(t.Context(), "sleep", "600")
-			user.Dir = f.tree + "/lib"
-			if err := user.Start(); err != nil {
-				t.Fatal(err)
-			}
-			t.Cleanup(func() { _ = user.Wait() }) // the context has killed it
+			f.startSleepIn(f.tree + "/lib")
 			removal, err := branchX.Remove(t.Context(), f.shell, false)
 			if err != nil || len(removal.Users) != 1 || removal.Users[0].Name != "sleep" {
 				t.Errorf("got %+v, %v; want one user, sleep", removal, err)
 			}
 		})
+	}
+}
+
+// TestUsersWithoutProc takes the way that a Mac does, through lsof and ps.
+func TestUsersWithoutProc(t *testing.T) {
+	t.Parallel()
+	need(t, "lsof")
+	f := newFixture(t, shells()[0])
+	f.startSleepIn(f.tree)
+	removal, err := branchX.Remove(t.Context(), func(ctx context.Context, argv ...string) (string, error) {
+		argv[2] = strings.ReplaceAll(argv[2], "/proc/self/", "/nowhere/")
+		return f.shell(ctx, argv...)
+	}, false)
+	if err != nil || len(removal.Users) != 1 || removal.Users[0].Name != "sleep" {
+		t.Errorf("got %+v, %v; want one user, sleep", removal, err)
 	}
 }
 

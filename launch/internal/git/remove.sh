@@ -13,13 +13,15 @@ remove() {
 		now=$(git -C "$tree" symbolic-ref --quiet --short HEAD)
 		[ ! -e "$tree/.git" ] || restore_files >&2 || exit
 		work=$(stashes_of_branch && folder_work "$tree") || exit
-		if [ -n "$work" ]; then
-			say "$work"
-			[ -z "$now" ] || say "keeps $now"
-			return
-		fi
+	else
+		now='' work=$(vanished_work "$tree") || exit
 	fi
-	delete
+	if [ -n "$work" ]; then
+		say "$work"
+		say "keeps $now"
+	else
+		delete
+	fi
 }
 
 # discard BRANCH FOLDER PLACE deletes the worktree, whatever it holds.

@@ -71,14 +71,31 @@ checkout_work() (
 	elif [ -e "$gitdir/commondir" ]; then
 		worktree_commits
 	fi
-	# The repositories of its submodules are here, even of those not checked out.
-	[ -d "$gitdir/modules" ] || return 0
-	heads=$(find "$gitdir/modules" -type f -name HEAD) || exit
+	modules_work "$gitdir"
+)
+
+# modules_work GITDIR looks at the repositories of a checkout's submodules, which
+# are kept in its git folder even once they are no longer checked out.
+modules_work() {
+	[ -d "$1/modules" ] || return 0
+	heads=$(find "$1/modules" -type f -name HEAD) || exit
 	say "$heads" | while IFS= read -r head; do
 		[ -d "${head%/*}/objects" ] || continue
-		name=${head#"$gitdir"/modules/}
+		name=${head#"$1"/modules/}
 		git_folder_work "${head%/*}" "${where:+$where/}${name%/*}" || exit
 	done
+}
+
+# vanished_work FOLDER looks at what git still keeps of a worktree whose folder
+# was moved or deleted by hand. It runs in the repository's git folder.
+vanished_work() (
+	top=$1
+	record=$(grep -lxF "$1/.git" worktrees/*/gitdir) || return 0
+	export GIT_DIR="$PWD/${record%/*}"
+	operations "$GIT_DIR"
+	found=$(commits HEAD --not --remotes --branches) || exit
+	say "$found" | report commits
+	modules_work "$GIT_DIR"
 )
 
 # bare_work DIR looks at a folder that may be a bare repository. One that git
