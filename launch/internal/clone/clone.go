@@ -74,7 +74,7 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 	defer unlock()
 
 	tmp := dir + ".new"
-	defer removeAll(tmp)
+	defer func() { _ = removeAll(tmp) }() // the next clone tries again
 	err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), removeAll(tmp))
 	git := func(in string, args ...string) {
 		if err == nil {
