@@ -142,11 +142,11 @@ func (d *doctor) podRuns(ctx context.Context) error {
 	case err != nil:
 		return err
 	case d.ws.pod.record == nil:
-		return fault.New(fault.Failed, up, "%s has no devpod workspace yet", d.label())
+		return fault.New(fault.Failed, "%s has no devpod workspace yet", d.label()).WithHint(up)
 	case !d.podIsWhole():
-		return fault.New(fault.Failed, "run: dl recreate "+ws, "the last build of %s did not finish", d.ws.pod.id)
+		return fault.New(fault.Failed, "the last build of %s did not finish", d.ws.pod.id).WithHint("run: dl recreate " + ws)
 	case state != devpod.Running:
-		return fault.New(fault.Failed, up, "%s is not running: devpod says %s", d.ws.pod.id, state)
+		return fault.New(fault.Failed, "%s is not running: devpod says %s", d.ws.pod.id, state).WithHint(up)
 	}
 	return nil
 }
@@ -165,7 +165,7 @@ func (d *doctor) login(ctx context.Context) error {
 		steps = steps[:1] // there is neither a key nor a login
 	}
 	err := d.connect(ctx)
-	stage := stageOf(err)
+	stage := fault.StageOf(err)
 	for _, s := range steps {
 		d.check = string(s.stage)
 		if err != nil && (stage == s.stage || stage == sshhop.StageProxy || ctx.Err() != nil) {
@@ -218,7 +218,7 @@ func (d *doctor) programs(ctx context.Context) error {
 	named, _ := d.defaultAgent(d.ws.Agent)
 	wanted := slices.IndexFunc(table, func(a agents.Agent) bool { return a.Name == named })
 	if wanted < 0 {
-		return fault.New(fault.Usage, "aid --list shows the agents", "the default agent %q is unknown", named)
+		return fault.New(fault.Usage, "the default agent %q is unknown", named).WithHint("aid --list shows the agents")
 	}
 	argv := []string{"sh", "-c", locate, "dl-doctor"}
 	for _, agent := range table {

@@ -88,11 +88,12 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 	for _, file := range j.Flags.EnvFile {
 		text, err := textfile.Read(j.abs(j.Dir, file))
 		if err != nil {
-			return nil, nil, fault.New(fault.Usage, "--env-file takes a file of NAME=value lines", "cannot read %s: %v", file, err)
+			return nil, nil, fault.New(fault.Usage, "cannot read %s: %w", file, err).
+				WithHint("--env-file takes a file of NAME=value lines")
 		}
 		parsed, err := envfile.Parse(text)
 		if err != nil {
-			return nil, nil, fault.New(fault.Usage, `write NAME=value, NAME="value" or NAME='value'`, "%s:%v", file, err)
+			return nil, nil, fault.New(fault.Usage, "%s:%w", file, err).WithHint(`write NAME=value, NAME="value" or NAME='value'`)
 		}
 		for _, v := range parsed {
 			if v.Escape != "" {
@@ -122,9 +123,9 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 func badName(name string, hasValue bool) error {
 	const hint = "write NAME=value; a name takes letters, digits and _, and does not start with a digit"
 	if !hasValue {
-		return fault.New(fault.Usage, hint, "a word with no = is not a variable's name")
+		return fault.New(fault.Usage, "a word with no = is not a variable's name").WithHint(hint)
 	}
-	return fault.New(fault.Usage, hint, "%q is not a variable's name", name)
+	return fault.New(fault.Usage, "%q is not a variable's name", name).WithHint(hint)
 }
 
 // environment lays the launch's layers over one another. The hop puts the

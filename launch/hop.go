@@ -92,14 +92,15 @@ func (j *job) hopOptions() (sshhop.Options, error) {
 		Asking:         j.UI.Pause,
 	}
 	if !slices.Contains([]string{"", "auto", "native", "openssh"}, opts.Transport) {
-		return opts, fault.New(fault.Usage, "DL_TRANSPORT takes auto, native or openssh", "unknown transport %q", opts.Transport)
+		return opts, fault.New(fault.Usage, "unknown transport %q", opts.Transport).
+			WithHint("DL_TRANSPORT takes auto, native or openssh")
 	}
 	switch share := j.getenv("DL_SHARE"); strings.ToLower(share) {
 	case "", "1", "true", "yes", "on":
 		opts.Share = !j.Flags.NoShare && opts.RunDir != ""
 	case "0", "false", "no", "off":
 	default:
-		return opts, fault.New(fault.Usage, "set it to 0 or 1", "DL_SHARE cannot be %q", share)
+		return opts, fault.New(fault.Usage, "DL_SHARE cannot be %q", share).WithHint("set it to 0 or 1")
 	}
 	if j.ws.pod != nil {
 		opts.Idle = podIdle
@@ -107,7 +108,7 @@ func (j *job) hopOptions() (sshhop.Options, error) {
 	if idle := j.getenv("DL_IDLE"); idle != "" {
 		var err error
 		if opts.Idle, err = time.ParseDuration(idle); err != nil || opts.Idle <= 0 {
-			return opts, fault.New(fault.Usage, "set it to a time such as 30s or 10m", "DL_IDLE cannot be %q", idle)
+			return opts, fault.New(fault.Usage, "DL_IDLE cannot be %q", idle).WithHint("set it to a time such as 30s or 10m")
 		}
 	}
 	return opts, nil

@@ -13,7 +13,7 @@ import (
 func (j *job) executeMissing(ctx context.Context, p plan, signals signals) (int, error) {
 	program, installer := p.argv[0], j.Agent.Installer
 	missing := func(hint string) error {
-		return fault.New(fault.NotFound, hint, "%s is not installed in %s", program, j.label())
+		return fault.New(fault.NotFound, "%s is not installed in %s", program, j.label()).WithHint(hint)
 	}
 	switch {
 	case installer == "":
@@ -39,14 +39,15 @@ func (j *job) executeMissing(ctx context.Context, p plan, signals signals) (int,
 	case err != nil || status > 128:
 		return status, err
 	case status != 0:
-		return 0, fault.New(fault.NotFound, "its output is above; mend that, and try again", "the installer of %s failed with status %d", program, status)
+		return 0, fault.New(fault.NotFound, "the installer of %s failed with status %d", program, status).
+			WithHint("its output is above; mend that, and try again")
 	}
 
 	p.freshLogin = true
 	status, err = j.execute(ctx, p, signals)
-	if stageOf(err) == sshhop.StageNotFound {
-		err = fault.New(fault.NotFound, "see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there",
-			"%s is still not found in %s after its installer ran", program, j.label())
+	if fault.StageOf(err) == sshhop.StageNotFound {
+		err = fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", program, j.label()).
+			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
 	}
 	return status, err
 }

@@ -59,7 +59,8 @@ func newJob(c Caller, req Request) (*job, error) {
 		return nil, err
 	}
 	if req.Flags.Devcontainer != "" && j.ws.pod == nil {
-		return nil, fault.New(fault.Usage, "leave it out, or name a folder or a repository", "--devcontainer needs a devpod workspace, and %s is not one", j.Workspace)
+		return nil, fault.New(fault.Usage, "--devcontainer needs a devpod workspace, and %s is not one", j.Workspace).
+			WithHint("leave it out, or name a folder or a repository")
 	}
 	return j, nil
 }

@@ -54,15 +54,18 @@ func (j *job) checkSessionFlags() error {
 	case !j.persistent():
 		return nil
 	case f.Persist != nil && !*f.Persist:
-		return fault.New(fault.Usage, "leave out one of them", "--name and --detach cannot go with --no-persist")
+		return fault.New(fault.Usage, "--name and --detach cannot go with --no-persist").WithHint("leave out one of them")
 	case f.Name != nil && (*f.Name == "" || *f.Name != asSessionName(*f.Name)):
-		return fault.New(fault.Usage, "use up to 48 letters, digits, dots, dashes and _, with no dot or dash first", "%q cannot be a session's name", *f.Name)
+		return fault.New(fault.Usage, "%q cannot be a session's name", *f.Name).
+			WithHint("use up to 48 letters, digits, dots, dashes and _, with no dot or dash first")
 	case f.Timeout != 0 || f.MaxOutput != 0:
-		return fault.New(fault.Usage, "add --no-persist, or end it later with dl end", "--timeout and --max-output cannot go with a persistent session")
+		return fault.New(fault.Usage, "--timeout and --max-output cannot go with a persistent session").
+			WithHint("add --no-persist, or end it later with dl end")
 	case f.Detach && len(f.LocalForward)+len(f.RemoteForward) > 0:
-		return fault.New(fault.Usage, "give them to the line that attaches", "-L and -R end with dl, so they cannot go with --detach")
+		return fault.New(fault.Usage, "-L and -R end with dl, so they cannot go with --detach").
+			WithHint("give them to the line that attaches")
 	case !f.Detach && !f.DryRun && !j.wantsPty():
-		return fault.New(fault.Usage, "run it in a terminal, or add --detach", "a persistent session needs a pty")
+		return fault.New(fault.Usage, "a persistent session needs a pty").WithHint("run it in a terminal, or add --detach")
 	}
 	return nil
 }
@@ -135,8 +138,8 @@ func (j *job) choose(ctx context.Context, want wish, sessions []holder.Session) 
 			return nil, "", j.unreadableSession(*s)
 		}
 		if news := want.news(*s); news != "" {
-			return nil, "", fault.New(fault.Usage, "choose another --name, or attach with: "+j.attachLine(*s),
-				"session %s is already there, and this line asks for %s", name, news)
+			return nil, "", fault.New(fault.Usage, "session %s is already there, and this line asks for %s", name, news).
+				WithHint("choose another --name, or attach with: " + j.attachLine(*s))
 		}
 		j.markInUse(ctx, j.heldFile(s.ID))
 		return s, "", nil
@@ -189,8 +192,8 @@ func sessionNamed(sessions []holder.Session, name string) *holder.Session {
 }
 
 func (j *job) unreadableSession(s holder.Session) error {
-	return fault.New(fault.NoLaunch, "upgrade dl; the session was left as it is",
-		"the record of session %s on %s is damaged, or of a newer format", s.Name, j.shownName())
+	return fault.New(fault.NoLaunch, "the record of session %s on %s is damaged, or of a newer format", s.Name, j.shownName()).
+		WithHint("upgrade dl; the session was left as it is")
 }
 
 func (j *job) identity() holder.Identity {

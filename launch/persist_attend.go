@@ -50,8 +50,8 @@ func (j *job) attend(ctx context.Context, s holder.Session, signals signals) (st
 		return err
 	})
 	detached := "detached from session " + s.Name + ", which goes on"
-	if stageOf(err) == sshhop.StageLeft {
-		return 0, fault.New(fault.NoLaunch, "to return: "+j.attachLine(s), "%s", detached)
+	if fault.StageOf(err) == sshhop.StageLeft {
+		return 0, fault.New(fault.NoLaunch, "%s", detached).WithHint("to return: " + j.attachLine(s))
 	}
 	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == 128+int(syscall.SIGINT) {
 		failure.Msg, failure.Hint = detached, "to return: "+j.attachLine(s)
@@ -85,7 +85,8 @@ func (v *visit) stay(ctx context.Context) (int, error) {
 			quick++ // one may come of two attaches at once
 		}
 	}
-	return 0, fault.New(fault.NoLaunch, "see what tmux says above; the session goes on", "cannot attach to session %s", v.attachment.Session.Name)
+	return 0, fault.New(fault.NoLaunch, "cannot attach to session %s", v.attachment.Session.Name).
+		WithHint("see what tmux says above; the session goes on")
 }
 
 // attach shows the session for as long as it can, and then finds out why it stopped.
@@ -103,7 +104,8 @@ func (v *visit) attach(ctx context.Context) (status int, over bool, err error) {
 		i := slices.IndexFunc(sessions, func(now holder.Session) bool { return now.ID == s.ID })
 		if i < 0 {
 			v.forgetHeld(s.ID)
-			return 0, true, fault.New(fault.NoLaunch, "dl ps lists the sessions", "session %s was ended from elsewhere", s.Name)
+			return 0, true, fault.New(fault.NoLaunch, "session %s was ended from elsewhere", s.Name).
+				WithHint("dl ps lists the sessions")
 		}
 		s = sessions[i]
 	}
@@ -113,10 +115,11 @@ func (v *visit) attach(ctx context.Context) (status int, over bool, err error) {
 		return s.Status, true, v.collect(ctx, s)
 	case s.State == holder.Lost:
 		_ = v.removeSession(ctx, s) // the next launch tries again
-		return 0, true, fault.New(fault.NoLaunch, "start it again; --continue picks up an agent's conversation",
-			"session %s is gone without a status, as after a restart of %s", s.Name, v.shownName())
+		return 0, true, fault.New(fault.NoLaunch, "session %s is gone without a status, as after a restart of %s", s.Name, v.shownName()).
+			WithHint("start it again; --continue picks up an agent's conversation")
 	case s.Owner != v.attachment.Token && s.Owner != v.attachment.Session.Owner:
-		return 0, true, fault.New(fault.NoLaunch, "to take it back: "+v.attachLine(s), "session %s was taken over by another attach", s.Name)
+		return 0, true, fault.New(fault.NoLaunch, "session %s was taken over by another attach", s.Name).
+			WithHint("to take it back: " + v.attachLine(s))
 	}
 	return 0, false, nil
 }

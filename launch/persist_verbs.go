@@ -31,7 +31,8 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 			return err
 		}
 		if !j.wantsPty() {
-			return fault.New(fault.Usage, "run it in a terminal", "session %s still runs, and attaching needs a pty", s.Name)
+			return fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).
+				WithHint("run it in a terminal")
 		}
 		j.markInUse(ctx, j.heldFile(s.ID))
 		return j.rememberHost(ctx)
@@ -78,11 +79,13 @@ func (j *job) session(ctx context.Context, name string) (holder.Session, error) 
 	}
 	switch {
 	case len(sessions) == 0:
-		return holder.Session{}, fault.New(fault.Failed, "--persist starts one", "%s has no session", j.shownName())
+		return holder.Session{}, fault.New(fault.Failed, "%s has no session", j.shownName()).WithHint("--persist starts one")
 	case s == nil && name == "":
-		return holder.Session{}, fault.New(fault.Usage, "name one of: "+sessionNames(sessions), "%s has %d sessions", j.shownName(), len(sessions))
+		return holder.Session{}, fault.New(fault.Usage, "%s has %d sessions", j.shownName(), len(sessions)).
+			WithHint("name one of: " + sessionNames(sessions))
 	case s == nil:
-		return holder.Session{}, fault.New(fault.Failed, "it has: "+sessionNames(sessions), "%s has no session %q", j.shownName(), name)
+		return holder.Session{}, fault.New(fault.Failed, "%s has no session %q", j.shownName(), name).
+			WithHint("it has: " + sessionNames(sessions))
 	case s.State == holder.Unknown:
 		return holder.Session{}, j.unreadableSession(*s)
 	}
@@ -102,14 +105,14 @@ func (j *job) checkNoSession(ctx context.Context, verb string) error {
 	running, err := j.sessionsInTheWay(ctx)
 	if err != nil {
 		failure, _ := errors.AsType[*Error](asError(err))
-		return fault.New(fault.Failed, "add --force to "+verb+" it all the same",
-			"cannot tell whether a session runs in %s: %s", j.label(), cmp.Or(failure.Msg, "interrupted"))
+		return fault.New(fault.Failed, "cannot tell whether a session runs in %s: %s", j.label(), cmp.Or(failure.Msg, "interrupted")).
+			WithHint("add --force to " + verb + " it all the same")
 	}
 	if len(running) == 0 {
 		return nil
 	}
-	return fault.New(fault.Failed, "end it with dl end "+j.accountSpelling()+" "+running[0].Name+", or add --force",
-		"cannot %s %s while a session runs there: %s", verb, j.label(), sessionNames(running))
+	return fault.New(fault.Failed, "cannot %s %s while a session runs there: %s", verb, j.label(), sessionNames(running)).
+		WithHint("end it with dl end " + j.accountSpelling() + " " + running[0].Name + ", or add --force")
 }
 
 func (j *job) sessionsInTheWay(ctx context.Context) ([]holder.Session, error) {

@@ -95,7 +95,7 @@ const limitHint = "put it in a file in the workspace, and name the file instead"
 func checkWords(argv []string, agent *Agent) error {
 	for i, word := range argv {
 		if len(word) > maxWord && (len(word) > maxRowWord || !agent.mayHoldPrompt(word)) {
-			return fault.New(fault.Usage, limitHint, "argument %d is %d bytes, over the limit of 120 KiB", i, len(word))
+			return fault.New(fault.Usage, "argument %d is %d bytes, over the limit of 120 KiB", i, len(word)).WithHint(limitHint)
 		}
 	}
 	return nil
@@ -109,12 +109,14 @@ func checkLimits(argv []string, env variables) error {
 	}
 	for _, v := range env {
 		if len(v.value) > maxWord {
-			return fault.New(fault.Usage, limitHint, "the value of %s is %d bytes, over the limit of 120 KiB", v.name, len(v.value))
+			return fault.New(fault.Usage, "the value of %s is %d bytes, over the limit of 120 KiB", v.name, len(v.value)).
+				WithHint(limitHint)
 		}
 		total += len(v.name) + len(v.value) + 2
 	}
 	if total > maxLaunch {
-		return fault.New(fault.Usage, limitHint, "the arguments and variables are %d bytes in all, over the limit of 1 MiB", total)
+		return fault.New(fault.Usage, "the arguments and variables are %d bytes in all, over the limit of 1 MiB", total).
+			WithHint(limitHint)
 	}
 	return nil
 }

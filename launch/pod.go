@@ -57,7 +57,8 @@ func (j *job) existingPod(id string) (*pod, error) {
 }
 
 func (j *job) noSuchPod(id string) error {
-	return fault.New(fault.NoLaunch, cmp.Or(j.didYouMean(id), "dl ls lists the workspaces"), "there is no devpod workspace %s", id)
+	return fault.New(fault.NoLaunch, "there is no devpod workspace %s", id).
+		WithHint(cmp.Or(j.didYouMean(id), "dl ls lists the workspaces"))
 }
 
 func (j *job) folderPod(path string) (*pod, error) {
@@ -68,7 +69,7 @@ func (j *job) folderPod(path string) (*pod, error) {
 		// Its workspace may have outlived it, and must still be removable.
 		folder = filepath.Clean(path)
 	case !isDir(folder):
-		return nil, fault.New(fault.NoLaunch, "name the folder that holds it", "%s is not a folder", folder)
+		return nil, fault.New(fault.NoLaunch, "%s is not a folder", folder).WithHint("name the folder that holds it")
 	}
 	p.folder = folder
 	isSource := func(ws *devpod.Workspace) bool { return sameFolder(ws.Source.Folder, folder) }
@@ -78,7 +79,8 @@ func (j *job) folderPod(path string) (*pod, error) {
 		if i := slices.IndexFunc(all, isSource); i >= 0 {
 			id = all[i].ID
 		} else if err != nil {
-			return nil, fault.New(fault.NoLaunch, "check the path; a directory on a host is host:dir", "cannot use the folder %s: %v", folder, textfile.Cause(err))
+			return nil, fault.New(fault.NoLaunch, "cannot use the folder %s: %w", folder, textfile.Cause(err)).
+				WithHint("check the path; a directory on a host is host:dir")
 		}
 	}
 	return p, p.claim(id, isSource)
@@ -140,7 +142,8 @@ func (p *pod) claim(id string, isSource func(*devpod.Workspace) bool) error {
 		}
 	}
 	if p.id == "" {
-		return fault.New(fault.NoLaunch, "remove one of them with dl rm", "the ids %s both belong to other sources", strings.Join(ids, " and "))
+		return fault.New(fault.NoLaunch, "the ids %s both belong to other sources", strings.Join(ids, " and ")).
+			WithHint("remove one of them with dl rm")
 	}
 	return nil
 }
@@ -156,7 +159,7 @@ func (p *pod) reload() (err error) {
 }
 
 func unreadablePod(id string, err error) error {
-	return fault.New(fault.NoLaunch, "mend it, or run: devpod delete --force "+id, "%v", err)
+	return fault.New(fault.NoLaunch, "%w", err).WithHint("mend it, or run: devpod delete --force " + id)
 }
 
 // hasCopy reports whether the workspace works on a copy of its folder, elsewhere.

@@ -17,7 +17,8 @@ import (
 func (j *job) devpodCLI() (devpod.CLI, error) {
 	cli := devpod.CLI{Program: j.program("devpod"), Context: j.ws.pod.store.Context, Log: j.UI.Note}
 	if cli.Program.Path == "" {
-		return cli, fault.New(fault.NoLaunch, "install it from https://github.com/skevetter/devpod/releases, then run: devpod provider add docker", "devpod is not installed")
+		return cli, fault.New(fault.NoLaunch, "devpod is not installed").
+			WithHint("install it from https://github.com/skevetter/devpod/releases, then run: devpod provider add docker")
 	}
 	return cli, nil
 }
@@ -70,7 +71,7 @@ func (j *job) enterPod(ctx context.Context) error {
 		return err
 	}
 	err := j.connect(ctx)
-	if stage := stageOf(err); stage != sshhop.StageProxy && stage != sshhop.StageNetwork {
+	if stage := fault.StageOf(err); stage != sshhop.StageProxy && stage != sshhop.StageNetwork {
 		return err
 	}
 	// The container may be gone, or on a machine that only devpod up starts.
@@ -140,7 +141,8 @@ func (j *job) buildIfNeeded(ctx context.Context) error {
 	case exists(j.podFile("building")):
 		j.UI.Warn("the last build of " + p.id + " did not finish; building it again")
 	default:
-		return fault.New(fault.NoLaunch, "rebuild it: dl recreate devpod:"+p.id, "%s is half-built: its devpod up never finished", p.id)
+		return fault.New(fault.NoLaunch, "%s is half-built: its devpod up never finished", p.id).
+			WithHint("rebuild it: dl recreate devpod:" + p.id)
 	}
 	return j.build(ctx)
 }
@@ -230,7 +232,8 @@ func (j *job) devcontainer() (string, error) {
 		file = filepath.Join(file, "devcontainer.json")
 	}
 	if folder != "" && !exists(filepath.Join(folder, file)) {
-		return "", fault.New(fault.Usage, "give a folder's name under .devcontainer, or a path from the project's root", "there is no %s in %s", file, folder)
+		return "", fault.New(fault.Usage, "there is no %s in %s", file, folder).
+			WithHint("give a folder's name under .devcontainer, or a path from the project's root")
 	}
 	return filepath.Clean(file), nil
 }
@@ -252,5 +255,6 @@ func (j *job) checkDevcontainer() error {
 	if filepath.Clean(used) == asked {
 		return nil
 	}
-	return fault.New(fault.NoLaunch, "rebuild it: dl recreate devpod:"+p.id+" --devcontainer "+asked, "%s was not built from %s", p.id, asked)
+	return fault.New(fault.NoLaunch, "%s was not built from %s", p.id, asked).
+		WithHint("rebuild it: dl recreate devpod:" + p.id + " --devcontainer " + asked)
 }

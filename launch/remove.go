@@ -25,7 +25,8 @@ func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 func (j *job) remove(ctx context.Context, force bool) error {
 	switch p := j.ws.pod; {
 	case p == nil && j.branch() == "":
-		return fault.New(fault.Failed, "add --branch to remove a worktree there", "cannot remove %s: it is not a devpod workspace", j.Workspace)
+		return fault.New(fault.Failed, "cannot remove %s: it is not a devpod workspace", j.Workspace).
+			WithHint("add --branch to remove a worktree there")
 	case j.branch() == "":
 		return j.withPod(ctx, func(ctx context.Context) error { return j.removePod(ctx, force) })
 	case p != nil && p.record == nil:
@@ -72,9 +73,10 @@ func (j *job) checkUnused(ctx context.Context, verb string) error {
 	unlock, err := state.TryLock(lock)
 	switch {
 	case err != nil:
-		return fault.New(fault.Failed, "check that file's owner and mode, or "+forceHint(verb), "cannot tell whether another launch is using %s: %v", j.label(), err)
+		return fault.New(fault.Failed, "cannot tell whether another launch is using %s: %w", j.label(), err).
+			WithHint("check that file's owner and mode, or " + forceHint(verb))
 	case unlock == nil:
-		return fault.New(fault.Failed, "let it end, or "+forceHint(verb), "another launch is using %s", j.label())
+		return fault.New(fault.Failed, "another launch is using %s", j.label()).WithHint("let it end, or " + forceHint(verb))
 	}
 	j.inUse = append(j.inUse, unlock)
 	return nil
@@ -173,14 +175,14 @@ func (j *job) checkUnsaved(ctx context.Context, verb string) error {
 	case found.Any():
 		return refusal(label, verb, found, "only what was pushed would stay")
 	case err != nil:
-		return fault.New(fault.Failed, hint, "git cannot tell whether %s has unsaved work: %v", label, err)
+		return fault.New(fault.Failed, "git cannot tell whether %s has unsaved work: %w", label, err).WithHint(hint)
 	}
 	return nil
 }
 
 // refusal explains why verb spares the place named label, and what --force would leave of it.
 func refusal(label, verb string, found git.Obstacles, stays string) error {
-	return fault.New(fault.Failed, found.Remedy()+", or "+forceHint(verb)+"; "+stays, "%s %v", label, found)
+	return fault.New(fault.Failed, "%s %v", label, found).WithHint(found.Remedy() + ", or " + forceHint(verb) + "; " + stays)
 }
 
 func forceHint(verb string) string {

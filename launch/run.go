@@ -35,7 +35,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	}
 
 	status, err = j.execute(ctx, p, signals)
-	if stageOf(err) == sshhop.StageNotFound && req.Agent != nil {
+	if fault.StageOf(err) == sshhop.StageNotFound && req.Agent != nil {
 		status, err = j.executeMissing(ctx, p, signals)
 	}
 	if req.Flags.Rm {
@@ -84,11 +84,14 @@ func (j *job) checkFlags() error {
 	f := j.Flags
 	switch {
 	case f.Rm && j.persistent():
-		return fault.New(fault.Usage, "add --no-persist, or leave out --rm and use dl rm later", "--rm cannot go with a persistent session")
+		return fault.New(fault.Usage, "--rm cannot go with a persistent session").
+			WithHint("add --no-persist, or leave out --rm and use dl rm later")
 	case f.Rm && j.ws.pod == nil && f.Branch == nil:
-		return fault.New(fault.Usage, "add --branch, or leave out --rm", "--rm removes a devpod workspace or a worktree, and %s is neither", j.Workspace)
+		return fault.New(fault.Usage, "--rm removes a devpod workspace or a worktree, and %s is neither", j.Workspace).
+			WithHint("add --branch, or leave out --rm")
 	case f.Credentials != nil && *f.Credentials && j.Agent == nil:
-		return fault.New(fault.Usage, "launch with aid, or pass a variable with -e NAME", "--credentials needs an agent, and dl never guesses one")
+		return fault.New(fault.Usage, "--credentials needs an agent, and dl never guesses one").
+			WithHint("launch with aid, or pass a variable with -e NAME")
 	}
 	return j.checkSessionFlags()
 }

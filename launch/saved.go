@@ -48,7 +48,7 @@ func SetEnv(ctx context.Context, c Caller, req Request, words []string) error {
 			return err
 		}
 		if len(vars) == 0 {
-			return fault.New(fault.Usage, "give NAME=value, a NAME to copy, or --env-file FILE", "there is nothing to save")
+			return fault.New(fault.Usage, "there is nothing to save").WithHint("give NAME=value, a NAME to copy, or --env-file FILE")
 		}
 		return j.save(ctx, vars)
 	})
@@ -59,7 +59,7 @@ func UnsetEnv(ctx context.Context, c Caller, req Request, names []string) error 
 	return runVerb(ctx, c, req, func(j *job, ctx context.Context) error {
 		for _, word := range names {
 			if name, _, found := strings.Cut(word, "="); found {
-				return fault.New(fault.Usage, "give the name alone", "unset takes no value for %s", name)
+				return fault.New(fault.Usage, "unset takes no value for %s", name).WithHint("give the name alone")
 			}
 		}
 		var removed, absent []string
@@ -86,7 +86,8 @@ func UnsetEnv(ctx context.Context, c Caller, req Request, names []string) error 
 func (j *job) variablesToSave(words []string) (variables, error) {
 	vars, absent, err := j.askedVariables(words)
 	if len(absent) > 0 {
-		return nil, fault.New(fault.Usage, "export it, or write "+absent[0]+"=value", "%s is not set here, so nothing was saved", absent[0])
+		return nil, fault.New(fault.Usage, "%s is not set here, so nothing was saved", absent[0]).
+			WithHint("export it, or write " + absent[0] + "=value")
 	}
 	if err != nil {
 		return nil, err
@@ -94,7 +95,8 @@ func (j *job) variablesToSave(words []string) (variables, error) {
 	for _, v := range vars {
 		// JSON would change it without a word.
 		if !utf8.ValidString(v.value) {
-			return nil, fault.New(fault.Usage, "pass it with --env on each launch", "the value of %s is not UTF-8, so nothing was saved", v.name)
+			return nil, fault.New(fault.Usage, "the value of %s is not UTF-8, so nothing was saved", v.name).
+				WithHint("pass it with --env on each launch")
 		}
 	}
 	vars = j.withoutBarred(vars)

@@ -91,9 +91,10 @@ func changePod(ctx context.Context, c Caller, req Request, verb string, force bo
 	return runVerb(ctx, c, req, func(j *job, ctx context.Context) error {
 		switch {
 		case j.ws.pod == nil:
-			return fault.New(fault.Failed, "dl ls shows each workspace's kind", "cannot %s %s: it is not a devpod workspace", verb, j.Workspace)
+			return fault.New(fault.Failed, "cannot %s %s: it is not a devpod workspace", verb, j.Workspace).
+				WithHint("dl ls shows each workspace's kind")
 		case j.branch() != "":
-			return fault.New(fault.Usage, "leave out --branch", "%s acts on a whole workspace, not on a worktree", verb)
+			return fault.New(fault.Usage, "%s acts on a whole workspace, not on a worktree", verb).WithHint("leave out --branch")
 		}
 		return j.withPod(ctx, func(ctx context.Context) error {
 			if j.ws.pod.record == nil {

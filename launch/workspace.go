@@ -48,8 +48,8 @@ func (j *job) resolve() (err error) {
 		j.ws.pod, err = j.folderPod(j.abs(base, string(s)))
 	case spelling.Repo:
 		if folder := j.ws.Target; !j.ws.Defined && s.URL == "" && isDir(j.abs(base, folder)) {
-			return fault.New(fault.Usage, "write ./"+folder+" for the folder, or github.com/"+folder+" for the repository",
-				"%s is both a folder here and a repository's name", folder)
+			return fault.New(fault.Usage, "%s is both a folder here and a repository's name", folder).
+				WithHint("write ./" + folder + " for the folder, or github.com/" + folder + " for the repository")
 		}
 		j.ws.pod, err = j.repoPod(s)
 	case spelling.Devpod:
@@ -95,7 +95,7 @@ func (j *job) resolveName(name string) (err error) {
 	for _, m := range slices.DeleteFunc(saved, machines.Machine.Disabled) {
 		host, err := spelling.ParseTarget(m.Target)
 		if err != nil {
-			return fault.New(fault.Usage, "mend it in herdr", "saved machine %q: %v", name, err)
+			return fault.New(fault.Usage, "saved machine %q: %w", name, err).WithHint("mend it in herdr")
 		}
 		if !slices.Contains(hosts, host) {
 			hosts = append(hosts, host)
@@ -110,9 +110,10 @@ func (j *job) resolveName(name string) (err error) {
 	}
 	switch {
 	case len(spellings) > 1:
-		return fault.New(fault.Usage, "write the one that you mean", "%q could be %s", name, strings.Join(spellings, " or "))
+		return fault.New(fault.Usage, "%q could be %s", name, strings.Join(spellings, " or ")).
+			WithHint("write the one that you mean")
 	case len(spellings) == 0:
-		return fault.New(fault.NoLaunch, "enable it in herdr", "the saved machine %q is disabled", name)
+		return fault.New(fault.NoLaunch, "the saved machine %q is disabled", name).WithHint("enable it in herdr")
 	case isPod:
 		j.ws.pod, err = j.existingPod(name)
 		return err

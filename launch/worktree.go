@@ -23,7 +23,7 @@ func (j *job) gitWorktree() git.Worktree {
 // that only the branch has is no obstacle: it comes back as rest.
 func (j *job) inRepository(run func(git.Shell) error) (rest string, err error) {
 	err = run(j.shell(j.startDirs()))
-	if cwd := j.Flags.Cwd; stageOf(err) == sshhop.StageDir && cwd != "" && !path.IsAbs(cwd) && cwd[0] != '~' {
+	if cwd := j.Flags.Cwd; fault.StageOf(err) == sshhop.StageDir && cwd != "" && !path.IsAbs(cwd) && cwd[0] != '~' {
 		return cwd, run(j.shell(j.dirs(j.ws.Dir)))
 	}
 	return "", err
@@ -99,7 +99,7 @@ func (j *job) worktreeError(verb string, err error) error {
 	if verb == "remove" && failure.Code == git.GitFailed {
 		hint = "look for yourself, then add --force"
 	}
-	return fault.New(fault.NoLaunch, hint, "cannot %s the worktree for %s: %v", verb, j.branch(), failure)
+	return fault.New(fault.NoLaunch, "cannot %s the worktree for %s: %w", verb, j.branch(), failure).WithHint(hint)
 }
 
 // worktreeFile is the lock that every launch in the worktree shares. The

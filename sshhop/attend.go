@@ -132,8 +132,8 @@ func (c *running) follow(ctx context.Context, events <-chan os.Signal) (int, err
 		case err := <-c.out.failed:
 			return c.outputFailed(ctx, err)
 		case <-c.left:
-			return 0, transport.Fail(StageLeft, "run the same line to connect again; if the link was dead, the command may still run there",
-				"left %s at your request", c.hop.name())
+			return 0, transport.Fail(StageLeft, "left %s at your request", c.hop.name()).
+				WithHint("run the same line to connect again; if the link was dead, the command may still run there")
 		case <-ctx.Done():
 			return c.cancelled(ctx)
 		}

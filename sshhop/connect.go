@@ -113,9 +113,11 @@ func (h *Hop) explain(err error) error {
 	case err == nil || stageOf(err) != "":
 		return err
 	case errors.Is(err, transport.ErrLost):
-		return transport.Fail(StageNetwork, "check the network, and try again", "lost the connection to %s before the command started", h.name())
+		return transport.Fail(StageNetwork, "lost the connection to %s before the command started", h.name()).
+			WithHint("check the network, and try again")
 	default:
-		return transport.Fail(transport.StageShell, "run it again with -v to see each step", "cannot start a session on %s: %v", h.name(), err)
+		return transport.Fail(transport.StageShell, "cannot start a session on %s: %w", h.name(), err).
+			WithHint("run it again with -v to see each step")
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *running) cancelled(ctx context.Context) (int, error) {
 			return 0, err
 		}
 	}
-	return 0, transport.Fail(StageLeft, "run it again", "the command on %s was called off", c.hop.name())
+	return 0, transport.Fail(StageLeft, "the command on %s was called off", c.hop.name()).WithHint("run it again")
 }
 
 // mayStillRun is the error for a command that dl has to leave without having
@@ -77,7 +77,7 @@ func (c *running) mayStillRun(stage Stage, format string, args ...any) error {
 	if c.cmd.TTY && stage == StageLost && !c.cmd.Resumable {
 		hint += "; with --persist you can return to a command after a drop"
 	}
-	failure := transport.Fail(stage, hint, format+"; the command may still run there", args...)
+	failure := transport.Fail(stage, format+"; the command may still run there", args...).WithHint(hint)
 	failure.MayStillRun = true
 	return failure
 }
@@ -91,7 +91,8 @@ func (c *running) inputFailed(ctx context.Context, cause error) error {
 }
 
 func inputLost(cause error) error {
-	return transport.Fail(transport.StageInput, "check where the input comes from, or add </dev/null", "cannot read the command's input: %v", cause)
+	return transport.Fail(transport.StageInput, "cannot read the command's input: %w", cause).
+		WithHint("check where the input comes from, or add </dev/null")
 }
 
 func (c *running) outputFailed(ctx context.Context, err error) (int, error) {
@@ -121,8 +122,9 @@ func (c *running) outputLost(err error) (int, error) {
 	case c.hungUp(err):
 		return 128 + int(syscall.SIGHUP), nil
 	case errors.Is(err, errTooMuch):
-		return 0, transport.Fail(StageLimit, moreOutput, "%s", tooMuch(c.cmd.MaxOutput))
+		return 0, transport.Fail(StageLimit, "%s", tooMuch(c.cmd.MaxOutput)).WithHint(moreOutput)
 	default:
-		return 0, transport.Fail(transport.StageOutput, "check where the output goes", "cannot pass on the command's output: %v", err)
+		return 0, transport.Fail(transport.StageOutput, "cannot pass on the command's output: %w", err).
+			WithHint("check where the output goes")
 	}
 }

@@ -19,7 +19,7 @@ func (h *Hop) parseForwards() error {
 		h.forwards = append(h.forwards, f)
 	}
 	if h.dest.Local && len(h.forwards) > 0 {
-		return transport.Fail(StageConfig, "leave out -L and -R", "there is no hop to forward through on this machine")
+		return transport.Fail(StageConfig, "there is no hop to forward through on this machine").WithHint("leave out -L and -R")
 	}
 	return nil
 }

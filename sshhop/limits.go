@@ -39,8 +39,8 @@ func (c *running) enforceTimeout(ctx context.Context) error {
 	case c.drain(ctx, 4*lastOutputWait):
 		return nil
 	default:
-		return transport.Fail(StageLimit, "redirect the output of what it leaves running, or "+moreTime,
-			"the command has ended, but its output was still open after %v", c.cmd.Timeout)
+		return transport.Fail(StageLimit, "the command has ended, but its output was still open after %v", c.cmd.Timeout).
+			WithHint("redirect the output of what it leaves running, or " + moreTime)
 	}
 }
 
@@ -57,5 +57,5 @@ func (c *running) limitReached(ctx context.Context, what, hint string, endErr er
 		return c.mayStillRun(StageLimit, "%s, and %s %v", what, c.hop.name(), endErr)
 	}
 	c.drain(ctx, 4*lastOutputWait)
-	return transport.Fail(StageLimit, hint, "%s and was ended", what)
+	return transport.Fail(StageLimit, "%s and was ended", what).WithHint(hint)
 }

@@ -72,13 +72,14 @@ type run struct {
 func validate(cmd *Command) error {
 	for _, entry := range cmd.Env {
 		if name, _, _ := strings.Cut(entry, "="); !shell.IsName(name) {
-			return transport.Fail(StageConfig, "use letters, digits and _, with no digit first", "%q cannot be the name of a variable", name)
+			return transport.Fail(StageConfig, "%q cannot be the name of a variable", name).
+				WithHint("use letters, digits and _, with no digit first")
 		}
 	}
 	for _, words := range [][]string{cmd.Argv, cmd.Env, cmd.Dirs} {
 		for _, word := range words {
 			if strings.ContainsRune(word, 0) {
-				return transport.Fail(StageConfig, "send binary data through stdin", "an argument or a value holds a NUL byte")
+				return transport.Fail(StageConfig, "an argument or a value holds a NUL byte").WithHint("send binary data through stdin")
 			}
 		}
 	}

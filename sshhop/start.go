@@ -174,8 +174,8 @@ func (r *run) unheard(err error) error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		cause = "; now: " + failure.Msg
 	}
-	return transport.Fail(StageLost, "check on "+r.hop.name()+" whether it ran before you run it again",
-		"lost the connection to %s as the command was starting%s", r.hop.name(), cause)
+	return transport.Fail(StageLost, "lost the connection to %s as the command was starting%s", r.hop.name(), cause).
+		WithHint("check on " + r.hop.name() + " whether it ran before you run it again")
 }
 
 func (r *run) refusal(note shell.Note, login shell.Login) error {
@@ -185,17 +185,19 @@ func (r *run) refusal(note shell.Note, login shell.Login) error {
 	}
 	switch note.Kind {
 	case shell.NoDir:
-		return transport.Fail(StageDir, "check the path, or make the directory first",
-			"cannot enter the directory %q on %s", r.cmd.Dirs[min(note.Arg(0), len(r.cmd.Dirs)-1)], where)
+		return transport.Fail(StageDir, "cannot enter the directory %q on %s", r.cmd.Dirs[min(note.Arg(0), len(r.cmd.Dirs)-1)], where).
+			WithHint("check the path, or make the directory first")
 	case shell.NoExec:
-		return transport.Fail(StageNoExec, "check that it is a file that you may execute", "cannot run %s on %s", name, where)
+		return transport.Fail(StageNoExec, "cannot run %s on %s", name, where).
+			WithHint("check that it is a file that you may execute")
 	case shell.NotFound:
 		hint := "install it there, or give its full path; for a shell line, use sh -c 'LINE'"
 		if login.Trouble != "" {
 			hint = login.Trouble + ", so PATH may be short; mend them, or give the command's full path"
 		}
-		return transport.Fail(StageNotFound, hint, "%s was not found on %s", name, where)
+		return transport.Fail(StageNotFound, "%s was not found on %s", name, where).WithHint(hint)
 	default:
-		return transport.Fail(transport.StageShell, "check that the host's /bin/sh is a POSIX shell", "the launch failed on %s before the command started", where)
+		return transport.Fail(transport.StageShell, "the launch failed on %s before the command started", where).
+			WithHint("check that the host's /bin/sh is a POSIX shell")
 	}
 }

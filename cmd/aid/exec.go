@@ -26,7 +26,7 @@ func execDL(req launch.Request) error {
 	environ := append(cli.WithoutHint(os.Environ()), cli.HintVariable+req.Agent.ID)
 	err = syscall.Exec(path, argv, environ)
 	if errors.Is(err, syscall.E2BIG) {
-		return cli.Usage("one argument may hold 120 KiB, and a launch 1 MiB in all", "the command line is too long")
+		return cli.BadUsage("the command line is too long").WithHint("one argument may hold 120 KiB, and a launch 1 MiB in all")
 	}
 	return &launch.Error{Code: 126, Msg: fmt.Sprintf("cannot run %s: %v", path, err), Hint: hint}
 }

@@ -54,9 +54,9 @@ func checkOrder(line cli.Line) error {
 		switch {
 		case flag.After < 2: // the first word is the workspace
 		case flag.After < len(line.Words):
-			return cli.Usage(quoteHint, "%s stands between two words of the prompt", cli.Shorten(flag.Spelt))
+			return cli.BadUsage("%s stands between two words of the prompt", cli.Shorten(flag.Spelt)).WithHint(quoteHint)
 		case slices.Contains([]string{"yolo", "rm", "credentials", "install"}, flag.Name):
-			return cli.Usage(quoteHint, "%s is not taken after the prompt, where it may be part of it", flag.Spelt)
+			return cli.BadUsage("%s is not taken after the prompt, where it may be part of it", flag.Spelt).WithHint(quoteHint)
 		}
 	}
 	return nil

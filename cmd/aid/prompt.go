@@ -14,7 +14,8 @@ const maxPrompt = 120 << 10
 func (o options) prompt() (string, error) {
 	prompt := strings.Join(o.Words, " ")
 	if prompt != "" && o.Prompt+o.PromptFile != "" || o.Prompt != "" && o.PromptFile != "" {
-		return "", cli.Usage("give one of prompt words, --prompt and --prompt-file; quote a --prompt of several words", "more than one prompt")
+		return "", cli.BadUsage("more than one prompt").
+			WithHint("give one of prompt words, --prompt and --prompt-file; quote a --prompt of several words")
 	}
 	prompt += o.Prompt
 	if o.PromptFile != "" {
@@ -24,7 +25,8 @@ func (o options) prompt() (string, error) {
 		}
 	}
 	if len(prompt) > maxPrompt {
-		return "", cli.Usage("put the text in a file in the workspace, and name that in the prompt", "the prompt is over the limit of 120 KiB")
+		return "", cli.BadUsage("the prompt is over the limit of 120 KiB").
+			WithHint("put the text in a file in the workspace, and name that in the prompt")
 	}
 	return prompt, nil
 }
@@ -34,11 +36,11 @@ func readPrompt(path string) (string, error) {
 	text, err := cli.ReadText(path)
 	switch {
 	case err != nil:
-		return "", cli.Usage(hint, "cannot read the prompt file %q: %v", path, err)
+		return "", cli.BadUsage("cannot read the prompt file %q: %w", path, err).WithHint(hint)
 	case strings.TrimSpace(text) == "":
-		return "", cli.Usage(hint, "the prompt file %q is empty", path)
+		return "", cli.BadUsage("the prompt file %q is empty", path).WithHint(hint)
 	case strings.Contains(text, "\x00"):
-		return "", cli.Usage(hint, "the prompt file %q holds a NUL byte", path)
+		return "", cli.BadUsage("the prompt file %q holds a NUL byte", path).WithHint(hint)
 	}
 	return strings.TrimRight(text, "\n"), nil
 }

@@ -23,11 +23,12 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 	argv, err := row.Argv(ask)
 	switch {
 	case err != nil:
-		return launch.Request{}, cli.Usage(listHint, "%v", err)
+		return launch.Request{}, cli.BadUsage("%w", err).WithHint(listHint)
 	case row.NeverAsks && o.Yolo != nil && !*o.Yolo:
-		return launch.Request{}, cli.Usage(listHint, "%s cannot ask for approval, as --no-yolo wants", row.Name)
+		return launch.Request{}, cli.BadUsage("%s cannot ask for approval, as --no-yolo wants", row.Name).WithHint(listHint)
 	case o.Install && row.Installer == "":
-		return launch.Request{}, cli.Usage("install it in the workspace yourself, and leave out --install", "no installer is known for %s", row.Name)
+		return launch.Request{}, cli.BadUsage("no installer is known for %s", row.Name).
+			WithHint("install it in the workspace yourself, and leave out --install")
 	}
 	return launch.Request{
 		Workspace: o.WS,
@@ -60,7 +61,8 @@ func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, erro
 	}
 	row, ok := defaults.Table.Find(name)
 	if !ok {
-		return row, cli.Usage(cli.Suggest(name, defaults.Table.Names(), "aid --list shows the agents"), "unknown agent %q%s", cli.Shorten(name), source)
+		return row, cli.BadUsage("unknown agent %q%s", cli.Shorten(name), source).
+			WithHint(cli.Suggest(name, defaults.Table.Names(), "aid --list shows the agents"))
 	}
 	return row, nil
 }

@@ -15,7 +15,7 @@ type endVerb struct {
 
 func (v *endVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
 	if v.Name == "" {
-		return 0, cli.Usage("dl ps lists the sessions", "the session's name is empty")
+		return 0, cli.BadUsage("the session's name is empty").WithHint("dl ps lists the sessions")
 	}
 	return 0, launch.End(ctx, c, v.request(v.WS), v.Name)
 }

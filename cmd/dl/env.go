@@ -24,13 +24,13 @@ func (v *envVerb) run(ctx context.Context, c launch.Caller, out *output) (int, e
 	req.Flags.Branch, req.Flags.EnvFile = v.Branch, v.EnvFile
 	switch {
 	case v.EnvFile != nil && v.Action != "set":
-		return 0, cli.Usage(usage, "--env-file goes only with set")
+		return 0, cli.BadUsage("--env-file goes only with set").WithHint(usage)
 	case v.Action == "":
 		return 0, v.show(ctx, c, out, req)
 	case v.JSON:
-		return 0, cli.Usage(usage, "--json does not go with %s", v.Action)
+		return 0, cli.BadUsage("--json does not go with %s", v.Action).WithHint(usage)
 	case len(v.Words)+len(v.EnvFile) == 0:
-		return 0, cli.Usage(usage, "no variable to %s", v.Action)
+		return 0, cli.BadUsage("no variable to %s", v.Action).WithHint(usage)
 	case v.Action == "set":
 		return 0, launch.SetEnv(ctx, c, req, v.Words)
 	}

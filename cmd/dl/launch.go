@@ -30,7 +30,7 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 	case l.Version:
 		return 0, out.print(cli.Version("dl"))
 	case l.argv != nil && len(l.argv) == 0:
-		return 0, cli.Usage("name a command, or leave out -- for a shell", "nothing follows --")
+		return 0, cli.BadUsage("nothing follows --").WithHint("name a command, or leave out -- for a shell")
 	case l.WS == "":
 		return 0, l.pick(c)
 	}

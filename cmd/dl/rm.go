@@ -18,7 +18,7 @@ type rmVerb struct {
 func (v *rmVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
 	req := v.request(v.WS)
 	if v.Cwd != "" && v.Branch == nil {
-		return 0, cli.Usage("add --branch, or leave out --cwd", "--cwd only says where a worktree's repository is")
+		return 0, cli.BadUsage("--cwd only says where a worktree's repository is").WithHint("add --branch, or leave out --cwd")
 	}
 	req.Flags.Branch, req.Flags.Cwd = v.Branch, v.Cwd
 	return 0, launch.Remove(ctx, c, req, v.Force)

@@ -93,7 +93,7 @@ func (c command) parse() error {
 		return err
 	}
 	if err == nil && c.line.Rest != nil {
-		err = cli.Usage("usage: "+c.grammar.Synopsis(), "%s takes no command after --", c.verb.name)
+		err = cli.BadUsage("%s takes no command after --", c.verb.name).WithHint("usage: " + c.grammar.Synopsis())
 	}
 	// dl box rm -rf build was hardly meant for our rm.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && c.verbSecond && len(c.line.Words) > 0 {
@@ -107,12 +107,12 @@ func strayWords(words []string) error {
 	ws, second := cli.Shorten(words[0]), cli.Shorten(words[1])
 	hint := fmt.Sprintf("a command goes after --, as in: dl %s -- %s", ws, second)
 	if name := cli.Nearest(second, verbNames()); name != "" {
-		return cli.Usage("did you mean "+name+"? If not, "+hint, "unknown verb %q", second)
+		return cli.BadUsage("unknown verb %q", second).WithHint("did you mean " + name + "? If not, " + hint)
 	}
 	if name := cli.Nearest(ws, verbNames()); name != "" {
-		return cli.Usage("did you mean "+name+"? If not, "+hint, "unknown verb %q", ws)
+		return cli.BadUsage("unknown verb %q", ws).WithHint("did you mean " + name + "? If not, " + hint)
 	}
-	return cli.Usage(hint, "unexpected argument %q", second)
+	return cli.BadUsage("unexpected argument %q", second).WithHint(hint)
 }
 
 // complete answers a Tab on the word typed after args.

@@ -35,9 +35,9 @@ func (g *Grammar) Parse(line Line) error {
 	}
 	switch {
 	case errors.Is(err, errEmpty):
-		return Usage(unsetHint, "%v", err)
+		return BadUsage("%w", err).WithHint(unsetHint)
 	case err != nil:
-		return Usage(g.helpHint(), "%v", err)
+		return BadUsage("%w", err).WithHint(g.helpHint())
 	}
 	return nil
 }
@@ -47,11 +47,11 @@ const unsetHint = "if it came from a shell variable, check that the variable is 
 func (g *Grammar) checkFlag(f Flag) error {
 	switch {
 	case f.model == nil:
-		return Usage(Suggest(f.Spelt, g.longFlags(), g.helpHint()), "unknown flag %s", Shorten(f.Spelt))
+		return BadUsage("unknown flag %s", Shorten(f.Spelt)).WithHint(Suggest(f.Spelt, g.longFlags(), g.helpHint()))
 	case f.lacksValue():
-		return Usage(fmt.Sprintf("write --%s=%s", f.Name, placeholder(f.model.Value)), "%s needs a value", f.Spelt)
+		return BadUsage("%s needs a value", f.Spelt).WithHint(fmt.Sprintf("write --%s=%s", f.Name, placeholder(f.model.Value)))
 	case f.hasValue && f.model.IsBool():
-		return Usage("write "+f.Spelt+" alone", "%s takes no value", f.Spelt)
+		return BadUsage("%s takes no value", f.Spelt).WithHint("write " + f.Spelt + " alone")
 	}
 	return nil
 }
@@ -60,17 +60,17 @@ func (g *Grammar) checkWords(words []string) error {
 	for i, word := range words {
 		switch arg := g.argument(i); {
 		case arg == nil:
-			return Usage("usage: "+g.Synopsis(), "unexpected argument %q", Shorten(word))
+			return BadUsage("unexpected argument %q", Shorten(word)).WithHint("usage: " + g.Synopsis())
 		case word == "" && !arg.IsSlice():
-			return Usage(unsetHint, "the %s is empty", noun(arg))
+			return BadUsage("the %s is empty", noun(arg)).WithHint(unsetHint)
 		case !arg.IsSlice():
 			if err := checkChoice(arg, word); err != nil {
-				return Usage(Suggest(word, choices(placeholder(arg)), "usage: "+g.Synopsis()), "%v", err)
+				return BadUsage("%w", err).WithHint(Suggest(word, choices(placeholder(arg)), "usage: "+g.Synopsis()))
 			}
 		}
 	}
 	if next := g.argument(len(words)); next != nil && next.Required && next.Position == len(words) {
-		return Usage("usage: "+g.Synopsis(), "the %s is missing", noun(next))
+		return BadUsage("the %s is missing", noun(next)).WithHint("usage: " + g.Synopsis())
 	}
 	return nil
 }

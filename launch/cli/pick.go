@@ -33,7 +33,8 @@ func Pick(program, sshConfig string) (string, error) {
 	tty := int(os.Stdin.Fd())
 	group, err := unix.IoctlGetInt(tty, unix.TIOCGPGRP)
 	if err != nil || group != syscall.Getpgrp() || !IsTerminal(os.Stderr) {
-		return "", Usage("name one, as in `"+program+" box`; dl ls lists them", "no workspace given, and no terminal to pick one on")
+		return "", BadUsage("no workspace given, and no terminal to pick one on").
+			WithHint("name one, as in `" + program + " box`; dl ls lists them")
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -30,9 +30,16 @@ func Report(w io.Writer, program string, err error) int {
 	return failure.Code
 }
 
-// Usage is an error in the command line.
+// BadUsage is an error in the command line. Give it its hint with WithHint.
+func BadUsage(format string, args ...any) *launch.Error {
+	return fault.New(fault.Usage, format, args...)
+}
+
+// Usage is an error in the command line, with its hint.
+//
+// Deprecated: use [BadUsage], which takes the message first.
 func Usage(hint, format string, args ...any) error {
-	return fault.New(fault.Usage, hint, format, args...)
+	return BadUsage(format, args...).WithHint(hint)
 }
 
 // Printable disarms the control characters in text that may come from a file

@@ -116,7 +116,8 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 		err = os.Rename(tmp, dir)
 	}
 	if err != nil {
-		return Result{}, fault.New(fault.NoLaunch, "try again; the cache in "+cache+" is safe to delete", "cannot clone %s: %v", repo.Key(), err)
+		return Result{}, fault.New(fault.NoLaunch, "cannot clone %s: %w", repo.Key(), err).
+			WithHint("try again; the cache in " + cache + " is safe to delete")
 	}
 	return made, nil
 }

@@ -46,7 +46,7 @@ func (s Store) AskDefault(ctx context.Context, repo spelling.Repo) (string, erro
 // reach finds the first of repo's URLs that answers, and its default branch.
 func (s *Store) reach(ctx context.Context, repo spelling.Repo) (url, branch string, err error) {
 	if s.Git.Path == "" {
-		return "", "", fault.New(fault.NoLaunch, "install it, as with: sudo apt install git", "git is not installed")
+		return "", "", fault.New(fault.NoLaunch, "git is not installed").WithHint("install it, as with: sudo apt install git")
 	}
 	url, refs, failures := s.listHead(ctx, repo.URLs())
 	// A question cannot share the terminal with a progress line, so the first try has none.
@@ -56,12 +56,14 @@ func (s *Store) reach(ctx context.Context, repo spelling.Repo) (url, branch stri
 		url, refs, failures = s.listHead(ctx, repo.URLs())
 	}
 	if url == "" {
-		return "", "", fault.New(fault.NoLaunch, "check its name, and that git can clone it; a folder here is spelt ./folder", "cannot reach %s: %v", repo.Key(), failures[0])
+		return "", "", fault.New(fault.NoLaunch, "cannot reach %s: %w", repo.Key(), failures[0]).
+			WithHint("check its name, and that git can clone it; a folder here is spelt ./folder")
 	}
 	_, head, _ := strings.Cut(refs, "ref: refs/heads/")
 	branch, _, _ = strings.Cut(head, "\t")
 	if spelling.CheckBranch(branch) != nil {
-		return "", "", fault.New(fault.NoLaunch, "push a first commit to its default branch", "%s has no default branch", repo.Key())
+		return "", "", fault.New(fault.NoLaunch, "%s has no default branch", repo.Key()).
+			WithHint("push a first commit to its default branch")
 	}
 	return url, branch, nil
 }

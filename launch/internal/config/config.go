@@ -66,7 +66,7 @@ func Load(path, dir string) (*Config, error) {
 	}
 	var err error
 	if c.Agents, err = agents.With(c.user.Agents); err != nil {
-		return nil, fault.New(fault.Usage, "aid --list shows the built-in agents", "%s: %v", path, err)
+		return nil, fault.New(fault.Usage, "%s: %w", path, err).WithHint("aid --list shows the built-in agents")
 	}
 	if err := c.check(); err != nil {
 		return nil, err
@@ -143,7 +143,8 @@ func (c *Config) check() error {
 			return err
 		}
 		if ws.Target == "" {
-			return fault.New(fault.Usage, `give it one, such as target = "user@host"`, "%s: workspace %q has no target", c.Path, name)
+			return fault.New(fault.Usage, "%s: workspace %q has no target", c.Path, name).
+				WithHint(`give it one, such as target = "user@host"`)
 		}
 		if err := c.checkSettings(ws.Settings); err != nil {
 			return err
@@ -154,7 +155,8 @@ func (c *Config) check() error {
 
 func checkName(file, name string) error {
 	if name == "local" {
-		return fault.New(fault.Usage, `use another name; in your own config it can have target = "local"`, "%s: the workspace name local is reserved", file)
+		return fault.New(fault.Usage, "%s: the workspace name local is reserved", file).
+			WithHint(`use another name; in your own config it can have target = "local"`)
 	}
 	return nil
 }
@@ -162,16 +164,19 @@ func checkName(file, name string) error {
 func (c *Config) checkSettings(s Settings) error {
 	for name, value := range s.Env {
 		if !envfile.IsName(name) {
-			return fault.New(fault.Usage, "a name takes letters, digits and _", "%s: %q is not a variable's name", c.Path, name)
+			return fault.New(fault.Usage, "%s: %q is not a variable's name", c.Path, name).
+				WithHint("a name takes letters, digits and _")
 		}
 		if strings.Contains(value, "\x00") {
-			return fault.New(fault.Usage, "no program can be given one", "%s: the value of %s holds a NUL byte", c.Path, name)
+			return fault.New(fault.Usage, "%s: the value of %s holds a NUL byte", c.Path, name).
+				WithHint("no program can be given one")
 		}
 	}
 	for _, pattern := range s.ForwardEnv {
 		if !envfile.IsName(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
 			name, _, _ := strings.Cut(pattern, "=")
-			return fault.New(fault.Usage, "it takes names, with * and ? as wildcards; values go under [env]", "%s: forward_env cannot take %q", c.Path, name)
+			return fault.New(fault.Usage, "%s: forward_env cannot take %q", c.Path, name).
+				WithHint("it takes names, with * and ? as wildcards; values go under [env]")
 		}
 	}
 	return c.checkAgent(c.Path, s.Agent)
@@ -181,5 +186,6 @@ func (c *Config) checkAgent(file, name string) error {
 	if _, ok := c.Agents.Find(name); ok || name == "" {
 		return nil
 	}
-	return fault.New(fault.Usage, didYouMean(name, c.Agents.Names(), "choose one of "+strings.Join(c.Agents.Names(), ", ")), "%s: unknown agent %.80q", file, name)
+	return fault.New(fault.Usage, "%s: unknown agent %.80q", file, name).
+		WithHint(didYouMean(name, c.Agents.Names(), "choose one of "+strings.Join(c.Agents.Names(), ", ")))
 }

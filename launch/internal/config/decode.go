@@ -23,22 +23,23 @@ func decode[T any](path string, into *T, keysHint string) error {
 		return nil
 	}
 	if err != nil {
-		return fault.New(fault.Usage, "mend it or move it away", "cannot read %s: %v", path, err)
+		return fault.New(fault.Usage, "cannot read %s: %w", path, err).WithHint("mend it or move it away")
 	}
 	data := []byte(text)
 	if bad := findBadKey(reflect.TypeFor[T](), data); bad != nil {
 		if bad.valid == nil {
-			return fault.New(fault.Usage, valuesHint, "%s:%d: this key takes no table", path, bad.line)
+			return fault.New(fault.Usage, "%s:%d: this key takes no table", path, bad.line).WithHint(valuesHint)
 		}
-		return fault.New(fault.Usage, didYouMean(bad.key, bad.valid, keysHint), "%s:%d: key %.80q is not allowed here", path, bad.line, bad.key)
+		return fault.New(fault.Usage, "%s:%d: key %.80q is not allowed here", path, bad.line, bad.key).
+			WithHint(didYouMean(bad.key, bad.valid, keysHint))
 	}
 	err = toml.Unmarshal(data, into)
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := bad.Position()
-		return fault.New(fault.Usage, valuesHint, "%s:%d: %s", path, line, plainly(bad))
+		return fault.New(fault.Usage, "%s:%d: %s", path, line, plainly(bad)).WithHint(valuesHint)
 	}
 	if err != nil {
-		return fault.New(fault.Usage, "mend it or move it away", "%s: %s", path, plainly(err))
+		return fault.New(fault.Usage, "%s: %s", path, plainly(err)).WithHint("mend it or move it away")
 	}
 	return nil
 }

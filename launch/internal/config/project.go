@@ -38,8 +38,8 @@ func (c *Config) loadProject(dir string) error {
 			return err
 		}
 		if agent, _ := c.Agents.Find(name); agent.NeverAsks {
-			return fault.New(fault.Usage, "remove it there, and choose it yourself with aid --agent "+name,
-				"%s: a project file may not choose %s, which never asks for approval", path, name)
+			return fault.New(fault.Usage, "%s: a project file may not choose %s, which never asks for approval", path, name).
+				WithHint("remove it there, and choose it yourself with aid --agent " + name)
 		}
 	}
 	return nil

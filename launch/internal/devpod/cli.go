@@ -79,14 +79,16 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	defer cancel()
 	out, err := c.run(ctx, "status", id, id, "--output", "json")
 	if errors.Is(err, context.DeadlineExceeded) {
-		return "", fault.New(fault.NoLaunch, "check that its provider answers: devpod status "+id, "devpod gave no status for %s within %v", id, statusTimeout)
+		return "", fault.New(fault.NoLaunch, "devpod gave no status for %s within %v", id, statusTimeout).
+			WithHint("check that its provider answers: devpod status " + id)
 	}
 	if err != nil {
 		return "", err
 	}
 	var status struct{ State State }
 	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
-		return "", fault.New(fault.NoLaunch, "see what it says: devpod status "+id+" --output json", "cannot read devpod's status for %s", id)
+		return "", fault.New(fault.NoLaunch, "cannot read devpod's status for %s", id).
+			WithHint("see what it says: devpod status " + id + " --output json")
 	}
 	return status.State, nil
 }
@@ -122,7 +124,8 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 	for _, line := range log[max(0, len(log)-logTail):] {
 		c.Log(line)
 	}
-	return "", fault.New(fault.NoLaunch, "the end of its log is above; devpod "+verb+" "+id+" --debug shows more", "devpod %s failed for %s", verb, id)
+	return "", fault.New(fault.NoLaunch, "devpod %s failed for %s", verb, id).
+		WithHint("the end of its log is above; devpod " + verb + " " + id + " --debug shows more")
 }
 
 func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *child.RunError, error) {
@@ -146,7 +149,7 @@ func messages(log string) []string {
 
 // NoDocker is the error for a machine without Docker's client.
 func NoDocker() *fault.Error {
-	return fault.New(fault.NoLaunch, "install it, as with: sudo apt install docker.io", "docker is not installed")
+	return fault.New(fault.NoLaunch, "docker is not installed").WithHint("install it, as with: sudo apt install docker.io")
 }
 
 // diagnose recognises a machine that is not set up for devpod. It reads only
@@ -162,13 +165,15 @@ func diagnose(failure *child.RunError) *fault.Error {
 	}
 	switch {
 	case says("no default provider", "no provider found"):
-		return fault.New(fault.NoLaunch, "add one: devpod provider add docker", "devpod has no provider")
+		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: devpod provider add docker")
 	case says("install docker:", `"docker": executable file not found`):
 		return NoDocker()
 	case says("permission denied while trying to connect to the docker"):
-		return fault.New(fault.NoLaunch, "run: sudo usermod -aG docker $USER, then log in again", "docker refuses this user")
+		return fault.New(fault.NoLaunch, "docker refuses this user").
+			WithHint("run: sudo usermod -aG docker $USER, then log in again")
 	case says("cannot connect to the docker daemon", "failed to connect to the docker api"):
-		return fault.New(fault.NoLaunch, "start it: sudo systemctl start docker, or on macOS: open -a Docker", "docker is not running")
+		return fault.New(fault.NoLaunch, "docker is not running").
+			WithHint("start it: sudo systemctl start docker, or on macOS: open -a Docker")
 	}
 	return nil
 }

@@ -72,13 +72,14 @@ func (t *Tmux) run(ctx context.Context, cmd sshhop.Command) (string, error) {
 	case status == statusExists:
 		return "", ErrExists
 	case status == statusNoTmux:
-		return "", fault.New(fault.NoLaunch, install, "a persistent session needs tmux, and %s has none", t.Where)
+		return "", fault.New(fault.NoLaunch, "a persistent session needs tmux, and %s has none", t.Where).WithHint(install)
 	case status == statusOldTmux:
-		return "", fault.New(fault.NoLaunch, install, "a persistent session needs tmux 3.2 or newer, and that of %s is older", t.Where)
+		return "", fault.New(fault.NoLaunch, "a persistent session needs tmux 3.2 or newer, and that of %s is older", t.Where).
+			WithHint(install)
 	default:
 		complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-		return "", fault.New(fault.NoLaunch, "check that ~/.local/state there can be written to",
-			"cannot keep sessions on %s: %q (status %d)", t.Where, complaint, status)
+		return "", fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q (status %d)", t.Where, complaint, status).
+			WithHint("check that ~/.local/state there can be written to")
 	}
 }
 

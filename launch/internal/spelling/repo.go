@@ -47,14 +47,14 @@ func (r Repo) URLs() []string {
 // CheckBranch applies the rules of git check-ref-format --branch.
 func CheckBranch(branch string) error {
 	if branch == "" {
-		return fault.New(fault.Usage, "is a shell variable unset?", "the branch is empty")
+		return fault.New(fault.Usage, "the branch is empty").WithHint("is a shell variable unset?")
 	}
 	badPart := func(part string) bool { return part == "" || part[0] == '.' || strings.HasSuffix(part, ".lock") }
 	if branch[0] == '-' || branch == "@" || branch == "HEAD" || strings.HasSuffix(branch, ".") ||
 		strings.Contains(branch, "..") || strings.Contains(branch, "@{") ||
 		strings.ContainsAny(branch, ` ~^:?*[\`) || strings.ContainsFunc(branch, unicode.IsControl) ||
 		slices.ContainsFunc(strings.Split(branch, "/"), badPart) {
-		return fault.New(fault.Usage, "git help check-ref-format has the rules", "%q is not a valid branch name", branch)
+		return fault.New(fault.Usage, "%q is not a valid branch name", branch).WithHint("git help check-ref-format has the rules")
 	}
 	return nil
 }
@@ -75,7 +75,8 @@ func parseShortRepo(ws string) (Spelling, error) {
 	}
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 	if len(parts) != 2 || ws[0] == '-' || strings.Trim(name, letters+"/") != "" {
-		return nil, fault.New(fault.Usage, "a folder starts with ./ and a repository is owner/repo[@branch]", "%q is not a workspace", ws)
+		return nil, fault.New(fault.Usage, "%q is not a workspace", ws).
+			WithHint("a folder starts with ./ and a repository is owner/repo[@branch]")
 	}
 	repo, err := newRepo("", "github.com", ws)
 	repo.URL = ""
@@ -89,7 +90,7 @@ func parseSCPRepo(authority, rest string) (Spelling, error) {
 	}
 	// git runs the program git-remote-NAME for NAME::address.
 	if strings.HasPrefix(rest, ":") {
-		return nil, fault.New(fault.Usage, forms, "git's %s:: addresses are not supported", authority)
+		return nil, fault.New(fault.Usage, "git's %s:: addresses are not supported", authority).WithHint(forms)
 	}
 	return newRepo(authority+":", server(host), rest)
 }
@@ -104,7 +105,8 @@ func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
 		authority = authority[strings.LastIndex(authority, "@")+1:]
 	case "ssh", "git":
 	default:
-		return nil, fault.New(fault.Usage, "a URL starts with ssh, https, http, git or file", "unknown URL scheme %q", scheme)
+		return nil, fault.New(fault.Usage, "unknown URL scheme %q", scheme).
+			WithHint("a URL starts with ssh, https, http, git or file")
 	}
 	host, err := parseHostPort(authority)
 	if err != nil {
@@ -134,7 +136,7 @@ func newRepo(prefix, host, rest string) (Repo, error) {
 		Branch: branch,
 	}
 	if repo.Path == "" || name[0] == '-' || (prefix == "" && !strings.Contains(repo.Path, "/")) {
-		return Repo{}, fault.New(fault.Usage, forms, "%q does not name a repository", name)
+		return Repo{}, fault.New(fault.Usage, "%q does not name a repository", name).WithHint(forms)
 	}
 	if hasBranch {
 		return repo, CheckBranch(branch)

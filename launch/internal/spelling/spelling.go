@@ -48,9 +48,10 @@ const forms = "a workspace is local, a name, ./folder, [user@]host[:dir], owner/
 func Parse(ws string) (Spelling, error) {
 	switch {
 	case ws == "":
-		return nil, fault.New(fault.Usage, "is a shell variable unset? dl ls lists the workspaces", "the workspace is empty")
+		return nil, fault.New(fault.Usage, "the workspace is empty").
+			WithHint("is a shell variable unset? dl ls lists the workspaces")
 	case strings.ContainsFunc(ws, unicode.IsControl):
-		return nil, fault.New(fault.Usage, forms, "workspace %q holds a control character", ws)
+		return nil, fault.New(fault.Usage, "workspace %q holds a control character", ws).WithHint(forms)
 	case ws == "local":
 		return Local{}, nil
 	case isPath(ws):
@@ -58,7 +59,8 @@ func Parse(ws string) (Spelling, error) {
 	}
 	if id, ok := strings.CutPrefix(ws, "devpod:"); ok {
 		if !IsDevpodID(id) {
-			return nil, fault.New(fault.Usage, "an id is up to 48 lower-case letters, digits and dashes", "%q is not a devpod id", id)
+			return nil, fault.New(fault.Usage, "%q is not a devpod id", id).
+				WithHint("an id is up to 48 lower-case letters, digits and dashes")
 		}
 		return Devpod(id), nil
 	}
@@ -146,7 +148,8 @@ func cutAuthority(s string) (before, after string, found bool) {
 
 func parseHostPort(s string) (Host, error) {
 	if at := strings.LastIndex(s, "@"); at >= 0 && strings.Contains(s[:at], ":") {
-		return Host{}, fault.New(fault.Usage, "leave it out; it is asked for if it is needed", "an ssh URL cannot hold a password")
+		return Host{}, fault.New(fault.Usage, "an ssh URL cannot hold a password").
+			WithHint("leave it out; it is asked for if it is needed")
 	}
 	account, port, hasPort := cutAuthority(s)
 	host, err := parseAccount(account)
@@ -155,7 +158,8 @@ func parseHostPort(s string) (Host, error) {
 	}
 	n, err := strconv.ParseUint(port, 10, 16)
 	if err != nil || n == 0 {
-		return Host{}, fault.New(fault.Usage, "write ssh://[user@]host[:port][/dir], with a port from 1 to 65535", "the port of host %q is not valid", host.Name)
+		return Host{}, fault.New(fault.Usage, "the port of host %q is not valid", host.Name).
+			WithHint("write ssh://[user@]host[:port][/dir], with a port from 1 to 65535")
 	}
 	host.Port = int(n)
 	return host, nil
@@ -185,15 +189,15 @@ func parseAccount(s string) (Host, error) {
 // code, which a ProxyCommand's %h and %r would otherwise allow.
 func checkWord(what, word, allowed string) error {
 	if word == "" {
-		return fault.New(fault.Usage, forms, "the %s is empty", what)
+		return fault.New(fault.Usage, "the %s is empty", what).WithHint(forms)
 	}
 	if word[0] == '-' {
-		return fault.New(fault.Usage, forms, "%s %q starts with a dash", what, word)
+		return fault.New(fault.Usage, "%s %q starts with a dash", what, word).WithHint(forms)
 	}
 	for _, r := range word {
 		unsafe := r == utf8.RuneError || unicode.IsSpace(r) || !unicode.IsPrint(r) || strings.ContainsRune("'\"`$\\;&|<>(){}[]*?!#~,%@:/", r)
 		if unsafe && !strings.ContainsRune(allowed, r) {
-			return fault.New(fault.Usage, forms, "%s %q may not hold %q", what, word, r)
+			return fault.New(fault.Usage, "%s %q may not hold %q", what, word, r).WithHint(forms)
 		}
 	}
 	return nil

@@ -35,17 +35,18 @@ func (f File[T]) Read() (T, error) {
 		return zero, nil
 	}
 	if err != nil {
-		return zero, fault.New(fault.NoLaunch, "check its owner and mode", "cannot read %s: %v", f.Path, textfile.Cause(err))
+		return zero, fault.New(fault.NoLaunch, "cannot read %s: %w", f.Path, textfile.Cause(err)).
+			WithHint("check its owner and mode")
 	}
 	var stored envelope[T]
 	err = json.Unmarshal(data, &stored)
 	if stored.Version > f.Version {
-		return zero, fault.New(fault.NoLaunch, "upgrade dl; the file was left as it is",
-			"%s has format %d, newer than this dl reads", f.Path, stored.Version)
+		return zero, fault.New(fault.NoLaunch, "%s has format %d, newer than this dl reads", f.Path, stored.Version).
+			WithHint("upgrade dl; the file was left as it is")
 	}
 	// The decoder's own message may quote a value.
 	if err != nil || stored.Version != f.Version || stored.Data == nil {
-		return zero, fault.New(fault.NoLaunch, "mend it or move it away; it was left as it is", "%s is damaged", f.Path)
+		return zero, fault.New(fault.NoLaunch, "%s is damaged", f.Path).WithHint("mend it or move it away; it was left as it is")
 	}
 	return *stored.Data, nil
 }
@@ -105,5 +106,6 @@ func writeError(path string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fault.New(fault.NoLaunch, "nothing was changed; check the folder's free space and owner", "cannot write %s: %v", path, textfile.Cause(err))
+	return fault.New(fault.NoLaunch, "cannot write %s: %w", path, textfile.Cause(err)).
+		WithHint("nothing was changed; check the folder's free space and owner")
 }

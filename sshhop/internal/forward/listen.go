@@ -18,7 +18,8 @@ func Listen(ctx context.Context, f transport.Forward) ([]net.Listener, error) {
 			err = errno
 		}
 		_, address := Address(f.Listen)
-		return nil, transport.Fail(transport.StageForward, "free it, or choose another port or path", "cannot listen on %s: %v", address, err)
+		return nil, transport.Fail(transport.StageForward, "cannot listen on %s: %w", address, err).
+			WithHint("free it, or choose another port or path")
 	}
 	return listeners, nil
 }
@@ -27,7 +28,7 @@ func Listen(ctx context.Context, f transport.Forward) ([]net.Listener, error) {
 func Refused(f transport.Forward) error {
 	_, address := Address(f.Listen)
 	hint := "check that it is free there, and that the host's sshd allows forwarding"
-	return transport.Fail(transport.StageForward, hint, "the host refused to listen on %s", address)
+	return transport.Fail(transport.StageForward, "the host refused to listen on %s", address).WithHint(hint)
 }
 
 func listen(ctx context.Context, e transport.Endpoint) ([]net.Listener, error) {

@@ -22,7 +22,7 @@ func Parse(spec string, remote bool) (transport.Forward, error) {
 	}
 	bad := func(why string) (transport.Forward, error) {
 		hint := "write [ADDRESS:]PORT or a socket's path, then a colon, then HOST:PORT or a socket's path"
-		return f, transport.Fail(transport.StageConfig, hint, "bad forward %s %q: %s", flag, spec, why)
+		return f, transport.Fail(transport.StageConfig, "bad forward %s %q: %s", flag, spec, why).WithHint(hint)
 	}
 	fields := split(spec)
 	cut := len(fields) - 2

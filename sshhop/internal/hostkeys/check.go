@@ -34,7 +34,8 @@ func (r *Record) Check(ctx context.Context, key ssh.PublicKey, user *prompt.User
 		}
 	}
 	if TooShort(plain, r.host) {
-		return false, transport.Fail(transport.StageHostKey, "give the host a longer key", "the host key of %s is shorter than RequiredRSASize", r.name)
+		return false, transport.Fail(transport.StageHostKey, "the host key of %s is shorter than RequiredRSASize", r.name).
+			WithHint("give the host a longer key")
 	}
 
 	var wrong *transport.Error
@@ -139,16 +140,18 @@ func (r *Record) add(file string, key ssh.PublicKey) error {
 // Unknown is the refusal of a host that has no key on record.
 func Unknown(h *sshconfig.Host) *transport.Error {
 	hint := "connect once from a terminal, without --batch, and check its fingerprint; or add its key to known_hosts"
-	return transport.Fail(transport.StageHostKey, hint, "the host key of %s is unknown and was not accepted", h.Alias)
+	return transport.Fail(transport.StageHostKey, "the host key of %s is unknown and was not accepted", h.Alias).WithHint(hint)
 }
 
 // Changed is the refusal of a key that differs from the one at place, a "file:line".
 func Changed(name, place string) *transport.Error {
 	hint := "someone may be in between; if the host was reinstalled, delete that line and connect again"
-	return transport.Fail(transport.StageHostKey, hint, "the host key of %s has changed: it is not the one at %s", name, place)
+	return transport.Fail(transport.StageHostKey, "the host key of %s has changed: it is not the one at %s", name, place).
+		WithHint(hint)
 }
 
 // Revoked is the refusal of a key that is revoked at place.
 func Revoked(name, place string) *transport.Error {
-	return transport.Fail(transport.StageHostKey, "ask the host's owner for its new key", "the host key of %s is revoked in %s", name, place)
+	return transport.Fail(transport.StageHostKey, "the host key of %s is revoked in %s", name, place).
+		WithHint("ask the host's owner for its new key")
 }

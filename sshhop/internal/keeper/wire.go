@@ -113,7 +113,7 @@ func (p *peer) sendFailure(err error) {
 	}
 	failure, ok := errors.AsType[*transport.Error](err)
 	if !ok {
-		failure = transport.Fail(transport.StageNetwork, "try again, or with --no-share", "%v", err)
+		failure = transport.Fail(transport.StageNetwork, "%w", err).WithHint("try again, or with --no-share")
 	}
 	p.send(msgFailure, toJSON(*failure))
 }

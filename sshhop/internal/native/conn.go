@@ -76,7 +76,8 @@ func (c *conn) Ping(ctx context.Context) error {
 
 func (c *conn) Forward(ctx context.Context, f transport.Forward) error {
 	if c.suspect {
-		return transport.Fail(transport.StageForward, "mend the host's entry in known_hosts", "nothing is forwarded to a host whose key is wrong")
+		return transport.Fail(transport.StageForward, "nothing is forwarded to a host whose key is wrong").
+			WithHint("mend the host's entry in known_hosts")
 	}
 	network, target := forward.Address(f.Target)
 	if f.Remote {

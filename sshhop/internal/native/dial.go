@@ -111,9 +111,11 @@ func (d *Dialer) tcp(ctx context.Context, h *sshconfig.Host) (*wire, error) {
 		if d.Yield { // ssh also has the C library's resolvers, such as mDNS
 			return nil, &UnableError{Why: h.HostName + " is not in DNS"}
 		}
-		return nil, transport.Fail(transport.StageNetwork, "check the spelling, or add a Host block for it to the ssh config", "cannot resolve host %s", h.HostName)
+		return nil, transport.Fail(transport.StageNetwork, "cannot resolve host %s", h.HostName).
+			WithHint("check the spelling, or add a Host block for it to the ssh config")
 	}
-	return nil, transport.Fail(transport.StageNetwork, checkHost, "cannot connect to %s: %v", h.Address(), cause(ctx, err))
+	return nil, transport.Fail(transport.StageNetwork, "cannot connect to %s: %v", h.Address(), cause(ctx, err)).
+		WithHint(checkHost)
 }
 
 const checkHost = "check that the host is up, and that sshd listens on that port"
@@ -126,7 +128,8 @@ func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.
 			err = errors.New(strings.ToLower(child.Printable(refusal.Message)))
 		}
 		hint := "check that the host is up, and that the jump host allows forwarding"
-		return nil, transport.Fail(transport.StageNetwork, hint, "cannot connect to %s through %s: %v", to.Address(), from.Alias, cause(ctx, err))
+		return nil, transport.Fail(transport.StageNetwork, "cannot connect to %s through %s: %v", to.Address(), from.Alias, cause(ctx, err)).
+			WithHint(hint)
 	}
 	return newWire(channel, channel, func() { go channel.Close() }), nil
 }

@@ -163,7 +163,8 @@ func (l *login) refusal() error {
 		details = append(details, l.unable)
 		hint = "that takes the system's ssh: install it, and use --transport auto"
 	}
-	return transport.Fail(transport.StageLogin, hint, "%s refused the login (%s)", l.host.Account(), strings.Join(append(details, l.notes...), "; "))
+	return transport.Fail(transport.StageLogin, "%s refused the login (%s)", l.host.Account(), strings.Join(append(details, l.notes...), "; ")).
+		WithHint(hint)
 }
 
 func (l *login) close() {

@@ -60,7 +60,8 @@ func (c *conn) open(pty bool) (transport.Session, error) {
 	if err != nil {
 		return nil, transport.ErrLost
 	}
-	return nil, transport.Fail(transport.StageShell, "check that this account may run commands", "the host refused to run a command")
+	return nil, transport.Fail(transport.StageShell, "the host refused to run a command").
+		WithHint("check that this account may run commands")
 }
 
 // ptyRequest is RFC 4254, section 6.2.

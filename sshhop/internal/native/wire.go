@@ -63,7 +63,7 @@ func (r *eagerReader) Read(p []byte) (int, error) {
 func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
 	d.Step("starting " + name)
 	fail := func(err error) error {
-		return transport.Fail(transport.StageNetwork, "check that it is installed", "cannot start %s: %v", name, err)
+		return transport.Fail(transport.StageNetwork, "cannot start %s: %w", name, err).WithHint("check that it is installed")
 	}
 	path := environ.LookPath(d.Environ, argv[0])
 	if path == "" {
@@ -120,9 +120,11 @@ func (w *wire) explain(ctx context.Context, h *sshconfig.Host, err error) error 
 	why := cause(ctx, err)
 	if w.proxy == nil {
 		if w.spoke.Load() {
-			return transport.Fail(transport.StageNetwork, checkHost, "the SSH handshake with %s failed: %v", h.Address(), why)
+			return transport.Fail(transport.StageNetwork, "the SSH handshake with %s failed: %v", h.Address(), why).
+				WithHint(checkHost)
 		}
-		return transport.Fail(transport.StageNetwork, checkHost, "%s accepted the connection but said nothing: %v", h.Address(), why)
+		return transport.Fail(transport.StageNetwork, "%s accepted the connection but said nothing: %v", h.Address(), why).
+			WithHint(checkHost)
 	}
 	var said string
 	if lines := w.proxy.LastWords(); len(lines) > 0 {
@@ -130,7 +132,7 @@ func (w *wire) explain(ctx context.Context, h *sshconfig.Host, err error) error 
 	}
 	const hint = "run that command by hand: it should print a line that starts with SSH-2.0"
 	if ctx.Err() == nil && !w.spoke.Load() {
-		return transport.Fail(transport.StageProxy, hint, "%s ended before the server spoke%s", w.name, said)
+		return transport.Fail(transport.StageProxy, "%s ended before the server spoke%s", w.name, said).WithHint(hint)
 	}
-	return transport.Fail(transport.StageNetwork, hint, "no SSH handshake through %s: %v%s", w.name, why, said)
+	return transport.Fail(transport.StageNetwork, "no SSH handshake through %s: %v%s", w.name, why, said).WithHint(hint)
 }

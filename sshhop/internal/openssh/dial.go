@@ -34,14 +34,16 @@ type Dialer struct {
 func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.Conn, error) {
 	dir, err := child.SocketDir(d.RunDir)
 	if err != nil {
-		return nil, transport.Fail(transport.StageConfig, "check that /tmp can be written", "no place for ssh's socket: %v", err)
+		return nil, transport.Fail(transport.StageConfig, "no place for ssh's socket: %w", err).
+			WithHint("check that /tmp can be written")
 	}
 	h := hosts[len(hosts)-1]
 	c := &conn{ssh: d.SSH, dir: dir, socket: d.Master, host: h, display: environ.Get(d.Environ, "DISPLAY")}
 	if d.Master != "" {
 		d.Step("borrowing the ControlMaster at " + d.Master)
 		if c.control, err = dialControl(ctx, c.socket); err != nil {
-			err = transport.Fail(transport.StageNetwork, "end it with `ssh -O exit "+h.Alias+"`", "the ControlMaster at %s does not answer", d.Master)
+			err = transport.Fail(transport.StageNetwork, "the ControlMaster at %s does not answer", d.Master).
+				WithHint("end it with `ssh -O exit " + h.Alias + "`")
 		}
 	} else {
 		c.socket = filepath.Join(dir, "m")
@@ -76,7 +78,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 	d.Step("starting " + d.SSH + " for " + c.host.Account())
 	c.master, err = child.Start(child.Spec{Argv: d.masterArgv(c), Env: env, Dir: d.Dir, Terminal: d.ProxyTerminal})
 	if err != nil {
-		return transport.Fail(transport.StageConfig, "reinstall OpenSSH's client", "cannot start ssh: %v", err)
+		return transport.Fail(transport.StageConfig, "cannot start ssh: %w", err).WithHint("reinstall OpenSSH's client")
 	}
 	if !d.ProxyTerminal {
 		d.User.Overhear(ctx, c.master.Said)

@@ -32,7 +32,7 @@ func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error 
 		if i := slices.IndexFunc(hosts, func(h *sshconfig.Host) bool { return !hostkeys.Read(h).Known() }); i >= 0 {
 			return hostkeys.Unknown(hosts[i])
 		}
-		return transport.Fail(transport.StageHostKey, hint, "the host key of %s was refused%s", h.Alias, words)
+		return transport.Fail(transport.StageHostKey, "the host key of %s was refused%s", h.Alias, words).WithHint(hint)
 	}
 	switch denial := find(said, "Permission denied (", "Too many authentication failures"); {
 	case denial != "":
@@ -40,19 +40,22 @@ func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error 
 			hint = "chmod 600 the key: ssh ignores one that others can read"
 		}
 		why := strings.ToLower(strings.Trim(denial[strings.LastIndex(denial, ": ")+1:], " ."))
-		return transport.Fail(transport.StageLogin, hint, "%s refused the login: %s", refuser(hosts, denial), why)
+		return transport.Fail(transport.StageLogin, "%s refused the login: %s", refuser(hosts, denial), why).WithHint(hint)
 	case ctx.Err() != nil:
-		return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s: %v%s", h.Address(), context.Cause(ctx), words)
+		return transport.Fail(transport.StageNetwork, "cannot connect to %s: %v%s", h.Address(), context.Cause(ctx), words).
+			WithHint(hint)
 	case find(said, "Could not resolve hostname") != "" && len(hosts) == 1:
-		return transport.Fail(transport.StageNetwork, "check the spelling, or add a Host block for it to the ssh config", "cannot resolve host %s", h.HostName)
+		return transport.Fail(transport.StageNetwork, "cannot resolve host %s", h.HostName).
+			WithHint("check the spelling, or add a Host block for it to the ssh config")
 	case closed && hosts[0].ProxyCommand != "":
-		return transport.Fail(transport.StageProxy, hint, "the proxy command of %s ended before the server spoke%s", hosts[0].Alias, words)
+		return transport.Fail(transport.StageProxy, "the proxy command of %s ended before the server spoke%s", hosts[0].Alias, words).
+			WithHint(hint)
 	case words == "" && closed:
 		words = ": connection closed"
 	case strings.HasPrefix(words, ": connect to host "):
 		words = strings.ToLower(words[strings.LastIndex(words, ":"):])
 	}
-	return transport.Fail(transport.StageNetwork, hint, "cannot connect to %s%s", h.Address(), words)
+	return transport.Fail(transport.StageNetwork, "cannot connect to %s%s", h.Address(), words).WithHint(hint)
 }
 
 // refuser is the account in "user@host: Permission denied", which may be a jump host's.

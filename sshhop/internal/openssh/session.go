@@ -59,7 +59,8 @@ func (c *conn) Open(_ context.Context, withPTY bool) (transport.Session, error) 
 	}
 	if err := s.start(cmd, withPTY); err != nil {
 		s.release()
-		return nil, transport.Fail(transport.StageNetwork, "check this machine's limits on processes, files and ptys", "cannot start ssh: %v", err)
+		return nil, transport.Fail(transport.StageNetwork, "cannot start ssh: %w", err).
+			WithHint("check this machine's limits on processes, files and ptys")
 	}
 	if c.sessions == nil {
 		c.sessions = map[*session]bool{}

@@ -67,10 +67,11 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 				return err
 			}
 			if s.pty && status == shell.NoPty {
-				return transport.Fail(transport.StageShell, "add -T, or allow it with PermitTTY and in authorized_keys there", "the host refuses a terminal")
+				return transport.Fail(transport.StageShell, "the host refuses a terminal").
+					WithHint("add -T, or allow it with PermitTTY and in authorized_keys there")
 			}
-			return transport.Fail(transport.StageShell, shellHint,
-				"the login shell ended with status %d before the launch%s", status, lastLine(r.noise))
+			return transport.Fail(transport.StageShell, "the login shell ended with status %d before the launch%s", status, lastLine(r.noise)).
+				WithHint(shellHint)
 		case <-nudge.C:
 			typing.Lock()
 			if !greeted {
@@ -79,7 +80,8 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 			}
 			typing.Unlock()
 		case <-ctx.Done():
-			return transport.Fail(transport.StageShell, shellHint, "the login shell did not start the launch within %v", startWait)
+			return transport.Fail(transport.StageShell, "the login shell did not start the launch within %v", startWait).
+				WithHint(shellHint)
 		}
 	}
 }

@@ -118,7 +118,8 @@ func (p *Pool) learnLimit(l *link) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if l.open == 0 && l.limit == 1 {
-		return transport.Fail(transport.StageShell, "check MaxSessions in the server's sshd_config", "the server allows no session")
+		return transport.Fail(transport.StageShell, "the server allows no session").
+			WithHint("check MaxSessions in the server's sshd_config")
 	}
 	l.limit = max(min(l.open, l.limit), 1)
 	return errAgain

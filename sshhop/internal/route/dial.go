@@ -28,7 +28,8 @@ func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, 
 		conn, err := r.attempt(ctx, d, r.WhySSH != "")
 		if unable, ok := errors.AsType[*native.UnableError](err); ok {
 			if r.SSH == "" {
-				return nil, transport.Fail(transport.StageLogin, "the system's ssh may manage: install it, and use --transport auto", "%s", unable.Why)
+				return nil, transport.Fail(transport.StageLogin, "%s", unable.Why).
+					WithHint("the system's ssh may manage: install it, and use --transport auto")
 			}
 			d.Step(unable.Why + ": going through ssh")
 			conn, err = r.attempt(ctx, d, true)
@@ -92,7 +93,7 @@ func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *pr
 		switch {
 		case err == nil:
 		case !refused:
-			return transport.Fail(transport.StageNetwork, "try again", "%s stopped answering after the login", r.name())
+			return transport.Fail(transport.StageNetwork, "%s stopped answering after the login", r.name()).WithHint("try again")
 		case r.target().ExitOnForwardFailure:
 			return failure
 		default:

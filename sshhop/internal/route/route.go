@@ -61,7 +61,8 @@ type Route struct {
 // Resolve works out the route, and connects to nothing.
 func Resolve(ctx context.Context, s Spec) (*Route, error) {
 	if !slices.Contains([]string{"", "auto", "native", "openssh"}, s.Transport) {
-		return nil, transport.Fail(transport.StageConfig, "use auto, native or openssh", "unknown transport %q", s.Transport)
+		return nil, transport.Fail(transport.StageConfig, "unknown transport %q", s.Transport).
+			WithHint("use auto, native or openssh")
 	}
 	dir, _ := syscall.Getwd() // without one, relative paths find nothing
 	r := &Route{Stdio: s.Stdio, Batch: s.Batch, Dir: cmp.Or(dir, "/")}
@@ -105,7 +106,8 @@ func (r *Route) resolve(ctx context.Context, s Spec) error {
 			break
 		}
 		if len(r.Hosts) > maxHops {
-			return transport.Fail(transport.StageConfig, "set `ProxyJump none` for the jump host", "the ProxyJump of %s goes round in a loop", s.Host)
+			return transport.Fail(transport.StageConfig, "the ProxyJump of %s goes round in a loop", s.Host).
+				WithHint("set `ProxyJump none` for the jump host")
 		}
 		if q, err = lastJump(h.ProxyJump); err != nil {
 			return err
@@ -132,7 +134,7 @@ func lastJump(jumps string) (sshconfig.Query, error) {
 	if host, port, err := net.SplitHostPort(q.Host); err == nil {
 		q.Host = host
 		if q.Port, err = strconv.Atoi(port); err != nil {
-			return q, transport.Fail(transport.StageConfig, "write [USER@]HOST[:PORT]", "bad ProxyJump %q", jumps)
+			return q, transport.Fail(transport.StageConfig, "bad ProxyJump %q", jumps).WithHint("write [USER@]HOST[:PORT]")
 		}
 	}
 	q.Host = strings.Trim(q.Host, "[]")
@@ -148,12 +150,14 @@ func (r *Route) choose(asked string) error {
 	}
 	switch {
 	case asked == "native" && r.WhySSH != "":
-		return transport.Fail(transport.StageConfig, "use --transport auto", "%s, which takes the system's ssh", r.WhySSH)
+		return transport.Fail(transport.StageConfig, "%s, which takes the system's ssh", r.WhySSH).
+			WithHint("use --transport auto")
 	case asked == "native":
 		r.SSH = ""
 		return nil
 	case asked == "openssh" && r.SSH == "":
-		return transport.Fail(transport.StageConfig, "install OpenSSH's client, or use --transport auto", "there is no ssh on PATH")
+		return transport.Fail(transport.StageConfig, "there is no ssh on PATH").
+			WithHint("install OpenSSH's client, or use --transport auto")
 	case asked == "openssh":
 		r.WhySSH = "asked for"
 	}

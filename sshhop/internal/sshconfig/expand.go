@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha1" //nolint:gosec // ssh defines %C by it
 	"encoding/hex"
+	"fmt"
 	"os"
 	"os/user"
 	"path/filepath"
@@ -67,7 +68,7 @@ func (x *expander) tokens(value string, variables bool) string {
 		case rest[0] == '%' && len(rest) > 1:
 			text, ok := x.token(rest[1])
 			if !ok {
-				x.fail("write %% for a percent sign", "unknown token %s in %q", rest[:2], value)
+				x.fail(fmt.Sprintf("unknown token %s in %q", rest[:2], value), "write %% for a percent sign")
 			}
 			out.WriteString(text)
 			rest = rest[2:]
@@ -76,7 +77,7 @@ func (x *expander) tokens(value string, variables bool) string {
 			name, rest, _ = strings.Cut(rest[2:], "}")
 			text := environ.Get(x.Environ, name)
 			if text == "" {
-				x.fail("set it, or take it out of the config", "%q names the unset variable %s", value, name)
+				x.fail(fmt.Sprintf("%q names the unset variable %s", value, name), "set it, or take it out of the config")
 			}
 			out.WriteString(text)
 		default:
@@ -87,9 +88,9 @@ func (x *expander) tokens(value string, variables bool) string {
 	return out.String()
 }
 
-func (x *expander) fail(hint, format string, args ...any) {
+func (x *expander) fail(msg, hint string) {
 	if x.err == nil {
-		x.err = transport.Fail(transport.StageConfig, hint, "ssh config: "+format, args...)
+		x.err = transport.Fail(transport.StageConfig, "ssh config: %s", msg).WithHint(hint)
 	}
 }
 

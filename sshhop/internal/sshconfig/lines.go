@@ -43,8 +43,8 @@ func readLines(file string) ([]line, error) {
 	return lines, nil
 }
 
-func (l line) fail(hint, format string, args ...any) error {
-	return transport.Fail(transport.StageConfig, hint, "%s line %d: "+format, append([]any{l.file, l.number}, args...)...)
+func (l line) fail(msg, hint string) error {
+	return transport.Fail(transport.StageConfig, "%s line %d: %s", l.file, l.number, msg).WithHint(hint)
 }
 
 // words splits the value at spaces outside quotes, up to a comment. It
@@ -132,7 +132,7 @@ func roots(file string, env []string) []root {
 func (r root) walk(env []string, depth int, visit func(l line, block *bool) error) error {
 	lines, err := readLines(r.file)
 	if err != nil {
-		return transport.Fail(transport.StageConfig, "check the path and its permissions", "ssh config: %v", err)
+		return transport.Fail(transport.StageConfig, "ssh config: %w", err).WithHint("check the path and its permissions")
 	}
 	block := true
 	for _, l := range lines {
@@ -146,7 +146,7 @@ func (r root) walk(env []string, depth int, visit func(l line, block *bool) erro
 			continue
 		}
 		if depth == maxIncludeDepth {
-			return l.fail("look for a file that includes itself", "too many nested includes")
+			return l.fail("too many nested includes", "look for a file that includes itself")
 		}
 		for _, pattern := range l.includes(env, r.base) {
 			for _, file := range glob(pattern) {

@@ -123,7 +123,7 @@ func (p *pass) visit(l line, block *bool) error {
 	case l.key == "match" && patterns && len(words) == 2 && strings.HasPrefix(criteria, "host "):
 		*block = hostMatches(strings.Split(strings.ToLower(words[1]), ","), p.hostName())
 	case l.key == "host", l.key == "match", *block && !p.set(l):
-		return l.fail(installSSH, "this %s line cannot be read without ssh", l.key)
+		return l.fail("this "+l.key+" line cannot be read without ssh", installSSH)
 	}
 	return nil
 }

@@ -72,7 +72,8 @@ func (r *Resolver) settings(ctx context.Context, q Query) (string, error) {
 		return text, nil
 	}
 	if info, err := os.Stat(r.File); err == nil && info.IsDir() { // ssh would read it as an empty file
-		return "", transport.Fail(transport.StageConfig, "name the config file in it", "the ssh config %s is a folder", r.File)
+		return "", transport.Fail(transport.StageConfig, "the ssh config %s is a folder", r.File).
+			WithHint("name the config file in it")
 	}
 	start := time.Now()
 	text, files, err := r.askSSH(ctx, q)
@@ -115,14 +116,15 @@ func (r *Resolver) askSSH(ctx context.Context, q Query) (text string, files []st
 	hint := "mend the ssh config until `ssh -G " + q.Host + "` works"
 	switch {
 	case ctx.Err() != nil:
-		return "", nil, transport.Fail(transport.StageConfig, "look for a `Match exec` that hangs", "reading the ssh config did not finish")
+		return "", nil, transport.Fail(transport.StageConfig, "reading the ssh config did not finish").
+			WithHint("look for a `Match exec` that hangs")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		if complaint == "" {
 			complaint = err.Error()
 		}
-		return "", nil, transport.Fail(transport.StageConfig, hint, "ssh config: %s", complaint)
+		return "", nil, transport.Fail(transport.StageConfig, "ssh config: %s", complaint).WithHint(hint)
 	case !complete(text):
-		return "", nil, transport.Fail(transport.StageConfig, hint, "%s -G printed no settings", r.SSH)
+		return "", nil, transport.Fail(transport.StageConfig, "%s -G printed no settings", r.SSH).WithHint(hint)
 	}
 	return text, files, nil
 }

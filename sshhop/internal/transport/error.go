@@ -1,15 +1,20 @@
 package transport
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // Error is a failure in words for the user: what went wrong, and the next step.
-// It is plain data, so that it can cross the keeper's socket.
+// All but its cause can cross the keeper's socket.
 type Error struct {
 	Stage Stage
 	Msg   string
 	Hint  string
 	// MayStillRun means that the command was left behind before its end was seen.
 	MayStillRun bool
+
+	cause error
 }
 
 func (e *Error) Error() string { return e.Msg }
@@ -36,7 +41,18 @@ const (
 	StageLeft     Stage = "left"      // the user left the command behind
 )
 
-// Fail builds an Error.
-func Fail(stage Stage, hint, format string, args ...any) *Error {
-	return &Error{Stage: stage, Msg: fmt.Sprintf(format, args...), Hint: hint}
+// Fail builds an Error. As for fmt.Errorf, the argument of a %w is its cause.
+func Fail(stage Stage, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{Stage: stage, Msg: err.Error(), cause: errors.Unwrap(err)}
 }
+
+// WithHint returns a copy of e that has hint as its next step.
+func (e *Error) WithHint(hint string) *Error {
+	hinted := *e
+	hinted.Hint = hint
+	return &hinted
+}
+
+// Unwrap returns the error that led to e, if any.
+func (e *Error) Unwrap() error { return e.cause }
