@@ -11,6 +11,7 @@ import (
 	"aid/launch/internal/envfile"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/textfile"
+	"aid/sshhop/environ"
 )
 
 var (
@@ -104,7 +105,7 @@ func (j *job) askedVariables(words []string) (vars variables, absent []string, e
 	}
 	for _, word := range slices.Concat(j.Flags.Env, words) {
 		name, value, found := strings.Cut(word, "=")
-		if !envfile.IsName(name) {
+		if !environ.IsName(name) {
 			return nil, nil, badName(name, found)
 		}
 		if !found {
@@ -183,7 +184,7 @@ func (j *job) barred(name string) string {
 		return "it always comes from the environment that dl is started in"
 	case slices.Contains(paneLocal, name) && !j.ws.isLocal():
 		return "it stays on this machine"
-	case !envfile.IsName(name):
+	case !environ.IsName(name):
 		return "a shell cannot hold it"
 	}
 	return ""

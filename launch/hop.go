@@ -11,9 +11,10 @@ import (
 	"golang.org/x/term"
 
 	"aid/agents"
-	"aid/launch/internal/child"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
 	"aid/sshhop"
+	"aid/sshhop/environ"
 )
 
 // How long a shared connection outlives its last command. A devpod workspace
@@ -131,24 +132,20 @@ func (j *job) private() []string {
 }
 
 // program is a helper on this machine. Its Path is empty if it is not installed.
-func (j *job) program(name string) child.Program {
+func (j *job) program(name string) program.Program {
 	// These are set in a git hook, and would point git at the hook's repository.
 	drop := append(j.private(), "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR")
-	environ := slices.DeleteFunc(slices.Clone(j.Environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(drop, name)
-	})
-	return child.Program{Path: child.Find(name, j.getenv("PATH")), Environ: environ}
+	return program.Program{Path: environ.LookPath(j.Environ, name), Environ: environ.Without(j.Environ, drop...)}
 }
 
 // shell returns a way to run dl's own commands in dirs of the workspace. One
-// that fails gives a *child.RunError.
+// that fails gives a *program.RunError.
 func (j *job) shell(dirs []string) func(ctx context.Context, argv ...string) (string, error) {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		var stdout, stderr strings.Builder
 		status, err := j.hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdout: &stdout, Stderr: &stderr, Timeout: helperTimeout})
 		if err == nil && status != 0 {
-			err = child.Exited(status, stderr.String())
+			err = program.Exited(status, stderr.String())
 		}
 		return stdout.String(), err
 	}

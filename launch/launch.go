@@ -7,8 +7,8 @@ package launch
 
 import (
 	"os"
-	"slices"
-	"strings"
+
+	"aid/sshhop/environ"
 )
 
 // Caller is the process on whose behalf this package acts. Nothing here reads
@@ -32,16 +32,7 @@ type UI interface {
 	Pause()
 }
 
-// lookupEnv finds name as getenv(3) does: the first entry wins.
-func (c Caller) lookupEnv(name string) (string, bool) {
-	i := slices.IndexFunc(c.Environ, func(entry string) bool {
-		return len(entry) > len(name) && entry[len(name)] == '=' && strings.HasPrefix(entry, name)
-	})
-	if i < 0 {
-		return "", false
-	}
-	return c.Environ[i][len(name)+1:], true
-}
+func (c Caller) lookupEnv(name string) (string, bool) { return environ.Lookup(c.Environ, name) }
 
 func (c Caller) getenv(name string) string {
 	value, _ := c.lookupEnv(name)

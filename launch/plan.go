@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/term"
 
-	"aid/launch/internal/envfile"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/shellword"
+	"aid/sshhop/environ"
 	"aid/sshhop/terminal"
 )
 
@@ -46,7 +46,7 @@ type plan struct {
 func (j *job) readLine() (plan, error) {
 	n := slices.IndexFunc(j.Argv, func(word string) bool {
 		name, _, found := strings.Cut(word, "=")
-		return !found || !envfile.IsName(name)
+		return !found || !environ.IsName(name)
 	})
 	if n < 0 {
 		n = len(j.Argv)

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"aid/launch/internal/child"
 	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/git"
+	"aid/launch/internal/program"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"
@@ -139,7 +139,7 @@ func (j *job) checkUnsaved(ctx context.Context, verb string) error {
 		return err
 	}
 	fromHere := func() (git.Obstacles, error) {
-		here := child.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
+		here := program.Program{Path: "/usr/bin/env", Environ: j.program("git").Environ}
 		return git.Survey{Dir: p.folder, Outside: true, Stays: stays}.Run(ctx, here.Output)
 	}
 	var found git.Obstacles

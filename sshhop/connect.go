@@ -3,15 +3,16 @@ package sshhop
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/local"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
+	"aid/sshhop/terminal"
 )
 
 // open returns a waiting shell, from the keeper if there can be one.
@@ -72,18 +73,13 @@ func (h *Hop) dial(ctx context.Context, asking func()) (transport.Conn, error) {
 }
 
 // helperEnviron is the environment of proxies, which may outlive this launch.
-func (h *Hop) helperEnviron() []string {
-	return slices.DeleteFunc(slices.Clone(h.opts.Environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains(h.opts.Private, name)
-	})
-}
+func (h *Hop) helperEnviron() []string { return environ.Without(h.opts.Environ, h.opts.Private...) }
 
 func (h *Hop) canAsk() bool { return !h.opts.Batch && !h.opts.NoPrompt }
 
 func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
 	if q.Kind == transport.Notice {
-		h.opts.Warn(strings.TrimSpace(tty.Printable(q.Text)))
+		h.opts.Warn(strings.TrimSpace(terminal.Text(q.Text)))
 		return "", nil
 	}
 	if h.opts.Asking != nil {

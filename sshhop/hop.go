@@ -4,7 +4,7 @@ import (
 	"context"
 	"sync"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"syscall"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
@@ -71,7 +71,7 @@ type run struct {
 
 func validate(cmd *Command) error {
 	for _, entry := range cmd.Env {
-		if name, _, _ := strings.Cut(entry, "="); !shell.IsName(name) {
+		if name, _, _ := strings.Cut(entry, "="); !environ.IsName(name) {
 			return transport.Fail(StageConfig, "%q cannot be the name of a variable", name).
 				WithHint("use letters, digits and _, with no digit first")
 		}

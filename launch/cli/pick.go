@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -16,6 +15,7 @@ import (
 
 	"aid/launch"
 	"aid/launch/cli/internal/picker"
+	"aid/sshhop/environ"
 )
 
 // PickWord is the first argument that makes a program call ServePicker.
@@ -102,7 +102,7 @@ func describe(ws launch.Listed) string {
 // HintVariable starts the entry from which a session manager learns a pane's agent.
 const HintVariable = "HERDR_AGENT="
 
-// WithoutHint is environ with no HintVariable left in it, however many it held.
-func WithoutHint(environ []string) []string {
-	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool { return strings.HasPrefix(entry, HintVariable) })
+// WithoutHint is env with no HintVariable left in it, however many it held.
+func WithoutHint(env []string) []string {
+	return environ.Without(env, strings.TrimSuffix(HintVariable, "="))
 }

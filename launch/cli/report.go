@@ -6,11 +6,11 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode"
 
 	"aid/launch"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/suggest"
+	"aid/sshhop/terminal"
 )
 
 // Report prints err as "program: what went wrong" and a hint line, and returns
@@ -44,14 +44,7 @@ func Usage(hint, format string, args ...any) error {
 
 // Printable disarms the control characters in text that may come from a file
 // or a host, so that it cannot drive the terminal. Line ends and tabs stay.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return '?'
-		}
-		return r
-	}, text)
-}
+func Printable(text string) string { return terminal.Printable(text) }
 
 // Shorten cuts a user's word down to what fits in a one-line message, and
 // leaves out what may be a variable's value.

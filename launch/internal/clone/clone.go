@@ -13,9 +13,9 @@ import (
 	"strings"
 	"time"
 
-	"aid/launch/internal/child"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"
@@ -27,7 +27,7 @@ const submoduleTimeout = 10 * time.Minute
 // Store is the clones and caches under one folder.
 type Store struct {
 	Root string
-	Git  child.Program
+	Git  program.Program
 	// Asking is called before git is given the terminal. If it is nil, git never is.
 	Asking func()
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"aid/launch/internal/child"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/state"
 )
@@ -89,7 +89,7 @@ func (s Store) lsRemote(ctx context.Context, url string) (string, error) {
 }
 
 func needsAnswer(err error) bool {
-	failure, ok := errors.AsType[*child.RunError](err)
+	failure, ok := errors.AsType[*program.RunError](err)
 	return ok && slices.ContainsFunc([]string{"could not read Username", "could not read Password", "Host key verification failed", "Permission denied"},
 		func(sign string) bool { return strings.Contains(failure.Stderr, sign) })
 }

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"aid/agents"
-	"aid/launch/internal/envfile"
 	"aid/launch/internal/fault"
+	"aid/sshhop/environ"
 )
 
 // Config is the user's file with the project's laid over it.
@@ -163,7 +163,7 @@ func checkName(file, name string) error {
 
 func (c *Config) checkSettings(s Settings) error {
 	for name, value := range s.Env {
-		if !envfile.IsName(name) {
+		if !environ.IsName(name) {
 			return fault.New(fault.Usage, "%s: %q is not a variable's name", c.Path, name).
 				WithHint("a name takes letters, digits and _")
 		}
@@ -173,7 +173,7 @@ func (c *Config) checkSettings(s Settings) error {
 		}
 	}
 	for _, pattern := range s.ForwardEnv {
-		if !envfile.IsName(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
+		if !environ.IsName(strings.NewReplacer("*", "_", "?", "_").Replace(pattern)) {
 			name, _, _ := strings.Cut(pattern, "=")
 			return fault.New(fault.Usage, "%s: forward_env cannot take %q", c.Path, name).
 				WithHint("it takes names, with * and ? as wildcards; values go under [env]")

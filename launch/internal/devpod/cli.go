@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"aid/launch/internal/child"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 
 // CLI runs devpod's commands in one context.
 type CLI struct {
-	Program child.Program
+	Program program.Program
 	Context string
 	// Log is given the last lines of devpod's log when a command fails.
 	Log func(line string)
@@ -128,9 +128,9 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 		WithHint("the end of its log is above; devpod " + verb + " " + id + " --debug shows more")
 }
 
-func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *child.RunError, error) {
+func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *program.RunError, error) {
 	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context, "--log-output", "json"})...)
-	failure, _ := errors.AsType[*child.RunError](err)
+	failure, _ := errors.AsType[*program.RunError](err)
 	return out, failure, err
 }
 
@@ -154,7 +154,7 @@ func NoDocker() *fault.Error {
 
 // diagnose recognises a machine that is not set up for devpod. It reads only
 // devpod's last word: the lines before may be a container's, about its own Docker.
-func diagnose(failure *child.RunError) *fault.Error {
+func diagnose(failure *program.RunError) *fault.Error {
 	log := strings.TrimSpace(failure.Stderr)
 	if last := log[strings.LastIndex(log, "\n")+1:]; json.Valid([]byte(last)) {
 		log = strings.Join(messages(last), "\n")

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"aid/sshhop/environ"
 )
 
 // Var is one assignment.
@@ -40,17 +42,6 @@ func Parse(text string) ([]Var, error) {
 	}
 }
 
-// IsName reports whether a POSIX shell can hold a variable of that name.
-func IsName(name string) bool {
-	for i, r := range name {
-		letter := r == '_' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
-		if !letter && (i == 0 || r < '0' || r > '9') {
-			return false
-		}
-	}
-	return name != ""
-}
-
 func cutAssignment(text string) (v Var, rest string, err error) {
 	end := strings.IndexAny(text, "=\n")
 	if end < 0 || text[end] != '=' {
@@ -60,7 +51,7 @@ func cutAssignment(text string) (v Var, rest string, err error) {
 	if after, ok := strings.CutPrefix(v.Name, "export"); ok && after != strings.TrimLeft(after, blank) {
 		v.Name = strings.TrimLeft(after, blank)
 	}
-	if !IsName(v.Name) {
+	if !environ.IsName(v.Name) {
 		return v, "", errors.New("a name takes letters, digits and _, and does not start with a digit")
 	}
 	v.Value, rest, err = cutValue(text[end+1:])

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"aid/sshhop/environ"
 )
 
 var files = map[string][][2]string{
@@ -77,7 +79,7 @@ func FuzzParse(f *testing.F) {
 		vars, _ := Parse(text)
 		var single, double strings.Builder
 		for _, v := range vars {
-			if !IsName(v.Name) || strings.Contains(v.Value, "\x00") {
+			if !environ.IsName(v.Name) || strings.Contains(v.Value, "\x00") {
 				t.Fatalf("Parse(%q) gives %q", text, v)
 			}
 			single.WriteString(v.Name + "='" + strings.ReplaceAll(v.Value, "'", `'\''`) + "'\n")

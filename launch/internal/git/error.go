@@ -4,7 +4,7 @@ import (
 	"errors"
 	"strings"
 
-	"aid/launch/internal/child"
+	"aid/launch/internal/program"
 	"aid/launch/internal/spelling"
 )
 
@@ -56,7 +56,7 @@ func (e *Error) Hint() string {
 }
 
 func asError(err error) error {
-	exited, ok := errors.AsType[*child.RunError](err)
+	exited, ok := errors.AsType[*program.RunError](err)
 	if !ok {
 		return err
 	}

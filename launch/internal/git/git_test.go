@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"aid/launch/internal/child"
+	"aid/launch/internal/program"
 )
 
 func need(t *testing.T, tool string) string {
@@ -29,7 +29,7 @@ func need(t *testing.T, tool string) string {
 type fixture struct {
 	t    *testing.T
 	home string
-	env  child.Program
+	env  program.Program
 	// tree is the worktree for the branch x.
 	tree string
 }
@@ -44,7 +44,7 @@ func newFixture(t *testing.T, shell string) *fixture {
 	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(need(t, shell), home+"/bin/sh")); err != nil {
 		t.Fatal(err)
 	}
-	f := &fixture{t: t, home: home, env: child.Program{Path: "/usr/bin/env", Environ: []string{
+	f := &fixture{t: t, home: home, env: program.Program{Path: "/usr/bin/env", Environ: []string{
 		"HOME=" + home, "PATH=" + home + "/bin:" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file", "GIT_EDITOR=true",
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}}}

@@ -13,12 +13,12 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"aid/sshhop/internal/child"
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/hostkeys"
 	"aid/sshhop/internal/prompt"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/terminal"
 )
 
 // Dialer makes one connection.
@@ -125,7 +125,7 @@ func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.
 	channel, err := via.DialContext(ctx, "tcp", to.Address())
 	if err != nil {
 		if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
-			err = errors.New(strings.ToLower(child.Printable(refusal.Message)))
+			err = errors.New(strings.ToLower(terminal.Text(refusal.Message)))
 		}
 		hint := "check that the host is up, and that the jump host allows forwarding"
 		return nil, transport.Fail(transport.StageNetwork, "cannot connect to %s through %s: %v", to.Address(), from.Alias, cause(ctx, err)).
@@ -160,7 +160,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 			return err
 		},
 		BannerCallback: func(text string) error {
-			text = strings.TrimSpace(child.Printable(text))
+			text = strings.TrimSpace(terminal.Text(text))
 			l.banner = text
 			d.User.Overhear(ctx, func() []string { return []string{text} })
 			return nil
@@ -215,5 +215,5 @@ func cause(ctx context.Context, err error) error {
 	if errors.Is(err, io.EOF) {
 		return errors.New("connection closed")
 	}
-	return errors.New(child.Printable(strings.NewReplacer("ssh: handshake failed: ", "", "ssh: ", "").Replace(err.Error())))
+	return errors.New(terminal.Text(strings.NewReplacer("ssh: handshake failed: ", "", "ssh: ", "").Replace(err.Error())))
 }

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"aid/sshhop/internal/child"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/terminal"
 )
 
 // login picks the ways of logging in to one host, one after another.
@@ -110,7 +110,7 @@ func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
 	return ssh.KeyboardInteractive(func(name, instruction string, questions []string, echo []bool) ([]string, error) {
 		l.prompts[method] = attempts
 		if text := strings.TrimSpace(name + "\n" + instruction); text != "" {
-			l.User.Tell(ctx, child.Printable(text))
+			l.User.Tell(ctx, terminal.Text(text))
 		}
 		answers := make([]string, len(questions))
 		for i, question := range questions {
@@ -120,7 +120,7 @@ func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
 			}
 			var err error
 			// The prefix keeps a server from passing its question off as a local one.
-			if answers[i], err = l.ask(ctx, kind, fmt.Sprintf("(%s@%s) %s", l.host.User, l.host.HostName, child.Printable(question))); err != nil {
+			if answers[i], err = l.ask(ctx, kind, fmt.Sprintf("(%s@%s) %s", l.host.User, l.host.HostName, terminal.Text(question))); err != nil {
 				return nil, err
 			}
 		}

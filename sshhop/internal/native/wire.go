@@ -10,8 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aid/sshhop/internal/child"
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
+	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/pulse"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
@@ -25,7 +25,7 @@ type wire struct {
 	hangUp   func()
 
 	// proxy is the process at the other end, if any, and name is what to call it.
-	proxy *child.Process
+	proxy *carrier.Process
 	name  string
 
 	spoke, broken atomic.Bool
@@ -80,7 +80,7 @@ func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
 		return nil, fail(err)
 	}
 	defer stdout.Close()
-	p, err := child.Start(child.Spec{
+	p, err := carrier.Start(carrier.Spec{
 		Argv: append([]string{path}, argv[1:]...), Env: d.Environ, Dir: d.Dir,
 		Stdin: stdin, Stdout: stdout, Terminal: d.ProxyTerminal,
 	})

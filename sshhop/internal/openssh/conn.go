@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"aid/sshhop/internal/child"
+	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/hostkeys"
 	"aid/sshhop/internal/pulse"
@@ -27,7 +27,7 @@ type conn struct {
 	dir         string // ours, for the socket and the clients' logs
 	host        *sshconfig.Host
 	display     string
-	master      *child.Process // nil if borrowed
+	master      *carrier.Process // nil if borrowed
 	control     *control
 
 	pulse  pulse.Pulse

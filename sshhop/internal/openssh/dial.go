@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"aid/sshhop/internal/child"
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
+	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/hostkeys"
 	"aid/sshhop/internal/prompt"
 	"aid/sshhop/internal/sshconfig"
@@ -32,7 +32,7 @@ type Dialer struct {
 
 // Dial connects to the last of hosts; the others are its jump hosts.
 func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.Conn, error) {
-	dir, err := child.SocketDir(d.RunDir)
+	dir, err := carrier.SocketDir(d.RunDir)
 	if err != nil {
 		return nil, transport.Fail(transport.StageConfig, "no place for ssh's socket: %w", err).
 			WithHint("check that /tmp can be written")
@@ -76,7 +76,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 		defer stop()
 	}
 	d.Step("starting " + d.SSH + " for " + c.host.Account())
-	c.master, err = child.Start(child.Spec{Argv: d.masterArgv(c), Env: env, Dir: d.Dir, Terminal: d.ProxyTerminal})
+	c.master, err = carrier.Start(carrier.Spec{Argv: d.masterArgv(c), Env: env, Dir: d.Dir, Terminal: d.ProxyTerminal})
 	if err != nil {
 		return transport.Fail(transport.StageConfig, "cannot start ssh: %w", err).WithHint("reinstall OpenSSH's client")
 	}

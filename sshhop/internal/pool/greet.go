@@ -11,7 +11,7 @@ import (
 
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
-	"aid/sshhop/internal/tty"
+	"aid/sshhop/terminal"
 )
 
 // startWait bounds the time from asking for a session to its sh being ready.
@@ -100,7 +100,7 @@ func readUntil(r io.Reader, look func(seen []byte) (rest []byte, done bool)) (se
 }
 
 func lastLine(output []byte) string {
-	text := strings.TrimSpace(tty.Printable(string(output)))
+	text := strings.TrimSpace(terminal.Text(string(output)))
 	if text == "" {
 		return ""
 	}

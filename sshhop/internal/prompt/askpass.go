@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/accept"
-	"aid/sshhop/internal/child"
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/transport"
 )
 
@@ -29,7 +29,7 @@ func (u *User) Relay(ctx context.Context, env []string, runDir string) (_ []stri
 	if !u.Present() || err != nil {
 		return nobody, func() {}
 	}
-	dir, err := child.SocketDir(runDir)
+	dir, err := carrier.SocketDir(runDir)
 	if err != nil {
 		return nobody, func() {}
 	}

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/stamp"
 )

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/prompt"
 	"aid/sshhop/internal/sshconfig"

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"aid/sshhop/environ"
 )
 
 // Login is what an interactive login adds to the bare environment of a session.
@@ -127,7 +129,7 @@ func (p Probe) environ(answer []byte, name string) map[string]string {
 		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "DL_DUMP":
 			// These describe the probe, not the user.
 		default:
-			if IsName(name) {
+			if environ.IsName(name) {
 				env[name] = value
 			}
 		}

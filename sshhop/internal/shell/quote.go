@@ -33,14 +33,3 @@ func quoteDir(dir string) string {
 		return Quote("./" + dir)
 	}
 }
-
-// IsName reports whether sh can hold a variable of this name.
-func IsName(name string) bool {
-	for i, c := range []byte(name) {
-		letter := c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
-		if !letter && (i == 0 || c < '0' || c > '9') {
-			return false
-		}
-	}
-	return name != ""
-}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/stamp"
 )
 

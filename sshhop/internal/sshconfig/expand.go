@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/transport"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/transport"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"aid/sshhop/internal/environ"
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/transport"
 )
 

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/sys/unix"
 
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/terminal"
 )
 
 const controlling = "/dev/tty"
@@ -52,20 +52,10 @@ func Ask(ctx context.Context, q transport.Question) (string, error) {
 	t.set(flushAndSetModes, asking) // what was typed ahead is no answer
 	defer t.Restore()
 
-	fmt.Fprint(file, Printable(q.Text))
+	fmt.Fprint(file, terminal.Text(q.Text))
 	answer, err := bufio.NewReader(keys).ReadString('\n')
 	if q.Kind == transport.Secret || err != nil {
 		fmt.Fprintln(file)
 	}
 	return strings.TrimSuffix(answer, "\n"), err
-}
-
-// Printable drops the characters with which a host's text could steer the terminal.
-func Printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

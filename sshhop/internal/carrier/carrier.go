@@ -1,25 +1,24 @@
-// Package child runs the processes that carry a connection, and sees to it
-// that none outlives this one.
-package child
+// Package carrier runs the processes that carry a connection, which are proxies
+// and the system's ssh, and keeps the end of their stderr to explain a failure.
+package carrier
 
 import (
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
-	"unicode"
+
+	"aid/sshhop/child"
+	"aid/sshhop/terminal"
 )
 
 const (
-	grace    = 500 * time.Millisecond // between TERM and KILL
+	// tailSize is how much of a carrier's stderr is kept.
 	tailSize = 4096
-
-	// guardScript ends a process or group once its stdin closes, as it does
-	// however this process dies. Linux's Pdeathsig would reach only the leader.
-	guardScript = `read -r _; kill -s TERM -- "$1" && sleep 1 && kill -s KILL -- "$1"`
+	// exitWait is how long a carrier that has failed gets to exit by itself, and
+	// drainWait how long its stderr then gets to end.
+	exitWait, drainWait = 100 * time.Millisecond, 500 * time.Millisecond
 )
 
 // Spec describes a child.
@@ -35,9 +34,7 @@ type Spec struct {
 
 // Process is a running child.
 type Process struct {
-	target int // for kill(2): the group, if there is one
-	exited chan struct{}
-	stop   func()
+	*child.Process
 
 	mu      sync.Mutex
 	stderr  []byte
@@ -51,7 +48,6 @@ func Start(s Spec) (*Process, error) {
 		s.Argv = append([]string{"/bin/sh", "-c", `trap '' INT QUIT; exec "$@"`, "sh"}, s.Argv...)
 	}
 	cmd := &exec.Cmd{Path: s.Argv[0], Args: s.Argv, Env: append([]string{}, s.Env...), Dir: "/"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !s.Terminal}
 	if _, err := os.Stat(s.Dir); err == nil {
 		cmd.Dir = s.Dir
 	}
@@ -67,43 +63,15 @@ func Start(s Spec) (*Process, error) {
 	}
 	defer childEnd.Close()
 	cmd.Stderr = childEnd
-	if err := cmd.Start(); err != nil {
+	process, err := child.Start(cmd, !s.Terminal)
+	if err != nil {
 		_ = stderr.Close()
 		return nil, err
 	}
 
-	p := &Process{target: -cmd.Process.Pid, exited: make(chan struct{}), drained: make(chan struct{})}
-	if s.Terminal {
-		p.target = cmd.Process.Pid
-	}
+	p := &Process{Process: process, drained: make(chan struct{})}
 	go p.collect(stderr, s.Terminal)
-	go func() {
-		_ = cmd.Wait()
-		close(p.exited)
-	}()
-	dismiss := guard(p.target)
-	p.stop = sync.OnceFunc(func() {
-		_ = syscall.Kill(p.target, syscall.SIGTERM)
-		await(p.exited, grace)
-		_ = syscall.Kill(p.target, syscall.SIGKILL)
-		dismiss()
-	})
 	return p, nil
-}
-
-// guard is best effort: without it, a child still sees its stdin close.
-func guard(target int) (dismiss func()) {
-	cmd := &exec.Cmd{
-		Path: "/bin/sh", Args: []string{"sh", "-c", guardScript, "dl-guard", strconv.Itoa(target)},
-		Env: []string{"PATH=/usr/bin:/bin"}, Dir: "/", SysProcAttr: &syscall.SysProcAttr{Setsid: true},
-	}
-	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
-		return func() {}
-	}
-	return func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	}
 }
 
 func (p *Process) collect(stderr *os.File, show bool) {
@@ -132,17 +100,11 @@ func await(c <-chan struct{}, limit time.Duration) {
 	}
 }
 
-// Exited is closed once the child has exited.
-func (p *Process) Exited() <-chan struct{} { return p.exited }
-
-// Stop ends the child and its group.
-func (p *Process) Stop() { p.stop() }
-
 // LastWords stops the child and returns all that it has Said.
 func (p *Process) LastWords() []string {
-	await(p.exited, grace/5) // it may be on its way out, with more to say
+	await(p.Exited(), exitWait) // it may be on its way out, with more to say
 	p.Stop()
-	await(p.drained, grace)
+	await(p.drained, drainWait)
 	return p.Said()
 }
 
@@ -152,7 +114,7 @@ func (p *Process) Said() []string {
 	defer p.mu.Unlock()
 	var lines []string
 	for line := range strings.Lines(string(p.stderr)) {
-		if line = strings.TrimSpace(Printable(line)); line != "" {
+		if line = strings.TrimSpace(terminal.Text(line)); line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -168,22 +130,4 @@ func SocketDir(runDir string) (string, error) {
 		}
 	}
 	return os.MkdirTemp("/tmp", "dl-ssh")
-}
-
-// Printable strips colours and control characters but newlines from text that
-// came from a child or a server, so that it cannot drive the terminal.
-func Printable(text string) string {
-	escaped := false
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\x1b' || escaped:
-			escaped = !unicode.IsLetter(r)
-			return -1
-		case r == '\t':
-			return ' '
-		case r != '\n' && unicode.IsControl(r):
-			return -1
-		}
-		return r
-	}, text)
 }

@@ -1,6 +1,5 @@
-// Package child runs git and devpod on this machine, so that neither outlives
-// the launch that wanted it.
-package child
+// Package program runs git and devpod on this machine, and reads why they failed.
+package program
 
 import (
 	"bytes"
@@ -8,16 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
-	"time"
 
 	"aid/launch/internal/spelling"
+	"aid/sshhop/child"
 )
-
-// grace is how long a program has to tidy up after it is told to stop.
-const grace = time.Second
 
 // Program is an executable and the whole environment that it runs in.
 type Program struct {
@@ -27,41 +21,17 @@ type Program struct {
 	Terminal bool
 }
 
-// Find looks for name on a PATH value. It returns "" if it is not there.
-func Find(name, pathList string) string {
-	for _, dir := range filepath.SplitList(pathList) {
-		if !filepath.IsAbs(dir) {
-			continue
-		}
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil {
-			return path
-		}
-	}
-	return ""
-}
-
 // Output runs the program and returns its stdout, even if it fails. A failure
 // is a *RunError, unless ctx ended.
 func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, p.Path, args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = p.Environ, &stdout, &stderr
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: !p.Terminal}
-	dieWithParent(cmd.SysProcAttr)
-	kill := func(sig syscall.Signal) error {
-		if p.Terminal {
-			return cmd.Process.Signal(sig)
-		}
-		return syscall.Kill(-cmd.Process.Pid, sig)
+	cmd := &exec.Cmd{Path: p.Path, Args: append([]string{p.Path}, args...), Env: p.Environ, Stdout: &stdout, Stderr: &stderr}
+	running, err := child.Start(cmd, !p.Terminal)
+	if err == nil {
+		err = running.Wait(ctx)
 	}
-	cmd.Cancel = func() error { return kill(syscall.SIGTERM) }
-	cmd.WaitDelay = grace
-	err := cmd.Run()
 	switch {
 	case ctx.Err() != nil:
-		if cmd.Process != nil {
-			_ = kill(syscall.SIGKILL)
-		}
 		return "", context.Cause(ctx)
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		return stdout.String(), &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
@@ -79,6 +49,8 @@ type RunError struct {
 func Exited(status int, stderr string) *RunError {
 	return &RunError{Stderr: stderr, cause: fmt.Errorf("exit status %d", status)}
 }
+
+func (f *RunError) Unwrap() error { return f.cause }
 
 func (f *RunError) Error() string {
 	if reason := reason(f.Stderr); reason != "" {
