@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"aid/agents"
-	"aid/launch/internal/envfile"
+	"aid/launch/internal/env/envfile"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/environ"

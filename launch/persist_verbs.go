@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/git"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/repo/git"
 )
 
 // Attach returns to a persistent session, and gives its exit status when it

@@ -10,9 +10,9 @@ import (
 
 	"golang.org/x/term"
 
-	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/textfile"
 )

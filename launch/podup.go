@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/state"
 	"aid/sshhop"
 )

@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"aid/launch/internal/clone"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/git"
 	"aid/launch/internal/program"
+	"aid/launch/internal/repo/clone"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/state"
 	"aid/launch/internal/textfile"

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/git"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
 )
