@@ -11,7 +11,7 @@ import (
 
 // attempt is a launch script that has been sent to a shell.
 type attempt struct {
-	*pool.Shell
+	*pool.Session
 
 	// verdict gives the first note. It is closed without one if the session ends.
 	verdict chan shell.Note
@@ -33,9 +33,9 @@ type attempt struct {
 	discard        func()
 }
 
-func send(sh *pool.Shell, script string, pty bool) *attempt {
+func send(sh *pool.Session, script string, pty bool) *attempt {
 	a := &attempt{
-		Shell: sh, verdict: make(chan shell.Note, 1), notes: make(chan shell.Note, 4),
+		Session: sh, verdict: make(chan shell.Note, 1), notes: make(chan shell.Note, 4),
 		over: make(chan struct{}), drained: make(chan struct{}), accepted: make(chan struct{}), discarded: make(chan struct{}),
 	}
 	a.discard = sync.OnceFunc(func() {

@@ -162,7 +162,7 @@ func (c *running) outputIdle(ctx context.Context) bool {
 	if blocked {
 		return false
 	}
-	_, err := c.hop.aside(ctx, "exit\n")
+	_, err := c.hop.control(ctx, "exit\n")
 	now, blocked := c.out.progress()
 	return !errors.Is(err, context.DeadlineExceeded) && now == mark && !blocked
 }

@@ -16,17 +16,17 @@ import (
 )
 
 // open returns a waiting shell, from the keeper if there can be one.
-func (h *Hop) open(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+func (h *Hop) open(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	for {
 		sh, err := h.openOnce(ctx, req)
-		if err == nil || req.Aside || ctx.Err() != nil || !h.fallBack(err) {
+		if err == nil || req.Control || ctx.Err() != nil || !h.fallBack(err) {
 			return sh, h.explain(err)
 		}
 	}
 }
 
-func (h *Hop) openOnce(ctx context.Context, req pool.Request) (*pool.Shell, error) {
-	var sh *pool.Shell
+func (h *Hop) openOnce(ctx context.Context, req pool.Request) (*pool.Session, error) {
+	var sh *pool.Session
 	var err error
 	if client := h.shared(); client != nil {
 		sh, err = client.Open(ctx, req)
@@ -88,19 +88,19 @@ func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
 	return tty.Ask(ctx, q)
 }
 
-// asideWait bounds an aside. Ending a command that resists takes about 4 s.
-const asideWait = 8 * time.Second
+// controlWait bounds an aside. Ending a command that resists takes about 4 s.
+const controlWait = 8 * time.Second
 
-// aside runs a short script next to a command. The system's ssh cannot send
+// control runs a short script next to a command. The system's ssh cannot send
 // signals and sshd ignores root's, so this is how they travel.
-func (h *Hop) aside(ctx context.Context, script string) (status int, err error) {
-	ctx, cancel := context.WithTimeout(ctx, asideWait)
+func (h *Hop) control(ctx context.Context, script string) (status int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, controlWait)
 	defer cancel()
-	sh, err := h.open(ctx, pool.Request{Aside: true})
+	sh, err := h.open(ctx, pool.Request{Control: true})
 	if err != nil {
 		return 0, err
 	}
-	return sh.RunAside(ctx, script)
+	return sh.RunScript(ctx, script)
 }
 
 // explain puts a failure from before the command's start into words for the user.

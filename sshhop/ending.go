@@ -26,7 +26,7 @@ var (
 // control runs one of the scripts of a shell.Process, and reports whether it
 // found a process to act on.
 func (c *running) control(ctx context.Context, script string) (found bool, err error) {
-	switch status, err := c.hop.aside(ctx, script); {
+	switch status, err := c.hop.control(ctx, script); {
 	case stageOf(err) == transport.StageShell:
 		return false, errRefused
 	case err != nil:

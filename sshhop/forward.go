@@ -34,7 +34,7 @@ func (h *Hop) startForwards(ctx context.Context, req pool.Request) error {
 	if err != nil {
 		return err
 	}
-	if _, err := sh.RunAside(ctx, h.clearTheWay()); err != nil {
+	if _, err := sh.RunScript(ctx, h.clearTheWay()); err != nil {
 		return h.explain(err)
 	}
 	return h.explain(h.own.Forward(ctx, h.forwards))

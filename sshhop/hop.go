@@ -28,7 +28,7 @@ type Hop struct {
 
 	mayDial func(context.Context) error
 	// next is the shell that Connect opened, which the next command may use.
-	next       *pool.Shell
+	next       *pool.Session
 	nextServes pool.Request
 	// warned is set once the user has heard of a slow login.
 	warned bool
@@ -124,7 +124,7 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 
 // Close ends the forwards, and the connection unless it is shared.
 func (h *Hop) Close() {
-	h.setAside(nil, pool.Request{})
+	h.keepNext(nil, pool.Request{})
 	h.own.Close()
 }
 

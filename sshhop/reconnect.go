@@ -17,15 +17,15 @@ func (h *Hop) Connect(ctx context.Context, pty bool) error {
 }
 
 func (h *Hop) prepare(ctx context.Context, req pool.Request) error {
-	h.setAside(nil, pool.Request{})
+	h.keepNext(nil, pool.Request{})
 	sh, err := h.open(ctx, req)
 	if err == nil {
-		h.setAside(sh, pool.Request{Pty: req.Pty, Watch: req.Watch})
+		h.keepNext(sh, pool.Request{Pty: req.Pty, Watch: req.Watch})
 	}
 	return err
 }
 
-func (h *Hop) setAside(sh *pool.Shell, serves pool.Request) {
+func (h *Hop) keepNext(sh *pool.Session, serves pool.Request) {
 	if h.next != nil {
 		_ = h.next.Close()
 	}
@@ -33,12 +33,12 @@ func (h *Hop) setAside(sh *pool.Shell, serves pool.Request) {
 }
 
 // take returns a shell for a command.
-func (h *Hop) take(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+func (h *Hop) take(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	if sh := h.next; sh != nil && h.nextServes == req {
 		h.next = nil
 		return sh, nil
 	}
-	h.setAside(nil, pool.Request{})
+	h.keepNext(nil, pool.Request{})
 	return h.open(ctx, req)
 }
 

@@ -118,7 +118,7 @@ func (r *run) request() pool.Request {
 }
 
 // launch is the command as a script for sh.
-func (r *run) launch(sh *pool.Shell, claim string) string {
+func (r *run) launch(sh *pool.Session, claim string) string {
 	cmd := r.cmd
 	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Claim: claim, Check: r.check}
 	if cmd.TTY {

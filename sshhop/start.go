@@ -53,7 +53,7 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 	}
 }
 
-func (h *Hop) stepLogin(sh *pool.Shell) {
+func (h *Hop) stepLogin(sh *pool.Session) {
 	switch trouble := sh.Login.Trouble; {
 	case sh.Login.TimedOut && !h.warned:
 		// Unlike other trouble this comes and goes, and the environment with it.
@@ -80,7 +80,7 @@ type verdict struct {
 // unnoticed, and asking first would cost every launch a round trip. So the
 // script claims a file on the host, and if no answer comes a second copy goes
 // to a verified connection. At most one of the two can start the command.
-func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, claims bool) verdict {
+func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Session, claims bool) verdict {
 	if !claims || !sh.Reused || sh.Login.ClaimDir == "" || len(r.hop.forwards) > 0 {
 		return r.try(ctx, sh, "")
 	}
@@ -133,7 +133,7 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Shell, cla
 	return best
 }
 
-func (r *run) try(ctx context.Context, sh *pool.Shell, claim string) verdict {
+func (r *run) try(ctx context.Context, sh *pool.Session, claim string) verdict {
 	a := send(sh, r.launch(sh, claim), r.cmd.TTY)
 	note, err := a.awaitVerdict(ctx)
 	if note.Kind != shell.Start {

@@ -27,7 +27,7 @@ type startWatch struct {
 	started chan shell.Process
 }
 
-func watchStart(sh *pool.Shell) *startWatch {
+func watchStart(sh *pool.Session) *startWatch {
 	w := &startWatch{stderr: sh.Stderr(), started: make(chan shell.Process, 1)}
 	w.splitter = shell.NewSplitter(sh.Nonce, io.Discard, func(note shell.Note) {
 		if w.splitter != nil && note.Kind == shell.Start {
@@ -82,9 +82,9 @@ func (s *server) endAbandoned(ctx context.Context, p *pool.Pool, started <-chan 
 		return conn, nil
 	}
 	for {
-		aside, err := p.Open(ctx, pool.Request{Aside: true}, dial)
+		aside, err := p.Open(ctx, pool.Request{Control: true}, dial)
 		if err == nil {
-			_, _ = aside.RunAside(ctx, process.End("HUP")) // nobody is left to tell
+			_, _ = aside.RunScript(ctx, process.End("HUP")) // nobody is left to tell
 		}
 		if !errors.Is(err, transport.ErrFull) {
 			return

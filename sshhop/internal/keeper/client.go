@@ -28,7 +28,7 @@ type Client struct {
 }
 
 // Open is pool.Open, done by the keeper. It starts one if need be.
-func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Shell, err error) {
+func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Session, err error) {
 	// A keeper that is just leaving hangs up on those in its queue.
 	for range 3 {
 		if sh, err = c.open(ctx, req); !errors.Is(err, ErrUnavailable) {
@@ -38,7 +38,7 @@ func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Shell, er
 	return sh, err
 }
 
-func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Shell, error) {
+func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	conn, dialled, err := dialOrSpawn(ctx, c.Socket)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
@@ -57,7 +57,7 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Shell, error
 		return nil, err
 	}
 	s.wait = sync.OnceValues(s.readEnd)
-	return &pool.Shell{Session: s, Info: info}, nil
+	return &pool.Session{Session: s, Info: info}, nil
 }
 
 func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (info pool.Info, err error) {

@@ -21,7 +21,7 @@ type launch struct {
 
 	recipes chan *Recipe
 	answers chan *string // nil if the question could not be asked
-	shell   atomic.Pointer[pool.Shell]
+	shell   atomic.Pointer[pool.Session]
 	goodbye bool // the launch closed its session in good order; read only after listen has returned
 }
 
@@ -54,7 +54,7 @@ func (l *launch) serve(ctx context.Context) {
 
 	watch := watchStart(sh)
 	go l.relay(sh, watch, req.Pty)
-	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Aside {
+	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Control {
 		l.endAbandoned(ctx, p, watch.started)
 	}
 }
@@ -105,7 +105,7 @@ func offer[T *Recipe | *string](c chan<- T, value T) {
 }
 
 // relay reports the end only once all the output is in the pipes.
-func (l *launch) relay(sh *pool.Shell, stderr *startWatch, pty bool) {
+func (l *launch) relay(sh *pool.Session, stderr *startWatch, pty bool) {
 	go func() {
 		transport.Copy(sh, &widening{file: l.pipes.stdin})
 		if !pty {

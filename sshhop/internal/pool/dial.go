@@ -25,7 +25,7 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 	var awaited *dialTurn
 	// Another aside is soon over, which beats a new login.
 	var patience <-chan time.Time
-	if o.req.Aside {
+	if o.req.Control {
 		patience = time.After(time.Second)
 	}
 	for {
@@ -37,7 +37,7 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 			l.used++
 			o.mu.Unlock()
 			return l, nil
-		case o.closed, o.req.Aside && !slices.ContainsFunc(o.links, func(l *link) bool { return !l.ended() }):
+		case o.closed, o.req.Control && !slices.ContainsFunc(o.links, func(l *link) bool { return !l.ended() }):
 			o.mu.Unlock()
 			return nil, transport.ErrLost
 		case awaited != nil && awaited.unreachable != nil:
@@ -63,7 +63,7 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 }
 
 func (o *opening) fits(l *link) bool {
-	if o.req.Aside {
+	if o.req.Control {
 		return l.used < l.limit && !l.ended()
 	}
 	return l.room() > 0

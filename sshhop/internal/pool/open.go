@@ -22,9 +22,9 @@ type opening struct {
 }
 
 // Open returns a waiting shell. It calls dial if no connection has room.
-func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Shell, error) {
+func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Session, error) {
 	o := &opening{Pool: p, req: req, dial: dial, began: time.Now()}
-	if !req.Aside {
+	if !req.Control {
 		o.review(ctx)
 	}
 	for {
@@ -55,7 +55,7 @@ func (o *opening) review(ctx context.Context) {
 	pings.Wait()
 }
 
-func (o *opening) try(ctx context.Context) (*Shell, error) {
+func (o *opening) try(ctx context.Context) (*Session, error) {
 	pr, err := o.startProbe(ctx)
 	if err != nil {
 		return nil, err
@@ -68,7 +68,7 @@ func (o *opening) try(ctx context.Context) (*Shell, error) {
 		}
 		s = o.start(l, o.req.Pty, pr)
 	}
-	sh := &Shell{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link)}}
+	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link)}}
 	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {
 		if err = o.await(ctx, pr.slot.link, pr.done); err == nil {
 			sh.Login = pr.login
@@ -78,7 +78,7 @@ func (o *opening) try(ctx context.Context) (*Shell, error) {
 		_ = s.Close()
 		return nil, err
 	}
-	if !o.req.Aside {
+	if !o.req.Control {
 		o.handOut(s, o.req)
 	}
 	return sh, nil
@@ -86,7 +86,7 @@ func (o *opening) try(ctx context.Context) (*Shell, error) {
 
 // startProbe returns the probe that this launch relies on, if it needs one.
 func (o *opening) startProbe(ctx context.Context) (*probe, error) {
-	if o.req.Aside || o.opts.NoLogin {
+	if o.req.Control || o.opts.NoLogin {
 		return nil, nil //nolint:nilnil // no probe is a good answer
 	}
 	o.mu.Lock()
@@ -116,7 +116,7 @@ func (o *opening) reuses(l *link) bool { return l.born.Before(o.began) }
 // unnoticed is asked for a sign of life, and its failure is worth another try.
 func (o *opening) await(ctx context.Context, l *link, step *outcome) error {
 	var doubt <-chan time.Time
-	if o.reuses(l) && !o.req.Aside && !isClosed(step.known) {
+	if o.reuses(l) && !o.req.Control && !isClosed(step.known) {
 		doubt = time.After(Patience)
 	}
 	for {
@@ -124,7 +124,7 @@ func (o *opening) await(ctx context.Context, l *link, step *outcome) error {
 		case <-step.known:
 			if o.reuses(l) && errors.Is(step.err, transport.ErrLost) {
 				o.retire(l)
-				if !o.req.Aside {
+				if !o.req.Control {
 					return errAgain
 				}
 			}

@@ -29,9 +29,9 @@ type Options struct {
 // Request says what a shell is wanted for.
 type Request struct {
 	Pty bool
-	// Aside is for a short script about a running command. It needs no login
+	// Control is for a short script about a running command. It needs no login
 	// environment, may use a retired connection, and never revives a dead host.
-	Aside bool
+	Control bool
 	// Verify first retires each connection that does not answer.
 	Verify bool
 	// FreshLogin probes the login environment again.
@@ -44,13 +44,13 @@ type Request struct {
 	Eager bool
 }
 
-// Shell is a session in which an sh waits for one script.
-type Shell struct {
+// Session is a session in which an sh waits for one script.
+type Session struct {
 	transport.Session
 	Info
 }
 
-// Info is what a script for a Shell has to know.
+// Info is what a script for a Session has to know.
 type Info struct {
 	Nonce shell.Nonce
 	Login shell.Login

@@ -25,7 +25,7 @@ func (p *Pool) takeSpare(req Request) *slot {
 		s = p.spares[i]
 		p.spares = slices.Delete(p.spares, i, i+1)
 	}
-	if !req.Aside && (s == nil || !isClosed(s.ready.known)) {
+	if !req.Control && (s == nil || !isClosed(s.ready.known)) {
 		p.want[req.Pty] = min(p.want[req.Pty]+1, maxSpares)
 	}
 	return s

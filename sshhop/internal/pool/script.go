@@ -5,9 +5,9 @@ import (
 	"io"
 )
 
-// RunAside runs a script that prints nothing, closes sh, and returns the
+// RunScript runs a script that prints nothing, closes sh, and returns the
 // exit status of the script.
-func (sh *Shell) RunAside(ctx context.Context, script string) (int, error) {
+func (sh *Session) RunScript(ctx context.Context, script string) (int, error) {
 	defer sh.Close()
 	defer context.AfterFunc(ctx, func() { _ = sh.Close() })()
 	if _, err := io.WriteString(sh, script); err != nil {
