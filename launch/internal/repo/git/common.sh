@@ -47,8 +47,10 @@ worktrees() (
 # submodules prints the path of each submodule, checked out or not. A path with
 # a control character, a quote or a backslash comes in git's double quotes.
 submodules() (
-	index=$(git -c core.fsmonitor=false -c core.quotePath=false ls-files --stage) || exit
-	say "$index" | grep '^160000 ' | cut -f 2-
+	# The index can be huge, so it is filtered on the way. The last line tells that git succeeded.
+	entries=$({ git -c core.fsmonitor=false -c core.quotePath=false ls-files --stage && say end; } | LC_ALL=C grep -e '^160000 ' -e '^end$')
+	[ "$(say "$entries" | tail -n 1)" = end ] || exit
+	say "$entries" | sed '$d' | cut -f 2-
 )
 
 command -v git >/dev/null || fail no-git "git is not installed there"

@@ -90,6 +90,7 @@ func shells() []string { return strings.Fields(cmp.Or(os.Getenv("DL_TEST_SH"), "
 
 func TestRemove(t *testing.T) {
 	const conflict = `git switch -qc side; echo side >file; git commit -qam side; git switch -q x; echo x >file; git commit -qam x; `
+	const fetchOne = `git init -q build/dep; cd build/dep; git fetch -q --depth 1 ~/lib main; git checkout -q FETCH_HEAD`
 	// An empty want means that the worktree is removed.
 	for i, c := range []struct{ name, work, want string }{
 		{"clean", `mkdir -p build/cache; touch build/cache/.git build/HEAD`, ""},
@@ -100,6 +101,7 @@ func TestRemove(t *testing.T) {
 		{"bisect", `git bisect start`, "operation: git bisect"},
 		{"operation in a submodule", `git -C lib bisect start`, `operation: git bisect \(in lib\)`},
 		{"assume-unchanged", `git update-index --assume-unchanged file; echo more >>file`, "changes: file"},
+		{"marked edit after a missing file", `git update-index --skip-worktree .gitignore file; rm .gitignore; echo more >>file`, "changes: file$"},
 		{"marked and untouched", `git update-index --skip-worktree file`, ""},
 		{"sparse checkout", `git sparse-checkout set --no-cone /lib /.gitmodules`, ""},
 		{"ignored submodule", `git config submodule.lib.ignore all; touch lib/new`, "untracked: lib/new"},
@@ -112,6 +114,10 @@ func TestRemove(t *testing.T) {
 		{"ignored clone with a commit", `git clone -q ~/lib 'build/a b'; git -C 'build/a b' commit -q --allow-empty -m work`, `work \(in build/a b\)`},
 		{"ignored bare repository", `git init -q --bare build/bare; git -C lib push -q ../build/bare HEAD:refs/heads/a`, `first \(in build/bare\)`},
 		{"ignored mirror", `git clone -q --mirror ~/lib build/mirror`, ""},
+		{"ignored bare clone with a worktree", `git clone -q --bare ~/lib build/bare; git -C build/bare worktree add -q ~/apart; git -C ~/apart commit -q --allow-empty -m work`, `work \(in build/bare\)`},
+		{"shallow fetch of one commit", fetchOne, ""},
+		{"commit on a shallow fetch", fetchOne + `; git commit -q --allow-empty -m work`, `commits: \w+ work \(in build/dep\)$`},
+		{"edit outside a sparse checkout", `git sparse-checkout set --no-cone /lib /.gitmodules; echo mine >file`, "changes: file"},
 		{"ignored worktree of a lost repository", `git -C ~/lib worktree add -q --detach "$PWD/build/w"; mv ~/lib ~/gone`, "not a git repository"},
 		{"checkout cut short", `rm file "$(git rev-parse --git-path index)"`, ""},
 	} {
@@ -150,6 +156,41 @@ func TestRemoveAVanishedWorktree(t *testing.T) {
 				t.Errorf("got %+v, %v; want %d unsaved", removal, err, want)
 			}
 		})
+	}
+}
+
+func TestEnsureAfterAMove(t *testing.T) {
+	for work, refused := range map[string]bool{
+		`git commit -q --allow-empty -m 'on the branch'`:                              false,
+		`git switch -q --detach; git commit -q --allow-empty -m detached`:             true,
+		`git -C lib commit -q --allow-empty -m 'only the submodule has it'`:           true,
+		`echo more >>file; GIT_EDITOR='echo break >' git rebase -qi --autostash HEAD`: true,
+	} {
+		t.Run(work, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, shells()[0])
+			f.run(f.tree, work+`; mv "$PWD" ~/moved`)
+			checkout, err := branchX.Ensure(t.Context(), f.shell)
+			if checkout.Made == refused || refused != (err != nil && strings.Contains(err.Error(), "still holds work")) {
+				t.Errorf("got %+v, %v; want refused to be %v", checkout, err, refused)
+			}
+		})
+	}
+}
+
+// With ControlPersist, git push leaves an ssh master behind in the worktree.
+func TestAnSSHMasterIsNoUser(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, shells()[0])
+	master := exec.CommandContext(t.Context(), need(t, "cat"))
+	master.Args[0], master.Dir = "ssh: /run/socket [mux]", f.tree
+	_, err := master.StdinPipe()
+	if err = cmp.Or(err, master.Start()); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = master.Wait() }) // the context has killed it
+	if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || removal.Any() {
+		t.Errorf("got %+v, %v; want it removed", removal, err)
 	}
 }
 

@@ -99,11 +99,12 @@ vanished_work() (
 )
 
 # bare_work DIR looks at a folder that may be a bare repository. One that git
-# tracks is a fixture, and one with a remote is some tool's cache.
+# tracks is a fixture, and one with a remote and no worktree is some tool's cache.
 bare_work() {
 	[ -d "$1/objects" ] && [ -d "$1/refs" ] || return 0
 	[ -z "$(read_git --literal-pathspecs ls-files -- "$1/HEAD")" ] || return 0
-	if [ "$(git config --file "$1/config" core.bare)" = true ] && git config --file "$1/config" --get-regexp '^remote\.' >/dev/null; then
+	if [ ! -d "$1/worktrees" ] && [ "$(git config --file "$1/config" core.bare)" = true ] &&
+		git config --file "$1/config" --get-regexp '^remote\.' >/dev/null; then
 		return 0
 	fi
 	git_folder_work "$PWD/$1" "${1#./}"

@@ -50,6 +50,10 @@ repository_commits() {
 		set -- --exclude=refs/stash --exclude='refs/prefetch/*' --all
 	fi
 	set -- "$@" --not --remotes --glob='refs/dl/*'
+	# A commit at which a shallow fetch stopped came from a remote, even if no ref says so.
+	shallow=$(git rev-parse --git-path shallow) || exit
+	# shellcheck disable=SC2046 # one id a line
+	[ ! -f "$shallow" ] || set -- "$@" $(cat "$shallow")
 	found=$(commits "$@") || exit
 	# git keeps no record of which tags and notes a remote has, so ask it.
 	if [ -n "$found" ] && [ -z "${outside-}" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; then

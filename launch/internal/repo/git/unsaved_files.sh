@@ -13,14 +13,16 @@ changed_files() {
 # marked skip-worktree or assume-unchanged. It compares them through a scratch
 # index with no marks. A missing file is no edit: sparse checkouts have many.
 hidden_edits() (
-	index=$(read_git ls-files --stage -v) || exit
-	marked=$(say "$index" | LC_ALL=C sed -n 's/^[Sa-z] //p')
+	# If git fails, the line that takes its place makes update-index fail too.
+	marked=$({ read_git ls-files --stage -v || say "S failed"; } | LC_ALL=C sed -n 's/^[Sa-z] //p')
 	[ -n "$marked" ] || return 0
 	scratch=$(mktemp -d) || exit
 	trap 'rm -rf "$scratch"' EXIT
 	export GIT_INDEX_FILE="$scratch/index"
 	set -- -c core.sparseCheckout=false -c core.splitIndex=false -c core.ignoreStat=false
 	say "$marked" | read_git "$@" update-index --index-info || exit
+	# Until the refresh, every file that exists differs. In a sparse checkout there is none.
+	! read_git "$@" diff-files --quiet --diff-filter=d --ignore-submodules || return 0
 	read_git "$@" update-index -q --ignore-submodules --refresh >/dev/null
 	edited=$(read_git "$@" diff-files --name-only --diff-filter=d --ignore-submodules) || exit
 	say "$edited" | report_files changes

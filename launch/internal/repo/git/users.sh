@@ -22,9 +22,15 @@ users_of() (
 	done
 	for pid in $pids; do
 		describe "$pid" || continue
-		case $callers in (*" $group "*) ;; (*) say "user $pid $name" ;; esac
+		case $callers in (*" $group "*) ;; (*) is_ssh_master "$pid" || say "user $pid $name" ;; esac
 	done
 )
+
+# is_ssh_master PID recognises the connection that ssh's ControlPersist keeps open.
+# It stays in the folder where git push or fetch started it, but does nothing there.
+is_ssh_master() {
+	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1"; } | grep -q '^ssh: .* \[mux\]'
+} 2>/dev/null
 
 # lasting_users_of FOLDER is users_of, but gives processes a second to end, as
 # the children of a command that has just exited need.
