@@ -11,6 +11,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/session"
 	"aid/sshhop"
 )
 
@@ -76,7 +77,7 @@ func (d *doctor) examine(ctx context.Context) (err error) {
 	if d.Workspace == "" {
 		return d.machine(ctx)
 	}
-	for _, step := range []func(context.Context) error{d.route, d.login, d.loginShell, d.directory, d.programs} {
+	for _, step := range []func(context.Context) error{d.route, d.login, d.loginShell, d.directory, d.programs, d.holder} {
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -224,7 +225,7 @@ func (d *doctor) programs(ctx context.Context) error {
 	for _, agent := range table {
 		argv = append(argv, agent.Command[0])
 	}
-	out, err := d.shell(nil)(ctx, append(argv, "tmux")...)
+	out, err := d.shell(nil)(ctx, argv...)
 	if err != nil {
 		return err
 	}
@@ -242,11 +243,19 @@ func (d *doctor) programs(ctx context.Context) error {
 			d.warn(agent.Name+" is not installed", "install "+agent.Command[0]+" there, on the PATH of your shell")
 		}
 	}
-	d.check = "tmux"
-	if path := places[len(table)]; strings.HasPrefix(path, "/") {
-		d.pass(path)
-	} else {
-		d.warn("not on PATH; only --persist needs it", "install it there, as with: sudo apt install tmux")
+	return nil
+}
+
+func (d *doctor) holder(ctx context.Context) error {
+	found, err := session.CheckHolder(ctx, d.hop, d.shownName())
+	d.check = found.Subject
+	switch {
+	case err != nil:
+		return err
+	case found.Ready:
+		d.pass(found.Text)
+	default:
+		d.warn(found.Text, found.Hint)
 	}
 	return nil
 }

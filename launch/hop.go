@@ -47,7 +47,7 @@ func (j *job) open(ctx context.Context) (err error) {
 func (j *job) closeHop() {
 	if j.hop != nil {
 		j.hop.Close()
-		j.hop, j.sessionHolder = nil, nil
+		j.hop = nil
 	}
 }
 

@@ -28,8 +28,6 @@ type job struct {
 	ws     workspace
 	// hop is nil until open.
 	hop *sshhop.Hop
-	// sessionHolder goes with hop, and is nil until holder is called.
-	sessionHolder sessionHolder
 	// noPrompt makes the hop fail where it would ask.
 	noPrompt bool
 	// worktree is where --branch leads, once it is known.

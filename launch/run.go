@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/interrupt"
 	"aid/sshhop"
 )
 
@@ -99,7 +100,7 @@ func (j *job) checkFlags() error {
 // execute is the one place where a plan runs on the hop.
 func (j *job) execute(ctx context.Context, p plan, signals signals) (int, error) {
 	if j.persistent() {
-		return j.persist(ctx, p, signals)
+		return j.persist(ctx, p, interrupt.Signals(signals))
 	}
 	cmd := j.command(p, signals)
 	leavePane := func() {}

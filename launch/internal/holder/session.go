@@ -1,22 +1,27 @@
-// Package holder keeps commands running in a workspace while nobody is connected.
-// It uses tmux, with one private server a session, so that no session can
-// inherit anything from another.
 package holder
 
 import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"strings"
 	"time"
 )
 
-// Format is the version of a Record and of the folder around it.
-const Format = 1
+// The formats of a Record and of the folder around it. A dl that predates named
+// holders would find such a holder's session dead, and delete it. It leaves a
+// newer format alone, so a record that names its holder has one.
+const (
+	formatUnnamed = 1
+	formatNamed   = 2
+)
 
 // Record is what a session was started as. It holds no variable's value.
 type Record struct {
-	Format  int       `json:"format"`
+	// Holder is the name of the session's holder. See [Set.Of] for an empty one.
+	Holder string `json:"holder,omitempty"`
+
 	ID      string    `json:"id"`
 	Name    string    `json:"name"`
 	Created time.Time `json:"created"`
@@ -34,10 +39,37 @@ type Record struct {
 
 // NewRecord returns a Record with an id of its own.
 func NewRecord() Record {
-	return Record{Format: Format, ID: strings.ToLower(rand.Text()[:8]), Created: time.Now().UTC().Truncate(time.Second)}
+	return Record{ID: strings.ToLower(rand.Text()[:8]), Created: time.Now().UTC().Truncate(time.Second)}
 }
 
-// Digest lets a later line be compared with this session's, and with no other's.
+// storedRecord is a Record as the session's folder has it.
+type storedRecord struct {
+	Format int `json:"format"`
+	Record
+}
+
+func (r *Record) format() int {
+	if r.Holder == "" {
+		return formatUnnamed
+	}
+	return formatNamed
+}
+
+// Line is the record as it is stored: one line of JSON, with its format.
+func (r *Record) Line() (string, error) {
+	text, err := json.Marshal(storedRecord{r.format(), *r})
+	return string(text), err
+}
+
+// parseRecord reads a Line. It fails for one that is damaged or of a newer format.
+func parseRecord(line string) (_ Record, ok bool) {
+	var stored storedRecord
+	err := json.Unmarshal([]byte(line), &stored)
+	return stored.Record, err == nil && stored.Format == stored.format() && stored.ID != ""
+}
+
+// Digest hashes words, so that a later command line can be compared with this
+// session's. The id salts it, so that two sessions cannot be compared.
 func (r *Record) Digest(words ...string) string {
 	sum := sha256.Sum256([]byte(r.ID + "\x00" + strings.Join(words, "\x00")))
 	return hex.EncodeToString(sum[:12])
@@ -55,6 +87,16 @@ type Identity struct {
 	Pane      string `json:"pane_id,omitempty"`
 }
 
+// Line is the identity as it is stored. It is empty unless there is a pane, so
+// that the session adopts the first pane to attach.
+func (id Identity) Line() string {
+	if id.Workspace == "" && id.Tab == "" && id.Pane == "" {
+		return ""
+	}
+	text, _ := json.Marshal(id) // strings cannot fail
+	return string(text)
+}
+
 // State is where a session stands.
 type State string
 
@@ -64,7 +106,8 @@ const (
 	Ended   State = "ended"
 	// Lost means that the holder died without a status, as when the host restarts.
 	Lost State = "lost"
-	// Unknown is for a record that is damaged or of a newer format.
+	// Unknown is for a record that is damaged, of a newer format, or of a holder
+	// that this dl does not have.
 	Unknown State = "unknown"
 )
 
@@ -77,13 +120,4 @@ type Session struct {
 	Identity Identity
 	// Owner is the token of the newest attach.
 	Owner string
-}
-
-// Attachment is one dl's hold on a session, through any number of drops.
-type Attachment struct {
-	Session  Session
-	Token    string
-	Identity Identity
-	// Returning yields to a newer attach instead of taking the session over.
-	Returning bool
 }

@@ -1,0 +1,108 @@
+// Package holder is the seam between persistent sessions and the programs that
+// keep them running in a workspace while nobody is connected.
+//
+// All of an account's sessions live in one [Store], whichever [Holder] each has.
+// So they share one set of names, and one round trip lists them all.
+package holder
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"aid/sshhop"
+)
+
+// Holder is one way to keep a command running, at the far end of a hop.
+type Holder interface {
+	// Name is a word that is fit to begin the name of a shell function.
+	Name() string
+	// Script defines the shell functions that store.sh asks of a holder.
+	Script() string
+	// Check reports whether the workspace has what the holder needs.
+	Check(ctx context.Context) (Readiness, error)
+	// Create starts a session. It returns ErrNameTaken if another has the record's name.
+	Create(ctx context.Context, start Start) error
+	// Attach shows a running session for as long as it can, and says why that stopped.
+	Attach(ctx context.Context, a Attachment) (Outcome, error)
+	// Collect returns the outcome of a session that has ended. It needs no terminal.
+	Collect(ctx context.Context, s Session) (Outcome, error)
+	// Remove ends a session if it runs, and deletes it.
+	Remove(ctx context.Context, s Session) error
+}
+
+// ErrNameTaken means that another session has the name.
+var ErrNameTaken = errors.New("the name is taken")
+
+// Set is the holders that this dl has.
+type Set []Holder
+
+// Of returns the holder of a record, or nil if the set lacks it. A record that
+// names none means the first.
+func (set Set) Of(r Record) Holder {
+	for _, h := range set {
+		if r.Holder == "" || r.Holder == h.Name() {
+			return h
+		}
+	}
+	return nil
+}
+
+// Readiness is the result of a Check, in words for the user.
+type Readiness struct {
+	// Subject is what the holder needs.
+	Subject string
+	Ready   bool
+	// Text says what was found, and Hint what to do if that is not enough.
+	Text, Hint string
+}
+
+// Start is what a new session starts with.
+type Start struct {
+	Record        Record
+	Identity      Identity
+	Command       sshhop.Command
+	Columns, Rows int
+}
+
+// Attachment is one dl's hold on a session, through any number of drops.
+type Attachment struct {
+	Session Session
+	// Token tells this attachment from any other. It becomes the session's Owner.
+	Token    string
+	Identity Identity
+	// Returning yields to a newer attach instead of taking the session over.
+	Returning bool
+
+	// Env describes the terminal, as NAME=value.
+	Env    []string
+	Stdin  io.Reader
+	Stdout io.Writer
+	// Started is called just before the first output.
+	Started func()
+}
+
+// Outcome is how an attach came to its end.
+type Outcome struct {
+	Reason Reason
+	// Status is the exit status, and Output what is left to show, once the command has Exited.
+	Status int
+	Output []byte
+}
+
+// Reason says why an attach stopped.
+type Reason int
+
+// The reasons.
+const (
+	// Interrupted means that the session still runs, and that nobody else has attached.
+	Interrupted Reason = iota
+	// Exited means that the command has ended.
+	Exited
+	// TakenOver means that a newer attach has the session.
+	TakenOver
+	// Removed means that the session was ended and deleted from elsewhere.
+	Removed
+	// Died means that the holder is gone without a status, and so the session is Lost.
+	Died
+)

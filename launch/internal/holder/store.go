@@ -1,0 +1,136 @@
+package holder
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"aid/launch/internal/fault"
+	"aid/sshhop"
+)
+
+//go:embed store.sh
+var storeScript string
+
+// The exit codes of store.sh. A holder's own script may use 4 to 9.
+const (
+	codeNameTaken = 3
+	codeEnded     = 10
+	codeTakenOver = 11
+	codeRemoved   = 12
+	codeLost      = 13
+)
+
+// scriptTimeout bounds each run of the script, short of an attach.
+const scriptTimeout = 30 * time.Second
+
+// Store is the folder in a workspace that has an account's sessions. It runs
+// store.sh there, together with the scripts of the holders.
+type Store struct {
+	Hop *sshhop.Hop
+	// Where names the workspace in messages.
+	Where string
+	// Unset names the variables that not even a holder may inherit.
+	Unset []string
+
+	// root is where the first List found the sessions. It depends on the login
+	// environment, which a later connection may fail to read.
+	root string
+}
+
+// Command calls a function of store.sh or of the holders' scripts. The text goes
+// in the environment, to keep the output of ps there readable.
+func (st *Store) Command(holders Set, function string, args ...string) sshhop.Command {
+	script := storeScript
+	for _, h := range holders {
+		script += h.Script()
+	}
+	return sshhop.Command{
+		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, "dl-sessions", function}, args...),
+		Env:       []string{"DL_SESSIONS=" + script, "DL_ROOT=" + st.root},
+		Unset:     st.Unset,
+		Resumable: true,
+	}
+}
+
+// Run runs a Command, and returns its output and exit code. A code other than 0
+// is an error, unless it is among expected.
+func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
+	var stdout, stderr strings.Builder
+	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, scriptTimeout
+	code, err = st.Hop.Run(ctx, cmd)
+	switch {
+	case err != nil:
+		return "", 0, err
+	case code == 0 || slices.Contains(expected, code):
+		return stdout.String(), code, nil
+	case code == codeNameTaken:
+		return "", code, ErrNameTaken
+	}
+	complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+	return "", code, fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q (status %d)", st.Where, complaint, code).
+		WithHint("check that ~/.local/state there can be written to")
+}
+
+// List returns the sessions of every holder, oldest first, in one round trip.
+func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
+	names := make([]string, len(holders))
+	for i, h := range holders {
+		names[i] = h.Name()
+	}
+	out, _, err := st.Run(ctx, st.Command(holders, "list", names...))
+	if err != nil {
+		return nil, err
+	}
+	var sessions []Session
+	st.root, sessions = parseListing(out, holders)
+	return sessions, nil
+}
+
+// Attach makes a the session's owner, and has h's script show the session.
+func (st *Store) Attach(ctx context.Context, h Holder, a Attachment) (Outcome, error) {
+	s := a.Session
+	cmd := st.Command(Set{h}, "attach", h.Name(), s.ID, s.Name, a.Token, s.Owner, strconv.FormatBool(a.Returning))
+	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
+	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Started = true, a.Stdin, a.Stdout, a.Started
+	code, err := st.Hop.Run(ctx, cmd)
+	if err != nil {
+		return Outcome{}, err
+	}
+	switch code {
+	case codeEnded:
+		return h.Collect(ctx, s)
+	case codeTakenOver:
+		return Outcome{Reason: TakenOver}, nil
+	case codeRemoved:
+		return Outcome{Reason: Removed}, nil
+	case codeLost:
+		return Outcome{Reason: Died}, nil
+	}
+	return Outcome{Reason: Interrupted}, nil
+}
+
+// Collect reads the status and the output that an ended session has left.
+func (st *Store) Collect(ctx context.Context, s Session) (Outcome, error) {
+	out, code, err := st.Run(ctx, st.Command(nil, "result", s.ID), codeRemoved)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if code == codeRemoved {
+		return Outcome{Reason: Removed}, nil
+	}
+	first, output, _ := strings.Cut(out, "\n")
+	if status, err := strconv.Atoi(first); err == nil {
+		return Outcome{Reason: Exited, Status: status, Output: []byte(output)}, nil
+	}
+	return Outcome{Reason: Died}, nil
+}
+
+// Remove has h's script end a session if it runs, and deletes the session.
+func (st *Store) Remove(ctx context.Context, h Holder, s Session) error {
+	_, _, err := st.Run(ctx, st.Command(Set{h}, "remove", h.Name(), s.ID, s.Name))
+	return err
+}

@@ -1,0 +1,113 @@
+// Package tmux holds persistent sessions in tmux. Each has a private server, so
+// that no session can inherit anything from another.
+package tmux
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/holder"
+)
+
+var (
+	//go:embed tmux.sh
+	holderScript string
+	//go:embed pane.sh
+	paneScript string
+	//go:embed tmux.conf
+	serverConfig string
+)
+
+// The exit codes of tmux.sh.
+const (
+	codeMissing = 4
+	codeTooOld  = 5
+)
+
+// Holder is the tmux holder. Its records name no holder, so that every release
+// of dl can use its sessions; it must therefore stand first in a [holder.Set].
+type Holder struct{ Store *holder.Store }
+
+// Name implements [holder.Holder].
+func (Holder) Name() string { return "tmux" }
+
+// Script implements [holder.Holder].
+func (Holder) Script() string { return holderScript }
+
+// Check looks for a tmux that is new enough.
+func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
+	path, code, err := h.Store.Run(ctx, h.Store.Command(holder.Set{h}, "tmux_check"), codeMissing, codeTooOld)
+	found := holder.Readiness{Subject: "tmux"}
+	switch code {
+	case codeMissing:
+		found.Text, found.Hint = "not on PATH; only --persist needs it", "install it there, as with: sudo apt install tmux"
+	case codeTooOld:
+		found.Text, found.Hint = "older than 3.2; only --persist needs it", "install a newer one there"
+	default:
+		found.Ready, found.Text = err == nil, strings.TrimSpace(path)
+	}
+	return found, err
+}
+
+// Create starts a server, with the command in its one pane.
+func (h Holder) Create(ctx context.Context, start holder.Start) error {
+	record, cmd := start.Record, start.Command
+	line, err := record.Line()
+	if err != nil {
+		return err
+	}
+	// The command's terminal is tmux, but tmux's server is none of its business.
+	cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), func(entry string) bool { return strings.HasPrefix(entry, "TERM=") })
+	cmd.Unset = slices.Concat(cmd.Unset, []string{"TMUX", "TMUX_PANE"})
+	cmd.Dirs = []string{record.Dir}
+
+	create := h.Store.Command(holder.Set{h}, "tmux_create", record.ID, record.Name, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows))
+	create.Env = append(create.Env, "DL_TMUX_CONF="+serverConfig, "DL_PANE_SH="+paneScript)
+	create.Stdin = strings.NewReader(fmt.Sprintf("%s\n%s\n%s", line, start.Identity.Line(), h.Store.Hop.Script(cmd)))
+	_, code, err := h.Store.Run(ctx, create, codeMissing, codeTooOld)
+
+	const install = "install it there: apt install tmux, dnf install tmux or brew install tmux; or use --no-persist"
+	switch code {
+	case codeMissing:
+		return fault.New(fault.NoLaunch, "a persistent session needs tmux, and %s has none", h.Store.Where).WithHint(install)
+	case codeTooOld:
+		return fault.New(fault.NoLaunch, "a persistent session needs tmux 3.2 or newer, and that of %s is older", h.Store.Where).
+			WithHint(install)
+	}
+	return err
+}
+
+// Attach runs a tmux client on the attachment's terminal.
+func (h Holder) Attach(ctx context.Context, a holder.Attachment) (holder.Outcome, error) {
+	return h.Store.Attach(ctx, h, a)
+}
+
+// Collect returns the status, and what the command left on its screen and above it.
+func (h Holder) Collect(ctx context.Context, s holder.Session) (holder.Outcome, error) {
+	outcome, err := h.Store.Collect(ctx, s)
+	outcome.Output = trimCapture(outcome.Output)
+	return outcome, err
+}
+
+// trimCapture drops the padding of a captured pane, and resets any colour that it leaves on.
+func trimCapture(capture []byte) []byte {
+	var text []byte
+	for line := range bytes.Lines(bytes.TrimRight(capture, " \n")) {
+		text = append(append(text, bytes.TrimRight(line, " \n")...), '\n')
+	}
+	if bytes.Contains(capture, []byte("\x1b[")) {
+		text = append(text, "\x1b[m"...)
+	}
+	return text
+}
+
+// Remove ends the command and its server, and deletes the session.
+func (h Holder) Remove(ctx context.Context, s holder.Session) error {
+	return h.Store.Remove(ctx, h, s)
+}

@@ -1,0 +1,169 @@
+// Package session keeps a command running in a workspace while nobody is
+// connected. It decides which session a command line means, starts it if need
+// be, and stays attached to it through dropped links.
+//
+// Sessions belong to an account on a host: start with [Open]. They are recorded
+// there, by their holders. This machine records only the places to ask for them,
+// which [Survey] does, and which sessions one of its own dl processes holds.
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/here"
+	"aid/launch/internal/holder"
+	"aid/launch/internal/holder/tmux"
+	"aid/launch/internal/shellword"
+	"aid/sshhop"
+)
+
+// Session is a persistent session, as it stood when it was listed or started.
+type Session = holder.Session
+
+// UI is how this package speaks to the user.
+type UI interface {
+	Note(msg string)
+	Warn(msg string)
+}
+
+// Options says which account's sessions are meant.
+type Options struct {
+	Machine here.Machine
+	UI      UI
+	// Hop leads to the account. It is nil for a stopped workspace, which has no sessions.
+	Hop *sshhop.Hop
+	// Name is the workspace as messages name it.
+	Name  string
+	Place Place
+}
+
+// Account is the sessions of one account on one host.
+type Account struct {
+	opts    Options
+	store   *holder.Store
+	holders holder.Set
+	// held frees the lock on each session that this dl holds.
+	held []func()
+}
+
+// Open returns the account at the far end of a hop. It runs nothing there.
+func Open(opts Options) *Account {
+	store := &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: env.OfOneLaunch()}
+	return &Account{opts: opts, store: store, holders: holder.Set{tmux.Holder{Store: store}}}
+}
+
+// Close lets go of the sessions that this dl holds. They go on, and the hop stays open.
+func (a *Account) Close() {
+	for _, unlock := range a.held {
+		unlock()
+	}
+	a.held = nil
+}
+
+// CheckHolder reports whether a new session could start at the far end of hop.
+// name is the workspace as messages name it.
+func CheckHolder(ctx context.Context, hop *sshhop.Hop, name string) (holder.Readiness, error) {
+	return Open(Options{Hop: hop, Name: name}).newHolder().Check(ctx)
+}
+
+// newHolder is the holder that new sessions get.
+func (a *Account) newHolder() holder.Holder { return a.holders[0] }
+
+// list returns the account's sessions, oldest first.
+func (a *Account) list(ctx context.Context) ([]Session, error) {
+	if a.opts.Hop == nil {
+		return nil, nil
+	}
+	return a.store.List(ctx, a.holders)
+}
+
+// Running returns the sessions that still run, or may: one whose record cannot be read counts.
+func (a *Account) Running(ctx context.Context) ([]Session, error) {
+	sessions, err := a.list(ctx)
+	return slices.DeleteFunc(sessions, func(s Session) bool { return s.State == holder.Ended || s.State == holder.Lost }), err
+}
+
+// Within returns those of sessions that were started in folder, or below it.
+func Within(sessions []Session, folder string) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return !strings.HasPrefix(s.Dir+"/", folder+"/") })
+}
+
+// find returns the session of that name. With no name, the account must have just one.
+func (a *Account) find(ctx context.Context, name string) (Session, error) {
+	sessions, err := a.list(ctx)
+	if err != nil {
+		return Session{}, err
+	}
+	s, found := named(sessions, name)
+	if name == "" && len(sessions) == 1 {
+		s, found = sessions[0], true
+	}
+	switch where := a.opts.Name; {
+	case len(sessions) == 0:
+		return Session{}, fault.New(fault.Failed, "%s has no session", where).WithHint("--persist starts one")
+	case !found && name == "":
+		return Session{}, fault.New(fault.Usage, "%s has %d sessions", where, len(sessions)).WithHint("name one of: " + Names(sessions))
+	case !found:
+		return Session{}, fault.New(fault.Failed, "%s has no session %q", where, name).WithHint("it has: " + Names(sessions))
+	case s.State == holder.Unknown:
+		return Session{}, a.unreadable(s)
+	}
+	return s, nil
+}
+
+// Take finds a session by its name, and holds it so that it can be attached to.
+// With no name, the account must have just one. A running session needs a pty.
+func (a *Account) Take(ctx context.Context, name string, havePty bool) (Session, error) {
+	s, err := a.find(ctx, name)
+	if err != nil || s.State != holder.Running {
+		return s, err
+	}
+	if !havePty {
+		return s, fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).WithHint("run it in a terminal")
+	}
+	a.hold(ctx, s.ID)
+	return s, a.rememberPlace(ctx)
+}
+
+// End ends a session and forgets its output. With no name, the account must have just one.
+func (a *Account) End(ctx context.Context, name string) error {
+	s, err := a.find(ctx, name)
+	if err != nil {
+		return err
+	}
+	return a.remove(ctx, s)
+}
+
+func (a *Account) remove(ctx context.Context, s Session) error {
+	a.deleteLock(s.ID)
+	return a.holders.Of(s.Record).Remove(ctx, s)
+}
+
+func (a *Account) unreadable(s Session) error {
+	return fault.New(fault.NoLaunch, "the record of session %s on %s is damaged, or of a newer format", s.Name, a.opts.Name).
+		WithHint("upgrade dl; the session was left as it is")
+}
+
+// AttachLine is the command line that returns to s. For an agent it is aid's,
+// which sets the hint that a session manager needs.
+func (a *Account) AttachLine(s Session) string {
+	place := a.opts.Place
+	words := []string{"dl", "attach", place.Address, s.Name}
+	if s.Agent != "" {
+		words = []string{"aid", place.Address, "--agent", s.Agent, "--name", s.Name}
+	}
+	if place.SSHConfig != a.opts.Machine.SSHConfig("") {
+		words = append(words, "-F", place.SSHConfig)
+	}
+	return shellword.Line(words)
+}
+
+// identity is the session manager's pane that dl was started in, if any.
+func (a *Account) identity() holder.Identity {
+	get := a.opts.Machine.Getenv
+	return holder.Identity{Agent: get("HERDR_AGENT"), Workspace: get("HERDR_WORKSPACE_ID"), Tab: get("HERDR_TAB_ID"), Pane: get("HERDR_PANE_ID")}
+}

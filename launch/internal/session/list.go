@@ -1,0 +1,95 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"aid/launch/internal/here"
+)
+
+// Listed is a session, and the way to it.
+type Listed struct {
+	Session
+	// Address is that of its Place.
+	Address    string
+	AttachLine string
+}
+
+// List returns the account's sessions, oldest first.
+func (a *Account) List(ctx context.Context) ([]Listed, error) {
+	sessions, err := a.list(ctx)
+	listed := make([]Listed, len(sessions))
+	for i, s := range sessions {
+		listed[i] = Listed{Session: s, Address: a.opts.Place.Address, AttachLine: a.AttachLine(s)}
+	}
+	return listed, err
+}
+
+// Survey lists the sessions of every place where this machine has had one.
+type Survey struct {
+	Machine here.Machine
+	UI      UI
+	// Ask lists one place's sessions. It is called for all places at once, so it must not prompt.
+	Ask func(context.Context, Place) ([]Listed, error)
+	// Slow reports whether a place needs seconds just to connect.
+	Slow func(Place) bool
+}
+
+// Run returns the sessions, in order of address. It warns of each place that does
+// not answer, and forgets those that are no longer worth asking.
+func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
+	places, err := knownPlaces(sv.Machine).Read()
+	if err != nil {
+		return nil, err
+	}
+	found, errs := make([][]Listed, len(places)), make([]error, len(places))
+	var asking sync.WaitGroup
+	for i, p := range places {
+		asking.Go(func() { found[i], errs[i] = sv.ask(ctx, p.Place) })
+	}
+	asking.Wait()
+
+	var stale []knownPlace
+	for i, p := range places {
+		switch age := time.Since(p.Seen); {
+		case errs[i] == nil && len(found[i]) == 0 && age > forgetEmptyAfter, errs[i] != nil && age > forgetSilentAfter:
+			stale = append(stale, p)
+		case errs[i] != nil:
+			sv.UI.Warn("cannot list the sessions of " + p.Address + ": " + errs[i].Error())
+		}
+	}
+	if len(stale) > 0 {
+		_ = knownPlaces(sv.Machine).Update(ctx, func(places *[]knownPlace) error { // the result is good without it
+			*places = slices.DeleteFunc(*places, func(p knownPlace) bool { return slices.Contains(stale, p) })
+			return nil
+		})
+	}
+
+	// Two addresses may lead to one account.
+	var all []Listed
+	for _, s := range slices.Concat(found...) {
+		if s.ID == "" || !slices.ContainsFunc(all, func(other Listed) bool { return other.ID == s.ID }) {
+			all = append(all, s)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Listed) int { return cmp.Compare(a.Address, b.Address) })
+	return all, nil
+}
+
+func (sv Survey) ask(ctx context.Context, p Place) ([]Listed, error) {
+	wait := surveyWait
+	if sv.Slow(p) {
+		wait = slowSurveyWait
+	}
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	sessions, err := sv.Ask(ctx, p)
+	if err != nil && ctx.Err() != nil {
+		err = fmt.Errorf("no answer within %s; dl ps %s waits longer", wait, p.Address)
+	}
+	return sessions, err
+}

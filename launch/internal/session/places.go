@@ -1,0 +1,48 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"aid/launch/internal/here"
+	"aid/launch/internal/state"
+)
+
+// Place is how this machine reaches an account.
+type Place struct {
+	// Address is a spelling of the workspace that works from any directory, and
+	// that has no directory of its own.
+	Address string `json:"workspace"`
+	// SSHConfig is as [here.Machine.SSHConfig] returns it.
+	SSHConfig string `json:"ssh_config,omitempty"`
+	// Transport is that of --transport, or "".
+	Transport string `json:"transport,omitempty"`
+}
+
+// knownPlace is a place where this machine has started or attached to a session.
+type knownPlace struct {
+	Account string `json:"account"`
+	Place
+	Seen time.Time `json:"seen"`
+}
+
+func knownPlaces(m here.Machine) state.File[[]knownPlace] {
+	return state.File[[]knownPlace]{Path: m.StatePath("sessions", "hosts.json"), Version: 1}
+}
+
+// rememberPlace records the account's place, so that a Survey asks there.
+func (a *Account) rememberPlace(ctx context.Context) error {
+	known := knownPlace{Account: a.opts.Hop.Account(), Place: a.opts.Place, Seen: time.Now().UTC()}
+	return knownPlaces(a.opts.Machine).Update(ctx, func(places *[]knownPlace) error {
+		*places = append(slices.DeleteFunc(*places, func(p knownPlace) bool { return p.Account == known.Account }), known)
+		return nil
+	})
+}
+
+// MayHaveStarted reports whether a session that this machine started or attached
+// to may still be at address. It is true if the list of places cannot be read.
+func MayHaveStarted(m here.Machine, address string) bool {
+	places, err := knownPlaces(m).Read()
+	return err != nil || slices.ContainsFunc(places, func(p knownPlace) bool { return p.Address == address })
+}

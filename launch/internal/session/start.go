@@ -1,0 +1,98 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+
+	"golang.org/x/term"
+
+	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/holder"
+	"aid/sshhop"
+)
+
+// Launch is what a new session would run.
+type Launch struct {
+	Command sshhop.Command
+	// Variables are Command.Env, each with the layer that it came from.
+	Variables env.Variables
+	// Screen gives a new session its size, if it is a terminal.
+	Screen *os.File
+}
+
+// FindOrCreate returns the session that q means, having started it if there was
+// none. This dl then holds it, until Close.
+func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (_ Session, err error) {
+	if q.dir, err = a.opts.Hop.Check(ctx, launch.Command); err != nil {
+		return Session{}, err
+	}
+	if err := a.rememberPlace(ctx); err != nil {
+		return Session{}, err
+	}
+	for {
+		sessions, err := a.list(ctx)
+		if err != nil {
+			return Session{}, err
+		}
+		// The name of a lost session is free.
+		live := slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State == holder.Lost })
+		if s, found, err := a.choose(ctx, q, live); err != nil || found {
+			return s, err
+		}
+		name := cmp.Or(q.Name, freeName(live, q.baseName()))
+		if lost, found := named(sessions, name); found {
+			if err := a.remove(ctx, lost); err != nil {
+				return Session{}, err
+			}
+		}
+		// If another launch has taken the name meanwhile, choose again.
+		if s, err := a.create(ctx, q.record(name, launch.Variables), launch); !errors.Is(err, holder.ErrNameTaken) {
+			return s, err
+		}
+	}
+}
+
+// choose returns the session that q means, if there is one, and holds it.
+func (a *Account) choose(ctx context.Context, q Query, sessions []Session) (_ Session, found bool, err error) {
+	if q.Name == "" {
+		return a.holdFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
+			return s.State != holder.Running || !q.returnsTo(s)
+		}))
+	}
+	s, found := named(sessions, q.Name)
+	switch {
+	case !found:
+		return Session{}, false, nil
+	case s.State == holder.Unknown:
+		return Session{}, false, a.unreadable(s)
+	}
+	if mismatch := q.mismatch(s); mismatch != "" {
+		return Session{}, false, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).
+			WithHint("choose another --name, or attach with: " + a.AttachLine(s))
+	}
+	a.hold(ctx, s.ID)
+	return s, true, nil
+}
+
+func (a *Account) create(ctx context.Context, record holder.Record, launch Launch) (Session, error) {
+	columns, rows, _ := term.GetSize(int(launch.Screen.Fd())) // without a terminal, the usual size will do
+	a.hold(ctx, record.ID)
+	err := a.newHolder().Create(ctx, holder.Start{
+		Record: record, Identity: a.identity(), Command: launch.Command,
+		Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
+	})
+	if err != nil {
+		a.deleteLock(record.ID)
+		return Session{}, err
+	}
+	return Session{Record: record, State: holder.Running}, nil
+}
+
+// Detach leaves s as it is, and tells the user how to attach to it.
+func (a *Account) Detach(s Session) {
+	a.opts.UI.Note("session " + s.Name + " is " + string(s.State) + "; to attach: " + a.AttachLine(s))
+}

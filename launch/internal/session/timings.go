@@ -1,0 +1,21 @@
+package session
+
+import "time"
+
+const (
+	// An attach that stops within quickFailure, with the session still ours, has
+	// failed. That can come of two attaches at once, so it is tried a few times.
+	quickFailure     = 5 * time.Second
+	maxQuickFailures = 3
+
+	// surveyWait is how long a Survey waits for each place. devpod needs two
+	// seconds just to connect, so a slow place gets slowSurveyWait.
+	surveyWait     = 3 * time.Second
+	slowSurveyWait = 10 * time.Second
+
+	// A place with no sessions is kept for forgetEmptyAfter, since a launch records
+	// its place just before it starts its session.
+	forgetEmptyAfter = time.Minute
+	// forgetSilentAfter is when a place that cannot be reached stops being tried.
+	forgetSilentAfter = 30 * 24 * time.Hour
+)
