@@ -14,6 +14,7 @@ require (
 	golang.org/x/crypto v0.60.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/term v0.48.0
+	golang.org/x/text v0.45.0
 )
 
-require golang.org/x/tools v0.35.0 // indirect
+require golang.org/x/tools v0.53.0 // indirect

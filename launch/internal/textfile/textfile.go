@@ -1,21 +1,21 @@
-// Package textfile reads a file as editors and PowerShell really save it.
+// Package textfile reads small text files, in the encodings and with the line
+// ends that editors and PowerShell save them in.
 package textfile
 
 import (
-	"bytes"
-	"encoding/binary"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 const maxSize = 1 << 20
 
-// Read returns the text of a file of at most 1 MiB, as decode gives it. Its
-// errors do not repeat the path.
+// Read returns the text of a UTF-8 or UTF-16 file of at most 1 MiB, as UTF-8 with
+// LF line ends. Its errors leave out the path, for the caller to word.
 func Read(path string) (string, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -41,36 +41,34 @@ func Cause(err error) error {
 }
 
 // decode turns UTF-8 or UTF-16, with any line ends, into UTF-8 with LF and no
-// byte order mark.
+// byte order mark. Bytes that are not valid UTF-8 are kept as they are.
 func decode(data []byte) (string, error) {
-	text := string(data)
-	if order := utf16Order(data); order != nil {
-		units := make([]uint16, len(data)/2)
+	if order, ok := utf16Order(data); ok {
 		if len(data)%2 != 0 {
 			return "", errors.New("it starts as UTF-16 but does not end so")
 		}
-		for i := range units {
-			units[i] = order.Uint16(data[2*i:])
+		var err error
+		if data, err = unicode.UTF16(order, unicode.IgnoreBOM).NewDecoder().Bytes(data); err != nil {
+			return "", err
 		}
-		text = string(utf16.Decode(units))
 	}
-	text = strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n")
+	text := strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n")
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
 	return text, nil
 }
 
-// utf16Order knows UTF-16 by its mark, or by the zero half of a first ASCII
-// character. It returns nil for anything else.
-func utf16Order(data []byte) binary.ByteOrder {
-	switch {
-	case len(data) < 2:
-		return nil
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
+// utf16Order recognises UTF-16 by its byte order mark or, since x/text can only
+// go by a mark, by the zero half of a first ASCII character.
+func utf16Order(data []byte) (order unicode.Endianness, ok bool) {
+	if len(data) < 2 {
+		return order, false
 	}
-	return nil
+	little := string(data[:2]) == "\xff\xfe" || data[0] != 0 && data[1] == 0
+	big := string(data[:2]) == "\xfe\xff" || data[0] == 0 && data[1] != 0
+	if little {
+		return unicode.LittleEndian, true
+	}
+	return unicode.BigEndian, big
 }
