@@ -1,72 +1,96 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"math"
+	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"aid/launch/internal/flagname"
 )
 
 // Flags are the launch flags, which both programs take. A nil pointer is a flag
-// that was not given. Package cli explains the tags.
+// that was not given.
+//
+// A field here is a flag's only declaration: parsing, help, completion and
+// [Flags.Args] all follow from it. The order tag fixes the flag's place in Args,
+// which scripts see in the output of aid --dry-run. A new flag can leave it out.
+// Package cli explains the other tags.
 type Flags struct {
-	Cwd          string  `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace"`
-	Branch       *string `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B"`
-	Devcontainer string  `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use"`
-	Rm           bool    `group:"where" help:"afterwards remove what this launch made"`
+	Cwd          string  `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace" order:"3"`
+	Branch       *string `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B" order:"4"`
+	Devcontainer string  `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use" order:"19"`
+	Rm           bool    `group:"where" help:"afterwards remove what this launch made" order:"18"`
 
-	Env         []string `group:"env" short:"e" placeholder:"K[=V]" help:"set a variable; a bare name copies yours"`
-	EnvFile     []string `group:"env" placeholder:"FILE" help:"set variables from a dotenv file"`
-	Credentials *bool    `group:"env" no:"" help:"send the agent's credential variables"`
+	Env         []string `group:"env" short:"e" placeholder:"K[=V]" help:"set a variable; a bare name copies yours" order:"1"`
+	EnvFile     []string `group:"env" placeholder:"FILE" help:"set variables from a dotenv file" order:"2"`
+	Credentials *bool    `group:"env" no:"" help:"send the agent's credential variables" order:"17"`
 
-	TTY     *bool   `group:"session" short:"t" no:"T" help:"give the command a pty"`
-	Persist *bool   `group:"session" no:"" help:"outlive the connection"`
-	Name    *string `group:"session" placeholder:"NAME" help:"name the persistent session"`
-	Detach  bool    `group:"session" help:"start a persistent session without attaching"`
+	TTY     *bool   `group:"session" short:"t" no:"T" help:"give the command a pty" order:"5"`
+	Persist *bool   `group:"session" no:"" help:"outlive the connection" order:"8"`
+	Name    *string `group:"session" placeholder:"NAME" help:"name the persistent session" order:"9"`
+	Detach  bool    `group:"session" help:"start a persistent session without attaching" order:"10"`
 
-	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config"`
-	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L"`
-	RemoteForward []string `group:"ssh" short:"R" placeholder:"SPEC" help:"forward a remote port or socket, as ssh -R"`
-	NoShare       bool     `group:"ssh" help:"use a connection of its own"`
-	Transport     string   `group:"ssh" placeholder:"auto|native|openssh" help:"how to speak SSH"`
+	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config" order:"14"`
+	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L" order:"6"`
+	RemoteForward []string `group:"ssh" short:"R" placeholder:"SPEC" help:"forward a remote port or socket, as ssh -R" order:"7"`
+	NoShare       bool     `group:"ssh" help:"use a connection of its own" order:"16"`
+	Transport     string   `group:"ssh" placeholder:"auto|native|openssh" help:"how to speak SSH" order:"15"`
 
-	Batch     bool          `group:"scripts" help:"never prompt"`
-	Timeout   time.Duration `group:"scripts" placeholder:"D" help:"end the command after this long"`
-	MaxOutput Size          `group:"scripts" placeholder:"SIZE" help:"end the command after this much output"`
+	Batch     bool          `group:"scripts" help:"never prompt" order:"11"`
+	Timeout   time.Duration `group:"scripts" placeholder:"D" help:"end the command after this long" order:"12"`
+	MaxOutput Size          `group:"scripts" placeholder:"SIZE" help:"end the command after this much output" order:"13"`
 
-	Verbose bool `group:"show" short:"v" help:"show each step with its time"`
-	DryRun  bool `group:"show" help:"show what would run, and run nothing"`
+	Verbose bool `group:"show" short:"v" help:"show each step with its time" order:"20"`
+	DryRun  bool `group:"show" help:"show what would run, and run nothing" order:"21"`
 }
 
-// Args spells the flags again, one word each, so that no value can be taken for a flag.
+// Args turns the flags that were given back into command-line arguments. Each is
+// one word, as in --cwd=DIR, so that no value can be taken for a flag.
 func (f Flags) Args() []string {
+	values := reflect.ValueOf(f)
+	var given []reflect.StructField
+	for i := range values.NumField() {
+		if !values.Field(i).IsZero() {
+			given = append(given, values.Type().Field(i))
+		}
+	}
+	slices.SortStableFunc(given, func(a, b reflect.StructField) int { return cmp.Compare(flagOrder(a), flagOrder(b)) })
+
 	var w flagWords
-	w.each("--env", f.Env)
-	w.each("--env-file", f.EnvFile)
-	w.text("--cwd", f.Cwd)
-	w.given("--branch", f.Branch)
-	w.either("--tty", "--no-tty", f.TTY)
-	w.each("--local-forward", f.LocalForward)
-	w.each("--remote-forward", f.RemoteForward)
-	w.either("--persist", "--no-persist", f.Persist)
-	w.given("--name", f.Name)
-	w.when("--detach", f.Detach)
-	w.when("--batch", f.Batch)
-	w.when("--timeout="+f.Timeout.String(), f.Timeout != 0)
-	w.when("--max-output="+strconv.FormatInt(int64(f.MaxOutput), 10), f.MaxOutput != 0)
-	w.text("--ssh-config", f.SSHConfig)
-	w.text("--transport", f.Transport)
-	w.when("--no-share", f.NoShare)
-	w.either("--credentials", "--no-credentials", f.Credentials)
-	w.when("--rm", f.Rm)
-	w.text("--devcontainer", f.Devcontainer)
-	w.when("--verbose", f.Verbose)
-	w.when("--dry-run", f.DryRun)
+	for _, field := range given {
+		name := flagname.Of(field.Name)
+		switch value := values.FieldByIndex(field.Index).Interface().(type) {
+		case bool:
+			w.when("--"+name, value)
+		case *bool:
+			w.either("--"+name, "--no-"+name, value)
+		case *string:
+			w.given("--"+name, value)
+		case []string:
+			w.each("--"+name, value)
+		default:
+			w.text("--"+name, fmt.Sprint(value))
+		}
+	}
 	return w
 }
 
-// flagWords is a command line in the making.
+// flagOrder is a flag's place in Args. A flag with no order tag goes last.
+func flagOrder(field reflect.StructField) int {
+	if order, err := strconv.Atoi(field.Tag.Get("order")); err == nil {
+		return order
+	}
+	return math.MaxInt
+}
+
+// flagWords collects the words of a command line. Each method adds nothing for a
+// flag that was not given.
 type flagWords []string
 
 func (w *flagWords) when(word string, on bool) {

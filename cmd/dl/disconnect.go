@@ -4,13 +4,15 @@ import (
 	"context"
 
 	"aid/launch"
+	"aid/launch/cli"
 )
 
 type disconnectVerb struct {
 	WS        string `arg:"" optional:""`
-	SSHConfig string `short:"F" placeholder:"FILE" help:"read this ssh config"`
+	SSHConfig cli.LaunchFlag
+	launchFlags
 }
 
 func (v *disconnectVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
-	return 0, launch.Disconnect(ctx, c, launch.Request{Workspace: v.WS, Flags: launch.Flags{SSHConfig: v.SSHConfig}})
+	return 0, launch.Disconnect(ctx, c, v.request(v.WS))
 }

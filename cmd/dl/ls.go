@@ -5,15 +5,17 @@ import (
 	"context"
 
 	"aid/launch"
+	"aid/launch/cli"
 )
 
 type lsVerb struct {
-	JSON      bool   `help:"print JSON"`
-	SSHConfig string `short:"F" placeholder:"FILE" help:"read this ssh config"`
+	JSON      bool `help:"print JSON"`
+	SSHConfig cli.LaunchFlag
+	launchFlags
 }
 
 func (v *lsVerb) run(_ context.Context, c launch.Caller, out *output) (int, error) {
-	listed := launch.List(c, v.SSHConfig)
+	listed := launch.List(c, v.Flags.SSHConfig)
 	if v.JSON {
 		return 0, printJSON(out, listed)
 	}

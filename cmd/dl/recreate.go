@@ -4,17 +4,16 @@ import (
 	"context"
 
 	"aid/launch"
+	"aid/launch/cli"
 )
 
 type recreateVerb struct {
 	WS           string `arg:""`
-	Devcontainer string `placeholder:"NAME|PATH" help:"which devcontainer file to use"`
+	Devcontainer cli.LaunchFlag
 	forceFlag
 	hopFlags
 }
 
 func (v *recreateVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
-	req := v.request(v.WS)
-	req.Flags.Devcontainer = v.Devcontainer
-	return 0, launch.Recreate(ctx, c, req, v.Force)
+	return 0, launch.Recreate(ctx, c, v.request(v.WS), v.Force)
 }

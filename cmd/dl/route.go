@@ -44,8 +44,9 @@ func route(args []string) command {
 	return command{action: launcher, grammar: grammar, line: line}
 }
 
-// plainLaunch reads WS -- CMD..., with no flags but aid's hidden one, and returns
-// nil for any other line. Making a grammar would be a tenth of such a launch.
+// plainLaunch is a fast path for the commonest line: WS -- CMD..., with no flag
+// but aid's hidden one. It returns nil for any other line. It skips building the
+// grammar, which takes almost as many instructions as the rest of dl's start-up.
 func plainLaunch(args []string) *launchLine {
 	end := slices.Index(args, "--")
 	if end < 1 || args[0] == "" || args[0][0] == '-' || findVerb(args[0]) != nil {
@@ -53,7 +54,7 @@ func plainLaunch(args []string) *launchLine {
 	}
 	line := &launchLine{WS: args[0], args: args, argv: args[end+1:]}
 	for _, arg := range args[1:end] {
-		if !isFromAid(arg) {
+		if !isFromAid(arg) || arg == "--aid=" {
 			return nil
 		}
 		line.Aid = append(line.Aid, strings.TrimPrefix(arg, "--aid="))

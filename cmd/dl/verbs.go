@@ -48,20 +48,20 @@ func define[T any, P interface {
 	}}
 }
 
-// hopFlags are the flags of each verb that may connect to a workspace.
-type hopFlags struct {
-	SSHConfig string `short:"F" placeholder:"FILE" help:"read this ssh config"`
-	Transport string `placeholder:"auto|native|openssh" help:"how to speak SSH"`
-	NoShare   bool   `help:"use a connection of its own"`
-	Batch     bool   `help:"never prompt"`
-	Verbose   bool   `short:"v" help:"show each step with its time"`
+// launchFlags receives the values of a verb's cli.LaunchFlag fields.
+type launchFlags struct {
+	Flags launch.Flags `kong:"-"`
 }
 
-// request starts a verb's request to launch.
-func (f hopFlags) request(workspace string) launch.Request {
-	return launch.Request{Workspace: workspace, Flags: launch.Flags{
-		SSHConfig: f.SSHConfig, Transport: f.Transport, NoShare: f.NoShare, Batch: f.Batch, Verbose: f.Verbose,
-	}}
+// request is the request to launch for workspace, with the flags that were given.
+func (f *launchFlags) request(workspace string) launch.Request {
+	return launch.Request{Workspace: workspace, Flags: f.Flags}
+}
+
+// hopFlags names the launch flags of every verb that may connect to a workspace.
+type hopFlags struct {
+	SSHConfig, Transport, NoShare, Batch, Verbose cli.LaunchFlag
+	launchFlags
 }
 
 // forceFlag is the flag of each verb that can refuse for the user's own good.

@@ -7,14 +7,18 @@
 //   - no:"" adds --no-NAME to a switch, and no:"T" adds -T for that as well.
 //   - A placeholder such as FILE says what completes a value, and a lower-case
 //     one such as a|b lists the only values allowed.
+//
+// A command takes all the launch flags by embedding [launch.Flags], or some of
+// them by naming each in a field of type [LaunchFlag].
 package cli
 
 import (
 	"reflect"
 	"slices"
-	"time"
 
 	"github.com/alecthomas/kong"
+
+	"aid/launch/internal/flagname"
 )
 
 // Grammar is one command's flags and arguments.
@@ -27,31 +31,50 @@ type Grammar struct {
 // New builds the grammar of the named command from a pointer to a struct with
 // kong tags, which Parse then fills. It panics if the tags are wrong.
 func New[T any](name string, target *T) *Grammar {
-	g := &Grammar{name: name}
-	g.parser = kong.Must(target,
-		kong.KindMapper(reflect.String, kong.MapperFunc(decodeString)),
-		kong.TypeMapper(reflect.TypeFor[[]string](), kong.MapperFunc(decodeStrings)),
-		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
-		kong.PostBuild(skipInterpolation),
-	)
+	g := &Grammar{name: name, parser: newParser(target)}
+	mappers := newMappers()
+	for _, arg := range g.parser.Model.Positional {
+		arg.Mapper = mappers.ForNamedValue(arg.Tag.Type, arg.Target)
+	}
 	for _, flag := range g.flags() {
-		if flag.Tag.Has("no") {
-			no := g.preset("no-"+flag.Name, "do not "+flag.OrigHelp, flag, reflect.ValueOf(new(false)))
-			for _, short := range flag.Tag.Get("no") {
-				no.Short = short
-			}
+		if flag.Target.Type() == reflect.TypeFor[LaunchFlag]() {
+			g.bindLaunchFlag(flag, reflect.ValueOf(target).Elem())
+		} else if flag.Tag.Has("no") {
+			g.addOpposite(flag, flag.Tag.Get("no"))
 		}
+		flag.Mapper = mappers.ForNamedValue(flag.Tag.Type, flag.Target)
 	}
 	return g
 }
 
-// skipInterpolation spares each start a regular expression over every help
-// text. The text stays in OrigHelp.
-func skipInterpolation(parser *kong.Kong) error {
-	for _, flag := range parser.Model.Flags {
-		flag.Help = ""
+// newParser has kong read target's tags. kong's last step searches every flag
+// for ${variables}, which we do not use. That would be a tenth of the work, so
+// the flags are taken out of the model until kong is done.
+func newParser[T any](target *T) *kong.Kong {
+	var flags []*kong.Flag
+	parser := kong.Must(target,
+		kong.FlagNamer(flagname.Of),
+		kong.TypeMapper(reflect.TypeFor[LaunchFlag](), fixed{}), // kong wants one; New replaces it
+		kong.PostBuild(func(parser *kong.Kong) error {
+			flags, parser.Model.Flags = parser.Model.Flags, nil
+			return nil
+		}),
+	)
+	parser.Model.Flags = flags
+	return parser
+}
+
+// addOpposite adds --no-NAME for a switch. short is its one-letter form, or empty.
+func (g *Grammar) addOpposite(flag *kong.Flag, short string) {
+	g.preset("no-"+flag.Name, "do not "+flag.OrigHelp, flag, reflect.ValueOf(new(false))).Short = shortName(short)
+}
+
+// shortName is the letter in a tag, or 0 if the tag is empty.
+func shortName(tag string) rune {
+	if tag == "" {
+		return 0
 	}
-	return nil
+	return []rune(tag)[0]
 }
 
 // Shorthands adds --VALUE as a short way to say --FLAG=VALUE, for each value.

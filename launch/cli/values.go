@@ -12,8 +12,14 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// kong's own mappers pass strings through JSON, which rewrites invalid UTF-8,
-// and split lists at commas. These keep every byte.
+// newMappers returns the decoders for values, by type. We replace kong's own for
+// strings, because they rewrite invalid UTF-8 and split lists at commas.
+func newMappers() *kong.Registry {
+	return kong.NewRegistry().RegisterDefaults().
+		RegisterKind(reflect.String, kong.MapperFunc(decodeString)).
+		RegisterType(reflect.TypeFor[[]string](), kong.MapperFunc(decodeStrings)).
+		RegisterType(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration))
+}
 
 func decodeString(ctx *kong.DecodeContext, target reflect.Value) error {
 	word, err := popValue(ctx)

@@ -1,0 +1,13 @@
+package flagname
+
+import "testing"
+
+func TestOf(t *testing.T) {
+	for field, want := range map[string]string{
+		"Rm": "rm", "TTY": "tty", "DryRun": "dry-run", "SSHConfig": "ssh-config", "ForceTTY": "force-tty", "ForwardX11": "forward-x-11",
+	} {
+		if got := Of(field); got != want {
+			t.Errorf("Of(%q) = %q, want %q", field, got, want)
+		}
+	}
+}
