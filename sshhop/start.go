@@ -37,7 +37,7 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 			return nil, err
 		}
 		r.hop.stepLogin(sh)
-		got := r.deliver(ctx, req, sh, claims)
+		got := r.delivery(req).deliver(ctx, sh, claims && len(r.hop.forwards) == 0)
 		switch {
 		case got.err != nil:
 			return nil, r.unheard(got.err)
@@ -76,20 +76,34 @@ type verdict struct {
 	err     error
 }
 
+// delivery sends one launch script to the host.
+type delivery struct {
+	pty    bool
+	script func(session *pool.Session, claim string) string
+	reopen func(context.Context) (*pool.Session, error)
+	step   func(string)
+}
+
+func (r *run) delivery(req pool.Request) delivery {
+	req.Verify, req.FreshLogin = true, false
+	reopen := func(ctx context.Context) (*pool.Session, error) { return r.hop.open(ctx, req) }
+	return delivery{pty: r.cmd.TTY, script: r.launch, reopen: reopen, step: r.hop.opts.Step}
+}
+
 // deliver sends the script to sh. A connection that was kept may have died
 // unnoticed, and asking first would cost every launch a round trip. So the
 // script claims a file on the host, and if no answer comes a second copy goes
 // to a verified connection. At most one of the two can start the command.
-func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Session, claims bool) verdict {
-	if !claims || !sh.Reused || sh.Login.ClaimDir == "" || len(r.hop.forwards) > 0 {
-		return r.try(ctx, sh, "")
+func (d delivery) deliver(ctx context.Context, sh *pool.Session, claims bool) verdict {
+	if !claims || !sh.Reused || sh.Login.ClaimDir == "" {
+		return d.try(ctx, sh, "")
 	}
 	claim := sh.Login.ClaimDir + "/" + string(sh.Nonce)
 	sent := time.Now().Round(0) // the wall clock, which goes on while a laptop sleeps
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(errDecided)
 	first, second := make(chan verdict, 1), make(chan verdict, 1)
-	go func() { first <- r.try(ctx, sh, claim) }()
+	go func() { first <- d.try(ctx, sh, claim) }()
 
 	var got verdict
 	waiting := 2
@@ -100,10 +114,9 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Session, c
 		}
 	case <-time.After(pool.Patience):
 	}
-	r.hop.opts.Step("no answer yet; checking the connection")
+	d.step("no answer yet; checking the connection")
 	go func() {
-		req.Verify, req.FreshLogin = true, false
-		sh, err := r.hop.open(ctx, req)
+		sh, err := d.reopen(ctx)
 		switch {
 		case err != nil:
 			second <- verdict{err: err}
@@ -111,7 +124,7 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Session, c
 			_ = sh.Close()
 			second <- verdict{err: errUnheard}
 		default:
-			second <- r.try(ctx, sh, claim)
+			second <- d.try(ctx, sh, claim)
 		}
 	}()
 
@@ -133,8 +146,8 @@ func (r *run) deliver(ctx context.Context, req pool.Request, sh *pool.Session, c
 	return best
 }
 
-func (r *run) try(ctx context.Context, sh *pool.Session, claim string) verdict {
-	a := send(sh, r.launch(sh, claim), r.cmd.TTY)
+func (d delivery) try(ctx context.Context, sh *pool.Session, claim string) verdict {
+	a := send(sh, d.script(sh, claim), d.pty)
 	note, err := a.awaitVerdict(ctx)
 	if note.Kind != shell.Start {
 		a.discard()

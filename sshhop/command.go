@@ -1,0 +1,45 @@
+package sshhop
+
+import (
+	"io"
+	"os"
+	"time"
+)
+
+// Command is one run of an argv.
+type Command struct {
+	// Argv is the command. Empty means the user's shell.
+	Argv []string
+	// Dirs are entered in turn, each relative to the one before. A leading ~
+	// is the home directory there. None means where a login starts.
+	Dirs []string
+	// Env is laid over the login environment, as NAME=value; later beats earlier.
+	Env []string
+	// Unset names the variables that are removed after that.
+	Unset []string
+	// TTY gives the command a pty, modelled on Stdin if that is a terminal.
+	TTY bool
+
+	// A nil Stdin is empty, and a nil Stdout or Stderr discards. A failed
+	// read of Stdin ends the command, and is Run's error. A Stdin that is an
+	// *os.File is not read after Run returns; any other reader cannot be
+	// interrupted, and may be left with one Read under way.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+
+	// Signals are passed on to the command's process group. One that arrives
+	// before the command has started cancels it.
+	Signals <-chan os.Signal
+	// Timeout, from the command's start, and MaxOutput, in bytes, end it and
+	// the processes that it started. Neither limits how long Stdout may take.
+	Timeout   time.Duration
+	MaxOutput int64
+
+	// FreshLogin reads the login environment anew, as is due after an install.
+	FreshLogin bool
+	// Resumable marks a command that the caller can run again after a drop: a
+	// silent link counts as lost within seconds. See [Hop.Reconnect].
+	Resumable bool
+	// Started is called just before the command's first output. It may be nil.
+	Started func()
+}
