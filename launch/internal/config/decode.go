@@ -5,6 +5,8 @@ import (
 	"io/fs"
 	"reflect"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -35,8 +37,7 @@ func decode[T any](path string, into *T, keysHint string) error {
 	}
 	err = toml.Unmarshal(data, into)
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, _ := bad.Position()
-		return fault.New(fault.Usage, "%s:%d: %s", path, line, plainly(bad)).WithHint(valuesHint)
+		return explain(bad, path, text)
 	}
 	if err != nil {
 		return fault.New(fault.Usage, "%s: %s", path, plainly(err)).WithHint("mend it or move it away")
@@ -44,7 +45,26 @@ func decode[T any](path string, into *T, keysHint string) error {
 	return nil
 }
 
-// plainly keeps Go's types out of the decoder's message.
+// explain words a decoding error in text. It names what pasting from a web page
+// leaves behind, which the decoder reports wrongly: a no-break space as "Â".
+func explain(bad *toml.DecodeError, path, text string) error {
+	number, column := bad.Position()
+	var line string
+	if lines := strings.Split(text, "\n"); number >= 1 && number <= len(lines) {
+		line = lines[number-1]
+	}
+	char, _ := utf8.DecodeRuneInString(line[min(max(column-1, 0), len(line)):])
+	switch {
+	case strings.HasPrefix(line, "```"):
+		return fault.New(fault.Usage, "%s:%d: this line is a Markdown code fence", path, number).WithHint("remove it")
+	case char > unicode.MaxASCII && char != utf8.RuneError:
+		return fault.New(fault.Usage, "%s:%d: unexpected character %#U", path, number, char).
+			WithHint("type the line again with plain spaces and straight quotes; other characters go inside quotes")
+	}
+	return fault.New(fault.Usage, "%s:%d: %s", path, number, plainly(bad)).WithHint(valuesHint)
+}
+
+// plainly is the decoder's message, without the names of Go types.
 func plainly(err error) string {
 	msg := strings.TrimPrefix(err.Error(), "toml: ")
 	if rest, ok := strings.CutPrefix(msg, "cannot decode TOML "); ok {
