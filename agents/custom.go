@@ -88,7 +88,8 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 		row.Continue, row.ContinueAsking = c.Continue, nil
 	}
 	override(&row.Credentials, c.Credentials)
-	// A project file may choose any row but one that never asks, so this must not go unseen.
+	// Mark a row whose command already skips approvals. A project file may not choose
+	// such an agent, and that check goes by NeverAsks.
 	sameProgram := func(a Agent) bool {
 		return len(row.Command) > 0 && path.Base(row.Command[0]) == a.Command[0] && a.yoloIn(row.Command)
 	}

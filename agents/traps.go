@@ -33,7 +33,8 @@ func (t Trap) shield(prompt string) string {
 	return prompt
 }
 
-// couldBeSubcommand goes by shape, since agents gain subcommands with each release.
+// couldBeSubcommand reports whether word looks like a subcommand's name. A list of
+// names would not do, since agents gain subcommands with each release.
 func couldBeSubcommand(word string) bool {
 	return strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
 }

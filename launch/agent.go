@@ -27,8 +27,9 @@ type Agent struct {
 	CanContinue bool
 }
 
-// mayHoldPrompt reports whether a word of the command comes from the agent's row
-// in a launch with a prompt. a may be nil.
+// mayHoldPrompt reports whether a word of the command could contain the prompt. In a
+// launch with a prompt, that is any word but the agent's own arguments. a may be
+// nil.
 func (a *Agent) mayHoldPrompt(word string) bool {
 	return a != nil && a.HasPrompt && !slices.Contains(a.Args, word)
 }
@@ -59,8 +60,9 @@ func (a *Agent) fields() []agentField {
 	}
 }
 
-// Flags spells the agent as dl's hidden flag, --aid=KEY[=VALUE], once for each
-// value: that needs no escaping, so any bytes pass and no word grows.
+// Flags encodes the agent as dl's hidden flag, --aid=KEY[=VALUE], repeated for each
+// value. That needs no escaping, so values may hold any bytes and stay the same
+// length.
 func (a *Agent) Flags() []string {
 	var w flagWords
 	for _, f := range a.fields() {

@@ -22,7 +22,8 @@ func execDL(req launch.Request) error {
 		return &launch.Error{Code: 127, Msg: "cannot find dl, beside aid or on PATH", Hint: hint}
 	}
 	argv := slices.Concat([]string{"dl", req.Workspace}, req.Flags.Args(), req.Agent.Flags(), []string{"--"}, req.Argv)
-	// A session manager reads the first entry, so an inherited one must go.
+	// Drop an inherited HERDR_AGENT, since a session manager reads the first one it
+	// finds.
 	environ := append(cli.WithoutHint(os.Environ()), cli.HintVariable+req.Agent.ID)
 	err = syscall.Exec(path, argv, environ)
 	if errors.Is(err, syscall.E2BIG) {
@@ -31,7 +32,7 @@ func execDL(req launch.Request) error {
 	return &launch.Error{Code: 126, Msg: fmt.Sprintf("cannot run %s: %v", path, err), Hint: hint}
 }
 
-// findDL prefers the dl that was installed with this aid.
+// findDL returns the dl beside this program, or else the one on PATH.
 func findDL() (string, error) {
 	self, err := os.Executable()
 	if err == nil {

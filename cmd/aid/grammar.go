@@ -62,7 +62,8 @@ func checkOrder(line cli.Line) error {
 	return nil
 }
 
-// explain gives a better hint for an unknown flag that is a prompt or a user's own agent.
+// explain improves the hint for an unknown flag, which may really be a prompt, one
+// of the user's own agents, or a flag meant for the agent.
 func explain(err error, line cli.Line) error {
 	failure, ok := errors.AsType[*launch.Error](err)
 	i := slices.IndexFunc(line.Flags, func(flag cli.Flag) bool { return flag.Name == "" })
@@ -70,7 +71,7 @@ func explain(err error, line cli.Line) error {
 		return err
 	}
 	name := strings.TrimLeft(line.Flags[i].Spelt, "-")
-	defaults, _ := launch.Defaults(cli.Caller(cli.Silent{}), "") // a bad config has no rows to offer
+	defaults, _ := launch.Defaults(cli.Caller(cli.Silent{}), "") // with a bad config, no agent is suggested
 	switch _, own := defaults.Table.Find(name); {
 	case own:
 		failure.Hint = fmt.Sprintf("did you mean --agent %s?", name)

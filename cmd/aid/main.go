@@ -1,7 +1,8 @@
 // Command aid starts a coding agent in a workspace.
 //
-// It turns its command line into one for dl and execs that, with HERDR_AGENT
-// naming the agent: only an exec puts a variable where a session manager looks.
+// It turns its command line into one for dl, and execs dl with HERDR_AGENT naming
+// the agent. The exec is needed because a session manager reads the environment that
+// a process started with, not what the process sets later.
 package main
 
 import (

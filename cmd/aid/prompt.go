@@ -6,11 +6,12 @@ import (
 	"aid/launch/cli"
 )
 
-// maxPrompt is launch's limit for one argument. It is checked here too, since
-// a longer one may not even survive the exec.
+// maxPrompt is launch's limit for one argument. aid checks it too, because the
+// kernel may refuse to pass a longer argument to dl.
 const maxPrompt = 120 << 10
 
-// prompt is the prompt from whichever of its three sources the line used, or "".
+// prompt returns the prompt from the words, --prompt or --prompt-file, or "" if
+// there is none.
 func (o options) prompt() (string, error) {
 	prompt := strings.Join(o.Words, " ")
 	if prompt != "" && o.Prompt+o.PromptFile != "" || o.Prompt != "" && o.PromptFile != "" {

@@ -67,7 +67,9 @@ func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, erro
 	return row, nil
 }
 
-// withDefaults applies each configured default that the line leaves open and the launch can meet.
+// withDefaults turns on --persist and --credentials where the config asks for them
+// and the command line does not say. It skips a default that cannot work in this
+// launch, such as persistence without a pty.
 func withDefaults(flags launch.Flags, defaults launch.AgentDefaults, row agents.Agent) launch.Flags {
 	if defaults.Persist && !flags.Rm && !flags.Batch && flags.Timeout == 0 && flags.MaxOutput == 0 && hasPty(flags) {
 		flags.Persist = cmp.Or(flags.Persist, new(true))

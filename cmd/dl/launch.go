@@ -35,7 +35,8 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 		return 0, l.pick(c)
 	}
 	status, err := launch.Run(ctx, c, launch.Request{Workspace: l.WS, Argv: l.argv, Flags: l.Flags, Agent: launch.ParseAgent(l.Aid)})
-	// dl lss and aid ls read as launches on a host of that name, until they fail.
+	// A mistyped verb ("dl lss"), or a verb given to aid ("aid ls"), is taken for a
+	// host. If that host cannot be reached, suggest the verb.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && failure.Code == 255 && (l.argv == nil || l.Aid != nil) {
 		if name := cli.Nearest(l.WS, verbNames()); name != "" && !isListed(l.WS, l.SSHConfig) {
 			failure.Hint = "did you mean dl " + name + "? If not, " + failure.Hint

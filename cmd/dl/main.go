@@ -35,7 +35,7 @@ func run(ctx context.Context, out *output, args []string) (status int, err error
 		return line.run(ctx, cli.Caller(out), out)
 	}
 	cmd := route(args)
-	// Before help, since the -h of dl box df -h is not ours.
+	// This comes before help, because the -h in "dl box df -h" was meant for df.
 	if cmd.verb == nil && len(cmd.line.Words) > 1 {
 		return 0, strayWords(cmd.line.Words)
 	}

@@ -99,7 +99,7 @@ func (o *output) say(msg string) {
 }
 
 func (o *output) Progress(msg string) (done func()) {
-	// A log keeps its line, so a step must be slower to earn one there.
+	// A progress line stays in a log for good, so wait longer there than on a terminal.
 	delay := 2 * time.Second
 	if cli.IsTerminal(o.stderr) {
 		delay = 700 * time.Millisecond
@@ -118,7 +118,8 @@ func (o *output) Progress(msg string) (done func()) {
 	}
 }
 
-// Pause ends the steps under way, which could draw over a question.
+// Pause removes every progress line, so that none is drawn over a question to the
+// user.
 func (o *output) Pause() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -141,7 +142,7 @@ func (o *output) draw(step *slowStep) {
 	case err != nil:
 		fmt.Fprintf(o.stderr, "dl: %s (%s)\n", step.msg, elapsed)
 	default:
-		// A line that wrapped could not be drawn over.
+		// Cut the message to the width, since a line that wraps cannot be redrawn.
 		room := len(step.msg)
 		if width > 0 {
 			room = max(width-len("dl:  (59m59s) "), 0)

@@ -10,7 +10,7 @@ import (
 	"aid/launch/cli"
 )
 
-// command is a line with the action that it names.
+// command is a scanned command line, with the action that will run it.
 type command struct {
 	verb    *verb // nil for a launch
 	action  action
@@ -62,7 +62,8 @@ func plainLaunch(args []string) *launchLine {
 	return line
 }
 
-// isFromAid spots aid's hidden flag. aid names only workspaces, even one called "up".
+// isFromAid reports whether arg is aid's hidden flag. A line from aid is always a
+// launch, even if its workspace has the name of a verb.
 func isFromAid(arg string) bool { return strings.HasPrefix(arg, "--aid=") }
 
 func findVerb(name string) *verb {
@@ -96,14 +97,15 @@ func (c command) parse() error {
 	if err == nil && c.line.Rest != nil {
 		err = cli.BadUsage("%s takes no command after --", c.verb.name).WithHint("usage: " + c.grammar.Synopsis())
 	}
-	// dl box rm -rf build was hardly meant for our rm.
+	// A line such as "dl box rm -rf build" was probably meant as a command for the host.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && c.verbSecond && len(c.line.Words) > 0 {
 		failure.Hint += fmt.Sprintf("; to run a command there: dl %s -- %s", cli.Shorten(c.line.Words[0]), c.verb.name)
 	}
 	return err
 }
 
-// strayWords explains a second word that is no verb: a slip, or a command without its "--".
+// strayWords is the error for a second word that is not a verb: either a mistyped
+// verb, or a command without its "--".
 func strayWords(words []string) error {
 	ws, second := cli.Shorten(words[0]), cli.Shorten(words[1])
 	hint := fmt.Sprintf("a command goes after --, as in: dl %s -- %s", ws, second)

@@ -31,13 +31,15 @@ type action interface {
 	run(ctx context.Context, c launch.Caller, out *output) (status int, err error)
 }
 
-// verb is an action under its name.
+// verb is one of dl's subcommands.
 type verb struct {
 	name, summary, example string
-	// build is put off until a line needs it, since a grammar takes time to make.
+	// build makes the verb's action and grammar. That takes time, so it is called only
+	// for a verb that is needed.
 	build func() (action, *cli.Grammar)
 }
 
+// define declares a verb whose arguments and flags are the fields of T.
 func define[T any, P interface {
 	*T
 	action
@@ -64,7 +66,7 @@ type hopFlags struct {
 	launchFlags
 }
 
-// forceFlag is the flag of each verb that can refuse for the user's own good.
+// forceFlag is the --force of every verb that refuses to end a session or lose work.
 type forceFlag struct {
 	Force bool `help:"go on despite a running session or unsaved work"`
 }

@@ -10,7 +10,7 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// Caller is this process, as launch wants it.
+// Caller describes this process to package launch.
 func Caller(ui launch.UI) launch.Caller {
 	// A directory that was removed is no reason to refuse a launch elsewhere.
 	dir, _ := os.Getwd()
@@ -20,8 +20,8 @@ func Caller(ui launch.UI) launch.Caller {
 // IsTerminal reports whether f is a terminal.
 func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
-// Writer is a standard stream that takes all that is written to it, even after
-// another process has made it non-blocking.
+// Writer wraps a standard stream so that a write waits for room instead of failing,
+// even if another process has made the stream non-blocking.
 func Writer(stream io.Writer) io.Writer { return terminal.Writer(stream) }
 
 // Silent is a launch.UI that says nothing.

@@ -48,7 +48,8 @@ func (t *Tab) String() string {
 	return Printable(strings.Join(slices.Concat([]string{"words"}, t.offers), "\n")) + "\n"
 }
 
-// SplitTab parts the arguments after CompleteWord into the finished ones and the one being typed.
+// SplitTab splits the arguments after CompleteWord into the finished ones and the
+// one being typed.
 func SplitTab(args []string) (before []string, typed string) {
 	if len(args) == 0 {
 		return nil, ""

@@ -30,8 +30,8 @@ func (g *Grammar) Synopsis() string {
 	return strings.Join(words, " ")
 }
 
-// FlagHelp lists the flags by group, to fit one screen, or if the line holds -v
-// explains each.
+// FlagHelp lists the flags by group, to fit one screen. If line holds -v, it
+// explains each flag instead.
 func (g *Grammar) FlagHelp(line Line) string {
 	if line.Has("verbose") {
 		return g.FlagTable()

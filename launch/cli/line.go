@@ -8,8 +8,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// Line is a command line sorted into flags and words. Unlike a parse, it can be
-// had of a line that is wrong or half typed, and it keeps the order.
+// Line is a command line sorted into flags and words, in their order. Scanning never
+// fails, so help and completion can work on a line that is wrong or half typed.
 type Line struct {
 	Flags []Flag
 	// Words are the arguments that are neither flags nor their values.
@@ -42,12 +42,12 @@ func (l Line) Has(name string) bool {
 	return slices.ContainsFunc(l.Flags, func(f Flag) bool { return f.Name == name })
 }
 
-// Without is the line's arguments, less its nth word.
+// Without returns the arguments with the nth word left out.
 func (l Line) Without(n int) []string {
 	return slices.Concat(l.args[:l.wordAt[n]], l.args[l.wordAt[n]+1:])
 }
 
-// Scan sorts args.
+// Scan sorts args into flags, words and what follows "--".
 func (g *Grammar) Scan(args []string) Line {
 	line := Line{args: args}
 	for i, arg := range args {

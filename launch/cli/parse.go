@@ -10,7 +10,7 @@ import (
 
 // Parse fills the grammar's struct from a line's flags and words.
 func (g *Grammar) Parse(line Line) error {
-	// kong takes a list of words only in one run, so it gets the flags first.
+	// Put the flags first, since kong fills a list only from words that stand together.
 	args := make([]string, 0, len(line.args)+1)
 	for _, f := range line.Flags {
 		if err := g.checkFlag(f); err != nil {

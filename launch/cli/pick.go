@@ -26,9 +26,10 @@ const cancelled = 128 + int(syscall.SIGINT)
 
 // Pick asks the user for a workspace. The caller must exec next.
 //
-// A session manager probes a pane for only a few seconds after its foreground
-// group changes. So the picker is a child in a group of its own, and the change
-// back comes just before the exec, however long the choice took.
+// A session manager looks for an agent in a pane for only a few seconds after the
+// pane's foreground process group changes. So the picker runs as a child in a group
+// of its own. The foreground then comes back to this process just before the exec,
+// however long the choice took.
 func Pick(program, sshConfig string) (string, error) {
 	tty := int(os.Stdin.Fd())
 	group, err := unix.IoctlGetInt(tty, unix.TIOCGPGRP)

@@ -42,8 +42,8 @@ func Usage(hint, format string, args ...any) error {
 	return BadUsage(format, args...).WithHint(hint)
 }
 
-// Printable disarms the control characters in text that may come from a file
-// or a host, so that it cannot drive the terminal. Line ends and tabs stay.
+// Printable replaces the control characters in text that may come from a file or a
+// host, so that it cannot drive the terminal. Line ends and tabs stay.
 func Printable(text string) string { return terminal.Printable(text) }
 
 // Shorten cuts a user's word down to what fits in a one-line message, and
@@ -59,7 +59,8 @@ func Shorten(word string) string {
 	return word
 }
 
-// Suggest is a hint that offers the name nearest to word, or otherwise if none is near.
+// Suggest returns a hint that offers the name nearest to word. If no name is near,
+// it returns otherwise.
 func Suggest(word string, names []string, otherwise string) string {
 	if name := Nearest(word, names); name != "" {
 		return "did you mean " + name + "?"
@@ -67,7 +68,7 @@ func Suggest(word string, names []string, otherwise string) string {
 	return otherwise
 }
 
-// Nearest is the name that word is a slip for or the start of, or "".
+// Nearest returns the name that word misspells or begins, or "" if there is none.
 func Nearest(word string, names []string) string {
 	word = strings.TrimLeft(Shorten(word), "-")
 	bare := make([]string, len(names))

@@ -90,7 +90,7 @@ func choices(placeholder string) []string {
 	return strings.Split(placeholder, "|")
 }
 
-// fixed maps a switch to one value.
+// fixed is the decoder of a switch that always stores the same value.
 type fixed struct{ value reflect.Value }
 
 func (fixed) IsBool() bool { return true }

@@ -52,8 +52,9 @@ type Workspace struct {
 	// Target is the name itself unless the config defines it.
 	Target  string
 	Defined bool
-	// Dir is the directory in force. OwnDir is that of the user's file alone,
-	// which says what the workspace is wherever it is launched from.
+	// Dir is where launches start, with the project file applied. OwnDir is the
+	// directory from the user's file alone. It identifies the workspace, since it does
+	// not depend on where dl is run.
 	Dir, OwnDir string
 	Settings
 }
@@ -80,8 +81,8 @@ func (c *Config) Names() []string { return slices.Sorted(maps.Keys(c.user.Worksp
 // Workspace gathers the settings for name, which need not be defined.
 func (c *Config) Workspace(name string) Workspace {
 	ws := Workspace{Target: name}
-	// A target may be another defined name. One seen before, as in box = "box",
-	// means whatever else goes by that name.
+	// Follow targets that are themselves defined names. A name that comes up again, as
+	// in box = "box", means the ssh alias or devpod id of that name.
 	var seen []string
 	for !slices.Contains(seen, ws.Target) {
 		seen = append(seen, ws.Target)
@@ -104,7 +105,7 @@ func (c *Config) Workspace(name string) Workspace {
 	return ws
 }
 
-// within takes dir from base, unless it says where it starts.
+// within joins dir to base, unless dir is absolute or starts at the home directory.
 func within(base, dir string) string {
 	if base == "" || dir == "" || path.IsAbs(dir) || dir == "~" || strings.HasPrefix(dir, "~/") {
 		return cmp.Or(dir, base)
@@ -112,7 +113,7 @@ func within(base, dir string) string {
 	return strings.TrimSuffix(base, "/") + "/" + dir
 }
 
-// over lays s over base.
+// over returns base with the values that s sets applied to it.
 func (s Settings) over(base Settings) Settings {
 	env := make(map[string]string)
 	maps.Copy(env, base.Env)

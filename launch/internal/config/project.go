@@ -7,8 +7,8 @@ import (
 	"aid/launch/internal/fault"
 )
 
-// projectFile is a .dl.toml. It comes with a cloned repository, so its type has
-// no place for a host, a variable or a permission.
+// projectFile is a .dl.toml. It comes with a cloned repository and is not trusted,
+// so it has no field for a host, a variable or a permission.
 type projectFile struct {
 	Agent      string `toml:"agent"`
 	Workspaces map[string]struct {

@@ -46,7 +46,8 @@ type Up struct {
 	Folder       string
 	Devcontainer string
 	Recreate     bool
-	// KeepIDE spares the IDE that the user chose: --ide would replace it for good.
+	// KeepIDE keeps the IDE that the user chose for the workspace, by not passing --ide,
+	// which devpod would store.
 	KeepIDE bool
 }
 
@@ -152,8 +153,9 @@ func NoDocker() *fault.Error {
 	return fault.New(fault.NoLaunch, "docker is not installed").WithHint("install it, as with: sudo apt install docker.io")
 }
 
-// diagnose recognises a machine that is not set up for devpod. It reads only
-// devpod's last word: the lines before may be a container's, about its own Docker.
+// diagnose recognises the failures of a machine that is not set up for devpod, and
+// returns nil for any other. It reads only devpod's last message, since earlier
+// lines may come from a container and concern the Docker inside it.
 func diagnose(failure *program.RunError) *fault.Error {
 	log := strings.TrimSpace(failure.Stderr)
 	if last := log[strings.LastIndex(log, "\n")+1:]; json.Valid([]byte(last)) {

@@ -15,8 +15,9 @@ const (
 	shortRepo  = 20
 )
 
-// RepoID is the id that devlaunch gives to a branch, so that its users'
-// workspaces open. Two sources can have the same one.
+// RepoID is the workspace id for a branch of a repository. It is the id that
+// devlaunch uses, so that workspaces made with devlaunch open here. Two sources can
+// get the same id.
 func RepoID(owner, repo, branch string) string {
 	end := suffix(strings.ToLower(owner) + "\x00" + strings.ToLower(repo) + "\x00" + branch)
 	name := slugOf(repo)
@@ -46,7 +47,8 @@ func slugOf(s string) string {
 	})...)
 }
 
-// room is what a repo's slug, the suffix and two dashes leave for the branch.
+// room is the length left for the branch in an id, after the repository's slug, the
+// suffix and two dashes.
 func room(repo string) int { return max(0, maxID-len(repo)-suffixSize-2) }
 
 func fitBranch(branch string, size int) string {
@@ -79,8 +81,9 @@ func join(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), "-")
 }
 
-// FirstID undoes SpareID, since whether a source gets its spare id is only
-// settled when it is built.
+// FirstID returns the id that SpareID made id from, or id itself if it is not a
+// spare one. Which of the two a source gets is settled only when its workspace is
+// built.
 func FirstID(id, source string) string {
 	if i := strings.LastIndex(id, "-"); i > 0 && SpareID(id[:i], source) == id {
 		return id[:i]

@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// HasCopy reports whether ws works on files of its own, so that its source folder
-// on this machine says nothing of the work in it. Only a Docker engine on this
-// machine mounts the folder: ssh, cloud and Kubernetes providers upload it.
+// HasCopy reports whether ws works on a copy of its source folder, in which case the
+// folder on this machine does not show the work done in it. Only a Docker engine on
+// this machine mounts the folder: ssh, cloud and Kubernetes providers upload it.
 func (s Store) HasCopy(ws *Workspace) bool {
 	if ws == nil {
 		return false

@@ -70,8 +70,8 @@ func Open(home string, getenv func(string) string) Store {
 	return s
 }
 
-// Docker is the program that ws needs on this machine, or "" if its provider
-// needs none. A nil ws is a new workspace.
+// Docker returns the Docker client that ws needs on this machine, or "" if its
+// provider needs none. A nil ws stands for a new workspace.
 func (s Store) Docker(ws *Workspace) string {
 	if ws != nil {
 		s.provider = ws.Provider.Name

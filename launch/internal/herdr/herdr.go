@@ -22,7 +22,7 @@ const (
 	maxArgs      = 64
 	maxArgvBytes = 8 << 10
 
-	// sendTime bounds a write that a socket's buffer takes at once unless something is wrong.
+	// sendTime limits connecting and writing, which are instant unless herdr is stuck.
 	sendTime = 200 * time.Millisecond
 	// herdr refuses a resume line until it has detected the agent, which it tries for 8 s.
 	resumeTime, resumePause = 10 * time.Second, 250 * time.Millisecond
@@ -74,8 +74,9 @@ func fitTitle(title string) string {
 	return string(runes)
 }
 
-// OfferResume gives herdr the line that brings the agent back after a restart,
-// until stop is called. It offers nothing that herdr could not type.
+// OfferResume gives herdr the command that brings the agent back after a restart. It
+// retries in the background until herdr accepts, resumeTime passes or stop is
+// called. It sends nothing if herdr could not type the command into a shell.
 func (p Pane) OfferResume(agent string, argv []string) (stop func()) {
 	if !typable(argv) {
 		return func() {}
@@ -119,6 +120,6 @@ func errorCode(ctx context.Context, conn net.Conn) string {
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
 	var answer struct{ Error struct{ Code string } }
-	_ = json.NewDecoder(conn).Decode(&answer) // no answer is no refusal
+	_ = json.NewDecoder(conn).Decode(&answer) // a missing answer does not count as a refusal
 	return answer.Error.Code
 }

@@ -45,7 +45,8 @@ type RunError struct {
 	cause          error
 }
 
-// Exited is the RunError of a program that was run some other way.
+// Exited builds the RunError for a program that Output did not run, such as one on a
+// host.
 func Exited(status int, stderr string) *RunError {
 	return &RunError{Stderr: stderr, cause: fmt.Errorf("exit status %d", status)}
 }
@@ -64,7 +65,7 @@ func reason(stderr string) string {
 	var last string
 	for line := range strings.Lines(stderr) {
 		line = strings.TrimSpace(line)
-		// This one only follows the cause, which ssh has given.
+		// git prints this after ssh has given the real cause, so keep the line before.
 		if strings.Contains(line, "Could not read from remote") && last != "" {
 			break
 		}

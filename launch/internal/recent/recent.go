@@ -1,5 +1,6 @@
-// Package recent remembers when each workspace was last used, as the time of an
-// empty file, so that a launch pays one system call and waits for nobody.
+// Package recent remembers when each workspace was last used. It keeps that as the
+// modification time of an empty file, so an update is one system call and needs no
+// lock.
 package recent
 
 import (
@@ -9,7 +10,8 @@ import (
 	"time"
 )
 
-// Log is a folder of such files. It is a convenience, so nothing here fails.
+// Log is a folder of such files. The times are only a convenience, so its methods
+// ignore errors.
 type Log string
 
 // Touch notes that name is being used.

@@ -14,7 +14,8 @@ import (
 type Repo struct {
 	// URL is empty for the owner/repo form, which means GitHub.
 	URL string
-	// Host is as server spells it, and empty for a repository on this machine.
+	// Host is the git host, without a default user or port. It is empty for a repository
+	// on this machine.
 	Host string
 	// Path has no slash at either end and no .git.
 	Path string
@@ -59,7 +60,8 @@ func CheckBranch(branch string) error {
 	return nil
 }
 
-// isGit tells git@host:path and host:path.git from a directory on a host.
+// isGit reports whether authority:dir is a git address, as git@host:path and
+// host:path.git are, and not a directory on an SSH host.
 func isGit(authority, dir string) bool {
 	repo, _, _ := strings.Cut(dir, "@")
 	repo = strings.TrimSuffix(repo, "/")
@@ -115,7 +117,8 @@ func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
 	return newRepo(prefix, server(host), rest)
 }
 
-// server keeps a user or a port only where it may lead to other repositories.
+// server names a git host for comparing repositories. It leaves out the user git and
+// the standard ports, which all lead to the same repositories.
 func server(host Host) string {
 	name := strings.ToLower(host.Name)
 	if host.User != "" && host.User != "git" {

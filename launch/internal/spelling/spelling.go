@@ -1,5 +1,5 @@
-// Package spelling reads the ways in which a workspace can be written. It
-// looks at the text alone: what a name refers to is for its caller to find.
+// Package spelling parses the ways in which a workspace can be written. It looks
+// only at the text: the caller finds out what a name refers to.
 package spelling
 
 import (
@@ -94,7 +94,7 @@ func IsDevpodID(id string) bool {
 	return id != "" && len(id) <= 48 && id[0] != '-' && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
 
-// String spells h so that it can be nothing but an SSH host.
+// String writes h in a form that Parse can only read as an SSH host.
 func (h Host) String() string {
 	s := h.Name
 	if strings.Contains(s, ":") {

@@ -16,7 +16,7 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	return take(path, func(l *flock.Flock) (bool, error) { return l.TryLockContext(ctx, lockPoll) })
 }
 
-// Share is Lock for any number of holders at once.
+// Share waits for a shared lock at path, which any number of processes can hold.
 func Share(ctx context.Context, path string) (unlock func(), err error) {
 	return take(path, func(l *flock.Flock) (bool, error) { return l.TryRLockContext(ctx, lockPoll) })
 }

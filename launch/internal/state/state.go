@@ -44,7 +44,7 @@ func (f File[T]) Read() (T, error) {
 		return zero, fault.New(fault.NoLaunch, "%s has format %d, newer than this dl reads", f.Path, stored.Version).
 			WithHint("upgrade dl; the file was left as it is")
 	}
-	// The decoder's own message may quote a value.
+	// Leave out the decoder's message, which may quote a secret value.
 	if err != nil || stored.Version != f.Version || stored.Data == nil {
 		return zero, fault.New(fault.NoLaunch, "%s is damaged", f.Path).WithHint("mend it or move it away; it was left as it is")
 	}
@@ -87,8 +87,9 @@ func (f File[T]) withValue(ctx context.Context, use func(*T) error) error {
 	return use(&value)
 }
 
-// replace runs under the lock, so its temporary file can have a fixed name,
-// and one that a kill left behind is gone after the next write.
+// replace writes data to a temporary file and renames it to path. The caller holds
+// the lock, so the temporary file can have a fixed name, and the next write cleans
+// up one that a killed process left.
 func replace(path string, data []byte) error {
 	tmp, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
