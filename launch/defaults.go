@@ -18,7 +18,7 @@ type AgentDefaults struct {
 
 // Defaults reads the config for workspace, which may be empty.
 func Defaults(c Caller, workspace string) (AgentDefaults, error) {
-	cfg, err := c.loadConfig()
+	cfg, err := loadConfig(c)
 	if err != nil {
 		return AgentDefaults{}, err
 	}
@@ -36,7 +36,7 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 
 func (c Caller) defaultAgent(configured string) (name, source string) {
 	for _, variable := range []string{"AID_AGENT", "DEVLAUNCH_AID_AGENT"} {
-		if name := c.getenv(variable); name != "" {
+		if name := c.machine().Getenv(variable); name != "" {
 			return name, variable
 		}
 	}

@@ -20,6 +20,15 @@ func asError(err error) error {
 	return fault.From(err)
 }
 
+// verbError is asError for a verb, which fails with 1 where a launch would with 255.
+func verbError(err error) error {
+	failure := fault.From(err)
+	if failure != nil && failure.Code == fault.NoLaunch {
+		return fault.New(fault.Failed, "%w", failure).WithHint(failure.Hint)
+	}
+	return asError(err)
+}
+
 // mayStillRun reports whether a hop failed without seeing its command end.
 func mayStillRun(err error) bool {
 	failure, ok := errors.AsType[*sshhop.Error](err)

@@ -4,50 +4,40 @@ import (
 	"context"
 	"slices"
 
+	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/interrupt"
+	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
-// executeMissing follows a plan whose agent was not found: it installs the
-// agent and runs the plan again, or says how to.
-func (j *job) executeMissing(ctx context.Context, p plan, signals signals) (int, error) {
-	program, installer := p.argv[0], j.Agent.Installer
-	missing := func(hint string) error {
-		return fault.New(fault.NotFound, "%s is not installed in %s", program, j.label()).WithHint(hint)
-	}
+// install runs the installer of a plan's agent, which was not found, or says how
+// to. The status is not 0 only if a signal ended the installer.
+func install(ctx context.Context, in entered, p plan, signals interrupt.Signals) (status int, err error) {
+	program, agent := p.argv[0], p.request.Agent
+	missing := fault.New(fault.NotFound, "%s is not installed in %s", program, in.label())
 	switch {
-	case installer == "":
-		return 0, missing("install it there, on the PATH of your shell")
-	case !j.Agent.Install:
-		return 0, missing("add --install, or run this there: " + installer)
+	case agent.Installer == "":
+		return 0, missing.WithHint("install it there, on the PATH of your shell")
+	case !agent.Install:
+		return 0, missing.WithHint("add --install, or run this there: " + agent.Installer)
 	}
 
-	j.UI.Note("installing " + program + ": " + installer)
+	in.caller.UI.Note("installing " + program + ": " + agent.Installer)
 	// An installer may need the launch's proxy settings, but not its credentials.
-	private := j.private()
-	env := slices.DeleteFunc(slices.Clone(p.env), func(v variable) bool { return slices.Contains(private, v.name) })
-	status, err := j.hop.Run(ctx, sshhop.Command{
-		Argv:    []string{"sh", "-c", installer},
-		Env:     env.entries(),
+	private := in.resolver.Hop.Private
+	status, err = in.Hop.Run(ctx, sshhop.Command{
+		Argv:    []string{"sh", "-c", agent.Installer},
+		Env:     p.env.Set.Except(func(v env.Variable) bool { return slices.Contains(private, v.Name) }).Entries(),
 		Unset:   private,
-		Stdout:  j.Stderr,
-		Stderr:  j.Stderr,
+		Stdout:  in.caller.Stderr,
+		Stderr:  in.caller.Stderr,
 		Signals: signals,
-		Timeout: helperTimeout,
+		Timeout: workspace.HelperTimeout,
 	})
-	switch {
-	case err != nil || status > 128:
-		return status, err
-	case status != 0:
+	if err == nil && 0 < status && status <= 128 {
 		return 0, fault.New(fault.NotFound, "the installer of %s failed with status %d", program, status).
 			WithHint("its output is above; mend that, and try again")
-	}
-
-	p.freshLogin = true
-	status, err = j.execute(ctx, p, signals)
-	if fault.StageOf(err) == sshhop.StageNotFound {
-		err = fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", program, j.label()).
-			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
 	}
 	return status, err
 }

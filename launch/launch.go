@@ -1,14 +1,20 @@
 // Package launch decides what runs where, and with which environment.
 //
-// Start with [Run]. One value flows one way through it: a [Request] names a
-// workspace, the two make a plan, and the plan runs on a hop and gives an exit
-// status. Each other exported function is one of dl's verbs.
+// Start with [Run]. One value flows one way through it: a [Request] is resolved to
+// a workspace, that is entered, a plan is made for it, and the plan runs on a hop
+// and gives an exit status. Each other exported function is one of dl's verbs.
+//
+// The work is done in the rooms under internal: workspace, env, repo and session.
+// This package gives each of them the part of a request that it needs.
 package launch
 
 import (
 	"os"
 
-	"aid/sshhop/environ"
+	"golang.org/x/term"
+
+	"aid/launch/internal/here"
+	"aid/sshhop"
 )
 
 // Caller is the process on whose behalf this package acts. Nothing here reads
@@ -32,9 +38,42 @@ type UI interface {
 	Pause()
 }
 
-func (c Caller) lookupEnv(name string) (string, bool) { return environ.Lookup(c.Environ, name) }
+// Request is a command line, parsed.
+type Request struct {
+	Workspace string
+	// Argv may start with NAME=value words. With no command it means a shell.
+	Argv  []string
+	Flags Flags
+	// Agent is nil unless aid made the line.
+	Agent *Agent
+}
 
-func (c Caller) getenv(name string) string {
-	value, _ := c.lookupEnv(name)
+// Helper must be the first call in dl's main. If this process was started to
+// keep a connection or to answer ssh's questions, it does that and exits.
+func Helper() { sshhop.Helper() }
+
+func (c Caller) machine() here.Machine { return here.Machine{Environ: c.Environ, Dir: c.Dir} }
+
+func (c Caller) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		c.UI.Warn(warning)
+	}
+}
+
+// wantsPty reports whether a command gets a pty: by the flag, or else if it is run on a terminal.
+func (c Caller) wantsPty(flags Flags) bool {
+	if flags.TTY != nil {
+		return *flags.TTY
+	}
+	return isTerminal(c.Stdin) && isTerminal(c.Stdout)
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// valueOf returns what an optional flag was given, or the zero value.
+func valueOf[T any](flag *T) (value T) {
+	if flag != nil {
+		value = *flag
+	}
 	return value
 }

@@ -1,19 +1,6 @@
 package launch
 
-import (
-	"maps"
-	"slices"
-	"strings"
-	"time"
-
-	"aid/launch/internal/machines"
-	"aid/launch/internal/spelling"
-	"aid/launch/internal/suggest"
-	"aid/sshhop"
-)
-
-// maxRecent is how many hosts that no source names are listed.
-const maxRecent = 20
+import "time"
 
 // Listed is one workspace in a list.
 type Listed struct {
@@ -28,136 +15,9 @@ type Listed struct {
 // List returns the workspaces, most recently used first. It only reads files,
 // and a source that cannot be read costs a warning.
 func List(c Caller, sshConfig string) []Listed {
-	return list(c, sshConfig, func(err error) { c.UI.Warn(err.Error()) })
-}
-
-// candidate is a workspace under its plain name, and the spelling that it
-// needs if something else has that name too.
-type candidate struct {
-	Listed
-	exact string
-}
-
-func list(c Caller, sshConfig string, warn func(error)) []Listed {
-	var all []candidate
-	for _, source := range []func() ([]candidate, error){
-		c.configCandidates,
-		c.devpodCandidates,
-		func() ([]candidate, error) { return c.aliasCandidates(sshConfig) },
-		c.machineCandidates,
-	} {
-		found, err := source()
-		if err != nil {
-			warn(err)
-		}
-		all = append(all, found...)
+	var listed []Listed
+	for _, item := range newCatalog(c, sshConfig).List(func(err error) { c.UI.Warn(err.Error()) }) {
+		listed = append(listed, Listed(item))
 	}
-	all = withoutTwins(append(all, candidate{Listed{Name: "local", Kind: "local"}, "local"}))
-
-	holders := make(map[string]int, len(all))
-	for _, item := range all {
-		holders[item.Name]++
-	}
-	used := c.recent().Times()
-	listed := make([]Listed, 0, len(all))
-	for _, item := range all {
-		if holders[item.Name] > 1 {
-			item.Name = item.exact
-		}
-		for _, name := range []string{item.Name, item.exact} {
-			if used[name].After(item.LastUsed) {
-				item.LastUsed = used[name]
-			}
-			delete(used, name)
-		}
-		listed = append(listed, item.Listed)
-	}
-	listed = append(listed, usedHosts(used)...)
-	slices.SortStableFunc(listed, func(a, b Listed) int { return b.LastUsed.Compare(a.LastUsed) })
 	return listed
-}
-
-// withoutTwins drops the aliases that only repeat another entry: devpod's own,
-// and one that a saved machine of the same name points at.
-func withoutTwins(all []candidate) []candidate {
-	twins := make(map[string]bool)
-	for _, item := range all {
-		if item.Kind == "devpod" {
-			twins[item.Name+".devpod"] = true
-		} else if item.Kind != "ssh" && item.Name == item.Target {
-			twins[item.Name] = true
-		}
-	}
-	return slices.DeleteFunc(all, func(item candidate) bool { return item.Kind == "ssh" && twins[item.Name] })
-}
-
-func (c Caller) configCandidates() ([]candidate, error) {
-	cfg, err := c.loadConfig()
-	if cfg == nil {
-		return nil, err
-	}
-	var found []candidate
-	for _, name := range cfg.Names() {
-		target := spelling.Redact(cfg.Workspace(name).Target)
-		found = append(found, candidate{Listed{Name: name, Kind: "config", Target: target}, name})
-	}
-	return found, err
-}
-
-func (c Caller) devpodCandidates() ([]candidate, error) {
-	records, err := c.devpods().All()
-	var found []candidate
-	for _, ws := range records {
-		used, _ := time.Parse(time.RFC3339, ws.LastUsed)
-		found = append(found, candidate{Listed{ws.ID, "devpod", ws.Source.String(), used}, "devpod:" + ws.ID})
-	}
-	return found, err
-}
-
-func (c Caller) aliasCandidates(sshConfig string) ([]candidate, error) {
-	aliases, err := sshhop.Aliases(c.sshConfig(sshConfig), c.Environ)
-	found := make([]candidate, len(aliases))
-	for i, alias := range aliases {
-		found[i] = candidate{Listed{Name: alias, Kind: "ssh"}, spelling.Host{Name: alias}.String()}
-	}
-	return found, err
-}
-
-func (c Caller) machineCandidates() ([]candidate, error) {
-	all, err := machines.Load(c.stateHome())
-	var found []candidate
-	for _, m := range slices.DeleteFunc(all, machines.Machine.Disabled) {
-		name := m.ID
-		if parsed, _ := spelling.Parse(m.Label); parsed == spelling.Name(m.Label) {
-			name = m.Label
-		}
-		found = append(found, candidate{Listed{Name: name, Kind: "herdr", Target: m.Target}, m.ID})
-	}
-	return found, err
-}
-
-// usedHosts picks the latest of the spellings that can only be hosts. A bare
-// name may be one that has since left the config.
-func usedHosts(used map[string]time.Time) []Listed {
-	var hosts []Listed
-	for _, name := range slices.SortedFunc(maps.Keys(used), func(a, b string) int { return used[b].Compare(used[a]) }) {
-		parsed, _ := spelling.Parse(name)
-		if _, isHost := parsed.(spelling.Host); (isHost || strings.Contains(name, ".")) && len(hosts) < maxRecent {
-			hosts = append(hosts, Listed{Name: name, Kind: "recent", LastUsed: used[name]})
-		}
-	}
-	return hosts
-}
-
-// didYouMean is a hint with the known workspace nearest to name, or "" if name
-// is itself known or like none.
-func (j *job) didYouMean(name string) string {
-	var names []string
-	for _, item := range list(j.Caller, j.Flags.SSHConfig, func(error) {}) {
-		names = append(names, item.Name)
-	}
-	if near := suggest.Nearest(name, names); near != "" && near != name {
-		return "did you mean " + near + "? dl ls lists the workspaces"
-	}
-	return ""
 }

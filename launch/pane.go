@@ -17,7 +17,7 @@ import (
 // agent back, until done is called. session names the persistent session, if
 // any; req.Agent must then hold that session's model and approval mode.
 func announce(c Caller, req Request, label, session string) (done func()) {
-	pane := herdr.Pane{Socket: c.getenv("HERDR_SOCKET_PATH"), ID: c.getenv("HERDR_PANE_ID")}
+	pane := herdr.Pane{Socket: c.machine().Getenv("HERDR_SOCKET_PATH"), ID: c.machine().Getenv("HERDR_PANE_ID")}
 	// A script or an agent that runs dl inherits the pane's id, but the pane is not dl's.
 	if pane.Socket == "" || pane.ID == "" || !slices.ContainsFunc([]*os.File{c.Stdin, c.Stdout, c.Stderr}, leadsForeground) {
 		return func() {}
@@ -51,8 +51,8 @@ func resumeArgv(c Caller, req Request, session string) []string {
 		return nil
 	}
 	flags.Env, flags.EnvFile, flags.Rm, flags.Detach, flags.Verbose = nil, nil, false, false, false
-	flags.Transport = cmp.Or(flags.Transport, c.getenv("DL_TRANSPORT"))
-	flags.SSHConfig = cmp.Or(flags.SSHConfig, c.getenv("DL_SSH_CONFIG"))
+	flags.Transport = cmp.Or(flags.Transport, c.machine().Getenv("DL_TRANSPORT"))
+	flags.SSHConfig = cmp.Or(flags.SSHConfig, c.machine().Getenv("DL_SSH_CONFIG"))
 	if file := flags.SSHConfig; file != "" && file != "none" && !strings.ContainsAny(file[:1], "/~") {
 		flags.SSHConfig = filepath.Join(c.Dir, file)
 	}

@@ -2,130 +2,113 @@ package launch
 
 import (
 	"context"
-	"os"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/repo"
+	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
 // Run launches a request and returns the command's exit status. It handles
 // INT, TERM, HUP and QUIT for as long as it runs.
 func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
-	signals := catchSignals()
-	defer signals.release()
+	signals := interrupt.Catch()
+	defer signals.Release()
 
-	j, err := newJob(c, req)
+	// Resolve. Whatever can be refused is refused here, before anything is made.
+	t, err := resolve(c, req)
 	if err != nil {
 		return 0, asError(err)
 	}
-	defer j.close()
-	var p plan
-	err = signals.interruptible(ctx, func(ctx context.Context) (err error) {
-		p, err = j.prepare(ctx)
-		return err
-	})
+	line, err := readLine(t, req)
 	if err != nil {
-		if req.Flags.Rm && (j.madePod || j.madeWorktree) {
-			j.removeMade(ctx, signals, nil)
-		}
 		return 0, asError(err)
 	}
 	if req.Flags.DryRun {
-		return 0, asError(j.describe(p))
+		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
-	status, err = j.execute(ctx, p, signals)
-	if fault.StageOf(err) == sshhop.StageNotFound && req.Agent != nil {
-		status, err = j.executeMissing(ctx, p, signals)
+	// Enter, and plan.
+	var in entered
+	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan, err error) {
+		if in, err = enter(ctx, t, line.tty && !req.Flags.persistent()); err != nil {
+			return plan{}, err
+		}
+		return makePlan(ctx, in, line)
+	})
+	defer in.leave()
+
+	// Run.
+	if err == nil {
+		status, err = executeOrInstall(ctx, in, p, signals)
+	} else if !in.madeAnything() {
+		return 0, asError(err)
 	}
 	if req.Flags.Rm {
-		j.removeMade(ctx, signals, err)
+		removeMade(ctx, in, signals, err)
 	}
 	return status, asError(err)
 }
 
-// prepare makes the plan and, short of a dry run, all that it needs in order to
-// run. What can be refused is refused before anything is made.
-func (j *job) prepare(ctx context.Context) (plan, error) {
-	if err := j.checkFlags(); err != nil {
-		return plan{}, err
-	}
-	line, err := j.readLine()
-	if err != nil {
-		return plan{}, err
-	}
-	if j.Flags.DryRun {
-		if j.ws.pod == nil {
-			err = j.open(ctx)
-		}
-	} else {
-		err = j.enter(ctx)
-	}
-	if err != nil {
-		return plan{}, err
-	}
-	return j.plan(ctx, line)
+// entered is a target that is built and connected, and in which the worktree for
+// --branch exists.
+type entered struct {
+	target
+	workspace.Entry
+	// checkout is the zero value without --branch.
+	checkout repo.Checkout
 }
 
-// enter connects to the workspace, having made or started it and its worktree.
-func (j *job) enter(ctx context.Context) (err error) {
-	if j.ws.pod != nil {
-		err = j.enterPod(ctx)
-	} else {
-		err = j.connect(ctx)
+// enter connects to the workspace, having made or started it and the worktree.
+// pty says whether the launch's command will run in one on this hop. Even if it
+// fails, the result says what was made, and must be left.
+func enter(ctx context.Context, t target, pty bool) (entered, error) {
+	entry, err := workspace.Enter(ctx, t.ws, pty && t.branch() == "")
+	in := entered{target: t.with(entry.Workspace), Entry: entry}
+	if err == nil && t.branch() != "" {
+		in.checkout, err = in.worktree(in.Hop).Enter(ctx)
 	}
-	if err != nil || j.branch() == "" {
-		return err
-	}
-	return j.enterWorktree(ctx)
+	return in, err
 }
 
-func (j *job) checkFlags() error {
-	f := j.Flags
-	switch {
-	case f.Rm && j.persistent():
-		return fault.New(fault.Usage, "--rm cannot go with a persistent session").
-			WithHint("add --no-persist, or leave out --rm and use dl rm later")
-	case f.Rm && j.ws.pod == nil && f.Branch == nil:
-		return fault.New(fault.Usage, "--rm removes a devpod workspace or a worktree, and %s is neither", j.Workspace).
-			WithHint("add --branch, or leave out --rm")
-	case f.Credentials != nil && *f.Credentials && j.Agent == nil:
-		return fault.New(fault.Usage, "--credentials needs an agent, and dl never guesses one").
-			WithHint("launch with aid, or pass a variable with -e NAME")
+func (in entered) madeAnything() bool { return in.Made != workspace.MadeNothing || in.checkout.Made }
+
+func (in entered) leave() {
+	in.checkout.Leave()
+	in.Close()
+}
+
+// executeOrInstall runs a plan. If its agent is missing, it installs that and
+// runs the plan again, or says how to.
+func executeOrInstall(ctx context.Context, in entered, p plan, signals interrupt.Signals) (int, error) {
+	status, err := execute(ctx, in, p, signals)
+	if p.request.Agent == nil || fault.StageOf(err) != sshhop.StageNotFound {
+		return status, err
 	}
-	return j.checkSessionFlags()
+	if status, err := install(ctx, in, p, signals); status != 0 || err != nil {
+		return status, err
+	}
+	p.freshLogin = true
+	if status, err = execute(ctx, in, p, signals); fault.StageOf(err) == sshhop.StageNotFound {
+		err = fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", p.argv[0], in.label()).
+			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
+	}
+	return status, err
 }
 
 // execute is the one place where a plan runs on the hop.
-func (j *job) execute(ctx context.Context, p plan, signals signals) (int, error) {
-	if j.persistent() {
-		return j.persist(ctx, p, interrupt.Signals(signals))
+func execute(ctx context.Context, in entered, p plan, signals interrupt.Signals) (int, error) {
+	if in.flags.persistent() {
+		return persist(ctx, in, p, signals)
 	}
-	cmd := j.command(p, signals)
 	leavePane := func() {}
 	defer func() { leavePane() }()
+	cmd := p.command(in.caller)
+	cmd.Signals = signals
 	cmd.Started = func() {
-		j.recent().Touch(j.recentName())
-		leavePane = announce(j.Caller, j.Request, j.label(), "")
+		in.resolver.MarkUsed(in.ws)
+		leavePane = announce(in.caller, p.request, in.label(), "")
 	}
-	return j.hop.Run(ctx, cmd)
-}
-
-// command is the plan, on the caller's streams.
-func (j *job) command(p plan, signals <-chan os.Signal) sshhop.Command {
-	return sshhop.Command{
-		Argv:       p.argv,
-		Dirs:       p.dirs,
-		Env:        p.env.entries(),
-		Unset:      p.unset,
-		TTY:        p.tty,
-		Stdin:      j.Stdin,
-		Stdout:     j.Stdout,
-		Stderr:     j.Stderr,
-		Signals:    signals,
-		Timeout:    j.Flags.Timeout,
-		MaxOutput:  int64(j.Flags.MaxOutput),
-		FreshLogin: p.freshLogin,
-	}
+	return in.Hop.Run(ctx, cmd)
 }

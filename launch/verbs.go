@@ -5,57 +5,91 @@ import (
 	"fmt"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/guard"
+	"aid/launch/internal/interrupt"
+	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
+
+// runVerb runs a verb on the request's workspace. A signal cancels it.
+func runVerb(ctx context.Context, c Caller, req Request, verb func(context.Context, target) error) error {
+	signals := interrupt.Catch()
+	defer signals.Release()
+	return verbError(signals.Run(ctx, func(ctx context.Context) error {
+		t, err := identify(ctx, c, req)
+		if err != nil {
+			return err
+		}
+		return verb(ctx, t)
+	}))
+}
+
+// identify is resolve for a verb, which needs the workspace's id even if finding that takes the network.
+func identify(ctx context.Context, c Caller, req Request) (target, error) {
+	t, err := resolve(c, req)
+	if err != nil {
+		return target{}, err
+	}
+	ws, err := workspace.Identify(ctx, t.ws)
+	return t.with(ws), err
+}
 
 // Up makes or starts the workspace and the worktree for --branch, and saves
 // --env and --env-file for them.
 func Up(ctx context.Context, c Caller, req Request) error {
-	return runVerb(ctx, c, req, func(j *job, ctx context.Context) error {
-		vars, err := j.variablesToSave(nil)
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		vars, err := variablesToSave(t, nil)
 		if err != nil {
 			return err
 		}
-		if j.ws.pod != nil && j.podIsWhole() {
-			if err := j.withPod(ctx, j.start); err != nil {
+		if container, ok := t.ws.(workspace.Container); ok {
+			if err := container.Start(ctx); err != nil {
 				return err
 			}
 		}
-		if err := j.enter(ctx); err != nil {
+		in, err := enter(ctx, t, c.wantsPty(req.Flags))
+		defer in.leave()
+		if err != nil {
 			return err
 		}
-		j.recent().Touch(j.recentName())
+		in.resolver.MarkUsed(in.ws)
 		if len(vars) == 0 {
 			return nil
 		}
-		return j.save(ctx, vars)
+		return save(ctx, in.target, in.Hop, vars)
 	})
 }
 
 // Stop stops a devpod workspace.
 func Stop(ctx context.Context, c Caller, req Request, force bool) error {
-	return changePod(ctx, c, req, "stop", force, (*job).stop)
+	return changeContainer(ctx, c, req, force, guard.Stop, workspace.Container.Stop)
 }
 
 // Restart stops a devpod workspace and starts it again.
 func Restart(ctx context.Context, c Caller, req Request, force bool) error {
-	return changePod(ctx, c, req, "restart", force, func(j *job, ctx context.Context) error {
-		if err := j.checkDevcontainer(); err != nil {
-			return err
-		}
-		if err := j.stop(ctx); err != nil {
-			return err
-		}
-		if !j.podIsWhole() {
-			return j.buildIfNeeded(ctx)
-		}
-		return j.start(ctx)
-	})
+	return changeContainer(ctx, c, req, force, guard.Restart, workspace.Container.Restart)
 }
 
 // Recreate builds a new container for a devpod workspace. Its folder stays.
 func Recreate(ctx context.Context, c Caller, req Request, force bool) error {
-	return changePod(ctx, c, req, "recreate", force, (*job).build)
+	return changeContainer(ctx, c, req, force, guard.Recreate, workspace.Container.Recreate)
+}
+
+// changeContainer runs a verb that ends whatever runs in a devpod workspace.
+func changeContainer(ctx context.Context, c Caller, req Request, force bool, verb guard.Verb,
+	change func(workspace.Container, context.Context, workspace.Guard) error,
+) error {
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		switch container, ok := t.ws.(workspace.Container); {
+		case !ok:
+			return fault.New(fault.Failed, "cannot %s %s: it is not a devpod workspace", verb, req.Workspace).
+				WithHint("dl ls shows each workspace's kind")
+		case t.branch() != "":
+			return fault.New(fault.Usage, "%s acts on a whole workspace, not on a worktree", verb).WithHint("leave out --branch")
+		default:
+			return change(container, ctx, sessionGuard(t, force))
+		}
+	})
 }
 
 // Disconnect closes the shared connections to the request's workspace, or with
@@ -67,61 +101,12 @@ func Disconnect(ctx context.Context, c Caller, req Request) error {
 		}
 		return err
 	}
+	runDir := c.machine().RunDir()
 	if req.Workspace != "" {
-		return runVerb(ctx, c, req, func(j *job, ctx context.Context) error { return report(j.disconnect(ctx)) })
+		return runVerb(ctx, c, req, func(ctx context.Context, t target) error { return report(workspace.Disconnect(ctx, t.ws, runDir)) })
 	}
-	if dir := c.runDir(); dir != "" {
-		return verbError(report(sshhop.Disconnect(dir, "")))
+	if runDir == "" {
+		return nil
 	}
-	return nil
-}
-
-func (j *job) disconnect(ctx context.Context) (inUse int, err error) {
-	dir := j.runDir()
-	if err := j.open(ctx); err != nil || dir == "" {
-		return 0, err
-	}
-	account := j.hop.Account()
-	j.closeHop()
-	return sshhop.Disconnect(dir, account)
-}
-
-// changePod runs a verb that ends whatever runs in a devpod workspace.
-func changePod(ctx context.Context, c Caller, req Request, verb string, force bool, change func(*job, context.Context) error) error {
-	return runVerb(ctx, c, req, func(j *job, ctx context.Context) error {
-		switch {
-		case j.ws.pod == nil:
-			return fault.New(fault.Failed, "cannot %s %s: it is not a devpod workspace", verb, j.Workspace).
-				WithHint("dl ls shows each workspace's kind")
-		case j.branch() != "":
-			return fault.New(fault.Usage, "%s acts on a whole workspace, not on a worktree", verb).WithHint("leave out --branch")
-		}
-		return j.withPod(ctx, func(ctx context.Context) error {
-			if j.ws.pod.record == nil {
-				return j.noSuchPod(j.ws.pod.id)
-			}
-			if !force {
-				if err := j.guard(ctx, verb); err != nil {
-					return err
-				}
-			}
-			if _, err := j.disconnect(ctx); err != nil {
-				return err
-			}
-			return change(j, ctx)
-		})
-	})
-}
-
-func (j *job) stop(ctx context.Context) error {
-	// With some providers it is an error to stop what does not run.
-	now, err := j.podState(ctx)
-	if err != nil || now.Down() {
-		return err
-	}
-	cli, err := j.devpodCLI()
-	if err != nil {
-		return err
-	}
-	return j.slowly("stopping "+j.ws.pod.id, func() error { return cli.Stop(ctx, j.ws.pod.id) })
+	return verbError(report(sshhop.Disconnect(runDir, "")))
 }

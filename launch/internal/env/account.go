@@ -1,6 +1,4 @@
-// Package saved keeps the variables that stay with a workspace or one of its
-// branches. One file holds those of all the directories of one account.
-package saved
+package env
 
 import (
 	"crypto/sha256"
@@ -14,8 +12,8 @@ import (
 	"aid/launch/internal/state"
 )
 
-// Account is the saved variables of one account.
-type Account struct {
+// account is the stored form of one account's saved variables, for all its directories.
+type account struct {
 	// Name is for whoever reads the file.
 	Name string `json:"account"`
 	// Home is known once it was needed to compare two spellings of a directory.
@@ -23,22 +21,22 @@ type Account struct {
 	Scopes []entry `json:"scopes"`
 }
 
-// Scope is a directory of an account, or the worktree for a branch of it.
-type Scope struct {
+// scope is a directory of an account, or the worktree for a branch of it.
+type scope struct {
 	// Dir is as Dir returns it.
 	Dir    string `json:"dir"`
 	Branch string `json:"branch,omitempty"`
 }
 
 type entry struct {
-	Scope
+	scope
 	Env map[string]string `json:"env"`
 }
 
-// File is the file of the named account in dir.
-func File(dir, account string) state.File[Account] {
-	sum := sha256.Sum256([]byte(account))
-	return state.File[Account]{Path: filepath.Join(dir, hex.EncodeToString(sum[:16])+".json"), Version: 1}
+// accountFile is the file of the named account in dir.
+func accountFile(dir, name string) state.File[account] {
+	sum := sha256.Sum256([]byte(name))
+	return state.File[account]{Path: filepath.Join(dir, hex.EncodeToString(sum[:16])+".json"), Version: 1}
 }
 
 // Dir is where entering dirs in turn leads: an absolute path, or one relative
@@ -58,39 +56,39 @@ func Dir(dirs ...string) string {
 	return at
 }
 
-// Get returns the variables of s alone.
-func (a *Account) Get(s Scope) map[string]string {
+// get returns the variables of s alone.
+func (a *account) get(s scope) map[string]string {
 	env := make(map[string]string)
 	for _, e := range a.Scopes {
-		if a.same(e.Scope, s) {
+		if a.same(e.scope, s) {
 			maps.Copy(env, e.Env)
 		}
 	}
 	return env
 }
 
-// Put replaces the variables of s.
-func (a *Account) Put(s Scope, env map[string]string) {
-	a.Scopes = slices.DeleteFunc(a.Scopes, func(e entry) bool { return a.same(e.Scope, s) })
+// put replaces the variables of s.
+func (a *account) put(s scope, env map[string]string) {
+	a.Scopes = slices.DeleteFunc(a.Scopes, func(e entry) bool { return a.same(e.scope, s) })
 	if len(env) > 0 {
 		a.Scopes = append(a.Scopes, entry{s, env})
 	}
 }
 
-// NeedsHome reports whether dir might be a saved directory spelt another way,
+// needsHome reports whether dir might be a saved directory spelt another way,
 // as src/api is /home/me/src/api, so that only Home can tell.
-func (a *Account) NeedsHome(dir string) bool {
+func (a *account) needsHome(dir string) bool {
 	mayBe := func(abs, rel string) bool {
 		return path.IsAbs(abs) && !path.IsAbs(rel) && (rel == "." || strings.HasSuffix(abs, path.Clean("/"+rel)))
 	}
 	return a.Home == "" && slices.ContainsFunc(a.Scopes, func(e entry) bool { return mayBe(e.Dir, dir) || mayBe(dir, e.Dir) })
 }
 
-func (a *Account) same(s, t Scope) bool {
+func (a *account) same(s, t scope) bool {
 	return s.Branch == t.Branch && a.absolute(s.Dir) == a.absolute(t.Dir)
 }
 
-func (a *Account) absolute(dir string) string {
+func (a *account) absolute(dir string) string {
 	if path.IsAbs(dir) {
 		return dir
 	}

@@ -1,4 +1,4 @@
-package launch
+package here
 
 import (
 	"errors"
@@ -31,9 +31,9 @@ func TestRunDirIsPrivateAndShort(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			c := Caller{Environ: []string{"XDG_RUNTIME_DIR=" + run, "TMPDIR=" + tmp}}
-			if got, want := c.runDir(), tmp+"/dl-"+strconv.Itoa(os.Geteuid()); got != want {
-				t.Errorf("runDir is %s, want %s", got, want)
+			m := Machine{Environ: []string{"XDG_RUNTIME_DIR=" + run, "TMPDIR=" + tmp}}
+			if got, want := m.RunDir(), tmp+"/dl-"+strconv.Itoa(os.Geteuid()); got != want {
+				t.Errorf("RunDir is %s, want %s", got, want)
 			}
 		})
 	}

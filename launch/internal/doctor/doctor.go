@@ -1,0 +1,73 @@
+// Package doctor takes the steps of a launch one by one, and reports on each.
+// It stops at the first that fails, and starts no stopped workspace.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"aid/launch/internal/config"
+	"aid/launch/internal/here"
+	"aid/sshhop"
+	"aid/sshhop/environ"
+)
+
+// Doctor reports the checks that pass or earn a warning. A check that fails is
+// returned as an error, and Check then still has its name.
+type Doctor struct {
+	Pass func(check, text string)
+	Warn func(check, text, hint string)
+	// Check names the check under way.
+	Check string
+}
+
+func (d *Doctor) pass(text string)       { d.Pass(d.Check, text) }
+func (d *Doctor) warn(text, hint string) { d.Warn(d.Check, text, hint) }
+
+// Config checks the user's config, and the project's.
+func (d *Doctor) Config(machine here.Machine) error {
+	d.Check = "config"
+	switch cfg, err := config.Load(machine.ConfigFile(), machine.Dir); {
+	case err != nil:
+		return err
+	case here.Exists(cfg.Path):
+		d.pass(cfg.Path)
+	default:
+		d.pass("the defaults, as there is no " + cfg.Path)
+	}
+	return nil
+}
+
+// Machine checks what launches need on this machine. sshConfig is the file in force, or "".
+func (d *Doctor) Machine(ctx context.Context, machine here.Machine, sshConfig string) error {
+	d.Check = "ssh"
+	if path := environ.LookPath(machine.Environ, "ssh"); path != "" {
+		d.pass(path)
+	} else {
+		d.warn("not installed, so only a plain ssh config can be read", "install OpenSSH's client")
+	}
+
+	d.Check = "ssh config"
+	hop, err := sshhop.New(ctx, sshhop.Destination{Host: "localhost", ConfigFile: sshConfig}, sshhop.Options{Environ: machine.Environ})
+	if err != nil {
+		return err
+	}
+	hop.Close()
+	aliases, err := sshhop.Aliases(sshConfig, machine.Environ)
+	if err != nil {
+		return err
+	}
+	d.pass(fmt.Sprintf("%s, Host aliases: %d", cmp.Or(sshConfig, "~/.ssh/config"), len(aliases)))
+
+	d.Check = "sockets"
+	if dir := machine.RunDir(); dir != "" {
+		d.pass(dir)
+	} else {
+		d.warn("no private folder, so every launch logs in anew", "point XDG_RUNTIME_DIR at a short path that only you can enter")
+	}
+
+	d.Check = "devpod"
+	d.pass(cmp.Or(environ.LookPath(machine.Environ, "devpod"), "not installed; only folders and repositories need it"))
+	return nil
+}

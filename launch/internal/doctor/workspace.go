@@ -1,0 +1,151 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"aid/agents"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/session"
+	"aid/launch/internal/workspace"
+	"aid/sshhop"
+)
+
+// Launch is what a launch in a workspace would use.
+type Launch struct {
+	Workspace workspace.Workspace
+	Dirs      []string
+	Agents    agents.Table
+	// Agent names the one that starts by default.
+	Agent string
+}
+
+// Workspace checks the way to the workspace of the launch that resolve returns, and what is there.
+func (d *Doctor) Workspace(ctx context.Context, resolve func() (Launch, error)) error {
+	d.Check = "route"
+	l, err := resolve()
+	if err != nil {
+		return err
+	}
+	// This comes before connecting, which would start a stopped container.
+	if container, ok := l.Workspace.(workspace.Container); ok {
+		if err := container.CheckReady(ctx); err != nil {
+			return err
+		}
+	}
+	hop, err := l.Workspace.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer hop.Close()
+	d.pass(hop.Route())
+
+	for _, step := range []func(context.Context, *sshhop.Hop, Launch) error{d.login, d.loginShell, d.directory, d.agents, d.holder} {
+		if err := step(ctx, hop, l); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// login tells from the stage at which connecting fails which stages it passed.
+func (d *Doctor) login(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	if l.Workspace.Info().Local {
+		return nil
+	}
+	type step struct {
+		stage  sshhop.Stage
+		passed string
+	}
+	steps := []step{{sshhop.StageNetwork, "an SSH server answers"}, {sshhop.StageHostKey, "accepted"}, {sshhop.StageLogin, hop.Account()}}
+	if _, ok := l.Workspace.(workspace.Container); ok {
+		steps = steps[:1] // there is neither a key nor a login
+	}
+	err := l.Workspace.Login(ctx, hop, false)
+	stage := fault.StageOf(err)
+	for _, s := range steps {
+		d.Check = string(s.stage)
+		if err != nil && (stage == s.stage || stage == sshhop.StageProxy || ctx.Err() != nil) {
+			return err
+		}
+		d.pass(s.passed)
+	}
+	d.Check = string(stage)
+	return err
+}
+
+func (d *Doctor) loginShell(ctx context.Context, hop *sshhop.Hop, _ Launch) error {
+	d.Check = "shell"
+	login, err := hop.Login(ctx)
+	switch {
+	case err != nil:
+		return err
+	case login.Trouble != "":
+		d.warn(login.Shell+": "+login.Trouble, "make its start-up files skip what asks or waits when there is no terminal")
+	default:
+		d.pass(cmp.Or(login.Shell, "sh"))
+	}
+	d.Check = "PATH"
+	d.pass(login.Path)
+	return nil
+}
+
+func (d *Doctor) directory(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	d.Check = "directory"
+	dir, err := hop.Check(ctx, sshhop.Command{Argv: []string{"sh"}, Dirs: l.Dirs})
+	if err == nil {
+		d.pass(dir)
+	}
+	return err
+}
+
+//go:embed locate.sh
+var locateScript string
+
+// agents reports each agent that is installed, and the default one if it is not.
+func (d *Doctor) agents(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	d.Check = "agent"
+	if !slices.Contains(l.Agents.Names(), l.Agent) {
+		return fault.New(fault.Usage, "the default agent %q is unknown", l.Agent).WithHint("aid --list shows the agents")
+	}
+	argv := []string{"sh", "-c", locateScript, "dl-doctor"}
+	for _, agent := range l.Agents {
+		argv = append(argv, agent.Command[0])
+	}
+	out, err := workspace.Shell(hop, nil)(ctx, argv...)
+	if err != nil {
+		return err
+	}
+	for _, agent := range l.Agents {
+		var place string
+		place, out, _ = strings.Cut(out, "\n")
+		switch path, off := strings.CutPrefix(place, "off "); {
+		case off:
+			d.warn(agent.Name+" is at "+path+", which is not on PATH", "add its folder to PATH in the shell's start-up file there")
+		case path != "":
+			d.pass(agent.Name + " at " + path)
+		case agent.Name == l.Agent && agent.Installer != "":
+			d.warn(agent.Name+" is not installed", "launch with aid's --install, or run this there: "+agent.Installer)
+		case agent.Name == l.Agent:
+			d.warn(agent.Name+" is not installed", "install "+agent.Command[0]+" there, on the PATH of your shell")
+		}
+	}
+	return nil
+}
+
+func (d *Doctor) holder(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	found, err := session.CheckHolder(ctx, hop, l.Workspace.Info().Name)
+	d.Check = found.Subject
+	switch {
+	case err != nil:
+		return err
+	case found.Ready:
+		d.pass(found.Text)
+	default:
+		d.warn(found.Text, found.Hint)
+	}
+	return nil
+}

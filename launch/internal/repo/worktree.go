@@ -1,0 +1,154 @@
+// Package repo is the room for git repositories: it finds, makes and removes the
+// worktree for a branch in a workspace, and tells the user what came of that.
+//
+// Package git, below it, has the scripts that do the work there. Package clone
+// keeps the clones on this machine from which containers are built.
+package repo
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"path"
+	"slices"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/guard"
+	"aid/launch/internal/here"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/shellword"
+	"aid/sshhop"
+)
+
+// UI is how this package reports what it is doing.
+type UI interface {
+	Warn(msg string)
+	Note(msg string)
+	Progress(msg string) (done func())
+}
+
+// Worktree is the worktree for one branch of a workspace's repository. It may not exist.
+type Worktree struct {
+	Tree git.Worktree
+	// Shell returns a way to run commands in some directories of the workspace.
+	Shell func(dirs []string) git.Shell
+	// Dirs lead to the workspace's directory, and Cwd, if set, on to the repository.
+	Dirs []string
+	Cwd  string
+	// Lock is shared by the launches from this machine that are in the worktree.
+	Lock guard.UseLock
+	// Label names the workspace and the branch.
+	Label string
+	UI    UI
+	// OnTerminal means that a person reads what UI says.
+	OnTerminal bool
+}
+
+// UseLock is the lock for a branch of an account. The directory is no part of
+// its name, since many directories lead to one repository.
+func UseLock(machine here.Machine, account, branch string) guard.UseLock {
+	sum := sha256.Sum256([]byte(account + "\x00" + branch))
+	return guard.UseLock(machine.StatePath("worktrees.v1", hex.EncodeToString(sum[:16])+".used"))
+}
+
+// Checkout is a worktree that a launch has entered.
+type Checkout struct {
+	// Dirs lead to where the launch starts.
+	Dirs []string
+	// Made means that it was not there before.
+	Made bool
+
+	release func()
+}
+
+// Leave lets the worktree be removed again. It may be called more than once, and on the zero value.
+func (c Checkout) Leave() {
+	if c.release != nil {
+		c.release()
+	}
+}
+
+// Enter finds or makes the worktree, and marks it as in use until Leave.
+func (w Worktree) Enter(ctx context.Context) (Checkout, error) {
+	release := w.Lock.Share(ctx)
+	done := w.UI.Progress("preparing the worktree for " + w.Tree.Branch)
+	found, rest, err := inRepository(w, func(sh git.Shell) (git.Checkout, error) { return w.Tree.Ensure(ctx, sh) })
+	if done(); err != nil {
+		release()
+		return Checkout{}, w.explain("make", err)
+	}
+	for _, note := range found.Notes {
+		w.UI.Warn(note)
+	}
+	// A mistyped name makes a new branch too, which a person should get to see.
+	if found.BranchedFrom != "" && w.OnTerminal {
+		w.UI.Note("made the new branch " + w.Tree.Branch + " from " + found.BranchedFrom)
+	}
+	return Checkout{Dirs: append([]string{found.Dir}, rest...), Made: found.Made, release: release}, nil
+}
+
+// Folder is the folder that Remove would delete.
+func (w Worktree) Folder(ctx context.Context) (string, error) {
+	folder, _, err := inRepository(w, func(sh git.Shell) (string, error) { return w.Tree.Folder(ctx, sh) })
+	return folder, err
+}
+
+// Remove deletes the worktree. Without force, it refuses one that is in use or
+// that holds unsaved work.
+func (w Worktree) Remove(ctx context.Context, force bool) error {
+	if !force {
+		release, err := w.Lock.Exclude(guard.Remove, w.Label)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	done := w.UI.Progress("removing the worktree for " + w.Tree.Branch)
+	removal, _, err := inRepository(w, func(sh git.Shell) (git.Removal, error) { return w.Tree.Remove(ctx, sh, force) })
+	done()
+	for _, note := range removal.Notes {
+		w.UI.Warn(note)
+	}
+	if removal.Left != "" {
+		w.UI.Warn("cannot delete all of the worktree; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
+	}
+	switch {
+	case err != nil:
+		return w.explain("remove", err)
+	case removal.Any() && removal.Keeps != "":
+		return guard.Remove.Refuse(w.Label, removal.Obstacles, "the branch "+removal.Keeps+", its commits and the stash would stay")
+	case removal.Any():
+		return guard.Remove.Refuse(w.Label, removal.Obstacles, "the repository's branches and stash would stay")
+	}
+	return nil
+}
+
+// inRepository runs a git job where the launch would start. If a relative Cwd is
+// not there, the branch may still have it: the job then runs above it, and Cwd
+// comes back as rest.
+func inRepository[T any](w Worktree, job func(git.Shell) (T, error)) (result T, rest []string, err error) {
+	if w.Cwd != "" {
+		cwd := []string{w.Cwd}
+		result, err = job(w.Shell(slices.Concat(w.Dirs, cwd)))
+		if fault.StageOf(err) != sshhop.StageDir || path.IsAbs(w.Cwd) || w.Cwd[0] == '~' {
+			return result, nil, err
+		}
+		rest = cwd
+	}
+	result, err = job(w.Shell(w.Dirs))
+	return result, rest, err
+}
+
+// explain words the failure of a job that was to make or remove the worktree.
+func (w Worktree) explain(action string, err error) error {
+	failure, ok := errors.AsType[*git.Error](err)
+	if !ok {
+		return err
+	}
+	hint := failure.Hint()
+	if action == "remove" && failure.Code == git.GitFailed {
+		hint = "look for yourself, then add --force"
+	}
+	return fault.New(fault.NoLaunch, "cannot %s the worktree for %s: %w", action, w.Tree.Branch, failure).WithHint(hint)
+}

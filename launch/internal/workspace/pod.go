@@ -1,0 +1,223 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"aid/launch/internal/devpod"
+	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/guard"
+	"aid/launch/internal/here"
+	"aid/launch/internal/state"
+	"aid/sshhop"
+)
+
+// podIdle is how long a shared connection to a devpod workspace outlives its last
+// command. It is short because devpod counts a connection as activity.
+const podIdle = 2 * time.Minute
+
+// pod is a devpod workspace, which may not exist yet.
+type pod struct {
+	named
+	source source
+	engine
+	// dir is the directory in ID.devpod:dir.
+	dir string
+}
+
+// pod looks up the devpod workspace for s.
+func (n named) pod(s source) (pod, error) {
+	return pod{named: n, source: s, engine: engine{r: n.resolver, store: n.resolver.devpods()}}.reload()
+}
+
+// reload returns the workspace as devpod's records have it now.
+func (p pod) reload() (_ pod, err error) {
+	p.found, err = p.source.find(p.resolver, p.store)
+	return p, err
+}
+
+func (p pod) Info() Info {
+	info := p.named.Info()
+	info.Origin = p.describe()
+	if !p.config.Defined {
+		info.recent = p.Address()
+		// A path is long, and a URL may hold a token. Only owner/repo is shown as typed.
+		if p.repo == nil || p.repo.URL != "" {
+			info.Label = cmp.Or(p.id, p.origin())
+		}
+	}
+	return info
+}
+
+func (p pod) Address() string { return "devpod:" + p.id }
+
+func (p pod) Dirs(dir string) []string { return nonEmpty(p.dir, dir) }
+
+func (p pod) Place(_ *sshhop.Hop, _, branch string) env.Place {
+	// The account includes the origin, since devpod delete frees an id for another source.
+	account := "devpod:" + p.store.Context + "/" + devpod.FirstID(p.id, p.origin()) + " " + p.origin()
+	dir := env.Dir(p.Dirs(p.config.OwnDir)...)
+	return env.Place{Account: account, Dir: dir, BranchDir: dir, Branch: branch}
+}
+
+func (p pod) Open(ctx context.Context) (*sshhop.Hop, error) {
+	user := "root"
+	if built := p.store.Built(p.id); built != nil {
+		user = built.User
+	}
+	cli, _ := p.cli() // Login reports a missing devpod
+	return p.open(ctx, sshhop.Destination{
+		Host:         p.id + ".devpod",
+		User:         user,
+		Stdio:        cli.Stdio(p.id, user),
+		ForwardAgent: p.config.ForwardAgent == nil || *p.config.ForwardAgent,
+	}, podIdle)
+}
+
+func (p pod) Login(ctx context.Context, hop *sshhop.Hop, pty bool) error {
+	if _, err := p.cli(); err != nil {
+		return err
+	}
+	return p.login(ctx, hop, p.Info().Label, pty)
+}
+
+func (p pod) Identify(ctx context.Context) (Container, error) { return p.identify(ctx) }
+
+// identify asks a repository for its default branch, if the workspace's id depends on that.
+func (p pod) identify(ctx context.Context) (_ pod, err error) {
+	if p.id != "" {
+		return p, nil
+	}
+	repo := *p.repo
+	defer p.resolver.UI.Progress("looking up " + repo.Key())()
+	if repo.Branch, err = p.resolver.clones().AskDefault(ctx, repo); err != nil {
+		return p, err
+	}
+	p.source = repoSource(repo)
+	return p.reload()
+}
+
+// Enter only connects to a workspace that is built, since that starts one that is stopped.
+func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
+	if _, err := p.cli(); err != nil {
+		return Entry{Workspace: p}, err
+	}
+	identified, err := p.identify(ctx)
+	if err != nil {
+		return Entry{Workspace: p}, err
+	}
+	release := identified.useLock().Share(ctx)
+	built, made, err := identified.ensureBuilt(ctx)
+	entry := Entry{Workspace: built, Made: made, release: release}
+	if err == nil {
+		entry.Hop, err = built.connectOrStart(ctx, pty)
+	}
+	return entry, err
+}
+
+func (p pod) ensureBuilt(ctx context.Context) (pod, Made, error) {
+	if p.isWhole() {
+		return p, MadeNothing, p.checkDevcontainer()
+	}
+	locked, unlock, err := p.lock(ctx)
+	if err != nil {
+		return p, MadeNothing, err
+	}
+	defer unlock()
+	isNew, hadFolder := locked.record == nil, !locked.lacksClone()
+	failed := locked.buildIfNeeded(ctx)
+	built, err := locked.reload()
+	if err != nil {
+		return locked, MadeNothing, cmp.Or(failed, err)
+	}
+	// Even a build that fails may leave a container or a clone.
+	made := MadeNothing
+	if isNew && !hadFolder && here.Exists(built.folder) {
+		made = MadeContainerAndClone
+	} else if isNew && built.record != nil {
+		made = MadeContainer
+	}
+	return built, made, cmp.Or(failed, built.checkDevcontainer())
+}
+
+func (p pod) connectOrStart(ctx context.Context, pty bool) (*sshhop.Hop, error) {
+	hop, err := Connect(ctx, p, pty)
+	if stage := fault.StageOf(err); stage != sshhop.StageProxy && stage != sshhop.StageNetwork {
+		return hop, err
+	}
+	// The container may be gone, or on a machine that only devpod up starts.
+	if err := p.Start(ctx); err != nil {
+		return nil, err
+	}
+	return Connect(ctx, p, pty)
+}
+
+// lock waits until no other dl is changing the workspace, and keeps them out until
+// unlock is called. It returns the workspace as it is by then: it may have been
+// built or removed meanwhile, or have lost its id to another source.
+func (p pod) lock(ctx context.Context) (locked pod, unlock func(), err error) {
+	for {
+		done := p.resolver.UI.Progress("waiting for another dl to finish with " + p.id)
+		unlock, err = state.Lock(ctx, p.stateFile("lock"))
+		if done(); err != nil {
+			return p, nil, err
+		}
+		if locked, err = p.reload(); err == nil {
+			locked, err = locked.identify(ctx)
+		}
+		if err == nil && locked.id == p.id {
+			return locked, unlock, nil
+		}
+		if unlock(); err != nil {
+			return p, nil, err
+		}
+		p = locked
+	}
+}
+
+func (p pod) useLock() guard.UseLock { return guard.UseLock(p.stateFile("used")) }
+
+func (p pod) CheckExists() error {
+	if p.record == nil {
+		return p.resolver.noSuchPod(p.id)
+	}
+	return nil
+}
+
+func (p pod) CheckReady(ctx context.Context) error {
+	now, err := p.state(ctx)
+	switch info := p.Info(); {
+	case err != nil:
+		return err
+	case p.record == nil:
+		return fault.New(fault.Failed, "%s has no devpod workspace yet", info.Label).WithHint("run: dl up " + info.Name)
+	case !p.isWhole():
+		return fault.New(fault.Failed, "the last build of %s did not finish", p.id).WithHint("run: dl recreate " + info.Name)
+	case now != devpod.Running:
+		return fault.New(fault.Failed, "%s is not running: devpod says %s", p.id, now).WithHint("run: dl up " + info.Name)
+	}
+	return nil
+}
+
+func (p pod) Stopped(ctx context.Context) (bool, error) {
+	now, err := p.state(ctx)
+	return now.Down(), err
+}
+
+func (p pod) MayReconnect(ctx context.Context) error {
+	cli, err := p.cli()
+	now := devpod.NotFound
+	if err == nil && p.store.Has(p.id) {
+		now, err = cli.Status(ctx, p.id)
+	}
+	switch name := p.Info().Name; {
+	case err == nil && now == devpod.Running:
+		return nil
+	case err == nil && now.Down():
+		return &sshhop.Error{Stage: "stopped", Msg: name + " was stopped, and its sessions with it", Hint: "launch again to start it"}
+	default:
+		return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + name + " runs", Hint: "try: devpod status " + p.id}
+	}
+}

@@ -1,0 +1,94 @@
+package workspace
+
+import (
+	"context"
+	"os"
+
+	"aid/launch/internal/guard"
+	"aid/launch/internal/here"
+	"aid/launch/internal/repo/clone"
+	"aid/launch/internal/shellword"
+	"aid/launch/internal/textfile"
+)
+
+func (p pod) Start(ctx context.Context) error {
+	if !p.isWhole() {
+		return nil
+	}
+	locked, unlock, err := p.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return locked.start(ctx)
+}
+
+func (p pod) Stop(ctx context.Context, g Guard) error {
+	return p.change(ctx, guard.Stop, g, func(p pod) error { return p.stop(ctx) })
+}
+
+func (p pod) Restart(ctx context.Context, g Guard) error {
+	return p.change(ctx, guard.Restart, g, func(p pod) error {
+		if err := p.checkDevcontainer(); err != nil {
+			return err
+		}
+		if err := p.stop(ctx); err != nil {
+			return err
+		}
+		if !p.isWhole() {
+			return p.buildIfNeeded(ctx)
+		}
+		return p.start(ctx)
+	})
+}
+
+func (p pod) Recreate(ctx context.Context, g Guard) error {
+	return p.change(ctx, guard.Recreate, g, func(p pod) error { return p.build(ctx) })
+}
+
+func (p pod) Remove(ctx context.Context, g Guard, extent Extent) error {
+	return p.change(ctx, guard.Remove, g, func(p pod) error {
+		if p.record != nil {
+			if err := p.delete(ctx); err != nil {
+				return err
+			}
+		}
+		_ = os.Remove(p.stateFile("building"))
+		p.resolver.recent().Forget(p.Address())
+		if extent == KeepFolder || !p.hasOwnClone() {
+			return nil
+		}
+		if left, err := clone.Remove(p.folder); err != nil {
+			p.resolver.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + shellword.Quote(left))
+		}
+		return nil
+	})
+}
+
+// change runs a verb that ends whatever runs in the workspace. It takes the lock,
+// passes the guard and closes the shared connections before it calls do.
+func (p pod) change(ctx context.Context, verb guard.Verb, g Guard, do func(pod) error) error {
+	locked, unlock, err := p.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	// A build that failed may have left only a clone, which rm must still take.
+	if err := locked.CheckExists(); err != nil && (verb != guard.Remove || !locked.hasOwnClone()) {
+		return err
+	}
+	if !g.Force {
+		release, err := locked.passGuard(ctx, verb, g)
+		if err != nil {
+			return err
+		}
+		defer release()
+	}
+	if _, err := Disconnect(ctx, locked, p.resolver.Hop.RunDir); err != nil {
+		return err
+	}
+	return do(locked)
+}
+
+// hasOwnClone reports whether the workspace's folder is a clone that dl made.
+func (e engine) hasOwnClone() bool { return here.Exists(e.folder) && e.r.clones().Owns(e.folder) }

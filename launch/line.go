@@ -1,0 +1,74 @@
+package launch
+
+import (
+	"slices"
+	"strconv"
+
+	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/session"
+)
+
+// maxRowWord leaves an agent's row the room to add a flag or padding to a prompt
+// of env.MaxWord. aid has held the prompt itself to that.
+const maxRowWord = 128<<10 - 1
+
+// line is as much of a launch as its command line alone decides.
+type line struct {
+	request Request
+	// argv is empty for the user's shell.
+	argv  []string
+	asked env.Variables
+	tty   bool
+}
+
+// readLine checks a launch's flags and words, and reads its env files.
+func readLine(t target, req Request) (line, error) {
+	if err := checkFlags(t, req); err != nil {
+		return line{}, err
+	}
+	c, flags := t.caller, req.Flags
+	assignments, argv := env.SplitCommand(req.Argv)
+	asked, err := env.ReadAsked(c.machine(), flags.EnvFile, slices.Concat(flags.Env, assignments))
+	if err != nil {
+		return line{}, err
+	}
+	c.warnAll(asked.Warnings)
+	for _, name := range asked.Absent {
+		c.UI.Warn(name + " is not set here, so it is not passed on")
+	}
+	for i, word := range argv {
+		if len(word) > env.MaxWord && (len(word) > maxRowWord || !req.Agent.mayHoldPrompt(word)) {
+			return line{}, env.TooLong("argument "+strconv.Itoa(i), len(word))
+		}
+	}
+	return line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach}, env.CheckSize(argv, asked.Variables)
+}
+
+func (f Flags) persistent() bool { return valueOf(f.Persist) || f.Name != nil || f.Detach }
+
+// checkFlags refuses flags that cannot go together, or with this workspace.
+func checkFlags(t target, req Request) error {
+	refuse := func(msg, hint string) error { return fault.New(fault.Usage, "%s", msg).WithHint(hint) }
+	switch f := req.Flags; {
+	case f.Rm && f.persistent():
+		return refuse("--rm cannot go with a persistent session", "add --no-persist, or leave out --rm and use dl rm later")
+	case f.Rm && f.Branch == nil && !isContainer(t.ws):
+		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch, or leave out --rm")
+	case valueOf(f.Credentials) && req.Agent == nil:
+		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
+	case !f.persistent():
+		return nil
+	case f.Persist != nil && !*f.Persist:
+		return refuse("--name and --detach cannot go with --no-persist", "leave out one of them")
+	case f.Name != nil && session.CheckName(*f.Name) != nil:
+		return session.CheckName(*f.Name)
+	case f.Timeout != 0 || f.MaxOutput != 0:
+		return refuse("--timeout and --max-output cannot go with a persistent session", "add --no-persist, or end it later with dl end")
+	case f.Detach && len(f.LocalForward)+len(f.RemoteForward) > 0:
+		return refuse("-L and -R end with dl, so they cannot go with --detach", "give them to the line that attaches")
+	case !f.Detach && !f.DryRun && !t.caller.wantsPty(f):
+		return refuse("a persistent session needs a pty", "run it in a terminal, or add --detach")
+	}
+	return nil
+}
