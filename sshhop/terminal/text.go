@@ -19,15 +19,15 @@ func Printable(text string) string {
 // Text returns what a program wrote for a terminal as Printable text, without its
 // colours, its other escape sequences and its carriage returns.
 func Text(output string) string {
-	inSequence := false
-	return Printable(strings.Map(func(r rune) rune {
-		if r == '\x1b' || inSequence {
-			inSequence = !unicode.IsLetter(r)
-			return -1
-		}
-		if r == '\r' {
-			return -1
-		}
-		return r
-	}, output))
+	var text textOnly
+	new(outputParser).parse([]byte(output), &text)
+	return Printable(strings.ReplaceAll(text.String(), "\r", ""))
 }
+
+// textOnly is an outputHandler that keeps the text and drops the rest.
+type textOnly struct{ strings.Builder }
+
+func (t *textOnly) text(p []byte)                  { t.Write(p) }
+func (*textOnly) escape(byte)                      {}
+func (*textOnly) csi([]byte, byte)                 {}
+func (*textOnly) controlString(StringKind, []byte) {}

@@ -1,4 +1,3 @@
-// Package terminal reads what is typed on a terminal, and follows what is written to one.
 package terminal
 
 import (

@@ -1,0 +1,117 @@
+package terminal
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// scan returns the strings in some output, and what undoes its modes.
+func scan(writes ...string) (found []string, undo string) {
+	s := Scanner{OnString: func(kind StringKind, text []byte) { found = append(found, string(kind)+string(text)) }}
+	for _, write := range writes {
+		s.Scan([]byte(write))
+	}
+	return found, string(s.Reset())
+}
+
+var outputSamples = []struct {
+	name, output, undo string
+	strings            []string
+}{
+	{"plain text", "hello \x1b[31mred", "", nil},
+	{"tidy program", "\x1b[?1049h\x1b[?25l\x1b[>1u\x1b[<u\x1b[?25h\x1b[?1049l", "", nil},
+	{"no alternate screen", "\x1b[?25l\x1b[?2004h", "\x1b[?2004l\x1b[?25h", nil},
+	{"several at once", "\x1b[?1049h\x1b[?1000;1006h\x1b[1m", "\x1b[m\x1b[?1006l\x1b[?1000l\x1b[?1049l", nil},
+	{"keyboard on each screen", "\x1b[>1u\x1b[?1049h\x1b[>1u\x1b[>3u", "\x1b[<2u\x1b[?1049l\x1b[<1u", nil},
+	{"other keys", "\x1b[>4;2m", "\x1b[>4m", nil},
+	{"other keys off again", "\x1b[>4;2m\x1b[>4m", "", nil},
+	{"region, cursor and keypad", "\x1b[?1h\x1b=\x1b[2;9r\x1b[5 q", "\x1b7\x1b[r\x1b8\x1b[0 q\x1b>\x1b[?1l", nil},
+	{"cut in a sequence", "\x1b[?1004h\x1b[3", "\x18\x1b[?1004l", nil},
+	{"cut in a string", "\x1b]0;tit", "\x18", nil},
+	{"full reset", "\x1b[?1049h\x1bc", "", nil},
+	{"a character set", "\x1b(=", "", nil},
+	{"a line feed in a sequence", "\x1b[?20\n04h", "\x1b[?2004l", nil},
+	{"0x9C in a title", "\x1b]0;✳ a;b\a", "", []string{"]0;✳ a;b"}},
+	{"each kind of string", "\x1b]7501;state=idle\x1b\\\x1bPa\ab\x1b\\\x1b_Gi=31\x1b\\", "", []string{"]7501;state=idle", "Pa\ab", "_Gi=31"}},
+	{"strings cut short", "\x1b]0;a\x18\x1b]0;b\x1b[?25l", "\x1b[?25h", nil},
+	{"a string too long", "\x1b]52;" + strings.Repeat("x", maxString) + "\a\x1b]2;t\a", "", []string{"]2;t"}},
+}
+
+func TestScanner(t *testing.T) {
+	for _, c := range outputSamples {
+		if found, undo := scan(c.output); undo != c.undo || !slices.Equal(found, c.strings) {
+			t.Errorf("%s: got %q and %q, want %q and %q", c.name, undo, found, c.undo, c.strings)
+		}
+	}
+}
+
+// checkOutput holds the Scanner to its promises, for one output and one way to split it.
+func checkOutput(t *testing.T, output string, random *rand.Rand) {
+	t.Helper()
+	wantFound, wantUndo := scan(output)
+	if found, undo := scan(split(random, output)...); undo != wantUndo || !slices.Equal(found, wantFound) {
+		t.Fatalf("%q: got %q and %q when split, want %q and %q", output, undo, found, wantUndo, wantFound)
+	}
+	if _, left := scan(output, wantUndo); left != "" {
+		t.Fatalf("%q: %q leaves %q to undo", output, wantUndo, left)
+	}
+}
+
+func TestAnySplitScansTheSame(t *testing.T) {
+	var samples []string
+	for _, c := range outputSamples {
+		samples = append(samples, c.output)
+	}
+	random := rand.New(rand.NewPCG(11, 3))
+	for range 3000 {
+		checkOutput(t, jumble(random, samples), random)
+	}
+}
+
+func FuzzScanner(f *testing.F) {
+	for _, c := range outputSamples {
+		f.Add(c.output[:min(len(c.output), 100)], uint64(1))
+	}
+	f.Fuzz(func(t *testing.T, output string, seed uint64) { checkOutput(t, output, rand.New(rand.NewPCG(seed, 0))) })
+}
+
+func TestEndlessOutputTakesNoMoreMemory(t *testing.T) {
+	digits := []byte(strings.Repeat("1", 1000))
+	for _, opening := range []string{"", "\x1b[", "\x1b]", "\x1bP"} {
+		var s Scanner
+		s.Scan([]byte(opening))
+		for range 1000 {
+			s.Scan(digits)
+		}
+		if held := cap(s.parser.held); held > 2*maxString {
+			t.Errorf("after %q, %d bytes are held", opening, held)
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	for output, want := range map[string]string{
+		"\x1b[1;31mno\x1b(B\x1b[m such\tfile\r\n": "no such\tfile\n",
+		"\x1b]0;my title\ahello ✳":                "hello ✳",
+		"\x1b7a\x1b8\bb\u009b":                    "a?b?",
+	} {
+		if got := Text(output); got != want {
+			t.Errorf("%q: got %q, want %q", output, got, want)
+		}
+	}
+}
+
+func BenchmarkScanner(b *testing.B) {
+	for name, line := range map[string]string{"plain": "%\r\n", "coloured": "\x1b[38;5;2m%\x1b[m\r\n"} {
+		output := []byte(strings.Repeat(strings.Replace(line, "%", strings.Repeat("x", 80), 1), 400))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(output)))
+			var s Scanner
+			for b.Loop() {
+				s.Scan(output)
+			}
+		})
+	}
+}
