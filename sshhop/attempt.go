@@ -9,12 +9,14 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-// attempt is a launch script that has been sent to a shell.
+// attempt is a launch script that has been sent to a session. Its goroutines
+// read the session's streams, take the notes out, and hold the command's output
+// back until accept is called. discard ends them, and closes the session.
 type attempt struct {
 	*pool.Session
 
-	// verdict gives the first note. It is closed without one if the session ends.
-	verdict chan shell.Note
+	// firstNote gives the first note. It is closed without one if the session ends.
+	firstNote chan shell.Note
 	// notes gives the later ones.
 	notes chan shell.Note
 	// over is closed once the session has ended, with status or lost set.
@@ -35,7 +37,7 @@ type attempt struct {
 
 func send(sh *pool.Session, script string, pty bool) *attempt {
 	a := &attempt{
-		Session: sh, verdict: make(chan shell.Note, 1), notes: make(chan shell.Note, 4),
+		Session: sh, firstNote: make(chan shell.Note, 1), notes: make(chan shell.Note, 4),
 		over: make(chan struct{}), drained: make(chan struct{}), accepted: make(chan struct{}), discarded: make(chan struct{}),
 	}
 	a.discard = sync.OnceFunc(func() {
@@ -89,28 +91,31 @@ func (g *gate) Write(p []byte) (int, error) {
 	return g.to.Write(p)
 }
 
+// pumpNoted passes on the stream that carries the notes. to is read only after accept.
 func (a *attempt) pumpNoted(from io.Reader, to *io.Writer) {
 	var out gate
-	settled := false
+	seenFirst := false
 	splitter := shell.NewSplitter(a.Nonce, &out, func(note shell.Note) {
-		if settled {
+		if seenFirst {
 			select {
 			case a.notes <- note:
 			case <-a.discarded:
 			}
 			return
 		}
-		settled = true
-		if a.verdict <- note; note.Kind == shell.Start && a.awaitAccept() {
+		seenFirst = true
+		a.firstNote <- note
+		if note.Kind == shell.Start && a.awaitAccept() {
 			out.to = *to
 		}
 	})
 	transport.Copy(splitter, from)
 	splitter.Flush()
-	close(a.verdict)
+	close(a.firstNote)
 }
 
-// pumpStdout looks at no byte after the Start note.
+// pumpStdout passes on a stdout that is no pty. Its only note is Start, so all that
+// follows is copied without a look.
 func (a *attempt) pumpStdout() {
 	var out gate
 	splitter := shell.NewSplitter(a.Nonce, &out, func(shell.Note) {

@@ -3,7 +3,11 @@ package sshhop
 import (
 	"io"
 	"os"
+	"strings"
 	"time"
+
+	"aid/sshhop/environ"
+	"aid/sshhop/internal/transport"
 )
 
 // Command is one run of an argv.
@@ -17,8 +21,11 @@ type Command struct {
 	Env []string
 	// Unset names the variables that are removed after that.
 	Unset []string
-	// TTY gives the command a pty, modelled on Stdin if that is a terminal.
+	// TTY gives the command a pty. Run models it on Stdin if that is a terminal.
 	TTY bool
+	// Size is the size of that pty, unless Run finds a terminal to take it from.
+	// Zero means 80 by 24.
+	Size Size
 
 	// A nil Stdin is empty, and a nil Stdout or Stderr discards. A failed
 	// read of Stdin ends the command, and is Run's error. A Stdin that is an
@@ -42,4 +49,22 @@ type Command struct {
 	Resumable bool
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
+}
+
+// validate refuses what no script can carry.
+func validate(cmd *Command) error {
+	for _, entry := range cmd.Env {
+		if name, _, _ := strings.Cut(entry, "="); !environ.IsName(name) {
+			return transport.Fail(StageConfig, "%q cannot be the name of a variable", name).
+				WithHint("use letters, digits and _, with no digit first")
+		}
+	}
+	for _, words := range [][]string{cmd.Argv, cmd.Env, cmd.Dirs} {
+		for _, word := range words {
+			if strings.ContainsRune(word, 0) {
+				return transport.Fail(StageConfig, "an argument or a value holds a NUL byte").WithHint("send binary data through stdin")
+			}
+		}
+	}
+	return nil
 }

@@ -1,156 +1,150 @@
 package sshhop
 
 import (
-	"errors"
-	"io"
+	"context"
 	"os"
+	"os/signal"
 	"strconv"
-	"strings"
+	"sync"
+	"syscall"
 
 	"aid/sshhop/internal/stdio"
-	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
+	"aid/sshhop/terminal"
 )
 
-// screen returns the terminal that the output goes to, or nil.
-func (r *run) screen() *tty.Terminal {
-	file, _ := r.cmd.Stdout.(*os.File)
-	return tty.Of(file)
+// console is all that Run adds to Start. It gives a command this process's
+// terminal: raw mode, the window's size, Ctrl-Z and the escape. Afterwards it
+// leaves the terminal as it was found.
+type console struct {
+	keyboard, screen *tty.Terminal // behind Stdin and Stdout, or nil
+	defaultSize      Size
+
+	monitor      *monitor
+	left         chan struct{}
+	releaseInput func()
+	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
 
-// size is zero when neither stdin nor stdout has one.
-func (r *run) size() transport.Size {
-	for _, t := range []*tty.Terminal{r.terminal, r.screen()} {
+func newConsole(cmd *Command) *console {
+	stdin, _ := cmd.Stdin.(*os.File)
+	stdout, _ := cmd.Stdout.(*os.File)
+	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: cmd.Size, left: make(chan struct{}, 1)}
+}
+
+// follow is m.follow, with the terminal attached.
+func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
+	c.monitor = m
+	m.left, m.onSuspend, m.toTerminal = c.left, c.suspend, c.screen != nil
+	defer c.catchSignals()()
+	c.resize()
+	c.takeInput()
+	defer func() { c.releaseInput() }() // suspend replaces it
+	if m.cmd.TTY && c.screen != nil {
+		m.out.scanner = &terminal.Scanner{}
+		defer c.resetModes()
+	}
+	return m.follow(ctx)
+}
+
+// catchSignals follows the window's size until stop is called. It also catches
+// SIGPIPE, which makes a closed stdout an error, and not this process's end.
+func (c *console) catchSignals() (stop func()) {
+	caught := make(chan os.Signal, 2)
+	signal.Notify(caught, syscall.SIGPIPE)
+	if c.monitor.cmd.TTY {
+		signal.Notify(caught, syscall.SIGWINCH)
+	}
+	stopped := make(chan struct{})
+	go func() {
+		defer signal.Stop(caught) // it is slow, so nothing waits for it
+		for {
+			select {
+			case sig := <-caught:
+				if sig == syscall.SIGWINCH {
+					c.resize()
+				}
+			case <-stopped:
+				return
+			}
+		}
+	}()
+	return func() { close(stopped) }
+}
+
+// takeInput feeds the command until releaseInput is called, with the terminal
+// raw if there is a pty.
+func (c *console) takeInput() {
+	m := c.monitor
+	if !m.cmd.TTY || c.keyboard == nil {
+		c.releaseInput = m.feedInput()
+		return
+	}
+	keys, stopReading := interruptible(m.cmd.Stdin)
+	if m.cmd.Resumable && m.hop.lost.PID != 0 {
+		c.keyboard.Discard() // these keys were typed while the link was down
+	}
+	_ = c.keyboard.Raw() // fails only once the terminal is gone
+	go tty.Relay(m.attempt, keys, m.hop.escapeChar(), func() { c.left <- struct{}{} })
+	c.releaseInput = func() {
+		stopReading()
+		c.keyboard.Restore()
+	}
+}
+
+// escapeChar is the ssh config's EscapeChar.
+func (h *Hop) escapeChar() rune {
+	if h.route == nil {
+		return '~'
+	}
+	if char, ok := h.route.Escape(); ok {
+		return rune(char)
+	}
+	return tty.NoEscape
+}
+
+// suspend follows the command into the background, and returns after fg.
+func (c *console) suspend() {
+	if c.keyboard != nil {
+		c.releaseInput()
+		tty.Suspend()
+		c.takeInput()
+		c.resize()
+	}
+}
+
+// resetModes switches off what the command's output left on.
+func (c *console) resetModes() {
+	if undo := c.monitor.out.scanner.Reset(); len(undo) > 0 {
+		_, _ = stdio.Writer(c.monitor.cmd.Stdout).Write(undo) // the terminal may be gone
+	}
+}
+
+func (c *console) resize() {
+	c.resizing.Lock()
+	defer c.resizing.Unlock()
+	c.monitor.resize(c.size())
+}
+
+func (c *console) size() Size {
+	for _, t := range []*tty.Terminal{c.keyboard, c.screen} {
 		if t != nil && t.Size().Cols > 0 {
 			return t.Size()
 		}
 	}
-	return transport.Size{}
+	return c.defaultSize
 }
 
-// modes makes the pty like the local terminal.
-func (r *run) modes() []string {
-	modes := []string{"sane", "ixon", "iutf8"}
-	if r.terminal != nil {
-		modes = r.terminal.Stty()
-	}
-	if size := r.size(); size.Cols > 0 {
-		modes = append(modes, "rows", strconv.Itoa(int(size.Rows)), "cols", strconv.Itoa(int(size.Cols)))
-	}
-	return modes
-}
+func (c *console) stty() []string { return sttyArgs(c.keyboard, c.size()) }
 
-// takeInput feeds the command until release is called, with the terminal raw
-// if there is a pty. It signals left when the user types the escape. A failed
-// read goes to unread, and the command is not told that its input has ended.
-func (r *run) takeInput(to transport.Session, left chan<- struct{}, unread chan<- error) (release func()) {
-	from, stopReading := r.input()
-	if !r.cmd.TTY || r.terminal == nil {
-		go func() {
-			if err := feed(to, from, r.cmd.TTY); err != nil && !errors.Is(err, stdio.ErrStopped) {
-				unread <- err
-			}
-		}()
-		return stopReading
+// sttyArgs makes a pty like model, or like a usual terminal if that is nil.
+func sttyArgs(model *tty.Terminal, size Size) []string {
+	args := []string{"sane", "ixon", "iutf8"}
+	if model != nil {
+		args = model.Stty()
 	}
-
-	if r.cmd.Resumable && r.hop.lost.PID != 0 {
-		r.terminal.Discard() // typed at a screen that was not there
+	if size.Cols > 0 {
+		args = append(args, "rows", strconv.Itoa(int(size.Rows)), "cols", strconv.Itoa(int(size.Cols)))
 	}
-	_ = r.terminal.Raw() // fails only once the terminal is gone
-	go relayKeys(to, from, r.hop.escape(), left)
-	return func() {
-		stopReading()
-		r.terminal.Restore()
-	}
-}
-
-// input returns Stdin, and a way to stop reading it if it is a file.
-func (r *run) input() (from io.Reader, stop func()) {
-	file, _ := r.cmd.Stdin.(*os.File)
-	switch {
-	case r.terminal != nil:
-		if keys, err := r.terminal.Keys(); err == nil {
-			return keys, keys.Close
-		}
-	case file != nil:
-		if reader, err := stdio.NewReader(file); err == nil {
-			return reader, reader.Stop
-		}
-	case r.cmd.Stdin == nil || r.cmd.Stdin == io.Reader(file):
-		return strings.NewReader(""), func() {}
-	}
-	return r.cmd.Stdin, func() {}
-}
-
-func (h *Hop) escape() *tty.Escape {
-	if h.route == nil {
-		return tty.NewEscape('~')
-	}
-	if char, ok := h.route.Escape(); ok {
-		return tty.NewEscape(char)
-	}
-	return nil
-}
-
-func relayKeys(to io.Writer, from io.Reader, escape *tty.Escape, left chan<- struct{}) {
-	buf, filtered := make([]byte, 4096), []byte{}
-	for {
-		n, err := from.Read(buf)
-		keys, leave := buf[:n], false
-		if escape != nil {
-			filtered, leave = escape.Filter(filtered[:0], keys)
-			keys = filtered
-		}
-		if len(keys) > 0 {
-			_, _ = to.Write(keys) // on a dead link the escape must still be seen
-		}
-		if leave {
-			left <- struct{}{}
-		}
-		if leave || err != nil {
-			return
-		}
-	}
-}
-
-// feed passes on all of the input and then its end. It returns only a failure
-// to read: a command is free to stop taking its input.
-func feed(to transport.Session, from io.Reader, pty bool) error {
-	last, source := &lastByte{to: to, last: '\n'}, &lastError{from: from}
-	if transport.Copy(last, source); source.err != nil && !errors.Is(source.err, io.EOF) {
-		return source.err
-	}
-	if !pty {
-		_ = to.CloseWrite()
-		return nil
-	}
-	// Ctrl-D tells a pty that its input is over. The first only ends a line that was left open.
-	eof := "\x04"
-	if last.last != '\n' {
-		eof += eof
-	}
-	_, _ = io.WriteString(to, eof)
-	return nil
-}
-
-type lastByte struct {
-	to   io.Writer
-	last byte
-}
-
-func (l *lastByte) Write(p []byte) (int, error) {
-	l.last = p[len(p)-1]
-	return l.to.Write(p)
-}
-
-// lastError is a reader that remembers how its last read went.
-type lastError struct {
-	from io.Reader
-	err  error
-}
-
-func (l *lastError) Read(p []byte) (n int, err error) {
-	n, l.err = l.from.Read(p)
-	return n, l.err
+	return args
 }

@@ -166,7 +166,7 @@ func (s scenario) play(t *testing.T) (got played) {
 func TestDelivery(t *testing.T) {
 	const ms = time.Millisecond
 	quick, dead := fakeLink{arrives: 50 * ms, answer: 50 * ms}, fakeLink{arrives: never}
-	noReply := errUnheard.Error()
+	noReply := errNoReply.Error()
 	for name, c := range map[string]struct {
 		scenario
 		want played
@@ -178,11 +178,11 @@ func TestDelivery(t *testing.T) {
 		"a lost link gets it without the wait":    {scenario{first: fakeLink{arrives: never, drops: 10 * ms}, second: quick}, played{"start", 110 * ms, 2, 1}},
 		"a slow first copy still wins":            {scenario{first: fakeLink{answer: 3 * time.Second}, second: quick}, played{"start", 3 * time.Second, 2, 1}},
 		"its answer calls off a slow dial":        {scenario{first: fakeLink{answer: time.Second}, reopenTakes: never}, played{"start", time.Second, 1, 1}},
-		"a start whose note is lost is unknown":   {scenario{first: fakeLink{answer: never}, second: quick}, played{noReply, verdictWait, 2, 1}},
+		"a start whose note is lost is unknown":   {scenario{first: fakeLink{answer: never}, second: quick}, played{noReply, replyWait, 2, 1}},
 		"a failed dial is the cause":              {scenario{first: dead, reopenErr: errors.New("no route")}, played{"no route", pool.Patience + 100*ms, 1, 1}},
 		"no copy once the claim may be gone":      {scenario{first: fakeLink{answer: never}, reopenTakes: claimLife}, played{noReply, pool.Patience + claimLife, 2, 1}},
-		"no copy on a new connection":             {scenario{first: dead, fresh: true}, played{noReply, verdictWait, 1, 1}},
-		"no copy without a claim":                 {scenario{first: dead, noClaims: true}, played{noReply, verdictWait, 1, 1}},
+		"no copy on a new connection":             {scenario{first: dead, fresh: true}, played{noReply, replyWait, 1, 1}},
+		"no copy without a claim":                 {scenario{first: dead, noClaims: true}, played{noReply, replyWait, 1, 1}},
 		"a cancelled launch learns of its start":  {scenario{first: quick, cancelAt: ms}, played{"start", 100 * ms, 1, 1}},
 		"a cancelled launch waits only briefly":   {scenario{first: dead, fresh: true, cancelAt: ms}, played{noReply, 2001 * ms, 1, 1}},
 	} {

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"aid/sshhop/internal/tty"
+	"aid/sshhop/terminal"
 )
 
 var errTooMuch = errors.New("too much output")
@@ -22,8 +22,8 @@ type output struct {
 	writes atomic.Int64 // begun
 	active atomic.Int64 // of those, not yet done
 
-	mu     sync.Mutex
-	screen *tty.Screen // nil unless a pty's output goes to a terminal
+	mu      sync.Mutex        // keeps scanning and close apart
+	scanner *terminal.Scanner // nil unless a pty's output goes to a terminal
 }
 
 func (o *output) fail(err error) {
@@ -32,21 +32,19 @@ func (o *output) fail(err error) {
 	}
 }
 
-// progress differs between two calls if any output was passed on in between.
-func (o *output) progress() (mark int64, blocked bool) {
+// progress returns how many writes have begun, and whether one is waiting for the reader.
+func (o *output) progress() (writes int64, blocked bool) {
 	return o.writes.Load(), o.active.Load() > 0
 }
 
-// close stops all output, and returns what undoes the modes that it left on.
-func (o *output) close() []byte {
+// close stops all output. The scanner is not touched after that.
+func (o *output) close() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.shut.Store(true); o.screen == nil {
-		return nil
-	}
-	return o.screen.Reset()
+	o.shut.Store(true)
 }
 
+// stream is the writer for stdout or stderr.
 type stream struct {
 	*output
 	to io.Writer
@@ -61,8 +59,8 @@ func (s stream) Write(p []byte) (int, error) {
 	}
 	s.mu.Lock()
 	open := s.to != nil && len(p) > 0 && !s.shut.Load()
-	if open && s.screen != nil {
-		s.screen.Watch(p)
+	if open && s.scanner != nil {
+		s.scanner.Scan(p)
 	}
 	s.mu.Unlock()
 	if open {

@@ -4,29 +4,50 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
+	"aid/sshhop/environ"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
 
-const (
-	// verdictWait bounds the wait for a script's first note.
-	verdictWait = 20 * time.Second
-	// claimLife is well within the hour for which the host keeps a claim.
-	claimLife = 10 * time.Minute
-)
+// run is one Command on one Hop.
+type run struct {
+	hop   *Hop
+	cmd   *Command
+	check bool            // stop short of the command, for Hop.Check
+	stty  func() []string // the modes and size for a pty, as they are now
+}
 
-var (
-	// errUnheard means that a script was sent and no note came back.
-	errUnheard = errors.New("no verdict")
-	// errDecided calls off the copy of a script that can no longer matter.
-	errDecided = errors.New("decided")
-)
+// start starts the command. Its output is held back until the monitor follows it.
+// A signal that cancels the start gives a signalledError; one that comes too late
+// for that is left for the monitor to pass on.
+func (r *run) start(ctx context.Context) (*monitor, error) {
+	if err := validate(r.cmd); err != nil {
+		return nil, err
+	}
+	ctx, caught := cancelOnSignal(ctx, r.cmd.Signals)
+	a, err := r.launch(ctx)
+	sig := caught()
+	if err != nil {
+		if sig != 0 && stageOf(err) != StageLost {
+			return nil, signalledError{sig}
+		}
+		return nil, err
+	}
+	m := newMonitor(r, a)
+	if sig != 0 {
+		m.signals <- sig
+	}
+	if r.cmd.Started != nil {
+		r.cmd.Started()
+	}
+	return m, nil
+}
 
-// start returns the attempt that started the command.
-func (r *run) start(ctx context.Context) (*attempt, error) {
+// launch sends the launch script, and again after a refusal that reading the login
+// environment anew may cure. It returns the attempt that started the command.
+func (r *run) launch(ctx context.Context) (*attempt, error) {
 	req, claims := r.request(), true
 	if err := r.hop.startForwards(ctx, req); err != nil {
 		return nil, err
@@ -40,7 +61,7 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 		got := r.delivery(req).deliver(ctx, sh, claims && len(r.hop.forwards) == 0)
 		switch {
 		case got.err != nil:
-			return nil, r.unheard(got.err)
+			return nil, r.uncertain(got.err)
 		case got.note.Kind == shell.Start:
 			return got.attempt, nil
 		case got.note.Kind == shell.Unclaimed && claims:
@@ -53,6 +74,7 @@ func (r *run) start(ctx context.Context) (*attempt, error) {
 	}
 }
 
+// stepLogin reports that a session is ready, and any trouble with its login environment.
 func (h *Hop) stepLogin(sh *pool.Session) {
 	switch trouble := sh.Login.Trouble; {
 	case sh.Login.TimedOut && !h.warned:
@@ -69,120 +91,40 @@ func (h *Hop) stepLogin(sh *pool.Session) {
 	}
 }
 
-// verdict is what became of a script. Its attempt is open only after Start.
-type verdict struct {
-	attempt *attempt
-	note    shell.Note
-	err     error
+func (r *run) request() pool.Request {
+	return pool.Request{Pty: r.cmd.TTY, FreshLogin: r.cmd.FreshLogin, Watch: r.cmd.Resumable}
 }
 
-// delivery sends one launch script to the host.
-type delivery struct {
-	pty    bool
-	script func(session *pool.Session, claim string) string
-	reopen func(context.Context) (*pool.Session, error)
-	step   func(string)
+// script is the command as a script for sh.
+func (r *run) script(sh *pool.Session, claim string) string {
+	cmd := r.cmd
+	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Claim: claim, Check: r.check}
+	if cmd.TTY {
+		l.Stty = r.stty()
+		// Only this machine's own TERM is replaced if the host lacks it, not one that the user chose.
+		if term := environ.Get(cmd.Env, "TERM"); !r.hop.dest.Local && term == environ.Get(r.hop.opts.Environ, "TERM") {
+			l.Term = term
+		}
+		if len(cmd.Argv) == 0 {
+			l.LoginShell, l.Base = true, shell.Login{} // it reads those files itself
+		}
+	}
+	return l.Script(sh.Nonce, cmd.TTY)
 }
 
 func (r *run) delivery(req pool.Request) delivery {
 	req.Verify, req.FreshLogin = true, false
 	reopen := func(ctx context.Context) (*pool.Session, error) { return r.hop.open(ctx, req) }
-	return delivery{pty: r.cmd.TTY, script: r.launch, reopen: reopen, step: r.hop.opts.Step}
+	return delivery{pty: r.cmd.TTY, script: r.script, reopen: reopen, step: r.hop.opts.Step}
 }
 
-// deliver sends the script to sh. A connection that was kept may have died
-// unnoticed, and asking first would cost every launch a round trip. So the
-// script claims a file on the host, and if no answer comes a second copy goes
-// to a verified connection. At most one of the two can start the command.
-func (d delivery) deliver(ctx context.Context, sh *pool.Session, claims bool) verdict {
-	if !claims || !sh.Reused || sh.Login.ClaimDir == "" {
-		return d.try(ctx, sh, "")
-	}
-	claim := sh.Login.ClaimDir + "/" + string(sh.Nonce)
-	sent := time.Now().Round(0) // the wall clock, which goes on while a laptop sleeps
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(errDecided)
-	first, second := make(chan verdict, 1), make(chan verdict, 1)
-	go func() { first <- d.try(ctx, sh, claim) }()
-
-	var got verdict
-	waiting := 2
-	select {
-	case got = <-first:
-		if waiting--; !errors.Is(got.err, errUnheard) {
-			return got
-		}
-	case <-time.After(pool.Patience):
-	}
-	d.step("no answer yet; checking the connection")
-	go func() {
-		sh, err := d.reopen(ctx)
-		switch {
-		case err != nil:
-			second <- verdict{err: err}
-		case time.Since(sent) > claimLife:
-			_ = sh.Close()
-			second <- verdict{err: errUnheard}
-		default:
-			second <- d.try(ctx, sh, claim)
-		}
-	}()
-
-	best := verdict{err: errUnheard}
-	for ; waiting > 0; waiting-- {
-		select {
-		case got = <-first:
-		case got = <-second:
-			if got.err != nil && best.err != nil {
-				best = got
-				cancel(errDecided) // neither way gets through
-			}
-		}
-		if got.err == nil && got.note.Kind != shell.Taken && got.note.Kind != shell.Unclaimed {
-			best = got
-			cancel(errDecided) // the other is still waited for, as it may have a question on the terminal
-		}
-	}
-	return best
+// calledOff is the error for a command that the caller gave up.
+func (r *run) calledOff() error {
+	return transport.Fail(StageLeft, "the command on %s was called off", r.hop.name()).WithHint("run it again")
 }
 
-func (d delivery) try(ctx context.Context, sh *pool.Session, claim string) verdict {
-	a := send(sh, d.script(sh, claim), d.pty)
-	note, err := a.awaitVerdict(ctx)
-	if note.Kind != shell.Start {
-		a.discard()
-		return verdict{note: note, err: err}
-	}
-	a.process = shell.ProcessOf(note)
-	return verdict{attempt: a, note: note}
-}
-
-func (a *attempt) awaitVerdict(ctx context.Context) (shell.Note, error) {
-	limit := time.After(verdictWait)
-	for over, cancelled := a.over, ctx.Done(); ; {
-		select {
-		case note, ok := <-a.verdict:
-			if !ok {
-				return note, errUnheard
-			}
-			return note, nil
-		case <-over:
-			if over = nil; a.lost {
-				limit = time.After(50 * time.Millisecond) // for a note that has arrived
-			}
-		case <-cancelled:
-			// If the command does start, it must get the signal that cancelled it.
-			if cancelled, limit = nil, time.After(2*time.Second); errors.Is(context.Cause(ctx), errDecided) {
-				limit = time.After(100 * time.Millisecond)
-			}
-		case <-limit:
-			return shell.Note{}, errUnheard
-		}
-	}
-}
-
-// unheard words the fate of a script that may or may not have started.
-func (r *run) unheard(err error) error {
+// uncertain is the error for a command that may or may not have started.
+func (r *run) uncertain(err error) error {
 	var cause string
 	if failure, ok := errors.AsType[*Error](err); ok {
 		cause = "; now: " + failure.Msg
@@ -191,6 +133,7 @@ func (r *run) unheard(err error) error {
 		WithHint("check on " + r.hop.name() + " whether it ran before you run it again")
 }
 
+// refusal is the error for a script that said why it started nothing.
 func (r *run) refusal(note shell.Note, login shell.Login) error {
 	where, name := r.hop.name(), "the login shell"
 	if len(r.cmd.Argv) > 0 {

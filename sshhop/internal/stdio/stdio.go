@@ -7,63 +7,18 @@ import (
 	"errors"
 	"io"
 	"os"
-	"sync/atomic"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// ErrStopped is the error of a read that was called off.
-var ErrStopped = errors.New("reading was stopped")
-
-// Reader reads a file until Stop. A plain read cannot be called off, and would
-// take input that is meant for whoever reads the file next.
-type Reader struct {
-	file        *os.File
-	wake, waker *os.File // wake becomes readable when waker is closed
-	stopped     atomic.Bool
-}
-
-// NewReader returns a Reader of file. Call Stop to release it.
-func NewReader(file *os.File) (*Reader, error) {
-	wake, waker, err := os.Pipe()
-	return &Reader{file: file, wake: wake, waker: waker}, err
-}
-
-func (r *Reader) Read(p []byte) (int, error) {
-	for {
-		var err error
-		closed := withFd(r.wake, func(wake int32) {
-			err = await(r.file, unix.POLLIN, unix.PollFd{Fd: wake, Events: unix.POLLIN})
-		})
-		if closed != nil || r.stopped.Load() {
-			return 0, ErrStopped
-		}
-		if err != nil {
-			return 0, err
-		}
-		switch n, err := r.file.Read(p); {
-		case errors.Is(err, syscall.EAGAIN):
-		case errors.Is(err, syscall.EBADF) && isNullDevice(r.file):
-			return 0, io.EOF // nohup opens it for writing only, to say that there is no input
-		default:
-			return n, err
-		}
-	}
-}
-
-// Stop calls off a Read that is waiting for input, and all later ones.
-func (r *Reader) Stop() {
-	r.stopped.Store(true)
-	_, _ = r.waker.Close(), r.wake.Close()
-}
-
-func isNullDevice(file *os.File) bool {
-	info, err := file.Stat()
-	null, nullErr := os.Stat(os.DevNull)
-	return err == nil && nullErr == nil && os.SameFile(info, null)
-}
+const (
+	// backgroundPause is how often a background job looks whether the terminal is its own again.
+	backgroundPause = 50 * time.Millisecond
+	// retryPause is how often a file is tried that neither poll nor select can wait for.
+	retryPause = time.Millisecond
+)
 
 // Writer returns a writer that waits for room if to is a file, and otherwise to itself.
 func Writer(to io.Writer) io.Writer {
@@ -96,10 +51,34 @@ func await(file *os.File, events int16, others ...unix.PollFd) error {
 			_, err = unix.Poll(fds, -1)
 		}
 		if fds[0].Revents&unix.POLLNVAL != 0 {
-			time.Sleep(time.Millisecond) // macOS cannot poll a device, so the caller just tries again
+			err = awaitDevice(fds)
 		}
 	})
 	return errors.Join(closed, err)
+}
+
+// awaitDevice is poll by way of select, since macOS cannot poll a terminal or
+// another device. It may return early, and the caller then tries again.
+func awaitDevice(fds []unix.PollFd) error {
+	var readable, writable unix.FdSet
+	highest := 0
+	for _, fd := range fds {
+		if highest = max(highest, int(fd.Fd)); highest >= unix.FD_SETSIZE {
+			time.Sleep(retryPause)
+			return nil
+		}
+		if fd.Events == unix.POLLIN {
+			readable.Set(int(fd.Fd))
+		} else {
+			writable.Set(int(fd.Fd))
+		}
+	}
+	for {
+		r, w := readable, writable
+		if _, err := unix.Select(highest+1, &r, &w, nil, nil); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
 }
 
 // withFd lends out a file's descriptor. Unlike File.Fd, it leaves the mode alone.

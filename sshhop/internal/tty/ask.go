@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"aid/sshhop/internal/stdio"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/terminal"
 )
@@ -36,12 +37,12 @@ func Ask(ctx context.Context, q transport.Question) (string, error) {
 	if t == nil {
 		return "", unix.ENOTTY
 	}
-	keys, err := t.Keys()
+	keys, err := stdio.NewReader(file)
 	if err != nil {
 		return "", err
 	}
-	defer keys.Close()
-	defer context.AfterFunc(ctx, keys.Close)()
+	defer keys.Stop()
+	defer context.AfterFunc(ctx, keys.Stop)()
 
 	asking := t.found
 	asking.Iflag |= unix.ICRNL

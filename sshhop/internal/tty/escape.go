@@ -1,69 +1,96 @@
 package tty
 
-import "bytes"
+import (
+	"io"
 
-// Escape watches typed keys for Enter, the escape character and a dot.
-type Escape struct {
-	char    byte
-	held    bool // char has not been passed on yet
-	pasting bool
-	recent  [len(pasteStart)]byte
-	// saved is the stage before the latest ESC.
-	stage, saved escapeStage
+	"aid/sshhop/terminal"
+)
+
+// NoEscape is the escape character that no key types.
+const NoEscape rune = -1
+
+// Relay passes a terminal's input on to a command, until reading fails or the user
+// types the escape: Enter, escapeChar and a dot. Then it calls leave, once. Input
+// is never altered, but an escapeChar at the start of a line waits for what follows.
+func Relay(to io.Writer, from io.Reader, escapeChar rune, leave func()) {
+	e := escape{char: escapeChar}
+	left := make(chan struct{})
+	decoder := terminal.NewDecoder(func(events []terminal.Event) {
+		if e.stage == complete {
+			return
+		}
+		if input := e.filter(events); len(input) > 0 {
+			_, _ = to.Write(input) // on a dead link the escape must still be seen
+		}
+		if e.stage == complete {
+			close(left)
+			leave()
+		}
+	})
+	defer decoder.Flush()
+	buf := make([]byte, 4096)
+	for {
+		n, err := from.Read(buf)
+		if _, _ = decoder.Write(buf[:n]); err != nil {
+			return
+		}
+		select {
+		case <-left:
+			return
+		default:
+		}
+	}
+}
+
+// escape watches input for the escape.
+type escape struct {
+	char  rune
+	stage escapeStage
+	held  []byte // the escape character, as the terminal sent it
 }
 
 type escapeStage int
 
 const (
 	lineStart escapeStage = iota
-	afterChar
 	midLine
+	afterChar
+	complete
 )
 
-const (
-	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
-	// keyRelease ends kitty's report of a key going up, which is not a key.
-	keyRelease = ":3u"
-)
-
-// NewEscape returns an Escape for char, which ssh makes ~ by default.
-func NewEscape(char byte) *Escape { return &Escape{char: char} }
-
-// Filter appends to out the keys to pass on. They are never altered, but an
-// escape character at the start of a line waits for the key after it. Pasted
-// text holds no escape.
-func (e *Escape) Filter(out, keys []byte) (_ []byte, leave bool) {
-	for _, key := range keys {
-		if e.stage == afterChar && key == '.' {
-			return out, true
+// filter returns the bytes to pass on.
+func (e *escape) filter(events []terminal.Event) (input []byte) {
+	for _, event := range events {
+		before := e.stage
+		if e.stage = e.next(event); e.stage == complete {
+			break
 		}
-		if e.held {
-			out = append(out, e.char)
+		input, e.held = append(input, e.held...), nil
+		if before == lineStart && e.stage == afterChar {
+			e.held = event.Raw
+		} else {
+			input = append(input, event.Raw...)
 		}
-		if e.held = e.stage == lineStart && key == e.char && !e.pasting; !e.held {
-			out = append(out, key)
-		}
-		e.advance(key)
 	}
-	return out, false
+	return input
 }
 
-func (e *Escape) advance(key byte) {
-	copy(e.recent[:], e.recent[1:])
-	e.recent[len(e.recent)-1] = key
-	if recent := string(e.recent[:]); recent == pasteStart || recent == pasteEnd {
-		e.pasting = recent == pasteStart
+// next returns the stage after event. Only typed keys make up the escape: a paste
+// holds none, and a report, a release or Shift on its own does not break one.
+func (e *escape) next(event terminal.Event) escapeStage {
+	if event.Kind == terminal.Report || event.Key.Released || event.Key.Code == terminal.KeyModifier {
+		return e.stage
 	}
-	switch {
-	case e.held:
-		e.stage = afterChar
-	case key == '\r' || key == '\n':
-		e.stage = lineStart
-	case key == esc:
-		e.stage, e.saved = midLine, e.stage
-	case bytes.HasSuffix(e.recent[:], []byte(keyRelease)):
-		e.stage, e.saved = e.saved, midLine
+	switch char, ok := event.Key.Char(); {
+	case event.Kind != terminal.KeyEvent || !ok:
+		return midLine
+	case e.stage == afterChar && char == '.':
+		return complete
+	case e.stage == lineStart && char == e.char:
+		return afterChar
+	case char == '\r' || char == '\n':
+		return lineStart
 	default:
-		e.stage = midLine
+		return midLine
 	}
 }

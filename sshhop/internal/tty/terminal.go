@@ -69,11 +69,9 @@ func (t *Terminal) Size() transport.Size {
 	return transport.Size{Rows: size.Row, Cols: size.Col, Width: size.Xpixel, Height: size.Ypixel}
 }
 
-// inBackground reports whether reading would stop this process.
-func (t *Terminal) inBackground() bool {
-	group, err := unix.IoctlGetInt(t.fd, unix.TIOCGPGRP)
-	return err == nil && group > 0 && group != syscall.Getpgrp()
-}
+// suspendWait is how long Suspend waits to be stopped. The kernel does not stop a
+// job that no shell could resume.
+const suspendWait = 200 * time.Millisecond
 
 // Suspend stops this process's job as Ctrl-Z would, and returns when it goes on.
 func Suspend() {
@@ -83,6 +81,6 @@ func Suspend() {
 	_ = syscall.Kill(0, syscall.SIGTSTP) // cannot fail for one's own group
 	select {
 	case <-resumed:
-	case <-time.After(200 * time.Millisecond): // no shell here could resume it, so it never stopped
+	case <-time.After(suspendWait):
 	}
 }

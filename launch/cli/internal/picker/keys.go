@@ -1,10 +1,14 @@
 package picker
 
-import "bufio"
+import (
+	"io"
+	"unicode"
 
-// The keys with a meaning. Arrows and Esc are read as the control keys that do the same.
+	"aid/sshhop/terminal"
+)
+
+// The control characters with a meaning.
 const (
-	keyNone      = 0
 	keyCancel    = 'C' - '@'
 	keyEOF       = 'D' - '@'
 	keyBackspace = 'H' - '@'
@@ -16,37 +20,59 @@ const (
 	keyDelete    = 0x7f
 )
 
-// readKeys sends each key, until one ends the choice.
-func readKeys(in *bufio.Reader, keys chan<- rune) {
-	for {
-		key := readKey(in)
-		keys <- key
-		if key == keyCancel || key == '\r' || key == '\n' {
-			return
+// readKeys calls press with each key until that reports that the choice is made.
+// It then reads no more, since later input is for the command. The end of the
+// input counts as keyCancel.
+func readKeys(in io.Reader, press func(key rune) (done bool)) {
+	done := make(chan struct{})
+	send := func(key rune) {
+		if !isClosed(done) && press(key) {
+			close(done)
+		}
+	}
+	decoder := terminal.NewDecoder(func(events []terminal.Event) {
+		for _, event := range events {
+			for _, key := range keysOf(event) {
+				send(key)
+			}
+		}
+	})
+	buf := make([]byte, 4096)
+	for !isClosed(done) {
+		n, err := in.Read(buf)
+		if _, _ = decoder.Write(buf[:n]); err != nil {
+			decoder.Flush()
+			send(keyCancel)
 		}
 	}
 }
 
-func readKey(in *bufio.Reader) rune {
-	key, _, err := in.ReadRune()
-	// A terminal writes an escape sequence at once, so an Esc that comes alone is the key.
-	if err != nil || key == keyEscape && in.Buffered() == 0 {
-		return keyCancel
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
 	}
-	if key != keyEscape {
-		return key
-	}
-	if kind, _ := in.ReadByte(); kind != '[' && kind != 'O' {
-		return keyNone
-	}
-	for {
-		switch final, err := in.ReadByte(); {
-		case final == 'A':
-			return keyUp
-		case final == 'B':
-			return keyDown
-		case err != nil || final >= '@':
-			return keyNone
+}
+
+// keysOf returns what an event types. An arrow is the control character that does
+// the same, and a paste is only text.
+func keysOf(event terminal.Event) (keys []rune) {
+	switch char, typed := event.Key.Char(); {
+	case event.Kind == terminal.PasteText:
+		for _, char := range string(event.Raw) {
+			if unicode.IsPrint(char) {
+				keys = append(keys, char)
+			}
 		}
+	case event.Kind != terminal.KeyEvent || event.Key.Released:
+	case event.Key.Code == terminal.KeyUp:
+		keys = []rune{keyUp}
+	case event.Key.Code == terminal.KeyDown:
+		keys = []rune{keyDown}
+	case typed:
+		keys = []rune{char}
 	}
+	return keys
 }

@@ -21,7 +21,7 @@ func newList(items []Item) *list { return &list{items: items, matches: items} }
 // press takes one key, and reports the choice once it is made.
 func (l *list) press(key rune) (choice string, done bool) {
 	switch key {
-	case keyCancel, keyEOF:
+	case keyCancel, keyEOF, keyEscape:
 		return "", true
 	case '\r', '\n':
 		if len(l.matches) == 0 {

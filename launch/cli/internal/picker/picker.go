@@ -2,7 +2,6 @@
 package picker
 
 import (
-	"bufio"
 	"cmp"
 	"fmt"
 	"io"
@@ -40,8 +39,12 @@ func Run(tty *os.File, out io.Writer, items []Item) (string, error) {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
-	keys := make(chan rune)
-	go readKeys(bufio.NewReader(tty), keys)
+	// The reader waits to hear whether each key was the last, so that it takes none too many.
+	keys, wasLast := make(chan rune), make(chan bool)
+	go readKeys(tty, func(key rune) bool {
+		keys <- key
+		return <-wasLast
+	})
 
 	l := newList(items)
 	for {
@@ -50,7 +53,8 @@ func Run(tty *os.File, out io.Writer, items []Item) (string, error) {
 		select {
 		case <-resized:
 		case key := <-keys:
-			if choice, done := l.press(key); done {
+			choice, done := l.press(key)
+			if wasLast <- done; done {
 				return choice, nil
 			}
 		}

@@ -1,0 +1,140 @@
+package sshhop
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/shell"
+)
+
+var (
+	// errNoReply means that a script was sent and no note came back.
+	errNoReply = errors.New("no reply")
+	// errSuperseded cancels the copy of a script that can no longer matter.
+	errSuperseded = errors.New("superseded")
+)
+
+// delivery gets one launch script to the host, and runs it at most once.
+//
+// A connection that was kept may have died unnoticed, and asking first would cost
+// every launch a round trip. So the script claims a file on the host, and if no
+// reply comes a second copy goes to a verified connection. Only the copy that
+// gets the claim can start the command.
+type delivery struct {
+	pty    bool
+	script func(session *pool.Session, claim string) string
+	reopen func(context.Context) (*pool.Session, error) // on a connection that is known to work
+	step   func(string)
+}
+
+// reply is a script's first note, or why none came.
+type reply struct {
+	attempt *attempt // nil unless the note is Start
+	note    shell.Note
+	err     error
+}
+
+// conclusive reports whether the reply is from the copy that got the claim.
+func (r reply) conclusive() bool {
+	return r.err == nil && r.note.Kind != shell.Taken && r.note.Kind != shell.Unclaimed
+}
+
+func (d delivery) deliver(ctx context.Context, session *pool.Session, mayClaim bool) reply {
+	if !mayClaim || !session.Reused || session.Login.ClaimDir == "" {
+		return d.sendCopy(ctx, session, "")
+	}
+	claim := session.Login.ClaimDir + "/" + string(session.Nonce)
+	sent := time.Now().Round(0) // the wall clock, which goes on while a laptop sleeps
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(errSuperseded)
+	first, second := make(chan reply, 1), make(chan reply, 1)
+	go func() { first <- d.sendCopy(ctx, session, claim) }()
+
+	select {
+	case got := <-first:
+		if !errors.Is(got.err, errNoReply) {
+			return got
+		}
+		first = nil
+	case <-time.After(pool.Patience):
+	}
+	d.step("no answer yet; checking the connection")
+	go func() { second <- d.sendAgain(ctx, claim, sent) }()
+	return awaitBoth(first, second, func() { cancel(errSuperseded) })
+}
+
+// awaitBoth returns the reply that counts. first is nil if that copy has failed
+// already. A cancelled copy is still waited for, since it may have a question
+// open on the terminal.
+func awaitBoth(first, second <-chan reply, cancelOther func()) reply {
+	best := reply{err: errNoReply}
+	for first != nil || second != nil {
+		var got reply
+		unreachable := false
+		select {
+		case got = <-first:
+			first = nil
+		case got = <-second:
+			second, unreachable = nil, got.err != nil && best.err != nil
+		}
+		if got.conclusive() || unreachable {
+			best = got
+			cancelOther()
+		}
+	}
+	return best
+}
+
+// sendAgain sends the second copy, unless the host may have forgotten the claim by now.
+func (d delivery) sendAgain(ctx context.Context, claim string, firstSent time.Time) reply {
+	session, err := d.reopen(ctx)
+	if err != nil {
+		return reply{err: err}
+	}
+	if time.Since(firstSent) > claimLife {
+		_ = session.Close()
+		return reply{err: errNoReply}
+	}
+	return d.sendCopy(ctx, session, claim)
+}
+
+// sendCopy sends the script to session, which it closes unless the command starts.
+func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim string) reply {
+	a := send(session, d.script(session, claim), d.pty)
+	note, err := a.awaitFirstNote(ctx)
+	if note.Kind != shell.Start {
+		a.discard()
+		return reply{note: note, err: err}
+	}
+	a.process = shell.ProcessOf(note)
+	return reply{attempt: a, note: note}
+}
+
+// awaitFirstNote waits a little longer after a cancellation or a lost link, since
+// a command that has started must not go unnoticed.
+func (a *attempt) awaitFirstNote(ctx context.Context) (shell.Note, error) {
+	limit := time.After(replyWait)
+	for over, cancelled := a.over, ctx.Done(); ; {
+		select {
+		case note, ok := <-a.firstNote:
+			if !ok {
+				return note, errNoReply
+			}
+			return note, nil
+		case <-over:
+			over = nil
+			if a.lost {
+				limit = time.After(replyWaitLost)
+			}
+		case <-cancelled:
+			cancelled, limit = nil, time.After(replyWaitCancelled)
+			if errors.Is(context.Cause(ctx), errSuperseded) {
+				limit = time.After(replyWaitSuperseded)
+			}
+		case <-limit:
+			return shell.Note{}, errNoReply
+		}
+	}
+}

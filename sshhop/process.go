@@ -1,0 +1,86 @@
+package sshhop
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"aid/sshhop/internal/transport"
+)
+
+// Size is the size of a pty, in cells and in pixels.
+type Size = transport.Size
+
+// Process is a command that [Hop.Start] has started. It is safe for concurrent use.
+type Process struct {
+	monitor *monitor
+	cancel  context.CancelCauseFunc
+
+	done   chan struct{} // closed once status and err are set
+	status int
+	err    error
+}
+
+// errEndAsked is the cause with which End cancels a Process's context.
+var errEndAsked = errors.New("the caller ended the command")
+
+// Start starts cmd, and returns once it runs. The end of ctx ends the command
+// too. Any error is an *Error.
+//
+// Unlike Run, Start treats the streams as plain bytes even if they are a
+// terminal: it sets no modes, reads no escape and follows no window size. Nor
+// does it catch any signal of this process. So it can be used while another
+// command has the terminal. A command that suspends itself is resumed at once.
+func (h *Hop) Start(ctx context.Context, cmd Command) (*Process, error) {
+	r := &run{hop: h, cmd: &cmd, stty: func() []string { return sttyArgs(nil, cmd.Size) }}
+	m, err := r.start(ctx)
+	if _, ok := errors.AsType[signalledError](err); ok {
+		return nil, r.calledOff()
+	}
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	p := &Process{monitor: m, cancel: cancel, done: make(chan struct{})}
+	m.resize(cmd.Size)
+	stopInput := m.feedInput()
+	go func() {
+		defer close(p.done)
+		defer cancel(nil)
+		p.status, p.err = m.follow(ctx)
+		stopInput()
+		m.discard()
+	}()
+	return p, nil
+}
+
+// Wait waits until the command has ended and its output has been passed on, and
+// returns what Run would. It may be called any number of times, or never.
+func (p *Process) Wait() (status int, err error) {
+	<-p.done
+	return p.status, p.err
+}
+
+// Signal passes sig on to the command's process group, unless the command is
+// over. If it does not get through, Wait fails.
+func (p *Process) Signal(sig os.Signal) {
+	select {
+	case p.monitor.signals <- sig:
+	case <-p.done:
+	}
+}
+
+// Resize changes the size of the command's pty, if it has one.
+func (p *Process) Resize(size Size) { p.monitor.resize(size) }
+
+// End ends the command and the processes that it started, with TERM and then
+// KILL. It fails only if they may still run. Wait then fails with StageLeft,
+// unless the command had ended by itself.
+func (p *Process) End() error {
+	p.cancel(errEndAsked)
+	_, err := p.Wait()
+	if failure, ok := errors.AsType[*Error](err); ok && failure.MayStillRun {
+		return err
+	}
+	return nil
+}
