@@ -2,12 +2,8 @@ package launch
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-
-	"golang.org/x/sys/unix"
 
 	"aid/launch/internal/herdr"
 	"aid/launch/internal/spelling"
@@ -17,9 +13,8 @@ import (
 // agent back, until done is called. session names the persistent session, if
 // any; req.Agent must then hold that session's model and approval mode.
 func announce(c Caller, req Request, label, session string) (done func()) {
-	pane := herdr.Pane{Socket: c.machine().Getenv("HERDR_SOCKET_PATH"), ID: c.machine().Getenv("HERDR_PANE_ID")}
-	// A script or an agent that runs dl inherits the pane's id, but the pane is not dl's.
-	if pane.Socket == "" || pane.ID == "" || !slices.ContainsFunc([]*os.File{c.Stdin, c.Stdout, c.Stderr}, leadsForeground) {
+	pane, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)
+	if !ok {
 		return func() {}
 	}
 	unlabel := pane.Label(label)
@@ -31,11 +26,6 @@ func announce(c Caller, req Request, label, session string) (done func()) {
 		stop()
 		unlabel()
 	}
-}
-
-func leadsForeground(tty *os.File) bool {
-	group, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP)
-	return err == nil && group == os.Getpid()
 }
 
 // resumeArgv is the aid line that returns to a launch from a fresh shell, or nil

@@ -4,17 +4,18 @@ import (
 	"context"
 
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 )
 
 // persist runs a plan as a persistent session, or returns to the one that it means.
-func persist(ctx context.Context, in entered, p plan, signals interrupt.Signals) (int, error) {
-	account := in.sessions(in.Hop)
+func persist(ctx context.Context, in entered, l line, p plan.Plan, signals interrupt.Signals) (int, error) {
+	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
-		launch := session.Launch{Command: p.command(in.caller), Variables: p.env.Set, Screen: in.caller.Stdout}
-		return account.FindOrCreate(ctx, sessionQuery(in.target, p), launch)
+		launch := session.Launch{Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout}
+		return account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
 	})
 	if err != nil {
 		return 0, err
@@ -25,19 +26,19 @@ func persist(ctx context.Context, in entered, p plan, signals interrupt.Signals)
 		return 0, nil
 	}
 	workspace.GuardReconnects(in.ws, in.Hop)
-	return account.Attach(ctx, s, terminalFor(in.target, p.request, s, signals))
+	return account.Attach(ctx, s, terminalFor(in.target, l.request, s, signals))
 }
 
-// sessionQuery is what a plan asks of a session.
-func sessionQuery(t target, p plan) session.Query {
+// sessionQuery is what a line asks of a session.
+func sessionQuery(t target, l line, p plan.Plan) session.Query {
 	info := t.ws.Info()
 	q := session.Query{
-		Name: valueOf(t.flags.Name), Args: p.argv, Branch: t.branch(),
+		Name: valueOf(t.flags.Name), Args: p.Argv, Branch: t.branch(),
 		// On this machine a launch always has a directory, the caller's, which the line did not choose.
-		Placed: t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.dirs) > 0,
+		Placed: t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.Dirs) > 0,
 	}
-	q.Asked, _ = t.rules().Allowed(p.asked)
-	if a := p.request.Agent; a != nil {
+	q.Asked, _ = t.rules().Allowed(l.asked)
+	if a := l.request.Agent; a != nil {
 		q.Agent = session.Agent{Name: a.Name, Model: a.Model, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}
 		q.Args = a.Args
 	}

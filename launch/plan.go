@@ -3,27 +3,21 @@ package launch
 import (
 	"cmp"
 	"context"
+	"io"
 	"slices"
 	"strings"
 
 	"aid/launch/internal/env"
-	"aid/sshhop"
+	"aid/launch/internal/plan"
+	"aid/launch/internal/workspace"
+	"aid/sshhop/terminal"
 )
 
-// plan is what runs on the hop, where, and with which environment.
-type plan struct {
-	line
-	dirs []string
-	env  env.Environment
-	// freshLogin is set after an install, which may have changed the PATH.
-	freshLogin bool
-}
-
 // makePlan completes a line with what the workspace adds to it.
-func makePlan(ctx context.Context, in entered, l line) (plan, error) {
+func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 	saved, err := in.saved(in.Hop).Read(ctx)
 	if err != nil {
-		return plan{}, err
+		return plan.Plan{}, err
 	}
 	settings, agent := in.ws.Info().Config, cmp.Or(l.request.Agent, &Agent{})
 	layers := env.Layers{
@@ -40,11 +34,11 @@ func makePlan(ctx context.Context, in entered, l line) (plan, error) {
 		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
 	}
 
-	p := plan{line: l, dirs: in.checkout.Dirs, env: environment}
-	if p.dirs == nil {
-		p.dirs = in.startDirs()
+	p := plan.Plan{Argv: l.argv, Dirs: in.checkout.Dirs, Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput)}
+	if p.Dirs == nil {
+		p.Dirs = in.startDirs()
 	}
-	return p, env.CheckSize(p.argv, p.env.Set)
+	return p, env.CheckSize(p.Argv, p.Env.Set)
 }
 
 func loginHint(agent *Agent) string {
@@ -55,19 +49,24 @@ func loginHint(agent *Agent) string {
 	return cmp.Or(agent.Login, hint)
 }
 
-// command is the plan, on the caller's streams.
-func (p plan) command(c Caller) sshhop.Command {
-	return sshhop.Command{
-		Argv:       p.argv,
-		Dirs:       p.dirs,
-		Env:        p.env.Set.Entries(),
-		Unset:      p.env.Unset,
-		TTY:        p.tty,
-		Stdin:      c.Stdin,
-		Stdout:     c.Stdout,
-		Stderr:     c.Stderr,
-		Timeout:    p.request.Flags.Timeout,
-		MaxOutput:  int64(p.request.Flags.MaxOutput),
-		FreshLogin: p.freshLogin,
+// dryRun prints the plan for a line. It makes nothing and connects to nothing.
+func dryRun(ctx context.Context, t target, l line) error {
+	hop, err := t.ws.Open(ctx)
+	if err != nil {
+		return err
 	}
+	defer hop.Close()
+	p, err := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, l)
+	if err != nil {
+		return err
+	}
+	setting := plan.Setting{
+		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()), Branch: t.branch(),
+		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward,
+	}
+	if t.flags.persistent() {
+		setting.Session = cmp.Or(valueOf(t.flags.Name), "persistent")
+	}
+	_, err = io.WriteString(terminal.Writer(t.caller.Stdout), p.Describe(setting))
+	return err
 }

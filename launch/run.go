@@ -5,6 +5,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -31,9 +32,9 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 
 	// Enter, and plan.
 	var in entered
-	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan, err error) {
+	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan.Plan, err error) {
 		if in, err = enter(ctx, t, line.tty && !req.Flags.persistent()); err != nil {
-			return plan{}, err
+			return plan.Plan{}, err
 		}
 		return makePlan(ctx, in, line)
 	})
@@ -41,7 +42,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 
 	// Run.
 	if err == nil {
-		status, err = executeOrInstall(ctx, in, p, signals)
+		status, err = executeOrInstall(ctx, in, line, p, signals)
 	} else if !in.madeAnything() {
 		return 0, asError(err)
 	}
@@ -81,34 +82,30 @@ func (in entered) leave() {
 
 // executeOrInstall runs a plan. If its agent is missing, it installs that and
 // runs the plan again, or says how to.
-func executeOrInstall(ctx context.Context, in entered, p plan, signals interrupt.Signals) (int, error) {
-	status, err := execute(ctx, in, p, signals)
-	if p.request.Agent == nil || fault.StageOf(err) != sshhop.StageNotFound {
-		return status, err
-	}
-	if status, err := install(ctx, in, p, signals); status != 0 || err != nil {
-		return status, err
-	}
-	p.freshLogin = true
-	if status, err = execute(ctx, in, p, signals); fault.StageOf(err) == sshhop.StageNotFound {
-		err = fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", p.argv[0], in.label()).
-			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
+func executeOrInstall(ctx context.Context, in entered, l line, p plan.Plan, signals interrupt.Signals) (int, error) {
+	run := func(p plan.Plan) (int, error) { return execute(ctx, in, l, p, signals) }
+	status, err := run(p)
+	if agent := l.request.Agent; agent != nil && fault.StageOf(err) == sshhop.StageNotFound {
+		return plan.Installer{
+			Line: agent.Installer, Allowed: agent.Install, Label: in.label(), Private: in.resolver.Hop.Private,
+			Note: in.caller.UI.Note, Output: in.caller.Stderr, Signals: signals,
+		}.Retry(ctx, in.Hop, p, run)
 	}
 	return status, err
 }
 
 // execute is the one place where a plan runs on the hop.
-func execute(ctx context.Context, in entered, p plan, signals interrupt.Signals) (int, error) {
+func execute(ctx context.Context, in entered, l line, p plan.Plan, signals interrupt.Signals) (int, error) {
 	if in.flags.persistent() {
-		return persist(ctx, in, p, signals)
+		return persist(ctx, in, l, p, signals)
 	}
 	leavePane := func() {}
 	defer func() { leavePane() }()
-	cmd := p.command(in.caller)
+	cmd := p.Command(in.caller.Stdin, in.caller.Stdout, in.caller.Stderr)
 	cmd.Signals = signals
 	cmd.Started = func() {
 		in.resolver.MarkUsed(in.ws)
-		leavePane = announce(in.caller, p.request, in.label(), "")
+		leavePane = announce(in.caller, l.request, in.label(), "")
 	}
 	return in.Hop.Run(ctx, cmd)
 }

@@ -48,25 +48,12 @@ func Sessions(ctx context.Context, c Caller, req Request) ([]Session, error) {
 }
 
 func listSessions(ctx context.Context, t target) ([]session.Listed, error) {
-	hop, closeHop, err := connectIfRunning(ctx, t.ws)
+	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
 	if err != nil {
 		return nil, err
 	}
 	defer closeHop()
 	return t.sessions(hop).List(ctx)
-}
-
-// connectIfRunning connects to ws. It returns a nil hop for a stopped workspace,
-// which has no sessions, and which connecting would start.
-func connectIfRunning(ctx context.Context, ws workspace.Workspace) (hop *sshhop.Hop, closeHop func(), err error) {
-	stopped, err := workspace.Stopped(ctx, ws)
-	if err == nil && !stopped {
-		hop, err = workspace.Connect(ctx, ws, false)
-	}
-	if hop == nil {
-		return nil, func() {}, err
-	}
-	return hop, hop.Close, nil
 }
 
 func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Listed, error) {
@@ -129,7 +116,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	defer func() { closeHop() }()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req); err == nil {
-			hop, closeHop, err = connectIfRunning(ctx, t.ws)
+			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws)
 		}
 		return err
 	})
@@ -152,7 +139,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 // End ends a persistent session, and forgets its output.
 func End(ctx context.Context, c Caller, req Request, name string) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		hop, closeHop, err := connectIfRunning(ctx, t.ws)
+		hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
 		if err != nil {
 			return err
 		}

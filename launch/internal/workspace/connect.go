@@ -73,13 +73,18 @@ func Connect(ctx context.Context, ws Workspace, pty bool) (*sshhop.Hop, error) {
 	return hop, nil
 }
 
-// Stopped reports whether ws is a Container in which nothing runs, and which
-// connecting would therefore start.
-func Stopped(ctx context.Context, ws Workspace) (bool, error) {
+// ConnectIfRunning is Connect, except for a Container that is stopped, which that
+// would start. The hop is then nil. Either way the caller must call closeHop.
+func ConnectIfRunning(ctx context.Context, ws Workspace) (hop *sshhop.Hop, closeHop func(), err error) {
 	if container, ok := ws.(Container); ok {
-		return container.Stopped(ctx)
+		if stopped, err := container.Stopped(ctx); stopped || err != nil {
+			return nil, func() {}, err
+		}
 	}
-	return false, nil
+	if hop, err = Connect(ctx, ws, false); err != nil {
+		return nil, func() {}, err
+	}
+	return hop, hop.Close, nil
 }
 
 // GuardReconnects keeps a hop that is connected to ws from starting it again after it was stopped.
@@ -101,15 +106,15 @@ func Disconnect(ctx context.Context, ws Workspace, runDir string) (inUse int, er
 	return sshhop.Disconnect(runDir, hop.Account())
 }
 
-// HelperTimeout bounds a command that dl runs for itself, such as a checkout.
-const HelperTimeout = 10 * time.Minute
+// helperTimeout bounds a command that dl runs for itself, such as a checkout.
+const helperTimeout = 10 * time.Minute
 
 // Shell returns a way to run dl's own commands in dirs at the far end of hop. A
 // command that fails gives a *program.RunError.
 func Shell(hop *sshhop.Hop, dirs []string) git.Shell {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		var stdout, stderr strings.Builder
-		status, err := hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdout: &stdout, Stderr: &stderr, Timeout: HelperTimeout})
+		status, err := hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdout: &stdout, Stderr: &stderr, Timeout: helperTimeout})
 		if err == nil && status != 0 {
 			err = program.Exited(status, stderr.String())
 		}

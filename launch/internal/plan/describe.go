@@ -1,0 +1,57 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"aid/launch/internal/shellword"
+)
+
+// Setting is what --dry-run shows around a plan. An empty field is left out.
+type Setting struct {
+	Workspace, Route, Branch, Session string
+	LocalForwards, RemoteForwards     []string
+}
+
+// Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
+func (p Plan) Describe(s Setting) string {
+	var out strings.Builder
+	row := func(key, text string) {
+		if text != "" {
+			fmt.Fprintf(&out, "%-10s %s\n", key, text)
+		}
+	}
+	row("workspace", s.Workspace)
+	row("route", s.Route)
+	row("directory", strings.Join(quoted(p.Dirs), ", then "))
+	row("worktree", s.Branch)
+	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
+	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
+	row("session", s.Session)
+	for _, spec := range s.LocalForwards {
+		row("forward", "-L "+spec)
+	}
+	for _, spec := range s.RemoteForwards {
+		row("forward", "-R "+spec)
+	}
+	for _, v := range p.Env.Set {
+		row("variable", v.Name+" ("+v.Source()+")")
+	}
+	return out.String()
+}
+
+// quoted shows where each word ends, and keeps control characters off the terminal.
+func quoted(words []string) []string {
+	shown := make([]string, len(words))
+	for i, word := range words {
+		shown[i] = shellword.Quote(word)
+		if !utf8.ValidString(word) || strings.ContainsFunc(word, unicode.IsControl) {
+			shown[i] = strconv.Quote(word)
+		}
+	}
+	return shown
+}

@@ -1,0 +1,43 @@
+// Package plan is what a launch has decided on: what runs on the hop, where, and
+// with which environment. A plan can be run, or described for --dry-run.
+package plan
+
+import (
+	"os"
+	"time"
+
+	"aid/launch/internal/env"
+	"aid/sshhop"
+)
+
+// Plan is one launch's command.
+type Plan struct {
+	// Argv is empty for the user's shell.
+	Argv []string
+	// Dirs are entered in turn.
+	Dirs []string
+	Env  env.Environment
+	TTY  bool
+	// Timeout and MaxOutput end the command, unless they are zero.
+	Timeout   time.Duration
+	MaxOutput int64
+	// FreshLogin reads the login environment anew, as is due after an install.
+	FreshLogin bool
+}
+
+// Command is the plan as a hop runs it, on the given streams.
+func (p Plan) Command(stdin, stdout, stderr *os.File) sshhop.Command {
+	return sshhop.Command{
+		Argv:       p.Argv,
+		Dirs:       p.Dirs,
+		Env:        p.Env.Set.Entries(),
+		Unset:      p.Env.Unset,
+		TTY:        p.TTY,
+		Stdin:      stdin,
+		Stdout:     stdout,
+		Stderr:     stderr,
+		Timeout:    p.Timeout,
+		MaxOutput:  p.MaxOutput,
+		FreshLogin: p.FreshLogin,
+	}
+}
