@@ -3,6 +3,8 @@ package launch
 import (
 	"slices"
 	"strings"
+
+	"aid/launch/internal/flagword"
 )
 
 // Agent is what dl must know of the agent that aid chose. It never holds the prompt.
@@ -64,15 +66,15 @@ func (a *Agent) fields() []agentField {
 // value. That needs no escaping, so values may hold any bytes and stay the same
 // length.
 func (a *Agent) Flags() []string {
-	var w flagWords
+	var w flagword.Words
 	for _, f := range a.fields() {
 		switch flag := "--aid=" + f.key; {
 		case f.text != nil:
-			w.text(flag, *f.text)
+			w.Text(flag, *f.text)
 		case f.list != nil:
-			w.each(flag, *f.list)
+			w.Each(flag, *f.list)
 		default:
-			w.when(flag, *f.on)
+			w.When(flag, *f.on)
 		}
 	}
 	return w

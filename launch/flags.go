@@ -1,17 +1,13 @@
 package launch
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"math"
-	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"aid/launch/internal/flagname"
+	"aid/launch/internal/flagword"
 )
 
 // Flags are the launch flags, which both programs take. A nil pointer is a flag
@@ -52,73 +48,7 @@ type Flags struct {
 
 // Args turns the flags that were given back into command-line arguments. Each is
 // one word, as in --cwd=DIR, so that no value can be taken for a flag.
-func (f Flags) Args() []string {
-	values := reflect.ValueOf(f)
-	var given []reflect.StructField
-	for i := range values.NumField() {
-		if !values.Field(i).IsZero() {
-			given = append(given, values.Type().Field(i))
-		}
-	}
-	slices.SortStableFunc(given, func(a, b reflect.StructField) int { return cmp.Compare(flagOrder(a), flagOrder(b)) })
-
-	var w flagWords
-	for _, field := range given {
-		name := flagname.Of(field.Name)
-		switch value := values.FieldByIndex(field.Index).Interface().(type) {
-		case bool:
-			w.when("--"+name, value)
-		case *bool:
-			w.either("--"+name, "--no-"+name, value)
-		case *string:
-			w.given("--"+name, value)
-		case []string:
-			w.each("--"+name, value)
-		default:
-			w.text("--"+name, fmt.Sprint(value))
-		}
-	}
-	return w
-}
-
-// flagOrder is a flag's place in Args. A flag with no order tag goes last.
-func flagOrder(field reflect.StructField) int {
-	if order, err := strconv.Atoi(field.Tag.Get("order")); err == nil {
-		return order
-	}
-	return math.MaxInt
-}
-
-// flagWords collects the words of a command line. Each method adds nothing for a
-// flag that was not given.
-type flagWords []string
-
-func (w *flagWords) when(word string, on bool) {
-	if on {
-		*w = append(*w, word)
-	}
-}
-
-func (w *flagWords) text(flag, value string) { w.when(flag+"="+value, value != "") }
-
-func (w *flagWords) each(flag string, values []string) {
-	for _, value := range values {
-		w.given(flag, &value)
-	}
-}
-
-func (w *flagWords) given(flag string, value *string) {
-	if value != nil {
-		*w = append(*w, flag+"="+*value)
-	}
-}
-
-func (w *flagWords) either(yes, no string, value *bool) {
-	if value != nil {
-		w.when(yes, *value)
-		w.when(no, !*value)
-	}
-}
+func (f Flags) Args() []string { return flagword.Of(f) }
 
 // Size is a number of bytes, spelt as 4096, 64K, 1.5MB or 2GiB. Every unit is a power of 1024.
 type Size int64

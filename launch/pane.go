@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aid/launch/internal/flagword"
 	"aid/launch/internal/herdr"
 	"aid/launch/internal/spelling"
 )
@@ -54,9 +55,9 @@ func resumeArgv(c Caller, req Request, session string) []string {
 		workspace = filepath.Join(c.Dir, workspace)
 	}
 
-	words := flagWords{"aid", workspace, "--agent=" + agent.Name}
-	words.text("--model", agent.Model)
-	words.either("--yolo", "--no-yolo", &agent.Yolo)
-	words.when("--continue", agent.CanContinue)
+	words := flagword.Words{"aid", workspace, "--agent=" + agent.Name}
+	words.Text("--model", agent.Model)
+	words.Either("--yolo", "--no-yolo", &agent.Yolo)
+	words.When("--continue", agent.CanContinue)
 	return append(words, flags.Args()...)
 }

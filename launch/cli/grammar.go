@@ -18,7 +18,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"aid/launch/internal/flagname"
+	"aid/launch/internal/flagword"
 )
 
 // Grammar is one command's flags and arguments.
@@ -53,7 +53,7 @@ func New[T any](name string, target *T) *Grammar {
 func newParser[T any](target *T) *kong.Kong {
 	var flags []*kong.Flag
 	parser := kong.Must(target,
-		kong.FlagNamer(flagname.Of),
+		kong.FlagNamer(flagword.Name),
 		kong.TypeMapper(reflect.TypeFor[LaunchFlag](), fixed{}), // kong wants one; New replaces it
 		kong.PostBuild(func(parser *kong.Kong) error {
 			flags, parser.Model.Flags = parser.Model.Flags, nil

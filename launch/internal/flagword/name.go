@@ -1,15 +1,14 @@
-// Package flagname derives a flag's long name from the name of its struct field,
-// so that the code that writes a flag and the parser that reads it agree.
-package flagname
+package flagword
 
 import (
 	"strings"
 	"unicode"
 )
 
-// Of returns field in lower case, with a dash between its words: ssh-config for
+// Name is the long name of a struct field's flag, for its writer and its parser
+// alike. That is field in lower case, with a dash between its words: ssh-config for
 // SSHConfig. A run of digits counts as a word.
-func Of(field string) string {
+func Name(field string) string {
 	letters := []rune(field)
 	var name strings.Builder
 	for i, letter := range letters {
