@@ -17,22 +17,54 @@ var mayImport = map[string][]string{
 	"testscripts": {"agents", "launch", "sshhop"},
 }
 
-func TestImports(t *testing.T) {
-	t.Parallel()
+// roomMayImport lists the rooms under launch/internal, and the others that each may
+// import. Any other package there is a helper, which may import no room.
+var roomMayImport = map[string][]string{
+	"env":       {},
+	"holder":    {},
+	"repo":      {},
+	"plan":      {"env"},
+	"workspace": {"env", "repo"},
+	"session":   {"env", "holder"},
+	"doctor":    {"workspace", "session"},
+	"guard":     {"repo"}, // for the type of what git finds
+}
+
+// eachImport calls visit for each import of each package in the module.
+func eachImport(t *testing.T, visit func(from, to string)) {
 	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "aid/...").Output()
 	check(t, err)
 	for line := range strings.Lines(string(out)) {
 		paths := strings.Fields(line)
-		from := partOf(paths[0])
-		if from == "" {
-			t.Errorf("%s is outside the module's layout", paths[0])
-		}
 		for _, path := range paths[1:] {
-			if to := partOf(path); to != "" && to != from && !slices.Contains(mayImport[from], to) {
-				t.Errorf("%s imports %s", paths[0], path)
-			}
+			visit(paths[0], path)
 		}
 	}
+}
+
+func TestImports(t *testing.T) {
+	t.Parallel()
+	eachImport(t, func(importer, imported string) {
+		from, to := partOf(importer), partOf(imported)
+		if from == "" {
+			t.Errorf("%s is outside the module's layout", importer)
+		}
+		if to != "" && to != from && !slices.Contains(mayImport[from], to) {
+			t.Errorf("%s imports %s", importer, imported)
+		}
+	})
+}
+
+func TestRoomImports(t *testing.T) {
+	t.Parallel()
+	eachImport(t, func(importer, imported string) {
+		from, to := roomOf(importer), roomOf(imported)
+		_, toRoom := roomMayImport[to]
+		allowed := to == from || to == "guard" || slices.Contains(roomMayImport[from], to)
+		if from != "" && (toRoom && !allowed || imported == "aid/launch" || imported == "aid/launch/cli") {
+			t.Errorf("%s imports %s", importer, imported)
+		}
+	})
 }
 
 func partOf(importPath string) string {
@@ -42,4 +74,14 @@ func partOf(importPath string) string {
 		}
 	}
 	return ""
+}
+
+// roomOf is the folder under launch/internal that holds a package, or "".
+func roomOf(importPath string) string {
+	rest, ok := strings.CutPrefix(importPath, "aid/launch/internal/")
+	if !ok {
+		return ""
+	}
+	room, _, _ := strings.Cut(rest, "/")
+	return room
 }
