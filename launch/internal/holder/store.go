@@ -10,6 +10,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/sshhop"
+	"aid/sshhop/shlib"
 )
 
 //go:embed store.sh
@@ -50,7 +51,7 @@ func (st *Store) Command(holders Set, function string, args ...string) sshhop.Co
 	}
 	return sshhop.Command{
 		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, "dl-sessions", function}, args...),
-		Env:       []string{"DL_SESSIONS=" + script, "DL_ROOT=" + st.root},
+		Env:       []string{"DL_SESSIONS=" + shlib.Compact(script), "DL_ROOT=" + st.root},
 		Unset:     st.Unset,
 		Resumable: true,
 	}

@@ -21,7 +21,7 @@ unset DL_ROOT
 # The exit codes, as in store.go.
 name_taken=3 ended=10 taken_over=11 removed=12 lost=13
 
-# line FILE prints the first line of a file, which need not exist.
+# line FILE prints the first line of a file, which need not exist, and leaves it in text.
 line() {
 	text=
 	[ ! -e "$1" ] || IFS= read -r text <"$1"
@@ -35,12 +35,11 @@ list() {
 	for link in "$root"/name.*; do
 		cd "$link" 2>/dev/null || continue
 		printf 'session %s\n' "${link##*/name.}"
-		record=
-		{ IFS= read -r record <record; } 2>/dev/null
-		printf 'record %s\n' "$record"
-		# The holder is asked before the status is read, or a command that ends in between would seem lost.
+		printf 'record '
+		line record
 		named=$1
-		case $record in *'"holder":"'*) named=${record#*'"holder":"'} ;; esac
+		case $text in *'"holder":"'*) named=${text#*'"holder":"'} ;; esac
+		# Ask the holder before reading the status, or a command that ends in between would seem lost.
 		for holder; do
 			[ "$holder" = "${named%%\"*}" ] || continue
 			printf 'clients '

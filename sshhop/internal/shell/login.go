@@ -2,9 +2,11 @@ package shell
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"aid/sshhop/environ"
 )
@@ -26,7 +28,7 @@ type Login struct {
 // them go to one waiting sh, which runs each in the background.
 type Probe struct{ Nonce Nonce }
 
-// The parts of a probe's answer.
+// The parts of a probe's answer, as probe.sh names them.
 const (
 	bareEnv  = "bare"
 	loginEnv = "login"
@@ -46,52 +48,19 @@ const (
 	Quiet ProbeWay = "quiet"
 )
 
-// dump reads the same in every login shell.
-func (p Probe) dump(part string) string {
-	return `sh -c 'printf %s ` + string(p.Nonce) + " " + part + `; cat /proc/self/environ 2>/dev/null || env -0; printf %s ` +
-		string(p.Nonce) + ` .'`
-}
-
-// findShell sets SHELL where the server has not, as devpod's does not for root.
-const findShell = `[ -n "$SHELL" ] || { SHELL=$(getent passwd "$(id -u)" || grep "^[^:]*:[^:]*:$(id -u):" /etc/passwd); ` +
-	`SHELL=${SHELL##*:}; export SHELL="${SHELL:-/bin/sh}"; }`
-
-// Begin answers on stderr. Until Finish, the end of input kills all that the
-// probe started, so a start-up file that hangs leaves nothing behind.
+// Begin defines the probe's functions, and prints the bare environment and the
+// folder for claims on stderr. It must be sent first.
 func (p Probe) Begin() string {
-	return `trap 'kill -s KILL 0' EXIT
-{ ` + p.dump(bareEnv) + `
-dir=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
-[ -d "$dir" ] || mkdir -m 700 "$dir"
-[ -O "$dir" ] && [ ! -L "$dir" ] || dir=
-printf %s ` + string(p.Nonce) + " " + claimDir + ` "$dir" ` + string(p.Nonce) + ` .
-[ -z "$dir" ] || find "$dir" -type f -mmin +60 -exec rm -f {} +
-} >&3 &
-` + findShell + "\n"
+	begin := fmt.Sprintf("dl_begin %d >&3 &\n", claimLifetime/time.Minute)
+	return p.Nonce.fill(source("probe.sh")+begin) + source("find_shell.sh")
 }
 
-// reenter starts the shell that reads it once more, as an interactive one. A
-// shell that was exec'd with a pipe for its input has skipped those files.
-const reenter = `sh -c 'shell=$(readlink /proc/$PPID/exe || ps -o comm= -p $PPID); exec "$shell" -i -c "$DL_DUMP" </dev/null'`
-
-// Try answers on stdout.
+// Try prints the login environment on stdout, if way works.
 func (p Probe) Try(way ProbeWay) string {
-	dump := Quote(p.dump(loginEnv))
-	var try string
-	switch way {
-	case Interactive:
-		try = `"$SHELL" -l -i -c ` + dump + ` </dev/null`
-	case Typed:
-		// csh takes -l only on its own.
-		try = `case $SHELL in *csh) printf '%s\n' 'if (-r ~/.login) source ~/.login' ` + dump + ` | "$SHELL" -i;; ` +
-			`*) printf ' %s\n' ` + Quote(reenter) + " " + dump + ` | DL_DUMP=` + dump + ` "$SHELL" -l -i;; esac`
-	case Quiet:
-		try = `"$SHELL" -l -c ` + dump + ` </dev/null`
-	}
-	return `{ export TERM=` + commonTerm + `; ` + try + `; printf %s ` + string(p.Nonce) + " " + string(way) + "; } 3>&- &\n"
+	return p.Nonce.fill(fmt.Sprintf("dl_try %s %s 3>&- &\n", way, commonTerm))
 }
 
-// Finish spares whatever the start-up files left running on purpose.
+// Finish ends the probe, and spares whatever the start-up files left running on purpose.
 func (p Probe) Finish() string { return "trap - EXIT; exit\n" }
 
 // Over reports whether the shell of a way has ended.

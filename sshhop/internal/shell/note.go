@@ -49,16 +49,8 @@ func NewNonce() Nonce { return Nonce(rand.Text()[:16]) }
 // A note stands between two record separators, which terminals ignore.
 const fence = '\036'
 
-// print is the sh command that prints a note. Variables in text are expanded.
-func (n Nonce) print(text string) string {
-	return `printf '\036%s\036' "` + string(n) + text + `"`
-}
-
-// maxNote is longer than any note, so that a stray prefix is not held for ever.
+// maxNote is longer than any note, so that output which only begins like one is not held for ever.
 const maxNote = 96
-
-// holdFor is how long output that may be the beginning of a note is held back.
-const holdFor = 100 * time.Millisecond
 
 // Splitter is a writer that takes the notes out of a stream.
 type Splitter struct {
@@ -133,7 +125,8 @@ func (s *Splitter) hold(data []byte) {
 	s.timer = time.AfterFunc(holdFor, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		// A few bytes may be the command's own. More can only be a slow note.
+		// A few bytes may match the nonce by chance, and be the command's own output.
+		// A longer match is a note whose rest is still on its way.
 		if len(s.held) <= 4 {
 			s.release()
 		}

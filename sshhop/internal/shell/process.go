@@ -1,8 +1,9 @@
 package shell
 
 import (
-	_ "embed"
 	"fmt"
+
+	"aid/sshhop/shlib"
 )
 
 // Process names a started command on its host.
@@ -21,35 +22,22 @@ func ProcessOf(start Note) Process {
 // Any other status but 0 means that the script could not do its job.
 const AlreadyGone = 3
 
-//go:embed end.sh
-var endScript string
-
-// Signal is the script that sends a signal, named as for kill, to p's group.
-// With a pty the command leads that group; without one the supervisor does,
-// unless a wrapper on the host started them both.
-func (p Process) Signal(name string) string {
-	return p.script(fmt.Sprintf("kill -%s -%d || kill -%[1]s -%[3]d || kill -%[1]s %[2]d; exit 0\n", name, p.PID, p.Supervisor))
-}
+// Signal is the script that sends a signal, named as for kill, to p's process group.
+func (p Process) Signal(name string) string { return p.script(source("signal.sh"), name, "") }
 
 // End is the script that sends a signal to p and the processes that it started,
 // and KILL to whatever is left of them after two seconds.
-func (p Process) End(name string) string {
-	return p.script(p.end(name))
-}
+func (p Process) End(name string) string { return p.script(endScript(), name, "") }
 
 // EndIfRunning is End, except that it spares the children of a command that is over.
-func (p Process) EndIfRunning(name string) string {
-	return p.script(fmt.Sprintf("kill -0 %d || exit %d\n", p.PID, AlreadyGone) + p.end(name))
-}
+func (p Process) EndIfRunning(name string) string { return p.script(endScript(), name, "if-running") }
 
-func (p Process) end(name string) string {
-	return fmt.Sprintf("set -- %s %d %d\n", name, p.PID, p.Supervisor) + endScript
-}
+func endScript() string { return shlib.Compact(shlib.ProcessFamily()) + source("end.sh") }
 
-// script makes body one compound command, so that a copy cut short runs nothing.
-func (p Process) script(body string) string {
+// script gives code its arguments: the signal, p's two pids, and an option.
+func (p Process) script(code, signal, option string) string {
 	if p.PID < 2 || p.Supervisor < 2 {
 		return "exit 1\n" // to kill, 0 and -1 stand for many processes
 	}
-	return "{ " + body + "}\n"
+	return compound(fmt.Sprintf("set -- %s %d %d %s\n", signal, p.PID, p.Supervisor, option) + code)
 }

@@ -1,9 +1,3 @@
-// Package shell writes the sh scripts that run at the far end, and reads the
-// notes that they send back. It does no I/O of its own.
-//
-// A session passes through three stages. [Supervisor] starts a waiting sh and
-// stays to report how it ends. That sh reads one [Launch] script from stdin,
-// prints the Start note and becomes the command. Only then does input flow.
 package shell
 
 import "strings"

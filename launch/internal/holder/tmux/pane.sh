@@ -1,14 +1,12 @@
-# Runs in the session's one pane, in the session's folder. It starts the command
-# that arrives through the FIFO, and keeps its last output and its status.
+# shellcheck shell=sh
+# Runs in the session's one pane, in the session's folder, after shlib's jobs.sh. It
+# starts the command that arrives through the FIFO, and keeps its last output and
+# its status.
 
-# ended STATUS. No shell is there to return to after a Ctrl-Z, so a command that
-# has only stopped is resumed. bash would leave a loop at that point.
-ended() {
-	if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then
-		fg >/dev/null
-		ended $?
-	fi
-	trap - EXIT
+# There is no shell to return to after a Ctrl-Z, so the command is resumed at once.
+dl_on_stop() { :; }
+
+dl_on_exit() {
 	trap '' INT QUIT
 	set +m
 
@@ -24,12 +22,6 @@ ended() {
 	exit
 }
 
-# Without job control an agent that suspends itself would wait for ever. With
-# it, bash exits when its job dies of Ctrl-C, whatever the trap for INT says.
-set -m
-trap : INT QUIT
-trap '[ -t 0 ] && ended 130' EXIT
-exec 3>&2
-[ -n "$BASH_VERSION" ] || exec 2>/dev/null
+dl_control_jobs
 sh -c 'exec 2>&3 3>&-; echo $$ >pid; eval "$(cat launch; rm launch)"'
-ended $?
+dl_job_returned $?

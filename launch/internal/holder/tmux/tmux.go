@@ -13,6 +13,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
+	"aid/sshhop/shlib"
 )
 
 var (
@@ -38,7 +39,7 @@ type Holder struct{ Store *holder.Store }
 func (Holder) Name() string { return "tmux" }
 
 // Script implements [holder.Holder].
-func (Holder) Script() string { return holderScript }
+func (Holder) Script() string { return shlib.ProcessFamily() + holderScript }
 
 // Check looks for a tmux that is new enough.
 func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
@@ -68,7 +69,7 @@ func (h Holder) Create(ctx context.Context, start holder.Start) error {
 	cmd.Dirs = []string{record.Dir}
 
 	create := h.Store.Command(holder.Set{h}, "tmux_create", record.ID, record.Name, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows))
-	create.Env = append(create.Env, "DL_TMUX_CONF="+serverConfig, "DL_PANE_SH="+paneScript)
+	create.Env = append(create.Env, "DL_TMUX_CONF="+serverConfig, "DL_PANE_SH="+shlib.Compact(shlib.JobControl()+paneScript))
 	create.Stdin = strings.NewReader(fmt.Sprintf("%s\n%s\n%s", line, start.Identity.Line(), h.Store.Hop.Script(cmd)))
 	_, code, err := h.Store.Run(ctx, create, codeMissing, codeTooOld)
 

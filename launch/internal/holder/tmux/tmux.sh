@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # store.sh comes first, and sets root and the codes
+# shellcheck shell=sh disable=SC2154 # store.sh comes first, and sets root
 # The tmux holder's part of the script that keeps sessions. See store.sh.
 
 unset TMUX TMUX_PANE
@@ -45,8 +45,8 @@ tmux_create() {
 		printf '%s' "$DL_TMUX_CONF" >tmux.conf && printf '%s' "$DL_PANE_SH" >pane.sh &&
 		command -v tmux >program && mkfifo launch || exit
 	unset DL_TMUX_CONF DL_PANE_SH
-	term=screen-256color
-	infocmp tmux-256color >/dev/null 2>&1 && term=tmux-256color
+	term='screen-256color'
+	infocmp tmux-256color >/dev/null 2>&1 && term='tmux-256color'
 	echo "set -s default-terminal $term" >>tmux.conf
 	link_agent
 	umask "$mask"
@@ -65,67 +65,21 @@ tmux_show() {
 	"$tmux" -u -S socket attach-session -d >/dev/null
 }
 
-# processes prints "PID PARENT GROUP" for each process. A container may lack ps.
-processes() {
-	if [ -r /proc/self/stat ]; then
-		cat /proc/[0-9]*/stat 2>/dev/null | sed -n 's/^\([0-9]*\) (.*) . \([0-9]* [0-9]*\) .*/\1 \2/p'
-	else
-		ps -A -o pid= -o ppid= -o pgid=
-	fi
-}
-
-# with_descendants GROUP... prints those process groups, and each group that a
-# descendant of their members is in. Agents give every tool a group of its own.
-with_descendants() {
-	table=$(processes)
-	found=" $* " members=' ' before=
-	until [ "$members" = "$before" ]; do
-		before=$members
-		while read -r process parent group; do
-			case $members in *" $process "*) continue ;; esac
-			case $found in
-			*" $group "*) ;;
-			*)
-				case $members in *" $parent "*) ;; *) continue ;; esac
-				[ "$group" -gt 1 ] || continue # to kill, 0 and 1 are not one group
-				found="$found$group "
-				;;
-			esac
-			members="$members$process "
-		done <<-EOF
-			$table
-		EOF
-	done
-	echo $found
-}
-
-# signal_groups NAME GROUP... succeeds if any of the groups was still there.
-signal_groups() {
-	signal=$1 reached=false
-	shift
-	for group; do
-		kill "-$signal" "-$group" 2>/dev/null && reached=true
-	done
-	$reached
-}
-
-# hang_up PID ends the command and all that it has started: with HUP, and with
-# KILL for what is left after two seconds.
-hang_up() {
-	# The descendants come first, since a child forgets a parent that has ended.
-	groups=$(with_descendants "$1")
-	"$tmux" -S socket kill-server || signal_groups HUP "$1"
-	signal_groups HUP ${groups#"$1"}
-	tries=0
-	while signal_groups 0 $groups; do
-		[ $((tries += 1)) -le 40 ] || { signal_groups KILL $(with_descendants $groups); break; }
-		sleep 0.05
-	done
-}
-
-# tmux_end ends the command, all that it has started, and the server.
+# tmux_end ends the command and all that it has started, and the server. They get
+# HUP, and KILL if they outlast the grace time of shlib's family.sh.
 tmux_end() {
 	find_tmux
 	pid=$(line pid)
-	if [ -n "$pid" ]; then hang_up "$pid"; else "$tmux" -S socket kill-server; fi
+	# The subshell keeps family.sh's variables, and its exit, from the caller.
+	if [ -z "$pid" ] || ! (hang_up "$pid"); then
+		"$tmux" -S socket kill-server
+	fi
+}
+
+# hang_up PID fails if it found no process to end, or if one is left.
+hang_up() {
+	family_of "$1" || return
+	# The server's end hangs up on the command's own group, which must not get HUP twice.
+	if "$tmux" -S socket kill-server; then signal_family HUP "$1"; else signal_family HUP; fi
+	finish_family
 }

@@ -1,13 +1,13 @@
 # shellcheck shell=sh
-# Ends a command and the processes that it started, also those in other process
-# groups and sessions. They get SIGNAL, and KILL if they are there 2 s later.
-#
-# Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID
-# Exit status: 0 if all were ended, 3 if there were none, 1 if one is left.
+# Ends a command's family: the command and the processes that it started, also
+# those in other process groups and sessions. Call family_of, then signal_family,
+# then finish_family. The functions set global variables, and unset IFS.
 #
 # On Linux only the pauses start a process, so that the signal goes out even on
 # a host that is short of them.
-signal=$1 command=$2 supervisor=$3
+
+# Waits are counted in ticks of 50 ms: for a signal to work, and for KILL to.
+grace_ticks=40 kill_ticks=10
 
 # describe PID sets row to "PID:PARENT:GROUP:SESSION". It fails for a process
 # that is gone or a zombie.
@@ -21,7 +21,8 @@ describe() {
 	[ $# -ge 5 ] && [ "$2" != Z ]
 }
 
-# list_processes sets table to a row for each process of the host.
+# list_processes sets table to a row for each process of the host. It exits if
+# the host has no way to list them.
 list_processes() {
 	table=
 	if [ -r /proc/self/stat ]; then
@@ -76,12 +77,23 @@ any_alive() {
 	return 1
 }
 
-# BusyBox's kill knows no "--".
-send() {
-	for target in $targets; do kill -"$1" "$target"; done
+# family_of COMMAND_PID [SUPERVISOR_PID] finds the family, and fails if it is empty.
+# Whatever else the supervisor started belongs too, but not the supervisor itself.
+# Do this before any signal, since a child forgets a parent that has ended.
+family_of() {
+	known=" $* " supervisor=$2
+	find_family
 }
 
-# await_end TICKS waits up to that many twentieths of a second for all to end.
+# signal_family SIGNAL [GROUP] signals the family, except for that process group.
+signal_family() {
+	for target in $targets; do
+		# BusyBox's kill knows no "--".
+		[ "$target" = "-$2" ] || kill -"$1" "$target"
+	done
+}
+
+# await_end TICKS waits up to that many ticks for all to end.
 await_end() {
 	ticks=$1
 	while any_alive || find_family; do
@@ -90,14 +102,16 @@ await_end() {
 	done
 }
 
-known=" $command $supervisor "
-find_family || exit 3
-send "$signal"
-send CONT
-await_end 40 && exit 0
-for _ in 1 2 3; do
-	find_family || exit 0
-	send KILL
-	await_end 10 && exit 0
-done
-exit 1
+# finish_family gives the family time to end, and kills what is left. It fails if
+# a process survives that.
+finish_family() {
+	# A stopped process cannot act on its signal.
+	signal_family CONT
+	await_end $grace_ticks && return 0
+	for _ in 1 2 3; do
+		find_family || return 0
+		signal_family KILL
+		await_end $kill_ticks && return 0
+	done
+	return 1
+}

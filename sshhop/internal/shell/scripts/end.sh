@@ -1,0 +1,11 @@
+# shellcheck shell=sh
+# Ends a command and the processes that it started. It follows shlib's family.sh.
+#
+# Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID [if-running]
+# With if-running, the children of a command that is over are spared.
+# Exit status: 0 if all were ended, 3 if there were none, 1 if one is left.
+[ "$4" != if-running ] || kill -0 "$2" || exit 3
+family_of "$2" "$3" || exit 3
+signal_family "$1"
+finish_family
+exit

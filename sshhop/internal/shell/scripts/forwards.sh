@@ -1,0 +1,31 @@
+# shellcheck shell=sh
+# Frees the ports and sockets that an earlier connection's remote forwards still hold.
+
+# field PID PROC_NAME PS_NAME prints one fact about a process.
+field() {
+	sed -n "s/^$2:[[:space:]]*//p" "/proc/$1/status" || ps -o "$3=" -p "$1" | tr -d ' '
+}
+
+# end_server SUPERVISOR SERVER OWN_SERVER TICKS ends the sshd process of a dead
+# connection, and waits up to that many twentieths of a second for it. The pids are
+# trusted only while they are still child and parent.
+end_server() {
+	[ "$(field "$1" PPid ppid)" = "$2" ] && [ "$2" != "$3" ] || return 0
+	case $(field "$2" Name comm) in *sshd*) kill "$2" ;; *) return 0 ;; esac
+	ticks=$4
+	while [ $((ticks -= 1)) -ge 0 ] && kill -0 "$2"; do sleep 0.05; done
+}
+
+# remove_sockets PATH... removes those that nothing listens on. sshd leaves a
+# socket's file behind, and then cannot bind it again.
+remove_sockets() {
+	live=$(cat /proc/net/unix || netstat -an -f unix) || return 0
+	newline='
+'
+	for path; do
+		case $live$newline in
+		*" $path$newline"*) ;;
+		*) [ -S "$path" ] && rm -f -- "$path" ;;
+		esac
+	done
+}

@@ -1,0 +1,31 @@
+# shellcheck shell=sh
+# Job control for a shell that runs one command on a terminal. Without it the
+# command's process group is an orphan, whose Ctrl-Z the kernel drops, and an agent
+# that suspends itself waits for ever.
+#
+# Call dl_control_jobs, run the command, and call dl_job_returned $?. Define:
+#   dl_on_stop         called when the command has stopped; it resumes afterwards
+#   dl_on_exit STATUS  called when the command has ended; it must exit
+
+# dl_control_jobs hands the real stderr down as descriptor 3. HUP stays fatal: this
+# shell's death passes it on to the command.
+dl_control_jobs() {
+	exec 3>&2
+	set -m
+	# This hides the shell's own reports on the job. bash needs stderr to drive the terminal.
+	[ -n "$BASH_VERSION" ] || exec 2>/dev/null
+	trap : INT QUIT
+	# bash exits when its job dies of Ctrl-C, whatever the trap for INT says.
+	trap '[ -t 0 ] && dl_job_returned 130' EXIT
+}
+
+# dl_job_returned STATUS calls itself, because bash leaves a loop when a job stops.
+dl_job_returned() {
+	if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then
+		dl_on_stop
+		fg >/dev/null
+		dl_job_returned $?
+	fi
+	trap - EXIT
+	dl_on_exit "$1"
+}
