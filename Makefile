@@ -41,6 +41,7 @@ test-devpod:
 lint:
 	go vet ./...
 	golangci-lint run
+	shellcheck --shell=sh $$(find . -name '*.sh') .ci/api .ci/release .ci/run
 
 demo:
 	@go run ./testscripts/demo
