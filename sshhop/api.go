@@ -1,7 +1,8 @@
 // Package sshhop runs an argv on an SSH destination as if it were local.
 //
 // Start with [New], which resolves a [Destination], then call [Hop.Run] once for
-// each [Command]. The package knows nothing of agents or workspaces.
+// each [Command], and [Hop.Forward] for each [Forward].
+// The package knows nothing of agents or workspaces.
 package sshhop
 
 import (
@@ -25,6 +26,17 @@ type Destination struct {
 	ForwardAgent bool
 	// Local runs commands on this machine, in Options.Environ.
 	Local bool
+
+	// DialLimit bounds one attempt to connect, for a destination that may have to
+	// start first. Zero means the ssh config's ConnectTimeout or 10 seconds, and 5
+	// minutes with Stdio.
+	DialLimit time.Duration
+	// SerialDials keeps Reconnect from dialling again while an earlier try is still
+	// waiting, for a destination that queues its connections. Stdio implies it.
+	SerialDials bool
+	// EphemeralHostKey says that the host has a new key for each connection. Batch
+	// then leaves the check to the ssh config, rather than refusing an unknown key.
+	EphemeralHostKey bool
 }
 
 // Options says how a destination is reached.
@@ -47,7 +59,8 @@ type Options struct {
 	// Idle is how long a shared connection outlives its last command.
 	Idle time.Duration
 	// LocalForwards and RemoteForwards are spelt as for ssh's -L and -R. They
-	// are ready before the first command starts, and end with the Hop.
+	// are ready before the first command starts, and end with the Hop. No command
+	// starts without them; see [Hop.Forward] for one that comes and goes.
 	LocalForwards, RemoteForwards []string
 	// Step reports each step for -v, never with a variable's value. It may be nil.
 	Step func(string)
@@ -70,6 +83,7 @@ const (
 	StageProxy    = transport.StageProxy
 	StageHostKey  = transport.StageHostKey
 	StageLogin    = transport.StageLogin
+	StageForward  = transport.StageForward
 	StageDir      = transport.StageDir
 	StageNotFound = transport.StageNotFound
 	StageNoExec   = transport.StageNoExec

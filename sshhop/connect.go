@@ -15,8 +15,17 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// open returns a waiting shell, from the keeper if there can be one.
+// open returns a session for a command, with every forward up.
 func (h *Hop) open(ctx context.Context, req pool.Request) (*pool.Session, error) {
+	sh, err := h.session(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return h.withForwards(ctx, req, sh)
+}
+
+// session returns a waiting session, from the keeper if there can be one.
+func (h *Hop) session(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	for {
 		sh, err := h.openOnce(ctx, req)
 		if err == nil || req.Control || ctx.Err() != nil || !h.fallBack(err) {
@@ -88,7 +97,7 @@ func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
 	return tty.Ask(ctx, q)
 }
 
-// controlWait bounds an aside. Ending a command that resists takes about 4 s.
+// controlWait bounds a control script. Ending a command that resists takes about 4 s.
 const controlWait = 8 * time.Second
 
 // control runs a short script next to a command. The system's ssh cannot send
@@ -96,7 +105,7 @@ const controlWait = 8 * time.Second
 func (h *Hop) control(ctx context.Context, script string) (status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, controlWait)
 	defer cancel()
-	sh, err := h.open(ctx, pool.Request{Control: true})
+	sh, err := h.session(ctx, pool.Request{Control: true})
 	if err != nil {
 		return 0, err
 	}
@@ -115,6 +124,18 @@ func (h *Hop) explain(err error) error {
 		return transport.Fail(transport.StageShell, "cannot start a session on %s: %w", h.name(), err).
 			WithHint("run it again with -v to see each step")
 	}
+}
+
+func (h *Hop) latestLink() pool.LinkID {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.link
+}
+
+func (h *Hop) setLatestLink(link pool.LinkID) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.link = link
 }
 
 func (h *Hop) name() string {

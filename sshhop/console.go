@@ -81,7 +81,7 @@ func (c *console) takeInput() {
 		return
 	}
 	keys, stopReading := interruptible(m.cmd.Stdin)
-	if m.cmd.Resumable && m.hop.lost.PID != 0 {
+	if m.cmd.Resumable && m.hop.lastLost().PID != 0 {
 		c.keyboard.Discard() // these keys were typed while the link was down
 	}
 	_ = c.keyboard.Raw() // fails only once the terminal is gone

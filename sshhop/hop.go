@@ -3,35 +3,37 @@ package sshhop
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
 	"aid/sshhop/internal/shell"
-	"aid/sshhop/internal/transport"
 )
 
 // Hop is the way to one destination. It connects when a command needs it to,
-// and again if the link has dropped since. Run one command at a time on it.
+// and again if the link has dropped since. It is safe for concurrent use: several
+// commands may run at once, and forwards may start and end meanwhile.
 type Hop struct {
 	dest     Destination
 	opts     Options
 	route    *route.Route // nil for this machine
-	forwards []transport.Forward
-	own      *pool.Pool
+	own      *pool.Pool   // holds the connections unless a keeper does
+	forwards forwardList
+	// warned is set once the user has heard of a slow login.
+	warned atomic.Bool
 
-	mu            sync.Mutex
+	mu            sync.Mutex     // protects the fields below
 	keeper        *keeper.Client // nil unless the connection is shared
-	proxyTerminal bool
-	connected     bool
-
-	mayDial func(context.Context) error
-	// next is the shell that Connect opened, which the next command may use.
+	proxyTerminal bool           // a proxy is given the terminal
+	connected     bool           // some session has been opened
+	mayDial       func(context.Context) error
+	// next is the session that Connect opened, for the first command that asks for nextServes.
 	next       *pool.Session
 	nextServes pool.Request
-	// warned is set once the user has heard of a slow login.
-	warned bool
+	// link is the connection of the latest command.
+	link pool.LinkID
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
 }
@@ -51,7 +53,7 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 		}
 	}
 	h := &Hop{dest: dest, opts: opts}
-	if err := h.parseForwards(); err != nil {
+	if err := h.addRequiredForwards(ctx); err != nil {
 		return nil, err
 	}
 	if dest.Local {
@@ -63,6 +65,7 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 	h.route, err = route.Resolve(ctx, route.Spec{
 		Host: dest.Host, User: dest.User, Port: dest.Port, ConfigFile: dest.ConfigFile,
 		Stdio: dest.Stdio, ForwardAgent: dest.ForwardAgent,
+		DialLimit: dest.DialLimit, EphemeralHostKey: dest.EphemeralHostKey,
 		Transport: opts.Transport, Batch: opts.Batch, Environ: opts.Environ, RunDir: opts.RunDir,
 	})
 	if err != nil {
@@ -71,8 +74,7 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 	interval, count := h.route.Alive()
 	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	h.own = pool.New(settings)
-	// Forwards belong to a whole connection, so a launch with any takes its own.
-	if opts.Share && opts.RunDir != "" && h.route.Shareable() && len(h.forwards) == 0 {
+	if opts.Share && opts.RunDir != "" && h.route.Shareable() {
 		h.keeper = h.newKeeper(settings)
 	}
 	return h, nil
@@ -114,7 +116,7 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 	if h.dest.Local {
 		return Login{Shell: environ.Get(h.opts.Environ, "SHELL"), Path: environ.Get(h.opts.Environ, "PATH")}, nil
 	}
-	sh, err := h.open(ctx, pool.Request{FreshLogin: true})
+	sh, err := h.session(ctx, pool.Request{FreshLogin: true})
 	if err != nil {
 		return Login{}, err
 	}
@@ -126,6 +128,7 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 func (h *Hop) Close() {
 	h.keepNext(nil, pool.Request{})
 	h.own.Close()
+	h.forwards.close()
 }
 
 // Aliases lists the Host aliases of an ssh config, or of the user's own.

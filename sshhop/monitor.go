@@ -168,7 +168,7 @@ func (m *monitor) result() (int, error) {
 // that got through shows that nothing is missing.
 func (m *monitor) afterLoss(ctx context.Context) (int, error) {
 	m.drain(ctx, lastOutputWait)
-	m.hop.lost = m.process
+	m.hop.noteLost(m.process)
 	if m.cmd.TTY && len(m.notes) > 0 {
 		if note := <-m.notes; note.Kind == shell.Exit {
 			return note.Arg(0), nil

@@ -6,40 +6,74 @@ import (
 	"time"
 
 	"aid/sshhop/internal/pool"
+	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
+)
+
+const (
+	// The pause between Reconnect's tries doubles from the first to the last of these.
+	firstRetryAfter, lastRetryAfter = 250 * time.Millisecond, 2 * time.Second
+	// maxHostTries gives a host that answers time to let go of a port, or to finish booting.
+	maxHostTries = 10
 )
 
 // Connect logs in now, which Run would otherwise do. Its session serves the
 // next command if that agrees on having a pty.
 func (h *Hop) Connect(ctx context.Context, pty bool) error {
-	return h.prepare(ctx, pool.Request{Pty: pty})
+	return h.prepare(ctx, pool.Request{Pty: pty}, h.session)
 }
 
-func (h *Hop) prepare(ctx context.Context, req pool.Request) error {
+// prepare opens a session, and keeps it for the next command.
+func (h *Hop) prepare(ctx context.Context, req pool.Request, open func(context.Context, pool.Request) (*pool.Session, error)) error {
 	h.keepNext(nil, pool.Request{})
-	sh, err := h.open(ctx, req)
+	sh, err := open(ctx, req)
 	if err == nil {
 		h.keepNext(sh, pool.Request{Pty: req.Pty, Watch: req.Watch})
 	}
 	return err
 }
 
+// keepNext replaces the session that is kept for the next command.
 func (h *Hop) keepNext(sh *pool.Session, serves pool.Request) {
-	if h.next != nil {
-		_ = h.next.Close()
+	if old, _ := h.swapNext(sh, serves); old != nil {
+		_ = old.Close()
 	}
-	h.next, h.nextServes = sh, serves
 }
 
-// take returns a shell for a command.
+func (h *Hop) swapNext(sh *pool.Session, serves pool.Request) (*pool.Session, pool.Request) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	old, oldServes := h.next, h.nextServes
+	h.next, h.nextServes = sh, serves
+	return old, oldServes
+}
+
+// take is open, but uses the kept session if that fits. One that does not fit is
+// closed, since the server may allow no second one.
 func (h *Hop) take(ctx context.Context, req pool.Request) (*pool.Session, error) {
-	if sh := h.next; sh != nil && h.nextServes == req {
-		h.next = nil
-		return sh, nil
+	switch sh, serves := h.swapNext(nil, pool.Request{}); {
+	case sh == nil:
+	case serves == req:
+		return h.withForwards(ctx, req, sh)
+	default:
+		_ = sh.Close()
 	}
-	h.keepNext(nil, pool.Request{})
 	return h.open(ctx, req)
+}
+
+// noteLost records a command whose link dropped. The server process that ran it
+// may still hold the addresses of remote forwards.
+func (h *Hop) noteLost(process shell.Process) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lost = process
+}
+
+func (h *Hop) lastLost() shell.Process {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.lost
 }
 
 // GuardDials has check approve each new connection from now on. An *Error that
@@ -74,15 +108,12 @@ func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
 		t.Mute()
 		defer t.Discard()
 	}
-	// devpod queues its connections, so more tries at once would only slow it.
-	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: len(h.dest.Stdio) == 0}
-	hostTries := 10 // a host may be slow to let go of a port, or to finish booting
-	for wait := 250 * time.Millisecond; ; wait = min(2*wait, 2*time.Second) {
+	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: !h.dest.SerialDials && len(h.dest.Stdio) == 0}
+	hostTries := maxHostTries
+	for wait := firstRetryAfter; ; wait = min(2*wait, lastRetryAfter) {
 		due := time.After(wait)
-		err := h.startForwards(ctx, req)
-		if err == nil {
-			err = h.prepare(ctx, req)
-		}
+		h.forwards.stopStale()
+		err := h.prepare(ctx, req, h.open)
 		if stage := stageOf(err); (stage == transport.StageForward || stage == transport.StageShell) && hostTries > 0 {
 			hostTries--
 		} else if !Dropped(err) {

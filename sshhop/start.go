@@ -49,16 +49,13 @@ func (r *run) start(ctx context.Context) (*monitor, error) {
 // environment anew may cure. It returns the attempt that started the command.
 func (r *run) launch(ctx context.Context) (*attempt, error) {
 	req, claims := r.request(), true
-	if err := r.hop.startForwards(ctx, req); err != nil {
-		return nil, err
-	}
 	for {
 		sh, err := r.hop.take(ctx, req)
 		if err != nil {
 			return nil, err
 		}
 		r.hop.stepLogin(sh)
-		got := r.delivery(req).deliver(ctx, sh, claims && len(r.hop.forwards) == 0)
+		got := r.delivery(req).deliver(ctx, sh, claims)
 		switch {
 		case got.err != nil:
 			return nil, r.uncertain(got.err)
@@ -77,9 +74,8 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 // stepLogin reports that a session is ready, and any trouble with its login environment.
 func (h *Hop) stepLogin(sh *pool.Session) {
 	switch trouble := sh.Login.Trouble; {
-	case sh.Login.TimedOut && !h.warned:
+	case sh.Login.TimedOut && !h.warned.Swap(true):
 		// Unlike other trouble this comes and goes, and the environment with it.
-		h.warned = true
 		h.opts.Warn(trouble + " on " + h.name() + ", so their variables may be missing")
 	case trouble != "":
 		h.opts.Step(trouble)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"aid/sshhop"
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/terminal"
 )
@@ -26,6 +27,7 @@ const timeLimit = 3 * time.Minute
 var programs sandbox.Programs
 
 func TestMain(m *testing.M) {
+	sshhop.Helper() // a Hop in this process starts its keeper from this binary
 	for _, sig := range []os.Signal{syscall.SIGINT, syscall.SIGHUP} {
 		if signal.Ignored(sig) { // as under nohup; a handler keeps children from inheriting that
 			signal.Notify(make(chan os.Signal, 1), sig)

@@ -10,14 +10,14 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-// Listen opens the local end of f. Closing a socket's listener removes its file.
-func Listen(ctx context.Context, f transport.Forward) ([]net.Listener, error) {
-	listeners, err := listen(ctx, f.Listen)
+// Listen listens on this machine. Closing a socket's listener removes its file.
+func Listen(ctx context.Context, at transport.Endpoint) ([]net.Listener, error) {
+	listeners, err := listen(ctx, at)
 	if err != nil {
 		if errno, ok := errors.AsType[syscall.Errno](err); ok {
 			err = errno
 		}
-		_, address := Address(f.Listen)
+		_, address := Address(at)
 		return nil, transport.Fail(transport.StageForward, "cannot listen on %s: %w", address, err).
 			WithHint("free it, or choose another port or path")
 	}

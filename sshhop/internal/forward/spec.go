@@ -1,5 +1,5 @@
 // Package forward holds what both transports need for -L and -R: their
-// spelling, and the listening end on this machine.
+// spelling, the listening end on this machine, and the relay of connections.
 package forward
 
 import (

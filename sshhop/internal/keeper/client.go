@@ -66,9 +66,7 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 	}
 	s.peer.send(msgOpen, toBinary(openRequest{Request: req, Options: c.Options}))
 	for {
-		_ = s.peer.conn.SetReadDeadline(time.Now().Add(frozenAfter))
-		kind, body, err := s.peer.receive()
-		_ = s.peer.conn.SetReadDeadline(time.Time{})
+		kind, body, err := s.peer.receiveInTime()
 		if err != nil {
 			return info, fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}

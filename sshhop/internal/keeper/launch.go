@@ -21,7 +21,7 @@ type launch struct {
 
 	recipes chan *Recipe
 	answers chan *string // nil if the question could not be asked
-	shell   atomic.Pointer[pool.Session]
+	session atomic.Pointer[pool.Session]
 	goodbye bool // the launch closed its session in good order; read only after listen has returned
 }
 
@@ -39,7 +39,7 @@ func (l *launch) serve(ctx context.Context) {
 	}()
 
 	p := l.poolFor(req.Options)
-	stopBeating := l.beat()
+	stopBeating := l.peer.beat()
 	sh, err := p.Open(connected, req.Request, l.dial)
 	stopBeating()
 	if err != nil {
@@ -49,28 +49,13 @@ func (l *launch) serve(ctx context.Context) {
 	l.count(+1)
 	defer l.count(-1)
 	defer sh.Close()
-	l.shell.Store(sh)
+	l.session.Store(sh)
 	l.peer.send(msgOpened, encodeInfo(sh.Info))
 
 	watch := watchStart(sh)
 	go l.relay(sh, watch, req.Pty)
 	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Control {
 		l.endAbandoned(ctx, p, watch.started)
-	}
-}
-
-// beat tells a launch that has to wait that its keeper is at work, not frozen.
-func (l *launch) beat() (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	first := time.AfterFunc(beatEvery, func() {
-		for ctx.Err() == nil {
-			l.peer.send(msgBeat, nil)
-			time.Sleep(beatEvery)
-		}
-	})
-	return func() {
-		first.Stop()
-		cancel()
 	}
 }
 
@@ -88,7 +73,7 @@ func (l *launch) listen() {
 		case msgNoAnswer:
 			offer(l.answers, nil)
 		case msgResize:
-			if sh := l.shell.Load(); sh != nil {
+			if sh := l.session.Load(); sh != nil {
 				_ = sh.Resize(fromBinary[transport.Size](body)) // a lost link shows elsewhere
 			}
 		case msgGoodbye:
@@ -97,7 +82,8 @@ func (l *launch) listen() {
 	}
 }
 
-func offer[T *Recipe | *string](c chan<- T, value T) {
+// offer sends value unless c is full.
+func offer[T *Recipe | *string | bool](c chan<- T, value T) {
 	select {
 	case c <- value:
 	default:

@@ -142,7 +142,10 @@ func (s *server) handle(ctx context.Context, conn *net.UnixConn) {
 		return
 	}
 	defer conn.Close()
-	if op == opOpen && pipes.complete() {
+	switch {
+	case op == opForward:
+		s.serveForward(ctx, newPeer(conn))
+	case op == opOpen && pipes.complete():
 		(&launch{server: s, peer: newPeer(conn), pipes: pipes}).serve(ctx)
 	}
 }

@@ -8,6 +8,7 @@ package keeper
 
 import (
 	"bufio"
+	"context"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -30,8 +31,9 @@ import (
 // private to one Build: that is part of each socket's name, and a keeper serves
 // only a dl of its own. Only opRetire and its one-byte reply have to stay as they are.
 const (
-	opOpen   = 'o'
-	opRetire = 'r'
+	opOpen    = 'o'
+	opForward = 'f'
+	opRetire  = 'r'
 )
 
 // kind is the first byte of a message. A length and a body follow. The messages
@@ -46,11 +48,13 @@ const (
 	msgNoAnswer
 	msgResize // transport.Size, in binary
 	msgGoodbye
+	msgForward // forwardRequest
+	msgCheck   // asks whether a forward is current
 )
 
 // From the keeper.
 const (
-	msgOpened kind = iota + 'A' // pool.Info
+	msgOpened kind = iota + 'A' // pool.Info, or nothing for a forward
 	msgBeat
 	msgNeedRecipe
 	msgQuestion // transport.Question, in JSON
@@ -58,6 +62,8 @@ const (
 	msgExit     // the status, in one byte
 	msgFailure  // transport.Error, in JSON
 	msgLost
+	msgCurrent // an answer to msgCheck
+	msgRetired // the other answer
 )
 
 // A keeper that has been silent for frozenAfter, before the shell is open, is replaced.
@@ -106,6 +112,28 @@ func (p *peer) receive() (kind, []byte, error) {
 	return kind(head[0]), body, err
 }
 
+// receiveInTime is receive, but gives up on a keeper that is silent for frozenAfter.
+func (p *peer) receiveInTime() (kind, []byte, error) {
+	_ = p.conn.SetReadDeadline(time.Now().Add(frozenAfter))
+	defer p.conn.SetReadDeadline(time.Time{}) //nolint:errcheck // a closed socket shows at the next read
+	return p.receive()
+}
+
+// beat tells a launch that has to wait that its keeper is at work, not frozen.
+func (p *peer) beat() (stop func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	first := time.AfterFunc(beatEvery, func() {
+		for ctx.Err() == nil {
+			p.send(msgBeat, nil)
+			time.Sleep(beatEvery)
+		}
+	})
+	return func() {
+		first.Stop()
+		cancel()
+	}
+}
+
 func (p *peer) sendFailure(err error) {
 	if errors.Is(err, transport.ErrLost) {
 		p.send(msgLost, nil)
@@ -150,14 +178,32 @@ func fromJSON[T jsonBody](body []byte) (value T) {
 func encodeInfo(info pool.Info) []byte {
 	l := info.Login
 	return []byte(strings.Join(slices.Concat([]string{
-		string(info.Nonce), strconv.FormatBool(info.Reused),
+		string(info.Nonce), strconv.FormatBool(info.Reused), string(info.Link),
 		l.Shell, l.Path, l.ClaimDir, l.Trouble, strconv.FormatBool(l.TimedOut), strings.Join(l.Unset, " "),
 	}, l.Set), "\x00"))
 }
 
 func decodeInfo(body []byte) pool.Info {
 	f := strings.Split(string(body), "\x00")
-	return pool.Info{Nonce: shell.Nonce(f[0]), Reused: f[1] == "true", Login: shell.Login{
-		Shell: f[2], Path: f[3], ClaimDir: f[4], Trouble: f[5], TimedOut: f[6] == "true", Unset: strings.Fields(f[7]), Set: f[8:],
+	return pool.Info{Nonce: shell.Nonce(f[0]), Reused: f[1] == "true", Link: pool.LinkID(f[2]), Login: shell.Login{
+		Shell: f[3], Path: f[4], ClaimDir: f[5], Trouble: f[6], TimedOut: f[7] == "true", Unset: strings.Fields(f[8]), Set: f[9:],
 	}}
+}
+
+// encodeForward does the same, since JSON would alter a path that is not UTF-8.
+func encodeForward(req forwardRequest) []byte {
+	fields := []string{string(req.Link), strconv.FormatBool(req.Forward.Remote)}
+	for _, e := range []transport.Endpoint{req.Forward.Listen, req.Forward.Target} {
+		fields = append(fields, e.Host, strconv.Itoa(e.Port), e.Path)
+	}
+	return []byte(strings.Join(fields, "\x00"))
+}
+
+func decodeForward(body []byte) forwardRequest {
+	endpoint := func(f []string) transport.Endpoint {
+		port, _ := strconv.Atoi(f[1])
+		return transport.Endpoint{Host: f[0], Port: port, Path: f[2]}
+	}
+	f := strings.Split(string(body), "\x00")
+	return forwardRequest{pool.LinkID(f[0]), transport.Forward{Remote: f[1] == "true", Listen: endpoint(f[2:]), Target: endpoint(f[5:])}}
 }

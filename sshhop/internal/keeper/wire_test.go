@@ -34,6 +34,11 @@ func TestEveryFieldCrosses(t *testing.T) {
 			t.Errorf("sent %#v, got %#v", want, got)
 		}
 	}
+	var forward forwardRequest
+	fill(reflect.ValueOf(&forward).Elem(), "")
+	if got := decodeForward(encodeForward(forward)); got != forward {
+		t.Errorf("sent %+v, got %+v", forward, got)
+	}
 	var request openRequest
 	fill(reflect.ValueOf(&request).Elem(), "")
 	if got := fromBinary[openRequest](toBinary(request)); got != request {

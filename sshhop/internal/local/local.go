@@ -35,8 +35,8 @@ func (c *conn) Ping(context.Context) error { return nil }
 func (c *conn) Trusted() bool              { return true }
 func (c *conn) Done() <-chan struct{}      { return c.done }
 
-func (c *conn) Forward(context.Context, transport.Forward) error {
-	return errors.ErrUnsupported
+func (c *conn) Forward(context.Context, transport.Forward) (stop func(), err error) {
+	return nil, errors.ErrUnsupported
 }
 
 func (c *conn) Close() error {

@@ -3,16 +3,13 @@ package native
 import (
 	"context"
 	"io"
-	"net"
 	"sync"
 	"sync/atomic"
 
 	"golang.org/x/crypto/ssh"
 
-	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/hostkeys"
-	"aid/sshhop/internal/transport"
 )
 
 // conn is a logged-in connection.
@@ -25,9 +22,11 @@ type conn struct {
 	done    chan struct{}
 	pinging atomic.Bool
 
-	mu        sync.Mutex
-	closed    bool
-	listeners []net.Listener
+	forwards forward.Set
+	// lastCancel is closed once the host has confirmed the end of every remote forward so far.
+	lastCancel atomic.Pointer[chan struct{}]
+
+	mu sync.Mutex // allows one Close at a time
 }
 
 // handshake runs over the newest wire, and makes that the last hop.
@@ -74,78 +73,10 @@ func (c *conn) Ping(ctx context.Context) error {
 	})
 }
 
-func (c *conn) Forward(ctx context.Context, f transport.Forward) error {
-	if c.suspect {
-		return transport.Fail(transport.StageForward, "nothing is forwarded to a host whose key is wrong").
-			WithHint("mend the host's entry in known_hosts")
-	}
-	network, target := forward.Address(f.Target)
-	if f.Remote {
-		listener, err := detached(ctx, func() (net.Listener, error) { return c.client.Listen(forward.Address(f.Listen)) })
-		switch {
-		case err == nil:
-			go serve(listener, func() (net.Conn, error) { return new(net.Dialer).Dial(network, target) })
-			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case c.broken():
-			return transport.ErrLost
-		}
-		return forward.Refused(f)
-	}
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return transport.ErrLost
-	}
-	listeners, err := forward.Listen(ctx, f)
-	c.listeners = append(c.listeners, listeners...)
-	for _, listener := range listeners {
-		go serve(listener, func() (net.Conn, error) { return c.client.Dial(network, target) })
-	}
-	return err
-}
-
-func serve(listener net.Listener, dial func() (net.Conn, error)) {
-	accept.Each(listener.Accept, func(near net.Conn) {
-		go func() {
-			far, err := dial()
-			if err != nil {
-				_ = near.Close()
-				return
-			}
-			splice(near, far)
-		}()
-	})
-}
-
-// splice copies both ways, passing on each EOF, and then closes both ends.
-func splice(a, b io.ReadWriteCloser) {
-	done := make(chan struct{})
-	pass := func(to, from io.ReadWriteCloser) {
-		_, err := io.Copy(to, from)
-		if half, ok := to.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
-			_ = to.Close()
-		}
-	}
-	go func() {
-		pass(a, b)
-		close(done)
-	}()
-	pass(b, a)
-	<-done
-	_, _ = a.Close(), b.Close()
-}
-
 func (c *conn) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.closed = true
-	for _, listener := range c.listeners {
-		_ = listener.Close()
-	}
-	c.listeners = nil
+	c.forwards.Close()
 	for _, w := range c.wires {
 		_ = w.Close()
 		if w.proxy != nil {

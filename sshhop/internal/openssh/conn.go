@@ -10,7 +10,6 @@ import (
 	"slices"
 	"sync"
 	"syscall"
-	"time"
 
 	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/forward"
@@ -31,14 +30,15 @@ type conn struct {
 	control     *control
 
 	pulse  pulse.Pulse
-	echoMu sync.Mutex
+	echoMu sync.Mutex // protects echo
 	echo   transport.Session
 
+	forwards forward.Set
+
 	closing  sync.Once
-	mu       sync.Mutex
+	mu       sync.Mutex // protects closed and sessions
 	closed   bool
 	sessions map[*session]bool
-	forwards []transport.Forward
 }
 
 // client prepares an ssh that talks to the master. With no config and next to
@@ -87,59 +87,17 @@ func (c *conn) listen(echo transport.Session) {
 	}
 }
 
-func (c *conn) Forward(ctx context.Context, f transport.Forward) error {
-	if !f.Remote {
-		// ssh would trip over a stale socket, and be content with ::1 where 127.0.0.1 is taken.
-		listeners, err := forward.Listen(ctx, f)
-		if err != nil {
-			return err
-		}
-		for _, l := range listeners {
-			_ = l.Close()
-		}
-	}
-	if err := c.order(ctx, "forward", f); err != nil {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if _, err := c.control.check(); err != nil {
-			return err
-		}
-		return forward.Refused(f)
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.forwards = append(c.forwards, f)
-	if !f.Remote && f.Listen.Path != "" {
-		_ = os.Chmod(f.Listen.Path, 0o600) // a borrowed master has a mask of its own
-	}
-	return nil
-}
-
-func (c *conn) order(ctx context.Context, verb string, f transport.Forward) error {
-	return c.client(ctx, []string{"-O", verb, forward.Flag(f), forward.Spec(f)}).Run()
-}
-
 func (c *conn) Close() error {
 	c.closing.Do(func() {
 		c.mu.Lock()
 		c.closed = true
-		sessions, forwards := slices.Collect(maps.Keys(c.sessions)), c.forwards
+		sessions := slices.Collect(maps.Keys(c.sessions))
 		c.mu.Unlock()
 
 		for _, s := range sessions {
 			s.hangUp()
 		}
-		ctx, cancel := context.WithTimeout(context.Background(), time.Second)
-		defer cancel()
-		for _, f := range forwards {
-			if c.master == nil {
-				_ = c.order(ctx, "cancel", f) // the master answers without asking the host
-			}
-			if !f.Remote && f.Listen.Path != "" {
-				_ = os.Remove(f.Listen.Path)
-			}
-		}
+		c.forwards.Close()
 		c.control.close()
 		if c.master != nil {
 			c.master.Stop()

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"sync"
 	"time"
@@ -20,22 +21,27 @@ const (
 	pingWait = time.Second
 )
 
+// LinkID names a connection. It is random, so that no other pool takes it for one of its own.
+type LinkID string
+
 // link is a connection. Pool.mu guards the fields that change.
 type link struct {
+	id    LinkID
 	conn  transport.Conn
 	born  time.Time
 	close func()
 
-	used  int // slots reserved
-	open  int // slots that the server has granted
-	limit int // the most that it grants
+	used     int                 // slots reserved
+	open     int                 // slots that the server has granted
+	limit    int                 // the most that it grants
+	forwards []transport.Forward // running or starting
 	// retired means that it takes no new launch, and ends with its last one.
 	retired bool
 }
 
 // add takes in a new connection with one slot reserved. The caller holds mu.
 func (p *Pool) add(conn transport.Conn) *link {
-	l := &link{conn: conn, born: time.Now(), used: 1, limit: sessionsPerLink + 1}
+	l := &link{id: LinkID(rand.Text()), conn: conn, born: time.Now(), used: 1, limit: sessionsPerLink + 1}
 	l.close = sync.OnceFunc(func() {
 		_ = conn.Close()
 		p.mu.Lock()
@@ -55,6 +61,9 @@ func (l *link) room() int {
 	}
 	return min(l.limit, sessionsPerLink) - l.used
 }
+
+// idle reports whether l carries no session and no forward.
+func (l *link) idle() bool { return l.used == 0 && len(l.forwards) == 0 }
 
 func (l *link) ping(ctx context.Context, wait time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, wait)
@@ -98,7 +107,7 @@ func (p *Pool) retire(l *link) {
 	if p.probe != nil && p.probe.slot.link == l {
 		p.probe = nil // the host may have changed with its link
 	}
-	idle := l.used == 0
+	idle := l.idle()
 	p.notify()
 	p.mu.Unlock()
 	if idle {
@@ -106,10 +115,13 @@ func (p *Pool) retire(l *link) {
 	}
 }
 
-func (p *Pool) release(l *link) {
+func (p *Pool) releaseSlot(l *link) { p.release(l, func() { l.used-- }) }
+
+// release calls giveBack with mu held, and closes l if it is retired and now idle.
+func (p *Pool) release(l *link, giveBack func()) {
 	p.mu.Lock()
-	l.used--
-	idle := l.used == 0 && l.retired
+	giveBack()
+	idle := l.idle() && l.retired
 	p.notify()
 	p.mu.Unlock()
 	if idle {

@@ -68,7 +68,7 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 		}
 		s = o.start(l, o.req.Pty, pr)
 	}
-	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link)}}
+	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link), Link: s.link.id}}
 	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {
 		if err = o.await(ctx, pr.slot.link, pr.done); err == nil {
 			sh.Login = pr.login
@@ -102,7 +102,7 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 			pr = o.newProbe(l, o.req.Patient)
 			o.probe = pr
 		} else {
-			defer o.release(l)
+			defer o.releaseSlot(l)
 		}
 		o.mu.Unlock()
 	}

@@ -6,7 +6,6 @@
 package pool
 
 import (
-	"context"
 	"slices"
 	"sync"
 	"time"
@@ -56,6 +55,8 @@ type Info struct {
 	Login shell.Login
 	// Reused means that the connection and Login are older than the Request.
 	Reused bool
+	// Link names the connection, so that a forward can share it.
+	Link LinkID
 }
 
 // Pool is safe for concurrent use.
@@ -71,7 +72,6 @@ type Pool struct {
 	probe    *probe
 	lastUsed time.Time
 	renewal  *time.Timer
-	carrier  *link // the one with the forwards
 	closed   bool
 }
 
@@ -84,36 +84,7 @@ func New(opts Options) *Pool {
 	return &Pool{opts: opts, changed: make(chan struct{}), want: map[bool]int{}}
 }
 
-// Forward starts forwards on a connection, which must exist.
-func (p *Pool) Forward(ctx context.Context, forwards []transport.Forward) error {
-	p.mu.Lock()
-	i := slices.IndexFunc(p.links, func(l *link) bool { return !l.retired })
-	if i < 0 {
-		p.mu.Unlock()
-		return transport.ErrLost
-	}
-	l := p.links[i]
-	p.mu.Unlock()
-	for _, f := range forwards {
-		if err := l.conn.Forward(ctx, f); err != nil {
-			p.retire(l) // takes the earlier ones with it
-			return err
-		}
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.carrier = l
-	return nil
-}
-
-// Forwarding reports whether the forwards are still up.
-func (p *Pool) Forwarding() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.carrier != nil && !p.carrier.retired
-}
-
-// Retire closes each connection as soon as no command uses it.
+// Retire closes each connection as soon as no command or forward uses it.
 func (p *Pool) Retire() {
 	p.mu.Lock()
 	links := slices.Clone(p.links)

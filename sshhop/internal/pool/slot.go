@@ -39,7 +39,7 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 		running.Wait()
 	}
 	running.Go(func() {
-		defer p.release(l)
+		defer p.releaseSlot(l)
 		err := p.serve(ctx, s)
 		if errors.Is(err, transport.ErrFull) {
 			awaitRoom(ctx, rival)

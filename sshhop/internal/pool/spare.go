@@ -108,7 +108,7 @@ func (p *Pool) renew() {
 	p.renewal = nil
 	var surplus []*link
 	for i, l := range p.links {
-		if i > 0 && l.used == 0 && p.links[0].room() > 0 {
+		if i > 0 && l.idle() && p.links[0].room() > 0 {
 			surplus = append(surplus, l)
 		}
 	}

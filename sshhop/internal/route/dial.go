@@ -18,8 +18,11 @@ import (
 const (
 	defaultLimit  = 10 * time.Second
 	terminalLimit = 2 * time.Minute // a proxy may be asking questions that we cannot see
-	devpodLimit   = 5 * time.Minute // it may be starting a workspace
+	stdioLimit    = 5 * time.Minute // a program that serves SSH may be starting a workspace
 )
+
+// retryAfter is the pause between ConnectionAttempts, as in ssh.
+const retryAfter = time.Second
 
 // Dial connects and logs in, and starts the config's own forwards.
 func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
@@ -39,7 +42,7 @@ func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, 
 			return conn, err
 		}
 		select {
-		case <-time.After(time.Second):
+		case <-time.After(retryAfter):
 		case <-ctx.Done():
 			return nil, err
 		}
@@ -73,8 +76,11 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 }
 
 func (r *Route) limit(d transport.Dialing) time.Duration {
-	if len(r.Stdio) > 0 || isDevpod(r.Hosts[0]) {
-		return devpodLimit
+	if r.DialLimit > 0 {
+		return r.DialLimit
+	}
+	if len(r.Stdio) > 0 || proxyServesSSH(r.Hosts[0]) {
+		return stdioLimit
 	}
 	if d.ProxyTerminal {
 		return terminalLimit
@@ -88,7 +94,7 @@ func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *pr
 		return nil // it has made them itself
 	}
 	for _, f := range r.target().Forwards {
-		err := conn.Forward(ctx, f)
+		_, err := conn.Forward(ctx, f) // it lasts as long as the connection
 		failure, refused := errors.AsType[*transport.Error](err)
 		switch {
 		case err == nil:

@@ -25,7 +25,7 @@ func (r *Route) digest(env []string) string {
 	parts := slices.Concat([]string{r.SSH, r.WhySSH, fmt.Sprint(r.Batch)}, r.Stdio)
 	var files []string
 	for _, h := range r.Hosts {
-		parts = append(parts, h.Digest, h.Agent, h.ForwardAgent, h.ProxyCommand)
+		parts = append(parts, h.Digest, string(h.Strict), h.Agent, h.ForwardAgent, h.ProxyCommand)
 		parts = slices.Concat(parts, h.UserKnownHosts, h.GlobalKnownHosts)
 		if h.ForwardX11 {
 			parts = append(parts, environ.Get(env, "DISPLAY"))

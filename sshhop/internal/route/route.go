@@ -34,8 +34,11 @@ type Spec struct {
 	// Stdio is a program that serves SSH; ForwardAgent applies only to that.
 	Stdio        []string
 	ForwardAgent bool
-	Environ      []string
-	RunDir       string
+	// DialLimit and EphemeralHostKey are those of sshhop.Destination.
+	DialLimit        time.Duration
+	EphemeralHostKey bool
+	Environ          []string
+	RunDir           string
 }
 
 // Route is the resolved way to a destination. It is plain data with absolute
@@ -45,6 +48,8 @@ type Route struct {
 	Hosts []*sshconfig.Host
 	Stdio []string
 	Batch bool
+	// DialLimit bounds one attempt to connect, unless it is zero.
+	DialLimit time.Duration
 	// Dir is where children run.
 	Dir string
 	// SSH is the system's ssh if it may be used, and Args name the destination to it.
@@ -65,7 +70,7 @@ func Resolve(ctx context.Context, s Spec) (*Route, error) {
 			WithHint("use auto, native or openssh")
 	}
 	dir, _ := syscall.Getwd() // without one, relative paths find nothing
-	r := &Route{Stdio: s.Stdio, Batch: s.Batch, Dir: cmp.Or(dir, "/")}
+	r := &Route{Stdio: s.Stdio, Batch: s.Batch, DialLimit: s.DialLimit, Dir: cmp.Or(dir, "/")}
 	if len(s.Stdio) > 0 {
 		h := &sshconfig.Host{Alias: s.Host, HostName: s.Host, User: s.User, EscapeChar: "~"}
 		if s.ForwardAgent && !s.Batch {
@@ -117,7 +122,7 @@ func (r *Route) resolve(ctx context.Context, s Spec) error {
 		return err
 	}
 	if s.Batch {
-		r.restrict()
+		r.restrict(s.EphemeralHostKey)
 	}
 	return nil
 }
@@ -183,18 +188,25 @@ func listening(socket string) bool {
 }
 
 // restrict applies the rules of --batch.
-func (r *Route) restrict() {
+func (r *Route) restrict(ephemeralKey bool) {
 	for _, h := range r.Hosts {
 		h.ForwardAgent, h.ForwardX11, h.SendEnv, h.ConnectionAttempts = "", false, nil, 1
-		if !isDevpod(h) { // its key is made anew for each connection
+		if exempt := ephemeralKey && h == r.target() || proxyServesSSH(h) && recordsNoKey(h); !exempt {
 			h.Strict = sshconfig.StrictYes
 		}
 	}
 }
 
-func isDevpod(h *sshconfig.Host) bool {
-	program, args, _ := strings.Cut(h.ProxyCommand, " ssh ")
-	return strings.HasPrefix(filepath.Base(strings.Trim(program, `"'`)), "devpod") && strings.Contains(args, "--stdio")
+// proxyServesSSH reports whether h's ProxyCommand is itself the way into a
+// workspace, rather than a tunnel to an sshd. Such tools take the flag --stdio.
+// They may have to start the workspace first, and often have no lasting host key.
+func proxyServesSSH(h *sshconfig.Host) bool {
+	return slices.ContainsFunc(strings.Fields(h.ProxyCommand), func(word string) bool { return strings.Trim(word, `"'`) == "--stdio" })
+}
+
+// recordsNoKey reports whether the config throws away h's host key.
+func recordsNoKey(h *sshconfig.Host) bool {
+	return !slices.ContainsFunc(h.UserKnownHosts, func(file string) bool { return file != os.DevNull })
 }
 
 func (r *Route) target() *sshconfig.Host { return r.Hosts[len(r.Hosts)-1] }

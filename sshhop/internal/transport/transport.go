@@ -36,8 +36,10 @@ type Conn interface {
 	Open(ctx context.Context, pty bool) (Session, error)
 	// Ping returns nil as soon as anything is heard from the far end.
 	Ping(ctx context.Context) error
-	// Forward starts f, which lasts until Close.
-	Forward(ctx context.Context, f Forward) error
+	// Forward starts f, which lasts until stop or Close is called. stop frees
+	// this machine's end, closes the connections that f carries, and does not
+	// wait for the network.
+	Forward(ctx context.Context, f Forward) (stop func(), err error)
 	// Trusted reports whether the host keys that let this connection in are
 	// still on record. It is cheap while known_hosts is unchanged.
 	Trusted() bool

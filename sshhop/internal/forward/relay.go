@@ -1,0 +1,71 @@
+package forward
+
+import (
+	"context"
+	"io"
+	"net"
+
+	"aid/sshhop/internal/accept"
+	"aid/sshhop/internal/transport"
+)
+
+// Relay joins each connection that the listeners accept to one that dial makes.
+// cut closes those connections, and any that come later. Closing the listeners
+// is left to the caller, since for one on the host that takes a round trip.
+func Relay(dial func(context.Context) (net.Conn, error), listeners ...net.Listener) (cut func()) {
+	ctx, cut := context.WithCancel(context.Background())
+	join := func(near net.Conn) {
+		defer context.AfterFunc(ctx, func() { _ = near.Close() })()
+		far, err := dial(ctx)
+		if err != nil {
+			_ = near.Close()
+			return
+		}
+		defer context.AfterFunc(ctx, func() { _ = far.Close() })()
+		splice(near, far)
+	}
+	for _, listener := range listeners {
+		go accept.Each(listener.Accept, func(near net.Conn) { go join(near) })
+	}
+	return cut
+}
+
+// Serve listens on this machine, and relays each connection to one that dial
+// makes. stop frees the address and closes the connections.
+func Serve(ctx context.Context, at transport.Endpoint, dial func(context.Context) (net.Conn, error)) (stop func(), err error) {
+	listeners, err := Listen(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	cut := Relay(dial, listeners...)
+	return func() {
+		cut()
+		for _, listener := range listeners {
+			_ = listener.Close()
+		}
+	}, nil
+}
+
+// Dialer returns a function that connects to an address on this machine's side.
+func Dialer(to transport.Endpoint) func(context.Context) (net.Conn, error) {
+	network, address := Address(to)
+	return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) }
+}
+
+// splice copies both ways, passing on each EOF, and then closes both ends.
+func splice(a, b io.ReadWriteCloser) {
+	done := make(chan struct{})
+	pass := func(to, from io.ReadWriteCloser) {
+		_, err := io.Copy(to, from)
+		if half, ok := to.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
+			_ = to.Close()
+		}
+	}
+	go func() {
+		pass(a, b)
+		close(done)
+	}()
+	pass(b, a)
+	<-done
+	_, _ = a.Close(), b.Close()
+}
