@@ -14,8 +14,8 @@ type Watch struct {
 	atLogin []*Record
 	files   []string
 
-	mu      sync.Mutex
-	checked string // the files' stamp when they last held
+	mu      sync.Mutex // protects checked
+	checked string     // the files' stamp when the keys were last found in them
 }
 
 // NewWatch notes what is on record now.

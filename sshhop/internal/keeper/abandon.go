@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"time"
 
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
@@ -14,9 +13,6 @@ import (
 
 // Without a pty, nothing on the host notices that a dl was killed. So when a
 // launch hangs up without saying goodbye, its keeper ends the command.
-
-// abandonWait bounds the effort to end an abandoned command.
-const abandonWait = 30 * time.Second
 
 // startWatch passes on a session's stderr, and learns from the first note which
 // process the launch started. The launch itself may die before it gets that note.
@@ -82,9 +78,9 @@ func (s *server) endAbandoned(ctx context.Context, p *pool.Pool, started <-chan 
 		return conn, nil
 	}
 	for {
-		aside, err := p.Open(ctx, pool.Request{Control: true}, dial)
+		control, err := p.Open(ctx, pool.Request{Control: true}, dial)
 		if err == nil {
-			_, _ = aside.RunScript(ctx, process.End("HUP")) // nobody is left to tell
+			_, _ = control.RunScript(ctx, process.End("HUP")) // nobody is left to tell
 		}
 		if !errors.Is(err, transport.ErrFull) {
 			return

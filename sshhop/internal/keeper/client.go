@@ -137,9 +137,6 @@ func (s *session) Close() error {
 	return err
 }
 
-// retireWait bounds the wait for a keeper's exit.
-const retireWait = 3 * time.Second
-
 // Retire has the keeper on socket close its connections, each as soon as no
 // launch uses it. It returns how many launches still run.
 func Retire(ctx context.Context, socket string) (running int) {

@@ -90,7 +90,8 @@ func offer[T *Recipe | *string | bool](c chan<- T, value T) {
 	}
 }
 
-// relay reports the end only once all the output is in the pipes.
+// relay moves the streams of a session. It reports the end only
+// once all the output is in the pipes.
 func (l *launch) relay(sh *pool.Session, stderr *startWatch, pty bool) {
 	go func() {
 		transport.Copy(sh, &widening{file: l.pipes.stdin})
@@ -122,8 +123,7 @@ func copyToPipe(pipe *os.File, from io.Reader) {
 // dial connects with the launch's own settings, and leaves its questions to it.
 func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error) {
 	l.peer.send(msgNeedRecipe, nil)
-	// A launch that is suspended must not keep the others from dialling.
-	slow := time.AfterFunc(2*time.Second, asking)
+	slow := time.AfterFunc(recipeWait, asking)
 	defer slow.Stop()
 	var recipe *Recipe
 	select {

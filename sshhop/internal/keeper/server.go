@@ -44,6 +44,8 @@ func Main() {
 	os.Exit(0)
 }
 
+// server is a keeper. It runs until it has had no launch for the idle time, or
+// has neither a launch nor a connection.
 type server struct {
 	socket  string
 	arrived chan *net.UnixConn
@@ -52,10 +54,10 @@ type server struct {
 	// lastRecipe is how the latest connection was dialled.
 	lastRecipe atomic.Pointer[Recipe]
 
-	mu      sync.Mutex
+	mu      sync.Mutex // protects the fields below
 	pool    *pool.Pool // made with the first launch's options, which all share
 	idle    time.Duration
-	running int // launches that hold a shell
+	running int // launches that hold a session
 }
 
 func (s *server) serve(listener *net.UnixListener) {
@@ -78,7 +80,7 @@ func (s *server) serve(listener *net.UnixListener) {
 
 // loop returns when there is nothing left to keep.
 func (s *server) loop(ctx context.Context) {
-	expiry := time.After(time.Minute) // the first launch is already in the queue
+	expiry := time.After(firstLaunchWait)
 	var changed <-chan struct{}
 	for clients := 0; ; {
 		select {
@@ -126,7 +128,7 @@ func (s *server) poolFor(opts pool.Options) *pool.Pool {
 	return s.pool
 }
 
-// count returns how many launches hold a shell after a change.
+// count returns how many launches hold a session after a change.
 func (s *server) count(change int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()

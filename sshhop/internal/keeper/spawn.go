@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sys/unix"
@@ -23,7 +22,7 @@ const arg = "--internal-keeper"
 // wait for the keeper to come up.
 const listenerFD = 3
 
-// executable is this program's file as it was at the start, which Main sees to.
+// executable is this program's file as it was at the start; Main calls it first.
 // An upgrade may put another in its place at any time after that.
 var executable = sync.OnceValues(func() (path, build string) {
 	path, err := os.Executable()
@@ -50,10 +49,10 @@ func dial(socket string) (*net.UnixConn, error) {
 
 // lock guards the making and the removing of keepers' sockets.
 func lock(ctx context.Context, socket string) (unlock func(), err error) {
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	file := flock.New(filepath.Join(filepath.Dir(socket), "keeper.lock"))
-	_, err = file.TryLockContext(ctx, 2*time.Millisecond)
+	_, err = file.TryLockContext(ctx, lockEvery)
 	return func() { _ = file.Close() }, err
 }
 
@@ -118,8 +117,8 @@ func start(socket string) (*net.UnixConn, error) {
 	return conn, nil
 }
 
-// spawn gives the keeper nothing of its caller: no environment, directory,
-// stream or terminal.
+// spawn starts the keeper's process with nothing of its caller's: no environment,
+// directory, stream or terminal.
 func spawn(listener *net.UnixListener, socket string) error {
 	self, build := executable()
 	file, err := listener.File()
@@ -140,7 +139,7 @@ func spawn(listener *net.UnixListener, socket string) error {
 }
 
 // closeInherited lets go of the descriptors that the caller's shell left open,
-// such as a lock or a pipe whose reader waits for its end. Go's own are marked.
+// such as a lock or a pipe whose reader waits for its end. Go's own are close-on-exec.
 func closeInherited() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {

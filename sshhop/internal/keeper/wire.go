@@ -2,8 +2,9 @@
 // background dl that serves one destination on a unix socket, and leaves when
 // it has no connection left.
 //
-// It hands out waiting shells and moves their bytes. It never sees a launch's
-// script as anything but bytes, which is why none can get another's environment.
+// It hands out waiting sessions, moves their bytes and runs forwards. It never
+// sees a launch's script as anything but bytes, so none can get another's
+// environment.
 package keeper
 
 import (
@@ -66,9 +67,6 @@ const (
 	msgRetired // the other answer
 )
 
-// A keeper that has been silent for frozenAfter, before the shell is open, is replaced.
-const beatEvery, frozenAfter = 500 * time.Millisecond, 5 * time.Second
-
 type openRequest struct {
 	pool.Request
 	Options pool.Options
@@ -87,7 +85,7 @@ type Recipe struct {
 type peer struct {
 	conn *net.UnixConn
 	in   *bufio.Reader
-	mu   sync.Mutex
+	mu   sync.Mutex // keeps each message in one piece
 }
 
 func newPeer(conn *net.UnixConn) *peer {
@@ -174,7 +172,7 @@ func fromJSON[T jsonBody](body []byte) (value T) {
 	return value
 }
 
-// encodeInfo parts the fields with NUL, the one byte that no variable holds.
+// encodeInfo separates the fields with NUL, the one byte that no variable holds.
 func encodeInfo(info pool.Info) []byte {
 	l := info.Login
 	return []byte(strings.Join(slices.Concat([]string{

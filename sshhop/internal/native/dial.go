@@ -53,7 +53,7 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 			shell := cmp.Or(environ.Get(d.Environ, "SHELL"), "/bin/sh")
 			w, err = d.proxy([]string{shell, "-c", "exec " + h.ProxyCommand}, "the proxy command of "+h.Alias)
 			if err == nil && !d.ProxyTerminal {
-				d.User.Overhear(ctx, w.proxy.Said)
+				d.User.ShowLoginLink(ctx, w.proxy.Said)
 			}
 		default:
 			w, err = d.tcp(ctx, h)
@@ -162,7 +162,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 		BannerCallback: func(text string) error {
 			text = strings.TrimSpace(terminal.Text(text))
 			l.banner = text
-			d.User.Overhear(ctx, func() []string { return []string{text} })
+			d.User.ShowLoginLink(ctx, func() []string { return []string{text} })
 			return nil
 		},
 		AuthCallback: func(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) { return l.next(ctx, state) },
@@ -204,7 +204,7 @@ func hostKeyAlgorithms(h *sshconfig.Host) []string {
 	return append([]string{ssh.CertAlgoED25519v01, ssh.KeyAlgoED25519}, ssh.SupportedAlgorithms().HostKeys...)
 }
 
-// cause boils err down to what the user needs of it.
+// cause reduces err to the part that the user needs.
 func cause(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return context.Cause(ctx)

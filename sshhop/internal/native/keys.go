@@ -153,7 +153,7 @@ func (l *login) offer(ctx context.Context, id *identity) []ssh.Signer {
 	l.attempt(id.name)
 	return []ssh.Signer{&lazySigner{public, algorithms, func(data []byte, algorithm string) (*ssh.Signature, error) {
 		if id.inAgent != nil {
-			defer l.User.Errand()() // it may want a touch or a click
+			defer l.User.AwaitApproval()() // it may want a touch or a click
 			signature, err := sign(id.inAgent, data, algorithm)
 			if err != nil { // as for a key restricted with "ssh-add -h", which takes ssh's proof of the host
 				l.unable = "the agent would not sign"

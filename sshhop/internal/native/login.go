@@ -124,7 +124,7 @@ func (l *login) challenges(ctx context.Context, method string) ssh.AuthMethod {
 				return nil, err
 			}
 		}
-		context.AfterFunc(ctx, l.User.Errand()) // the server may now ring a phone
+		context.AfterFunc(ctx, l.User.AwaitApproval()) // the server may now ring a phone
 		return answers, nil
 	})
 }

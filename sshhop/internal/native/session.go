@@ -14,6 +14,9 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
+// disconnectWait is how long after its channels a connection may take to close.
+const disconnectWait = 100 * time.Millisecond
+
 // session is a raw channel: ssh.Session would wait for every reply in turn,
 // and misreports the end when one side stops early.
 type session struct {
@@ -53,7 +56,7 @@ func (c *conn) open(pty bool) (transport.Session, error) {
 		_, _ = channel.SendRequest("pty-req", false, ptyRequest())
 	}
 	ok, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{transport.Line}))
-	if ok || err != nil && !c.broken() { // a channel that closed at once has its say in Wait
+	if ok || err != nil && !c.broken() { // a channel that closed at once reports its status through Wait
 		return s, nil
 	}
 	_ = s.Close()
@@ -103,7 +106,7 @@ func (c *conn) outcome(requests <-chan *ssh.Request) (int, error) {
 		// After a disconnect message, channels close a moment before the wire does.
 		select {
 		case <-c.done:
-		case <-time.After(100 * time.Millisecond):
+		case <-time.After(disconnectWait):
 		}
 	}
 	if c.broken() {

@@ -25,7 +25,7 @@ type control struct {
 	socket net.Conn
 	pid    int
 
-	asking sync.Mutex
+	asking sync.Mutex // allows one check at a time
 	pids   chan int
 	done   chan struct{}
 }

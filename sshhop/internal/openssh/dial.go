@@ -18,6 +18,13 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
+const (
+	// A master that logs in is polled ever less often, from firstPoll to lastPoll.
+	firstPoll, lastPoll = time.Millisecond, 50 * time.Millisecond
+	// cancelWait bounds "ssh -O cancel", which the master answers without asking the host.
+	cancelWait = time.Second
+)
+
 // Dialer makes one connection.
 type Dialer struct {
 	transport.Dialing
@@ -81,14 +88,14 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 		return transport.Fail(transport.StageConfig, "cannot start ssh: %w", err).WithHint("reinstall OpenSSH's client")
 	}
 	if !d.ProxyTerminal {
-		d.User.Overhear(ctx, c.master.Said)
+		d.User.ShowLoginLink(ctx, c.master.Said)
 	}
 	for start := time.Now(); ; {
 		if c.control, err = dialControl(ctx, c.socket); err == nil {
 			break
 		}
 		select {
-		case <-time.After(min(time.Millisecond+time.Since(start)/100, 50*time.Millisecond)):
+		case <-time.After(min(firstPoll+time.Since(start)/100, lastPoll)):
 			continue
 		case <-c.master.Exited():
 		case <-ctx.Done():

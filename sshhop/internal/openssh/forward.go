@@ -6,14 +6,10 @@ import (
 	"encoding/hex"
 	"os"
 	"path/filepath"
-	"time"
 
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/transport"
 )
-
-// cancelWait bounds "ssh -O cancel", which the master answers without asking the host.
-const cancelWait = time.Second
 
 func (c *conn) Forward(ctx context.Context, f transport.Forward) (stop func(), err error) {
 	// A borrowed master outlives a killed dl. It must be left with the forward as

@@ -17,16 +17,16 @@ type Dial func(ctx context.Context, asking func()) (transport.Conn, error)
 
 // dialTurn lets one launch dial at a time, as sshd throttles new connections.
 type dialTurn struct {
-	unreachable error // spares each waiting launch the same wait
+	unreachable error // a network failure, which the waiting launches share rather than repeat
 }
 
-// reserve returns a connection with a slot set aside.
+// reserve returns a link on which it has reserved a slot. It waits for room or
+// for the turn to dial, whichever comes first.
 func (o *opening) reserve(ctx context.Context) (*link, error) {
 	var awaited *dialTurn
-	// Another aside is soon over, which beats a new login.
 	var patience <-chan time.Time
 	if o.req.Control {
-		patience = time.After(time.Second)
+		patience = time.After(controlPatience)
 	}
 	for {
 		o.mu.Lock()
@@ -69,6 +69,7 @@ func (o *opening) fits(l *link) bool {
 	return l.room() > 0
 }
 
+// connect dials, and passes the turn on when the dial ends or asks a question.
 func (o *opening) connect(ctx context.Context, turn *dialTurn) (*link, error) {
 	yield := func() {
 		if o.dialing == turn {
@@ -106,7 +107,6 @@ func (o *opening) connect(ctx context.Context, turn *dialTurn) (*link, error) {
 // eagerly adds a try every so often, because one that began while the network
 // was away may not notice its return. The first to ask, succeed or fail decides.
 func (dial Dial) eagerly(ctx context.Context, asking func()) (transport.Conn, error) {
-	const every = 1500 * time.Millisecond
 	type result struct {
 		conn transport.Conn
 		err  error
@@ -119,21 +119,21 @@ func (dial Dial) eagerly(ctx context.Context, asking func()) (transport.Conn, er
 	race, endRace := context.WithCancel(ctx)
 	defer tries.Wait()
 	defer endRace()
-	tick := time.NewTicker(every)
+	tick := time.NewTicker(redialEvery)
 	defer tick.Stop()
 	for id := int64(1); ; id++ {
 		if leader.Load() == 0 {
 			tries.Go(func() {
 				try, cancel := context.WithCancel(ctx)
 				defer cancel()
-				spare := context.AfterFunc(race, cancel)
+				stopCancel := context.AfterFunc(race, cancel)
 				leads := func() bool { return leader.CompareAndSwap(0, id) || leader.Load() == id }
 				conn, err := dial(try, func() {
 					if !leads() {
 						cancel()
 						return
 					}
-					spare()
+					stopCancel()
 					endRace()
 					asking()
 				})

@@ -14,10 +14,7 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// startWait bounds the time from asking for a session to its sh being ready.
-const startWait = 10 * time.Second
-
-const shellHint = "make the host's shell start-up files do nothing interactive when they run a command, as for ssh HOST true"
+const startUpHint = "make the host's shell start-up files do nothing interactive when they run a command, as for ssh HOST true"
 
 // greet waits until transport.Line runs, and starts the supervisor. The user's start-up files come first,
 // and one may prompt or exec another shell. Typing Line answers the first and
@@ -27,7 +24,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 		noise []byte
 		ready bool
 	}
-	var typing sync.Mutex // no nudge may follow the supervisor
+	var typing sync.Mutex // protects greeted, so that Line is never typed after the supervisor
 	greeted := false
 	read := make(chan result, 1)
 	go func() {
@@ -54,8 +51,8 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 		read <- result{noise, ready}
 	}()
 
-	nudge := time.NewTicker(time.Second)
-	defer nudge.Stop()
+	retype := time.NewTicker(retypeEvery)
+	defer retype.Stop()
 	for {
 		select {
 		case r := <-read:
@@ -71,8 +68,8 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 					WithHint("add -T, or allow it with PermitTTY and in authorized_keys there")
 			}
 			return transport.Fail(transport.StageShell, "the login shell ended with status %d before the launch%s", status, lastLine(r.noise)).
-				WithHint(shellHint)
-		case <-nudge.C:
+				WithHint(startUpHint)
+		case <-retype.C:
 			typing.Lock()
 			if !greeted {
 				// The spaces are for a prompt that takes a single key.
@@ -81,7 +78,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 			typing.Unlock()
 		case <-ctx.Done():
 			return transport.Fail(transport.StageShell, "the login shell did not start the launch within %v", startWait).
-				WithHint(shellHint)
+				WithHint(startUpHint)
 		}
 	}
 }

@@ -10,21 +10,13 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-const (
-	// sessionsPerLink leaves two of sshd's ten for asides and for pings.
-	sessionsPerLink = 8
-	// maxLinkAge bounds how long a login counts, since the host may withdraw it.
-	maxLinkAge = 8 * time.Hour
-	// Patience is how long a launch waits before it asks whether the link is alive.
-	Patience = 800 * time.Millisecond
-	// pingWait is how long it then waits for the answer.
-	pingWait = time.Second
-)
+// sessionsPerLink leaves two of sshd's ten for control sessions and for pings.
+const sessionsPerLink = 8
 
 // LinkID names a connection. It is random, so that no other pool takes it for one of its own.
 type LinkID string
 
-// link is a connection. Pool.mu guards the fields that change.
+// link is a connection. Pool.mu protects the fields that change.
 type link struct {
 	id    LinkID
 	conn  transport.Conn
@@ -73,7 +65,8 @@ func (l *link) ping(ctx context.Context, wait time.Duration) bool {
 
 func (l *link) ended() bool { return isClosed(l.conn.Done()) }
 
-// keepAlive counts misses rather than time, so that a suspended dl keeps its link.
+// keepAlive pings l, and closes it after too many misses. It counts misses
+// rather than time, so that a suspended dl keeps its link.
 func (p *Pool) keepAlive(l *link) {
 	tick := time.NewTicker(p.opts.AliveInterval)
 	defer tick.Stop()
@@ -100,6 +93,7 @@ func (p *Pool) answers(ctx context.Context, l *link) bool {
 	return false
 }
 
+// retire keeps new launches off l, and closes it now if it is idle.
 func (p *Pool) retire(l *link) {
 	p.mu.Lock()
 	l.retired = true
@@ -129,7 +123,7 @@ func (p *Pool) release(l *link, giveBack func()) {
 	}
 }
 
-// age goes by the wall clock, since the other one stops while a laptop sleeps.
+// age is the time since then by the wall clock, as the monotonic one stops while a laptop sleeps.
 func age(since time.Time) time.Duration { return time.Since(since.Round(0)) }
 
 func isClosed(c <-chan struct{}) bool {

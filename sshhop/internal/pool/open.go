@@ -21,7 +21,7 @@ type opening struct {
 	began time.Time
 }
 
-// Open returns a waiting shell. It calls dial if no connection has room.
+// Open returns a waiting session. It calls dial if no connection has room.
 func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Session, error) {
 	o := &opening{Pool: p, req: req, dial: dial, began: time.Now()}
 	if !req.Control {
@@ -34,7 +34,7 @@ func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Session, erro
 	}
 }
 
-// review retires whatever this launch must not reuse.
+// review drops the probe, spares and links that this launch must not reuse.
 func (o *opening) review(ctx context.Context) {
 	o.mu.Lock()
 	if o.req.FreshLogin || o.probe != nil && age(o.probe.born) > maxLoginAge {
@@ -112,8 +112,8 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 
 func (o *opening) reuses(l *link) bool { return l.born.Before(o.began) }
 
-// await waits for a step that depends on l. A link that has had time to die
-// unnoticed is asked for a sign of life, and its failure is worth another try.
+// await waits for a step that depends on l. A kept link may have died unnoticed,
+// so it is pinged if the step is slow, and its failure gives errAgain.
 func (o *opening) await(ctx context.Context, l *link, step *outcome) error {
 	var doubt <-chan time.Time
 	if o.reuses(l) && !o.req.Control && !isClosed(step.known) {

@@ -1,8 +1,23 @@
-// Package pool turns connections to one destination into shells that wait for
-// a launch. It opens as many connections as the server's session limit calls
-// for, notices the ones that die, and can keep shells started ahead of time.
+// Package pool turns connections to one destination into sessions in which an sh
+// waits for a script. A dl that shares nothing has a Pool of its own, and the
+// keeper is a Pool behind a socket.
 //
-// A dl that shares nothing has a Pool of its own. The keeper is a Pool behind a socket.
+// A connection is called a link, and goes through these steps:
+//
+//  1. Open dials one when no link has room. Launches take turns to dial.
+//  2. It carries up to eight launches, or fewer once the server has refused a
+//     session, and any number of forwards.
+//  3. It is retired when it misses a ping, grows old, is left over from a burst
+//     or loses its host key's trust, or on request. It then takes no new launch,
+//     but what runs on it goes on, since the network may only be slow.
+//  4. It is closed when it is retired and idle, when its keepalives go
+//     unanswered, or with the Pool.
+//
+// A session's place on a link is called a slot. A slot is reserved, then opened
+// on the server, then ready once its sh waits; closing it gives the place back.
+// A spare is a slot that is started ahead of a launch. A probe is a slot that
+// reads the login environment, which launches share for up to a minute. With
+// Options.WarmFor, both are renewed for as long as launches keep coming.
 package pool
 
 import (
@@ -25,7 +40,7 @@ type Options struct {
 	AliveCount    int64
 }
 
-// Request says what a shell is wanted for.
+// Request says what a session is wanted for.
 type Request struct {
 	Pty bool
 	// Control is for a short script about a running command. It needs no login
@@ -37,13 +52,13 @@ type Request struct {
 	FreshLogin bool
 	// Patient gives slow start-up files longer in that probe.
 	Patient bool
-	// Watch ends the shell within seconds of the link falling silent.
+	// Watch ends the session within seconds of the link falling silent.
 	Watch bool
 	// Eager dials again while an earlier try is still waiting.
 	Eager bool
 }
 
-// Session is a session in which an sh waits for one script.
+// Session is an SSH session in which an sh waits for one script.
 type Session struct {
 	transport.Session
 	Info
@@ -59,26 +74,27 @@ type Info struct {
 	Link LinkID
 }
 
-// Pool is safe for concurrent use.
+// Pool holds the connections to one destination. It is safe for concurrent use.
 type Pool struct {
 	opts Options
 
+	// mu protects the fields below, and those fields of each link that change.
 	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced when there is news for a waiter
+	changed  chan struct{} // closed and replaced whenever a waiter should look again
 	links    []*link
-	dialing  *dialTurn
+	dialing  *dialTurn // the dial under way, or nil
 	spares   []*slot
-	want     map[bool]int // spares, by whether they have a pty
-	probe    *probe
+	want     map[bool]int // how many spares to keep, by whether they have a pty
+	probe    *probe       // the latest reading of the login environment, or nil
 	lastUsed time.Time
-	renewal  *time.Timer
+	renewal  *time.Timer // runs renew; nil if that is not due
 	closed   bool
 }
 
 // New returns a Pool with no connection yet.
 func New(opts Options) *Pool {
 	if opts.AliveInterval == 0 {
-		opts.AliveInterval, opts.AliveCount = 15*time.Second, 3
+		opts.AliveInterval, opts.AliveCount = defaultAliveInterval, defaultAliveCount
 	}
 	opts.AliveCount = max(opts.AliveCount, 1)
 	return &Pool{opts: opts, changed: make(chan struct{}), want: map[bool]int{}}
@@ -106,6 +122,9 @@ func (p *Pool) Empty() (bool, <-chan struct{}) {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true
+	if p.renewal != nil {
+		p.renewal.Stop()
+	}
 	links := slices.Clone(p.links)
 	p.mu.Unlock()
 	for _, l := range links {

@@ -10,16 +10,6 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-const (
-	// maxLoginAge bounds how long an edited start-up file goes unnoticed.
-	maxLoginAge = time.Minute
-
-	probeWait        = 3 * time.Second
-	patientProbeWait = 10 * time.Second
-	// fallbackWait is for the ways that are tried after the first.
-	fallbackWait = 2 * time.Second
-)
-
 // probe is one reading of the login environment, which launches share.
 type probe struct {
 	slot  *slot
@@ -28,7 +18,7 @@ type probe struct {
 	login shell.Login
 }
 
-// newProbe uses a slot that is reserved on l.
+// newProbe starts a probe in a slot that is reserved on l.
 func (p *Pool) newProbe(l *link, patient bool) *probe {
 	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome()}
 	wait := probeWait

@@ -25,8 +25,8 @@ type slot struct {
 	close func()
 }
 
-// start fills a reserved slot in the background. If the server refuses it, the
-// room that rival takes up is worth waiting for.
+// start fills a reserved slot in the background. If the server refuses the session,
+// it tries once more after the probe rival, if any, has given up its own.
 func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &slot{
@@ -102,7 +102,7 @@ func awaitRoom(ctx context.Context, rival *probe) {
 		}
 	}
 	select {
-	case <-time.After(100 * time.Millisecond):
+	case <-time.After(freeWait):
 	case <-ctx.Done():
 	}
 }
@@ -113,7 +113,8 @@ func (p *Pool) countOpen(l *link, change int) {
 	l.open += change
 }
 
-// learnLimit takes a refusal to mean that l is full, unless it was empty.
+// learnLimit lowers the limit of l to the sessions that it had when the server
+// refused another. A second refusal on an empty link means that none is allowed.
 func (p *Pool) learnLimit(l *link) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -137,17 +138,16 @@ func (s *slot) Close() error {
 	return nil
 }
 
-// watch closes s if its link is silent for nine seconds at most.
+// watch closes s within nine seconds of its link falling silent.
 func (p *Pool) watch(s *slot) {
-	const every, misses = time.Second, 7
-	tick := time.NewTicker(every)
+	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
-	for missed := 0; missed < misses; {
+	for missed := 0; missed < watchMisses; {
 		select {
 		case <-s.ended.known:
 			return
 		case <-tick.C:
-			if missed++; s.link.ping(context.Background(), every) {
+			if missed++; s.link.ping(context.Background(), watchEvery) {
 				missed = 0
 			}
 		}

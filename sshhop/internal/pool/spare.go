@@ -5,15 +5,9 @@ import (
 	"time"
 )
 
-const (
-	// maxSpares of each kind cover launches that follow each other faster than
-	// a session can be opened, which takes two round trips.
-	maxSpares = 3
-	// refillAfter keeps the server's forking out of the way of a short launch.
-	refillAfter = 30 * time.Millisecond
-	// renewAfter replaces the login and the spares before they are too old to use.
-	renewAfter = maxLoginAge - 15*time.Second
-)
+// maxSpares of each kind cover launches that follow each other faster than a
+// session can be opened, which takes two round trips.
+const maxSpares = 3
 
 // takeSpare returns the oldest spare that fits, which may still be starting.
 func (p *Pool) takeSpare(req Request) *slot {
@@ -42,7 +36,8 @@ func (p *Pool) dropSpares(match func(*slot) bool) {
 	})
 }
 
-// handOut sets going what follows from a launch taking s.
+// handOut starts the background work for a launch that has taken s: watching
+// its link, and replacing the spare.
 func (p *Pool) handOut(s *slot, req Request) {
 	if req.Watch {
 		go p.watch(s)
@@ -59,7 +54,7 @@ func (p *Pool) handOut(s *slot, req Request) {
 	go func() {
 		select {
 		case <-s.ended.known:
-			time.Sleep(2 * time.Millisecond) // its dl has yet to exit
+			time.Sleep(exitWait)
 		case <-time.After(refillAfter):
 		}
 		p.refill()
@@ -101,8 +96,8 @@ func (p *Pool) refill() {
 	}
 }
 
-// renew has a launch after a pause find everything ready, for as long as
-// launches keep coming. It also closes the connections that a burst left over.
+// renew replaces the probe and the spares, so that a launch after a pause finds
+// them fresh. It also closes the connections that a burst left over.
 func (p *Pool) renew() {
 	p.mu.Lock()
 	p.renewal = nil

@@ -52,11 +52,11 @@ func (u *User) answer(ctx context.Context, conn net.Conn) {
 	if q.Kind == transport.Notice {
 		// ssh wants a security key touched, and ends the helper once it has been.
 		u.Tell(ctx, q.Text)
-		defer u.Errand()()
+		defer u.AwaitApproval()()
 		_, _ = conn.Read(make([]byte, 1))
 	} else if answer, err := u.Ask(ctx, q.Kind, q.Text); err == nil {
 		if strings.HasPrefix(q.Text, "(") { // a question of the server's, which may now ring a phone
-			context.AfterFunc(ctx, u.Errand())
+			context.AfterFunc(ctx, u.AwaitApproval())
 		}
 		_, _ = fmt.Fprintln(conn, answer)
 	}

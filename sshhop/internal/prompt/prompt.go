@@ -16,15 +16,19 @@ import (
 // ErrNobody is the answer to every question when nobody can be asked.
 var ErrNobody = errors.New("nobody can be asked")
 
-// errandTime is how long the user gets for approving a login somewhere else.
-const errandTime = time.Minute
+const (
+	// approvalWait is how long the user gets for approving a login somewhere else.
+	approvalWait = time.Minute
+	// stallAfter is how long a login may take before a link that it gave is shown.
+	stallAfter = time.Second
+)
 
 // User is the person behind one attempt to connect.
 type User struct {
 	ask   transport.Asker
 	quiet bool
 
-	mu      sync.Mutex
+	mu      sync.Mutex // protects the dial's time limit below, which stops while waiting > 0
 	clock   *time.Timer
 	left    time.Duration
 	since   time.Time
@@ -63,23 +67,23 @@ func (u *User) Tell(ctx context.Context, text string) {
 	}
 }
 
-// Errand stops the clock until done is called, or for a minute, while the user
+// AwaitApproval stops the clock until done is called, or for a minute, while the user
 // may be busy with a phone, a browser or a security key.
-func (u *User) Errand() (done func()) {
+func (u *User) AwaitApproval() (done func()) {
 	if !u.Present() {
 		return func() {}
 	}
 	resume := u.pause()
-	timer := time.AfterFunc(errandTime, resume)
+	timer := time.AfterFunc(approvalWait, resume)
 	return func() {
 		timer.Stop()
 		resume()
 	}
 }
 
-// Overhear follows what a server or proxy has said, while ctx lasts. That is
+// ShowLoginLink watches what a server or proxy has said, while ctx lasts. That is
 // kept from the user, unless the login stalls after it has given them a link to open.
-func (u *User) Overhear(ctx context.Context, said func() []string) {
+func (u *User) ShowLoginLink(ctx context.Context, said func() []string) {
 	if !u.Present() {
 		return
 	}
@@ -88,11 +92,11 @@ func (u *User) Overhear(ctx context.Context, said func() []string) {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(time.Second):
+			case <-time.After(stallAfter):
 			}
 			if text := strings.Join(said(), "\n"); strings.Contains(text, "https://") {
 				u.Tell(ctx, text)
-				context.AfterFunc(ctx, u.Errand())
+				context.AfterFunc(ctx, u.AwaitApproval())
 				return
 			}
 		}

@@ -40,7 +40,7 @@ func TestLinkToOpenIsShownAndWaitedFor(t *testing.T) {
 				return "", nil
 			}, false)
 			defer end()
-			user.Overhear(ctx, func() []string { return []string{said} })
+			user.ShowLoginLink(ctx, func() []string { return []string{said} })
 			<-ctx.Done()
 			if took := time.Since(start); took != want || (len(told) == 1) != (said != "welcome") {
 				t.Errorf("after %q the attempt took %v, with %d notices", said, took, len(told))

@@ -8,7 +8,7 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-// Pulse is ready for use as its zero value.
+// Pulse wakes the pings that wait on one connection. Its zero value is ready for use.
 type Pulse struct{ next atomic.Pointer[chan struct{}] }
 
 // Beat notes that the far end was heard. It is cheap when nobody waits.

@@ -7,6 +7,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"aid/sshhop/internal/sshconfig"
+	"aid/sshhop/internal/transport"
 )
 
 func TestMain(m *testing.M) {
@@ -115,6 +119,30 @@ func TestEscape(t *testing.T) {
 	for value, want := range map[string]byte{"~": '~', "^]": 0x1d, `\`: '\\', "none": 0} {
 		if ch, ok := resolve(t, spec(t, "EscapeChar "+value)).Escape(); ch != want || ok != (want != 0) {
 			t.Errorf("EscapeChar %s gives %q, %v", value, ch, ok)
+		}
+	}
+}
+
+func TestWhatADestinationNeeds(t *testing.T) {
+	const lax, keeps = "StrictHostKeyChecking no\n", "UserKnownHostsFile /nowhere/known_hosts\n"
+	for _, c := range []struct {
+		config    string
+		ephemeral bool
+		asked     time.Duration
+		limit     time.Duration
+		strict    sshconfig.Strictness
+	}{
+		{lax, false, 0, defaultLimit, sshconfig.StrictYes},
+		{lax, true, time.Hour, time.Hour, sshconfig.StrictNo},
+		{lax + "ProxyCommand nc %h %p", false, 0, defaultLimit, sshconfig.StrictYes},
+		{lax + `ProxyCommand "/opt/any tool" ssh --stdio proj`, false, 0, stdioLimit, sshconfig.StrictNo},
+		{lax + keeps + "ProxyCommand tool ssh --stdio proj", false, 0, stdioLimit, sshconfig.StrictYes},
+	} {
+		s := spec(t, c.config)
+		s.Batch, s.EphemeralHostKey, s.DialLimit = true, c.ephemeral, c.asked
+		r := resolve(t, s)
+		if limit, strict := r.limit(transport.Dialing{}), r.target().Strict; limit != c.limit || strict != c.strict {
+			t.Errorf("%+v: the limit is %v, and StrictHostKeyChecking is %s", c, limit, strict)
 		}
 	}
 }

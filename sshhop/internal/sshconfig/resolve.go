@@ -83,11 +83,18 @@ func (r *Resolver) settings(ctx context.Context, q Query) (string, error) {
 	return text, err
 }
 
+const (
+	// resolveLimit bounds "ssh -G". It is long since a "Match exec" may be signing the user in.
+	resolveLimit, batchResolveLimit = time.Minute, 10 * time.Second
+	// pipeWait bounds the wait for a child of that ssh which still holds its output.
+	pipeWait = 100 * time.Millisecond
+)
+
 // askSSH runs "ssh -G", and also returns the files that it read.
 func (r *Resolver) askSSH(ctx context.Context, q Query) (text string, files []string, err error) {
-	limit := time.Minute // "Match exec" may be signing the user in
+	limit := resolveLimit
 	if r.Batch {
-		limit = 10 * time.Second
+		limit = batchResolveLimit
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
@@ -96,7 +103,7 @@ func (r *Resolver) askSSH(ctx context.Context, q Query) (text string, files []st
 	cmd := exec.CommandContext(ctx, r.SSH, append([]string{"-v", "-G", "-T"}, q.Args(r.File)...)...)
 	cmd.Env = append([]string{}, r.Environ...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = 100 * time.Millisecond
+	cmd.WaitDelay = pipeWait
 	if r.Batch {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -2,7 +2,7 @@ package transport
 
 import "context"
 
-// Dialing is what the launch that needs a connection lends to its making.
+// Dialing is what the launch that needs a connection provides for the dial.
 // The connection outlives both this and the context of the dial.
 type Dialing struct {
 	// Environ is the whole environment of proxies and of the system's ssh.

@@ -1,4 +1,4 @@
-// Package transport is the seam between the ways of reaching a host and
+// Package transport is the interface between the ways of reaching a host and
 // everything that dl does once it is there. A transport only ever runs Line,
 // so the launch protocol above it is the same over all of them.
 package transport

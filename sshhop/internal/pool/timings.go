@@ -1,0 +1,56 @@
+package pool
+
+import "time"
+
+// Dialling.
+const (
+	// redialEvery is how often an Eager request adds a try.
+	redialEvery = 1500 * time.Millisecond
+	// controlPatience is how long a control session waits for room before it dials.
+	// Another control session is soon over, and that beats a new login.
+	controlPatience = time.Second
+)
+
+// Telling whether a connection is alive.
+const (
+	// Patience is how long a launch waits before it asks whether the link is alive.
+	Patience = 800 * time.Millisecond
+	// pingWait is how long it then waits for the answer.
+	pingWait = time.Second
+	// The keepalive settings, where the ssh config has none.
+	defaultAliveInterval, defaultAliveCount = 15 * time.Second, 3
+	// A watched session ends after watchMisses unanswered pings in a row.
+	watchEvery, watchMisses = time.Second, 7
+	// maxLinkAge bounds how long a login counts, since the host may withdraw it.
+	maxLinkAge = 8 * time.Hour
+)
+
+// Starting a session.
+const (
+	// startWait bounds the time from asking for a session to its sh being ready.
+	startWait = 10 * time.Second
+	// retypeEvery is how often transport.Line is typed at a session that has not run it.
+	retypeEvery = time.Second
+	// freeWait is the time that a server needs to free a session that has just ended.
+	freeWait = 100 * time.Millisecond
+)
+
+// Probing the login environment.
+const (
+	// maxLoginAge bounds how long an edited start-up file goes unnoticed.
+	maxLoginAge = time.Minute
+	// How long the start-up files get, normally and for a Patient request.
+	probeWait, patientProbeWait = 3 * time.Second, 10 * time.Second
+	// fallbackWait is for the ways that are tried after the first.
+	fallbackWait = 2 * time.Second
+)
+
+// Keeping spare sessions.
+const (
+	// refillAfter keeps the server's forking out of the way of a short launch.
+	refillAfter = 30 * time.Millisecond
+	// exitWait gives a launch whose command has ended time to exit before that refill.
+	exitWait = 2 * time.Millisecond
+	// renewAfter replaces the login and the spares before they are too old to use.
+	renewAfter = maxLoginAge - 15*time.Second
+)
