@@ -28,11 +28,12 @@ func source(name string) string {
 	return shlib.Compact(string(text))
 }
 
-// fill puts the nonce in the place of each @nonce@. It also puts it into each name
-// that starts with dl_, so that no name of a script's can clash with the command's.
+// fill puts the nonce in the place of each @nonce@. It also puts a part of it into
+// each name that starts with dl_, so that a script's names do not clash with the
+// command's. A part is enough for that, and keeps the script short.
 func (n Nonce) fill(code string) string {
 	code = strings.ReplaceAll(code, "@nonce@", string(n))
-	return strings.ReplaceAll(code, "dl_", "dl"+string(n)+"_")
+	return strings.ReplaceAll(code, "dl_", "dl"+string(n[:min(len(n), 6)])+"_")
 }
 
 // oneLine joins the lines of a compact script, each of which must be a whole
