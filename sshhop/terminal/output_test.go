@@ -91,6 +91,14 @@ func TestEndlessOutputTakesNoMoreMemory(t *testing.T) {
 	}
 }
 
+func TestScanningAllocatesNothing(t *testing.T) {
+	var s Scanner
+	frame := []byte("\x1b[?2026h\x1b]0;title\a\x1b[2;1H\x1b[38;5;2mtext\x1b[m\r\n\x1b[?2026l")
+	if n := testing.AllocsPerRun(100, func() { s.Scan(frame) }); n > 0 {
+		t.Errorf("%v allocations for each frame", n)
+	}
+}
+
 func TestText(t *testing.T) {
 	for output, want := range map[string]string{
 		"\x1b[1;31mno\x1b(B\x1b[m such\tfile\r\n": "no such\tfile\n",
