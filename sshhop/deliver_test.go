@@ -158,6 +158,8 @@ func (s scenario) play(t *testing.T) (got played) {
 			}
 		}
 		time.Sleep(3 * never)
+		host.mu.Lock()
+		defer host.mu.Unlock()
 		got.copies, got.starts = len(host.sessions), host.starts
 	})
 	return got
