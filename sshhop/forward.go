@@ -119,6 +119,16 @@ func (h *Hop) withForwards(ctx context.Context, req pool.Request, sh *pool.Sessi
 	}
 }
 
+// settleOn notes the connection on which a command has started. It also restarts
+// any forward that is down: the second copy of a launch script moves the forwards
+// to a new connection, and may have been called off halfway when the first won.
+func (h *Hop) settleOn(ctx context.Context, link pool.LinkID) {
+	h.setLatestLink(link)
+	if _, err := h.forwards.startAll(ctx, link, h.startForward); stageOf(err) == transport.StageForward {
+		h.opts.Warn("a forward is down: " + err.Error())
+	}
+}
+
 // mustClearFirst reports whether the host's leftovers must be cleared before f
 // starts, rather than after a refusal. A borrowed ControlMaster would remember
 // the refused forward, and send a later one's connections to its target.

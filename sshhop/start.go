@@ -60,6 +60,7 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 		case got.err != nil:
 			return nil, r.uncertain(got.err)
 		case got.note.Kind == shell.Start:
+			r.hop.settleOn(ctx, got.attempt.Link)
 			return got.attempt, nil
 		case got.note.Kind == shell.Unclaimed && claims:
 			claims, req.FreshLogin = false, true // the probe makes the folder again

@@ -36,7 +36,7 @@ type Spec struct {
 type Process struct {
 	*child.Process
 
-	mu      sync.Mutex
+	mu      sync.Mutex // protects stderr
 	stderr  []byte
 	drained chan struct{}
 }
