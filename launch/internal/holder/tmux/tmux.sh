@@ -62,7 +62,9 @@ tmux_show() {
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
 	find_tmux
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
-	"$tmux" -u -S socket attach-session -d >/dev/null
+	complaint=$("$tmux" -u -S socket attach-session -d 2>&1 >/dev/null)
+	# tmux also complains if the command ends just as it connects, which is no fault.
+	[ -z "$complaint" ] || [ -e status ] || printf '%s\n' "$complaint" >&2
 }
 
 # tmux_end ends the command and all that it has started, and the server. They get
