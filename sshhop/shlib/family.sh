@@ -9,6 +9,10 @@
 # Waits are counted in ticks of 50 ms: for a signal to work, and for KILL to.
 grace_ticks=40 kill_ticks=10
 
+# A caller may set these. With groups_only, processes that have left the command's
+# group are spared. The members of spared_group always are.
+groups_only='' spared_group=''
+
 # describe PID sets row to "PID:PARENT:GROUP:SESSION". It fails for a process
 # that is gone or a zombie.
 describe() {
@@ -58,7 +62,8 @@ find_family() {
 			set -- $row
 			unset IFS
 			case $known in (*" $1 "* | *" $2 "* | *" $3 "* | *" $4 "*) ;; (*) continue ;; esac
-			[ "$1" != "$supervisor" ] || continue
+			if [ "$1" = "$supervisor" ] || [ "$3" = "$spared_group" ]; then continue; fi
+			[ -z "$groups_only" ] || is_known "$3" || [ "$1" = "$command" ] || continue
 			is_known "$1" || known="$known$1 "
 			alive="$alive $1"
 			# Some servers run commands in their own group, which must be spared.
@@ -81,8 +86,16 @@ any_alive() {
 # Whatever else the supervisor started belongs too, but not the supervisor itself.
 # Do this before any signal, since a child forgets a parent that has ended.
 family_of() {
-	known=" $* " supervisor=$2
+	known=" $* " command=$1 supervisor=$2
 	find_family
+}
+
+# spare_self keeps this script out of the family, though the family may have started it.
+spare_self() {
+	list_processes
+	for row in $table; do
+		case $row in ("$$":*) row=${row%:*} && spared_group=${row##*:} ;; esac
+	done
 }
 
 # signal_family SIGNAL [GROUP] signals the family, except for that process group.

@@ -126,7 +126,9 @@ func spawn(listener *net.UnixListener, socket string) error {
 		return err
 	}
 	defer file.Close()
-	cmd := exec.Command(self, arg, socket, build) //nolint:noctx // outlives this process
+	// The shell exits at once, so that the keeper is nobody's descendant. Otherwise
+	// whatever ends this dl with all that it started would end a shared keeper too.
+	cmd := exec.Command("/bin/sh", "-c", `"$@" &`, "sh", self, arg, socket, build) //nolint:noctx // outlives this process
 	cmd.Env = []string{}
 	cmd.Dir = "/"
 	cmd.ExtraFiles = []*os.File{file}
@@ -134,7 +136,7 @@ func spawn(listener *net.UnixListener, socket string) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	go cmd.Wait() //nolint:errcheck // only reaps it, should it leave first
+	go cmd.Wait() //nolint:errcheck // only reaps the shell
 	return nil
 }
 

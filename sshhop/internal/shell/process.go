@@ -26,7 +26,8 @@ const AlreadyGone = 3
 func (p Process) Signal(name string) string { return p.script(source("signal.sh"), name, "") }
 
 // End is the script that sends a signal to p and the processes that it started,
-// and KILL to whatever is left of them after two seconds.
+// and KILL to whatever is left of them after two seconds. HUP and PIPE spare
+// those that have left p's process group.
 func (p Process) End(name string) string { return p.script(endScript(), name, "") }
 
 // EndIfRunning is End, except that it spares the children of a command that is over.

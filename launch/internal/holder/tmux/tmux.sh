@@ -80,6 +80,7 @@ tmux_end() {
 
 # hang_up PID fails if it found no process to end, or if one is left.
 hang_up() {
+	spare_self # dl end may be run from inside the session
 	family_of "$1" || return
 	# The server's end hangs up on the command's own group, which must not get HUP twice.
 	if "$tmux" -S socket kill-server; then signal_family HUP "$1"; else signal_family HUP; fi

@@ -5,6 +5,9 @@
 # With if-running, the children of a command that is over are spared.
 # Exit status: 0 if all were ended, 3 if there were none, 1 if one is left.
 [ "$4" != if-running ] || kill -0 "$2" || exit 3
+# A hang-up or a closed pipe does not reach the detached jobs of a local command either.
+# shellcheck disable=SC2034 # family.sh reads it
+case $1 in (HUP | PIPE) groups_only=yes ;; esac
 family_of "$2" "$3" || exit 3
 signal_family "$1"
 finish_family

@@ -19,7 +19,8 @@ end_server() {
 # remove_sockets PATH... removes those that nothing listens on. sshd leaves a
 # socket's file behind, and then cannot bind it again.
 remove_sockets() {
-	live=$(cat /proc/net/unix || netstat -an -f unix) || return 0
+	# The flags 00010000 mark a listener. Its clients are listed under the same path.
+	live=$(sed -n '/ 00010000 /p' /proc/net/unix || netstat -an -f unix) || return 0
 	newline='
 '
 	for path; do
