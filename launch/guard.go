@@ -14,7 +14,7 @@ import (
 // sessionGuard keeps a verb from ending the sessions that run in a container.
 func sessionGuard(t target, force bool) workspace.Guard {
 	return workspace.Guard{Force: force, Check: func(ctx context.Context, ws workspace.Workspace, verb guard.Verb) error {
-		// A container is this machine's alone, so looking is seldom needed.
+		// Only this machine starts sessions in its containers, so its own records can rule them out.
 		if !session.MayHaveStarted(t.resolver.Here, ws.Address()) {
 			return nil
 		}

@@ -9,8 +9,8 @@ import (
 	"aid/launch/internal/session"
 )
 
-// maxRowWord leaves an agent's row the room to add a flag or padding to a prompt
-// of env.MaxWord. aid has held the prompt itself to that.
+// maxRowWord is the limit for an argument that holds an agent's prompt. aid limits
+// the prompt to env.MaxWord, but the agent's row may add a flag or padding to it.
 const maxRowWord = 128<<10 - 1
 
 // line is as much of a launch as its command line alone decides.
@@ -49,26 +49,39 @@ func (f Flags) persistent() bool { return valueOf(f.Persist) || f.Name != nil ||
 
 // checkFlags refuses flags that cannot go together, or with this workspace.
 func checkFlags(t target, req Request) error {
-	refuse := func(msg, hint string) error { return fault.New(fault.Usage, "%s", msg).WithHint(hint) }
-	switch f := req.Flags; {
+	f := req.Flags
+	switch {
 	case f.Rm && f.persistent():
 		return refuse("--rm cannot go with a persistent session", "add --no-persist, or leave out --rm and use dl rm later")
 	case f.Rm && f.Branch == nil && !isContainer(t.ws):
 		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch, or leave out --rm")
 	case valueOf(f.Credentials) && req.Agent == nil:
 		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
-	case !f.persistent():
-		return nil
-	case f.Persist != nil && !*f.Persist:
+	case f.persistent():
+		return checkSessionFlags(t.caller, f)
+	}
+	return nil
+}
+
+// checkSessionFlags refuses flags that cannot go with a persistent session.
+func checkSessionFlags(c Caller, f Flags) error {
+	if f.Persist != nil && !*f.Persist {
 		return refuse("--name and --detach cannot go with --no-persist", "leave out one of them")
-	case f.Name != nil && session.CheckName(*f.Name) != nil:
-		return session.CheckName(*f.Name)
+	}
+	if f.Name != nil {
+		if err := session.CheckName(*f.Name); err != nil {
+			return err
+		}
+	}
+	switch {
 	case f.Timeout != 0 || f.MaxOutput != 0:
 		return refuse("--timeout and --max-output cannot go with a persistent session", "add --no-persist, or end it later with dl end")
 	case f.Detach && len(f.LocalForward)+len(f.RemoteForward) > 0:
 		return refuse("-L and -R end with dl, so they cannot go with --detach", "give them to the line that attaches")
-	case !f.Detach && !f.DryRun && !t.caller.wantsPty(f):
+	case !f.Detach && !f.DryRun && !c.wantsPty(f):
 		return refuse("a persistent session needs a pty", "run it in a terminal, or add --detach")
 	}
 	return nil
 }
+
+func refuse(msg, hint string) error { return fault.New(fault.Usage, "%s", msg).WithHint(hint) }

@@ -30,7 +30,8 @@ func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 	}
 	environment, warnings := layers.Merge()
 	in.caller.warnAll(warnings)
-	if sendsCredentials && !slices.ContainsFunc(environment.Set.Names(), func(name string) bool { return slices.Contains(agent.Credentials, name) }) {
+	isCredential := func(v env.Variable) bool { return slices.Contains(agent.Credentials, v.Name) }
+	if sendsCredentials && !slices.ContainsFunc(environment.Set, isCredential) {
 		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
 	}
 

@@ -14,15 +14,16 @@ import (
 // the clone that dl made for it. Their saved variables go with them.
 func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		container, ok := t.ws.(workspace.Container)
-		switch {
-		case t.branch() == "" && !ok:
+		if container, ok := t.ws.(workspace.Container); ok {
+			if t.branch() == "" {
+				return removeContainer(ctx, t, container, force)
+			}
+			if err := container.CheckExists(); err != nil {
+				return err
+			}
+		} else if t.branch() == "" {
 			return fault.New(fault.Failed, "cannot remove %s: it is not a devpod workspace", req.Workspace).
 				WithHint("add --branch to remove a worktree there")
-		case t.branch() == "":
-			return removeContainer(ctx, t, container, force)
-		case ok && container.CheckExists() != nil:
-			return container.CheckExists()
 		}
 		hop, err := workspace.Connect(ctx, t.ws, false)
 		if err != nil {
@@ -53,7 +54,7 @@ func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) 
 			return err
 		}
 	}
-	// The caller's own directory may be in the worktree, so look before it goes.
+	// Find the variables first: their key may depend on a directory in the worktree.
 	saved := t.saved(hop)
 	vars, err := saved.Read(ctx)
 	if err != nil {
@@ -62,16 +63,18 @@ func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) 
 	if err := t.worktree(hop).Remove(ctx, force); err != nil {
 		return err
 	}
-	if ofBranch := vars.Except(func(v env.Variable) bool { return v.Layer != env.SavedForBranch }); len(ofBranch) > 0 {
+	ofBranch := vars.Except(func(v env.Variable) bool { return v.Layer != env.SavedForBranch })
+	if len(ofBranch) > 0 {
 		_, _, err = saved.Unset(ctx, ofBranch.Names())
 	}
 	return err
 }
 
-// removeMade is --rm. outcome is the launch's error. The launch's status is the
-// command's, whatever happens here.
+// removeMade carries out --rm. outcome is the error from running the command, if it
+// was run. A failure here is only a warning, so that dl exits with the command's status.
 func removeMade(ctx context.Context, in entered, signals interrupt.Signals, outcome error) {
-	switch warn := in.caller.UI.Warn; {
+	warn := in.caller.UI.Warn
+	switch {
 	case !in.madeAnything():
 		warn("--rm keeps " + in.label() + ", which this launch did not make")
 	case mayStillRun(outcome):

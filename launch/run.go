@@ -62,8 +62,8 @@ type entered struct {
 }
 
 // enter connects to the workspace, having made or started it and the worktree.
-// pty says whether the launch's command will run in one on this hop. Even if it
-// fails, the result says what was made, and must be left.
+// pty says whether the launch's command will want a pty on this hop. Even after an
+// error the result says what was made, and the caller must call its leave method.
 func enter(ctx context.Context, t target, pty bool) (entered, error) {
 	entry, err := workspace.Enter(ctx, t.ws, pty && t.branch() == "")
 	in := entered{target: t.with(entry.Workspace), Entry: entry}

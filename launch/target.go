@@ -10,7 +10,7 @@ import (
 )
 
 // target is a resolved workspace, with the flags that say where in it. It never
-// changes. Its methods make the rooms' own views of it, and do no work themselves.
+// changes. Its methods build the value that each room takes, and run nothing.
 type target struct {
 	caller   Caller
 	flags    Flags

@@ -80,7 +80,8 @@ func changeContainer(ctx context.Context, c Caller, req Request, force bool, ver
 	change func(workspace.Container, context.Context, workspace.Guard) error,
 ) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		switch container, ok := t.ws.(workspace.Container); {
+		container, ok := t.ws.(workspace.Container)
+		switch {
 		case !ok:
 			return fault.New(fault.Failed, "cannot %s %s: it is not a devpod workspace", verb, req.Workspace).
 				WithHint("dl ls shows each workspace's kind")

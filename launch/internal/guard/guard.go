@@ -51,7 +51,8 @@ func (l UseLock) Share(ctx context.Context) (release func()) {
 // Exclude refuses v while a launch from this machine is in the place named label.
 // Otherwise it keeps new launches out until release is called.
 func (l UseLock) Exclude(v Verb, label string) (release func(), err error) {
-	switch release, err := state.TryLock(string(l)); {
+	release, err = state.TryLock(string(l))
+	switch {
 	case err != nil:
 		return nil, fault.New(fault.Failed, "cannot tell whether another launch is using %s: %w", label, err).
 			WithHint("check that file's owner and mode, or " + v.force())

@@ -74,7 +74,8 @@ func (w Worktree) Enter(ctx context.Context) (Checkout, error) {
 	release := w.Lock.Share(ctx)
 	done := w.UI.Progress("preparing the worktree for " + w.Tree.Branch)
 	found, rest, err := inRepository(w, func(sh git.Shell) (git.Checkout, error) { return w.Tree.Ensure(ctx, sh) })
-	if done(); err != nil {
+	done()
+	if err != nil {
 		release()
 		return Checkout{}, w.explain("make", err)
 	}
@@ -124,9 +125,9 @@ func (w Worktree) Remove(ctx context.Context, force bool) error {
 	return nil
 }
 
-// inRepository runs a git job where the launch would start. If a relative Cwd is
-// not there, the branch may still have it: the job then runs above it, and Cwd
-// comes back as rest.
+// inRepository runs a git job in the directory where the launch would start. A
+// relative Cwd may exist only on the branch. If it is missing, the job runs in the
+// workspace's directory instead, and rest holds Cwd, to be entered in the worktree.
 func inRepository[T any](w Worktree, job func(git.Shell) (T, error)) (result T, rest []string, err error) {
 	if w.Cwd != "" {
 		cwd := []string{w.Cwd}

@@ -73,8 +73,8 @@ func Connect(ctx context.Context, ws Workspace, pty bool) (*sshhop.Hop, error) {
 	return hop, nil
 }
 
-// ConnectIfRunning is Connect, except for a Container that is stopped, which that
-// would start. The hop is then nil. Either way the caller must call closeHop.
+// ConnectIfRunning is like Connect, but does not start a Container that is stopped.
+// The hop is then nil. Either way the caller must call closeHop.
 func ConnectIfRunning(ctx context.Context, ws Workspace) (hop *sshhop.Hop, closeHop func(), err error) {
 	if container, ok := ws.(Container); ok {
 		if stopped, err := container.Stopped(ctx); stopped || err != nil {
@@ -100,7 +100,8 @@ func Disconnect(ctx context.Context, ws Workspace, runDir string) (inUse int, er
 	if err != nil {
 		return 0, err
 	}
-	if hop.Close(); runDir == "" {
+	hop.Close() // it was opened only to learn the account
+	if runDir == "" {
 		return 0, nil
 	}
 	return sshhop.Disconnect(runDir, hop.Account())

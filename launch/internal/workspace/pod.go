@@ -32,7 +32,7 @@ func (n named) pod(s source) (pod, error) {
 	return pod{named: n, source: s, engine: engine{r: n.resolver, store: n.resolver.devpods()}}.reload()
 }
 
-// reload returns the workspace as devpod's records have it now.
+// reload looks the workspace's source up again in devpod's records. Its id may change.
 func (p pod) reload() (_ pod, err error) {
 	p.found, err = p.source.find(p.resolver, p.store)
 	return p, err
@@ -99,7 +99,8 @@ func (p pod) identify(ctx context.Context) (_ pod, err error) {
 	return p.reload()
 }
 
-// Enter only connects to a workspace that is built, since that starts one that is stopped.
+// Enter builds the workspace if it must, and connects. It need not ask whether the
+// container runs, because connecting starts one that is stopped.
 func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
 	if _, err := p.cli(); err != nil {
 		return Entry{Workspace: p}, err
@@ -117,6 +118,7 @@ func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
 	return entry, err
 }
 
+// ensureBuilt returns the workspace as it is after any build, and what that made.
 func (p pod) ensureBuilt(ctx context.Context) (pod, Made, error) {
 	if p.isWhole() {
 		return p, MadeNothing, p.checkDevcontainer()
@@ -128,8 +130,8 @@ func (p pod) ensureBuilt(ctx context.Context) (pod, Made, error) {
 	defer unlock()
 	isNew, hadFolder := locked.record == nil, !locked.lacksClone()
 	failed := locked.buildIfNeeded(ctx)
-	built, err := locked.reload()
-	if err != nil {
+	built := locked
+	if built.found, err = locked.reread(p.store); err != nil {
 		return locked, MadeNothing, cmp.Or(failed, err)
 	}
 	// Even a build that fails may leave a container or a clone.
@@ -161,7 +163,8 @@ func (p pod) lock(ctx context.Context) (locked pod, unlock func(), err error) {
 	for {
 		done := p.resolver.UI.Progress("waiting for another dl to finish with " + p.id)
 		unlock, err = state.Lock(ctx, p.stateFile("lock"))
-		if done(); err != nil {
+		done()
+		if err != nil {
 			return p, nil, err
 		}
 		if locked, err = p.reload(); err == nil {
@@ -170,9 +173,11 @@ func (p pod) lock(ctx context.Context) (locked pod, unlock func(), err error) {
 		if err == nil && locked.id == p.id {
 			return locked, unlock, nil
 		}
-		if unlock(); err != nil {
+		unlock()
+		if err != nil {
 			return p, nil, err
 		}
+		// Its id has changed, so that was the wrong lock.
 		p = locked
 	}
 }

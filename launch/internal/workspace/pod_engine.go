@@ -89,6 +89,7 @@ func (e engine) buildIfNeeded(ctx context.Context) error {
 	case e.isWhole():
 		return nil
 	case e.record == nil:
+		// A first build needs no explanation.
 	case e.lacksClone():
 		e.r.UI.Warn("the clone of " + e.id + " is gone; making it anew")
 	case here.Exists(e.stateFile("building")):
@@ -154,7 +155,8 @@ func (e engine) up(ctx context.Context, doing string, up devpod.Up) error {
 	if docker := e.store.Docker(e.record); docker != "" && e.r.program(docker).Path == "" {
 		return devpod.NoDocker()
 	}
-	if up.ID = e.id; here.Exists(e.folder) {
+	up.ID = e.id
+	if here.Exists(e.folder) {
 		up.Folder = e.folder
 	}
 	up.KeepIDE = e.record != nil && e.record.IDE.Name != "" && e.record.IDE.Name != "none"

@@ -45,7 +45,7 @@ const lookHint = "look for yourself, then add --force"
 // checkSaved refuses unless git is sure that no work would be lost.
 func (s podSurvey) checkSaved(ctx context.Context) error {
 	p := s.pod
-	if p.folder != "" && !p.hasCopy() && (!here.Exists(p.folder) || s.folderStays() && !here.Exists(filepath.Join(p.folder, ".git"))) {
+	if s.nothingToSearch() {
 		return nil
 	}
 	now, err := p.state(ctx)
@@ -62,6 +62,16 @@ func (s podSurvey) checkSaved(ctx context.Context) error {
 	// The clone that was uploaded is deleted too, and may have work of its own.
 	found, err = s.searchFromHere(ctx)
 	return s.judge("the clone in "+p.folder, found, lookHint, err)
+}
+
+// nothingToSearch reports whether the workspace mounts a folder that is gone, or
+// one of the user's own that is not a repository.
+func (s podSurvey) nothingToSearch() bool {
+	folder := s.pod.folder
+	if folder == "" || s.pod.hasCopy() {
+		return false
+	}
+	return !here.Exists(folder) || s.folderStays() && !here.Exists(filepath.Join(folder, ".git"))
 }
 
 // folderStays reports whether the work is in a mounted folder of the user's, which is never deleted.
@@ -84,7 +94,7 @@ func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Obst
 	case now == devpod.Running:
 		return found, "stop it, so that git can look from here: dl stop " + p.Address() + "; or add --force", errors.New("it is half-built")
 	case now.Down() && p.folder != "" && !copied:
-		// Only a stopped container cannot change git's config after that has been vetted.
+		// git's config is vetted before git runs here, and a running container could change it afterwards.
 		found, err = s.searchFromHere(ctx)
 		return found, startHint, err
 	default:

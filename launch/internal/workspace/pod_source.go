@@ -77,6 +77,15 @@ func (f found) withID(store devpod.Store, id string, isOurs func(*devpod.Workspa
 	return f, nil
 }
 
+// reread returns f with the record that its id has now. Unlike a new look-up of the
+// source, it cannot lead to another workspace.
+func (f found) reread(store devpod.Store) (_ found, err error) {
+	if f.record, err = readRecord(store, f.id); f.record != nil {
+		f.folder = f.record.Source.Folder
+	}
+	return f, err
+}
+
 func readRecord(store devpod.Store, id string) (*devpod.Workspace, error) {
 	record, err := store.Get(id)
 	if err != nil {
@@ -89,15 +98,11 @@ func readRecord(store devpod.Store, id string) (*devpod.Workspace, error) {
 type idSource string
 
 func (s idSource) find(r *Resolver, store devpod.Store) (found, error) {
-	id := string(s)
-	switch record, err := readRecord(store, id); {
-	case err != nil:
-		return found{}, err
-	case record == nil:
-		return found{}, r.noSuchPod(id)
-	default:
-		return found{id: id, record: record, folder: record.Source.Folder}, nil
+	f, err := found{id: string(s)}.reread(store)
+	if err == nil && f.record == nil {
+		return found{}, r.noSuchPod(f.id)
 	}
+	return f, err
 }
 
 func (r *Resolver) noSuchPod(id string) error {
