@@ -39,13 +39,15 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return makePlan(ctx, in, line)
 	})
 	defer in.leave()
-
-	// Run.
-	if err == nil {
-		status, err = executeOrInstall(ctx, in, line, p, signals)
-	} else if !in.madeAnything() {
+	if err != nil {
+		if req.Flags.Rm && in.madeAnything() {
+			removeMade(ctx, in, signals, nil)
+		}
 		return 0, asError(err)
 	}
+
+	// Run.
+	status, err = executeOrInstall(ctx, in, line, p, signals)
 	if req.Flags.Rm {
 		removeMade(ctx, in, signals, err)
 	}

@@ -34,6 +34,15 @@ func (p pod) passGuard(ctx context.Context, verb guard.Verb, g Guard) (release f
 	return release, nil
 }
 
+// withoutForwards returns the workspace for a guard to connect to. After --rm, the
+// launch's -L and -R may have failed, or their ports may not be free again yet.
+func (p pod) withoutForwards() pod {
+	resolver := *p.resolver
+	resolver.Hop.LocalForwards, resolver.Hop.RemoteForwards = nil, nil
+	p.resolver = &resolver
+	return p
+}
+
 // podSurvey looks for the work that a verb would destroy in a devpod workspace.
 type podSurvey struct {
 	pod  pod

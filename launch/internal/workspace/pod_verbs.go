@@ -77,8 +77,12 @@ func (p pod) change(ctx context.Context, verb guard.Verb, g Guard, do func(pod) 
 	if err := locked.CheckExists(); err != nil && (verb != guard.Remove || !locked.hasOwnClone()) {
 		return err
 	}
+	// Without devpod, stop before a verb has flagged a build that it cannot begin.
+	if _, err := locked.cli(); err != nil && locked.record != nil {
+		return err
+	}
 	if !g.Force {
-		release, err := locked.passGuard(ctx, verb, g)
+		release, err := locked.withoutForwards().passGuard(ctx, verb, g)
 		if err != nil {
 			return err
 		}
