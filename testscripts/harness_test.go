@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -18,6 +19,7 @@ import (
 
 	"aid/sshhop"
 	"aid/testscripts/internal/sandbox"
+	"aid/testscripts/internal/sshd"
 	"aid/testscripts/internal/terminal"
 )
 
@@ -58,7 +60,7 @@ type skipper interface {
 func require(t skipper, lack error) {
 	switch {
 	case lack == nil:
-	case os.Getenv("CI") == "true":
+	case os.Getenv("CI") == "true" && !errors.Is(lack, sshd.ErrNoNewest): // Debian does not have that one
 		t.Fatal(lack)
 	default:
 		t.Skip(lack)
@@ -79,12 +81,34 @@ func need(t skipper, tools ...string) {
 // overEveryHop runs test in parallel, once for each pairing of server and transport.
 func overEveryHop(t *testing.T, test func(*testing.T, sandbox.Hop)) {
 	t.Parallel()
-	for _, hop := range []sandbox.Hop{sandbox.InProcess, sandbox.Native, sandbox.OpenSSH} {
+	for _, hop := range sandbox.Basic {
 		t.Run(string(hop), func(t *testing.T) {
 			t.Parallel()
 			test(t, hop)
 		})
 	}
+}
+
+// overEveryHost runs test in parallel, once for each row of the matrix.
+func overEveryHost(t *testing.T, test func(*testing.T, sandbox.Hop)) {
+	t.Parallel()
+	for _, row := range sandbox.Matrix {
+		t.Run(string(row.Hop), func(t *testing.T) {
+			t.Parallel()
+			test(t, row.Hop)
+		})
+	}
+}
+
+// only narrows p to the scripts of its folder that apply to the hop, and whose names keep accepts.
+func only(t *testing.T, p testscript.Params, hop sandbox.Hop, keep func(name string) bool) testscript.Params {
+	files, err := filepath.Glob(filepath.Join(p.Dir, "*.txtar"))
+	check(t, err)
+	p.Dir, p.Files = "", slices.DeleteFunc(files, func(file string) bool {
+		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
+		return !keep(name) || slices.Contains(hop.Row().Skip, name)
+	})
+	return p
 }
 
 // newSandbox is for tests in Go. Scripts are given theirs.
@@ -154,10 +178,10 @@ func scriptParams(t *testing.T, hop sandbox.Hop, folder string) testscript.Param
 		Dir:  filepath.Join("testdata", folder),
 		Cmds: maps.Clone(commands),
 		Condition: func(name string) (bool, error) {
-			switch sandbox.Hop(name) {
-			case sandbox.InProcess, sandbox.Native, sandbox.OpenSSH:
-				return name == string(hop), nil
-			case "root":
+			switch {
+			case sandbox.Hop(name).Row().Hop != "":
+				return hop.Is(sandbox.Hop(name)), nil
+			case name == "root":
 				return os.Geteuid() == 0, nil
 			}
 			return false, errors.New("unknown condition")

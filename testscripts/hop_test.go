@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,8 +17,18 @@ import (
 	"aid/testscripts/internal/terminal"
 )
 
+// clientScripts mostly wait for one of dl's own timers, or test what dl does on
+// this machine. No host can change their outcome, so only the basic hops run them.
+var clientScripts = []string{
+	"chain", "keeper_edits", "keeper_heals", "limits_dead_link", "limits_slow_reader", "link_silent", "signal_survived", "spellings",
+}
+
 func TestHop(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) { runScripts(t, hop, "hop") })
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
+		testscript.Run(t, only(t, scriptParams(t, hop, "hop"), hop, func(name string) bool {
+			return slices.Contains(sandbox.Basic, hop) || !slices.Contains(clientScripts, name)
+		}))
+	})
 }
 
 // TestLaunch runs the scripts whose outcome no transport can change.
@@ -76,8 +87,12 @@ func awkwardWords() []string {
 }
 
 func TestLoginShells(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
-		for _, shell := range []string{"bash", "dash", "zsh", "fish", "tcsh"} {
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
+		shells := []string{"bash"}
+		if slices.Contains(sandbox.Basic, hop) {
+			shells = append(shells, "dash", "zsh", "fish", "tcsh")
+		}
+		for _, shell := range shells {
 			t.Run(shell, func(t *testing.T) {
 				t.Parallel()
 				need(t, shell)
@@ -114,7 +129,7 @@ func testWordsArrive(t *testing.T, s *sandbox.Sandbox) {
 }
 
 func TestStreamsAreBinaryClean(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
 		// The larger size is beyond a channel's window.
 		for _, size := range []int{1, 3 << 20} {
@@ -131,7 +146,7 @@ func TestStreamsAreBinaryClean(t *testing.T) {
 }
 
 func TestTailOfOutputIsKept(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
 		want := strings.Repeat("0123456789", 20_000)
 		check(t, os.WriteFile(s.Remote+"/digits", []byte(want), 0o600))
@@ -144,7 +159,7 @@ func TestTailOfOutputIsKept(t *testing.T) {
 }
 
 func TestTerminalBytesAreUnaltered(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		s := newSandbox(t, hop)
 		// A tilde after Enter is the one key that dl reads.
 		keys := strings.ReplaceAll(string(noise(3, 50_000)), "~", "x~")

@@ -15,9 +15,17 @@ import (
 	"aid/testscripts/internal/sandbox"
 )
 
+// TestWorkspaces runs every script on one host, and the worktree's on the others
+// too. One sshd and one transport are enough, since neither changes what git does.
 func TestWorkspaces(t *testing.T) {
-	t.Parallel()
-	testscript.Run(t, gitParams(t, "workspaces"))
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
+		if hop.Is(sandbox.OpenSSH) || hop == sandbox.Native {
+			return
+		}
+		testscript.Run(t, only(t, gitParamsOver(t, hop, "workspaces"), hop, func(name string) bool {
+			return hop == sandbox.InProcess || strings.HasPrefix(name, "worktree")
+		}))
+	})
 }
 
 func TestDevpod(t *testing.T) {
@@ -67,8 +75,12 @@ func devpodParams(t *testing.T, folder string) testscript.Params {
 
 // gitParams is for scripts that use git. GitHub is the folder $WORK/github.
 func gitParams(t *testing.T, folder string) testscript.Params {
+	return gitParamsOver(t, sandbox.InProcess, folder)
+}
+
+func gitParamsOver(t *testing.T, hop sandbox.Hop, folder string) testscript.Params {
 	need(t, "git")
-	p := scriptParams(t, sandbox.InProcess, folder)
+	p := scriptParams(t, hop, folder)
 	p.Cmds["capture"] = plain(1, func(ts *testscript.TestScript, args []string) {
 		ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 	})

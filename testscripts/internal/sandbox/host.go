@@ -56,6 +56,10 @@ func newHost(s *Sandbox) (h *Host, err error) {
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(line+"\n"), 0o600))
 		}
 	}
+	row := s.Hop.Row()
+	if row.Sh != "" {
+		err = errors.Join(err, installSh(s.Remote, row.Sh))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,13 +70,29 @@ func newHost(s *Sandbox) (h *Host, err error) {
 		return nil, err
 	}
 	h.sshd = &sshd.Server{
-		Dir: s.Short + "/sshd", HostKey: s.Short + "/host_key", AuthorizedKeys: s.Short + "/authorized_keys", Home: s.Remote,
+		Program: row.Server, Dir: s.Short + "/sshd",
+		HostKey: s.Short + "/host_key", AuthorizedKeys: s.Short + "/authorized_keys", Home: s.Remote,
 		Env: []string{"TMPDIR=" + s.Short + "/remote-tmp"},
 	}
 	if err := os.WriteFile(h.sshd.AuthorizedKeys, ssh.MarshalAuthorizedKey(h.userKey.PublicKey()), 0o600); err != nil {
 		return nil, err
 	}
 	return h, h.Restart()
+}
+
+// installSh puts a program first on the PATH of an account, under the name sh.
+func installSh(home, program string) error {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.Mkdir(home+"/sh", 0o755), os.Symlink(path, home+"/sh/sh"))
+	// bash reads .bashrc before a command, and .profile for a login.
+	for _, file := range []string{home + "/.bashrc", home + "/.profile"} {
+		text, _ := os.ReadFile(file)
+		err = errors.Join(err, os.WriteFile(file, append([]byte("PATH=$HOME/sh:$PATH\n"), text...), 0o600))
+	}
+	return err
 }
 
 // Restart drops every connection, and starts the server anew.
@@ -82,7 +102,7 @@ func (h *Host) Restart() error {
 	if err != nil {
 		return err
 	}
-	if h.sandbox.Hop == InProcess {
+	if h.sandbox.Hop.Is(InProcess) {
 		return h.serveInProcess(shell)
 	}
 	h.sshd.Shell, h.sshd.Config, h.stop = shell, h.Config, h.sshd.Stop
@@ -101,6 +121,9 @@ func (h *Host) serveInProcess(shell string) error {
 		Env: append([]string{
 			"HOME=" + h.sshd.Home, "USER=" + sshd.User, "LOGNAME=" + sshd.User, "PATH=/usr/local/bin:/usr/bin:/bin",
 		}, h.sshd.Env...),
+	}
+	if imitate := h.sandbox.Hop.Row().Imitate; imitate != nil {
+		imitate(server)
 	}
 	stopped := make(chan struct{})
 	go func() {
@@ -127,6 +150,9 @@ func (h *Host) Port() int { return int(h.port.Load()) }
 
 // Addr is the address of Port.
 func (h *Host) Addr() string { return "127.0.0.1:" + strconv.Itoa(h.Port()) }
+
+// Log is what a real server has logged.
+func (h *Host) Log() string { return h.sshd.Log() }
 
 // Logins counts the connections that have logged in, over restarts too.
 func (h *Host) Logins() int {

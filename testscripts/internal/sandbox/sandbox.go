@@ -21,25 +21,6 @@ import (
 	"aid/testscripts/internal/sshd"
 )
 
-// Hop is a pairing of a server and one of dl's transports.
-type Hop string
-
-// The hops.
-const (
-	InProcess Hop = "inprocess" // Go's server, and no ssh on PATH
-	Native    Hop = "native"    // sshd and the native transport
-	OpenSSH   Hop = "openssh"   // sshd and the system's ssh
-)
-
-// Available says what this machine lacks for the hop, if anything.
-func (h Hop) Available() error {
-	if h == InProcess {
-		return nil
-	}
-	_, err := exec.LookPath("ssh")
-	return errors.Join(err, sshd.Available())
-}
-
 // nobody is the ordinary user that root hands a sandbox to.
 const nobody = 65534
 
@@ -113,7 +94,12 @@ func (s *Sandbox) setUp() (err error) {
 		return err
 	}
 	path := []string{s.Work + "/bin", s.Bin(""), s.StandIn(""), s.Dir + "/system"}
-	if s.Hop != InProcess {
+	row := s.Hop.Row()
+	switch row.Server {
+	case "":
+	case sshd.Newest:
+		path = append(path, filepath.Dir(row.Server.Client()))
+	default:
 		path = append(path, s.Dir+"/ssh")
 	}
 	s.Env = []string{
@@ -124,7 +110,7 @@ func (s *Sandbox) setUp() (err error) {
 		"REMOTE=" + s.Remote, "SHORT=" + s.Short, "PORT=" + strconv.Itoa(s.Link.Port()),
 		"PROGRAMS=" + s.Dir,
 	}
-	if s.Hop == OpenSSH {
+	if row.ViaSSH {
 		s.Env = append(s.Env, "DL_TRANSPORT=openssh")
 	}
 	return s.writeSSHConfig()
@@ -189,11 +175,11 @@ func (s *Sandbox) Probe(pid int) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// Processes lists what runs in the sandbox, here and on box, but for sshd. A
+// Processes lists what runs in the sandbox, here and on box, but for the server. A
 // process belongs to it if its argv or environment names one of its folders.
 func (s *Sandbox) Processes() []procs.Process {
 	return procs.Where(func(p procs.Process) bool {
-		return !strings.HasPrefix(p.Name, "sshd") && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
+		return !sshd.IsServer(p.Name) && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
 			return strings.Contains(word, s.Short+"/") || strings.Contains(word, s.Work+"/")
 		})
 	})

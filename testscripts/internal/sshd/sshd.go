@@ -1,7 +1,7 @@
-// Package sshd runs OpenSSH's server on loopback, for a made-up account.
+// Package sshd runs a real SSH server on loopback, for a made-up account.
 //
 // The account has the current user's id, but a name, home and shell of its own.
-// nss_wrapper shows it to sshd alone, so this needs no privilege and changes
+// nss_wrapper shows it to the server, so this needs no privilege and changes
 // none of the machine's accounts.
 package sshd
 
@@ -24,10 +24,9 @@ import (
 // User is the account's name.
 const User = "dev"
 
-const program = "/usr/sbin/sshd"
-
-// Server is an sshd with stock settings. Changes to its fields apply at Start.
+// Server is a server with stock settings. Changes to its fields apply at Start.
 type Server struct {
+	Program Program
 	// Dir takes the config and the log.
 	Dir string
 	// HostKey and AuthorizedKeys are file names.
@@ -44,26 +43,6 @@ type Server struct {
 	exited chan struct{}
 }
 
-// Available says what is missing to run a Server, if anything.
-func Available() error {
-	if _, err := os.Stat(program); err != nil {
-		return errors.New("sshd is not installed")
-	}
-	if nssWrapper() == "" {
-		return errors.New("nss_wrapper is not installed")
-	}
-	return nil
-}
-
-func nssWrapper() string {
-	for _, dir := range []string{"/usr/lib/*", "/usr/lib64", "/usr/lib"} {
-		if found, _ := filepath.Glob(dir + "/libnss_wrapper.so"); len(found) > 0 {
-			return found[0]
-		}
-	}
-	return ""
-}
-
 // Port is the port that the server listens on. A restart keeps it if it can.
 func (s *Server) Port() int { return int(s.port.Load()) }
 
@@ -74,13 +53,18 @@ func (s *Server) Log() string {
 }
 
 // Logins counts the connections that have logged in.
-func (s *Server) Logins() int { return strings.Count(s.Log(), "\nAccepted p") } // publickey or password
+func (s *Server) Logins() int {
+	if s.Program == Dropbear {
+		return strings.Count(s.Log(), " auth succeeded ")
+	}
+	return strings.Count(s.Log(), "\nAccepted p") // publickey or password
+}
 
 // Start returns once the server listens.
 func (s *Server) Start() error {
-	if os.Geteuid() == 0 {
-		// As root, sshd insists on this folder, which its service would make.
-		if err := os.MkdirAll("/run/sshd", 0o755); err != nil {
+	// As root, sshd insists on an empty folder, which its service would make.
+	if dir := map[Program]string{System: "/run/sshd", Newest: "/var/empty"}[s.Program]; dir != "" && os.Geteuid() == 0 {
+		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return err
 		}
 	}
@@ -113,10 +97,22 @@ func (s *Server) start() error {
 		return err
 	}
 	before := len(s.Log())
-	cmd := exec.Command(program, "-D", "-f", s.path("sshd_config"), "-E", s.path("log"))
-	cmd.Env = []string{
-		"LD_PRELOAD=" + nssWrapper(), "NSS_WRAPPER_PASSWD=" + s.path("passwd"), "NSS_WRAPPER_GROUP=" + s.path("group"),
+	log, err := os.OpenFile(s.path("log"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
 	}
+	defer log.Close()
+	cmd, ready := exec.Command(s.Program.path(), "-D", "-f", s.path("sshd_config"), "-E", log.Name()), "Server listening"
+	if s.Program == Dropbear {
+		if cmd, err = s.dropbear(); err != nil {
+			return err
+		}
+		ready = "Not backgrounding"
+	}
+	cmd.Stderr = log
+	cmd.Env = slices.Concat(cmd.Env, []string{
+		"LD_PRELOAD=" + nssWrapper(), "NSS_WRAPPER_PASSWD=" + s.path("passwd"), "NSS_WRAPPER_GROUP=" + s.path("group"),
+	})
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -126,21 +122,21 @@ func (s *Server) start() error {
 		_ = cmd.Wait() // the log says why
 		close(exited)
 	}()
-	listening := func() bool { return strings.Contains(s.Log()[before:], "Server listening") }
+	listening := func() bool { return strings.Contains(s.Log()[before:], ready) }
 	procs.Eventually(func() bool {
 		_, alive := procs.Find(cmd.Process.Pid)
 		return !alive || listening()
 	})
 	if !listening() {
 		s.Stop()
-		return fmt.Errorf("sshd did not start: %s", s.Log()[before:])
+		return fmt.Errorf("%s did not start: %s", cmd.Path, s.Log()[before:])
 	}
 	return nil
 }
 
 func (s *Server) writeFiles() error {
 	config := []string{
-		fmt.Sprintf("ListenAddress 127.0.0.1:%d", s.Port()),
+		"ListenAddress " + s.address(),
 		fmt.Sprintf("HostKey %q", s.HostKey),
 		fmt.Sprintf("AuthorizedKeysFile %q", s.AuthorizedKeys),
 		"PidFile none", "StrictModes no", "PermitRootLogin yes", "PrintMotd no", "PrintLastLog no",
@@ -177,14 +173,16 @@ func (s *Server) Stop() {
 	s.cmd = nil
 }
 
-// servers lists the sshd processes that descend from pid.
+// servers lists the server's processes that descend from pid.
 func servers(pid int) []procs.Process {
-	children := procs.Where(func(p procs.Process) bool { return p.Parent == pid && strings.HasPrefix(p.Name, "sshd") })
+	children := procs.Where(func(p procs.Process) bool { return p.Parent == pid && IsServer(p.Name) })
 	family := slices.Clone(children)
 	for _, child := range children {
 		family = append(family, servers(child.Pid)...)
 	}
 	return family
 }
+
+func (s *Server) address() string { return fmt.Sprintf("127.0.0.1:%d", s.Port()) }
 
 func (s *Server) path(name string) string { return filepath.Join(s.Dir, name) }

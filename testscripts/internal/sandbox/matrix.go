@@ -1,0 +1,87 @@
+package sandbox
+
+import (
+	"errors"
+	"os/exec"
+	"slices"
+
+	"aid/testscripts/internal/sshd"
+	"aid/testscripts/internal/sshserver"
+)
+
+// Hop names a row of the [Matrix]: a kind of host, and the transport that reaches it.
+type Hop string
+
+// The hops that tests ask for by name.
+const (
+	InProcess Hop = "inprocess"
+	Native    Hop = "native"
+	OpenSSH   Hop = "openssh"
+	NewSSHD   Hop = "newsshd"
+)
+
+// Row describes a hop. With only a name, it is the in-process server and the
+// native transport, with no ssh on PATH.
+type Row struct {
+	Hop Hop
+	// Server is a real server to run instead of the in-process one.
+	Server sshd.Program
+	// Imitate makes the in-process server behave as another server does.
+	Imitate func(*sshserver.Server)
+	// Sh is the program that the host has as sh, if not this machine's own.
+	Sh string
+	// ViaSSH selects the openssh transport.
+	ViaSSH bool
+	// Skip names the scripts that cannot apply to this host, without ".txtar".
+	Skip []string
+}
+
+// Matrix is the hosts that the hop's and the worktree's scripts run over.
+var Matrix = []Row{
+	{Hop: InProcess},
+	{Hop: Native, Server: sshd.System},
+	{Hop: OpenSSH, Server: sshd.System, ViaSSH: true},
+	{Hop: NewSSHD, Server: sshd.Newest},
+	{Hop: "newssh", Server: sshd.Newest, ViaSSH: true},
+	{Hop: "dropbear", Server: sshd.Dropbear, Skip: []string{"no_pty", "keeper_abandoned_one_session"}}, // both need sshd's config
+	{Hop: "bash", Sh: "bash"},
+}
+
+// Basic is the hops that every test of a transport runs over.
+var Basic = []Hop{InProcess, Native, OpenSSH}
+
+// Row returns the hop's row, which is empty if the Matrix has none.
+func (h Hop) Row() Row {
+	if i := slices.IndexFunc(Matrix, func(r Row) bool { return r.Hop == h }); i >= 0 {
+		return Matrix[i]
+	}
+	return Row{}
+}
+
+// Is reports whether a script's condition holds. The name of a Basic hop also
+// covers the hops that have its kind of server and its transport.
+func (h Hop) Is(condition Hop) bool {
+	switch row := h.Row(); condition {
+	case InProcess:
+		return row.Server == ""
+	case Native:
+		return row.Server != "" && !row.ViaSSH
+	case OpenSSH:
+		return row.ViaSSH
+	default:
+		return condition == h
+	}
+}
+
+// Available says what this machine lacks for the hop, if anything.
+func (h Hop) Available() (err error) {
+	row := h.Row()
+	if row.Sh != "" {
+		_, err = exec.LookPath(row.Sh)
+	}
+	if row.Server != "" {
+		_, noClient := exec.LookPath(row.Server.Client())
+		err = errors.Join(err, noClient, row.Server.Available())
+	}
+	return err
+}
