@@ -71,7 +71,8 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 		c.agent = hosts[len(hosts)-1].ForwardAgent
 	}
 	c.Watch = hostkeys.NewWatch(hosts)
-	return c.start(), nil
+	c.start()
+	return forServer(c), nil
 }
 
 // DialStdio talks to a program that serves SSH on its stdin and stdout. It is

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 )
 
 // dropbear prepares dropbear's files, and returns the command that runs it.
@@ -23,5 +24,6 @@ func (s *Server) dropbear() (*exec.Cmd, error) {
 	// With -e, sessions inherit the server's environment, which is the only way to set theirs.
 	cmd := exec.Command(Dropbear.path(), "-F", "-E", "-e", "-m", "-s", "-r", hostKey, "-P", s.path("pid"), "-p", s.address())
 	cmd.Env = s.Env
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // commands without a pty share its process group
 	return cmd, err
 }
