@@ -29,7 +29,7 @@ type Destination struct {
 
 	// DialLimit bounds one attempt to connect, for a destination that may have to
 	// start first. Zero means the ssh config's ConnectTimeout or 10 seconds, and 5
-	// minutes with Stdio.
+	// minutes with Stdio. A ConnectTimeout of 0 lifts the bound, except with Batch.
 	DialLimit time.Duration
 	// SerialDials keeps Reconnect from dialling again while an earlier try is still
 	// waiting, for a destination that queues its connections. Stdio implies it.

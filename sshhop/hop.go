@@ -71,6 +71,8 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Tries that never time out would pile up.
+	h.dest.SerialDials = dest.SerialDials || h.route.Unbounded()
 	interval, count := h.route.Alive()
 	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	h.own = pool.New(settings)

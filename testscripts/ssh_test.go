@@ -19,6 +19,12 @@ func TestSSH(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) { runScripts(t, hop, "ssh") })
 }
 
+// TestPenalties needs an sshd that penalises a login that is given up.
+func TestPenalties(t *testing.T) {
+	t.Parallel()
+	runScripts(t, sandbox.NewSSHD, "penalties")
+}
+
 // TestForwardsInOneLaunch pairs ports and sockets in every way, in one launch.
 func TestForwardsInOneLaunch(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {

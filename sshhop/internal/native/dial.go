@@ -33,12 +33,21 @@ type Dialer struct {
 }
 
 // UnableError means that the system's ssh may succeed where this package cannot.
-type UnableError struct{ Why string }
+type UnableError struct {
+	Why string
+	// Abandoned means that finding this out took a connection, which was given up.
+	Abandoned bool
+}
 
 func (e *UnableError) Error() string { return e.Why }
 
 // Dial logs in to each host through the one before it.
 func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.Conn, error) {
+	if d.Yield {
+		if err := d.foresee(ctx, hosts); err != nil {
+			return nil, err
+		}
+	}
 	c := &conn{}
 	for i, h := range hosts {
 		var w *wire
@@ -181,7 +190,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 		return unable
 	}
 	if mismatch, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
-		return &UnableError{Why: h.Alias + " offers no " + mismatch.What + " algorithm that is both allowed and built in"}
+		return &UnableError{Why: h.Alias + " offers no " + mismatch.What + " algorithm that is both allowed and built in", Abandoned: true}
 	}
 	if l.offered != nil && ctx.Err() == nil {
 		l.note("the host hung up: " + cause(ctx, err).Error())

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -207,9 +206,7 @@ func (l *login) unlock(ctx context.Context, file string) ssh.Signer {
 	}
 	signer, err := ssh.ParsePrivateKey(data)
 	if locked, ok := errors.AsType[*ssh.PassphraseMissingError](err); ok {
-		// ssh can keep the key in the agent, or find its passphrase in the Keychain.
-		needsToken := locked.PublicKey != nil && strings.HasPrefix(locked.PublicKey.Type(), "sk-")
-		if l.Yield && (l.host.AddKeysToAgent || runtime.GOOS == "darwin" || needsToken) {
+		if l.Yield && (keepsPassphrases(l.host) || isToken(locked.PublicKey)) {
 			l.unable, l.urgent = file+" is best unlocked by ssh", true
 			return nil
 		}

@@ -54,7 +54,7 @@ func (l *login) next(ctx context.Context, state *ssh.ClientAuthContext) (ssh.Aut
 		}
 	}
 	if l.Yield && l.unable != "" {
-		return nil, &UnableError{Why: l.unable}
+		return nil, &UnableError{Why: l.unable, Abandoned: true}
 	}
 	return nil, l.refusal()
 }

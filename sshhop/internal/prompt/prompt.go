@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -15,6 +16,12 @@ import (
 
 // ErrNobody is the answer to every question when nobody can be asked.
 var ErrNobody = errors.New("nobody can be asked")
+
+// ErrTimedOut is in the cause of an attempt that has spent its limit.
+var ErrTimedOut = errors.New("timed out")
+
+// NoLimit is a limit that no attempt reaches.
+const NoLimit time.Duration = math.MaxInt64
 
 const (
 	// approvalWait is how long the user gets for approving a login somewhere else.
@@ -41,7 +48,7 @@ type User struct {
 func Begin(ctx context.Context, limit time.Duration, ask transport.Asker, quiet bool) (_ context.Context, _ *User, end func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	u := &User{ask: ask, quiet: quiet, left: limit, since: time.Now()}
-	u.clock = time.AfterFunc(limit, func() { cancel(fmt.Errorf("timed out after %v", limit)) })
+	u.clock = time.AfterFunc(limit, func() { cancel(fmt.Errorf("%w after %v", ErrTimedOut, limit)) })
 	return ctx, u, func() {
 		u.clock.Stop()
 		cancel(nil)

@@ -1,6 +1,7 @@
 package route
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/netip"
@@ -44,8 +45,8 @@ func (r *Route) name() string {
 // String describes the route in one line.
 func (r *Route) String() string {
 	text := r.name() + ", native"
-	if r.WhySSH != "" {
-		text = r.name() + ", openssh (" + r.WhySSH + ")"
+	if why := cmp.Or(r.WhySSH, r.earlierSwitch()); why != "" {
+		text = r.name() + ", openssh (" + why + ")"
 	}
 	var via []string
 	if len(r.Stdio) > 0 {

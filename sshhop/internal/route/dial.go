@@ -28,15 +28,7 @@ const retryAfter = time.Second
 func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
 	d.Ask = prompt.Preferred(d.Environ, d.Ask)
 	for attempt := 1; ; attempt++ {
-		conn, err := r.attempt(ctx, d, r.WhySSH != "")
-		if unable, ok := errors.AsType[*native.UnableError](err); ok {
-			if r.SSH == "" {
-				return nil, transport.Fail(transport.StageLogin, "%s", unable.Why).
-					WithHint("the system's ssh may manage: install it, and use --transport auto")
-			}
-			d.Step(unable.Why + ": going through ssh")
-			conn, err = r.attempt(ctx, d, true)
-		}
+		conn, err := r.eitherTransport(ctx, d)
 		failure, ok := errors.AsType[*transport.Error](err)
 		if !ok || failure.Stage != transport.StageNetwork || attempt >= r.target().ConnectionAttempts {
 			return conn, err
@@ -47,6 +39,30 @@ func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, 
 			return nil, err
 		}
 	}
+}
+
+// eitherTransport makes one attempt, natively unless that is known or found not to work.
+func (r *Route) eitherTransport(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
+	if r.WhySSH != "" {
+		return r.attempt(ctx, d, true)
+	}
+	why := r.earlierSwitch()
+	if why == "" {
+		conn, err := r.attempt(ctx, d, false)
+		unable, ok := errors.AsType[*native.UnableError](err)
+		if !ok {
+			return conn, err
+		}
+		if r.SSH == "" {
+			return nil, transport.Fail(transport.StageLogin, "%s", unable.Why).
+				WithHint("the system's ssh may manage: install it, and use --transport auto")
+		}
+		if why = unable.Why; unable.Abandoned {
+			r.rememberSwitch(why)
+		}
+	}
+	d.Step(why + ": going through ssh")
+	return r.attempt(ctx, d, true)
 }
 
 func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (conn transport.Conn, err error) {
@@ -65,6 +81,9 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	default:
 		conn, err = dialer.Dial(ctx, r.Hosts)
 	}
+	if failure, ok := errors.AsType[*transport.Error](err); ok && errors.Is(context.Cause(ctx), prompt.ErrTimedOut) && r.timedByConfig() {
+		return nil, failure.WithHint(failure.Hint + "; if it is only slow, raise ConnectTimeout in the ssh config")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -75,18 +94,30 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	return conn, nil
 }
 
+// limit is the bound on one attempt to connect.
 func (r *Route) limit(d transport.Dialing) time.Duration {
-	if r.DialLimit > 0 {
+	asked := slices.MaxFunc(r.Hosts, func(a, b *sshconfig.Host) int { return cmp.Compare(a.ConnectTimeout, b.ConnectTimeout) }).ConnectTimeout
+	switch {
+	case r.DialLimit > 0:
 		return r.DialLimit
+	case r.Unbounded():
+		return prompt.NoLimit
+	case len(r.Stdio) > 0 || proxyServesSSH(r.Hosts[0]):
+		return max(asked, stdioLimit)
+	case d.ProxyTerminal:
+		return max(asked, terminalLimit)
+	default:
+		return cmp.Or(asked, defaultLimit)
 	}
-	if len(r.Stdio) > 0 || proxyServesSSH(r.Hosts[0]) {
-		return stdioLimit
-	}
-	if d.ProxyTerminal {
-		return terminalLimit
-	}
-	longest := slices.MaxFunc(r.Hosts, func(a, b *sshconfig.Host) int { return cmp.Compare(a.ConnectTimeout, b.ConnectTimeout) })
-	return cmp.Or(longest.ConnectTimeout, defaultLimit)
+}
+
+// timedByConfig reports whether ConnectTimeout has a say in the limit.
+func (r *Route) timedByConfig() bool { return r.DialLimit == 0 && len(r.Stdio) == 0 }
+
+// Unbounded reports whether an attempt to connect may wait for ever, as the
+// config asks with "ConnectTimeout 0". A batch never does.
+func (r *Route) Unbounded() bool {
+	return r.timedByConfig() && !r.Batch && slices.ContainsFunc(r.Hosts, func(h *sshconfig.Host) bool { return h.NoConnectTimeout })
 }
 
 func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *prompt.User) error {

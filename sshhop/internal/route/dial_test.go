@@ -13,9 +13,11 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
+	"aid/sshhop/internal/prompt"
 	"aid/sshhop/internal/transport"
 )
 
@@ -108,8 +110,10 @@ func TestKeyboardInteractiveOnAFullServer(t *testing.T) {
 
 type noTickets struct{ ssh.GSSAPIServer }
 
+func refuseTicket(ssh.ConnMetadata, string) (*ssh.Permissions, error) { return nil, errors.New("no") }
+
 func TestFallsBackOnlyWhereSSHHasAWay(t *testing.T) {
-	// The public half of a FIDO key is enough to learn that the server wants it.
+	// The public half of a FIDO key is enough to leave it to ssh.
 	public, _, _ := ed25519.GenerateKey(nil)
 	token, err := ssh.ParsePublicKey(ssh.Marshal(struct{ Type, Key, Application string }{ssh.KeyAlgoSKED25519, string(public), "ssh:"}))
 	if err != nil {
@@ -128,20 +132,84 @@ func TestFallsBackOnlyWhereSSHHasAWay(t *testing.T) {
 		"GSSAPIAuthentication no":                             1,
 		"GSSAPIAuthentication yes":                            2,
 		"GSSAPIAuthentication yes\nStrictHostKeyChecking yes": 1,
-		"IdentityFile " + fido:                                2,
+		"IdentityFile " + fido:                                1,
 	} {
 		way, connections := serve(t, &ssh.ServerConfig{
 			KeyboardInteractiveCallback: askForCode,
 			PublicKeyCallback:           func(ssh.ConnMetadata, ssh.PublicKey) (*ssh.Permissions, error) { return nil, nil },
 			GSSAPIWithMICConfig: &ssh.GSSAPIWithMICConfig{
 				Server:     noTickets{},
-				AllowLogin: func(ssh.ConnMetadata, string) (*ssh.Permissions, error) { return nil, errors.New("no") },
+				AllowLogin: refuseTicket,
 			},
 		})
 		_, asked, err := dial(t, spec(t, config+way, "KRB5CCNAME=MEMORY:", "KRB5_CONFIG=/dev/null"))
 		refused := strings.Contains(config, "Strict")
 		if connections.Load() != want || (err != nil) != refused || !refused && len(asked) != 1 {
 			t.Errorf("%q: %d connections, want %d; asked %+v; error %v", config, connections.Load(), want, asked, err)
+		}
+	}
+}
+
+func TestSwitchIsRemembered(t *testing.T) {
+	way, connections := serve(t, &ssh.ServerConfig{
+		KeyboardInteractiveCallback: askForCode,
+		GSSAPIWithMICConfig:         &ssh.GSSAPIWithMICConfig{Server: noTickets{}, AllowLogin: refuseTicket},
+	})
+	s := spec(t, "GSSAPIAuthentication yes"+way, "KRB5CCNAME=MEMORY:", "KRB5_CONFIG=/dev/null")
+	s.RunDir = t.TempDir()
+	takes := func(when string, s Spec, want int64) {
+		t.Helper()
+		if _, _, err := dial(t, s); err != nil {
+			t.Fatalf("%s: %v", when, err)
+		}
+		if got := connections.Swap(0); got != want {
+			t.Errorf("%s: %d connections, want %d", when, got, want)
+		}
+	}
+	takes("at first", s, 2)
+	takes("again", s, 1)
+	if got := resolve(t, s).String(); !strings.HasSuffix(got, "openssh (last time, box offers Kerberos)") {
+		t.Errorf("the route is %q", got)
+	}
+
+	forced, other := s, s
+	forced.Transport, other.User = "native", "other"
+	if got := resolve(t, forced).String(); !strings.HasSuffix(got, "native") {
+		t.Errorf("the forced route is %q", got)
+	}
+	takes("with other settings", other, 2)
+
+	old := time.Now().Add(-switchLife - time.Minute)
+	if err := os.Chtimes(resolve(t, s).switchFile(), old, old); err != nil {
+		t.Fatal(err)
+	}
+	takes("a day later", s, 2)
+	takes("after that", s, 1)
+}
+
+func TestLimit(t *testing.T) {
+	const workspace = "\nProxyCommand coder ssh --stdio box"
+	for _, row := range []struct {
+		config          string
+		batch, terminal bool
+		want            time.Duration
+	}{
+		{config: "", want: defaultLimit},
+		{config: "ConnectTimeout 3", want: 3 * time.Second},
+		{config: "ConnectTimeout 0", want: prompt.NoLimit},
+		{config: "ConnectTimeout 0", batch: true, want: defaultLimit},
+		{config: "ConnectTimeout 0", terminal: true, want: prompt.NoLimit},
+		{config: "ConnectTimeout 0" + workspace, want: prompt.NoLimit},
+		{config: "ConnectTimeout 0" + workspace, batch: true, want: stdioLimit},
+		{config: "ConnectTimeout 3" + workspace, want: stdioLimit},
+		{config: "ConnectTimeout 900" + workspace, want: 15 * time.Minute},
+		{config: "ConnectTimeout 900", terminal: true, want: 15 * time.Minute},
+		{config: "Host box\nProxyJump b\nHost b\nConnectTimeout 0\nHost *", want: prompt.NoLimit},
+	} {
+		s := spec(t, row.config)
+		s.Batch = row.batch
+		if got := resolve(t, s).limit(transport.Dialing{ProxyTerminal: row.terminal}); got != row.want {
+			t.Errorf("%+v: got %v", row, got)
 		}
 	}
 }

@@ -52,6 +52,8 @@ type Route struct {
 	DialLimit time.Duration
 	// Dir is where children run.
 	Dir string
+	// RunDir is where a switch of transport is remembered. It may be empty.
+	RunDir string
 	// SSH is the system's ssh if it may be used, and Args name the destination to it.
 	SSH  string
 	Args []string
@@ -70,7 +72,7 @@ func Resolve(ctx context.Context, s Spec) (*Route, error) {
 			WithHint("use auto, native or openssh")
 	}
 	dir, _ := syscall.Getwd() // without one, relative paths find nothing
-	r := &Route{Stdio: s.Stdio, Batch: s.Batch, DialLimit: s.DialLimit, Dir: cmp.Or(dir, "/")}
+	r := &Route{Stdio: s.Stdio, Batch: s.Batch, DialLimit: s.DialLimit, Dir: cmp.Or(dir, "/"), RunDir: s.RunDir}
 	if len(s.Stdio) > 0 {
 		h := &sshconfig.Host{Alias: s.Host, HostName: s.Host, User: s.User, EscapeChar: "~"}
 		if s.ForwardAgent && !s.Batch {

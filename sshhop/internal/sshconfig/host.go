@@ -27,6 +27,7 @@ type Host struct {
 	ProxyCommand, ProxyJump string
 	ControlPath             string
 	ConnectTimeout          time.Duration
+	NoConnectTimeout        bool // ConnectTimeout is set to 0, rather than unset
 	ConnectionAttempts      int
 	AliveInterval           time.Duration
 	AliveCount              int

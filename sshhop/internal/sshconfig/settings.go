@@ -81,6 +81,7 @@ func (r *Resolver) host(alias, text string) (*Host, error) {
 
 		AddressFamily:      s.text("addressfamily"),
 		ConnectTimeout:     time.Duration(s.number("connecttimeout")) * time.Second,
+		NoConnectTimeout:   s.text("connecttimeout") == "0",
 		ConnectionAttempts: s.number("connectionattempts"),
 		AliveInterval:      time.Duration(s.number("serveraliveinterval")) * time.Second,
 		AliveCount:         s.number("serveralivecountmax"),
