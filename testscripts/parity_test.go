@@ -129,7 +129,8 @@ func (p *parity) sh(script string) {
 
 func (p *parity) prepare() {
 	p.server = &sshd.Server{
-		Dir: p.Short + "/it", HostKey: p.Work + "/host", AuthorizedKeys: p.Work + "/authorized",
+		Program: sshd.System,
+		Dir:     p.Short + "/it", HostKey: p.Work + "/host", AuthorizedKeys: p.Work + "/authorized",
 		Home: p.Remote, Shell: "/bin/sh", Env: []string{"TMPDIR=" + p.Short + "/remote-tmp"},
 		Config: []string{"PermitUserEnvironment yes"},
 	}
