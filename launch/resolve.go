@@ -80,6 +80,7 @@ func hopOptions(c Caller, flags Flags, cfg *config.Config) (sshhop.Options, erro
 		Step:           c.UI.Step,
 		Warn:           c.UI.Warn,
 		Asking:         c.UI.Pause,
+		Progress:       c.UI.Progress,
 	}
 	if !slices.Contains([]string{"", "auto", "native", "openssh"}, opts.Transport) {
 		return opts, fault.New(fault.Usage, "unknown transport %q", opts.Transport).WithHint("DL_TRANSPORT takes auto, native or openssh")

@@ -89,9 +89,9 @@ func executeOrInstall(ctx context.Context, in entered, l line, p plan.Plan, sign
 	status, err := run(p)
 	if agent := l.request.Agent; agent != nil && fault.StageOf(err) == sshhop.StageNotFound {
 		return plan.Installer{
-			Line: agent.Installer, Allowed: agent.Install, Label: in.label(), Private: in.resolver.Hop.Private,
+			Agent: agent.Name, Line: agent.Installer, Allowed: agent.Install, Label: in.label(), Private: in.resolver.Hop.Private,
 			Note: in.caller.UI.Note, Output: in.caller.Stderr, Signals: signals,
-		}.Retry(ctx, in.Hop, p, run)
+		}.Retry(ctx, in.Hop, p, err, run)
 	}
 	return status, err
 }

@@ -68,6 +68,8 @@ type Options struct {
 	Warn func(string)
 	// Asking is called before each question, to clear a progress line. It may be nil.
 	Asking func()
+	// Progress shows what a long wait is for, until done is called. It may be nil.
+	Progress func(msg string) (done func())
 }
 
 // Error is every failure that this package reports.

@@ -35,6 +35,8 @@ func (h *Hop) session(ctx context.Context, req pool.Request) (*pool.Session, err
 }
 
 func (h *Hop) openOnce(ctx context.Context, req pool.Request) (*pool.Session, error) {
+	ctx, done := h.showSlowLogin(ctx)
+	defer done()
 	var sh *pool.Session
 	var err error
 	if client := h.shared(); client != nil {

@@ -23,6 +23,8 @@ type Hop struct {
 	forwards forwardList
 	// warned is set once the user has heard of a slow login.
 	warned atomic.Bool
+	// hooks are those of the latest command's login, for Script.
+	hooks atomic.Pointer[shell.Hooks]
 
 	mu            sync.Mutex     // protects the fields below
 	keeper        *keeper.Client // nil unless the connection is shared

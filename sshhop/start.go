@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/pool"
@@ -55,19 +56,50 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 			return nil, err
 		}
 		r.hop.stepLogin(sh)
+		r.hop.hooks.Store(new(sh.Login.Hooks))
 		got := r.delivery(req).deliver(ctx, sh, claims)
 		switch {
 		case got.err != nil:
-			return nil, r.uncertain(got.err)
+			return nil, r.uncertain(got.err, sh.Login)
 		case got.note.Kind == shell.Start:
 			r.hop.settleOn(ctx, got.attempt.Link)
 			return got.attempt, nil
 		case got.note.Kind == shell.Unclaimed && claims:
 			claims, req.FreshLogin = false, true // the probe makes the folder again
-		case got.note.Kind == shell.NotFound && !req.Patient && !r.hop.dest.Local && (sh.Reused || sh.Login.Trouble != ""):
-			req.FreshLogin, req.Patient = true, true // it may have been installed since
+		case got.note.Kind == shell.Stale && !req.FreshLogin:
+			r.hop.opts.Step("a start-up file has changed")
+			req.FreshLogin = true
+		case got.note.Kind == shell.NotFound && !req.FreshLogin && !r.hop.dest.Local && sh.Reused:
+			req.FreshLogin = true // it may have been installed since
 		default:
 			return nil, r.refusal(got.note, sh.Login)
+		}
+	}
+}
+
+// showSlowLogin returns a context with which a wait for the start-up files shows
+// progress, until done is called.
+func (h *Hop) showSlowLogin(ctx context.Context) (_ context.Context, done func()) {
+	if h.opts.Progress == nil || h.opts.Batch {
+		return ctx, func() {}
+	}
+	var (
+		mu   sync.Mutex // protects the two below
+		over bool
+		hide func()
+	)
+	show := func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if !over && hide == nil {
+			hide = h.opts.Progress("waiting for the shell's start-up files on " + h.name())
+		}
+	}
+	return pool.OnSlowLogin(ctx, show), func() {
+		mu.Lock()
+		defer mu.Unlock()
+		if over = true; hide != nil {
+			hide()
 		}
 	}
 }
@@ -110,9 +142,17 @@ func (r *run) script(sh *pool.Session, claim string) string {
 }
 
 func (r *run) delivery(req pool.Request) delivery {
+	script := r.script
+	if req.FreshLogin {
+		// A start-up file that changes all the time must not refuse the launch twice.
+		script = func(sh *pool.Session, claim string) string {
+			sh.Login.Files = shell.Files{}
+			return r.script(sh, claim)
+		}
+	}
 	req.Verify, req.FreshLogin = true, false
 	reopen := func(ctx context.Context) (*pool.Session, error) { return r.hop.open(ctx, req) }
-	return delivery{pty: r.cmd.TTY, script: r.script, reopen: reopen, step: r.hop.opts.Step}
+	return delivery{pty: r.cmd.TTY, script: script, reopen: reopen, step: r.hop.opts.Step}
 }
 
 // calledOff is the error for a command that the caller gave up.
@@ -121,13 +161,16 @@ func (r *run) calledOff() error {
 }
 
 // uncertain is the error for a command that may or may not have started.
-func (r *run) uncertain(err error) error {
+func (r *run) uncertain(err error, login shell.Login) error {
 	var cause string
 	if failure, ok := errors.AsType[*Error](err); ok {
 		cause = "; now: " + failure.Msg
 	}
-	return transport.Fail(StageLost, "lost the connection to %s as the command was starting%s", r.hop.name(), cause).
-		WithHint("check on " + r.hop.name() + " whether it ran before you run it again")
+	hint := "check on " + r.hop.name() + " whether it ran before you run it again"
+	if login.Hooks != (shell.Hooks{}) && cause == "" {
+		hint += fmt.Sprintf("; if direnv or mise takes over %v in that directory, let it finish in a shell there first", replyWait)
+	}
+	return transport.Fail(StageLost, "lost the connection to %s as the command was starting%s", r.hop.name(), cause).WithHint(hint)
 }
 
 // refusal is the error for a script that said why it started nothing.
@@ -144,11 +187,7 @@ func (r *run) refusal(note shell.Note, login shell.Login) error {
 		return transport.Fail(StageNoExec, "cannot run %s on %s", name, where).
 			WithHint("check that it is a file that you may execute")
 	case shell.NotFound:
-		hint := "install it there, or give its full path; for a shell line, use sh -c 'LINE'"
-		if login.Trouble != "" {
-			hint = login.Trouble + ", so PATH may be short; mend them, or give the command's full path"
-		}
-		return transport.Fail(StageNotFound, "%s was not found on %s", name, where).WithHint(hint)
+		return r.notFound(name, login)
 	default:
 		return transport.Fail(transport.StageShell, "the launch failed on %s before the command started", where).
 			WithHint("check that the host's /bin/sh is a POSIX shell")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"errors"
 	"slices"
 	"strings"
 
@@ -43,7 +44,7 @@ func (d *Doctor) Workspace(ctx context.Context, resolve func() (Launch, error)) 
 	defer hop.Close()
 	d.pass(hop.Route())
 
-	for _, step := range []func(context.Context, *sshhop.Hop, Launch) error{d.login, d.loginShell, d.directory, d.agents, d.holder} {
+	for _, step := range []func(context.Context, *sshhop.Hop, Launch) error{d.login, d.loginShell, d.directory, d.agents, d.gitIdentity, d.holder} {
 		if err := step(ctx, hop, l); err != nil {
 			return err
 		}
@@ -84,7 +85,7 @@ func (d *Doctor) loginShell(ctx context.Context, hop *sshhop.Hop, _ Launch) erro
 	case err != nil:
 		return err
 	case login.Trouble != "":
-		d.warn(login.Shell+": "+login.Trouble, "make its start-up files skip what asks or waits when there is no terminal")
+		d.warn(login.Shell+": "+login.Trouble, "make its start-up files skip what waits, exits or starts another program")
 	default:
 		d.pass(cmp.Or(login.Shell, "sh"))
 	}
@@ -127,11 +128,49 @@ func (d *Doctor) agents(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 			d.warn(agent.Name+" is at "+path+", which is not on PATH", "add its folder to PATH in the shell's start-up file there")
 		case path != "":
 			d.pass(agent.Name + " at " + path)
-		case agent.Name == l.Agent && agent.Installer != "":
-			d.warn(agent.Name+" is not installed", "launch with aid's --install, or run this there: "+agent.Installer)
 		case agent.Name == l.Agent:
-			d.warn(agent.Name+" is not installed", "install "+agent.Command[0]+" there, on the PATH of your shell")
+			_, err := hop.Check(ctx, sshhop.Command{Argv: agent.Command[:1], Dirs: l.Dirs})
+			d.defaultAgent(agent, err)
 		}
+	}
+	return nil
+}
+
+// defaultAgent reports on a default agent that is not on the login's PATH. err is what
+// its launch would fail with.
+func (d *Doctor) defaultAgent(agent agents.Agent, err error) {
+	switch missing, ok := errors.AsType[*sshhop.MissingError](err); {
+	case err == nil:
+		d.pass(agent.Name + " is on the PATH of that directory")
+	case !ok:
+		d.warn(err.Error(), fault.From(err).Hint)
+	case missing.InShell:
+		d.warn(missing.Error(), fault.AliasHint(agent.Name, missing.Alias))
+	case missing.Trouble != "":
+		d.warn(missing.Error(), fault.From(err).Hint)
+	case agent.Installer != "":
+		d.warn(agent.Name+" is not installed", "launch with aid's --install, or run this there: "+agent.Installer)
+	default:
+		d.warn(agent.Name+" is not installed", "install "+agent.Command[0]+" there, on the PATH of your shell")
+	}
+}
+
+//go:embed identity.sh
+var identityScript string
+
+// gitIdentity warns if an agent's commits would fail, or bear an address that git has guessed.
+func (d *Doctor) gitIdentity(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	d.Check = "git"
+	out, err := workspace.Shell(hop, l.Dirs)(ctx, "sh", "-c", identityScript)
+	switch identity, _, known := strings.Cut(out, ">"); {
+	case err != nil:
+		return err
+	case known:
+		d.pass("commits as " + identity + ">")
+	case strings.TrimSpace(out) == "no-git":
+		d.warn("not on PATH; --branch needs it", "install it there, as with: sudo apt install git")
+	default:
+		d.warn("no identity, so an agent's commits may fail", "run this there: git config --global user.name NAME; git config --global user.email ADDRESS")
 	}
 	return nil
 }

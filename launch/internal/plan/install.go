@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"slices"
@@ -17,6 +18,8 @@ const installTimeout = 10 * time.Minute
 
 // Installer installs the agent of a plan whose command was not found.
 type Installer struct {
+	// Agent names its row of the agent table.
+	Agent string
 	// Line is the shell line that installs it, or "" if none is known.
 	Line string
 	// Allowed means that the user has asked for it to be run.
@@ -32,11 +35,16 @@ type Installer struct {
 }
 
 // Retry installs the agent and calls run again, or else says how to install it.
-// It returns the status of run, or of an installer that a signal has ended.
-func (i Installer) Retry(ctx context.Context, hop *sshhop.Hop, p Plan, run func(Plan) (int, error)) (int, error) {
+// notFound is the plan's failure. It returns the status of run, or of an installer that a signal has ended.
+func (i Installer) Retry(ctx context.Context, hop *sshhop.Hop, p Plan, notFound error, run func(Plan) (int, error)) (int, error) {
 	program := p.Argv[0]
 	missing := fault.New(fault.NotFound, "%s is not installed in %s", program, i.Label)
+	known, ok := errors.AsType[*sshhop.MissingError](notFound)
 	switch {
+	case ok && known.InShell:
+		return 0, fault.New(fault.NotFound, "%w", known).WithHint(fault.AliasHint(i.Agent, known.Alias))
+	case ok && known.Trouble != "" && (i.Line == "" || !i.Allowed):
+		return 0, notFound // it may well be installed
 	case i.Line == "":
 		return 0, missing.WithHint("install it there, on the PATH of your shell")
 	case !i.Allowed:

@@ -84,6 +84,8 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 			s.peer.send(msgRecipe, toJSON(c.Recipe))
 		case msgQuestion:
 			c.answer(ctx, s.peer, fromJSON[transport.Question](body))
+		case msgSlowLogin:
+			pool.ReportSlowLogin(ctx)
 		case msgStep:
 			c.Step(string(body))
 		}

@@ -40,7 +40,7 @@ func (l *launch) serve(ctx context.Context) {
 
 	p := l.poolFor(req.Options)
 	stopBeating := l.peer.beat()
-	sh, err := p.Open(connected, req.Request, l.dial)
+	sh, err := p.Open(pool.OnSlowLogin(connected, func() { l.peer.send(msgSlowLogin, nil) }), req.Request, l.dial)
 	stopBeating()
 	if err != nil {
 		l.peer.sendFailure(err)

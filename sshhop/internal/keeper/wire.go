@@ -15,7 +15,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -23,7 +22,6 @@ import (
 
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
-	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
 
@@ -57,6 +55,7 @@ const (
 const (
 	msgOpened kind = iota + 'A' // pool.Info, or nothing for a forward
 	msgBeat
+	msgSlowLogin
 	msgNeedRecipe
 	msgQuestion // transport.Question, in JSON
 	msgStep     // the text
@@ -172,20 +171,50 @@ func fromJSON[T jsonBody](body []byte) (value T) {
 	return value
 }
 
-// encodeInfo separates the fields with NUL, the one byte that no variable holds.
-func encodeInfo(info pool.Info) []byte {
-	l := info.Login
-	return []byte(strings.Join(slices.Concat([]string{
-		string(info.Nonce), strconv.FormatBool(info.Reused), string(info.Link),
-		l.Shell, l.Path, l.ClaimDir, l.Trouble, strconv.FormatBool(l.TimedOut), strings.Join(l.Unset, " "),
-	}, l.Set), "\x00"))
+// infoFields lists the fields of info by their types, in the order in which they are sent.
+func infoFields(info *pool.Info) (texts []*string, flags []*bool, lists []*[]string) {
+	l := &info.Login
+	return []*string{(*string)(&info.Nonce), (*string)(&info.Link), &l.Shell, &l.Path, &l.Home, &l.ClaimDir, &l.Trouble, &l.Files.Stamp, &l.Names},
+		[]*bool{&info.Reused, &l.TimedOut, &l.Hooks.Direnv, &l.Hooks.Mise},
+		[]*[]string{&l.Set, &l.Unset, &l.Perishable, &l.Limits, &l.Files.Present, &l.Files.Absent}
 }
 
-func decodeInfo(body []byte) pool.Info {
-	f := strings.Split(string(body), "\x00")
-	return pool.Info{Nonce: shell.Nonce(f[0]), Reused: f[1] == "true", Link: pool.LinkID(f[2]), Login: shell.Login{
-		Shell: f[3], Path: f[4], ClaimDir: f[5], Trouble: f[6], TimedOut: f[7] == "true", Unset: strings.Fields(f[8]), Set: f[9:],
-	}}
+// encodeInfo separates the fields with NUL, the one byte that no variable holds.
+// A list begins with its length.
+func encodeInfo(info pool.Info) []byte {
+	var fields []string
+	texts, flags, lists := infoFields(&info)
+	for _, text := range texts {
+		fields = append(fields, strings.ReplaceAll(*text, "\x00", ""))
+	}
+	for _, flag := range flags {
+		fields = append(fields, strconv.FormatBool(*flag))
+	}
+	for _, list := range lists {
+		fields = append(append(fields, strconv.Itoa(len(*list))), *list...)
+	}
+	return []byte(strings.Join(fields, "\x00"))
+}
+
+func decodeInfo(body []byte) (info pool.Info) {
+	fields := strings.Split(string(body), "\x00")
+	take := func(count int) (taken []string) {
+		taken, fields = fields[:count:count], fields[count:]
+		return taken
+	}
+	texts, flags, lists := infoFields(&info)
+	for _, text := range texts {
+		*text = take(1)[0]
+	}
+	for _, flag := range flags {
+		*flag = take(1)[0] == "true"
+	}
+	for _, list := range lists {
+		if count, _ := strconv.Atoi(take(1)[0]); count > 0 {
+			*list = take(count)
+		}
+	}
+	return info
 }
 
 // encodeForward does the same, since JSON would alter a path that is not UTF-8.

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"aid/sshhop/internal/pool"
-	"aid/sshhop/internal/shell"
 )
 
 // fill gives every field a value, so that one which is added and not sent shows.
@@ -29,7 +28,7 @@ func fill(v reflect.Value, name string) {
 func TestEveryFieldCrosses(t *testing.T) {
 	var info pool.Info
 	fill(reflect.ValueOf(&info).Elem(), "")
-	for _, want := range []pool.Info{info, {Login: shell.Login{Set: []string{}, Unset: []string{}}}} {
+	for _, want := range []pool.Info{info, {}} {
 		if got := decodeInfo(encodeInfo(want)); !reflect.DeepEqual(got, want) {
 			t.Errorf("sent %#v, got %#v", want, got)
 		}

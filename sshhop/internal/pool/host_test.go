@@ -27,7 +27,7 @@ type fakeHost struct {
 	maxSessions int
 	loginTime   time.Duration
 
-	dials, probes atomic.Int64
+	dials, probes, opened atomic.Int64
 
 	mu    sync.Mutex // protects conns
 	conns []*fakeConn
@@ -147,6 +147,7 @@ func (c *fakeConn) Open(ctx context.Context, pty bool) (transport.Session, error
 		c.sessions.Add(-1)
 		return nil, transport.ErrFull
 	}
+	c.host.opened.Add(1)
 	s := &fakeSession{conn: c, pty: pty, stdout: make(chan string, 8), stderr: make(chan string, 8)}
 	life, end := context.WithCancel(c.life)
 	s.over, s.end = life.Done(), sync.OnceFunc(func() {
@@ -180,7 +181,9 @@ func (s *fakeSession) Write(p []byte) (int, error) {
 		s.conn.host.probes.Add(1)
 		s.stderr <- nonce + "claims/tmp/claims" + nonce + "."
 	case text == probe.Try(shell.Interactive):
-		time.AfterFunc(roundTrip+s.conn.host.loginTime, func() { s.stdout <- nonce + "loginPATH=/login\x00" + nonce + "." })
+		time.AfterFunc(roundTrip+s.conn.host.loginTime, func() {
+			s.stdout <- nonce + "login-envPATH=/login\x00" + nonce + "." + nonce + "files/tmp/stamp\n" + nonce + "." + nonce + "interactive"
+		})
 	case text == probe.Finish():
 		s.end()
 	}

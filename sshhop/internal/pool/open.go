@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
 
@@ -37,10 +38,10 @@ func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Session, erro
 // review drops the probe, spares and links that this launch must not reuse.
 func (o *opening) review(ctx context.Context) {
 	o.mu.Lock()
-	if o.req.FreshLogin || o.probe != nil && age(o.probe.born) > maxLoginAge {
+	if o.req.FreshLogin || o.probe != nil && o.expired(o.probe) {
 		o.probe = nil
+		o.dropSpares(func(*slot) bool { return true })
 	}
-	o.dropSpares(func(s *slot) bool { return o.req.FreshLogin || age(s.born) > maxLoginAge })
 	links := slices.Clone(o.links)
 	o.mu.Unlock()
 
@@ -70,9 +71,7 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 	}
 	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link), Link: s.link.id}}
 	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {
-		if err = o.await(ctx, pr.slot.link, pr.done); err == nil {
-			sh.Login = pr.login
-		}
+		sh.Login, err = o.awaitLogin(ctx, pr)
 	}
 	if err != nil {
 		_ = s.Close()
@@ -82,6 +81,23 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 		o.handOut(s, o.req)
 	}
 	return sh, nil
+}
+
+// awaitLogin returns the result of pr, without the parts that this launch has no use for.
+func (o *opening) awaitLogin(ctx context.Context, pr *probe) (shell.Login, error) {
+	if !isClosed(pr.done.known) {
+		defer time.AfterFunc(slowLogin, func() { ReportSlowLogin(ctx) }).Stop()
+	}
+	if err := o.await(ctx, pr.slot.link, pr.done); err != nil {
+		return shell.Login{}, err
+	}
+	login := pr.login
+	if !pr.born.Before(o.began) {
+		login.Files = shell.Files{} // they were read just now
+	} else if o.reuses(pr.slot.link) && !o.req.FreshLogin {
+		login.Names = "" // long, and a missing command is looked up in a fresh login
+	}
+	return login, nil
 }
 
 // startProbe returns the probe that this launch relies on, if it needs one.
@@ -99,7 +115,7 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 		}
 		o.mu.Lock()
 		if pr = o.probe; pr == nil {
-			pr = o.newProbe(l, o.req.Patient)
+			pr = o.newProbe(l)
 			o.probe = pr
 		} else {
 			defer o.releaseSlot(l)

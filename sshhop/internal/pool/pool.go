@@ -16,8 +16,8 @@
 // A session's place on a link is called a slot. A slot is reserved, then opened
 // on the server, then ready once its sh waits; closing it gives the place back.
 // A spare is a slot that is started ahead of a launch. A probe is a slot that
-// reads the login environment, which launches share for up to a minute. With
-// Options.WarmFor, both are renewed for as long as launches keep coming.
+// reads the login environment, which launches share. Both run the user's start-up
+// files, so only a launch ever causes one: nothing is renewed on a timer.
 package pool
 
 import (
@@ -50,8 +50,6 @@ type Request struct {
 	Verify bool
 	// FreshLogin probes the login environment again.
 	FreshLogin bool
-	// Patient gives slow start-up files longer in that probe.
-	Patient bool
 	// Watch ends the session within seconds of the link falling silent.
 	Watch bool
 	// Eager dials again while an earlier try is still waiting.
@@ -79,16 +77,17 @@ type Pool struct {
 	opts Options
 
 	// mu protects the fields below, and those fields of each link that change.
-	mu       sync.Mutex
-	changed  chan struct{} // closed and replaced whenever a waiter should look again
-	links    []*link
-	dialing  *dialTurn // the dial under way, or nil
-	spares   []*slot
-	want     map[bool]int // how many spares to keep, by whether they have a pty
-	probe    *probe       // the latest reading of the login environment, or nil
-	lastUsed time.Time
-	renewal  *time.Timer // runs renew; nil if that is not due
-	closed   bool
+	mu         sync.Mutex
+	changed    chan struct{} // closed and replaced whenever a waiter should look again
+	links      []*link
+	dialing    *dialTurn // the dial under way, or nil
+	spares     []*slot
+	want       map[bool]int // how many spares to keep, by whether they have a pty
+	probe      *probe       // the latest reading of the login environment, or nil
+	lastUsed   time.Time
+	tidying    *time.Timer // runs tidy; nil if that is not due
+	refreshing bool        // refresh is due or under way
+	closed     bool
 }
 
 // New returns a Pool with no connection yet.
@@ -122,8 +121,8 @@ func (p *Pool) Empty() (bool, <-chan struct{}) {
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true
-	if p.renewal != nil {
-		p.renewal.Stop()
+	if p.tidying != nil {
+		p.tidying.Stop()
 	}
 	links := slices.Clone(p.links)
 	p.mu.Unlock()

@@ -2,6 +2,7 @@ package pool
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"time"
@@ -19,17 +20,13 @@ type probe struct {
 }
 
 // newProbe starts a probe in a slot that is reserved on l.
-func (p *Pool) newProbe(l *link, patient bool) *probe {
+func (p *Pool) newProbe(l *link) *probe {
 	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome()}
-	wait := probeWait
-	if patient {
-		wait = patientProbeWait
-	}
 	go func() {
 		<-pr.slot.ready.known
 		err := pr.slot.ready.err
 		if err == nil {
-			pr.login, err = readLogin(pr.slot, wait)
+			pr.login, err = readLogin(pr.slot)
 		}
 		if err != nil {
 			p.forget(pr)
@@ -45,6 +42,53 @@ func (p *Pool) newProbe(l *link, patient bool) *probe {
 	return pr
 }
 
+// expired reports whether a launch must wait for a new probe. It need not if it can
+// check the start-up files for itself, and refresh will see to the rest.
+func (p *Pool) expired(pr *probe) bool {
+	checkable := isClosed(pr.done.known) && pr.login.Files.Stamp != "" && p.opts.WarmFor > 0
+	return !checkable && age(pr.born) > maxLoginAge
+}
+
+// refresh replaces the old probe that a launch has just used, and the spares that are
+// as old. This catches the changes that the times of the start-up files do not show.
+func (p *Pool) refresh(old *probe) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	defer func() { p.refreshing = false }()
+	if p.probe != old {
+		return
+	}
+	l := p.spareLink()
+	if l == nil {
+		p.probe = nil // the next launch makes room for its own
+		return
+	}
+	next := p.newProbe(l)
+	p.mu.Unlock()
+	<-next.done.known
+	p.mu.Lock()
+	if next.done.err == nil && !l.retired && p.probe == old {
+		p.probe = next
+		p.dropSpares(func(s *slot) bool { return age(s.born) > maxLoginAge })
+		go p.refill()
+	}
+}
+
+type slowLoginKey struct{}
+
+// OnSlowLogin returns a context with which Open calls report if the start-up files
+// keep it waiting.
+func OnSlowLogin(ctx context.Context, report func()) context.Context {
+	return context.WithValue(ctx, slowLoginKey{}, report)
+}
+
+// ReportSlowLogin calls the function that OnSlowLogin put into ctx, if there is one.
+func ReportSlowLogin(ctx context.Context) {
+	if report, ok := ctx.Value(slowLoginKey{}).(func()); ok {
+		report()
+	}
+}
+
 func (p *Pool) forget(pr *probe) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -53,7 +97,7 @@ func (p *Pool) forget(pr *probe) {
 	}
 }
 
-func readLogin(s *slot, wait time.Duration) (shell.Login, error) {
+func readLogin(s *slot) (shell.Login, error) {
 	defer s.CloseWrite() //nolint:errcheck // the answer is in by then
 	done := make(chan struct{})
 	defer close(done)
@@ -65,15 +109,17 @@ func readLogin(s *slot, wait time.Duration) (shell.Login, error) {
 	try := func(way shell.ProbeWay, wait time.Duration) bool {
 		send(script.Try(way))
 		over := stdout.await(wait, func(seen []byte) bool { return script.Answered(seen) || script.Over(seen, way) })
+		// The files may clean up as their shell ends, and the launch must see what is left.
+		over = over && stdout.await(fallbackWait, func(seen []byte) bool { return script.Over(seen, way) })
 		hung = hung || !over
 		return script.Answered(stdout.seen)
 	}
 	send(script.Begin())
 	var trouble string
-	if !try(shell.Interactive, wait) && (hung || !try(shell.Typed, wait)) {
+	if !try(shell.Interactive, probeWait) && (hung || !try(shell.Typed, probeWait)) {
 		trouble = "the shell's start-up files ended it early"
 		if hung {
-			trouble = fmt.Sprintf("the shell's start-up files did not finish within %v", wait)
+			trouble = fmt.Sprintf("the shell's start-up files did not finish within %v", probeWait)
 		}
 		try(shell.Quiet, fallbackWait)
 	}

@@ -37,7 +37,7 @@ func (p *Pool) dropSpares(match func(*slot) bool) {
 }
 
 // handOut starts the background work for a launch that has taken s: watching
-// its link, and replacing the spare.
+// its link, replacing the spare, and refreshing an old login.
 func (p *Pool) handOut(s *slot, req Request) {
 	if req.Watch {
 		go p.watch(s)
@@ -48,8 +48,12 @@ func (p *Pool) handOut(s *slot, req Request) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.lastUsed = time.Now()
-	if p.renewal == nil {
-		p.renewal = time.AfterFunc(renewAfter-min(age(p.loginBorn()), renewAfter), p.renew)
+	if p.tidying == nil {
+		p.tidying = time.AfterFunc(tidyEvery, p.tidy)
+	}
+	if old := p.probe; old != nil && age(old.born) > maxLoginAge && !p.refreshing {
+		p.refreshing = true
+		time.AfterFunc(refreshAfter, func() { p.refresh(old) })
 	}
 	go func() {
 		select {
@@ -59,13 +63,6 @@ func (p *Pool) handOut(s *slot, req Request) {
 		}
 		p.refill()
 	}()
-}
-
-func (p *Pool) loginBorn() time.Time {
-	if p.probe == nil {
-		return time.Now()
-	}
-	return p.probe.born
 }
 
 // spareLink reserves a slot that no launch is short of. It never dials, since a
@@ -96,39 +93,26 @@ func (p *Pool) refill() {
 	}
 }
 
-// renew replaces the probe and the spares, so that a launch after a pause finds
-// them fresh. It also closes the connections that a burst left over.
-func (p *Pool) renew() {
+// tidy closes the connections that a burst left over, and the spares once launches
+// have stopped coming.
+func (p *Pool) tidy() {
 	p.mu.Lock()
-	p.renewal = nil
 	var surplus []*link
+	p.dropSpares(func(s *slot) bool { return len(p.links) > 1 && s.link != p.links[0] && p.links[0].room() > 1 })
 	for i, l := range p.links {
 		if i > 0 && l.idle() && p.links[0].room() > 0 {
 			surplus = append(surplus, l)
 		}
 	}
-	warm := age(p.lastUsed) < p.opts.WarmFor
-	var next *probe
-	if warm {
-		p.renewal = time.AfterFunc(renewAfter, p.renew)
-		if l := p.spareLink(); l != nil {
-			next = p.newProbe(l, true)
-		}
+	p.tidying = nil
+	if age(p.lastUsed) < p.opts.WarmFor && !p.closed {
+		p.tidying = time.AfterFunc(tidyEvery, p.tidy)
+	} else {
+		p.dropSpares(func(*slot) bool { return true })
 	}
-	p.dropSpares(func(*slot) bool { return true })
 	p.mu.Unlock()
 
 	for _, l := range surplus {
 		p.retire(l)
 	}
-	if next == nil {
-		return
-	}
-	<-next.done.known
-	p.mu.Lock()
-	if next.done.err == nil && !next.slot.link.retired && (p.probe == nil || p.probe.born.Before(next.born)) {
-		p.probe = next
-	}
-	p.mu.Unlock()
-	p.refill()
 }

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -26,10 +27,10 @@ func TestSparesAreBounded(t *testing.T) {
 		for _, s := range h.openMany(2 * sessionsPerLink) {
 			s.Close()
 		}
-		time.Sleep(renewAfter + time.Second)
+		time.Sleep(2*tidyEvery + time.Second)
 		want(t, "spares after a burst", h.conn(0).sessions.Load(), maxSpares)
 		want(t, "its extra connection is closed", h.conn(1).closed(), true)
-		time.Sleep(warm.WarmFor + renewAfter)
+		time.Sleep(warm.WarmFor + tidyEvery)
 		want(t, "spares once launches have stopped", h.conn(0).sessions.Load(), 0)
 	})
 }
@@ -71,11 +72,40 @@ func TestLaunchesShareAProbe(t *testing.T) {
 	})
 }
 
+func TestStartUpFilesRunOnlyForALaunch(t *testing.T) {
+	withHost(t, warm, func(t *testing.T, h *fakeHost) {
+		h.open(Request{}).Close()
+		time.Sleep(time.Second)
+		opened := h.opened.Load()
+		time.Sleep(5 * time.Minute)
+		want(t, "sessions opened while idle", h.opened.Load(), opened)
+
+		s := h.open(Request{})
+		want(t, "stamp for the launch to check", s.Login.Files.Stamp, "/tmp/stamp")
+		s.Close()
+		time.Sleep(5 * time.Minute)
+		want(t, "probes after two launches", h.probes.Load(), 2)
+
+		// A launch that finds an edit asks again, and that takes the refresh's place.
+		h.open(Request{}).Close()
+		h.open(Request{FreshLogin: true}).Close()
+		time.Sleep(5 * time.Minute)
+		want(t, "probes after three launches", h.probes.Load(), 3)
+	})
+}
+
 func TestSlowStartUpFiles(t *testing.T) {
-	for _, patient := range []bool{false, true} {
+	for _, takes := range []time.Duration{0, probeWait - time.Second, time.Minute} {
 		withHost(t, Options{}, func(t *testing.T, h *fakeHost) {
-			h.loginTime = patientProbeWait - time.Second
-			want(t, "timed out", h.open(Request{Patient: patient}).Login.TimedOut, !patient)
+			h.loginTime = takes
+			var reported atomic.Bool
+			s, err := h.Open(OnSlowLogin(t.Context(), func() { reported.Store(true) }), Request{}, h.dial)
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer s.Close()
+			want(t, "timed out", s.Login.TimedOut, takes > probeWait)
+			want(t, "reported", reported.Load(), takes > slowLogin)
 		})
 	}
 }

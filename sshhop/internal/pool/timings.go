@@ -37,10 +37,14 @@ const (
 
 // Probing the login environment.
 const (
-	// maxLoginAge bounds how long an edited start-up file goes unnoticed.
+	// maxLoginAge is the age from which a launch has the login read again.
 	maxLoginAge = time.Minute
-	// How long the start-up files get, normally and for a Patient request.
-	probeWait, patientProbeWait = 3 * time.Second, 10 * time.Second
+	// refreshAfter lets that launch start first. It may ask for a fresh login itself.
+	refreshAfter = 2 * time.Second
+	// probeWait is how long the start-up files get.
+	probeWait = 10 * time.Second
+	// slowLogin is how long they may take before the user is told what the wait is for.
+	slowLogin = time.Second
 	// fallbackWait is for the ways that are tried after the first.
 	fallbackWait = 2 * time.Second
 )
@@ -51,6 +55,6 @@ const (
 	refillAfter = 30 * time.Millisecond
 	// exitWait gives a launch whose command has ended time to exit before that refill.
 	exitWait = 2 * time.Millisecond
-	// renewAfter replaces the login and the spares before they are too old to use.
-	renewAfter = maxLoginAge - 15*time.Second
+	// tidyEvery is how often unneeded connections and spares are looked for.
+	tidyEvery = 45 * time.Second
 )

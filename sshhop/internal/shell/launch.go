@@ -36,6 +36,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 		s.include("claim.sh")
 		s.line("dl_claim %s", Quote(l.Claim))
 	}
+	s.checkLogin(l.Base.Files)
 	if len(l.Stty) > 0 {
 		s.line("stty %s || stty sane", quoteAll(l.Stty))
 	}
@@ -44,6 +45,8 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	s.line("dl_started >&2")
 	if !pty {
 		s.line("dl_started")
+	} else if l.Base.Hooks != (Hooks{}) {
+		s.line("dl_complain")
 	}
 	s.run(l)
 	return compound(s.String())
@@ -54,6 +57,9 @@ func (l *Launch) Standalone() string {
 	s := &script{nonce: NewNonce()}
 	s.include("standalone.sh")
 	s.prepare(l)
+	if l.Base.Hooks != (Hooks{}) {
+		s.line("dl_complain")
+	}
 	s.run(l)
 	return compound(s.String())
 }
@@ -77,11 +83,12 @@ const commonTerm = "xterm-256color"
 
 // prepare sets the environment and the directory, and finds the command.
 func (s *script) prepare(l *Launch) {
-	s.setEnv(l.Base.Set, l.Base.Unset)
+	s.applyLogin(l.Base)
 	// This comes before Env, so that ~ is the account's home whatever the command's HOME is.
 	for i, dir := range l.Dirs {
 		s.line("cd %s || dl_refuse '%s %d'", quoteDir(dir), NoDir, i)
 	}
+	s.runHooks(l.Base.Hooks)
 	s.setEnv(l.Env, l.Unset)
 	if l.Term != "" && l.Term != commonTerm {
 		s.include("check_term.sh")
@@ -96,6 +103,46 @@ func (s *script) prepare(l *Launch) {
 	}
 	s.line("set -- %s", words)
 	s.include("find_command.sh")
+}
+
+// checkLogin refuses the launch if a start-up file has changed. It must follow the
+// claim: after a refusal the launch is sent anew, so no other copy may run.
+func (s *script) checkLogin(files Files) {
+	if files.Stamp == "" {
+		return
+	}
+	s.include("check_login.sh")
+	s.line("dl_unedited %s %s", Quote(files.Stamp), quoteAll(files.Present))
+	s.line("dl_absent %s", quoteAll(files.Absent))
+}
+
+// applyLogin gives the script the variables and the limits of a login.
+func (s *script) applyLogin(login Login) {
+	s.setEnv(login.Set, login.Unset)
+	for _, entry := range login.Perishable {
+		if _, value, _ := strings.Cut(entry, "="); isNumber(value) {
+			s.line("kill -0 %s 2>/dev/null && command export %s", value, Quote(entry))
+		} else {
+			s.line("[ -e %s ] && command export %s", Quote(value), Quote(entry))
+		}
+	}
+	for _, command := range login.Limits {
+		s.line("%s", command)
+	}
+}
+
+// runHooks loads the variables of the current directory. mise goes first, as it may
+// be what provides direnv.
+func (s *script) runHooks(hooks Hooks) {
+	if hooks != (Hooks{}) {
+		s.include("hooks.sh")
+	}
+	if hooks.Mise {
+		s.line("dl_mise")
+	}
+	if hooks.Direnv {
+		s.line("dl_direnv")
+	}
 }
 
 // setEnv goes through "command" so that a name which sh reserves is not fatal.

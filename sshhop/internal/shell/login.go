@@ -1,22 +1,29 @@
 package shell
 
 import (
-	"bytes"
-	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
-	"time"
 
 	"aid/sshhop/environ"
 )
 
-// Login is what an interactive login adds to the bare environment of a session.
+// Login is what an interactive login adds to the bare state of a session.
 // It is kept as a difference, so that it fits every session on the host.
 type Login struct {
 	Set, Unset []string
-	// Shell and Path are the values of SHELL and PATH after the login.
-	Shell, Path string
+	// Perishable is like Set, for variables that name a file or a process. A launch
+	// sets each only if that still exists, since it may have ended with the probe.
+	Perishable []string
+	// Limits holds the umask and ulimit commands that give the login's limits.
+	Limits []string
+	Hooks  Hooks
+	Files  Files
+	// Names lists the shell's aliases and functions as the shell does. See Lookup.
+	Names string
+	// Shell, Path and Home are the values of SHELL, PATH and HOME after the login.
+	Shell, Path, Home string
 	// ClaimDir is a private folder for Launch.Claim, if one could be made.
 	ClaimDir string
 	// Trouble says why the start-up files could not be read in full.
@@ -24,94 +31,24 @@ type Login struct {
 	TimedOut bool
 }
 
-// Probe writes the scripts that find a Login, and reads their answers. All of
-// them go to one waiting sh, which runs each in the background.
-type Probe struct{ Nonce Nonce }
+// Hooks says which tools set variables whenever the user's shell enters a directory.
+type Hooks struct{ Direnv, Mise bool }
 
-// The parts of a probe's answer, as probe.sh names them.
-const (
-	bareEnv  = "bare"
-	loginEnv = "login"
-	claimDir = "claims"
-)
-
-// ProbeWay is one way to make the user's shell show its environment.
-type ProbeWay string
-
-// The ways, best first.
-const (
-	// Interactive is the shell that the user would get.
-	Interactive ProbeWay = "interactive"
-	// Typed survives a start-up file that execs another shell, which loses -c.
-	Typed ProbeWay = "typed"
-	// Quiet skips the interactive start-up files.
-	Quiet ProbeWay = "quiet"
-)
-
-// Begin defines the probe's functions, and prints the bare environment and the
-// folder for claims on stderr. It must be sent first.
-func (p Probe) Begin() string {
-	begin := fmt.Sprintf("dl_begin %d >&3 &\n", claimLifetime/time.Minute)
-	return p.Nonce.fill(source("probe.sh")+begin) + source("find_shell.sh")
+// Files are the start-up files as a probe found them. With these a launch can tell
+// that its Login is out of date, without running any of them.
+type Files struct {
+	// Stamp is a file that was made as the probe ended, or "" if none could be.
+	Stamp           string
+	Present, Absent []string
 }
 
-// Try prints the login environment on stdout, if way works.
-func (p Probe) Try(way ProbeWay) string {
-	return p.Nonce.fill(fmt.Sprintf("dl_try %s %s 3>&- &\n", way, commonTerm))
-}
-
-// Finish ends the probe, and spares whatever the start-up files left running on purpose.
-func (p Probe) Finish() string { return "trap - EXIT; exit\n" }
-
-// Over reports whether the shell of a way has ended.
-func (p Probe) Over(stdout []byte, way ProbeWay) bool {
-	return bytes.Contains(stdout, []byte(string(p.Nonce)+string(way)))
-}
-
-// Answered reports whether some way has shown the login environment.
-func (p Probe) Answered(stdout []byte) bool {
-	_, ok := p.part(stdout, loginEnv)
-	return ok
-}
-
-// Begun reports whether Begin has answered.
-func (p Probe) Begun(stderr []byte) bool {
-	_, ok := p.part(stderr, claimDir)
-	return ok
-}
-
-func (p Probe) part(answer []byte, name string) (string, bool) {
-	_, rest, _ := bytes.Cut(answer, []byte(string(p.Nonce)+name))
-	text, _, ok := bytes.Cut(rest, []byte(p.Nonce+"."))
-	if !ok {
-		return "", false
-	}
-	return string(text), true
-}
-
-func (p Probe) environ(answer []byte, name string) map[string]string {
-	text, _ := p.part(answer, name)
-	env := map[string]string{}
-	for entry := range strings.SplitSeq(text, "\x00") {
-		name, value, _ := strings.Cut(entry, "=")
-		switch name {
-		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "DL_DUMP":
-			// These describe the probe, not the user.
-		default:
-			if environ.IsName(name) {
-				env[name] = value
-			}
-		}
-	}
-	return env
-}
-
-// Login compares the two environments in a probe's answers.
+// Login compares the two states in a probe's answers.
 func (p Probe) Login(stdout, stderr []byte, trouble string) Login {
 	bare, full := p.environ(stderr, bareEnv), p.environ(stdout, loginEnv)
 	if len(full) == 0 {
 		full = maps.Clone(bare)
 	}
+	forgetProbe(full, bare)
 	// /etc/profile may drop what a container's image put on the PATH.
 	extra := strings.Split(bare["PATH"], ":")
 	if trouble != "" && bare["HOME"] != "" {
@@ -126,11 +63,22 @@ func (p Probe) Login(stdout, stderr []byte, trouble string) Login {
 		full["PATH"] = path
 	}
 
-	login := Login{Shell: full["SHELL"], Path: full["PATH"], Trouble: trouble}
+	facts := p.facts(stdout, loginFacts)
+	login := Login{
+		Shell: full["SHELL"], Path: full["PATH"], Home: full["HOME"], Trouble: trouble,
+		Limits: limitCommands(p.facts(stderr, bareFacts), facts), Files: p.files(stdout),
+	}
 	login.ClaimDir, _ = p.part(stderr, claimDir)
+	login.Names, _ = p.part(stdout, names)
+	login.Hooks = hooksIn(login.Names)
 	for _, name := range slices.Sorted(maps.Keys(full)) {
-		if old, ok := bare[name]; !ok || old != full[name] {
-			login.Set = append(login.Set, name+"="+full[name])
+		value := full[name]
+		switch old, ok := bare[name]; {
+		case ok && old == value:
+		case facts[name] == "exists" && name != "PATH", strings.HasSuffix(name, "_PID") && isNumber(value):
+			login.Perishable = append(login.Perishable, name+"="+value)
+		default:
+			login.Set = append(login.Set, name+"="+value)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(bare)) {
@@ -139,4 +87,88 @@ func (p Probe) Login(stdout, stderr []byte, trouble string) Login {
 		}
 	}
 	return login
+}
+
+func (p Probe) environ(answer []byte, name string) map[string]string {
+	text, _ := p.part(answer, name)
+	env := map[string]string{}
+	for entry := range strings.SplitSeq(text, "\x00") {
+		name, value, _ := strings.Cut(entry, "=")
+		switch name {
+		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "SSH_TTY", "DL_DUMP", "DL_FACTS", "DL_ASK", "DL_SHELL":
+			// These describe the probe, not the user.
+		default:
+			if environ.IsName(name) {
+				env[name] = value
+			}
+		}
+	}
+	return env
+}
+
+// forgetProbe undoes the variables that name the probe's terminal, whose name will be
+// given to another, and those with which probe.sh keeps multiplexers away.
+func forgetProbe(full, bare map[string]string) {
+	for name, value := range full {
+		if value == "/dev/null/dl" || name == "TMUX_TMPDIR" && value == "/dev/null" ||
+			strings.HasPrefix(value, "/dev/pts/") || strings.HasPrefix(value, "/dev/ttys") {
+			delete(full, name)
+			if old, ok := bare[name]; ok {
+				full[name] = old
+			}
+		}
+	}
+}
+
+// facts reads a part whose lines each hold a key and a value.
+func (p Probe) facts(answer []byte, name string) map[string]string {
+	text, _ := p.part(answer, name)
+	facts := map[string]string{}
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) == 2 {
+			facts[words[0]] = words[1]
+		}
+	}
+	return facts
+}
+
+// limitCommands returns the commands that turn the limits of bare into those of full.
+// Both were read by the sh that will run them, so its letters and units apply.
+func limitCommands(bare, full map[string]string) (commands []string) {
+	changed := func(key string) bool {
+		return full[key] != bare[key] && (full[key] == "unlimited" || isNumber(full[key]))
+	}
+	if changed("umask") {
+		commands = append(commands, "umask "+full["umask"])
+	}
+	for _, letter := range strings.Split("cdflmnpstuv", "") {
+		hard, soft := "H"+letter, "S"+letter
+		if changed(hard) {
+			// This sets both, as a hard limit cannot go below the soft one.
+			commands = append(commands, "ulimit -"+letter+" "+full[hard])
+		}
+		if changed(hard) || changed(soft) {
+			commands = append(commands, "ulimit -S -"+letter+" "+Quote(full[soft]))
+		}
+	}
+	return commands
+}
+
+func isNumber(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 64)
+	return err == nil
+}
+
+func (p Probe) files(stdout []byte) Files {
+	text, _ := p.part(stdout, files)
+	stamp, list, _ := strings.Cut(text, "\n")
+	found := Files{Stamp: stamp}
+	for line := range strings.SplitSeq(list, "\n") {
+		if path, ok := strings.CutPrefix(line, "+"); ok {
+			found.Present = append(found.Present, path)
+		} else if path, ok := strings.CutPrefix(line, "-"); ok {
+			found.Absent = append(found.Absent, path)
+		}
+	}
+	return found
 }

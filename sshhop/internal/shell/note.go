@@ -25,6 +25,7 @@ const (
 	Start     NoteKind = "start"     // the pids of the command, its supervisor and the server
 	Taken     NoteKind = "taken"     // another copy of the script holds the claim
 	Unclaimed NoteKind = "unclaimed" // the claim could not be written
+	Stale     NoteKind = "stale"     // a start-up file has changed since the login was read
 	NoDir     NoteKind = "nodir"     // the index of the directory
 	NotFound  NoteKind = "notfound"
 	NoExec    NoteKind = "noexec"

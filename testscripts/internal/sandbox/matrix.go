@@ -46,7 +46,7 @@ var Matrix = []Row{
 	{Hop: "dropbear", Server: sshd.Dropbear, Skip: []string{
 		"no_pty", "keeper_abandoned_one_session", // they need sshd's config
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
-		"hang_up", "signal_nohup", "signals", "startup_hangs", "status", // without a pty, commands share the server's process group
+		"hang_up", "signal_nohup", "signals", "status", // without a pty, commands share the server's process group
 	}},
 	{Hop: "bash", Sh: "bash"},
 }

@@ -1,53 +1,115 @@
-# shellcheck shell=sh
-# Finds the environment that an interactive login ends up with. Each part of the
-# answer stands between the nonce with the part's name, and the nonce with a dot.
+# shellcheck shell=sh disable=SC2016 # the quoted commands are for other shells
+# Finds the state that an interactive login ends up with. It comes after shlib's
+# family.sh and find_files.sh. Each part of the answer stands between the nonce with
+# the part's name, and the nonce with a dot.
 #
 # The nonce and a name are always two words here, so that an echo of a command is
 # not taken for its answer.
 
-# Until the probe is finished, the end of input kills all that it has started. So
-# a start-up file that hangs leaves nothing behind.
-trap 'kill -s KILL 0' EXIT
+# Until the probe is finished, the end of input kills this shell's descendants. So a
+# start-up file that hangs leaves nothing behind. The process group is not ours to
+# kill, since on some hosts the server is in it.
+trap 'family_of $$ $$ && signal_family KILL' EXIT
 
-# This command prints the environment, as the part that its next word names. It
-# reads the same in every login shell.
-dl_dump="sh -c 'printf %s @nonce@ \$0; cat /proc/self/environ 2>/dev/null || env -0; printf %s @nonce@ .'"
+# This prints a line for the umask, for each limit, and for each variable that names
+# a file which exists.
+dl_facts='printf "umask "; umask
+for o in c d f l m n p s t u v; do
+	for k in H S; do printf "%s " "$k$o"; ulimit "-$k" "-$o" 2>/dev/null || echo; done
+done
+env | while IFS== read -r name value; do
+	case $value in (/*) [ -e "$value" ] && echo "$name exists" ;; esac
+done'
+
+# This command prints those facts and the environment, as parts that are named after
+# its next word. It reads the same in every login shell.
+dl_dump="sh -c 'printf %s @nonce@ . @nonce@ \$0-facts; eval \"\$DL_FACTS\"; printf %s @nonce@ . @nonce@ \$0-env; cat /proc/self/environ 2>/dev/null || env -0; printf %s @nonce@ .'"
+
+# This runs the program $shell as an interactive shell, which lists its aliases and
+# functions and then its environment. stty keeps a terminal from altering them.
+dl_ask='case $shell in
+(*bash) list="alias; compgen -A function" ;;
+(*zsh) list="alias; typeset +fm \"[^_]*\" \"_*_hook\"" ;;
+(*fish) list="functions -a -n | cat" ;;
+(*) list=alias ;;
+esac
+exec "$shell" "$@" -i -c "sh -c \"stty -opost -echo 2>/dev/null; printf %s @nonce@ names\"; $list; $DL_DUMP"'
 
 # dl_begin MINUTES prints the bare environment, and the name of a private folder for
 # claims if one can be had. It deletes the claims that are older than that.
 dl_begin() {
+	export DL_FACTS="$dl_facts"
 	eval "$dl_dump bare"
-	dl_dir=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
-	[ -d "$dl_dir" ] || mkdir -m 700 "$dl_dir"
-	# shellcheck disable=SC3067 # every sh in use has -O
-	[ -O "$dl_dir" ] && [ ! -L "$dl_dir" ] || dl_dir=
-	printf %s @nonce@ claims "$dl_dir" @nonce@ .
-	[ -z "$dl_dir" ] || find "$dl_dir" -type f -mmin "+$1" -exec rm -f {} +
+	printf %s @nonce@ claims "$dl_claims" @nonce@ .
+	[ -z "$dl_claims" ] || find "$dl_claims" -type f -mmin "+$1" -exec rm -f {} +
 }
 
-# dl_type COMMAND types a command to an interactive login shell.
+dl_claims=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
+[ -d "$dl_claims" ] || mkdir -m 700 "$dl_claims"
+# shellcheck disable=SC3067 # every sh in use has -O
+[ -O "$dl_claims" ] && [ ! -L "$dl_claims" ] || dl_claims=
+
+# dl_stamp creates the file whose time later launches compare the start-up files
+# with, and lists those. It comes after the login, which may write some of them.
+dl_stamp() {
+	[ -n "$dl_claims" ] && true >"$dl_claims/@nonce@" && dl_list_files "$dl_claims/@nonce@"
+}
+
+# dl_as_if_multiplexed makes start-up files believe that they run inside tmux, screen
+# or zellij already, so that they go on rather than start one.
+dl_as_if_multiplexed() {
+	export TMUX=/dev/null/dl STY=/dev/null/dl ZELLIJ=/dev/null/dl TERM=screen-256color
+}
+
+# dl_on_terminal asks the login shell on a terminal of its own, if the host has the
+# program script to make one. HUP is ignored so that what the files leave running in
+# the background outlives that terminal.
+dl_on_terminal() {
+	export DL_SHELL="$SHELL"
+	set -- 'trap "" HUP; export SHELL="$DL_SHELL" SSH_TTY="$(tty)"; shell=$SHELL; set -- -l; eval "$DL_ASK"'
+	case $(script -V 2>&1 </dev/null) in
+	*util-linux*) SHELL=/bin/sh script -q -c "$1" /dev/null ;;
+	*'usage: script'*) script -q /dev/null sh -c "$1" ;;
+	*) shell=$SHELL sh -c "$DL_ASK" sh -l </dev/null ;;
+	esac
+}
+
+# dl_decline answers every question with Ctrl-D. Enter might be taken for a yes.
+dl_decline() {
+	while sleep 0.2 && printf '\004'; do :; done
+}
+
+# dl_type types a command to an interactive login shell.
 dl_type() {
 	case $SHELL in
 	*csh)
 		# csh takes -l only on its own.
-		printf '%s\n' 'if (-r ~/.login) source ~/.login' "$1" | "$SHELL" -i
+		printf '%s\n' 'if (-r ~/.login) source ~/.login' 'printf %s @nonce@ names; alias' "$DL_DUMP" | "$SHELL" -i
 		;;
 	*)
 		# A shell that was exec'd with a pipe for its input has skipped its interactive
 		# files. So the first line starts that shell once more, as an interactive one.
-		dl_again="sh -c 'shell=\$(readlink /proc/\$PPID/exe || ps -o comm= -p \$PPID); exec \"\$shell\" -i -c \"\$DL_DUMP\" </dev/null'"
-		printf ' %s\n' "$dl_again" "$1" | DL_DUMP=$1 "$SHELL" -l -i
+		dl_again="sh -c 'shell=\$(readlink /proc/\$PPID/exe || ps -o comm= -p \$PPID); eval \"\$DL_ASK\"' </dev/null"
+		printf ' %s\n' "$dl_again" "$DL_DUMP" | "$SHELL" -l -i
 		;;
 	esac
 }
 
-# dl_try WAY TERM has the user's shell print its environment, and then says that it is over.
-dl_try() {
-	export TERM="$2"
-	case $1 in
-	interactive) "$SHELL" -l -i -c "$dl_dump login" </dev/null ;;
-	typed) dl_type "$dl_dump login" ;;
-	quiet) "$SHELL" -l -c "$dl_dump login" </dev/null ;;
-	esac
+# dl_over WAY says that the shell of that way has ended.
+dl_over() {
+	dl_stamp
 	printf %s @nonce@ "$1"
+}
+
+# dl_try WAY TERM has the user's shell print its state. Neither tmux nor screen can
+# reach its sockets meanwhile, so the user's sessions are left alone.
+dl_try() {
+	export TERM="$2" DL_FACTS="$dl_facts" DL_DUMP="$dl_dump login" DL_ASK="$dl_ask"
+	export TMUX_TMPDIR=/dev/null SCREENDIR=/dev/null/dl
+	if [ "$1" != interactive ] || dl_starts_multiplexer; then dl_as_if_multiplexed; fi
+	case $1 in
+	interactive) dl_decline | { dl_on_terminal; dl_over "$1"; } ;;
+	typed) dl_type; dl_over "$1" ;;
+	quiet) "$SHELL" -l -c "$DL_DUMP" </dev/null; dl_over "$1" ;;
+	esac
 }

@@ -1,0 +1,17 @@
+# shellcheck shell=sh
+# Refuses a launch whose login was read before a start-up file changed. It starts no process.
+
+# dl_unedited STAMP FILE... checks that all exist, and that none is newer than the stamp.
+dl_unedited() {
+	for dl_file; do
+		# shellcheck disable=SC3013 # every sh in use has -nt
+		[ -e "$dl_file" ] && [ ! "$dl_file" -nt "$1" ] || dl_refuse stale
+	done
+}
+
+# dl_absent FILE... checks that none has been made.
+dl_absent() {
+	for dl_file; do
+		[ ! -e "$dl_file" ] || dl_refuse stale
+	done
+}
