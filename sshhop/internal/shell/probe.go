@@ -46,7 +46,7 @@ func (p Probe) Begin() string {
 
 // Try prints the login environment on stdout, if way works.
 func (p Probe) Try(way ProbeWay) string {
-	return p.Nonce.fill(fmt.Sprintf("dl_try %s %s 3>&- &\n", way, commonTerm))
+	return p.Nonce.fill(fmt.Sprintf("dl_try %s %s &\n", way, commonTerm))
 }
 
 // Finish ends the probe, and spares whatever the start-up files left running on purpose.

@@ -5,7 +5,7 @@
 dl_unedited() {
 	for dl_file; do
 		# shellcheck disable=SC3013 # every sh in use has -nt
-		[ -e "$dl_file" ] && [ ! "$dl_file" -nt "$1" ] || dl_refuse stale
+		if [ ! -e "$dl_file" ] || [ "$dl_file" -nt "$1" ]; then dl_refuse stale; fi
 	done
 }
 

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2016 # the quoted commands are for other shells
+# shellcheck shell=sh disable=SC2016,SC2089,SC2090 # the quoted commands are for other shells
 # Finds the state that an interactive login ends up with. It comes after shlib's
 # family.sh and find_files.sh. Each part of the answer stands between the nonce with
 # the part's name, and the nonce with a dot.
@@ -104,11 +104,17 @@ dl_over() {
 # dl_try WAY TERM has the user's shell print its state. Neither tmux nor screen can
 # reach its sockets meanwhile, so the user's sessions are left alone.
 dl_try() {
+	exec 3>&-
 	export TERM="$2" DL_FACTS="$dl_facts" DL_DUMP="$dl_dump login" DL_ASK="$dl_ask"
 	export TMUX_TMPDIR=/dev/null SCREENDIR=/dev/null/dl
 	if [ "$1" != interactive ] || dl_starts_multiplexer; then dl_as_if_multiplexed; fi
 	case $1 in
-	interactive) dl_decline | { dl_on_terminal; dl_over "$1"; } ;;
+	interactive)
+		dl_decline | { dl_on_terminal; dl_over "$1"; } &
+		# dl_decline lasts a little longer, and must not hold the session open.
+		exec >/dev/null
+		wait
+		;;
 	typed) dl_type; dl_over "$1" ;;
 	quiet) "$SHELL" -l -c "$DL_DUMP" </dev/null; dl_over "$1" ;;
 	esac
