@@ -83,15 +83,16 @@ func (m *monitor) outputFailed(ctx context.Context, err error) (int, error) {
 	if errors.Is(err, errTooMuch) {
 		return 0, m.endAtOutputLimit(ctx)
 	}
-	// A terminal that has gone is a hang-up, which closing a pty passes on.
 	sig := syscall.SIGPIPE
 	if m.hungUp(err) {
 		sig = syscall.SIGHUP
 	}
-	if !m.cmd.TTY || sig != syscall.SIGHUP {
-		if err := m.end(ctx, sig); err != nil {
-			return 0, err
-		}
+	if m.cmd.TTY && sig == syscall.SIGHUP {
+		// Closing the session passes a hang-up on too, but dropbear keeps the pty open
+		// until the command or the connection ends.
+		_, _ = m.control(ctx, m.process.Signal(signalName(sig)))
+	} else if err := m.end(ctx, sig); err != nil {
+		return 0, err
 	}
 	return m.outputLost(err)
 }

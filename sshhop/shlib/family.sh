@@ -53,7 +53,10 @@ is_known() {
 # after their end, since that is what identifies an orphan.
 find_family() {
 	list_processes
-	before=
+	before='' home_group=''
+	for row in $table; do
+		case $row in ("$command":*) row=${row%:*} && home_group=${row##*:} ;; esac
+	done
 	while [ "$known" != "$before" ]; do
 		before=$known alive='' targets=' '
 		for row in $table; do
@@ -63,7 +66,7 @@ find_family() {
 			unset IFS
 			case $known in (*" $1 "* | *" $2 "* | *" $3 "* | *" $4 "*) ;; (*) continue ;; esac
 			if [ "$1" = "$supervisor" ] || [ "$3" = "$spared_group" ]; then continue; fi
-			[ -z "$groups_only" ] || is_known "$3" || [ "$1" = "$command" ] || continue
+			[ -z "$groups_only" ] || is_known "$3" || [ "$3" = "$home_group" ] || continue
 			is_known "$1" || known="$known$1 "
 			alive="$alive $1"
 			# Some servers run commands in their own group, which must be spared.

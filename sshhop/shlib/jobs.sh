@@ -12,16 +12,20 @@
 dl_control_jobs() {
 	exec 3>&2
 	set -m
-	# This hides the shell's own reports on the job. bash needs stderr to drive the terminal.
-	[ -n "$BASH_VERSION" ] || exec 2>/dev/null
+	# This hides the shell's own reports on the job. bash drives the terminal through
+	# stderr, which works as well if that is open for reading only.
+	exec 2>/dev/null
+	true </dev/tty && exec 2</dev/tty
 	trap : INT QUIT
 	# bash exits when its job dies of Ctrl-C, whatever the trap for INT says.
 	trap '[ -t 0 ] && dl_job_returned 130' EXIT
 }
 
 # dl_job_returned STATUS calls itself, because bash leaves a loop when a job stops.
+# Once the terminal has hung up, fg may fail and leave the job stopped, and trying
+# again would never end. This shell's exit then has the kernel hang up on the job.
 dl_job_returned() {
-	if jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then
+	if [ -t 0 ] && jobs %% >/dev/null 2>&1 && kill -0 %% 2>/dev/null; then
 		dl_on_stop
 		fg >/dev/null
 		dl_job_returned $?

@@ -28,10 +28,17 @@ type session struct {
 }
 
 func (c *conn) Open(ctx context.Context, pty bool) (transport.Session, error) {
-	return detached(ctx, func() (transport.Session, error) { return c.open(pty) })
+	return detached(ctx, func() (transport.Session, error) {
+		return c.open(pty, "exec", ssh.Marshal(struct{ Command string }{transport.Line}))
+	})
 }
 
-func (c *conn) open(pty bool) (transport.Session, error) {
+func (c *conn) OpenLogin(ctx context.Context) (transport.Session, error) {
+	return detached(ctx, func() (transport.Session, error) { return c.open(true, "shell", nil) })
+}
+
+// open starts a session with a request of RFC 4254, section 6.5.
+func (c *conn) open(pty bool, request string, payload []byte) (transport.Session, error) {
 	channel, requests, err := c.client.OpenChannel("session", nil)
 	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
 		return nil, transport.ErrFull
@@ -55,7 +62,7 @@ func (c *conn) open(pty bool) (transport.Session, error) {
 	if pty {
 		_, _ = channel.SendRequest("pty-req", false, ptyRequest())
 	}
-	ok, err := channel.SendRequest("exec", true, ssh.Marshal(struct{ Command string }{transport.Line}))
+	ok, err := channel.SendRequest(request, true, payload)
 	if ok || err != nil && !c.broken() { // a channel that closed at once reports its status through Wait
 		return s, nil
 	}

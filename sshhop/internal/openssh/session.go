@@ -33,6 +33,13 @@ type session struct {
 }
 
 func (c *conn) Open(_ context.Context, withPTY bool) (transport.Session, error) {
+	return c.open(withPTY, transport.Line)
+}
+
+func (c *conn) OpenLogin(context.Context) (transport.Session, error) { return c.open(true) }
+
+// open starts the command, or a login if there is none.
+func (c *conn) open(withPTY bool, command ...string) (transport.Session, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed {
@@ -53,7 +60,7 @@ func (c *conn) Open(_ context.Context, withPTY bool) (transport.Session, error) 
 	}
 
 	log := filepath.Join(c.dir, rand.Text()[:8]+".log")
-	cmd := c.client(life, c.sessionFlags(withPTY, log), transport.Line)
+	cmd := c.client(life, c.sessionFlags(withPTY, log), command...)
 	if c.host.ForwardX11 {
 		cmd.Env = append(cmd.Env, "DISPLAY="+c.display)
 	}

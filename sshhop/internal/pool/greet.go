@@ -1,8 +1,8 @@
 package pool
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -16,6 +16,9 @@ import (
 
 const startUpHint = "make the host's shell start-up files do nothing interactive when they run a command, as for ssh HOST true"
 
+// errDetached means that a session is ready, but that its pty is not its controlling terminal.
+var errDetached = errors.New("the session has no controlling terminal")
+
 // greet waits until transport.Line runs, and starts the supervisor. The user's start-up files come first,
 // and one may prompt or exec another shell. Typing Line answers the first and
 // gets through to the second; if the files are merely slow, it just runs twice.
@@ -26,22 +29,18 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 	}
 	var typing sync.Mutex // protects greeted, so that Line is never typed after the supervisor
 	greeted := false
+	handshake := shell.Handshake{Nonce: s.nonce, Pty: s.pty}
 	read := make(chan result, 1)
 	go func() {
 		noise, ready := readUntil(session.Stdout(), func(seen []byte) (rest []byte, done bool) {
-			for {
-				_, after, found := bytes.Cut(seen, []byte(transport.Ready))
-				if !found {
-					return seen, bytes.Contains(seen, []byte(shell.Up(s.nonce)))
-				}
+			reply, rest, done := handshake.Next(seen)
+			if reply != "" {
 				typing.Lock()
 				greeted = true
 				typing.Unlock()
-				_, _ = io.WriteString(session, shell.Supervisor(s.nonce, s.pty)) // a failure ends the session too
-				if seen = after; !s.pty {
-					return seen, true
-				}
+				_, _ = io.WriteString(session, reply) // a failure ends the session too
 			}
+			return rest, done
 		})
 		if !ready {
 			complaint, _ := readUntil(session.Stderr(), func(seen []byte) ([]byte, bool) { return seen, false })
@@ -56,6 +55,9 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 	for {
 		select {
 		case r := <-read:
+			if r.ready && handshake.Detached {
+				return errDetached
+			}
 			if r.ready {
 				return nil
 			}
@@ -72,8 +74,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 		case <-retype.C:
 			typing.Lock()
 			if !greeted {
-				// The spaces are for a prompt that takes a single key.
-				_, _ = io.WriteString(session, "    "+transport.Line+"\n") // a failure ends the read too
+				typeLine(session)
 			}
 			typing.Unlock()
 		case <-ctx.Done():
@@ -81,6 +82,12 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 				WithHint(startUpHint)
 		}
 	}
+}
+
+// typeLine types transport.Line. The spaces are for a prompt that takes a single
+// key, and keep the line out of many a shell's history.
+func typeLine(session transport.Session) {
+	_, _ = io.WriteString(session, "    "+transport.Line+"\n") // a failure ends the session too
 }
 
 // readUntil shows look the end of what it has read, until look is done or r ends.

@@ -29,6 +29,7 @@ type link struct {
 	forwards []transport.Forward // running or starting
 	// retired means that it takes no new launch, and ends with its last one.
 	retired bool
+	ptyWay  ptyWay // how a session gets a whole terminal here, as far as is known
 }
 
 // add takes in a new connection with one slot reserved. The caller holds mu.

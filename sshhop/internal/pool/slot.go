@@ -40,10 +40,10 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 	}
 	running.Go(func() {
 		defer p.releaseSlot(l)
-		err := p.serve(ctx, s)
+		err := p.serveAnyWay(ctx, s)
 		if errors.Is(err, transport.ErrFull) {
 			awaitRoom(ctx, rival)
-			err = p.serve(ctx, s)
+			err = p.serveAnyWay(ctx, s)
 		}
 		if errors.Is(err, transport.ErrFull) {
 			err = p.learnLimit(l)
@@ -56,10 +56,10 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 }
 
 // serve holds a session from its opening until the slot is closed.
-func (p *Pool) serve(ctx context.Context, s *slot) error {
+func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
 	starting, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
-	session, err := s.link.conn.Open(starting, s.pty)
+	session, err := s.open(starting, way)
 	if err != nil {
 		if s.link.ended() || starting.Err() != nil {
 			return transport.ErrLost
@@ -77,7 +77,7 @@ func (p *Pool) serve(ctx context.Context, s *slot) error {
 		defer close(exited)
 		_, _ = wait()
 	}()
-	if err := s.greet(starting, session, wait); err != nil {
+	if err := s.greet(starting, session, wait); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
 		return err
 	}
 	s.Session = session

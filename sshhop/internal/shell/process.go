@@ -23,17 +23,19 @@ func ProcessOf(start Note) Process {
 const AlreadyGone = 3
 
 // Signal is the script that sends a signal, named as for kill, to p's process group.
-func (p Process) Signal(name string) string { return p.script(source("signal.sh"), name, "") }
+func (p Process) Signal(name string) string { return p.script(withFamily("signal.sh"), name, "") }
 
 // End is the script that sends a signal to p and the processes that it started,
 // and KILL to whatever is left of them after two seconds. HUP and PIPE spare
 // those that have left p's process group.
-func (p Process) End(name string) string { return p.script(endScript(), name, "") }
+func (p Process) End(name string) string { return p.script(withFamily("end.sh"), name, "") }
 
 // EndIfRunning is End, except that it spares the children of a command that is over.
-func (p Process) EndIfRunning(name string) string { return p.script(endScript(), name, "if-running") }
+func (p Process) EndIfRunning(name string) string {
+	return p.script(withFamily("end.sh"), name, "if-running")
+}
 
-func endScript() string { return shlib.Compact(shlib.ProcessFamily()) + source("end.sh") }
+func withFamily(name string) string { return shlib.Compact(shlib.ProcessFamily()) + source(name) }
 
 // script gives code its arguments: the signal, p's two pids, and an option.
 func (p Process) script(code, signal, option string) string {

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bufio"
+	"fmt"
 	"io"
 	"os/exec"
 	"strings"
@@ -40,6 +41,34 @@ func TestEndReachesOtherGroups(t *testing.T) {
 			if _, _ = io.Copy(io.Discard, stdout); !limit.Stop() {
 				t.Errorf("with %s: a process is left", proc)
 			}
+		}
+	})
+}
+
+// A host with no setsid leaves a command in the server's process group.
+func TestSignalSparesAGroupThatIsNotOurs(t *testing.T) {
+	const server = `trap 'echo server' HUP; sh -c 'sleep 60 & echo $$; wait'; echo over`
+	overEverySh(t, func(t *testing.T, sh string) {
+		for _, script := range []func(Process, string) string{Process.Signal, Process.End} {
+			cmd := exec.CommandContext(t.Context(), sh, "-c", server)
+			cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+			stdout, _ := cmd.StdoutPipe()
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			process := Process{Supervisor: 1 << 30}
+			if _, err := fmt.Fscanln(stdout, &process.PID); err != nil {
+				t.Fatal(err)
+			}
+			if err := exec.CommandContext(t.Context(), sh, "-c", script(process, "HUP")).Run(); err != nil {
+				t.Error(err)
+			}
+			// The command's child holds stdout until the signal reaches it too.
+			limit := time.AfterFunc(patience, func() { _ = stdout.Close() })
+			if said, _ := io.ReadAll(stdout); !limit.Stop() || string(said) != "over\n" {
+				t.Errorf("a child is left, or the server was signalled: %q", said)
+			}
+			_ = cmd.Wait()
 		}
 	})
 }

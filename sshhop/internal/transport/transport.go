@@ -32,7 +32,7 @@ var ErrLost = errors.New("the connection was lost")
 type Conn interface {
 	// Open starts Line. A pty is 80 by 24 with all input processing off (echo,
 	// canonical mode, signals, flow control, CR mapping), so that a script
-	// passes through it intact.
+	// passes through it intact. Some servers ignore the request for those modes.
 	Open(ctx context.Context, pty bool) (Session, error)
 	// Ping returns nil as soon as anything is heard from the far end.
 	Ping(ctx context.Context) error
@@ -48,6 +48,13 @@ type Conn interface {
 	// Close ends the connection, its sessions and its child processes, without
 	// waiting for the network.
 	Close() error
+}
+
+// LoginOpener is a Conn that can also start an interactive login, as ssh does when
+// it is given no command. Some servers give only that a controlling terminal.
+type LoginOpener interface {
+	// OpenLogin is Open with a pty, except that the caller has to type Line.
+	OpenLogin(ctx context.Context) (Session, error)
 }
 
 // Session is one run of Line. Writes go to its stdin.

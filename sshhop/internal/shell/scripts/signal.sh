@@ -1,7 +1,13 @@
 # shellcheck shell=sh
-# Sends a signal to a command's process group. With a pty the command leads that
-# group. Without one the supervisor does, unless a wrapper on the host started both.
+# Sends a signal to a command's process group. It follows shlib's family.sh.
 #
 # Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID
-kill -"$1" -"$2" || kill -"$1" -"$3" || kill -"$1" "$2"
+
+# With a pty the command leads its group. Without one the supervisor usually does.
+kill -"$1" -"$2" || kill -"$1" -"$3" && exit 0
+
+# The group is the server's or a wrapper's, so only our own part of it is signalled.
+# shellcheck disable=SC2034 # family.sh reads it
+groups_only=yes
+if (list_processes); then family_of "$2" "$3" && signal_family "$1"; else kill -"$1" "$2"; fi
 exit 0

@@ -1,21 +1,35 @@
 # shellcheck shell=sh
-# The supervisor of a command with a pty. It is sent as one line, after shlib's jobs.sh.
+# The supervisor of a command with a pty. It is sent as one line, after shlib's
+# jobs.sh. A terminal in line mode takes 1024 bytes on macOS, so keep it short.
 
-# The code is NoPty.
-[ -t 0 ] || exit 93
+dl_note() {
+	printf '\036%s\036' "@nonce@$1"
+}
 
 # dl suspends itself along with the command, and sends a line when it is resumed.
 dl_on_stop() {
-	printf '\036%s\036' @nonce@stop
+	dl_note stop
 	read -r _
 }
 
 dl_on_exit() {
-	printf '\036%s\036' "@nonce@exit $1" >&3
+	dl_note "exit $1"
 	exit "$1"
 }
 
-dl_control_jobs
-printf '\036%s\036' @nonce@up
-sh -s "$PPID" 2>/dev/null
-dl_job_returned $?
+# dl_supervise KEYS gets three control characters, unless the terminal has acted on some.
+dl_supervise() {
+	# The code is NoPty.
+	[ -t 0 ] || exit 93
+	if [ ${#1} != 3 ]; then
+		stty raw -echo -iexten || exit
+		dl_note raw
+	fi
+	true 2>/dev/null </dev/tty || dl_note detached
+	dl_control_jobs
+	dl_note up
+	# With a terminal for its output this sh would be interactive, and BusyBox's would
+	# put the launch through its line editor. Handshake gives it the terminal back.
+	sh -s "$PPID" >/dev/null 2>&1
+	dl_job_returned $?
+}
