@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/testscripts/internal/procs"
 	"aid/testscripts/internal/sandbox"
@@ -16,7 +19,12 @@ import (
 )
 
 func TestPersist(t *testing.T) {
-	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) { runScripts(t, hop, "persist") })
+	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
+		// On the other hosts, one script takes the holder's shell code from start to end.
+		testscript.Run(t, only(t, scriptParams(t, hop, "persist"), hop, func(name string) bool {
+			return slices.Contains(sandbox.Basic, hop) || name == "ending"
+		}))
+	})
 }
 
 // TestSessions runs the scripts whose outcome no transport can change.

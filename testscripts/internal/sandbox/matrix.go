@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
+	"os"
 	"os/exec"
 	"slices"
 
@@ -46,9 +48,16 @@ var Matrix = []Row{
 	{Hop: "dropbear", Server: sshd.Dropbear, Skip: []string{
 		"no_pty", "keeper_abandoned_one_session", // they need sshd's config
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
-		"hang_up", "signal_nohup", "signals", "status", // without a pty, commands share the server's process group
 	}},
-	{Hop: "bash", Sh: "bash"},
+	{Hop: "bash", Sh: cmp.Or(os.Getenv("DL_TEST_BASH"), "bash")}, // the variable can name a build of 3.2, as on macOS
+	{Hop: "busybox", Sh: "busybox"},
+	{Hop: "nomodes", Imitate: quirks(sshserver.Quirks{NoPtyModes: true})},
+	{Hop: "su", Imitate: quirks(sshserver.Quirks{NoControllingTerminal: true})},
+	{Hop: "onegroup", Imitate: quirks(sshserver.Quirks{SharedGroup: true})},
+}
+
+func quirks(q sshserver.Quirks) func(*sshserver.Server) {
+	return func(server *sshserver.Server) { server.Quirks = q }
 }
 
 // Basic is the hops that every test of a transport runs over.

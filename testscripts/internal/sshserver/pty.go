@@ -37,7 +37,7 @@ func (s *session) openPty(payload []byte) error {
 	if err != nil {
 		return err
 	}
-	for m := request.Modes; len(m) >= 5 && m[0] != 0; m = m[5:] {
+	for m := request.Modes; !s.Quirks.NoPtyModes && len(m) >= 5 && m[0] != 0; m = m[5:] {
 		setMode(modes, m[0], binary.BigEndian.Uint32(m[1:]))
 	}
 	size := windowSize{request.Cols, request.Rows, request.Width, request.Height}
@@ -46,7 +46,7 @@ func (s *session) openPty(payload []byte) error {
 
 func (s *session) startInPty() func() {
 	defer s.tty.Close()
-	if ptys.Start(s.cmd, s.tty) != nil {
+	if s.startOnTerminal() != nil {
 		return nil
 	}
 	return func() {

@@ -29,8 +29,11 @@ type Server struct {
 	// Devpod makes it behave as devpod's server does: EOF closes a pty, and a
 	// death by signal is exit status 255.
 	Devpod bool
+	// Quirks makes it depart from sshd as other servers do.
+	Quirks Quirks
 
 	logins atomic.Int64
+	group  sharedGroup
 }
 
 // Logins counts the connections that have logged in.
@@ -38,6 +41,7 @@ func (s *Server) Logins() int { return int(s.logins.Load()) }
 
 // Serve serves connections until the listener is closed, and then ends them.
 func (s *Server) Serve(listener net.Listener) {
+	defer s.group.close()
 	for {
 		conn, err := listener.Accept()
 		if err != nil {

@@ -24,6 +24,7 @@ type session struct {
 	master  ptys.Master
 	tty     *os.File
 	cmd     *exec.Cmd
+	login   bool // the client asked for a shell, not for a command
 	eof     atomic.Bool
 	files   []io.Closer // closed when the client leaves
 	running sync.WaitGroup
@@ -62,6 +63,10 @@ func (s *session) handle(request *ssh.Request) (run func(), ok bool) {
 	case "auth-agent-req@openssh.com":
 		return nil, s.forwardAgent()
 	case "shell":
+		if s.Quirks.NoLogin {
+			return nil, false
+		}
+		s.login = true
 		run = s.start("-" + filepath.Base(s.Shell))
 	case "exec":
 		var payload struct{ Command string }
@@ -108,7 +113,7 @@ func (s *session) startWithPipes() func() {
 		defer theirs[i].Close()
 	}
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = theirs[0], theirs[1], theirs[2]
-	if s.cmd.Start() != nil {
+	if s.startWithoutTerminal() != nil {
 		return nil
 	}
 	return func() {
