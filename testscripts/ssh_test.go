@@ -8,8 +8,11 @@ import (
 	"net"
 	"os"
 	"strconv"
+	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"aid/testscripts/internal/procs"
 	"aid/testscripts/internal/sandbox"
@@ -23,6 +26,28 @@ func TestSSH(t *testing.T) {
 func TestPenalties(t *testing.T) {
 	t.Parallel()
 	runScripts(t, sandbox.NewSSHD, "penalties")
+}
+
+// TestDistantDropbear ends commands while other sessions are opening, which
+// can crash dropbear 2022.83's side of a connection.
+func TestDistantDropbear(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t, sandbox.Dropbear)
+	s.Link.Delay(100 * time.Millisecond)
+	var launches sync.WaitGroup
+	for range 3 {
+		launches.Go(func() {
+			for range 6 {
+				if out, err := s.Command("dl", "box", "--", "sleep", "0.03").CombinedOutput(); err != nil {
+					t.Errorf("%v: %s", err, out)
+				}
+			}
+		})
+	}
+	launches.Wait()
+	if log := s.Box.Log(); strings.Contains(log, "Failed assertion") {
+		t.Errorf("dropbear crashed:\n%s", log)
+	}
 }
 
 // TestForwardsInOneLaunch pairs ports and sockets in every way, in one launch.

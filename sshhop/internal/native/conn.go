@@ -38,7 +38,7 @@ func (c *conn) handshake(ctx context.Context, config *ssh.ClientConfig) error {
 		return context.Cause(ctx)
 	}
 	if err == nil {
-		c.client = ssh.NewClient(sshConn, channels, requests)
+		c.client = ssh.NewClient(forServer(sshConn), channels, requests)
 	}
 	return err
 }

@@ -80,8 +80,7 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 		c.agent = hosts[len(hosts)-1].ForwardAgent
 	}
 	c.Watch = hostkeys.NewWatch(hosts)
-	c.start()
-	return forServer(c), nil
+	return c.start(), nil
 }
 
 // DialStdio talks to a program that serves SSH on its stdin and stdout. It is

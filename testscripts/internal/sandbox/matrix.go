@@ -20,6 +20,7 @@ const (
 	Native    Hop = "native"
 	OpenSSH   Hop = "openssh"
 	NewSSHD   Hop = "newsshd"
+	Dropbear  Hop = "dropbear"
 )
 
 // Row describes a hop. With only a name, it is the in-process server and the
@@ -45,7 +46,8 @@ var Matrix = []Row{
 	{Hop: OpenSSH, Server: sshd.System, ViaSSH: true},
 	{Hop: NewSSHD, Server: sshd.Newest},
 	{Hop: "newssh", Server: sshd.Newest, ViaSSH: true},
-	{Hop: "dropbear", Server: sshd.Dropbear, Skip: []string{
+	{Hop: Dropbear, Server: sshd.Dropbear, Skip: []string{
+		"keeper_reuse",                           // it counts logins, and here each connection carries one session
 		"no_pty", "keeper_abandoned_one_session", // they need sshd's config
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
 	}},
