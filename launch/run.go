@@ -31,6 +31,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	}
 
 	// Enter, and plan.
+	t.resolver.Hop.ForShell = len(line.argv) == 0
 	var in entered
 	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan.Plan, err error) {
 		if in, err = enter(ctx, t, line.tty && !req.Flags.persistent()); err != nil {

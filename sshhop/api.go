@@ -56,6 +56,9 @@ type Options struct {
 	NoPrompt bool
 	// Share keeps the connection in a background process for later hops.
 	Share bool
+	// ForShell says that the command with a pty will be the user's shell. That reads the
+	// start-up files itself, so the hop need not run them as well.
+	ForShell bool
 	// Idle is how long a shared connection outlives its last command.
 	Idle time.Duration
 	// LocalForwards and RemoteForwards are spelt as for ssh's -L and -R. They

@@ -21,7 +21,7 @@ const (
 // Connect logs in now, which Run would otherwise do. Its session serves the
 // next command if that agrees on having a pty.
 func (h *Hop) Connect(ctx context.Context, pty bool) error {
-	return h.prepare(ctx, pool.Request{Pty: pty}, h.session)
+	return h.prepare(ctx, pool.Request{Pty: pty, OwnLogin: pty && h.opts.ForShell}, h.session)
 }
 
 // prepare opens a session, and keeps it for the next command.
@@ -29,7 +29,7 @@ func (h *Hop) prepare(ctx context.Context, req pool.Request, open func(context.C
 	h.keepNext(nil, pool.Request{})
 	sh, err := open(ctx, req)
 	if err == nil {
-		h.keepNext(sh, pool.Request{Pty: req.Pty, Watch: req.Watch})
+		h.keepNext(sh, pool.Request{Pty: req.Pty, Watch: req.Watch, OwnLogin: req.OwnLogin})
 	}
 	return err
 }

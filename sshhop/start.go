@@ -121,7 +121,8 @@ func (h *Hop) stepLogin(sh *pool.Session) {
 }
 
 func (r *run) request() pool.Request {
-	return pool.Request{Pty: r.cmd.TTY, FreshLogin: r.cmd.FreshLogin, Watch: r.cmd.Resumable}
+	ownLogin := r.hop.opts.ForShell && r.cmd.TTY && len(r.cmd.Argv) == 0
+	return pool.Request{Pty: r.cmd.TTY, FreshLogin: r.cmd.FreshLogin, Watch: r.cmd.Resumable, OwnLogin: ownLogin}
 }
 
 // script is the command as a script for sh.

@@ -38,7 +38,7 @@ func (p *Pool) Open(ctx context.Context, req Request, dial Dial) (*Session, erro
 // review drops the probe, spares and links that this launch must not reuse.
 func (o *opening) review(ctx context.Context) {
 	o.mu.Lock()
-	if o.req.FreshLogin || o.probe != nil && o.expired(o.probe) {
+	if o.req.FreshLogin || o.probe != nil && !o.req.OwnLogin && o.expired(o.probe) {
 		o.probe = nil
 		o.dropSpares(func(*slot) bool { return true })
 	}
@@ -108,14 +108,14 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 	o.mu.Lock()
 	pr := o.probe
 	o.mu.Unlock()
-	if pr == nil {
+	if !pr.serves(o.req) {
 		l, err := o.reserve(ctx)
 		if err != nil {
 			return nil, err
 		}
 		o.mu.Lock()
-		if pr = o.probe; pr == nil {
-			pr = o.newProbe(l)
+		if pr = o.probe; !pr.serves(o.req) {
+			pr = o.newProbe(l, o.req.OwnLogin)
 			o.probe = pr
 		} else {
 			defer o.releaseSlot(l)

@@ -50,6 +50,9 @@ type Request struct {
 	Verify bool
 	// FreshLogin probes the login environment again.
 	FreshLogin bool
+	// OwnLogin is for a login shell, which reads the start-up files itself. No probe
+	// runs them for it, so only the ClaimDir of its Login can be relied on.
+	OwnLogin bool
 	// Watch ends the session within seconds of the link falling silent.
 	Watch bool
 	// Eager dials again while an earlier try is still waiting.

@@ -17,16 +17,21 @@ type probe struct {
 	born  time.Time
 	done  *outcome
 	login shell.Login
+	// bare means that it only makes the folder for claims, and runs no login.
+	bare bool
 }
 
+// serves reports whether pr, which may be nil, finds all that req needs.
+func (pr *probe) serves(req Request) bool { return pr != nil && (!pr.bare || req.OwnLogin) }
+
 // newProbe starts a probe in a slot that is reserved on l.
-func (p *Pool) newProbe(l *link) *probe {
-	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome()}
+func (p *Pool) newProbe(l *link, bare bool) *probe {
+	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome(), bare: bare}
 	go func() {
 		<-pr.slot.ready.known
 		err := pr.slot.ready.err
 		if err == nil {
-			pr.login, err = readLogin(pr.slot)
+			pr.login, err = readLogin(pr.slot, bare)
 		}
 		if err != nil {
 			p.forget(pr)
@@ -63,7 +68,7 @@ func (p *Pool) refresh(old *probe) {
 		p.probe = nil // the next launch makes room for its own
 		return
 	}
-	next := p.newProbe(l)
+	next := p.newProbe(l, false)
 	p.mu.Unlock()
 	<-next.done.known
 	p.mu.Lock()
@@ -97,7 +102,7 @@ func (p *Pool) forget(pr *probe) {
 	}
 }
 
-func readLogin(s *slot) (shell.Login, error) {
+func readLogin(s *slot, bare bool) (shell.Login, error) {
 	defer s.CloseWrite() //nolint:errcheck // the answer is in by then
 	done := make(chan struct{})
 	defer close(done)
@@ -116,7 +121,7 @@ func readLogin(s *slot) (shell.Login, error) {
 	}
 	send(script.Begin())
 	var trouble string
-	if !try(shell.Interactive, probeWait) && (hung || !try(shell.Typed, probeWait)) {
+	if !bare && !try(shell.Interactive, probeWait) && (hung || !try(shell.Typed, probeWait)) {
 		trouble = "the shell's start-up files ended it early"
 		if hung {
 			trouble = fmt.Sprintf("the shell's start-up files did not finish within %v", probeWait)

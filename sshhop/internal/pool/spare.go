@@ -51,7 +51,7 @@ func (p *Pool) handOut(s *slot, req Request) {
 	if p.tidying == nil {
 		p.tidying = time.AfterFunc(tidyEvery, p.tidy)
 	}
-	if old := p.probe; old != nil && age(old.born) > maxLoginAge && !p.refreshing {
+	if old := p.probe; old != nil && !req.OwnLogin && age(old.born) > maxLoginAge && !p.refreshing {
 		p.refreshing = true
 		time.AfterFunc(refreshAfter, func() { p.refresh(old) })
 	}

@@ -141,7 +141,7 @@ func limitCommands(bare, full map[string]string) (commands []string) {
 	if changed("umask") {
 		commands = append(commands, "umask "+full["umask"])
 	}
-	for _, letter := range strings.Split("cdflmnpstuv", "") {
+	for letter := range strings.SplitSeq("cdflmnpstuv", "") {
 		hard, soft := "H"+letter, "S"+letter
 		if changed(hard) {
 			// This sets both, as a hard limit cannot go below the soft one.

@@ -22,6 +22,13 @@ func probeWith(t *testing.T, sh, profile string, enough func(Probe, []byte) bool
 	if err := os.WriteFile(home+"/.profile", []byte(profile), 0o600); err != nil {
 		t.Fatal(err)
 	}
+	if program, _ := os.Readlink(sh); filepath.Base(program) == "busybox" {
+		for _, applet := range []string{"awk", "grep", "env", "sleep", "stty", "find"} {
+			if err := os.Symlink(program, filepath.Join(home, applet)); err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), sh, "-c", `exec 3>&2 2>/dev/null; "$0" -s; echo spared`, sh)
 	cmd.Env = []string{"PATH=" + home + ":/usr/bin:/bin", "HOME=" + home, "TMPDIR=" + home, "SHELL=/bin/sh"}
