@@ -2,7 +2,6 @@ package testscripts
 
 import (
 	"bytes"
-	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -182,33 +181,16 @@ func TestTerminalBytesAreUnaltered(t *testing.T) {
 	})
 }
 
-// TestEverySh runs the scripts that lean on sh's job control with the other
-// programs that serve as a host's sh.
+// TestEverySh ends persistent sessions, which leans on sh's job control, on the hosts that have another sh.
 func TestEverySh(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"bash", "busybox"} {
-		t.Run(name, func(t *testing.T) {
+	for _, row := range sandbox.Matrix {
+		if row.Sh == "" {
+			continue
+		}
+		t.Run(string(row.Hop), func(t *testing.T) {
 			t.Parallel()
-			sh, err := exec.LookPath(name)
-			require(t, err)
-			p := scriptParams(t, sandbox.InProcess, "")
-			p.Dir, p.Files = "", []string{
-				"testdata/hop/pty.txtar", "testdata/hop/signals.txtar", "testdata/hop/status.txtar",
-				"testdata/hop/suspend.txtar", "testdata/hop/limits.txtar", "testdata/hop/limits_descendants.txtar",
-				"testdata/persist/ending.txtar",
-			}
-			setup := p.Setup
-			p.Setup = func(env *testscript.Env) error {
-				// bash reads .bashrc before a command, and .profile for a login.
-				home := env.WorkDir + "/remote"
-				err := errors.Join(setup(env), os.Mkdir(home+"/sh", 0o755), os.Symlink(sh, home+"/sh/sh"))
-				for _, file := range []string{home + "/.bashrc", home + "/.profile"} {
-					text, _ := os.ReadFile(file)
-					err = errors.Join(err, os.WriteFile(file, append([]byte("PATH=$HOME/sh:$PATH\n"), text...), 0o644))
-				}
-				return err
-			}
-			testscript.Run(t, p)
+			testscript.Run(t, only(t, scriptParams(t, row.Hop, "persist"), row.Hop, func(name string) bool { return name == "ending" }))
 		})
 	}
 }
