@@ -47,8 +47,8 @@ var Matrix = []Row{
 	{Hop: NewSSHD, Server: sshd.Newest},
 	{Hop: "newssh", Server: sshd.Newest, ViaSSH: true},
 	{Hop: Dropbear, Server: sshd.Dropbear, Skip: []string{
-		"keeper_reuse",                           // it counts logins, and here each connection carries one session
-		"no_pty", "keeper_abandoned_one_session", // they need sshd's config
+		"keeper_reuse",                                         // it counts logins, and here each connection carries one session
+		"no_pty", "through_su", "keeper_abandoned_one_session", // they need sshd's config
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
 	}},
 	{Hop: "bash", Sh: cmp.Or(os.Getenv("DL_TEST_BASH"), "bash")}, // the variable can name a build of 3.2, as on macOS

@@ -16,8 +16,6 @@ type Quirks struct {
 	// NoControllingTerminal gives a command a pty that does not control it, as the
 	// su -c of Tailscale SSH does. A login still gets a whole terminal.
 	NoControllingTerminal bool
-	// NoLogin refuses a session that names no command.
-	NoLogin bool
 	// SharedGroup gives a command without a pty no process group of its own. All run
 	// in the server's, whose leader here is a stand-in, since the real one is the
 	// test. Like a server that was killed, it starts nothing once that leader is gone.

@@ -63,9 +63,6 @@ func (s *session) handle(request *ssh.Request) (run func(), ok bool) {
 	case "auth-agent-req@openssh.com":
 		return nil, s.forwardAgent()
 	case "shell":
-		if s.Quirks.NoLogin {
-			return nil, false
-		}
 		s.login = true
 		run = s.start("-" + filepath.Base(s.Shell))
 	case "exec":
