@@ -54,13 +54,20 @@ func probeWith(t *testing.T, sh, profile string, enough func(Probe, []byte) bool
 func TestProbe(t *testing.T) {
 	overEverySh(t, func(t *testing.T, sh string) {
 		home := filepath.Dir(sh)
-		profile := "PATH=$HOME:$PATH; umask 027; ulimit -Sn 333; read -r answer; export A='x\ny'; alias c='~/c -v'\n[ -f ~/more ] && . ~/more\n"
+		profile := "PATH=$HOME:$PATH; umask 027; ulimit -Sn 333; read -r answer; export A='x\ny'; alias c='~/c -v'\n[ -f ~/more ] && . ~/more\n" +
+			"for f in ~/first ~/.{a,b}; do :; done; B=$(grep -v x $HOME/vars | cat) >> ~/log\n"
 		login, _ := probeWith(t, sh, profile, func(p Probe, seen []byte) bool { return p.Over(seen, Interactive) })
 		alias, _ := login.Lookup("c")
 		if !slices.Equal(login.Limits, []string{"umask 0027", "ulimit -S -n '333'"}) || !slices.Contains(login.Set, "A=x\ny") ||
 			!slices.Equal(alias, []string{home + "/c", "-v"}) ||
 			!slices.Contains(login.Files.Present, home+"/.profile") || !slices.Contains(login.Files.Absent, home+"/more") {
 			t.Errorf("got %+v", login)
+		}
+
+		for name, want := range map[string]bool{"first": true, ".a": true, ".b": true, "vars": true, "log": false} {
+			if slices.Contains(login.Files.Absent, home+"/"+name) != want {
+				t.Errorf("%s: want it watched: %v, got %q", name, want, login.Files.Absent)
+			}
 		}
 
 		for _, want := range []NoteKind{Start, Stale} {

@@ -4,8 +4,9 @@
 dl_newline='
 '
 
-# dl_named_files FILE... prints the paths and patterns that the files source, read or
-# loop over. It follows plain assignments, and skips a path that needs more than that.
+# dl_named_files FILE... prints the paths and patterns that the files source, read, loop
+# over or give to a command whose output they use.
+# It follows plain assignments, and skips a path that needs more than that.
 dl_named_files() {
 	LC_ALL=C awk '
 	function expand(word,    name) {
@@ -17,6 +18,15 @@ dl_named_files() {
 		if (sub(/^[{]/, "", name)) sub(/^[^}]*[}]/, "", word)
 		return (name in known ? known[name] : name in ENVIRON ? ENVIRON[name] : "$") word
 	}
+	function report(word,    path, choices, count) {
+		path = expand(word)
+		sub(/`$/, "", path)
+		if (path ~ /^[.][A-Za-z\/]/) path = ENVIRON["HOME"] "/" path
+		if (path !~ /^\/[^$`(]*$/ || path ~ /^\/(dev|proc|sys)\//) return
+		if (!match(path, /[{].*[}]/)) print path
+		else for (count = split(substr(path, RSTART + 1, RLENGTH - 2), choices, ","); count; count--)
+			print substr(path, 1, RSTART - 1) choices[count] substr(path, RSTART + RLENGTH)
+	}
 	BEGIN { known["XDG_CONFIG_HOME"] = ENVIRON["HOME"] "/.config"; known["ZDOTDIR"] = ENVIRON["HOME"] }
 	$1 ~ /^#/ { next }
 	{ word = $1 == "export" ? $2 : $1 }
@@ -24,14 +34,12 @@ dl_named_files() {
 		known[substr(word, 1, at - 1)] = value
 		if (word ~ /^ZDOTDIR=/) print value "/.zshrc\n" value "/.zprofile\n" value "/.zlogin"
 	}
-	/[.] |source|cat |in |</ {
+	/[.] |source|for |[<`]|[$][(]/ {
+		all = $0 ~ /(^|[ \t])for |`|[$][(]/
 		gsub(/[(]</, " cat ")
 		for (i = 2; i <= NF; i++) {
-			if ($(i - 1) ~ /(^|[(`\\])([.]|source|cat|in|<)$/) {
-				path = expand($i)
-				if (path ~ /^[.][A-Za-z\/]/) path = ENVIRON["HOME"] "/" path
-				if (path ~ /^\/[^$`(]*$/ && path !~ /^\/(dev|proc|sys)\//) print path
-			}
+			if ($(i - 1) ~ /(^|[(`\\])([.]|source|cat|in|<)$/) report($i)
+			else if (all && $i ~ /^"?[~$].*\// && $(i - 1) !~ />$/) report($i)
 		}
 	}' "$@" </dev/null
 }
@@ -40,6 +48,7 @@ dl_named_files() {
 # A pattern's folder is added as well, since its time shows a new file.
 dl_add_files() {
 	for dl_pattern; do
+		[ ! -d "$dl_pattern" ] || continue
 		case $dl_pattern in *'*'*) dl_pattern=${dl_pattern%/*}$dl_newline$dl_pattern ;; esac
 		set +f
 		for dl_file in $dl_pattern; do
