@@ -47,6 +47,9 @@ type Command struct {
 	// Resumable marks a command that the caller can run again after a drop: a
 	// silent link counts as lost within seconds. See [Hop.Reconnect].
 	Resumable bool
+	// DetachKey is a control character, or 0. If it is typed on the terminal that Run
+	// has taken over, it is not sent, and Run leaves the command with [ErrDetached].
+	DetachKey rune
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
 }

@@ -13,6 +13,21 @@ import (
 	"aid/sshhop/terminal"
 )
 
+// ErrDetached is the cause of the error with which Run leaves a command at its DetachKey.
+var ErrDetached = tty.ErrDetached
+
+// Mute hides what is typed on stdin, if that is a terminal, until restore is
+// called. It is for the time between Resumable commands, when nothing reads the keys.
+// Ctrl-C still raises SIGINT, and detachKey, unless it is 0, raises SIGQUIT.
+func Mute(stdin *os.File, detachKey rune) (restore func()) {
+	t := tty.Of(stdin)
+	if t == nil {
+		return func() {}
+	}
+	t.MuteWithQuit(byte(detachKey))
+	return t.Restore
+}
+
 // console is all that Run adds to Start. It gives a command this process's
 // terminal: raw mode, the window's size, Ctrl-Z and the escape. Afterwards it
 // leaves the terminal as it was found.
@@ -21,7 +36,7 @@ type console struct {
 	defaultSize      Size
 
 	monitor      *monitor
-	left         chan struct{}
+	left         chan error
 	releaseInput func()
 	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
@@ -29,7 +44,7 @@ type console struct {
 func newConsole(cmd *Command) *console {
 	stdin, _ := cmd.Stdin.(*os.File)
 	stdout, _ := cmd.Stdout.(*os.File)
-	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: cmd.Size, left: make(chan struct{}, 1)}
+	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: cmd.Size, left: make(chan error, 1)}
 }
 
 // follow is m.follow, with the terminal attached.
@@ -85,7 +100,7 @@ func (c *console) takeInput() {
 		c.keyboard.Discard() // these keys were typed while the link was down
 	}
 	_ = c.keyboard.Raw() // fails only once the terminal is gone
-	go tty.Relay(m.attempt, keys, m.hop.escapeChar(), func() { c.left <- struct{}{} })
+	go tty.Relay(m.attempt, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
 	c.releaseInput = func() {
 		stopReading()
 		c.keyboard.Restore()
@@ -113,9 +128,15 @@ func (c *console) suspend() {
 	}
 }
 
-// resetModes switches off what the command's output left on.
+// resetModes switches off what the command's output left on. Unless the command
+// ended by itself, it also withdraws its reports of its state.
 func (c *console) resetModes() {
-	if undo := c.monitor.out.scanner.Reset(); len(undo) > 0 {
+	scanner := c.monitor.out.scanner
+	var status []byte
+	if exit := c.monitor.exit; exit == nil || exit.Arg(0) > 128 || c.monitor.cmd.Resumable {
+		status = scanner.ClearStatus()
+	}
+	if undo := append(scanner.Reset(), status...); len(undo) > 0 {
 		_, _ = stdio.Writer(c.monitor.cmd.Stdout).Write(undo) // the terminal may be gone
 	}
 }

@@ -27,9 +27,9 @@ type monitor struct {
 	inputErr chan error     // the input could not be read
 
 	// A console sets these before follow is called.
-	left       <-chan struct{} // the user typed the escape
-	onSuspend  func()          // returns when the command is to be resumed
-	toTerminal bool            // stdout is a terminal
+	left       <-chan error // the user typed the escape
+	onSuspend  func()       // returns when the command is to be resumed
+	toTerminal bool         // stdout is a terminal
 
 	exit      *shell.Note // nil until the supervisor reports the command's end
 	signalled signalState
@@ -107,8 +107,8 @@ func (m *monitor) follow(ctx context.Context) (int, error) {
 			return 0, m.inputFailed(ctx, err)
 		case err := <-m.out.failed:
 			return m.outputFailed(ctx, err)
-		case <-m.left:
-			return 0, transport.Fail(StageLeft, "left %s at your request", m.hop.name()).
+		case how := <-m.left:
+			return 0, transport.Fail(StageLeft, "left %s %w", m.hop.name(), how).
 				WithHint("run the same line to connect again; if the link was dead, the command may still run there")
 		case <-ctx.Done():
 			return 0, m.cancelled(ctx)

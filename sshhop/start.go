@@ -131,10 +131,7 @@ func (r *run) script(sh *pool.Session, claim string) string {
 	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Claim: claim, Check: r.check}
 	if cmd.TTY {
 		l.Stty = r.stty()
-		// Only this machine's own TERM is replaced if the host lacks it, not one that the user chose.
-		if term := environ.Get(cmd.Env, "TERM"); !r.hop.dest.Local && term == environ.Get(r.hop.opts.Environ, "TERM") {
-			l.Term = term
-		}
+		l.Term = r.hop.replaceableTerm(cmd)
 		if len(cmd.Argv) == 0 {
 			l.LoginShell, l.Base = true, shell.Login{} // it reads those files itself
 		}
@@ -193,4 +190,13 @@ func (r *run) refusal(note shell.Note, login shell.Login) error {
 		return transport.Fail(transport.StageShell, "the launch failed on %s before the command started", where).
 			WithHint("check that the host's /bin/sh is a POSIX shell")
 	}
+}
+
+// replaceableTerm is the TERM that gives way to a common one if the host lacks it,
+// or "". That is this machine's own, and never one that the user chose.
+func (h *Hop) replaceableTerm(cmd *Command) string {
+	if term := environ.Get(cmd.Env, "TERM"); cmd.TTY && !h.dest.Local && term == environ.Get(h.opts.Environ, "TERM") {
+		return term
+	}
+	return ""
 }

@@ -7,6 +7,8 @@ import (
 	"strconv"
 )
 
+const synchronizedOutput = 2026
+
 // The private modes, set by CSI ? n h, that are worth switching back.
 var (
 	alternateScreens = []int{47, 1047, 1049}
@@ -16,19 +18,19 @@ var (
 		9, 1000, 1002, 1003, 1005, 1006, 1015, 1016, // the mouse and its encodings
 		1004, 2031, 2048, // reports of focus, colour scheme and size
 		2004, // bracketed paste
-		2026, // synchronized output
+		synchronizedOutput,
 	})
 )
 
 // modes is how a terminal differs from its default state.
 type modes struct {
-	changed     []int  // private modes, oldest first
-	keyboards   [2]int // how many kitty keyboard flags are pushed on the main and the alternate screen
-	otherKeys   bool   // xterm's modifyOtherKeys
-	keypad      bool   // the application keypad
-	styled      bool   // a colour or another attribute
-	region      bool   // a scroll region
-	cursorShape bool
+	changed     []int    // private modes, oldest first
+	keyboards   [2][]int // the kitty keyboard flags pushed on the main and the alternate screen
+	otherKeys   int      // the level of xterm's modifyOtherKeys
+	keypad      bool     // the application keypad
+	styled      bool     // a colour or another attribute
+	region      bool     // a scroll region
+	cursorShape int
 }
 
 func (m *modes) escape(final byte) {
@@ -51,22 +53,47 @@ func (m *modes) csi(params []byte, final byte) {
 	case [2]byte{0, 'r'}:
 		m.region = len(params) > 0
 	case [2]byte{0, 'q'}:
-		m.cursorShape = string(params) != "0 " && string(params) != " "
+		if shape, ok := bytes.CutSuffix(params, []byte(" ")); ok {
+			m.cursorShape = number(shape)
+		}
 	case [2]byte{'?', 'h'}, [2]byte{'?', 'l'}:
 		for param := range bytes.SplitSeq(params, []byte(";")) {
 			m.setPrivate(number(param), final == 'h')
 		}
-	case [2]byte{'>', 'u'}:
-		*m.keyboard()++
-	case [2]byte{'=', 'u'}:
-		*m.keyboard() = max(*m.keyboard(), 1) // popping the last entry clears the flags
-	case [2]byte{'<', 'u'}:
-		*m.keyboard() = max(*m.keyboard()-max(number(params), 1), 0)
+	case [2]byte{'>', 'u'}, [2]byte{'=', 'u'}, [2]byte{'<', 'u'}:
+		*m.keyboard() = changeKeyboard(*m.keyboard(), prefix, params)
 	case [2]byte{'>', 'm'}:
 		if resource, level, _ := bytes.Cut(params, []byte(";")); string(resource) == "4" {
-			m.otherKeys = number(level) != 0
+			m.otherKeys = number(level)
 		}
 	}
+}
+
+// maxKeyboards is more than any terminal's stack of keyboard flags holds.
+const maxKeyboards = 64
+
+// changeKeyboard pushes (>), sets (=) or pops (<) kitty's keyboard flags.
+func changeKeyboard(stack []int, verb byte, params []byte) []int {
+	first, how, _ := bytes.Cut(params, []byte(";"))
+	n := number(first)
+	switch verb {
+	case '>':
+		return append(stack[max(len(stack)-maxKeyboards+1, 0):], n)
+	case '<':
+		return stack[:max(len(stack)-max(n, 1), 0)]
+	}
+	if len(stack) == 0 {
+		stack = append(stack, 0) // popping the last entry clears the flags
+	}
+	switch top := &stack[len(stack)-1]; number(how) {
+	case 2:
+		*top |= n
+	case 3:
+		*top &^= n
+	default:
+		*top = n
+	}
+	return stack
 }
 
 // number reads a parameter. One that is missing or malformed is 0.
@@ -85,8 +112,8 @@ func (m *modes) setPrivate(mode int, on bool) {
 	}
 }
 
-// keyboard returns the count of pushed flags for the screen that is showing.
-func (m *modes) keyboard() *int {
+// keyboard returns the stack of flags for the screen that is showing.
+func (m *modes) keyboard() *[]int {
 	if slices.ContainsFunc(m.changed, func(mode int) bool { return slices.Contains(alternateScreens, mode) }) {
 		return &m.keyboards[1]
 	}
@@ -105,13 +132,13 @@ func (m *modes) appendUndo(out []byte) []byte {
 		}
 	}
 	popKeyboard := func() {
-		add(*m.keyboard() > 0, fmt.Sprintf("\x1b[<%du", *m.keyboard()))
-		*m.keyboard() = 0
+		add(len(*m.keyboard()) > 0, fmt.Sprintf("\x1b[<%du", len(*m.keyboard())))
+		*m.keyboard() = nil
 	}
 	add(m.fullScreen() && m.styled, "\x1b[m")
 	add(m.fullScreen() && m.region, "\x1b7\x1b[r\x1b8") // with the cursor saved, since this moves it
-	add(m.fullScreen() && m.cursorShape, "\x1b[0 q")
-	add(m.otherKeys, "\x1b[>4m")
+	add(m.fullScreen() && m.cursorShape != 0, "\x1b[0 q")
+	add(m.otherKeys != 0, "\x1b[>4m")
 	add(m.keypad, "\x1b>")
 	popKeyboard()
 	for _, mode := range slices.Backward(m.changed) {
@@ -124,4 +151,48 @@ func (m *modes) appendUndo(out []byte) []byte {
 	m.changed = nil
 	popKeyboard() // now of the main screen
 	return out
+}
+
+// appendReplay appends the sequences that bring a terminal from its default state to m.
+// A style and a region are left to whoever draws the screen.
+func (m *modes) appendReplay(out []byte) []byte {
+	pushKeyboard := func(stack []int) {
+		for _, flags := range stack {
+			out = fmt.Appendf(out, "\x1b[>%du", flags)
+		}
+	}
+	pushKeyboard(m.keyboards[0])
+	for _, mode := range m.changed {
+		switch {
+		case mode == synchronizedOutput: // it would hold back the screen until the next frame
+		case slices.Contains(onByDefault, mode):
+			out = fmt.Appendf(out, "\x1b[?%dl", mode)
+		default:
+			out = fmt.Appendf(out, "\x1b[?%dh", mode)
+		}
+	}
+	if m.keyboard() == &m.keyboards[1] {
+		pushKeyboard(m.keyboards[1])
+	}
+	if m.otherKeys != 0 {
+		out = fmt.Appendf(out, "\x1b[>4;%dm", m.otherKeys)
+	}
+	if m.cursorShape != 0 {
+		out = fmt.Appendf(out, "\x1b[%d q", m.cursorShape)
+	}
+	if m.keypad {
+		out = append(out, "\x1b="...)
+	}
+	return out
+}
+
+// plainKeys returns the sequences that switch the keyboard protocols off, and on again.
+func (m *modes) plainKeys() (off, on string) {
+	if len(*m.keyboard()) > 0 {
+		off, on = "\x1b[>0u", "\x1b[<u"
+	}
+	if m.otherKeys != 0 {
+		off, on = off+"\x1b[>4m", on+fmt.Sprintf("\x1b[>4;%dm", m.otherKeys)
+	}
+	return off, on
 }

@@ -1,24 +1,49 @@
 package terminal
 
 // Scanner follows a program's output on its way to a terminal. It keeps track of
-// the modes that the program switches on, so that just those can be switched off
-// if it cannot do so itself. The zero value is ready for use.
+// the modes that the program switches on, its title and its reports of its state.
+// So just those can be undone if the program cannot do so itself, or be set on
+// another terminal. The zero value is ready for use.
 type Scanner struct {
-	// OnString, if set, is called with the text of each complete control string,
-	// such as "0;title". The text is only valid during the call. A string of more
-	// than 8 KiB, such as an image, is skipped.
-	OnString func(kind StringKind, text []byte)
+	// Handler, if set, is given each part of the output too.
+	Handler Handler
 
 	parser outputParser
 	modes  modes
+	status status
 }
 
 // Scan takes the next piece of output, which may end anywhere.
-func (s *Scanner) Scan(output []byte) { s.parser.parse(output, s) }
+func (s *Scanner) Scan(output []byte) { s.parser.parse(output, (*follower)(s)) }
 
-// Reset returns the bytes that undo what is still on, and forgets it. After a
-// program that tidied up there are none. A blind reset would not do: leaving an
-// alternate screen that was never entered moves the cursor.
+// Unfinished returns the offsets, in all the output so far, of the sequence or the
+// character that it ends in the middle of. If there is none, both are its length.
+func (s *Scanner) Unfinished() (start, end int64) {
+	if p := &s.parser; p.state == outputText {
+		return p.offset - int64(len(p.partial)), p.offset
+	}
+	return s.Sequence()
+}
+
+// Sequence returns the offsets of the sequence that the Handler is being given.
+func (s *Scanner) Sequence() (start, end int64) { return s.parser.start, s.parser.offset }
+
+// Replay returns the bytes that give a fresh terminal the same modes, title and
+// state reports. If the alternate screen is showing, they switch to it.
+func (s *Scanner) Replay() []byte { return s.status.appendReplay(s.modes.appendReplay(nil)) }
+
+// PlainKeys returns the bytes that switch the program's keyboard protocols off for
+// a while, so that Ctrl-C is a signal again, and those that switch them back on.
+func (s *Scanner) PlainKeys() (off, on string) { return s.modes.plainKeys() }
+
+// ClearStatus returns the bytes that withdraw the program's reports of its state
+// and its progress. They are for a program that is left before its end, whose
+// pane would otherwise seem to be working for ever.
+func (s *Scanner) ClearStatus() []byte { return s.status.appendClear(nil) }
+
+// Reset returns the bytes that undo the modes that are still on, and forgets all
+// the output. After a program that tidied up there are none. A blind reset would
+// not do: leaving an alternate screen that was never entered moves the cursor.
 func (s *Scanner) Reset() []byte {
 	var undo []byte
 	// An open string would swallow all that is printed next.
@@ -26,18 +51,40 @@ func (s *Scanner) Reset() []byte {
 		undo = append(undo, can)
 	}
 	undo = s.modes.appendUndo(undo)
-	*s = Scanner{OnString: s.OnString}
+	*s = Scanner{Handler: s.Handler}
 	return undo
 }
 
-func (s *Scanner) text([]byte) {}
+// follower is a Scanner as the Handler of its own parser.
+type follower Scanner
 
-func (s *Scanner) escape(final byte) { s.modes.escape(final) }
+func (f *follower) Text(p []byte) {
+	if f.Handler != nil && len(p) > 0 {
+		f.Handler.Text(p)
+	}
+}
 
-func (s *Scanner) csi(params []byte, final byte) { s.modes.csi(params, final) }
+func (f *follower) Escape(intermediate, final byte) {
+	if intermediate == 0 {
+		f.modes.escape(final)
+	}
+	if f.Handler != nil {
+		f.Handler.Escape(intermediate, final)
+	}
+}
 
-func (s *Scanner) controlString(kind StringKind, text []byte) {
-	if s.OnString != nil {
-		s.OnString(kind, text)
+func (f *follower) CSI(params []byte, final byte) {
+	f.modes.csi(params, final)
+	if f.Handler != nil {
+		f.Handler.CSI(params, final)
+	}
+}
+
+func (f *follower) String(kind StringKind, text []byte) {
+	if kind == OSC {
+		f.status.osc(text)
+	}
+	if f.Handler != nil {
+		f.Handler.String(kind, text)
 	}
 }

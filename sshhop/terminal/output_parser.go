@@ -1,14 +1,21 @@
 package terminal
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
-// outputHandler receives the parts of a program's output. The slices are only
+// Handler receives the parts of a program's output, in order. The slices are only
 // valid during the call.
-type outputHandler interface {
-	text(p []byte)
-	escape(final byte)
-	csi(params []byte, final byte)
-	controlString(kind StringKind, text []byte)
+type Handler interface {
+	// Text is whole characters, control characters among them.
+	Text(p []byte)
+	// Escape is Esc and one more byte, or two, as in Esc ( B. Then intermediate is not 0.
+	Escape(intermediate, final byte)
+	// CSI is Esc [, all that lies between, and the final byte.
+	CSI(params []byte, final byte)
+	// String is a whole control string of at most 8 KiB, such as "0;title".
+	String(kind StringKind, text []byte)
 }
 
 type outputState int
@@ -30,9 +37,14 @@ type outputParser struct {
 	kind    StringKind
 	held    []byte // the parameters, or the text of the string, so far
 	tooLong bool   // they did not fit, and will not be reported
+
+	intermediate byte
+	partial      []byte // the first bytes of a character
+	// offset counts the bytes parsed, and start is where the latest sequence began.
+	offset, start int64
 }
 
-func (p *outputParser) parse(output []byte, h outputHandler) {
+func (p *outputParser) parse(output []byte, h Handler) {
 	for len(output) > 0 {
 		plain := 0
 		switch p.state { //nolint:exhaustive // the others go byte by byte
@@ -40,7 +52,7 @@ func (p *outputParser) parse(output []byte, h outputHandler) {
 			if plain = bytes.IndexByte(output, esc); plain < 0 {
 				plain = len(output)
 			}
-			h.text(output[:plain])
+			p.text(output[:plain], h)
 		case outputCSI:
 			for plain < len(output) && ' ' <= output[plain] && output[plain] < '@' {
 				plain++
@@ -52,53 +64,82 @@ func (p *outputParser) parse(output []byte, h outputHandler) {
 			}
 			p.hold(output[:plain], maxString)
 		}
-		if plain == len(output) {
+		if p.offset += int64(plain); plain == len(output) {
 			return
 		}
+		p.offset++
 		p.step(output[plain:plain+1], h)
 		output = output[plain+1:]
 	}
 }
 
 // step takes one byte that is not plain text, a parameter or the text of a string.
-func (p *outputParser) step(one []byte, h outputHandler) {
+func (p *outputParser) step(one []byte, h Handler) {
+	if p.state == outputStringEsc && one[0] != '\\' {
+		p.start = p.offset - 2 // that Esc did not end the string, but began a sequence
+	}
 	switch c := one[0]; {
 	case c == can || c == sub:
 		p.state = outputText
 	case c == esc && p.state == outputString:
 		p.state = outputStringEsc
 	case c == esc:
-		p.state = outputEsc
+		p.state, p.start, p.partial = outputEsc, p.offset-1, p.partial[:0]
 	case p.state == outputString && c == bel && p.kind == OSC, p.state == outputStringEsc && c == '\\':
 		if p.state = outputText; !p.tooLong {
-			h.controlString(p.kind, p.held)
+			h.String(p.kind, p.held)
 		}
 	case p.state == outputString:
 		p.hold(one, maxString)
 	case c < ' ':
-		h.text(one) // a terminal obeys a control character in the middle of a sequence
+		h.Text(one) // a terminal obeys a control character in the middle of a sequence
 		if p.state == outputStringEsc {
 			p.state = outputEsc
 		}
 	case c > '~':
 		p.state = outputText
-		h.text(one)
+		p.text(one, h)
 	case p.state == outputCSI:
 		if p.state = outputText; !p.tooLong {
-			h.csi(p.held, c)
+			h.CSI(p.held, c)
 		}
 	case c < '0':
-		p.state = outputIntermediate
+		p.state, p.intermediate = outputIntermediate, c
 	case p.state == outputIntermediate:
 		p.state = outputText
+		h.Escape(p.intermediate, c)
 	case c == '[':
 		p.state, p.held, p.tooLong = outputCSI, p.held[:0], false
 	case isStringStart(c):
 		p.state, p.kind, p.held, p.tooLong = outputString, StringKind(c), p.held[:0], false
 	default:
 		p.state = outputText
-		h.escape(c)
+		h.Escape(0, c)
 	}
+}
+
+// text passes on whole characters, and keeps the first bytes of one that is cut short.
+func (p *outputParser) text(text []byte, h Handler) {
+	if len(p.partial) > 0 {
+		for len(text) > 0 && !utf8.RuneStart(text[0]) && !utf8.FullRune(p.partial) {
+			p.partial, text = append(p.partial, text[0]), text[1:]
+		}
+		if len(text) == 0 && !utf8.FullRune(p.partial) {
+			return
+		}
+		h.Text(p.partial)
+	}
+	whole := len(text)
+	for i := len(text) - 1; i >= max(len(text)-(utf8.UTFMax-1), 0); i-- {
+		if utf8.RuneStart(text[i]) {
+			if !utf8.FullRune(text[i:]) {
+				whole = i
+			}
+			break
+		}
+	}
+	h.Text(text[:whole])
+	p.partial = append(p.partial[:0], text[whole:]...)
 }
 
 func (p *outputParser) hold(part []byte, limit int) {

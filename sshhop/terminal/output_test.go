@@ -7,13 +7,24 @@ import (
 	"testing"
 )
 
+// stringLog is a Handler that notes the control strings.
+type stringLog struct {
+	textOnly
+	found []string
+}
+
+func (l *stringLog) String(kind StringKind, text []byte) {
+	l.found = append(l.found, string(kind)+string(text))
+}
+
 // scan returns the strings in some output, and what undoes its modes.
 func scan(writes ...string) (found []string, undo string) {
-	s := Scanner{OnString: func(kind StringKind, text []byte) { found = append(found, string(kind)+string(text)) }}
+	var log stringLog
+	s := Scanner{Handler: &log}
 	for _, write := range writes {
 		s.Scan([]byte(write))
 	}
-	return found, string(s.Reset())
+	return log.found, string(s.Reset())
 }
 
 var outputSamples = []struct {
@@ -96,6 +107,51 @@ func TestScanningAllocatesNothing(t *testing.T) {
 	frame := []byte("\x1b[?2026h\x1b]0;title\a\x1b[2;1H\x1b[38;5;2mtext\x1b[m\r\n\x1b[?2026l")
 	if n := testing.AllocsPerRun(100, func() { s.Scan(frame) }); n > 0 {
 		t.Errorf("%v allocations for each frame", n)
+	}
+}
+
+func TestUnfinished(t *testing.T) {
+	for whole, rest := range map[string]string{
+		"text ✳": "", "a": "\xe2\x9c", "b\xe2": "\xf0", "\x1b[m": "\x1b", "c": "\x1b[38;5", "d": "\x1b]0;✳\x1b",
+		"\x1b]0;cut": "\x1b[3", "e": "\x1b(", "\x1b]0;t\x1b\\": "", "\x1b[3\x18": "", "\xff": "",
+	} {
+		var s Scanner
+		for _, c := range []byte(whole + rest) {
+			s.Scan([]byte{c})
+		}
+		if start, end := s.Unfinished(); start != int64(len(whole)) || end != int64(len(whole+rest)) {
+			t.Errorf("%q: unfinished from %d to %d, want %q", whole+rest, start, end, rest)
+		}
+	}
+}
+
+func TestReplay(t *testing.T) {
+	for output, want := range map[string]string{
+		"plain\a\x1b[6n\x1b]52;c;eA==\a\x1b]9;done\a\x1b]7501;?\a\x1b[?2026h":                "",
+		"\x1b[>1u\x1b[?1049h\x1b[>5u\x1b[=2;2u\x1b[?25l\x1b[>4;2m\x1b[5 q\x1b=":              "\x1b[>1u\x1b[?1049h\x1b[?25l\x1b[>7u\x1b[>4;2m\x1b[5 q\x1b=",
+		"\x1b]0;old\a\x1b]2;✳ a;b\x1b\\\x1b]9;4;3\a":                                         "\x1b]2;✳ a;b\a\x1b]9;4;3\a",
+		"\x1b]7501;state=working\a\x1b]7501;id=a:state=idle\a\x1b]7501;state=blocked\a":      "\x1b]7501;id=a:state=idle\a\x1b]7501;state=blocked\a",
+		"\x1b]7501;id=a:state=idle\a\x1b]7501;id=b:state=done\a\x1b]7501;state=clear:id=a\a": "\x1b]7501;id=b:state=done\a",
+		"\x1b]7501;id=a:state=idle\a\x1b]7501;state=clear\a\x1b]9;4;3\a\x1b]9;4;0;\a":        "",
+	} {
+		var s Scanner
+		if s.Scan([]byte(output)); string(s.Replay()) != want {
+			t.Errorf("%q: got %q, want %q", output, s.Replay(), want)
+		}
+	}
+}
+
+func TestClearStatus(t *testing.T) {
+	for output, want := range map[string]string{
+		"\x1b]0;title\a\x1b]7501;?\a":           "",
+		"\x1b]7501;state=working\a\x1b]9;4;3\a": "\x1b]7501;state=clear\a\x1b]9;4;0\a",
+		"\x1b]9;4;3\a\x1b]9;4;0\a":              "",
+		"\x1b]7501;state=working\a\x1b]133;A\a": "",
+	} {
+		var s Scanner
+		if s.Scan([]byte(output)); string(s.ClearStatus()) != want {
+			t.Errorf("%q: got %q, want %q", output, s.ClearStatus(), want)
+		}
 	}
 }
 

@@ -21,13 +21,13 @@ func Printable(text string) string {
 func Text(output string) string {
 	var text textOnly
 	new(outputParser).parse([]byte(output), &text)
-	return Printable(strings.ReplaceAll(text.String(), "\r", ""))
+	return Printable(strings.ReplaceAll(string(text), "\r", ""))
 }
 
-// textOnly is an outputHandler that keeps the text and drops the rest.
-type textOnly struct{ strings.Builder }
+// textOnly is a Handler that keeps the text and drops the rest.
+type textOnly []byte
 
-func (t *textOnly) text(p []byte)                  { t.Write(p) }
-func (*textOnly) escape(byte)                      {}
-func (*textOnly) csi([]byte, byte)                 {}
-func (*textOnly) controlString(StringKind, []byte) {}
+func (t *textOnly) Text(p []byte)           { *t = append(*t, p...) }
+func (*textOnly) Escape(_, _ byte)          {}
+func (*textOnly) CSI([]byte, byte)          {}
+func (*textOnly) String(StringKind, []byte) {}

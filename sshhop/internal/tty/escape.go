@@ -1,6 +1,7 @@
 package tty
 
 import (
+	"errors"
 	"io"
 
 	"aid/sshhop/terminal"
@@ -9,22 +10,36 @@ import (
 // NoEscape is the escape character that no key types.
 const NoEscape rune = -1
 
+// Exits are the ways to leave a command from the keyboard.
+type Exits struct {
+	// Escape, between Enter and a dot, leaves it.
+	Escape rune
+	// Detach is a control character that does so on its own, or 0.
+	Detach rune
+}
+
+// How the user left a command. Each reads on from "left the host".
+var (
+	ErrEscaped  = errors.New("at your request")
+	ErrDetached = errors.New("by the detach key")
+)
+
 // Relay passes a terminal's input on to a command, until reading fails or the user
-// types the escape: Enter, escapeChar and a dot. Then it calls leave, once. Input
-// is never altered, but an escapeChar at the start of a line waits for what follows.
-func Relay(to io.Writer, from io.Reader, escapeChar rune, leave func()) {
-	e := escape{char: escapeChar}
+// types one of the exits. Then it calls leave, once. Input is never altered, but an
+// escape character at the start of a line waits for what follows.
+func Relay(to io.Writer, from io.Reader, exits Exits, leave func(how error)) {
+	e := escape{Exits: exits}
 	left := make(chan struct{})
 	decoder := terminal.NewDecoder(func(events []terminal.Event) {
-		if e.stage == complete {
+		if e.how() != nil {
 			return
 		}
 		if input := e.filter(events); len(input) > 0 {
-			_, _ = to.Write(input) // on a dead link the escape must still be seen
+			_, _ = to.Write(input) // on a dead link the exits must still be seen
 		}
-		if e.stage == complete {
+		if e.how() != nil {
 			close(left)
-			leave()
+			leave(e.how())
 		}
 	})
 	defer decoder.Flush()
@@ -42,9 +57,9 @@ func Relay(to io.Writer, from io.Reader, escapeChar rune, leave func()) {
 	}
 }
 
-// escape watches input for the escape.
+// escape watches input for the exits.
 type escape struct {
-	char  rune
+	Exits
 	stage escapeStage
 	held  []byte // the escape character, as the terminal sent it
 }
@@ -55,14 +70,26 @@ const (
 	lineStart escapeStage = iota
 	midLine
 	afterChar
-	complete
+	escaped
+	detached
 )
+
+// how returns the exit that was typed, or nil.
+func (e *escape) how() error {
+	switch e.stage {
+	case escaped:
+		return ErrEscaped
+	case detached:
+		return ErrDetached
+	}
+	return nil
+}
 
 // filter returns the bytes to pass on.
 func (e *escape) filter(events []terminal.Event) (input []byte) {
 	for _, event := range events {
 		before := e.stage
-		if e.stage = e.next(event); e.stage == complete {
+		if e.stage = e.next(event); e.how() != nil {
 			break
 		}
 		input, e.held = append(input, e.held...), nil
@@ -75,7 +102,7 @@ func (e *escape) filter(events []terminal.Event) (input []byte) {
 	return input
 }
 
-// next returns the stage after event. Only typed keys make up the escape: a paste
+// next returns the stage after event. Only typed keys make up an exit: a paste
 // holds none, and a report, a release or Shift on its own does not break one.
 func (e *escape) next(event terminal.Event) escapeStage {
 	if event.Kind == terminal.Report || event.Key.Released || event.Key.Code == terminal.KeyModifier {
@@ -84,9 +111,11 @@ func (e *escape) next(event terminal.Event) escapeStage {
 	switch char, ok := event.Key.Char(); {
 	case event.Kind != terminal.KeyEvent || !ok:
 		return midLine
+	case char == e.Detach && char != 0:
+		return detached
 	case e.stage == afterChar && char == '.':
-		return complete
-	case e.stage == lineStart && char == e.char:
+		return escaped
+	case e.stage == lineStart && char == e.Escape:
 		return afterChar
 	case char == '\r' || char == '\n':
 		return lineStart

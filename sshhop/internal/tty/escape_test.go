@@ -1,6 +1,7 @@
 package tty
 
 import (
+	"errors"
 	"io"
 	"regexp"
 	"strings"
@@ -31,8 +32,34 @@ func TestEscape(t *testing.T) {
 			for _, from := range []io.Reader{strings.NewReader(c.keys), inPieces(c.keys)} {
 				var got strings.Builder
 				left := false
-				if Relay(&got, from, '~', func() { left = true }); got.String() != c.want || left != c.leave {
+				if Relay(&got, from, Exits{Escape: '~'}, func(how error) { left = errors.Is(how, ErrEscaped) }); got.String() != c.want || left != c.leave {
 					t.Errorf("%q: got %q and %v, want %q and %v", c.keys, got.String(), left, c.want, c.leave)
+				}
+			}
+		})
+	}
+}
+
+func TestDetachKey(t *testing.T) {
+	for keys, want := range map[string]string{
+		"a\x1cb":                 "a, detached",
+		"a\x1b[92;5ub":           "a, detached",
+		"a\x1b[92;69:1u":         "a, detached", // with Caps Lock on
+		"a\x1b[27;5;92~":         "a, detached",
+		"\x1b[92;5:3u":           "\x1b[92;5:3u", // only its release
+		"\x1b[200~\x1c\x1b[201~": "\x1b[200~\x1c\x1b[201~",
+		"\\\x00":                 "\\\x00",
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			for _, from := range []io.Reader{strings.NewReader(keys), inPieces(keys)} {
+				var got strings.Builder
+				Relay(&got, from, Exits{Escape: '~', Detach: 0x1c}, func(how error) {
+					if errors.Is(how, ErrDetached) {
+						got.WriteString(", detached")
+					}
+				})
+				if got.String() != want {
+					t.Errorf("%q: got %q, want %q", keys, got.String(), want)
 				}
 			}
 		})

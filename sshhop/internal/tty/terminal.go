@@ -3,6 +3,7 @@
 package tty
 
 import (
+	"cmp"
 	"os"
 	"os/signal"
 	"syscall"
@@ -53,6 +54,16 @@ func (t *Terminal) Discard() {
 func (t *Terminal) Mute() {
 	muted := t.found
 	muted.Lflag &^= unix.ECHO
+	t.set(setModes, muted)
+}
+
+// MuteWithQuit is Mute, with quit as the key that raises SIGQUIT, or none if it is 0.
+// Enter is left as it is typed, for a command that reads it later.
+func (t *Terminal) MuteWithQuit(quit byte) {
+	muted := t.found
+	muted.Lflag &^= unix.ECHO | unix.ECHONL
+	muted.Iflag &^= unix.ICRNL
+	muted.Cc[unix.VQUIT] = cmp.Or(quit, disabledKey)
 	t.set(setModes, muted)
 }
 

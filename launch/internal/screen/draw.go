@@ -1,0 +1,226 @@
+package screen
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const defaultStyle = "\x1b[m"
+
+// Draw returns the bytes that make a terminal of the Screen's size show the same:
+// the scrollback, the screen, the cursor, the modes, the title and the state
+// reports. What the terminal showed above its cursor scrolls away.
+func (s *Screen) Draw() []byte {
+	g := &s.grid
+	out := append([]byte("\r"+defaultStyle+"\x1b[J"), g.history.text...)
+	main, mainCursor := g.rows, g.cursor
+	if g.alternate() {
+		main, mainCursor = g.main, g.mainCursor
+	}
+	// The history may end in the middle of a line, but a row has to start at its left edge.
+	if len(g.history.text) > 0 && !bytes.HasSuffix(out, []byte("\n")) {
+		out = append(out, "\r\n"...)
+	}
+	// Drawing every row, blank ones too, brings the first to the terminal's top.
+	for y, r := range main {
+		out = r.appendCells(out)
+		if y > 0 && main[y-1].wrapped && len(r.shown()) < g.Columns {
+			out = append(out, "\x1b[K"...) // a row that wrapping scrolls in takes the pen's background
+		}
+		if y+1 < len(main) && !r.wrapsInto(main[y+1], g.Columns) {
+			out = append(out, "\r\n"...)
+		}
+	}
+	if g.alternate() {
+		out = mainCursor.appendMove(out, 0) // the switch of screens saves it
+	}
+	out = append(out, s.scanner.Replay()...)
+	if g.alternate() {
+		for y, r := range g.rows {
+			out = r.appendCells(fmt.Appendf(out, "\x1b[%dH", y+1))
+		}
+	}
+	return g.appendState(out)
+}
+
+// appendState appends the scroll region, the saved cursor and the cursor.
+func (g *grid) appendState(out []byte) []byte {
+	if g.saved != (cursor{}) {
+		out = append(g.saved.pen.appendSGR(g.saved.appendMove(out, 0)), "\x1b7"...)
+	}
+	if g.top != 0 || g.bottom != g.Rows-1 {
+		out = fmt.Appendf(out, "\x1b[%d;%dr", g.top+1, g.bottom+1)
+	}
+	if g.origin {
+		out = append(out, "\x1b[?6h"...)
+	}
+	return g.appendCursor(g.appendMove(out, g.firstRow()))
+}
+
+func (c cursor) appendMove(out []byte, firstRow int) []byte {
+	return fmt.Appendf(out, "\x1b[%d;%dH", c.y-firstRow+1, c.x+1)
+}
+
+// appendCursor appends the bytes that bring back the cursor's column and the way
+// that it draws, on a terminal whose cursor is on the right row.
+func (g *grid) appendCursor(out []byte) []byte {
+	if cells := g.rows[g.y].cells; g.x == g.Columns && len(cells) == g.Columns {
+		// Only drawing the last character leaves the cursor beyond it.
+		last := g.Columns - 1
+		if cells[last].char == wideTail {
+			last--
+		}
+		out = appendCells(fmt.Appendf(out, "\x1b[0m\x1b[%dG", last+1), cells[last:])
+	} else {
+		out = fmt.Appendf(out, "\x1b[%dG", g.x+1)
+	}
+	_, on := g.textModes()
+	return append(g.pen.appendSGR(out), on...)
+}
+
+// textModes returns the sequences that switch off, and on again, the modes that
+// change what printing a character does.
+func (g *grid) textModes() (off, on string) {
+	for _, mode := range []struct {
+		set     bool
+		off, on string
+	}{
+		{g.insert, "\x1b[4l", "\x1b[4h"},
+		{g.lineDrawing[0], "\x1b(B", "\x1b(0"},
+		{g.lineDrawing[1], "\x1b)B", "\x1b)0"},
+		{g.charset == 1, "\x0f", "\x0e"},
+	} {
+		if mode.set {
+			off, on = off+mode.off, on+mode.on
+		}
+	}
+	return off, on
+}
+
+// Lines returns the bytes that print the last n lines of the scrollback and the
+// screen, with their styles, and nothing else.
+func (s *Screen) Lines(n int) []byte {
+	rows := withoutBlankEnd(s.grid.rows)
+	out := slices.Clone(s.grid.history.last(n - len(rows)))
+	for y := max(len(rows)-n, 0); y < len(rows); y++ {
+		r := rows[y]
+		r.wrapped = r.wrapped && y < len(rows)-1
+		out = r.appendLine(out)
+	}
+	return out
+}
+
+// Overlay returns the bytes that show a line of text on the cursor's row of a
+// terminal that shows the Screen, and those that take it away without a trace.
+// They move the cursor within that row only, so it does not matter where on the
+// terminal the program began. Meanwhile the keyboard protocols are off.
+func (s *Screen) Overlay(text string) (show, hide []byte) {
+	g := &s.grid
+	var shown []rune
+	covered := 0
+	for _, char := range text {
+		if covered+cellsOf(char) < g.Columns {
+			shown, covered = append(shown, char), covered+cellsOf(char)
+		}
+	}
+	modesOff, _ := g.textModes()
+	keysOff, keysOn := s.scanner.PlainKeys()
+	show = []byte(keysOff + modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle)
+
+	cells := g.rows[g.y].shown()
+	hide = []byte("\r" + defaultStyle)
+	if len(cells) > covered {
+		for covered < len(cells) && cells[covered].char == wideTail {
+			covered++
+		}
+		hide = appendCells(hide, cells[:covered])
+	} else {
+		hide = append(appendCells(hide, cells), "\x1b[K"...)
+	}
+	return show, append(g.appendCursor(hide), keysOn...)
+}
+
+// Leave returns the bytes that hand a terminal that shows the Screen back to its
+// shell, and is the Screen's last use. They switch off the modes that are still on.
+// If the program goes on unseen, they also withdraw its state reports and move the
+// cursor to a fresh line below all that it has drawn.
+func (s *Screen) Leave(programEnded bool) []byte {
+	if programEnded {
+		return s.scanner.Reset()
+	}
+	status := s.scanner.ClearStatus()
+	out := append(s.scanner.Reset(), status...)
+	s.Feed(out)
+	g := &s.grid
+	modesOff, _ := g.textModes()
+	out = append(out, modesOff+defaultStyle...)
+	if used := len(withoutBlankEnd(g.rows)); used > g.y || g.x > 0 {
+		out = append(out, "\r"+strings.Repeat("\n", max(used-g.y, 1))...)
+	}
+	return out
+}
+
+func withoutBlankEnd(rows []row) []row {
+	for len(rows) > 0 && len(rows[len(rows)-1].shown()) == 0 {
+		rows = rows[:len(rows)-1]
+	}
+	return rows
+}
+
+// shown returns r's cells without the blanks at its end, unless those are part of a longer line.
+func (r row) shown() []cell {
+	cells := r.cells
+	if len(cells) > 0 && cells[len(cells)-1].char == wrapPad {
+		cells = cells[:len(cells)-1]
+	}
+	for !r.wrapped && len(cells) > 0 && cells[len(cells)-1].blank() {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
+}
+
+// wrapsInto reports whether drawing next straight after r starts a new row.
+func (r row) wrapsInto(next row, columns int) bool {
+	cells := next.shown()
+	return r.wrapped && len(cells) > 0 && len(r.shown())+widthAt(cells) > columns
+}
+
+// widthAt is how many cells the character takes that cells start with.
+func widthAt(cells []cell) int {
+	switch {
+	case cells[0].char == wideTail:
+		return 0
+	case len(cells) > 1 && cells[1].char == wideTail:
+		return 2
+	}
+	return 1
+}
+
+func (r row) appendCells(out []byte) []byte { return appendCells(out, r.shown()) }
+
+// appendLine is appendCells with a line end, unless the line goes on.
+func (r row) appendLine(out []byte) []byte {
+	if out = r.appendCells(out); r.wrapped {
+		return out
+	}
+	return append(out, "\r\n"...)
+}
+
+// appendCells appends the bytes that draw cells. They begin and end in the default style.
+func appendCells(out []byte, cells []cell) []byte {
+	var pen style
+	for i := range cells {
+		c := &cells[i]
+		if c.style != pen {
+			pen = c.style
+			out = pen.appendSGR(out)
+		}
+		out = c.appendText(out)
+	}
+	if pen != (style{}) {
+		out = append(out, defaultStyle...)
+	}
+	return out
+}

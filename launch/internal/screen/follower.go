@@ -1,0 +1,108 @@
+package screen
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// minPause is how long output waits for the model. After a batch the model
+	// pauses restFactor times as long as that took, which bounds its share of a core.
+	minPause   = 10 * time.Millisecond
+	restFactor = 4
+
+	// maxPending is how much output may wait. In a flood, only the last floodTail of
+	// that is drawn: far more than any screen shows, and some thousands of lines.
+	maxPending = 1 << 20
+	floodTail  = 256 << 10
+)
+
+// Follower keeps a Screen up to date in the background, so that whoever writes
+// the output does not wait for the model. It does nothing while there is no output.
+type Follower struct {
+	// feeding guards screen and spare, and comes before mu.
+	feeding sync.Mutex
+	screen  *Screen
+	spare   []byte
+
+	mu      sync.Mutex // guards the rest
+	pending []byte
+	armed   bool
+	pause   time.Duration
+}
+
+// Follow returns a Follower of s, which from now on may only be used through With.
+func Follow(s *Screen) *Follower { return &Follower{screen: s, pause: minPause} }
+
+// Write queues output for the Screen. It never fails.
+func (f *Follower) Write(output []byte) (int, error) {
+	f.mu.Lock()
+	f.pending = append(f.pending, output...)
+	flood := len(f.pending) > maxPending
+	if !f.armed {
+		f.armed = true
+		time.AfterFunc(f.pause, f.wake)
+	}
+	f.mu.Unlock()
+	if flood {
+		f.skim()
+	}
+	return len(output), nil
+}
+
+// skim passes over all but the tail of what is pending.
+func (f *Follower) skim() {
+	f.feeding.Lock()
+	defer f.feeding.Unlock()
+	f.mu.Lock()
+	batch := f.pending
+	head := max(len(batch)-floodTail, 0)
+	f.pending = append(f.spare[:0], batch[head:]...)
+	f.mu.Unlock()
+	if f.spare = batch; head > 0 {
+		f.guarded(f.screen.skim, batch[:head])
+	}
+}
+
+func (f *Follower) wake() {
+	f.mu.Lock()
+	f.armed = false
+	f.mu.Unlock()
+	began := time.Now()
+	f.With(func(*Screen) {})
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.pause = max(minPause, restFactor*time.Since(began))
+}
+
+// With calls use with the Screen, once that has taken all the output so far.
+func (f *Follower) With(use func(*Screen)) {
+	f.feeding.Lock()
+	defer f.feeding.Unlock()
+	f.mu.Lock()
+	batch := f.pending
+	f.pending = f.spare[:0]
+	f.mu.Unlock()
+	f.spare = batch
+	f.guarded(f.screen.Feed, batch)
+	use(f.screen)
+}
+
+// guarded calls feed. A fault in the model costs its picture, and never the session.
+func (f *Follower) guarded(feed func([]byte), output []byte) {
+	_, before := f.screen.scanner.Unfinished()
+	defer func() {
+		if recover() == nil {
+			return
+		}
+		s := f.screen
+		s.grid, s.skimming = newGrid(s.grid.Size, s.grid.history.limit), false
+		// The offsets must stay true, so the scanner alone takes the rest.
+		_, reached := s.scanner.Unfinished()
+		handler := s.scanner.Handler
+		s.scanner.Handler = nil
+		s.scanner.Scan(output[reached-before:])
+		s.scanner.Handler = handler
+	}()
+	feed(output)
+}

@@ -1,0 +1,281 @@
+package screen
+
+import "slices"
+
+// grid is the cells of the main and the alternate screen, and the cursor on them.
+type grid struct {
+	Size
+	// rows are those of the screen that is showing. While that is the alternate
+	// one, main has the other's.
+	rows, main []row
+	history    history
+
+	cursor
+	// saved is for Esc 7, and mainCursor for the return from the alternate screen.
+	saved, mainCursor cursor
+	// top and bottom are the first and the last row of the scroll region.
+	top, bottom    int
+	noWrap, insert bool
+	lastChar       rune
+}
+
+// cursor is where the next character goes, and how it is drawn.
+type cursor struct {
+	// x is Columns after a character in the last column: the next one wraps.
+	x, y int
+	pen  style
+	// origin makes row numbers count from the top of the scroll region.
+	origin bool
+	// lineDrawing says which of the character sets G0 and G1 draw lines, and charset which is in use.
+	lineDrawing [2]bool
+	charset     int
+}
+
+func newGrid(size Size, scrollback int) grid {
+	return grid{Size: size, rows: make([]row, size.Rows), bottom: size.Rows - 1, history: history{limit: scrollback}}
+}
+
+func (g *grid) alternate() bool { return g.main != nil }
+
+// lineDrawingSet is what that character set shows for the characters from ` on.
+var lineDrawingSet = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")
+
+// print puts a character at the cursor, and moves on.
+func (g *grid) print(char rune) {
+	g.lastChar = char
+	if g.lineDrawing[g.charset] && '`' <= char && char <= '~' {
+		char = lineDrawingSet[char-'`']
+	}
+	width := cellsOf(char)
+	if width == 0 {
+		g.addMark(char)
+		return
+	}
+	if g.x+width > g.Columns && !g.wrap(width) {
+		return
+	}
+	if g.insert {
+		g.insertCells(width)
+	}
+	cells := g.open(g.x, g.x+width)
+	cells[0] = cell{char: char, style: g.pen}
+	if width == 2 {
+		cells[1] = cell{char: wideTail, style: g.pen}
+	}
+	g.x += width
+	if g.noWrap {
+		g.x = min(g.x, g.Columns-1)
+	}
+}
+
+// printASCII is print for as many printable ASCII characters as text starts with
+// and the row has room for. It returns how many those were.
+func (g *grid) printASCII(text []byte) (n int) {
+	if g.insert || g.noWrap || g.lineDrawing[g.charset] {
+		return 0
+	}
+	for n < len(text) && n < g.Columns-g.x && ' ' <= text[n] && text[n] <= '~' {
+		n++
+	}
+	if n == 0 {
+		return 0
+	}
+	for i, cells := 0, g.open(g.x, g.x+n); i < n; i++ {
+		cells[i] = cell{char: rune(text[i]), style: g.pen}
+	}
+	g.x, g.lastChar = g.x+n, rune(text[n-1])
+	return n
+}
+
+// wrap makes room for a character that does not fit on the row, and reports whether there is any.
+func (g *grid) wrap(width int) bool {
+	if g.noWrap {
+		g.x = g.Columns - 1
+		return width == 1
+	}
+	if g.x < g.Columns {
+		g.open(g.x, g.Columns)[0] = cell{char: wrapPad}
+	}
+	g.rows[g.y].wrapped = true
+	g.x = 0
+	g.lineFeed()
+	return true
+}
+
+func (g *grid) addMark(mark rune) {
+	cells, x := g.rows[g.y].cells, g.x-1
+	if x < 0 || x >= len(cells) {
+		return
+	}
+	if cells[x].char == wideTail {
+		x--
+	}
+	if i := slices.Index(cells[x].marks[:], 0); i >= 0 {
+		cells[x].marks[i] = mark
+	}
+}
+
+// open returns cells of the cursor's row, in order to be overwritten.
+func (g *grid) open(from, to int) []cell {
+	r := &g.rows[g.y]
+	r.split(from)
+	r.split(to)
+	if have := len(r.cells); have < to {
+		r.cells = slices.Grow(r.cells, to-have)[:to]
+		clear(r.cells[have:max(from, have)])
+	}
+	return r.cells[from:to]
+}
+
+// split blanks a wide character whose halves lie on either side of x.
+func (r *row) split(x int) {
+	if 0 < x && x < len(r.cells) && r.cells[x].char == wideTail {
+		r.cells[x-1], r.cells[x] = cell{}, cell{}
+	}
+}
+
+// cut drops the cells from x on.
+func (r *row) cut(x int) {
+	r.split(x)
+	r.cells = r.cells[:min(x, len(r.cells))]
+}
+
+// erased is what erasing leaves: a blank in the pen's background colour.
+func (g *grid) erased() cell { return cell{style: style{background: g.pen.background}} }
+
+// erase blanks the columns of row y from one up to another.
+func (g *grid) erase(y, from, to int) {
+	r := &g.rows[y]
+	if to = min(to, g.Columns); from >= to {
+		return
+	}
+	if from == 0 && to == g.Columns {
+		r.wrapped = false
+	}
+	if g.erased().blank() && to >= len(r.cells) {
+		r.cut(from)
+		return
+	}
+	y, g.y = g.y, y
+	for i, cells := 0, g.open(from, to); i < len(cells); i++ {
+		cells[i] = g.erased()
+	}
+	g.y = y
+}
+
+func (g *grid) eraseRows(from, to int) {
+	for y := from; y < to; y++ {
+		g.erase(y, 0, g.Columns)
+	}
+}
+
+func (g *grid) insertCells(n int) {
+	if r := &g.rows[g.y]; g.x < len(r.cells) {
+		r.split(g.x)
+		r.cells = slices.Insert(r.cells, g.x, make([]cell, min(n, g.Columns-g.x))...)
+		r.cut(g.Columns)
+	}
+	g.erase(g.y, g.x, g.x+n)
+}
+
+func (g *grid) deleteCells(n int) {
+	n = min(n, g.Columns-g.x)
+	if r := &g.rows[g.y]; g.x < len(r.cells) {
+		r.split(g.x)
+		r.split(g.x + n)
+		r.cells = slices.Delete(r.cells, g.x, min(g.x+n, len(r.cells)))
+	}
+	g.erase(g.y, g.Columns-n, g.Columns)
+}
+
+// lineFeed moves the cursor down, or scrolls at the bottom of the region.
+func (g *grid) lineFeed() {
+	if g.y == g.bottom {
+		g.scrollOut(1)
+	} else if g.y < g.Rows-1 {
+		g.y++
+	}
+}
+
+func (g *grid) reverseLineFeed() {
+	if g.y == g.top {
+		g.scrollDown(g.top, 1)
+	} else if g.y > 0 {
+		g.y--
+	}
+}
+
+// scrollOut scrolls the region up. Rows that leave the top of the main screen become history.
+func (g *grid) scrollOut(n int) {
+	if n = min(n, g.bottom+1-g.top); g.top == 0 && !g.alternate() {
+		g.history.add(g.rows[:n])
+	}
+	g.scrollUp(g.top, n)
+}
+
+// scrollUp deletes n rows at from, and brings in blank ones at the bottom of the region.
+func (g *grid) scrollUp(from, n int) {
+	rows := g.rows[from : g.bottom+1]
+	n = min(n, len(rows))
+	for range n {
+		first := rows[0] // its cells are used again
+		copy(rows, rows[1:])
+		rows[len(rows)-1] = first
+	}
+	g.eraseRows(g.bottom+1-n, g.bottom+1)
+}
+
+// scrollDown inserts n blank rows at from, and drops as many at the bottom of the region.
+func (g *grid) scrollDown(from, n int) {
+	rows := g.rows[from : g.bottom+1]
+	n = min(n, len(rows))
+	for range n {
+		last := rows[len(rows)-1]
+		copy(rows[1:], rows)
+		rows[0] = last
+	}
+	g.eraseRows(from, from+n)
+}
+
+// moveTo puts the cursor at the nearest place that it may be in.
+func (g *grid) moveTo(x, y int) {
+	top, bottom := 0, g.Rows-1
+	if g.origin {
+		top, bottom = g.top, g.bottom
+	}
+	g.x, g.y = min(max(x, 0), g.Columns-1), min(max(y, top), bottom)
+}
+
+// moveDown moves the cursor down, or up if n is negative. It stops at the edge of the region.
+func (g *grid) moveDown(n int) {
+	y := g.y + n
+	if g.y >= g.top {
+		y = max(y, g.top)
+	}
+	if g.y <= g.bottom {
+		y = min(y, g.bottom)
+	}
+	g.moveTo(g.x, y)
+}
+
+// firstRow is the row that a program calls 1.
+func (g *grid) firstRow() int {
+	if g.origin {
+		return g.top
+	}
+	return 0
+}
+
+func (g *grid) restore(c cursor) {
+	g.cursor = c
+	g.moveTo(c.x, c.y)
+}
+
+func (g *grid) showAlternate(on bool) {
+	switch {
+	case on && !g.alternate():
+		g.rows, g.main, g.mainCursor = make([]row, g.Rows), g.rows, g.cursor
+	case !on && g.alternate():
+		g.rows, g.main = g.main, nil
+	}
+}

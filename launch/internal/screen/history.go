@@ -1,0 +1,39 @@
+package screen
+
+// maxHistoryBytes bounds the history of a program whose lines are very long or very colourful.
+const maxHistoryBytes = 1 << 20
+
+// history is the rows that have left the top of the main screen, oldest first.
+// They are kept as the bytes that draw them, with no line end after a row that
+// wrapped. So a terminal of any width wraps them for itself.
+type history struct {
+	limit int // in rows
+	text  []byte
+	// lengths has the length of each row in text.
+	lengths []int32
+}
+
+func (h *history) add(rows []row) {
+	if h.limit == 0 {
+		return
+	}
+	for _, r := range rows {
+		before := len(h.text)
+		h.text = r.appendLine(h.text)
+		h.lengths = append(h.lengths, int32(len(h.text)-before))
+	}
+	for len(h.lengths) > h.limit || len(h.text) > maxHistoryBytes {
+		h.text, h.lengths = h.text[h.lengths[0]:], h.lengths[1:]
+	}
+}
+
+// last returns the bytes of the newest n rows.
+func (h *history) last(n int) []byte {
+	size := 0
+	for _, length := range h.lengths[max(len(h.lengths)-max(n, 0), 0):] {
+		size += int(length)
+	}
+	return h.text[len(h.text)-size:]
+}
+
+func (h *history) clear() { h.text, h.lengths = h.text[:0], h.lengths[:0] }

@@ -1,0 +1,67 @@
+package screen
+
+import "slices"
+
+func (g *grid) resize(size Size) {
+	if size == g.Size {
+		return
+	}
+	if g.alternate() {
+		g.main = g.reflow(g.main, &g.mainCursor, size)
+		g.rows = append(g.rows, make([]row, max(size.Rows-g.Rows, 0))...)[:size.Rows]
+		for i := range g.rows {
+			g.rows[i].cut(size.Columns)
+			g.rows[i].wrapped = false
+		}
+		g.x, g.y = min(g.x, size.Columns-1), min(g.y, size.Rows-1)
+	} else {
+		g.rows = g.reflow(g.rows, &g.cursor, size)
+	}
+	g.Size, g.top, g.bottom = size, 0, size.Rows-1
+}
+
+// reflow wraps the main screen's rows again for a new size, and moves c with its
+// character. The rows that no longer fit become history.
+func (g *grid) reflow(old []row, c *cursor, size Size) []row {
+	old = old[:max(len(withoutBlankEnd(old)), c.y+1)]
+	rows, x, y := []row{{}}, 0, 0
+	for i, r := range old {
+		cells := r.shown()
+		if i == c.y {
+			cells = append(slices.Clone(cells), make([]cell, max(c.x-len(cells), 0))...)
+		}
+		for j := 0; j <= len(cells); j++ {
+			if j < len(cells) {
+				rows = makeRoom(rows, cells[j:], size.Columns)
+			}
+			last := &rows[len(rows)-1]
+			if i == c.y && j == c.x {
+				x, y = len(last.cells), len(rows)-1
+			}
+			if j < len(cells) {
+				last.cells = append(last.cells, cells[j])
+			}
+		}
+		if !r.wrapped && i < len(old)-1 {
+			rows = append(rows, row{})
+		}
+	}
+	// The cursor stays on the screen, even if that costs rows below it.
+	gone := min(max(len(rows)-size.Rows, 0), y)
+	g.history.add(rows[:gone])
+	c.x, c.y = x, y-gone
+	return append(rows[gone:], make([]row, size.Rows)...)[:size.Rows]
+}
+
+// makeRoom wraps the last of rows if the character that next starts with does not fit on it.
+func makeRoom(rows []row, next []cell, columns int) []row {
+	last := &rows[len(rows)-1]
+	if len(last.cells)+widthAt(next) <= columns {
+		return rows
+	}
+	last.wrapped = true
+	if len(last.cells) < columns {
+		last.cells = append(last.cells, cell{char: wrapPad})
+	}
+	return append(rows, row{})
+}

@@ -1,0 +1,130 @@
+// Package screen keeps a model of what a program has drawn on its terminal, so
+// that the same can be drawn on another, at another size.
+//
+// A [Follower] feeds a [Screen] in the background, so the model is never between
+// the program and the real terminal. The model has only what drawing takes: the
+// characters, their styles, the cursor and the scroll region. The modes, the title
+// and the state reports are kept by [terminal.Scanner], which also does the parsing.
+//
+// The emulators that Go has did not fit: they manage 1 to 2 MB/s, keep no record
+// of wrapped lines, and would add half a millisecond to each start of dl.
+package screen
+
+import (
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/width"
+
+	"aid/sshhop/terminal"
+)
+
+// Size is a screen's size, in cells.
+type Size struct{ Columns, Rows int }
+
+// maxSide bounds the memory that a wrong size can take.
+const maxSide = 1000
+
+func (s Size) valid() Size {
+	if s.Columns <= 0 || s.Rows <= 0 {
+		return Size{80, 24}
+	}
+	return Size{min(max(s.Columns, 2), maxSide), min(s.Rows, maxSide)}
+}
+
+// Screen is the model. It is not safe for concurrent use.
+type Screen struct {
+	// OnQuery, if set, is called for each query that any terminal answers alike,
+	// with the answer and the query's offsets in the output.
+	OnQuery func(answer string, start, end int64)
+
+	scanner terminal.Scanner
+	grid    grid
+	// skimming is set while text is being passed over.
+	skimming bool
+}
+
+// New returns an empty Screen that keeps up to scrollback lines that have left its top.
+func New(size Size, scrollback int) *Screen {
+	s := &Screen{grid: newGrid(size.valid(), scrollback)}
+	s.scanner.Handler = (*emulator)(s)
+	return s
+}
+
+// Feed takes the next piece of output, which may end anywhere.
+func (s *Screen) Feed(output []byte) { s.scanner.Scan(output) }
+
+// skim is Feed for output that has scrolled away by now. It passes over the text,
+// which is nearly all the work, and still follows every sequence.
+func (s *Screen) skim(output []byte) {
+	s.skimming = true
+	s.scanner.Scan(output)
+	s.skimming = false
+	s.grid.history.clear() // it would have a gap
+}
+
+// Offset is how much of the output the Screen shows: all of it, less a sequence
+// or a character that it ends in the middle of.
+func (s *Screen) Offset() int64 {
+	start, _ := s.scanner.Unfinished()
+	return start
+}
+
+// Resize changes the size as a terminal does: the main screen's lines are wrapped
+// again, and the alternate screen is cut.
+func (s *Screen) Resize(size Size) { s.grid.resize(size.valid()) }
+
+// cell is one place on the screen. The zero value is a blank.
+type cell struct {
+	char rune
+	// marks are the characters of no width that follow char, such as accents.
+	marks [2]rune
+	style style
+}
+
+// Values of cell.char that stand for no character.
+const (
+	wideTail rune = -1 // the second half of a wide character
+	wrapPad  rune = -2 // the last column, where a wide character did not fit
+)
+
+// blank reports whether c shows nothing.
+func (c cell) blank() bool { return c == cell{} || c == cell{char: ' '} || c.char == wrapPad }
+
+// row is a line of the screen. The cells beyond its end are blank.
+type row struct {
+	cells []cell
+	// wrapped means that its text goes on in the next row.
+	wrapped bool
+}
+
+// cellsOf returns how many cells a character takes.
+func cellsOf(char rune) int {
+	switch {
+	case char < 0x300:
+		return 1
+	case unicode.In(char, unicode.Mn, unicode.Me, unicode.Cf):
+		return 0
+	}
+	if kind := width.LookupRune(char).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+		return 2
+	}
+	return 1
+}
+
+func (c cell) appendText(out []byte) []byte {
+	switch c.char {
+	case wideTail:
+		return out
+	case 0, wrapPad:
+		out = append(out, ' ')
+	default:
+		out = utf8.AppendRune(out, c.char)
+	}
+	for _, mark := range c.marks {
+		if mark != 0 {
+			out = utf8.AppendRune(out, mark)
+		}
+	}
+	return out
+}
