@@ -7,13 +7,18 @@ PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
 AGENTS_DIR = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aid-ci/agents-$(firstword $(shell echo $(AGENTS) | cksum))
 
-BUILD = CGO_ENABLED=0 go build -trimpath \
+# dl carries a build of its holder for each platform. The overlay puts them into it.
+HOLDERS = bin/holders
+BUILD = CGO_ENABLED=0 go build -trimpath -overlay $(HOLDERS)/overlay.json \
 	-ldflags '-s -w -X aid/launch/cli.version=$(VERSION) -X aid/launch/cli.commit=$(COMMIT)'
 
-.PHONY: build install test test-agents test-devpod lint demo bench dist clean
+.PHONY: holders build install test test-agents test-devpod lint demo bench dist clean
 
-build:
+build: holders
 	$(BUILD) -o bin/ ./cmd/...
+
+holders:
+	GOOS= GOARCH= go run ./launch/internal/holder/own/builds/pack $(HOLDERS) $(PLATFORMS)
 
 # install(1) replaces the files, so a dl that is running goes on.
 install: build

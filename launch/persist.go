@@ -14,7 +14,7 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
-		launch := session.Launch{Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout}
+		launch := session.Launch{Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout, Attaching: !in.flags.Detach}
 		return account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
 	})
 	if err != nil {

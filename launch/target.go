@@ -62,8 +62,10 @@ func (t target) saved(hop *sshhop.Hop) env.Saved {
 
 // sessions is the account's sessions. hop is nil if the workspace is stopped.
 func (t target) sessions(hop *sshhop.Hop) *session.Account {
+	settings := t.ws.Info().Config
 	return session.Open(session.Options{
 		Machine: t.resolver.Here, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
+		Holder: settings.Holder, DetachKey: settings.Detach(),
 		Place: session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
 	})
 }

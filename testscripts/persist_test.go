@@ -11,8 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rogpeppe/go-internal/testscript"
-
 	"aid/testscripts/internal/procs"
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/terminal"
@@ -21,16 +19,19 @@ import (
 func TestPersist(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		// On the other hosts, one script takes the holder's shell code from start to end.
-		testscript.Run(t, only(t, scriptParams(t, hop, "persist"), hop, func(name string) bool {
-			return slices.Contains(sandbox.Basic, hop) || name == "ending"
-		}))
+		keep := func(name string) bool { return slices.Contains(sandbox.Basic, hop) || name == "ending" }
+		overBothHolders(t, func(t *testing.T, holder string) {
+			runWithHolder(t, only(t, scriptParams(t, hop, "persist"), hop, keep), holder)
+		})
 	})
 }
 
 // TestSessions runs the scripts whose outcome no transport can change.
 func TestSessions(t *testing.T) {
 	t.Parallel()
-	runScripts(t, sandbox.InProcess, "sessions")
+	overBothHolders(t, func(t *testing.T, holder string) {
+		runWithHolder(t, scriptParams(t, sandbox.InProcess, "sessions"), holder)
+	})
 }
 
 // window is a tmux of the user's own. It stands for a terminal, since it can
@@ -75,48 +76,61 @@ done
 
 func TestTwentyCuts(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
-		need(t, "tmux", "/proc")
-		s := newSandbox(t, hop)
-		check(t, os.WriteFile(s.Remote+"/claude", []byte(counter), 0o600))
-		stdoutOf(t, s.Command("install", s.Remote+"/claude", s.Remote+"/.local/bin"))
-		check(t, s.Ordinary())
-		w := window{t, s}
-		w.tmux("new-session", "-d", "-x", "100", "-y", "30", "env", "PS1=pane>", "sh", "-i")
-		defer w.tmux("kill-server")
-		w.tmux("send-keys", "aid box --claude --persist", "Enter")
-		var want string
-		w.await("the agent", func(screen string) bool { want = screen; return strings.HasPrefix(screen, "pid ") })
-		pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
-		check(t, err)
-		tty := strings.TrimSpace(w.tmux("display", "-p", "#{pane_tty}"))
-		agentTTY := "/proc/" + strings.TrimPrefix(want, "pid ") + "/fd/0"
-		stopProbing := probeThroughout(t, s, pane, "claude")
-		defer stopProbing()
+		overBothHolders(t, func(t *testing.T, holder string) { testTwentyCuts(t, hop, holder) })
+	})
+}
 
-		for n := 1; n <= 20; n++ {
-			if n%4 == 0 {
-				s.Link.Silence()
-			} else {
-				s.Link.Down()
-			}
-			w.await("the drop", func(screen string) bool { return strings.Count(screen, "lost the connection") == n })
-			w.tmux("send-keys", "offline", "Enter", ";", "resize-window", "-x", strconv.Itoa(150+n), "-y", "50")
-			w.awaitSize(tty, 50, 150+n)
-			s.Link.Up()
-			w.await("the agent again", func(screen string) bool { return screen == want })
-			w.awaitSize(agentTTY, 50, 150+n)
-			w.tmux("send-keys", fmt.Sprint("word", n), "Enter")
-			want += fmt.Sprintf("\n%d word%[1]d 50 %d", n, 150+n)
-			w.await(want, func(screen string) bool { return screen == want })
+func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
+	need(t, "tmux", "/proc")
+	s := newSandbox(t, hop)
+	check(t, useHolder(s, holder))
+	check(t, os.WriteFile(s.Remote+"/claude", []byte(counter), 0o600))
+	stdoutOf(t, s.Command("install", s.Remote+"/claude", s.Remote+"/.local/bin"))
+	check(t, s.Ordinary())
+	w := window{t, s}
+	w.tmux("new-session", "-d", "-x", "150", "-y", "30", "env", "PS1=pane>", "sh", "-i")
+	defer w.tmux("kill-server")
+	w.tmux("send-keys", "aid box --claude --persist", "Enter")
+	var want, pid string
+	w.await("the agent", func(screen string) (started bool) {
+		want = screen
+		_, pid, started = strings.Cut(screen, "pid ")
+		return started
+	})
+	pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
+	check(t, err)
+	tty := strings.TrimSpace(w.tmux("display", "-p", "#{pane_tty}"))
+	agentTTY := "/proc/" + pid + "/fd/0"
+	stopProbing := probeThroughout(t, s, pane, "claude")
+	defer stopProbing()
+
+	for n := 1; n <= 20; n++ {
+		if n%4 == 0 {
+			s.Link.Silence()
+		} else {
+			s.Link.Down()
 		}
+		notices := 1
+		if holder == tmuxHolder {
+			notices = n // they stay on the normal screen, which tmux leaves while it is away
+		}
+		w.await("the drop", func(screen string) bool { return strings.Count(screen, "lost the connection") == notices })
+		w.tmux("send-keys", "offline", "Enter", ";", "resize-window", "-x", strconv.Itoa(150+n), "-y", "50")
+		w.awaitSize(tty, 50, 150+n)
+		s.Link.Up()
+		w.await("the agent again", func(screen string) bool { return screen == want })
+		w.awaitSize(agentTTY, 50, 150+n)
+		w.tmux("send-keys", fmt.Sprint("word", n), "Enter")
+		want += fmt.Sprintf("\n%d word%[1]d 50 %d", n, 150+n)
+		w.await(want, func(screen string) bool { return screen == want })
+	}
 
-		stopProbing()
-		w.tmux("send-keys", "quit", "Enter")
-		w.await("the prompt", func(screen string) bool { return strings.HasSuffix(screen, "pane>") })
-		w.tmux("send-keys", "echo status $?", "Enter")
-		w.await("the status", func(screen string) bool {
-			return strings.Contains(screen, want) && strings.Contains(screen, "status 42")
-		})
+	stopProbing()
+	w.tmux("send-keys", "quit", "Enter")
+	w.await("the prompt", func(screen string) bool { return strings.HasSuffix(screen, "pane>") })
+	w.tmux("send-keys", "echo status $?", "Enter")
+	w.await("the status", func(screen string) bool {
+		return strings.Contains(screen, want) && strings.Contains(screen, "status 42")
 	})
 }
 
@@ -142,9 +156,9 @@ func probeThroughout(t *testing.T, s *sandbox.Sandbox, pane int, agent string) (
 	})
 }
 
-// TestHolderIsInvisible runs with the tmux on PATH, and with the one that
+// TestTmuxIsInvisible runs with the tmux on PATH, and with the one that
 // DL_TEST_NEW_TMUX names.
-func TestHolderIsInvisible(t *testing.T) {
+func TestTmuxIsInvisible(t *testing.T) {
 	t.Parallel()
 	need(t, "tmux")
 	system, _ := exec.LookPath("tmux")
@@ -154,7 +168,8 @@ func TestHolderIsInvisible(t *testing.T) {
 			t.Parallel()
 			s := newSandbox(t, sandbox.InProcess)
 			check(t, os.Symlink(tmux, s.Remote+"/.local/bin/tmux"))
-			testHolderIsInvisible(t, s, version >= "3.4")
+			check(t, useHolder(s, tmuxHolder))
+			testTmuxIsInvisible(t, s, version >= "3.4")
 		})
 	}
 }
@@ -163,7 +178,7 @@ func TestHolderIsInvisible(t *testing.T) {
 const mirror = `seq 100; stty raw -echo; cat </dev/tty >keys & echo begun
 until [ -e quit ]; do [ -e say ] && cat say && rm say; sleep 0.02; done; kill $!`
 
-func testHolderIsInvisible(t *testing.T, s *sandbox.Sandbox, links bool) {
+func testTmuxIsInvisible(t *testing.T, s *sandbox.Sandbox, links bool) {
 	s.Env = append(s.Env, "TERM=xterm-256color")
 	pane, err := terminal.Start(s.Command("dl", "box", "--persist", "--", "sh", "-c", mirror))
 	check(t, err)

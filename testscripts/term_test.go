@@ -61,6 +61,10 @@ func driveTerminal(ts *testscript.TestScript, term *terminal.Terminal, verb stri
 		for i, variable := range args[1:] {
 			ts.Setenv(variable, groups[i+1])
 		}
+	case verb == "back":
+		// dl draws over its notice, or tmux returns to the alternate screen.
+		_, err := term.Expect(`lost the connection(?s:.*?)(\r\x1b\[m|\x1b\[\?1049h)`)
+		ts.Check(err)
 	case verb == "resize" && len(args) == 2:
 		ts.Check(term.Resize(uint16(number(ts, args[0])), uint16(number(ts, args[1]))))
 	case verb == "signal" && unix.SignalNum("SIG"+text) != 0:

@@ -31,6 +31,8 @@ type Settings struct {
 	Persist      *bool             `toml:"persist"`
 	Credentials  *bool             `toml:"credentials"`
 	ForwardAgent *bool             `toml:"forward_agent"`
+	Holder       string            `toml:"holder"`
+	DetachKey    string            `toml:"detach_key"`
 	ForwardEnv   []string          `toml:"forward_env"`
 	Env          map[string]string `toml:"env"`
 }
@@ -124,6 +126,8 @@ func (s Settings) over(base Settings) Settings {
 		Persist:      cmp.Or(s.Persist, base.Persist),
 		Credentials:  cmp.Or(s.Credentials, base.Credentials),
 		ForwardAgent: cmp.Or(s.ForwardAgent, base.ForwardAgent),
+		Holder:       cmp.Or(s.Holder, base.Holder),
+		DetachKey:    cmp.Or(s.DetachKey, base.DetachKey),
 		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),
 		Env:          env,
 	}
@@ -179,6 +183,9 @@ func (c *Config) checkSettings(s Settings) error {
 			return fault.New(fault.Usage, "%s: forward_env cannot take %q", c.Path, name).
 				WithHint("it takes names, with * and ? as wildcards; values go under [env]")
 		}
+	}
+	if err := c.checkSessionSettings(s); err != nil {
+		return err
 	}
 	return c.checkAgent(c.Path, s.Agent)
 }

@@ -37,6 +37,10 @@ func TestRefusals(t *testing.T) {
 		{user: "[env]\n'A B' = 'secret'", msg: `"A B" is not a variable's name`},
 		{user: "forward_env = ['A=secret']", msg: `forward_env cannot take "A"`},
 		{user: "agent = 'cluade'", msg: `unknown agent "cluade"`, hint: "did you mean claude?"},
+		{user: "holder = 'screen'", msg: `holder cannot be "screen"`, hint: `"auto" or "tmux"`},
+		{user: "detach_key = 'q'", msg: `detach_key cannot be "q"`, hint: "ctrl-]"},
+		{user: "detach_key = 'ctrl-m'", msg: `detach_key cannot be "ctrl-m"`, hint: "the same as other keys"},
+		{project: "holder = 'tmux'", msg: `key "holder"`, hint: "may set only"},
 		{user: "[workspaces.local]\ntarget = 'b'", msg: "local is reserved"},
 		{user: "[workspaces.a]\ndir = 'b'", msg: `"a" has no target`},
 

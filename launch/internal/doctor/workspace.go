@@ -22,6 +22,8 @@ type Launch struct {
 	Agents    agents.Table
 	// Agent names the one that starts by default.
 	Agent string
+	// Sessions returns the account at the far end of a hop.
+	Sessions func(*sshhop.Hop) *session.Account
 }
 
 // Workspace checks the way to the workspace of the launch that resolve returns, and what is there.
@@ -176,15 +178,17 @@ func (d *Doctor) gitIdentity(ctx context.Context, hop *sshhop.Hop, l Launch) err
 }
 
 func (d *Doctor) holder(ctx context.Context, hop *sshhop.Hop, l Launch) error {
-	found, err := session.CheckHolder(ctx, hop, l.Workspace.Info().Name)
-	d.Check = found.Subject
-	switch {
-	case err != nil:
+	d.Check = "holder"
+	all, err := l.Sessions(hop).CheckHolders(ctx)
+	if err != nil {
 		return err
-	case found.Ready:
-		d.pass(found.Text)
-	default:
-		d.warn(found.Text, found.Hint)
+	}
+	for _, found := range all {
+		if found.Ready {
+			d.Pass(found.Subject, found.Text)
+		} else {
+			d.Warn(found.Subject, found.Text, found.Hint)
+		}
 	}
 	return nil
 }

@@ -8,7 +8,7 @@ package holder
 import (
 	"context"
 	"errors"
-	"io"
+	"os"
 
 	"aid/sshhop"
 )
@@ -17,19 +17,38 @@ import (
 type Holder interface {
 	// Name is a word that is fit to begin the name of a shell function.
 	Name() string
+	// Drawback says what a session loses with this holder, as in "which drops ...", or is "".
+	Drawback() string
 	// Script defines the shell functions that store.sh asks of a holder.
 	Script() string
 	// Check reports whether the workspace has what the holder needs.
 	Check(ctx context.Context) (Readiness, error)
-	// Create starts a session. It returns ErrNameTaken if another has the record's name.
+	// Create starts a session. It returns ErrNameTaken if another has the record's
+	// name, and an *UnavailableError if this holder cannot run in the workspace.
 	Create(ctx context.Context, start Start) error
-	// Attach shows a running session for as long as it can, and says why that stopped.
-	Attach(ctx context.Context, a Attachment) (Outcome, error)
+	// View prepares to show a running session on a terminal.
+	View(a Attachment) View
 	// Collect returns the outcome of a session that has ended. It needs no terminal.
 	Collect(ctx context.Context, s Session) (Outcome, error)
 	// Remove ends a session if it runs, and deletes it.
 	Remove(ctx context.Context, s Session) error
 }
+
+// View is a session on one terminal, through any number of drops.
+type View interface {
+	// Show shows the session for as long as it can, and says why that stopped. When
+	// returning after a drop it yields to a newer attach, where it first takes over.
+	Show(ctx context.Context, returning bool) (Outcome, error)
+	// Offline tells the user that the link is down, until Show has something to show.
+	Offline(notice string)
+	// Close hands the terminal back. commandEnded is false if the command goes on unseen.
+	Close(commandEnded bool)
+}
+
+// UnavailableError says why a holder cannot run in a workspace.
+type UnavailableError struct{ Why, Hint string }
+
+func (e *UnavailableError) Error() string { return e.Why }
 
 // ErrNameTaken means that another session has the name.
 var ErrNameTaken = errors.New("the name is taken")
@@ -48,6 +67,14 @@ func (set Set) Of(r Record) Holder {
 	return nil
 }
 
+// Label is what a record says of h: nothing for the first holder, which every release of dl has.
+func (set Set) Label(h Holder) string {
+	if h.Name() == set[0].Name() {
+		return ""
+	}
+	return h.Name()
+}
+
 // Readiness is the result of a Check, in words for the user.
 type Readiness struct {
 	// Subject is what the holder needs.
@@ -63,6 +90,8 @@ type Start struct {
 	Identity      Identity
 	Command       sshhop.Command
 	Columns, Rows int
+	// Attaching means that an attach follows at once, whose terminal should see all the output.
+	Attaching bool
 }
 
 // Attachment is one dl's hold on a session, through any number of drops.
@@ -71,13 +100,14 @@ type Attachment struct {
 	// Token tells this attachment from any other. It becomes the session's Owner.
 	Token    string
 	Identity Identity
-	// Returning yields to a newer attach instead of taking the session over.
-	Returning bool
 
 	// Env describes the terminal, as NAME=value.
-	Env    []string
-	Stdin  io.Reader
-	Stdout io.Writer
+	Env           []string
+	Stdin, Stdout *os.File
+	// DetachKey is the control character that ends the attach, or 0.
+	DetachKey rune
+	// Note prints a line of dl's own.
+	Note func(string)
 	// Started is called just before the first output.
 	Started func()
 }

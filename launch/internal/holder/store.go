@@ -1,6 +1,7 @@
 package holder
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"slices"
@@ -25,7 +26,7 @@ const (
 	codeLost      = 13
 )
 
-// scriptTimeout bounds each run of the script, short of an attach.
+// scriptTimeout bounds each run of the script, short of an attach, unless it has a bound of its own.
 const scriptTimeout = 30 * time.Second
 
 // Store is the folder in a workspace that has an account's sessions. It runs
@@ -61,7 +62,7 @@ func (st *Store) Command(holders Set, function string, args ...string) sshhop.Co
 // is an error, unless it is among expected.
 func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, scriptTimeout
+	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, cmp.Or(cmd.Timeout, scriptTimeout)
 	code, err = st.Hop.Run(ctx, cmd)
 	switch {
 	case err != nil:
@@ -91,19 +92,26 @@ func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
 	return sessions, nil
 }
 
-// Attach makes a the session's owner, and has h's script show the session.
-func (st *Store) Attach(ctx context.Context, h Holder, a Attachment) (Outcome, error) {
+// AttachCommand makes a the session's owner, and has h's script show the session.
+// That script's function is given arg.
+func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg string) sshhop.Command {
 	s := a.Session
-	cmd := st.Command(Set{h}, "attach", h.Name(), s.ID, s.Name, a.Token, s.Owner, strconv.FormatBool(a.Returning))
+	cmd := st.Command(Set{h}, "attach", h.Name(), s.ID, s.Name, a.Token, s.Owner, strconv.FormatBool(returning), arg)
 	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
 	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Started = true, a.Stdin, a.Stdout, a.Started
+	cmd.DetachKey = a.DetachKey
+	return cmd
+}
+
+// Attach runs an AttachCommand, and returns why it ended. If that is the command's end, collect has the outcome.
+func (st *Store) Attach(ctx context.Context, cmd sshhop.Command, collect func(context.Context) (Outcome, error)) (Outcome, error) {
 	code, err := st.Hop.Run(ctx, cmd)
 	if err != nil {
 		return Outcome{}, err
 	}
 	switch code {
 	case codeEnded:
-		return h.Collect(ctx, s)
+		return collect(ctx)
 	case codeTakenOver:
 		return Outcome{Reason: TakenOver}, nil
 	case codeRemoved:

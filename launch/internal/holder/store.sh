@@ -7,7 +7,7 @@
 # The holders' own scripts follow this one. That of a holder named H defines:
 #   H_clients  prints how many are attached, and fails if the holder is gone
 #   H_show     shows the session on this terminal, for as long as it can
-#   H_end      ends the command and the holder
+#   H_end      ends the command and the holder, as far as they still run
 
 machine=
 # Machines that share a home directory do not share their processes. A container
@@ -84,18 +84,18 @@ still_ours() {
 	case $(line owner) in "$token" | "$last_owner") ;; *) return 1 ;; esac
 }
 
-# attach HOLDER ID NAME TOKEN LAST_OWNER RETURNING shows the session. Its exit code
+# attach HOLDER ID NAME TOKEN LAST_OWNER RETURNING [ARG] shows the session. Its exit code
 # says why that stopped, and is 0 if the session can be attached to again. A return
 # after a drop yields to a newer attach, where a first attach takes over.
 attach() {
 	holder=$1 token=$4 last_owner=$5
 	cd "$root/$2" 2>/dev/null || exit $removed
-	if [ ! -e status ] && { [ "$6" = false ] || still_ours; }; then
+	if [ "$6" = false ] || still_ours; then
 		umask 077
 		echo "$token" >"owner.$token" && mv "owner.$token" owner
 		[ -s identity ] || printf '%s' "$DL_IDENTITY" >identity
 		[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
-		"${holder}_show"
+		"${holder}_show" "$7"
 	fi
 
 	# A later check overrules an earlier one, as the session may move on between them.
@@ -118,8 +118,6 @@ result() {
 remove() {
 	cd "$root/$2" 2>/dev/null || return 0
 	! has_name "$2" "$3" || rm -f "../name.$3"
-	if [ ! -e status ] && "$1_clients" >/dev/null; then
-		"$1_end"
-	fi
+	"$1_end"
 	cd "$root" && rm -rf "./$2"
 }

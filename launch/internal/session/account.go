@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/config"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/here"
 	"aid/launch/internal/holder"
-	"aid/launch/internal/holder/tmux"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
 )
@@ -28,6 +28,7 @@ type Session = holder.Session
 type UI interface {
 	Note(msg string)
 	Warn(msg string)
+	Progress(msg string) (done func())
 }
 
 // Options says which account's sessions are meant.
@@ -39,6 +40,9 @@ type Options struct {
 	// Name is the workspace as messages name it.
 	Name  string
 	Place Place
+	// Holder is the config's choice of a holder for new sessions, or "".
+	Holder    string
+	DetachKey config.Key
 }
 
 // Account is the sessions of one account on one host.
@@ -52,8 +56,11 @@ type Account struct {
 
 // Open returns the account at the far end of a hop. It runs nothing there.
 func Open(opts Options) *Account {
-	store := &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: env.OfOneLaunch()}
-	return &Account{opts: opts, store: store, holders: holder.Set{tmux.Holder{Store: store}}}
+	// A session outlives the pane that starts it, so it is not inside that pane's tmux.
+	unset := append(env.OfOneLaunch(), "TMUX", "TMUX_PANE")
+	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}}
+	a.holders = a.allHolders()
+	return a
 }
 
 // Close lets go of the sessions that this dl holds. They go on, and the hop stays open.
@@ -63,15 +70,6 @@ func (a *Account) Close() {
 	}
 	a.held = nil
 }
-
-// CheckHolder reports whether a new session could start at the far end of hop.
-// name is the workspace as messages name it.
-func CheckHolder(ctx context.Context, hop *sshhop.Hop, name string) (holder.Readiness, error) {
-	return Open(Options{Hop: hop, Name: name}).newHolder().Check(ctx)
-}
-
-// newHolder is the holder that new sessions get.
-func (a *Account) newHolder() holder.Holder { return a.holders[0] }
 
 // list returns the account's sessions, oldest first.
 func (a *Account) list(ctx context.Context) ([]Session, error) {

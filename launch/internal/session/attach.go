@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -28,79 +29,94 @@ type Terminal struct {
 
 // attachment is one dl's hold on a session, through any number of drops.
 type attachment struct {
-	holder.Attachment
 	account  *Account
+	session  Session
 	terminal Terminal
-	// offline is set from a drop until the screen is back.
-	offline bool
+	view     holder.View
+	// offline is set from a drop until the screen is back. It is set from the view's goroutine too.
+	offline atomic.Bool
+	// unmute is set from the first drop on.
+	unmute func()
 }
 
 // Attach shows a session until it ends, and returns its exit status. It
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
-	done := func() {}
-	defer func() { done() }()
-	announce := sync.OnceFunc(func() { done = t.Announce() })
-	at := &attachment{account: a, terminal: t}
-	at.Attachment = holder.Attachment{
-		Session: s, Token: rand.Text(), Identity: a.identity(),
-		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout,
+	var done atomic.Pointer[func()]
+	announce := sync.OnceFunc(func() { done.Store(new(t.Announce())) })
+	at := &attachment{account: a, session: s, terminal: t}
+	at.view = a.holders.Of(s.Record).View(holder.Attachment{
+		Session: s, Token: rand.Text(), Identity: a.identity(), DetachKey: a.opts.DetachKey.Char,
+		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Note: a.opts.UI.Note,
 		Started: func() {
-			at.offline = false
+			at.offline.Store(false)
 			announce()
 		},
+	})
+	if key := a.opts.DetachKey; key.Char != 0 && s.State == holder.Running && s.Owner == "" {
+		a.opts.UI.Note(key.Name + " detaches from session " + s.Name + ", which then goes on")
 	}
-	status, err := interrupt.Get(ctx, t.Signals, at.run)
 
-	detached, hint := "detached from session "+s.Name+", which goes on", "to return: "+a.AttachLine(s)
-	if fault.StageOf(err) == sshhop.StageLeft {
-		return 0, fault.New(fault.NoLaunch, "%s", detached).WithHint(hint)
+	outcome, err := interrupt.Get(ctx, t.Signals, at.run)
+	at.view.Close(err == nil && outcome.Reason == holder.Exited)
+	if at.unmute != nil {
+		at.unmute()
 	}
-	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Code == 128+int(syscall.SIGINT) {
-		return status, fault.New(failure.Code, "%s", detached).WithHint(hint)
+	if leavePane := done.Load(); leavePane != nil {
+		defer (*leavePane)()
 	}
-	return status, err
+	if err != nil {
+		return 0, at.explain(err)
+	}
+	return interrupt.Get(ctx, t.Signals, func(ctx context.Context) (int, error) { return at.finish(ctx, outcome) })
+}
+
+// explain words the ways of leaving a session that goes on. The detach key is no failure.
+func (at *attachment) explain(err error) error {
+	a := at.account
+	detached, back := "detached from session "+at.session.Name+", which goes on", "to return: "+a.AttachLine(at.session)
+	code := fault.From(err).Code
+	switch {
+	// While the link is down nothing reads the keys, and the terminal turns this one into a signal.
+	case errors.Is(err, sshhop.ErrDetached), at.offline.Load() && code == 128+int(syscall.SIGQUIT):
+		a.opts.UI.Note(detached + "; " + back)
+		return nil
+	case fault.StageOf(err) == sshhop.StageLeft, code == 128+int(syscall.SIGINT):
+		return fault.New(code, "%s", detached).WithHint(back)
+	}
+	return err
 }
 
 // run attaches again and again, until there is an outcome to report.
-func (at *attachment) run(ctx context.Context) (int, error) {
-	for failures := 0; failures < maxQuickFailures; {
+func (at *attachment) run(ctx context.Context) (holder.Outcome, error) {
+	h := at.account.holders.Of(at.session.Record)
+	switch at.session.State {
+	case holder.Ended:
+		return h.Collect(ctx, at.session)
+	case holder.Lost:
+		return holder.Outcome{Reason: holder.Died}, nil
+	}
+	for failures, returning := 0, false; failures < maxQuickFailures; returning = true {
 		began := time.Now()
-		outcome, err := at.attachOnce(ctx)
+		outcome, err := at.view.Show(ctx, returning)
 		switch {
 		case sshhop.Dropped(err) && ctx.Err() == nil:
 			if err := at.reconnect(ctx); err != nil {
-				return 0, err
+				return outcome, err
 			}
-		case err != nil:
-			return 0, err
-		case outcome.Reason != holder.Interrupted:
-			return at.finish(ctx, outcome)
+		case err != nil || outcome.Reason != holder.Interrupted:
+			return outcome, err
 		case time.Since(began) < quickFailure:
 			failures++
 		}
 	}
-	return 0, fault.New(fault.NoLaunch, "cannot attach to session %s", at.Session.Name).
-		WithHint("see what " + at.holder().Name() + " says above; the session goes on")
-}
-
-func (at *attachment) holder() holder.Holder { return at.account.holders.Of(at.Session.Record) }
-
-func (at *attachment) attachOnce(ctx context.Context) (holder.Outcome, error) {
-	switch at.Session.State {
-	case holder.Ended:
-		return at.holder().Collect(ctx, at.Session)
-	case holder.Lost:
-		return holder.Outcome{Reason: holder.Died}, nil
-	}
-	outcome, err := at.holder().Attach(ctx, at.Attachment)
-	at.Returning = true
-	return outcome, err
+	return holder.Outcome{}, fault.New(fault.NoLaunch, "cannot attach to session %s", at.session.Name).
+		WithHint("see what its holder says above; the session goes on until dl end")
 }
 
 // finish turns an outcome into dl's own, and forgets a session that is over.
 func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, error) {
-	a, s := at.account, at.Session
+	a, s := at.account, at.session
 	switch outcome.Reason {
 	case holder.Exited:
 		if len(outcome.Output) > 0 {
@@ -124,9 +140,12 @@ func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, 
 
 func (at *attachment) reconnect(ctx context.Context) error {
 	opts := at.account.opts
-	if !at.offline {
-		at.offline = true
-		opts.UI.Note("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.Session.Name + " goes on)")
+	// Keys are not echoed even between two attaches, where they would spoil the screen.
+	if at.unmute == nil {
+		at.unmute = sshhop.Mute(at.terminal.Stdin, opts.DetachKey.Char)
+	}
+	if !at.offline.Swap(true) {
+		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}
 	return opts.Hop.Reconnect(ctx, at.terminal.Stdin)
 }

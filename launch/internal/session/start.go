@@ -22,6 +22,8 @@ type Launch struct {
 	Variables env.Variables
 	// Screen gives a new session its size, if it is a terminal.
 	Screen *os.File
+	// Attaching means that the caller attaches at once.
+	Attaching bool
 }
 
 // FindOrCreate returns the session that q means, having started it if there was
@@ -81,8 +83,8 @@ func (a *Account) choose(ctx context.Context, q Query, sessions []Session) (_ Se
 func (a *Account) create(ctx context.Context, record holder.Record, launch Launch) (Session, error) {
 	columns, rows, _ := term.GetSize(int(launch.Screen.Fd())) // without a terminal, the usual size will do
 	a.hold(ctx, record.ID)
-	err := a.newHolder().Create(ctx, holder.Start{
-		Record: record, Identity: a.identity(), Command: launch.Command,
+	record, err := a.startInBest(ctx, holder.Start{
+		Record: record, Identity: a.identity(), Command: launch.Command, Attaching: launch.Attaching,
 		Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -49,13 +50,13 @@ func (p Programs) Remove() error {
 }
 
 func (p Programs) build(race bool) error {
-	var flags []string
+	overlay, err := p.writeOverlay(race)
+	if err != nil {
+		return err
+	}
+	flags := []string{"-overlay", overlay}
 	if race {
-		overlay, err := p.writeOverlay()
-		if err != nil {
-			return err
-		}
-		flags = []string{"-race", "-overlay", overlay}
+		flags = append(flags, "-race")
 	}
 	return errors.Join(
 		goBuild(p.Bin(""), "aid/cmd/...", flags...),
@@ -76,20 +77,34 @@ func goBuild(dir, packages string, flags ...string) error {
 	return nil
 }
 
-// writeOverlay adds testdata/gorace.go to dl, for this build alone.
-func (p Programs) writeOverlay() (string, error) {
+// writeOverlay adds files to dl for this build alone: the holder for this
+// machine, and for the race detector testdata/gorace.go.
+func (p Programs) writeOverlay(race bool) (string, error) {
+	holders := filepath.Join(p.Dir, "holders")
+	overlay := filepath.Join(holders, "overlay.json")
+	pack := exec.Command("go", "run", "aid/launch/internal/holder/own/builds/pack", holders, runtime.GOOS+"-"+runtime.GOARCH)
+	if out, err := pack.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building the holder: %w\n%s", err, out)
+	}
+	if !race {
+		return overlay, nil
+	}
+
 	dlDir, err := exec.Command("go", "list", "-f", "{{.Dir}}", "aid/cmd/dl").Output()
 	if err != nil {
 		return "", fmt.Errorf("go list: %w", err)
 	}
-	source, overlay := filepath.Join(p.Dir, "gorace.go"), filepath.Join(p.Dir, "overlay.json")
-	index, err := json.Marshal(struct{ Replace map[string]string }{
-		map[string]string{filepath.Join(strings.TrimSpace(string(dlDir)), "gorace.go"): source},
-	})
-	reports := filepath.Join(p.Dir, "races")
+	var index struct{ Replace map[string]string }
+	text, err := os.ReadFile(overlay)
+	if err = errors.Join(err, json.Unmarshal(text, &index)); err != nil {
+		return "", err
+	}
+	source, reports := filepath.Join(p.Dir, "gorace.go"), filepath.Join(p.Dir, "races")
+	index.Replace[filepath.Join(strings.TrimSpace(string(dlDir)), "gorace.go")] = source
+	text, err = json.Marshal(index)
 	return overlay, errors.Join(err,
 		os.WriteFile(source, []byte(strings.Replace(goraceSource, "OPTIONS", raceOptions(p.Dir), 1)), 0o644),
-		os.WriteFile(overlay, index, 0o644),
+		os.WriteFile(overlay, text, 0o644),
 		os.Mkdir(reports, 0o777), os.Chmod(reports, 0o777),
 	)
 }

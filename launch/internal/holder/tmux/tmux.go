@@ -11,7 +11,6 @@ import (
 	"strconv"
 	"strings"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/sshhop/shlib"
 )
@@ -37,6 +36,11 @@ type Holder struct{ Store *holder.Store }
 
 // Name implements [holder.Holder].
 func (Holder) Name() string { return "tmux" }
+
+// Drawback implements [holder.Holder].
+func (Holder) Drawback() string {
+	return "which drops an agent's state reports, its notifications, its keyboard protocol and the terminal's colours"
+}
 
 // Script implements [holder.Holder].
 func (Holder) Script() string { return shlib.ProcessFamily() + holderScript }
@@ -76,18 +80,32 @@ func (h Holder) Create(ctx context.Context, start holder.Start) error {
 	const install = "install it there: apt install tmux, dnf install tmux or brew install tmux; or use --no-persist"
 	switch code {
 	case codeMissing:
-		return fault.New(fault.NoLaunch, "a persistent session needs tmux, and %s has none", h.Store.Where).WithHint(install)
+		return &holder.UnavailableError{Why: "a persistent session needs tmux, and " + h.Store.Where + " has none", Hint: install}
 	case codeTooOld:
-		return fault.New(fault.NoLaunch, "a persistent session needs tmux 3.2 or newer, and that of %s is older", h.Store.Where).
-			WithHint(install)
+		return &holder.UnavailableError{Why: "a persistent session needs tmux 3.2 or newer, and that of " + h.Store.Where + " is older", Hint: install}
 	}
 	return err
 }
 
-// Attach runs a tmux client on the attachment's terminal.
-func (h Holder) Attach(ctx context.Context, a holder.Attachment) (holder.Outcome, error) {
-	return h.Store.Attach(ctx, h, a)
+// View runs a tmux client on the attachment's terminal.
+func (h Holder) View(a holder.Attachment) holder.View { return view{h, a} }
+
+// view needs no state, since tmux draws the whole screen at each attach, and the
+// hop hands the terminal back after each.
+type view struct {
+	holder     Holder
+	attachment holder.Attachment
 }
+
+func (v view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
+	h := v.holder
+	collect := func(ctx context.Context) (holder.Outcome, error) { return h.Collect(ctx, v.attachment.Session) }
+	return h.Store.Attach(ctx, h.Store.AttachCommand(h, v.attachment, returning, ""), collect)
+}
+
+func (v view) Offline(notice string) { v.attachment.Note(notice) }
+
+func (view) Close(bool) {}
 
 // Collect returns the status, and what the command left on its screen and above it.
 func (h Holder) Collect(ctx context.Context, s holder.Session) (holder.Outcome, error) {

@@ -59,6 +59,7 @@ tmux_create() {
 
 # tmux_show shows the session on this terminal, and detaches any other client.
 tmux_show() {
+	[ ! -e status ] || return 0
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
 	find_tmux
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
@@ -70,6 +71,7 @@ tmux_show() {
 # tmux_end ends the command and all that it has started, and the server. They get
 # HUP, and KILL if they outlast the grace time of shlib's family.sh.
 tmux_end() {
+	if [ -e status ] || ! tmux_clients >/dev/null; then return 0; fi
 	find_tmux
 	pid=$(line pid)
 	# The subshell keeps family.sh's variables, and its exit, from the caller.

@@ -1,0 +1,81 @@
+// Pack builds the holder for some platforms, and writes an overlay with which go
+// build puts those builds into dl.
+//
+//	go run aid/launch/internal/holder/own/builds/pack DIR linux-amd64 darwin-arm64
+//	go build -overlay DIR/overlay.json ./cmd/dl
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+const (
+	root = "aid/launch/internal/holder/own"
+	// maxSize is the most that a first session may have to send.
+	maxSize = 1_500_000
+)
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) < 3 {
+		log.Fatal("usage: pack DIR OS-ARCH...")
+	}
+	dir, err := filepath.Abs(os.Args[1])
+	if err == nil {
+		err = packAll(dir, os.Args[2:])
+	}
+	if err != nil {
+		log.Fatal("pack: ", err)
+	}
+}
+
+func packAll(dir string, platforms []string) error {
+	source, err := exec.Command("go", "list", "-f", "{{.Dir}}", root+"/builds").Output()
+	if err = errors.Join(err, os.MkdirAll(dir, 0o755)); err != nil {
+		return err
+	}
+	var overlay struct{ Replace map[string]string }
+	overlay.Replace = map[string]string{}
+	for _, platform := range platforms {
+		file, name, err := pack(dir, platform)
+		if err != nil {
+			return fmt.Errorf("%s: %w", platform, err)
+		}
+		overlay.Replace[filepath.Join(strings.TrimSpace(string(source)), "files", name+".gz")] = file
+	}
+	text, err := json.Marshal(overlay)
+	return errors.Join(err, os.WriteFile(filepath.Join(dir, "overlay.json"), text, 0o644))
+}
+
+// pack returns the gzipped build for one platform, and the build's name.
+func pack(dir, platform string) (file, name string, err error) {
+	goos, goarch, _ := strings.Cut(platform, "-")
+	program := filepath.Join(dir, platform)
+	// With nothing of the checkout in it, a build keeps its digest until its own code changes.
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", program, root+"/dl-holder")
+	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
+	if err := cmd.Run(); err != nil {
+		return "", "", err
+	}
+	data, err := os.ReadFile(program)
+	if err != nil {
+		return "", "", err
+	}
+	var packed bytes.Buffer
+	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
+	_, err = zip.Write(data)
+	if err = errors.Join(err, zip.Close()); err == nil && packed.Len() > maxSize {
+		err = fmt.Errorf("it takes %d bytes, over the limit of %d", packed.Len(), maxSize)
+	}
+	return program + ".gz", fmt.Sprintf("%s.%x", platform, sha256.Sum256(data)), errors.Join(err, os.WriteFile(program+".gz", packed.Bytes(), 0o644))
+}

@@ -1,0 +1,116 @@
+package daemon
+
+import (
+	"io"
+	"os"
+	"sync"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/screen"
+)
+
+// client is an attached terminal.
+type client struct {
+	reader *reader
+	// opening is the header and the picture, which come before the reader's output.
+	opening []byte
+	// detach ends the attach. It may be called any number of times.
+	detach func()
+}
+
+// serveClient shows the session on tty, from offset if that is still kept. It
+// returns when the output ends, the terminal or c hangs up, or another attach comes.
+func (s *session) serveClient(c conn, tty *os.File, offset int64) {
+	cl, err := s.takeOver(tty, offset)
+	if c.reply(answer{}, err); err != nil {
+		return
+	}
+	defer cl.detach()
+	go func() {
+		defer cl.detach()
+		_, _ = io.Copy(s.console.master, struct{ io.Reader }{tty})
+	}()
+	go func() {
+		defer cl.detach()
+		for buf := make([]byte, 64); ; s.fitTo(tty) {
+			if _, err := c.Read(buf); err != nil {
+				return
+			}
+		}
+	}()
+	if _, err := tty.Write(cl.opening); err == nil {
+		cl.opening = nil
+		_, _ = io.Copy(struct{ io.Writer }{tty}, cl.reader)
+	}
+}
+
+// takeOver detaches any other terminal, and makes tty the session's.
+func (s *session) takeOver(tty *os.File, offset int64) (*client, error) {
+	s.attaching.Lock()
+	defer s.attaching.Unlock()
+	if s.current != nil {
+		s.current.detach()
+	}
+	s.hadClient.Store(true)
+	s.fitTo(tty)
+	cl := &client{}
+	s.model.With(func(model *screen.Screen) { cl.reader, cl.opening = s.resume(model, offset) })
+	cl.detach = sync.OnceFunc(func() {
+		cl.reader.close()
+		_ = tty.Close()
+	})
+	s.current = cl
+
+	// A command that has waited for this terminal takes its modes, before they are made raw.
+	select {
+	case s.firstTTY <- tty:
+		<-s.started
+	case <-s.started:
+	}
+	err := withFd(tty, func(fd int) error {
+		_, err := term.MakeRaw(fd)
+		return err
+	})
+	if err != nil {
+		cl.detach()
+	}
+	return cl, err
+}
+
+// resume opens the output at offset. If that is not kept, it opens it where the
+// model has got to, and the opening has a picture of all that came before.
+func (s *session) resume(model *screen.Screen, offset int64) (_ *reader, opening []byte) {
+	var picture []byte
+	rd := s.output.open(offset)
+	if rd == nil {
+		if offset = model.Offset(); offset > 0 {
+			picture = model.Draw()
+		}
+		rd = s.output.open(offset)
+	}
+	// A control string may be so long that even its start is no longer kept.
+	for rd == nil {
+		offset = s.output.length()
+		rd = s.output.open(offset)
+	}
+	return rd, append(wire.Header{Offset: offset, Picture: len(picture)}.Bytes(), picture...)
+}
+
+// fitTo gives the model and the command the size of tty, unless that has none.
+func (s *session) fitTo(tty *os.File) {
+	var size *unix.Winsize
+	err := withFd(tty, func(fd int) (err error) {
+		size, err = unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ)
+		return err
+	})
+	if err != nil || size.Col == 0 || size.Row == 0 {
+		return
+	}
+	s.model.With(func(model *screen.Screen) {
+		model.Resize(screen.Size{Columns: int(size.Col), Rows: int(size.Row)})
+		s.console.resize(size)
+	})
+}

@@ -1,0 +1,112 @@
+package daemon
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"aid/launch/internal/screen"
+)
+
+// console is the command's pty.
+//
+// It is the holder's controlling terminal, and the command is a foreground job on
+// it. So the command can stop itself, as an agent does on Ctrl-Z, and all that it
+// starts on the pty is in the holder's Unix session, by which dl end finds it.
+type console struct{ master, slave *os.File }
+
+func openConsole(size screen.Size) (console, error) {
+	master, slave, err := pty.Open()
+	if err != nil {
+		return console{}, err
+	}
+	defer master.Close()
+	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return console{}, err
+	}
+	c := console{master: pollable(fd), slave: slave}
+	c.resize(&unix.Winsize{Col: uint16(size.Columns), Row: uint16(size.Rows)})
+	return c, unix.IoctlSetInt(int(slave.Fd()), unix.TIOCSCTTY, 0)
+}
+
+func (c console) resize(size *unix.Winsize) {
+	_ = withFd(c.master, func(fd int) error { return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) }) // cannot fail on a pty
+}
+
+// copyModes makes the pty like another terminal, as a plain launch would.
+func (c console) copyModes(from *os.File) error {
+	return withFd(from, func(fd int) error {
+		modes, err := term.GetState(fd)
+		if err != nil {
+			return err
+		}
+		return term.Restore(int(c.slave.Fd()), modes)
+	})
+}
+
+// start runs script as the foreground job. It goes through a pipe, so that its
+// values are in no file and on no command line.
+func (c console) start(script []byte) (*os.Process, error) {
+	r, w, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	go func() {
+		defer w.Close()
+		_, _ = w.Write(script) // if sh has gone, its status says so
+	}()
+	cmd := exec.Command("/bin/sh", "-c", `eval "exec 3<&-; $(cat <&3)"`) //nolint:noctx // it is ended by dl end
+	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.slave, c.slave, c.slave, []*os.File{r}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: int(c.slave.Fd())}
+	err = cmd.Start()
+	return cmd.Process, err
+}
+
+// wait returns the command's exit status, 128+n for signal n. There is no shell to
+// return to after a Ctrl-Z, so a command that stops is resumed.
+func wait(command *os.Process) int {
+	for {
+		var status syscall.WaitStatus
+		switch _, err := syscall.Wait4(command.Pid, &status, syscall.WUNTRACED, nil); {
+		case errors.Is(err, syscall.EINTR):
+		case status.Stopped():
+			time.Sleep(resumePause)
+			_ = syscall.Kill(-command.Pid, syscall.SIGCONT) // it may have been killed meanwhile
+		case status.Signaled():
+			return 128 + int(status.Signal())
+		default:
+			return status.ExitStatus()
+		}
+	}
+}
+
+// maxLastOutput is more than a pty holds. Anything beyond it comes from the command's children.
+const maxLastOutput = 256 << 10
+
+// copyOutput passes on the pty's output until stopOutput is called, and then what the pty still holds.
+func (c console) copyOutput(to io.Writer) {
+	buf := make([]byte, 32<<10)
+	_, _ = io.CopyBuffer(to, struct{ io.Reader }{c.master}, buf) // it ends with the deadline
+	_ = withFd(c.master, func(fd int) error {
+		for left := maxLastOutput; left > 0; {
+			n, err := unix.Read(fd, buf)
+			if n <= 0 {
+				return err
+			}
+			_, _ = to.Write(buf[:n])
+			left -= n
+		}
+		return nil
+	})
+}
+
+func (c console) stopOutput() { _ = c.master.SetReadDeadline(time.Now()) }

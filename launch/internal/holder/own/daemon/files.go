@@ -1,0 +1,58 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"os"
+)
+
+// The holder's files in the session's folder.
+const (
+	holderFile  = "holder" // the holder's process id, which is also its Unix session's
+	commandFile = "pid"
+	statusFile  = "status"
+	outputFile  = "output"
+)
+
+// reservedOutput is room for the last lines of most commands.
+const reservedOutput = 256 << 10
+
+func writePid(file string, pid int) error {
+	return os.WriteFile(file, fmt.Appendf(nil, "%d\n", pid), 0o600)
+}
+
+// reserve takes the disk space for the command's result while there still is some.
+func reserve() error {
+	return errors.Join(
+		os.WriteFile(statusFile+".new", make([]byte, len("255\n")), 0o600),
+		os.WriteFile(outputFile+".new", make([]byte, reservedOutput), 0o600),
+	)
+}
+
+// storeResult writes the files that package wire describes. The status comes last,
+// since it tells that the rest is there. length is that of the whole output.
+func storeResult(status int, length int64, lines []byte) error {
+	header := fmt.Appendf(nil, "%d\n", length)
+	if fill(outputFile, append(header, lines...)) != nil {
+		// The disk is full, so keep as much of the end as there is room for.
+		lines = lines[max(len(header)+len(lines)-reservedOutput, 0):]
+		_ = fill(outputFile, append(header, lines...)) // the status matters more
+	}
+	return fill(statusFile, fmt.Appendf(nil, "%d\n", status))
+}
+
+// fill writes data over the space that was reserved for a file, and puts the file in place.
+func fill(name string, data []byte) error {
+	file, err := os.OpenFile(name+".new", os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if _, err := file.Write(data); err != nil {
+		return err
+	}
+	if err := file.Truncate(int64(len(data))); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}

@@ -1,0 +1,35 @@
+package daemon
+
+import "time"
+
+const (
+	// ringSize is how much output is kept for a terminal that comes back: 4 MiB, and
+	// as much again as an SSH connection may have had on its way when it dropped.
+	ringSize = 6 << 20
+	// maxLag is how far the command may get ahead of an attached terminal.
+	maxLag = 64 << 10
+	// scrollback is how many lines a new terminal gets, and lastLines how many are
+	// stored when the command ends.
+	scrollback, lastLines = 10_000, 2_000
+)
+
+const (
+	// runWait is how long a new holder waits for its command.
+	runWait = 30 * time.Second
+	// firstAttachWait is how long a command waits for the attach that was announced.
+	firstAttachWait = 10 * time.Second
+	// stalledAfter is how long a terminal that takes no output holds up the command.
+	// After a silent drop it looks attached for hours.
+	stalledAfter = 5 * time.Second
+	// lingerFor is how long the output outlives the command, for a terminal that may
+	// have lost its link before the end.
+	lingerFor = 24 * time.Hour
+	// resumePause keeps a command that stops again and again from taking a whole core.
+	resumePause = 20 * time.Millisecond
+
+	// A holder that has not answered after frozenAfter is listed without its answer.
+	// An attach gives it attachWait.
+	frozenAfter, attachWait = time.Second, 3 * time.Second
+	// acceptPause gives a shortage of file descriptors time to pass.
+	acceptPause = 100 * time.Millisecond
+)

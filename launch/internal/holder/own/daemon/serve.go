@@ -1,0 +1,179 @@
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/signal"
+	"runtime"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"aid/launch/internal/screen"
+)
+
+// session is the holder's one session. It waits for its script, then perhaps for
+// its first attach, then runs the command. After the command's end it lingers.
+type session struct {
+	console console
+	output  *ring
+	model   *screen.Follower
+	// answers are the holder's own replies to the command's queries.
+	answers chan string
+
+	script    chan request
+	firstTTY  chan *os.File // takes the terminal of an attach that comes before the start
+	started   chan struct{} // closed once the command runs, or has failed to
+	hadClient atomic.Bool
+
+	// attaching lets one attach at a time take the session over, and guards current.
+	attaching sync.Mutex
+	current   *client
+}
+
+// serve is the holder's process, from its start to its end.
+func serve(size screen.Size) error {
+	runtime.GOMAXPROCS(2)  // one for the bytes, and one for the model
+	debug.SetGCPercent(25) // most of the heap is the ring, which is never garbage
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+
+	file := os.NewFile(listenerFD, "listener")
+	listener, err := net.FileListener(file)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	s, broken := newSession(size)
+	go s.accept(listener.(*net.UnixListener), broken)
+
+	select {
+	case req := <-s.script:
+		s.run(req)
+	case <-time.After(runWait):
+		// The dl that was making this session has gone.
+		folder, err := os.Getwd()
+		return errors.Join(err, os.RemoveAll(folder))
+	}
+	if s.hadClient.Load() {
+		debug.FreeOSMemory()
+		time.Sleep(lingerFor) // dl ends this process once it has shown the end
+	}
+	return nil
+}
+
+func newSession(size screen.Size) (*session, error) {
+	model := screen.New(size, scrollback)
+	s := &session{
+		output: newRing(ringSize), model: screen.Follow(model), answers: make(chan string, 64),
+		script: make(chan request, 1), firstTTY: make(chan *os.File), started: make(chan struct{}),
+	}
+	model.OnQuery = s.answerQuery
+	var err error
+	s.console, err = openConsole(size)
+	return s, errors.Join(err, reserve())
+}
+
+// accept serves the socket. If the session could not be set up, it says why to all who ask.
+func (s *session) accept(listener *net.UnixListener, broken error) {
+	for {
+		switch c, err := listener.AcceptUnix(); {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil:
+			time.Sleep(acceptPause)
+		default:
+			go s.handle(conn{c}, broken)
+		}
+	}
+}
+
+func (s *session) handle(c conn, broken error) {
+	defer c.Close()
+	req, tty, err := c.receive()
+	defer tty.Close() // it may be nil
+	switch {
+	case err != nil || broken != nil:
+		c.reply(answer{}, errors.Join(err, broken))
+	case req.Op == opRun:
+		select {
+		case s.script <- req:
+			c.reply(answer{}, nil)
+		default:
+			c.reply(answer{}, errors.New("the session has its command already"))
+		}
+	case req.Op == opClients && s.output.attached():
+		c.reply(answer{Clients: 1}, nil)
+	case req.Op == opClients:
+		c.reply(answer{}, nil)
+	case req.Op == opAttach && tty != nil:
+		s.serveClient(c, tty, req.Offset)
+	default:
+		c.reply(answer{}, fmt.Errorf("bad request %q", req.Op))
+	}
+}
+
+// run runs the command to its end, and stores its result.
+func (s *session) run(req request) {
+	// With no terminal to copy, the pty lacks only this of a usual one.
+	script := append([]byte("stty iutf8; "), req.Script...)
+	if req.AwaitAttach {
+		select {
+		case tty := <-s.firstTTY:
+			if s.console.copyModes(tty) == nil {
+				script = req.Script
+			}
+		case <-time.After(firstAttachWait):
+		}
+	}
+	command, err := s.console.start(script)
+	close(s.started)
+
+	status := 127
+	if err != nil {
+		fmt.Fprintf(s, "dl-holder: cannot start: %v\r\n", err)
+	} else {
+		_ = writePid(commandFile, command.Pid) // dl end can do without it
+		status = s.follow(command)
+	}
+	s.model.With(func(model *screen.Screen) {
+		_ = storeResult(status, s.output.length(), model.Lines(lastLines)) // the session then counts as lost
+	})
+	s.output.close()
+}
+
+// follow passes on the command's output until its end, and returns its status.
+func (s *session) follow(command *os.Process) int {
+	go func() {
+		for answer := range s.answers {
+			_, _ = io.WriteString(s.console.master, answer) // the pty outlives the command
+		}
+	}()
+	var copying sync.WaitGroup
+	copying.Go(func() { s.console.copyOutput(s) })
+	status := wait(command)
+	s.console.stopOutput()
+	copying.Wait()
+	return status
+}
+
+// Write takes the command's output. It never fails.
+func (s *session) Write(output []byte) (int, error) {
+	s.output.write(output)
+	return s.model.Write(output)
+}
+
+// answerQuery replies to a query that no terminal will see, so that a program that
+// waits for the reply can start with nobody attached.
+func (s *session) answerQuery(answer string, start, end int64) {
+	if !s.output.withdraw(start, end) {
+		return
+	}
+	select {
+	case s.answers <- answer:
+	default: // the command asks and never reads
+	}
+}

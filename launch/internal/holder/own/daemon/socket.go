@@ -1,0 +1,107 @@
+package daemon
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// socketAddr is relative, since the path of a session's folder may be too long for a socket.
+var socketAddr = &net.UnixAddr{Name: "socket", Net: "unix"}
+
+// A conversation is a request and an answer, each in JSON. Both ends are the same
+// build. After the answer to opAttach, the client sends resizedByte for each new
+// size of its terminal, and either end detaches by closing the connection.
+type (
+	request struct {
+		Op          op
+		Script      []byte `json:",omitempty"`
+		AwaitAttach bool   `json:",omitempty"`
+		Offset      int64  `json:",omitempty"`
+	}
+	answer struct {
+		Error   string `json:",omitempty"`
+		Clients int    `json:",omitempty"`
+	}
+	op string
+)
+
+const (
+	opRun     op = "run"
+	opClients op = "clients"
+	opAttach  op = "attach" // comes with the terminal's descriptor
+
+	resizedByte = 'w'
+	// maxRequest has room for the largest launch, quoted and in base64.
+	maxRequest = 8 << 20
+)
+
+// conn is one end of a conversation.
+type conn struct{ *net.UnixConn }
+
+func dial() (conn, error) {
+	c, err := net.DialUnix("unix", nil, socketAddr)
+	return conn{c}, err
+}
+
+// ask sends a request, with the descriptors in rights, and returns the answer.
+func (c conn) ask(req request, rights []byte) (a answer, err error) {
+	text, _ := json.Marshal(req) // its types cannot fail
+	if _, _, err := c.WriteMsgUnix(text[:1], rights, nil); err != nil {
+		return a, err
+	}
+	if _, err := c.Write(text[1:]); err != nil {
+		return a, err
+	}
+	if err := json.NewDecoder(c).Decode(&a); err != nil {
+		return a, fmt.Errorf("the holder does not answer: %w", err)
+	}
+	if a.Error != "" {
+		return a, errors.New(a.Error)
+	}
+	return a, nil
+}
+
+// receive reads a request, and the terminal that came with it, if any.
+func (c conn) receive() (req request, tty *os.File, err error) {
+	first, control := make([]byte, 1), make([]byte, unix.CmsgSpace(4))
+	_, n, _, _, err := c.ReadMsgUnix(first, control)
+	if err != nil {
+		return req, nil, err
+	}
+	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 {
+		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) > 0 {
+			tty = pollable(fds[0])
+		}
+	}
+	return req, tty, json.NewDecoder(io.MultiReader(bytes.NewReader(first), io.LimitReader(c, maxRequest))).Decode(&req)
+}
+
+// reply needs no check: a client that has gone has no use for it.
+func (c conn) reply(a answer, err error) {
+	if err != nil {
+		a.Error = err.Error()
+	}
+	_ = json.NewEncoder(c).Encode(a)
+}
+
+// pollable wraps fd such that closing the file calls off a read or a write.
+func pollable(fd int) *os.File {
+	_ = unix.SetNonblock(fd, true) // fails only for a bad descriptor, as its first use then does
+	return os.NewFile(uintptr(fd), "terminal")
+}
+
+// withFd lends out a file's descriptor. Unlike File.Fd, it leaves the file non-blocking.
+func withFd(file *os.File, use func(fd int) error) (err error) {
+	raw, err := file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	return errors.Join(raw.Control(func(fd uintptr) { err = use(int(fd)) }), err)
+}

@@ -1,0 +1,62 @@
+package own
+
+import (
+	"context"
+	"strconv"
+	"strings"
+
+	"golang.org/x/term"
+
+	"aid/launch/internal/holder"
+	"aid/launch/internal/screen"
+	"aid/sshhop/terminal"
+)
+
+// View shows a session on the attachment's terminal.
+func (h Holder) View(a holder.Attachment) holder.View {
+	size := func() screen.Size {
+		columns, rows, _ := term.GetSize(int(a.Stdout.Fd())) // without a size, the model takes the usual one
+		return screen.Size{Columns: columns, Rows: rows}
+	}
+	return &view{holder: h, attachment: a, display: newDisplay(terminal.Writer(a.Stdout), size)}
+}
+
+// view runs one attach after another for one display.
+type view struct {
+	holder     Holder
+	attachment holder.Attachment
+	display    *display
+}
+
+func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
+	stream := v.display.open(v.attachment.Started)
+	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
+	// The hop is not shown the terminal's output, so that a drop leaves its modes alone.
+	cmd.Stdout, cmd.Started = stream, nil
+	outcome, err := v.holder.Store.Attach(ctx, cmd, v.collect)
+	if complaint := strings.TrimSpace(terminal.Text(string(stream.close()))); err == nil && outcome.Reason == holder.Interrupted && complaint != "" {
+		v.attachment.Note(complaint)
+	}
+	return outcome, err
+}
+
+// collect leaves out the last lines if the display has had them already.
+func (v *view) collect(ctx context.Context) (holder.Outcome, error) {
+	outcome, length, err := v.holder.collect(ctx, v.attachment.Session)
+	if v.display.received() >= length {
+		outcome.Output = nil
+	}
+	return outcome, err
+}
+
+func (v *view) Offline(notice string) {
+	if term.IsTerminal(int(v.attachment.Stdout.Fd())) {
+		v.display.notify("dl: " + terminal.Printable(notice))
+	} else {
+		v.attachment.Note(notice)
+	}
+}
+
+func (v *view) Close(commandEnded bool) {
+	v.display.close(commandEnded, term.IsTerminal(int(v.attachment.Stdout.Fd())))
+}

@@ -1,0 +1,70 @@
+// Package wire is the protocol between dl and its holder: the holder's command
+// line, and the header with which it begins to show a session.
+//
+// A session keeps the build of the holder that started it, so any later dl may
+// meet any earlier holder. Version 1 is therefore a promise: add to it, and change
+// nothing. What the holder's own processes say to each other is not part of it.
+//
+// Each command is run in the session's folder, as "./dl-holder VERSION COMMAND ARG...":
+//
+//	start COLUMNS ROWS  Starts the holder. Unless run follows soon, it deletes the folder and exits.
+//	run now|attached    Starts the sh script on stdin as the command: at once, or at the first attach.
+//	clients             Prints how many are attached. Fails if the holder is gone.
+//	attach OFFSET       Shows the session on this terminal, until it ends or another attach comes.
+//
+// OFFSET is how many bytes of the command's output the terminal has had, or -1.
+// When the command ends, the holder writes its exit status to the file "status".
+// The file "output" then has the length of the whole output on one line, and after
+// that the last lines as a terminal would show them.
+package wire
+
+import (
+	"bytes"
+	"fmt"
+)
+
+// Version is the protocol's.
+const Version = 1
+
+// NoOffset is the offset of a terminal that has not shown the session yet.
+const NoOffset = -1
+
+// Header is the first line that attach prints. A picture of the screen may follow
+// it, and then comes the command's output, byte for byte.
+type Header struct {
+	// Offset is where in the command's output that begins. Unless it is the offset
+	// that was asked for, the terminal is treated as a new one.
+	Offset int64
+	// Picture is the picture's length.
+	Picture int
+}
+
+const (
+	headerStart = "\x1edl-holder "
+	// maxHeader leaves room for the fields that a later holder may add.
+	maxHeader = 256
+	// MaxPicture is far more than the largest screen and its scrollback take.
+	MaxPicture = 64 << 20
+)
+
+// Bytes returns the header as it is sent.
+func (h Header) Bytes() []byte {
+	return fmt.Appendf(nil, "%s%d %d %d\n", headerStart, Version, h.Offset, h.Picture)
+}
+
+// CutHeader finds the header in the start of what attach has printed, and returns
+// what follows it. What comes before it is no part of the session. If ok is false
+// and there is no error, more has to be read.
+func CutHeader(printed []byte) (h Header, rest []byte, ok bool, err error) {
+	_, line, started := bytes.Cut(printed, []byte(headerStart))
+	line, rest, ended := bytes.Cut(line, []byte("\n"))
+	if !started || !ended && len(line) <= maxHeader {
+		return Header{}, nil, false, nil
+	}
+	var version int
+	_, err = fmt.Sscanf(string(line), "%d %d %d", &version, &h.Offset, &h.Picture)
+	if err != nil || len(line) > maxHeader || version != Version || h.Offset < 0 || h.Picture < 0 || h.Picture > MaxPicture {
+		return Header{}, nil, false, fmt.Errorf("the holder sent a bad header, %.60q", line)
+	}
+	return h, rest, true, nil
+}
