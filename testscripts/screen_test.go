@@ -27,6 +27,10 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 	switch verb, args, text := args[0], args[1:], strings.Join(args[1:], " "); {
 	case verb == "start" && len(args) > 0:
 		s.start(args)
+	case verb == "record" && len(args) > 0:
+		s.start(args, ";", "pipe-pane", "cat >"+s.recording())
+	case verb == "kinds" && len(args) == 0:
+		fmt.Fprintln(ts.Stdout(), strings.Join(sequenceKinds(ts.ReadFile(s.recording())), "\n"))
 	case verb == "expect" && len(args) == 1:
 		s.expect(text)
 		io.WriteString(ts.Stdout(), s.text())
@@ -41,7 +45,7 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 	case verb == "close":
 		s.close()
 	default:
-		ts.Fatalf("usage: screen [-NAME] start PROG ARG... | expect REGEXP | answer REGEXP KEY | line TEXT | keys KEY... | wait STATUS | close")
+		ts.Fatalf("usage: screen [-NAME] start|record PROG ARG... | kinds | expect REGEXP | answer REGEXP KEY | line TEXT | keys KEY... | wait STATUS | close")
 	}
 }
 
@@ -68,7 +72,8 @@ func (s screen) tmux(args ...string) string {
 	return out
 }
 
-func (s screen) start(argv []string) {
+// start runs argv. The tmux commands in then take effect before its first output.
+func (s screen) start(argv []string, then ...string) {
 	s.close()
 	s.ts.Defer(s.finish)
 	s.ts.Check(os.WriteFile(s.statusFile(), nil, 0o600))
@@ -78,7 +83,7 @@ func (s screen) start(argv []string) {
 	// Exec gives the server, and so the program, the script's variables and directory.
 	s.ts.Check(s.ts.Exec("tmux", s.argv(slices.Concat(
 		[]string{"set", "-g", "remain-on-exit", "on", ";", "new-session", "-d", "-x", "120", "-y", "40"},
-		[]string{"sh", "-c", `unset TMUX TMUX_PANE; trap : INT; "$@"; echo $? >"$0"`, s.statusFile()}, argv))...))
+		[]string{"sh", "-c", `unset TMUX TMUX_PANE; trap : INT; "$@"; echo $? >"$0"`, s.statusFile()}, argv, then))...))
 }
 
 // close hangs up on the program, as closing a window does.
@@ -98,6 +103,7 @@ func (s screen) finish() {
 }
 
 func (s screen) statusFile() string { return s.socket + ".status" }
+func (s screen) recording() string  { return s.socket + ".bytes" }
 
 var trailingSpace = regexp.MustCompile(`(?m) +$`)
 

@@ -36,12 +36,14 @@ var rows = []row{
 	{"stdin", throughput("stdin")},
 	{"memory", memory},
 	{"holder", holderEcho},
+	{"flood", flood},
+	{"holder-use", holderUse},
 	{"reconnect", reconnect},
 	{"tab", tab},
 	{"profile", profile},
 }
 
-const layout = "%-9s  %-62s %10s %10s %7s  %-10s %s\n"
+const layout = "%-10s  %-62s %10s %10s %7s  %-10s %s\n"
 
 func main() {
 	log.SetFlags(0)
@@ -103,6 +105,23 @@ func against(work string, ours, peer time.Duration, limit float64) result {
 
 func within(work string, ours, limit time.Duration) result {
 	return result{work: work, ours: millis(ours), target: "< " + limit.String(), missed: ours >= limit}
+}
+
+// speeds compares the times that two sides take to move as many bytes.
+func speeds(work string, bytes float64, ours, peer time.Duration, least float64) result {
+	speed := func(d time.Duration) string { return fmt.Sprintf("%.0f MB/s", bytes/1e6/d.Seconds()) }
+	ratio := float64(peer) / float64(ours)
+	return result{
+		work: work, ours: speed(ours), peer: speed(peer),
+		ratio: fmt.Sprintf("%.3gx", ratio), target: fmt.Sprintf(">= %gx", least), missed: ratio < least,
+	}
+}
+
+func under(work string, bytes, megabytes int64) result {
+	return result{
+		work: work, ours: fmt.Sprintf("%.1f MB", float64(bytes)/1e6),
+		target: fmt.Sprintf("< %d MB", megabytes), missed: bytes >= megabytes*1e6,
+	}
 }
 
 func millis(d time.Duration) string {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -18,15 +17,17 @@ const gibibyte = 1 << 30
 const echoer = "stty raw -echo; echo ready; exec cat"
 
 func echo(b *bench) []result {
-	return b.compareEcho("keystroke echo", b.Command("dl", "box", "--", "sh", "-c", echoer), 1.2)
+	return b.compareEcho("keystroke echo", b.Command("dl", "box", "--", "sh", "-c", echoer), echoer)
 }
 
 // ownEcho shows how much of the echo is the keeper's.
 func ownEcho(b *bench) []result {
-	return b.compareEcho("keystroke echo with --no-share", b.Command("dl", "box", "--no-share", "--", "sh", "-c", echoer), 1.2)
+	return b.compareEcho("keystroke echo with --no-share", b.Command("dl", "box", "--no-share", "--", "sh", "-c", echoer), echoer)
 }
 
-func (b *bench) compareEcho(work string, cmd *exec.Cmd, limit float64) []result {
+// compareEcho times keys through cmd, and through ssh -t running peerLine.
+func (b *bench) compareEcho(work string, cmd *exec.Cmd, peerLine string) []result {
+	const limit = 1.2
 	keystroke := func(term *terminal.Terminal) sampler {
 		return func() time.Duration {
 			start := time.Now()
@@ -36,7 +37,7 @@ func (b *bench) compareEcho(work string, cmd *exec.Cmd, limit float64) []result 
 		}
 	}
 	ours, peer := pace{turns: 2000, burst: 1, pause: 2 * time.Millisecond}.interleave(
-		keystroke(b.terminal(cmd, "ready")), keystroke(b.terminal(b.ssh("-t", "box", echoer), "ready")))
+		keystroke(b.terminal(cmd, "ready")), keystroke(b.terminal(b.ssh("-t", "box", peerLine), "ready")))
 	return []result{
 		against(work+", median", ours.median(), peer.median(), limit),
 		against(work+", 99th percentile", ours.percentile(99), peer.percentile(99), limit),
@@ -65,22 +66,11 @@ func throughput(stream string) func(*bench) []result {
 		ours, peer := pace{turns: 3, burst: 1}.interleave(
 			func() time.Duration { return timed(b.transfer(stream, b.overDL)) },
 			func() time.Duration { return timed(b.transfer(stream, b.overSSH)) })
-		speed := func(s samples) string { return fmt.Sprintf("%.0f MB/s", gibibyte/1e6/s.median().Seconds()) }
-		ratio := float64(peer.median()) / float64(ours.median())
-		return []result{{
-			work: "1 GiB through " + stream, ours: speed(ours), peer: speed(peer),
-			ratio: fmt.Sprintf("%.3gx", ratio), target: ">= 0.8x", missed: ratio < 0.8,
-		}}
+		return []result{speeds("1 GiB through "+stream, gibibyte, ours.median(), peer.median(), 0.8)}
 	}
 }
 
 func memory(b *bench) []result {
-	under := func(work string, bytes, megabytes int64) result {
-		return result{
-			work: work, ours: fmt.Sprintf("%.1f MB", float64(bytes)/1e6),
-			target: fmt.Sprintf("< %d MB", megabytes), missed: bytes >= megabytes*1e6,
-		}
-	}
 	return []result{
 		under("peak memory of the keeper, 100 launches", b.keeperPeak(), 50),
 		under("peak memory of dl, 1 GiB each way", max(peak(b.transfer("stdout", b.overDL)), peak(b.transfer("stdin", b.overDL))), 20),
