@@ -21,7 +21,8 @@ var mayImport = map[string][]string{
 // import. Any other package there is a helper, which may import no room.
 var roomMayImport = map[string][]string{
 	"env":       {},
-	"holder":    {},
+	"holder":    {"screen"},
+	"screen":    {},
 	"repo":      {},
 	"plan":      {"env"},
 	"workspace": {"env", "repo"},

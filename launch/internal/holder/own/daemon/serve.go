@@ -39,7 +39,7 @@ type session struct {
 // serve is the holder's process, from its start to its end.
 func serve(size screen.Size) error {
 	runtime.GOMAXPROCS(2)  // one for the bytes, and one for the model
-	debug.SetGCPercent(25) // most of the heap is the ring, which is never garbage
+	debug.SetGCPercent(10) // most of the heap is the ring, which is never garbage
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 
 	file := os.NewFile(listenerFD, "listener")
