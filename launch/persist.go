@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 
+	"aid/launch/internal/env"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/session"
@@ -14,7 +15,10 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
-		launch := session.Launch{Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout, Attaching: !in.flags.Detach}
+		launch := session.Launch{
+			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout,
+			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws),
+		}
 		return account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
 	})
 	if err != nil {
@@ -36,6 +40,10 @@ func sessionQuery(t target, l line, p plan.Plan) session.Query {
 		Name: valueOf(t.flags.Name), Args: p.Argv, Branch: t.branch(),
 		// On this machine a launch always has a directory, the caller's, which the line did not choose.
 		Placed: t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.Dirs) > 0,
+	}
+	q.Origin.Cwd = t.flags.Cwd
+	if dirs := t.ws.Dirs(info.Config.Dir); len(dirs) > 0 {
+		q.Origin.Dir = env.Dir(dirs...)
 	}
 	q.Asked, _ = t.rules().Allowed(l.asked)
 	if a := l.request.Agent; a != nil {

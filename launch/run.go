@@ -2,11 +2,13 @@ package launch
 
 import (
 	"context"
+	"path"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/repo"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -34,7 +36,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	t.resolver.Hop.ForShell = len(line.argv) == 0
 	var in entered
 	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan.Plan, err error) {
-		if in, err = enter(ctx, t, line.tty && !req.Flags.persistent()); err != nil {
+		if in, err = enter(ctx, t, line); err != nil {
 			return plan.Plan{}, err
 		}
 		return makePlan(ctx, in, line)
@@ -65,15 +67,31 @@ type entered struct {
 }
 
 // enter connects to the workspace, having made or started it and the worktree.
-// pty says whether the launch's command will want a pty on this hop. Even after an
-// error the result says what was made, and the caller must call its leave method.
-func enter(ctx context.Context, t target, pty bool) (entered, error) {
-	entry, err := workspace.Enter(ctx, t.ws, pty && t.branch() == "")
+// l is the launch that is to follow on this hop. Even after an error the result
+// says what was made, and the caller must call its leave method.
+func enter(ctx context.Context, t target, l line) (entered, error) {
+	entry, err := workspace.Enter(ctx, t.ws, l.tty && !t.flags.persistent() && t.branch() == "")
 	in := entered{target: t.with(entry.Workspace), Entry: entry}
 	if err == nil && t.branch() != "" {
-		in.checkout, err = in.worktree(in.Hop).Enter(ctx)
+		in.checkout, err = enterWorktree(ctx, in, l)
 	}
 	return in, err
+}
+
+// enterWorktree finds or makes the worktree. Before an agent starts there, it tells
+// the user of any that a session runs there. A persistent launch does that itself.
+func enterWorktree(ctx context.Context, in entered, l line) (repo.Checkout, error) {
+	worktree := in.worktree(in.Hop)
+	if l.request.Agent == nil || in.flags.persistent() {
+		return worktree.Enter(ctx)
+	}
+	neighbours, shell := in.sessions(in.Hop).Neighbours(), worktree.Shell
+	worktree.Shell = func(dirs []string) git.Shell { return neighbours.Along(shell(dirs)) }
+	checkout, err := worktree.Enter(ctx)
+	if err == nil {
+		neighbours.Note(ctx, path.Join(checkout.Dirs...))
+	}
+	return checkout, err
 }
 
 func (in entered) madeAnything() bool { return in.Made != workspace.MadeNothing || in.checkout.Made }

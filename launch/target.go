@@ -66,7 +66,8 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 	return session.Open(session.Options{
 		Machine: t.resolver.Here, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
 		Holder: settings.Holder, DetachKey: settings.Detach(),
-		Place: session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
+		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
+		Place:     session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
 	})
 }
 

@@ -47,7 +47,7 @@ func Up(ctx context.Context, c Caller, req Request) error {
 				return err
 			}
 		}
-		in, err := enter(ctx, t, c.wantsPty(req.Flags))
+		in, err := enter(ctx, t, line{tty: c.wantsPty(req.Flags)})
 		defer in.leave()
 		if err != nil {
 			return err

@@ -27,6 +27,8 @@ type Record struct {
 	Created time.Time `json:"created"`
 	Dir     string    `json:"dir"`
 	Branch  string    `json:"branch,omitempty"`
+	// Origin is nil in a record that an earlier dl wrote.
+	Origin *Origin `json:"origin,omitempty"`
 	// Agent is the name of a row of the agent table, or empty for a plain command.
 	Agent string `json:"agent,omitempty"`
 	Model string `json:"model,omitempty"`
@@ -35,6 +37,13 @@ type Record struct {
 	// arguments, and of each NAME=value that the command was given.
 	Args      string   `json:"args"`
 	Variables []string `json:"variables"`
+}
+
+// Origin is how the line that started a session named its directory.
+type Origin struct {
+	// Dir is the workspace's own directory, and Cwd that of --cwd. Either may be empty.
+	Dir string `json:"dir,omitempty"`
+	Cwd string `json:"cwd,omitempty"`
 }
 
 // NewRecord returns a Record with an id of its own.

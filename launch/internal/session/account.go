@@ -40,6 +40,8 @@ type Options struct {
 	// Name is the workspace as messages name it.
 	Name  string
 	Place Place
+	// AddressOf spells the workspace with a directory of its own, or returns "" if it cannot.
+	AddressOf func(dir string) string
 	// Holder is the config's choice of a holder for new sessions, or "".
 	Holder    string
 	DetachKey config.Key
@@ -124,7 +126,8 @@ func (a *Account) Take(ctx context.Context, name string, havePty bool) (Session,
 		return s, fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).WithHint("run it in a terminal")
 	}
 	a.hold(ctx, s.ID)
-	return s, a.rememberPlace(ctx)
+	a.warnUnlisted(a.rememberPlace(ctx))
+	return s, nil
 }
 
 // End ends a session and forgets its output. With no name, the account must have just one.
@@ -152,7 +155,7 @@ func (a *Account) AttachLine(s Session) string {
 	place := a.opts.Place
 	words := []string{"dl", "attach", place.Address, s.Name}
 	if s.Agent != "" {
-		words = []string{"aid", place.Address, "--agent", s.Agent, "--name", s.Name}
+		words = slices.Concat([]string{"aid"}, a.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
 	}
 	if place.SSHConfig != a.opts.Machine.SSHConfig("") {
 		words = append(words, "-F", place.SSHConfig)

@@ -58,7 +58,8 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	}
 
 	outcome, err := interrupt.Get(ctx, t.Signals, at.run)
-	at.view.Close(err == nil && outcome.Reason == holder.Exited)
+	// A status over 128 is that of a signal, which left the command no time to tidy up.
+	at.view.Close(err == nil && outcome.Reason == holder.Exited && outcome.Status <= 128)
 	if at.unmute != nil {
 		at.unmute()
 	}

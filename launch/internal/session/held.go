@@ -18,22 +18,27 @@ func (a *Account) hold(ctx context.Context, id string) {
 	}
 }
 
-// holdFirstFree holds the first of sessions that no dl on this machine holds.
-func (a *Account) holdFirstFree(ctx context.Context, sessions []Session) (_ Session, found bool, err error) {
+// holdFirstFree holds the first of sessions that no dl on this machine holds. If
+// locks cannot be made, as on a read-only disk, it takes the first with no client.
+func (a *Account) holdFirstFree(ctx context.Context, sessions []Session) (_ Session, found bool) {
+	if len(sessions) == 0 {
+		return Session{}, false
+	}
 	// Looking and holding are one step, or two panes could both take one session.
-	unlock, err := state.Lock(ctx, a.lockFile("all"))
-	if err != nil {
-		return Session{}, false, err
+	if unlock, err := state.Lock(ctx, a.lockFile("all")); err == nil {
+		defer unlock()
 	}
-	defer unlock()
 	for _, s := range sessions {
-		if free, _ := state.TryLock(a.lockFile(s.ID)); free != nil {
-			free()
-			a.hold(ctx, s.ID)
-			return s, true, nil
+		unlock, err := state.TryLock(a.lockFile(s.ID))
+		if unlock != nil {
+			unlock()
+		} else if err == nil || s.Attached {
+			continue
 		}
+		a.hold(ctx, s.ID)
+		return s, true
 	}
-	return Session{}, false, nil
+	return Session{}, false
 }
 
 // deleteLock clears away the lock of a session that is gone.

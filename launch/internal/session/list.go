@@ -40,7 +40,7 @@ type Survey struct {
 }
 
 // Run returns the sessions, in order of address. It warns of each place that does
-// not answer, and forgets those that are no longer worth asking.
+// not answer, and forgets those that answer with no sessions.
 func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	places, err := knownPlaces(sv.Machine).Read()
 	if err != nil {
@@ -55,8 +55,8 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 
 	var stale []knownPlace
 	for i, p := range places {
-		switch age := time.Since(p.Seen); {
-		case errs[i] == nil && len(found[i]) == 0 && age > forgetEmptyAfter, errs[i] != nil && age > forgetSilentAfter:
+		switch {
+		case errs[i] == nil && len(found[i]) == 0 && time.Since(p.Seen) > forgetEmptyAfter:
 			stale = append(stale, p)
 		case errs[i] != nil:
 			sv.UI.Warn("cannot list the sessions of " + p.Address + ": " + errs[i].Error())

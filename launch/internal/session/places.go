@@ -31,13 +31,32 @@ func knownPlaces(m here.Machine) state.File[[]knownPlace] {
 	return state.File[[]knownPlace]{Path: m.StatePath("sessions", "hosts.json"), Version: 1}
 }
 
-// rememberPlace records the account's place, so that a Survey asks there.
+// rememberPlace records the account's place, so that a Survey asks there. It fails
+// only if the place is left unknown: an older record will do on a full disk.
 func (a *Account) rememberPlace(ctx context.Context) error {
-	known := knownPlace{Account: a.opts.Hop.Account(), Place: a.opts.Place, Seen: time.Now().UTC()}
-	return knownPlaces(a.opts.Machine).Update(ctx, func(places *[]knownPlace) error {
-		*places = append(slices.DeleteFunc(*places, func(p knownPlace) bool { return p.Account == known.Account }), known)
+	file := knownPlaces(a.opts.Machine)
+	now := knownPlace{Account: a.opts.Hop.Account(), Place: a.opts.Place, Seen: time.Now().UTC()}
+	sameAccount := func(p knownPlace) bool { return p.Account == now.Account }
+	places, _ := file.Read() // Update reports the same error
+	i := slices.IndexFunc(places, sameAccount)
+	if i >= 0 && places[i].Place == now.Place && time.Since(places[i].Seen).Abs() < recordedLately {
+		return nil
+	}
+	err := file.Update(ctx, func(places *[]knownPlace) error {
+		*places = append(slices.DeleteFunc(*places, sameAccount), now)
 		return nil
 	})
+	if i >= 0 {
+		return nil
+	}
+	return err
+}
+
+// warnUnlisted says what it means that rememberPlace has failed with err, if it has.
+func (a *Account) warnUnlisted(err error) {
+	if err != nil {
+		a.opts.UI.Warn(err.Error() + "; to list this session, name its workspace: dl ps " + a.opts.Place.Address)
+	}
 }
 
 // MayHaveStarted reports whether a session that this machine started or attached

@@ -23,6 +23,7 @@ type Query struct {
 	Branch string
 	// Placed says that the line or its workspace names a directory or a branch.
 	Placed bool
+	Origin holder.Origin
 
 	// dir is where the command would start. FindOrCreate asks the workspace.
 	dir string
@@ -51,6 +52,7 @@ func (q Query) baseName() string {
 func (q Query) record(name string, vars env.Variables) holder.Record {
 	r := holder.NewRecord()
 	r.Name, r.Dir, r.Branch, r.Args = name, q.dir, q.Branch, r.Digest(q.Args...)
+	r.Origin = &q.Origin
 	r.Agent, r.Model, r.Yolo = q.Agent.Name, q.Agent.Model, q.Agent.Yolo
 	// Credentials are left out: a digest would let a guess at one be checked.
 	for _, entry := range vars.Except(func(v env.Variable) bool { return v.Layer == env.Credentials }).Entries() {
@@ -72,12 +74,18 @@ func (q Query) mismatch(s Session) string {
 		return "another approval mode"
 	case len(q.Args) > 0 && (a.Name != s.Agent || s.Digest(q.Args...) != s.Args):
 		return "another command"
-	case q.Placed && (!s.In(q.dir) || q.Branch != "" && q.Branch != s.Branch):
+	case q.Placed && !q.startedLike(s) && (!s.In(q.dir) || q.Branch != "" && q.Branch != s.Branch):
 		return "another directory or branch"
 	case slices.ContainsFunc(q.Asked.Entries(), func(entry string) bool { return !slices.Contains(s.Variables, s.Digest(entry)) }):
 		return "other variables"
 	}
 	return ""
+}
+
+// startedLike reports whether the line names its directory and branch as the one that
+// started s did. It then means s, even if the branch has since moved to another worktree.
+func (q Query) startedLike(s Session) bool {
+	return s.Origin != nil && *s.Origin == q.Origin && s.Branch == q.Branch && q.Branch != ""
 }
 
 // returnsTo reports whether a line with no --name means s. It never means a

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"time"
 
 	"golang.org/x/term"
 
@@ -24,6 +25,9 @@ type Launch struct {
 	Screen *os.File
 	// Attaching means that the caller attaches at once.
 	Attaching bool
+	// InContainer means that no session may start unless this machine can record its
+	// place, since only that record keeps dl stop and dl rm from ending it unasked.
+	InContainer bool
 }
 
 // FindOrCreate returns the session that q means, having started it if there was
@@ -32,38 +36,70 @@ func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (_ S
 	if q.dir, err = a.opts.Hop.Check(ctx, launch.Command); err != nil {
 		return Session{}, err
 	}
-	if err := a.rememberPlace(ctx); err != nil {
-		return Session{}, err
-	}
+	unlisted := a.rememberPlace(ctx)
 	for {
+		listed := time.Now()
 		sessions, err := a.list(ctx)
 		if err != nil {
 			return Session{}, err
 		}
-		// The name of a lost session is free.
-		live := slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State == holder.Lost })
-		if s, found, err := a.choose(ctx, q, live); err != nil || found {
-			return s, err
+		s, found, err := a.choose(ctx, q, withoutLost(sessions))
+		switch {
+		case err != nil || found:
+		case unlisted != nil && launch.InContainer:
+			return Session{}, unlisted
+		default:
+			s, err = a.start(ctx, q, launch, sessions, listed)
 		}
-		name := cmp.Or(q.Name, freeName(live, q.baseName()))
-		if lost, found := named(sessions, name); found {
-			if err := a.remove(ctx, lost); err != nil {
-				return Session{}, err
-			}
+		if err == nil {
+			a.warnUnlisted(unlisted)
 		}
 		// If another launch has taken the name meanwhile, choose again.
-		if s, err := a.create(ctx, q.record(name, launch.Variables), launch); !errors.Is(err, holder.ErrNameTaken) {
+		if !errors.Is(err, holder.ErrNameTaken) {
 			return s, err
 		}
 	}
 }
 
+// withoutLost returns the sessions that keep their names. That of a lost session is free.
+func withoutLost(sessions []Session) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State == holder.Lost })
+}
+
+// start names and starts a new session, beside those that were there when they were listed.
+func (a *Account) start(ctx context.Context, q Query, launch Launch, sessions []Session, listed time.Time) (Session, error) {
+	name := q.Name
+	if name == "" {
+		var release func()
+		name, release = a.freeName(withoutLost(sessions), listed, q.baseName())
+		defer release()
+	}
+	if lost, found := named(sessions, name); found {
+		if err := a.remove(ctx, lost); err != nil {
+			return Session{}, err
+		}
+	}
+	s, err := a.create(ctx, q.record(name, launch.Variables), launch)
+	if err != nil {
+		return Session{}, err
+	}
+	// A line with --name is also the line that attaches, so its user may expect the old session.
+	if q.Name != "" {
+		a.opts.UI.Note("started a new session, " + name + ", in " + s.Dir)
+	}
+	if s.Agent != "" {
+		a.noteAgents(agentsIn(sessions, s.Dir))
+	}
+	return s, nil
+}
+
 // choose returns the session that q means, if there is one, and holds it.
 func (a *Account) choose(ctx context.Context, q Query, sessions []Session) (_ Session, found bool, err error) {
 	if q.Name == "" {
-		return a.holdFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
+		s, found := a.holdFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
 			return s.State != holder.Running || !q.returnsTo(s)
 		}))
+		return s, found, nil
 	}
 	s, found := named(sessions, q.Name)
 	switch {

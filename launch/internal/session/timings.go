@@ -16,6 +16,7 @@ const (
 	// A place with no sessions is kept for forgetEmptyAfter, since a launch records
 	// its place just before it starts its session.
 	forgetEmptyAfter = time.Minute
-	// forgetSilentAfter is when a place that cannot be reached stops being tried.
-	forgetSilentAfter = 30 * 24 * time.Hour
+	// A place that was recorded within recordedLately is not written again, so that
+	// launches that start at once do not queue for the file.
+	recordedLately = 10 * time.Second
 )

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/textfile"
@@ -31,7 +32,7 @@ type envelope[T any] struct {
 func (f File[T]) Read() (T, error) {
 	var zero T
 	data, err := os.ReadFile(f.Path)
-	if errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return zero, nil
 	}
 	if err != nil {

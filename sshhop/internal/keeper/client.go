@@ -56,6 +56,9 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, err
 		_ = s.Close()
 		return nil, err
 	}
+	if req.Watch && req.Pty {
+		s.onFrozen = func() { replaceFrozen(context.WithoutCancel(ctx), c.Socket, dialled) }
+	}
 	s.wait = sync.OnceValues(s.readEnd)
 	return &pool.Session{Session: s, Info: info}, nil
 }
@@ -107,6 +110,8 @@ type session struct {
 	peer  *peer
 	pipes pipes
 	wait  func() (int, error)
+	// onFrozen is set if the keeper beats throughout the session, and is called if it stops.
+	onFrozen func()
 }
 
 func (s *session) Write(p []byte) (int, error) { return s.pipes.stdin.Write(p) }
@@ -122,13 +127,28 @@ func (s *session) Resize(size transport.Size) error {
 
 func (s *session) readEnd() (int, error) {
 	for {
-		switch kind, body, err := s.peer.receive(); {
+		switch kind, body, err := s.receive(); {
 		case err != nil, kind == msgLost:
 			return 0, transport.ErrLost
 		case kind == msgExit:
 			return int(body[0]), nil
 		}
 	}
+}
+
+// receive returns the keeper's next message. It fails if a keeper that should beat is frozen.
+func (s *session) receive() (kind, []byte, error) {
+	if s.onFrozen == nil {
+		return s.peer.receive()
+	}
+	// Wait twice, since the first wait also runs out if it was this process that was stopped.
+	for range 2 {
+		if kind, body, err := s.peer.receiveInTime(); !errors.Is(err, os.ErrDeadlineExceeded) {
+			return kind, body, err
+		}
+	}
+	s.onFrozen()
+	return 0, nil, os.ErrDeadlineExceeded
 }
 
 // Close says goodbye, since a bare hang-up tells the keeper that this process was killed.

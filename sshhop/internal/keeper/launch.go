@@ -52,6 +52,9 @@ func (l *launch) serve(ctx context.Context) {
 	l.session.Store(sh)
 	l.peer.send(msgOpened, encodeInfo(sh.Info))
 
+	if req.Watch && req.Pty {
+		defer l.peer.beat()()
+	}
 	watch := watchStart(sh)
 	go l.relay(sh, watch, req.Pty)
 	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Control {

@@ -1,0 +1,29 @@
+package holder
+
+import (
+	"slices"
+	"strings"
+)
+
+// recordsEnd is the line between the records and the other command's output.
+const recordsEnd = "\ndl-records-end\n"
+
+// WithRecords returns a command that lists the sessions and then runs argv, so that
+// the list needs no round trip of its own. It asks no holder, and so cannot hang
+// on one; a session that is lost is therefore listed as running.
+func (st *Store) WithRecords(argv []string) []string {
+	list := st.Command(nil, "list")
+	script := "env"
+	for _, word := range slices.Concat(list.Env, list.Argv) {
+		script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	script += " 2>/dev/null; printf %s '" + recordsEnd + `'; exec "$@"`
+	return append([]string{"sh", "-c", script, "dl-sessions"}, argv...)
+}
+
+// CutRecords splits the output of a WithRecords command into the sessions and argv's own output.
+func CutRecords(out string, holders Set) (sessions []Session, rest string) {
+	listing, rest, _ := strings.Cut(out, recordsEnd)
+	_, sessions = parseListing(listing, holders)
+	return sessions, rest
+}
