@@ -106,7 +106,11 @@ func (m *modes) setPrivate(mode int, on bool) {
 	if !slices.Contains(followedModes, mode) {
 		return
 	}
-	m.changed = slices.DeleteFunc(m.changed, func(other int) bool { return other == mode })
+	// Any of the modes for the alternate screen leaves it, whichever one entered it.
+	leaves := !on && slices.Contains(alternateScreens, mode)
+	m.changed = slices.DeleteFunc(m.changed, func(other int) bool {
+		return other == mode || leaves && slices.Contains(alternateScreens, other)
+	})
 	if on != slices.Contains(onByDefault, mode) {
 		m.changed = append(m.changed, mode)
 	}

@@ -110,13 +110,17 @@ func (p *outputParser) step(one []byte, h Handler) {
 		h.Escape(p.intermediate, c)
 	case c == '[':
 		p.state, p.held, p.tooLong = outputCSI, p.held[:0], false
-	case isStringStart(c):
+	case isStringStart(c) || isOutputStringStart(c):
 		p.state, p.kind, p.held, p.tooLong = outputString, StringKind(c), p.held[:0], false
 	default:
 		p.state = outputText
 		h.Escape(0, c)
 	}
 }
+
+// isOutputStringStart knows the strings that only programs send: SOS, PM, and the
+// window name of tmux and screen. In input, the same bytes are keys with Alt.
+func isOutputStringStart(c byte) bool { return c == 'X' || c == '^' || c == 'k' }
 
 // text passes on whole characters, and keeps the first bytes of one that is cut short.
 func (p *outputParser) text(text []byte, h Handler) {

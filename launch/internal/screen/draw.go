@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const defaultStyle = "\x1b[m"
@@ -19,7 +20,8 @@ func (s *Screen) Draw() []byte {
 	if g.alternate() {
 		main, mainCursor = g.main, g.mainCursor
 	}
-	// The history may end in the middle of a line, but a row has to start at its left edge.
+	main = slices.Concat(g.history.open, main)
+	// The history may end in the middle of a very long line, but a row has to start at its left edge.
 	if len(g.history.text) > 0 && !bytes.HasSuffix(out, []byte("\n")) {
 		out = append(out, "\r\n"...)
 	}
@@ -66,6 +68,12 @@ func (c cursor) appendMove(out []byte, firstRow int) []byte {
 // appendCursor appends the bytes that bring back the cursor's column and the way
 // that it draws, on a terminal whose cursor is on the right row.
 func (g *grid) appendCursor(out []byte) []byte {
+	_, on := g.textModes()
+	if x, ok := g.lastPrinted(); ok {
+		// What comes next may repeat that character, or add an accent to it.
+		out = append(g.pen.appendSGR(fmt.Appendf(out, "\x1b[%dG", x+1)), on...)
+		return utf8.AppendRune(out, g.lastChar)
+	}
 	if cells := g.rows[g.y].cells; g.x == g.Columns && len(cells) == g.Columns {
 		// Only drawing the last character leaves the cursor beyond it.
 		last := g.Columns - 1
@@ -76,8 +84,15 @@ func (g *grid) appendCursor(out []byte) []byte {
 	} else {
 		out = fmt.Appendf(out, "\x1b[%dG", g.x+1)
 	}
-	_, on := g.textModes()
 	return append(g.pen.appendSGR(out), on...)
+}
+
+// lastPrinted returns the column before the cursor at which printing the latest
+// character once more would change nothing, if there is one.
+func (g *grid) lastPrinted() (x int, ok bool) {
+	cells, char := g.rows[g.y].cells, g.translate(g.lastChar)
+	x = g.x - cellsOf(char)
+	return x, char != 0 && !g.insert && 0 <= x && x < min(g.x, len(cells)) && cells[x] == cell{char: char, style: g.pen}
 }
 
 // textModes returns the sequences that switch off, and on again, the modes that
@@ -102,7 +117,7 @@ func (g *grid) textModes() (off, on string) {
 // Lines returns the bytes that print the last n lines of the scrollback and the
 // screen, with their styles, and nothing else.
 func (s *Screen) Lines(n int) []byte {
-	rows := withoutBlankEnd(s.grid.rows)
+	rows := slices.Concat(s.grid.history.open, withoutBlankEnd(s.grid.rows))
 	out := slices.Clone(s.grid.history.last(n - len(rows)))
 	for y := max(len(rows)-n, 0); y < len(rows); y++ {
 		r := rows[y]
@@ -130,6 +145,9 @@ func (s *Screen) Overlay(text string) (show, hide []byte) {
 	show = []byte(keysOff + modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle)
 
 	cells := g.rows[g.y].shown()
+	if written := g.rows[g.y].cells; len(cells) == 0 && len(written) > 0 {
+		cells = written[:1] // erasing the whole row would end a line that wraps into it
+	}
 	hide = []byte("\r" + defaultStyle)
 	if len(cells) > covered {
 		for covered < len(cells) && cells[covered].char == wideTail {
@@ -139,7 +157,7 @@ func (s *Screen) Overlay(text string) (show, hide []byte) {
 	} else {
 		hide = append(appendCells(hide, cells), "\x1b[K"...)
 	}
-	return show, append(g.appendCursor(hide), keysOn...)
+	return show, g.appendCursor(append(hide, keysOn...))
 }
 
 // Leave returns the bytes that hand a terminal that shows the Screen back to its
@@ -156,6 +174,13 @@ func (s *Screen) Leave(programEnded bool) []byte {
 	g := &s.grid
 	modesOff, _ := g.textModes()
 	out = append(out, modesOff+defaultStyle...)
+	// Both of these move the cursor. Restoring it brings back origin mode, so that goes first.
+	if g.origin {
+		out = g.appendMove(append(out, "\x1b[?6l"...), 0)
+	}
+	if g.top != 0 || g.bottom != g.Rows-1 {
+		out = append(out, "\x1b7\x1b[r\x1b8"...)
+	}
 	if used := len(withoutBlankEnd(g.rows)); used > g.y || g.x > 0 {
 		out = append(out, "\r"+strings.Repeat("\n", max(used-g.y, 1))...)
 	}

@@ -16,7 +16,10 @@ type emulator Screen
 const tabWidth = 8
 
 func (e *emulator) Text(text []byte) {
-	if e.skimming {
+	if g := &e.grid; e.skimming && g.y == g.bottom {
+		if g.keepsHistory() {
+			g.history.clear() // it would have a gap
+		}
 		return
 	}
 	for len(text) > 0 {
@@ -139,6 +142,8 @@ func (e *emulator) move(final byte, n, m int) {
 		g.moveTo(m-1, g.firstRow()+n-1)
 	case 'd':
 		g.moveTo(g.x, g.firstRow()+n-1)
+	case 'I':
+		g.moveTo((g.x/tabWidth+n)*tabWidth, g.y)
 	case 'Z':
 		g.moveTo(((g.x+tabWidth-1)/tabWidth-n)*tabWidth, g.y)
 	case 's':

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"bytes"
 	"sync"
 	"time"
 )
@@ -11,8 +12,8 @@ const (
 	minPause   = 10 * time.Millisecond
 	restFactor = 4
 
-	// maxPending is how much output may wait. In a flood, only the last floodTail of
-	// that is drawn: far more than any screen shows, and some thousands of lines.
+	// maxPending is how much output may wait. In a flood of plain lines, only the last
+	// floodTail of that is drawn: far more than any screen shows, and some thousands of lines.
 	maxPending = 1 << 20
 	floodTail  = 256 << 10
 )
@@ -45,13 +46,14 @@ func (f *Follower) Write(output []byte) (int, error) {
 	}
 	f.mu.Unlock()
 	if flood {
-		f.skim()
+		f.catchUp()
 	}
 	return len(output), nil
 }
 
-// skim passes over all but the tail of what is pending.
-func (f *Follower) skim() {
+// catchUp takes all but the tail of what is pending. It skims only the lines that
+// the tail is sure to scroll away, since a program may never draw the rest again.
+func (f *Follower) catchUp() {
 	f.feeding.Lock()
 	defer f.feeding.Unlock()
 	f.mu.Lock()
@@ -59,8 +61,31 @@ func (f *Follower) skim() {
 	head := max(len(batch)-floodTail, 0)
 	f.pending = append(f.spare[:0], batch[head:]...)
 	f.mu.Unlock()
-	if f.spare = batch; head > 0 {
-		f.guarded(f.screen.skim, batch[:head])
+	f.spare = batch
+	drawn := head
+	if bytes.Count(batch[head:], []byte("\n")) > f.screen.grid.Rows {
+		drawn = min(plainFrom(batch), head)
+	}
+	f.guarded(f.screen.Feed, batch[:drawn])
+	f.guarded(f.screen.skim, batch[drawn:head])
+}
+
+// plainFrom returns where the end of output begins that has no sequence but those
+// that set a style or erase in a line.
+func plainFrom(output []byte) (from int) {
+	for at := 0; ; {
+		next := bytes.IndexByte(output[at:], '\x1b')
+		if next < 0 {
+			return from
+		}
+		at += next + 1
+		rest, isCSI := bytes.CutPrefix(output[at:], []byte("["))
+		for len(rest) > 0 && '0' <= rest[0] && rest[0] <= ';' {
+			rest = rest[1:]
+		}
+		if len(rest) > 0 && (!isCSI || rest[0] != 'm' && rest[0] != 'K') {
+			from = at
+		}
 	}
 }
 

@@ -40,12 +40,17 @@ func (g *grid) alternate() bool { return g.main != nil }
 // lineDrawingSet is what that character set shows for the characters from ` on.
 var lineDrawingSet = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")
 
+// translate returns what the character set in use shows for char.
+func (g *grid) translate(char rune) rune {
+	if g.lineDrawing[g.charset] && '`' <= char && char <= '~' {
+		return lineDrawingSet[char-'`']
+	}
+	return char
+}
+
 // print puts a character at the cursor, and moves on.
 func (g *grid) print(char rune) {
-	g.lastChar = char
-	if g.lineDrawing[g.charset] && '`' <= char && char <= '~' {
-		char = lineDrawingSet[char-'`']
-	}
+	g.lastChar, char = char, g.translate(char)
 	width := cellsOf(char)
 	if width == 0 {
 		g.addMark(char)
@@ -205,9 +210,12 @@ func (g *grid) reverseLineFeed() {
 	}
 }
 
-// scrollOut scrolls the region up. Rows that leave the top of the main screen become history.
+// keepsHistory reports whether rows that scroll away leave the top of the main screen.
+func (g *grid) keepsHistory() bool { return g.top == 0 && !g.alternate() }
+
+// scrollOut scrolls the region up, and adds to the history.
 func (g *grid) scrollOut(n int) {
-	if n = min(n, g.bottom+1-g.top); g.top == 0 && !g.alternate() {
+	if n = min(n, g.bottom+1-g.top); g.keepsHistory() {
 		g.history.add(g.rows[:n])
 	}
 	g.scrollUp(g.top, n)

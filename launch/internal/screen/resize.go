@@ -23,6 +23,8 @@ func (g *grid) resize(size Size) {
 // reflow wraps the main screen's rows again for a new size, and moves c with its
 // character. The rows that no longer fit become history.
 func (g *grid) reflow(old []row, c *cursor, size Size) []row {
+	old, c.y = slices.Concat(g.history.open, old), c.y+len(g.history.open)
+	g.history.open = nil
 	old = old[:max(len(withoutBlankEnd(old)), c.y+1)]
 	rows, x, y := []row{{}}, 0, 0
 	for i, r := range old {

@@ -40,7 +40,7 @@ type Screen struct {
 
 	scanner terminal.Scanner
 	grid    grid
-	// skimming is set while text is being passed over.
+	// skimming is set while text may be passed over.
 	skimming bool
 }
 
@@ -54,13 +54,13 @@ func New(size Size, scrollback int) *Screen {
 // Feed takes the next piece of output, which may end anywhere.
 func (s *Screen) Feed(output []byte) { s.scanner.Scan(output) }
 
-// skim is Feed for output that has scrolled away by now. It passes over the text,
-// which is nearly all the work, and still follows every sequence.
+// skim is Feed for plain lines that enough others follow to scroll them away. Once
+// the cursor is on the row that scrolls, it passes over their text, which is nearly
+// all the work. It still follows their styles.
 func (s *Screen) skim(output []byte) {
 	s.skimming = true
 	s.scanner.Scan(output)
 	s.skimming = false
-	s.grid.history.clear() // it would have a gap
 }
 
 // Offset is how much of the output the Screen shows: all of it, less a sequence

@@ -52,12 +52,12 @@ func (s *style) apply(params []byte) {
 			s.attributes &^= 1 << (n - 20)
 		case n%10 == 8 && s.colorFor(n) != nil && hasSub:
 			*s.colorFor(n), _ = cutColor(bytes.Replace(sub, []byte("::"), []byte(":"), 1), ':')
-		case n%10 == 8 && s.colorFor(n) != nil:
+		case n%10 == 8 && s.colorFor(n) != nil && more:
 			*s.colorFor(n), rest = cutColor(rest, ';')
 			more = len(rest) > 0
 		case n%10 == 9 && s.colorFor(n) != nil:
 			*s.colorFor(n) = 0
-		case 30 <= n && n < 50:
+		case 30 <= n && n < 50 && n%10 < 8:
 			*s.colorFor(n) = basicColor | color(n%10)
 		case 90 <= n && n < 110 && n%10 < 8:
 			*s.colorFor(n - 60) = basicColor | color(n%10+8)

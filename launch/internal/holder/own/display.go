@@ -66,7 +66,7 @@ func (d *display) show(output []byte) error {
 	}
 	whole := len(output)
 	if start, end := d.scanner.Unfinished(); end-start <= maxHeld {
-		whole -= int(end - start)
+		whole = max(whole-int(end-start), 0) // its Esc may have passed as part of a long string
 	}
 	d.held = slices.Clip(slices.Clone(output[whole:]))
 	if whole == 0 {
