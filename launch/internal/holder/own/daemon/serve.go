@@ -29,6 +29,7 @@ type session struct {
 	script    chan request
 	firstTTY  chan *os.File // takes the terminal of an attach that comes before the start
 	started   chan struct{} // closed once the command runs, or has failed to
+	hasScript atomic.Bool
 	hadClient atomic.Bool
 
 	// attaching lets one attach at a time take the session over, and guards current.
@@ -98,13 +99,12 @@ func (s *session) handle(c conn, broken error) {
 	switch {
 	case err != nil || broken != nil:
 		c.reply(answer{}, errors.Join(err, broken))
+	case req.Op == opRun && s.hasScript.Swap(true):
+		c.reply(answer{}, errors.New("the session has its command already"))
 	case req.Op == opRun:
-		select {
-		case s.script <- req:
-			c.reply(answer{}, nil)
-		default:
-			c.reply(answer{}, errors.New("the session has its command already"))
-		}
+		// The reply comes first, since the holder may exit as soon as a short command has.
+		c.reply(answer{}, nil)
+		s.script <- req
 	case req.Op == opClients && s.output.attached():
 		c.reply(answer{Clients: 1}, nil)
 	case req.Op == opClients:
