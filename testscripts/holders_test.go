@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -43,8 +44,11 @@ func useHolder(s *sandbox.Sandbox, holder string) error {
 func runWithHolder(t *testing.T, p testscript.Params, holder string) {
 	others := p.Condition
 	p.Condition = func(name string) (bool, error) {
-		if name == ownHolder || name == tmuxHolder {
+		switch name {
+		case ownHolder, tmuxHolder:
 			return name == holder, nil
+		case "userns": // whether a script can mount a disk of its own
+			return exec.Command("unshare", "-Urm", "mount", "-t", "tmpfs", "tmpfs", os.TempDir()).Run() == nil, nil
 		}
 		return others(name)
 	}

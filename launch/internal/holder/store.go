@@ -14,8 +14,12 @@ import (
 	"aid/sshhop/shlib"
 )
 
-//go:embed store.sh
-var storeScript string
+var (
+	//go:embed roots.sh
+	rootsScript string
+	//go:embed store.sh
+	storeScript string
+)
 
 // The exit codes of store.sh. A holder's own script may use 4 to 9.
 const (
@@ -38,7 +42,7 @@ type Store struct {
 	// Unset names the variables that not even a holder may inherit.
 	Unset []string
 
-	// root is where the first List found the sessions. It depends on the login
+	// root is where the first List would put a new session. It depends on the login
 	// environment, which a later connection may fail to read.
 	root string
 }
@@ -46,7 +50,7 @@ type Store struct {
 // Command calls a function of store.sh or of the holders' scripts. The text goes
 // in the environment, to keep the output of ps there readable.
 func (st *Store) Command(holders Set, function string, args ...string) sshhop.Command {
-	script := storeScript
+	script := rootsScript + storeScript
 	for _, h := range holders {
 		script += h.Script()
 	}

@@ -1,22 +1,14 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2154 # roots.sh sets root, and family.sh table
 # Keeps the persistent sessions of one account, whichever holder each has.
 #
 # A session is a folder named by its id, and a link "name.NAME" to that folder.
 # Each function works inside the folder, which keeps a socket's path short.
+# Both are in a root: see roots.sh, which comes before this script.
 #
 # The holders' own scripts follow this one. That of a holder named H defines:
 #   H_clients  prints how many are attached, and fails if the holder is gone
 #   H_show     shows the session on this terminal, for as long as it can
 #   H_end      ends the command and the holder, as far as they still run
-
-machine=
-# Machines that share a home directory do not share their processes. A container
-# may gain its id later, and must not lose its sessions by that.
-root=${XDG_STATE_HOME:-$HOME/.local/state}/dl/sessions
-[ -d "$root/host" ] || { read -r machine </etc/machine-id; } 2>/dev/null
-machine=${machine%"${machine#??????}"}
-root=${DL_ROOT:-$root/${machine:-host}}
-unset DL_ROOT
 
 # The exit codes, as in store.go.
 name_taken=3 ended=10 taken_over=11 removed=12 lost=13
@@ -32,6 +24,12 @@ line() {
 # record that names no holder means the first.
 list() {
 	printf 'root %s\n' "$root"
+	register_root
+	any_root list_root "$@" || :
+}
+
+# list_root HOLDER... lists one root. It fails, so that any_root goes on to the next.
+list_root() {
 	for link in "$root"/name.*; do
 		cd "$link" 2>/dev/null || continue
 		printf 'session %s\n' "${link##*/name.}"
@@ -50,12 +48,32 @@ list() {
 			line $file
 		done
 	done
+	return 1
 }
 
-# receive_record stores the first two lines of stdin: the record and the identity.
-receive_record() {
+# begin_session ID UNDO makes a session's folder, and enters it. The first two lines
+# of stdin are the record and the identity. If this script ends before it calls
+# keep_session, as when dl is killed, the function UNDO ends the holder, and the folder goes.
+begin_session() {
+	id=$1 undo=$2
+	mkdir -p "$root/$id" && cd "$root/$id" || exit
+	trap 'trap "" HUP INT PIPE TERM; "$undo"; rm -rf "${root:?}/$id"' EXIT
+	trap 'exit 1' HUP INT PIPE TERM
+	register_root
+	# The session's processes inherit this. See end_remains.
+	export DL_SESSION_ID="$id"
+	# The empty owner takes its disk space now, so that an attach needs none.
 	IFS= read -r text && printf '%s\n' "$text" >record &&
-		IFS= read -r text && printf '%s' "$text" >identity
+		IFS= read -r text && printf '%s' "$text" >identity && echo >owner || exit
+}
+
+keep_session() { trap - EXIT; }
+
+# command_script prints the command's script, which is the rest of stdin. It starts
+# from the home directory as a plain launch does, or OLDPWD would name the session's folder.
+command_script() {
+	echo 'cd 2>/dev/null || cd /'
+	cat
 }
 
 # link_agent leads SSH_AUTH_SOCK through a link, which each attach points at its
@@ -72,6 +90,12 @@ link_agent() {
 claim_name() {
 	[ ! -L "../name.$2" ] || [ -d "../name.$2" ] || rm -f "../name.$2"
 	ln -sn "$1" "../name.$2" || { [ -d "../name.$2" ] && exit $name_taken; exit 1; }
+	! (any_root names_another "$1" "$2") || exit $name_taken
+}
+
+# names_another ID NAME succeeds if this root has another session of that name.
+names_another() {
+	[ -d "$root/name.$2" ] && ! has_name "$1" "$2"
 }
 
 # has_name ID NAME succeeds until the session's removal begins.
@@ -89,11 +113,12 @@ still_ours() {
 # after a drop yields to a newer attach, where a first attach takes over.
 attach() {
 	holder=$1 token=$4 last_owner=$5
-	cd "$root/$2" 2>/dev/null || exit $removed
+	any_root enter "$2" || exit $removed
 	if [ "$6" = false ] || still_ours; then
 		umask 077
-		echo "$token" >"owner.$token" && mv "owner.$token" owner
-		[ -s identity ] || printf '%s' "$DL_IDENTITY" >identity
+		# Writing over the old token works on a full disk too.
+		echo "$token" 1<>owner
+		[ -s identity ] || (printf '%s' "$DL_IDENTITY" >identity) 2>/dev/null
 		[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
 		"${holder}_show" "$7"
 	fi
@@ -109,15 +134,44 @@ attach() {
 
 # result ID prints an ended session's status on one line, and then its last output.
 result() {
-	cd "$root/$1" 2>/dev/null || exit $removed
+	any_root enter "$1" || exit $removed
 	line status
 	cat output 2>/dev/null || :
 }
 
 # remove HOLDER ID NAME ends the command if it runs, and deletes the session.
 remove() {
-	cd "$root/$2" 2>/dev/null || return 0
+	any_root enter "$2" || return 0
 	! has_name "$2" "$3" || rm -f "../name.$3"
+	id=$2
 	"$1_end"
 	cd "$root" && rm -rf "./$2"
+}
+
+# end_remains PID... ends what a holder that has died has left running, with shlib's
+# family.sh. The PIDs are those of the Unix session's leader and of the command.
+#
+# By now they may be a stranger's. But a pid is not reused while it names a process
+# group or a Unix session, so one member that has this session's id proves it ours.
+end_remains() (
+	spare_self
+	for stored; do
+		for row in $table; do
+			case $row in "$stored":* | *:"$stored" | *:*:"$stored":*) ;; *) continue ;; esac
+			has_session_id "${row%%:*}" || continue
+			family_of "$stored" || return
+			signal_family HUP
+			finish_family
+			return
+		done
+	done
+)
+
+# has_session_id PID succeeds if the process started with this session's id in its environment.
+has_session_id() {
+	if [ -r /proc/self/environ ]; then
+		tr '\0' '\n' <"/proc/$1/environ"
+	else
+		ps eww -o command= -p "$1" | tr ' ' '\n'
+	fi 2>/dev/null | grep -qx "DL_SESSION_ID=$id"
 }

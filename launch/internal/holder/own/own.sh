@@ -68,17 +68,15 @@ dl_create() {
 	dl_need_build
 	mask=$(umask)
 	umask 077
-	mkdir -p "$root/$id" && cd "$root/$id" || exit
-	trap 'dl_kill_holder; rm -rf "${root:?}/$id"' EXIT
-	receive_record || exit
+	begin_session "$id" dl_kill_holder
 	ln "../builds/$build" dl-holder 2>/dev/null || cp "../builds/$build" dl-holder || exit
 	link_agent
 	umask "$mask"
 	holder start "$columns" "$rows" </dev/null >/dev/null || exit $cannot_run
 
 	claim_name "$id" "$name"
-	holder run "$when" || exit
-	trap - EXIT
+	command_script | holder run "$when" || exit
+	keep_session
 }
 
 dl_kill_holder() {
@@ -89,7 +87,10 @@ dl_kill_holder() {
 # and KILL if they outlast the grace time of shlib's family.sh. Then the holder goes.
 dl_end() {
 	# Only a holder that answers, or is frozen, shows that the stored pids are still its own.
-	dl_clients >/dev/null || return 0
+	if ! dl_clients >/dev/null; then
+		[ -e status ] || end_remains "$(line holder)" "$(line pid)"
+		return
+	fi
 	# The subshell keeps family.sh's variables, and its exit, from the caller.
 	[ -e status ] || (dl_hang_up "$(line holder)")
 	dl_kill_holder

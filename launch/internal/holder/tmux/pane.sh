@@ -6,6 +6,13 @@
 # There is no shell to return to after a Ctrl-Z, so the command is resumed at once.
 dl_on_stop() { :; }
 
+# fill FILE TEXT writes over the space that was reserved for a file, and puts the file in place.
+fill() (
+	printf '%s\n' "$2" 1<>"$1.new" &&
+		dd if=/dev/null of="$1.new" bs=1 seek=$(($(printf '%s\n' "$2" | wc -c))) 2>/dev/null &&
+		mv "$1.new" "$1"
+)
+
 dl_on_exit() {
 	trap '' INT QUIT
 	set +m
@@ -16,11 +23,16 @@ dl_on_exit() {
 	until [ "$(tmux -S socket display -p '#{pane_path}')" = dl-ended ] || [ $((tries += 1)) -gt 100 ]; do
 		sleep 0.02
 	done
-	umask 077
-	tmux -S socket capture-pane -p -e -J -S -2000 >output
-	echo "$1" >status.new && mv status.new status
+	lines=$(tmux -S socket capture-pane -p -e -J -S -2000)
+	# If the disk is full, keep as much of the end as there is room for.
+	fill output "$lines" || fill output "$(printf '%s' "$lines" | tail -c 262000)"
+	fill status "$1"
 	exit
 }
+
+# This shell leads the pane's Unix session, by which dl end finds the command's orphans.
+echo $$ >leader
+echo $PPID >holder
 
 dl_control_jobs
 sh -c 'exec 2>&3 3>&-; echo $$ >pid; eval "$(cat launch; rm launch)"'

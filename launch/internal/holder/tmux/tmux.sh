@@ -2,7 +2,7 @@
 # The tmux holder's part of the script that keeps sessions. See store.sh.
 
 unset TMUX TMUX_PANE
-no_tmux=4 old_tmux=5
+no_tmux=4 old_tmux=5 server=
 
 # find_tmux prefers the one that started the session, as versions do not mix.
 find_tmux() {
@@ -11,13 +11,36 @@ find_tmux() {
 	[ -x "$tmux" ] || tmux=tmux
 }
 
+# ask_tmux ARG... prints the first line of the server's answer, or "frozen" if it
+# takes over a second.
+#
+# A client hands its stdout to the server, and a frozen one never closes that. So
+# this reads one line, and does not wait for the end of the output.
+ask_tmux() {
+	find_tmux
+	{
+		sleep 1 &
+		timer=$!
+		{
+			trap 'kill -KILL $!' TERM
+			LC_ALL=C "$tmux" -S socket "$@" </dev/null 2>&1 &
+			wait $!
+			kill -KILL $timer
+		} &
+		if wait $timer; then echo frozen && kill $!; else echo; fi
+	} 2>/dev/null | {
+		read -r answer
+		printf '%s\n' "$answer"
+	}
+}
+
 # tmux_clients prints how many are attached, and fails if the session is gone. A
 # tmux that is missing or of another version proves nothing about the session.
 tmux_clients() {
-	find_tmux
-	answer=$(LC_ALL=C "$tmux" -S socket display -p '#{session_attached}' 2>&1)
+	answer=$(ask_tmux display -p '#{session_attached}')
 	case $answer in
 	[0-9]*) echo "$answer" ;;
+	frozen) echo 0 ;;
 	'no server running'* | 'error connecting'*) return 1 ;;
 	*) kill -0 "$(line pid)" 2>/dev/null && echo 0 ;;
 	esac
@@ -38,23 +61,24 @@ tmux_create() {
 	tmux_check >/dev/null
 	mask=$(umask)
 	umask 077
-	id=$1
-	mkdir -p "$root/$id" && cd "$root/$id" || exit
-	trap 'tmux -S socket kill-server 2>/dev/null; rm -rf "${root:?}/$id"' EXIT
-	receive_record &&
-		printf '%s' "$DL_TMUX_CONF" >tmux.conf && printf '%s' "$DL_PANE_SH" >pane.sh &&
+	begin_session "$1" tmux_kill_server
+	printf '%s' "$DL_TMUX_CONF" >tmux.conf && printf '%s' "$DL_PANE_SH" >pane.sh &&
 		command -v tmux >program && mkfifo launch || exit
+	# This takes the disk space for the command's result while there still is some.
+	echo 255 >status.new && dd if=/dev/zero of=output.new bs=1024 count=256 2>/dev/null || exit
 	unset DL_TMUX_CONF DL_PANE_SH
 	term='screen-256color'
 	infocmp tmux-256color >/dev/null 2>&1 && term='tmux-256color'
 	echo "set -s default-terminal $term" >>tmux.conf
 	link_agent
 	umask "$mask"
-	tmux -u -S socket -f tmux.conf new-session -d -x "$3" -y "$4" sh pane.sh </dev/null >/dev/null || exit
+	# If this script is killed outright, the command never comes, and the server clears up by itself.
+	tmux -u -S socket -f tmux.conf new-session -d -x "$3" -y "$4" sh pane.sh \; \
+		run-shell -b -d 30 "[ ! -p ../$1/launch ] || { rm -rf ../$1; kill #{pid}; }" </dev/null >/dev/null || exit
 
-	claim_name "$id" "$2"
-	trap - EXIT
-	cat >launch
+	claim_name "$1" "$2"
+	command_script >launch || exit
+	keep_session
 }
 
 # tmux_show shows the session on this terminal, and detaches any other client.
@@ -71,20 +95,43 @@ tmux_show() {
 # tmux_end ends the command and all that it has started, and the server. They get
 # HUP, and KILL if they outlast the grace time of shlib's family.sh.
 tmux_end() {
-	if [ -e status ] || ! tmux_clients >/dev/null; then return 0; fi
-	find_tmux
-	pid=$(line pid)
-	# The subshell keeps family.sh's variables, and its exit, from the caller.
-	if [ -z "$pid" ] || ! (hang_up "$pid"); then
-		"$tmux" -S socket kill-server
+	pid=$(line pid) leader=$(line leader) server=$(line holder)
+	# A server that answers, or a process that is plainly this session's, shows that those pids are not stale.
+	if find_leader || has_session_id "$server" || [ "$(ask_tmux display -p here)" = here ]; then
+		# The subshell keeps family.sh's variables, and its exit, from the caller.
+		if [ -e status ] || ! (hang_up "$pid" "$leader"); then tmux_kill_server; fi
+	elif [ ! -e status ]; then
+		end_remains "$leader" "$pid"
 	fi
 }
 
-# hang_up PID fails if it found no process to end, or if one is left.
+# find_leader sets the pids that the pane of an earlier dl did not store. The leader
+# is the command's parent, which works in this folder, and the server is the leader's.
+find_leader() {
+	[ -z "$leader" ] && parent_of "$pid" && same_file "/proc/$parent/cwd" . &&
+		leader=$parent && parent_of "$leader" && server=$parent
+}
+
+# parent_of PID sets parent.
+parent_of() {
+	[ -n "$1" ] && describe "$1" 2>/dev/null && parent=${row#*:} && parent=${parent%%:*}
+}
+
+# tmux_kill_server fails if the server may still run. A frozen one is killed by the pid in server.
+tmux_kill_server() {
+	case $(ask_tmux kill-server) in
+	'') ;;
+	frozen) kill -KILL "$server" ;;
+	*) return 1 ;;
+	esac
+}
+
+# hang_up PID LEADER fails if it found no process to end, or if one is left.
 hang_up() {
+	[ -n "$1" ] || return
 	spare_self # dl end may be run from inside the session
-	family_of "$1" || return
+	family_of "$1" "$2" || return
 	# The server's end hangs up on the command's own group, which must not get HUP twice.
-	if "$tmux" -S socket kill-server; then signal_family HUP "$1"; else signal_family HUP; fi
+	if tmux_kill_server; then signal_family HUP "$1"; else signal_family HUP; fi
 	finish_family
 }
