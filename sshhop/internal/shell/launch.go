@@ -97,7 +97,8 @@ func (s *script) prepare(l *Launch) {
 	words := quoteAll(l.Argv)
 	if len(l.Argv) == 0 {
 		s.include("find_shell.sh")
-		if words = `"$SHELL"`; l.LoginShell {
+		words = `"$SHELL"`
+		if l.LoginShell {
 			words += " -l"
 		}
 	}

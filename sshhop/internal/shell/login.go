@@ -13,8 +13,9 @@ import (
 // It is kept as a difference, so that it fits every session on the host.
 type Login struct {
 	Set, Unset []string
-	// Perishable is like Set, for variables that name a file or a process. A launch
-	// sets each only if that still exists, since it may have ended with the probe.
+	// Perishable is like Set, for variables that name a process, a socket, or a file
+	// that was not seen to outlive the login's shell. A launch sets each only if
+	// that still exists, since it may have ended with the probe.
 	Perishable []string
 	// Limits holds the umask and ulimit commands that give the login's limits.
 	Limits []string
@@ -63,7 +64,7 @@ func (p Probe) Login(stdout, stderr []byte, trouble string) Login {
 		full["PATH"] = path
 	}
 
-	facts := p.facts(stdout, loginFacts)
+	facts, lasts := p.facts(stdout, loginFacts), p.facts(stdout, lasting)
 	login := Login{
 		Shell: full["SHELL"], Path: full["PATH"], Home: full["HOME"], Trouble: trouble,
 		Limits: limitCommands(p.facts(stderr, bareFacts), facts), Files: p.files(stdout),
@@ -75,7 +76,7 @@ func (p Probe) Login(stdout, stderr []byte, trouble string) Login {
 		value := full[name]
 		switch old, ok := bare[name]; {
 		case ok && old == value:
-		case facts[name] == "exists" && name != "PATH", strings.HasSuffix(name, "_PID") && isNumber(value):
+		case facts[name] == "exists" && lasts[name] == "" && name != "PATH", strings.HasSuffix(name, "_PID") && isNumber(value):
 			login.Perishable = append(login.Perishable, name+"="+value)
 		default:
 			login.Set = append(login.Set, name+"="+value)
@@ -95,7 +96,7 @@ func (p Probe) environ(answer []byte, name string) map[string]string {
 	for entry := range strings.SplitSeq(text, "\x00") {
 		name, value, _ := strings.Cut(entry, "=")
 		switch name {
-		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "SSH_TTY", "DL_DUMP", "DL_FACTS", "DL_ASK", "DL_SHELL":
+		case "_", "PWD", "OLDPWD", "SHLVL", "TERM", "LINES", "COLUMNS", "GPG_TTY", "SSH_TTY", "DL_DUMP", "DL_FACTS", "DL_ASK", "DL_SHELL", "DL_PATHS":
 			// These describe the probe, not the user.
 		default:
 			if environ.IsName(name) {

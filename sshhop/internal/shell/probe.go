@@ -21,6 +21,7 @@ const (
 	files      = "files"
 	bareFacts  = "bare-facts"
 	loginFacts = "login-facts"
+	lasting    = "lasting"
 )
 
 // ProbeWay is one way to make the user's shell show its environment.
@@ -40,7 +41,7 @@ const (
 // folder for claims on stderr. It must be sent first.
 func (p Probe) Begin() string {
 	begin := fmt.Sprintf("dl_begin %d >&3 &\n", claimLifetime/time.Minute)
-	code := source("find_files.sh") + source("probe.sh") + begin + source("find_shell.sh") + "dl_find_files\n"
+	code := source("find_files.sh") + source("probe.sh") + begin + source("find_shell.sh")
 	return compound(shlib.Compact(shlib.ProcessFamily()) + p.Nonce.fill(code))
 }
 

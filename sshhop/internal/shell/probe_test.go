@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -79,6 +80,25 @@ func TestProbe(t *testing.T) {
 			if err := os.WriteFile(home+"/more", nil, 0o600); err != nil {
 				t.Fatal(err)
 			}
+		}
+	})
+}
+
+func TestProbeWatchesOnlyTheFolderOfManyFiles(t *testing.T) {
+	overEverySh(t, func(t *testing.T, sh string) {
+		logs := filepath.Dir(sh) + "/logs"
+		if err := os.Mkdir(logs, 0o700); err != nil {
+			t.Fatal(err)
+		}
+		for i := range 101 {
+			if err := os.WriteFile(logs+"/"+strconv.Itoa(i), nil, 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		profile := "tidy() { for log in ~/logs/*; do gzip $log; done; }\n"
+		login, _ := probeWith(t, sh, profile, func(p Probe, seen []byte) bool { return p.Over(seen, Interactive) })
+		if watched := login.Files.Present; !slices.Contains(watched, logs) || slices.Contains(watched, logs+"/0") {
+			t.Errorf("got %q", watched)
 		}
 	})
 }

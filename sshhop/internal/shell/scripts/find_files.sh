@@ -6,7 +6,8 @@ dl_newline='
 
 # dl_named_files FILE... prints the paths and patterns that the files source, read, loop
 # over or give to a command whose output they use.
-# It follows plain assignments, and skips a path that needs more than that.
+# It follows plain assignments, and skips a path that needs more than that. It reads
+# only the start of a long file, which is more likely a log or a program.
 dl_named_files() {
 	LC_ALL=C awk '
 	function expand(word,    name) {
@@ -28,6 +29,7 @@ dl_named_files() {
 			print substr(path, 1, RSTART - 1) choices[count] substr(path, RSTART + RLENGTH)
 	}
 	BEGIN { known["XDG_CONFIG_HOME"] = ENVIRON["HOME"] "/.config"; known["ZDOTDIR"] = ENVIRON["HOME"] }
+	FNR > 2000 { nextfile }
 	$1 ~ /^#/ { next }
 	{ word = $1 == "export" ? $2 : $1 }
 	(at = index(word, "=")) && (value = expand(substr(word, at + 1))) ~ /^\// {
@@ -45,19 +47,22 @@ dl_named_files() {
 }
 
 # dl_add_files PATTERN... adds to dl_files, and the user's own files to dl_own too.
-# A pattern's folder is added as well, since its time shows a new file.
+# A pattern's folder is added as well, since its time shows a new file. Every launch
+# checks the list, so a pattern with very many matches adds only its folder.
 dl_add_files() {
 	for dl_pattern; do
 		[ ! -d "$dl_pattern" ] || continue
 		case $dl_pattern in *'*'*) dl_pattern=${dl_pattern%/*}$dl_newline$dl_pattern ;; esac
 		set +f
-		for dl_file in $dl_pattern; do
+		set -- $dl_pattern
+		set -f
+		[ $# -le 100 ] || set -- "$1"
+		for dl_file; do
 			case $dl_file in *'*'*) continue ;; esac
 			case $dl_files in *"$dl_newline$dl_file$dl_newline"*) continue ;; esac
 			dl_files=$dl_files$dl_file$dl_newline
 			case $dl_file in "$HOME"/*) [ -f "$dl_file" ] && [ -r "$dl_file" ] && dl_own=$dl_own$dl_file$dl_newline ;; esac
 		done
-		set -f
 	done
 }
 

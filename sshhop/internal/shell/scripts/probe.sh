@@ -12,18 +12,21 @@
 trap 'family_of $$ $$ && signal_family KILL' EXIT
 
 # This prints a line for the umask, for each limit, and for each variable that names
-# a file which exists.
+# a file which exists. Those variables also go into the file $DL_PATHS, for dl_lasting.
 dl_facts='printf "umask "; umask
 for o in c d f l m n p s t u v; do
 	for k in H S; do printf "%s " "$k$o"; ulimit "-$k" "-$o" 2>/dev/null || echo; done
 done
 env | while IFS== read -r name value; do
-	case $value in (/*) [ -e "$value" ] && echo "$name exists" ;; esac
+	case $value in (/*) [ -e "$value" ] || continue ;; (*) continue ;; esac
+	echo "$name exists"
+	printf "%s=%s\n" "$name" "$value" 2>/dev/null >>"${DL_PATHS:-/dev/null}"
 done'
 
 # This command prints those facts and the environment, as parts that are named after
-# its next word. It reads the same in every login shell.
-dl_dump="sh -c 'printf %s @nonce@ . @nonce@ \$0-facts; eval \"\$DL_FACTS\"; printf %s @nonce@ . @nonce@ \$0-env; cat /proc/self/environ 2>/dev/null || env -0; printf %s @nonce@ .'"
+# its next word. It reads the same in every login shell. It names the sh that runs
+# launches: the login's PATH may lead to another, whose ulimit has other letters and units.
+dl_dump="'$(command -v sh)' -c 'printf %s @nonce@ . @nonce@ \$0-facts; eval \"\$DL_FACTS\"; printf %s @nonce@ . @nonce@ \$0-env; cat /proc/self/environ 2>/dev/null || env -0; printf %s @nonce@ .'"
 
 # This runs the program $shell as an interactive shell, which lists its aliases and
 # functions and then its environment. stty keeps a terminal from altering them.
@@ -49,10 +52,17 @@ dl_claims=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
 # shellcheck disable=SC3067 # every sh in use has -O
 [ -O "$dl_claims" ] && [ ! -L "$dl_claims" ] || dl_claims=
 
-# dl_stamp creates the file whose time later launches compare the start-up files
-# with, and lists those. It comes after the login, which may write some of them.
-dl_stamp() {
-	[ -n "$dl_claims" ] && true >"$dl_claims/@nonce@" && dl_list_files "$dl_claims/@nonce@"
+# Later launches compare the start-up files with the time of this file.
+dl_stamp=${dl_claims:+$dl_claims/@nonce@}
+
+# dl_lasting prints the variables whose file has outlived the login's shell. A socket
+# never counts, since it may still end with the probe's session.
+dl_lasting() {
+	printf %s @nonce@ lasting
+	while IFS='=' read -r dl_name dl_path; do
+		if [ -e "$dl_path" ] && [ ! -S "$dl_path" ]; then echo "$dl_name lasts"; fi
+	done <"$DL_PATHS"
+	printf %s @nonce@ .
 }
 
 # dl_as_if_multiplexed makes start-up files believe that they run inside tmux, screen
@@ -95,9 +105,11 @@ dl_type() {
 	esac
 }
 
-# dl_over WAY says that the shell of that way has ended.
+# dl_over WAY says that the shell of that way has ended. The stamp is set only now,
+# since the login may write some of its own files. Until then it serves as DL_PATHS.
 dl_over() {
-	dl_stamp
+	[ ! -s "$DL_PATHS" ] || dl_lasting
+	[ -n "$dl_stamp" ] && true >"$dl_stamp" && dl_list_files "$dl_stamp"
 	printf %s @nonce@ "$1"
 }
 
@@ -105,7 +117,8 @@ dl_over() {
 # reach its sockets meanwhile, so the user's sessions are left alone.
 dl_try() {
 	exec 3>&-
-	export TERM="$2" DL_FACTS="$dl_facts" DL_DUMP="$dl_dump login" DL_ASK="$dl_ask"
+	dl_find_files
+	export TERM="$2" DL_FACTS="$dl_facts" DL_DUMP="$dl_dump login" DL_ASK="$dl_ask" DL_PATHS="$dl_stamp"
 	export TMUX_TMPDIR=/dev/null SCREENDIR=/dev/null/dl
 	if [ "$1" != interactive ] || dl_starts_multiplexer; then dl_as_if_multiplexed; fi
 	case $1 in
