@@ -109,6 +109,8 @@ func (s *Sandbox) setUp() (err error) {
 		"XDG_DATA_HOME=" + s.Home + "/.local/share", "DL_SSH_CONFIG=" + s.SSHConfig, raceOptions(s.Short),
 		"REMOTE=" + s.Remote, "SHORT=" + s.Short, "PORT=" + strconv.Itoa(s.Link.Port()),
 		"PROGRAMS=" + s.Dir,
+		// This pattern matches any line but one of progress, which ends in a time such as (2s).
+		`NOT_PROGRESS=([^)\n]|[^s]\)|\Ds\))$`,
 	}
 	if row.ViaSSH {
 		s.Env = append(s.Env, "DL_TRANSPORT=openssh")
