@@ -40,7 +40,8 @@ func interruptible(stdin io.Reader) (from io.Reader, stop func()) {
 // to read: a command is free to stop taking its input.
 func feed(to transport.Session, from io.Reader, pty bool) error {
 	last, source := &lastByte{to: to, last: '\n'}, &lastError{from: from}
-	if transport.Copy(last, source); source.err != nil && !errors.Is(source.err, io.EOF) {
+	transport.Copy(last, source)
+	if source.err != nil && !errors.Is(source.err, io.EOF) {
 		return source.err
 	}
 	if !pty {

@@ -98,7 +98,8 @@ func (h *Hop) showSlowLogin(ctx context.Context) (_ context.Context, done func()
 	return pool.OnSlowLogin(ctx, show), func() {
 		mu.Lock()
 		defer mu.Unlock()
-		if over = true; hide != nil {
+		over = true
+		if hide != nil {
 			hide()
 		}
 	}

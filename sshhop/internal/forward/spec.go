@@ -3,6 +3,7 @@
 package forward
 
 import (
+	"cmp"
 	"net"
 	"path/filepath"
 	"strconv"
@@ -100,9 +101,7 @@ func endpoint(fields []string) (e transport.Endpoint, why string) {
 	}
 	e.Port = int(port)
 	if len(fields) == 2 {
-		if e.Host = fields[0]; e.Host == "" {
-			e.Host = "*"
-		}
+		e.Host = cmp.Or(fields[0], "*")
 	}
 	if strings.ContainsAny(e.Host, "/[]\\ \t\n") {
 		return e, strconv.Quote(e.Host) + " is not a host"

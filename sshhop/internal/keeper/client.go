@@ -167,7 +167,8 @@ func Retire(ctx context.Context, socket string) (running int) {
 	if err != nil {
 		_ = os.Remove(socket) // its keeper was killed
 	}
-	if unlock(); err != nil {
+	unlock()
+	if err != nil {
 		return 0
 	}
 	defer conn.Close()

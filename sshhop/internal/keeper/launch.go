@@ -57,7 +57,8 @@ func (l *launch) serve(ctx context.Context) {
 	}
 	watch := watchStart(sh)
 	go l.relay(sh, watch, req.Pty)
-	if <-connected.Done(); ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Control {
+	<-connected.Done()
+	if ctx.Err() == nil && !l.goodbye && !req.Pty && !req.Control {
 		l.endAbandoned(ctx, p, watch.started)
 	}
 }

@@ -48,7 +48,7 @@ type trackedChannel struct {
 }
 
 func (t *trackedChannel) SendRequest(name string, wantReply bool, payload []byte) (bool, error) {
-	if name == "exec" {
+	if name == "exec" || name == "shell" {
 		defer close(t.started)
 	}
 	return t.Channel.SendRequest(name, wantReply, payload)

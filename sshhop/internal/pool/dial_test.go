@@ -125,6 +125,25 @@ func TestServerThatAllowsNoSession(t *testing.T) {
 	})
 }
 
+func TestNoSessionIsAllowedToManyLaunches(t *testing.T) {
+	withHost(t, Options{}, func(t *testing.T, h *fakeHost) {
+		h.maxSessions = 0
+		var launches sync.WaitGroup
+		for range 5 {
+			launches.Go(func() {
+				_, err := h.Open(t.Context(), Request{}, h.dial)
+				want(t, "error", fmt.Sprint(err), "the server allows no session")
+			})
+		}
+		launches.Wait()
+	})
+}
+
+func TestRefusalWhileAnotherSessionOpens(t *testing.T) {
+	err := New(Options{}).learnLimit(&link{limit: 1, used: 2})
+	want(t, "error", err, errAgain)
+}
+
 func TestControlSessions(t *testing.T) {
 	withHost(t, noLogin, func(t *testing.T, h *fakeHost) {
 		_, err := h.Open(t.Context(), Request{Control: true}, h.dial)

@@ -75,7 +75,8 @@ func (p *Pool) keepAlive(l *link) {
 		select {
 		case <-l.conn.Done():
 		case <-tick.C:
-			if missed++; l.ping(context.Background(), p.opts.AliveInterval) {
+			missed++
+			if l.ping(context.Background(), p.opts.AliveInterval) {
 				missed = 0
 			}
 		}

@@ -115,10 +115,11 @@ func (p *Pool) countOpen(l *link, change int) {
 
 // learnLimit lowers the limit of l to the sessions that it had when the server
 // refused another. A second refusal on an empty link means that none is allowed.
+// A link with another slot is not empty: that one's session may not be counted yet.
 func (p *Pool) learnLimit(l *link) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if l.open == 0 && l.limit == 1 {
+	if l.open == 0 && l.limit == 1 && l.used == 1 {
 		return transport.Fail(transport.StageShell, "the server allows no session").
 			WithHint("check MaxSessions in the server's sshd_config")
 	}
@@ -127,7 +128,8 @@ func (p *Pool) learnLimit(l *link) error {
 }
 
 func (s *slot) Wait() (int, error) {
-	if <-s.ended.known; s.ended.err != nil {
+	<-s.ended.known
+	if s.ended.err != nil {
 		return 0, s.ended.err
 	}
 	return s.status, nil
@@ -147,7 +149,8 @@ func (p *Pool) watch(s *slot) {
 		case <-s.ended.known:
 			return
 		case <-tick.C:
-			if missed++; s.link.ping(context.Background(), watchEvery) {
+			missed++
+			if s.link.ping(context.Background(), watchEvery) {
 				missed = 0
 			}
 		}

@@ -114,7 +114,8 @@ func (u *User) ShowLoginLink(ctx context.Context, said func() []string) {
 func (u *User) pause() (resume func()) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.waiting++; u.waiting == 1 {
+	u.waiting++
+	if u.waiting == 1 {
 		u.clock.Stop()
 		u.left -= time.Since(u.since)
 	}

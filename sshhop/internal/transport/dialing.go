@@ -41,7 +41,8 @@ const (
 // After returns an Asker that calls first, and asks only if the dial is still on.
 func (ask Asker) After(first func()) Asker {
 	return func(ctx context.Context, q Question) (string, error) {
-		if first(); ctx.Err() != nil {
+		first()
+		if ctx.Err() != nil {
 			return "", ctx.Err()
 		}
 		return ask(ctx, q)
