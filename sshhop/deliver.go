@@ -102,8 +102,9 @@ func (d delivery) sendAgain(ctx context.Context, claim string, firstSent time.Ti
 
 // sendCopy sends the script to session, which it closes unless the command starts.
 func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim string) reply {
-	a := send(session, d.script(session, claim), d.pty)
-	note, err := a.awaitFirstNote(ctx)
+	script := d.script(session, claim)
+	a := send(session, script, d.pty)
+	note, err := a.awaitFirstNote(ctx, replyWait+time.Duration(len(script)/slowestRate)*time.Second)
 	if note.Kind != shell.Start {
 		a.discard()
 		return reply{note: note, err: err}
@@ -114,8 +115,8 @@ func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim str
 
 // awaitFirstNote waits a little longer after a cancellation or a lost link, since
 // a command that has started must not go unnoticed.
-func (a *attempt) awaitFirstNote(ctx context.Context) (shell.Note, error) {
-	limit := time.After(replyWait)
+func (a *attempt) awaitFirstNote(ctx context.Context, wait time.Duration) (shell.Note, error) {
+	limit := time.After(wait)
 	for over, cancelled := a.over, ctx.Done(); ; {
 		select {
 		case note, ok := <-a.firstNote:

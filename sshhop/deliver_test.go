@@ -107,6 +107,7 @@ type scenario struct {
 	reopenTakes     time.Duration
 	reopenErr       error
 	cancelAt        time.Duration
+	padding         int // bytes that are added to the script
 }
 
 // played is what came of a scenario, once every script has reached the host.
@@ -127,7 +128,7 @@ func (s scenario) play(t *testing.T) (got played) {
 		host := &fakeHost{claimed: map[string]bool{}}
 		d := delivery{
 			pty: true, step: func(string) {},
-			script: func(_ *pool.Session, claim string) string { return claim },
+			script: func(_ *pool.Session, claim string) string { return claim + strings.Repeat(" ", s.padding) },
 			reopen: func(ctx context.Context) (*pool.Session, error) {
 				select {
 				case <-ctx.Done():
@@ -184,6 +185,7 @@ func TestDelivery(t *testing.T) {
 		"a failed dial is the cause":              {scenario{first: dead, reopenErr: errors.New("no route")}, played{"no route", pool.Patience + 100*ms, 1, 1}},
 		"no copy once the claim may be gone":      {scenario{first: fakeLink{answer: never}, reopenTakes: claimLife}, played{noReply, pool.Patience + claimLife, 2, 1}},
 		"no copy on a new connection":             {scenario{first: dead, fresh: true}, played{noReply, replyWait, 1, 1}},
+		"a large script gets more time":           {scenario{first: dead, fresh: true, padding: 1 << 20}, played{noReply, 40 * time.Second, 1, 1}},
 		"no copy without a claim":                 {scenario{first: dead, noClaims: true}, played{noReply, replyWait, 1, 1}},
 		"a cancelled launch learns of its start":  {scenario{first: quick, cancelAt: ms}, played{"start", 100 * ms, 1, 1}},
 		"a cancelled launch waits only briefly":   {scenario{first: dead, fresh: true, cancelAt: ms}, played{noReply, 2001 * ms, 1, 1}},

@@ -6,6 +6,9 @@ import "time"
 const (
 	// replyWait bounds the wait for a launch script's first note.
 	replyWait = 20 * time.Second
+	// slowestRate, in bytes a second, lengthens that wait for a large script. It has
+	// to cross the link, and some shells then read it a byte at a time.
+	slowestRate = 50 << 10
 	// replyWaitCancelled is what is left of that wait once the caller has given up.
 	// If the command does start, it must get the signal that cancelled it.
 	replyWaitCancelled = 2 * time.Second
