@@ -54,6 +54,7 @@ func TestDocsTranscripts(t *testing.T) {
 			script += line + "\nstatus=$?; printf " + between + "; (exit $status)\n"
 		}
 		out, _ := s.Command("sh", "-c", script).CombinedOutput() // an example may show a failure
+		out = progressLine.ReplaceAll(out, nil)
 		outputs := strings.Split(strings.NewReplacer(s.Remote, "/home/dev", s.Home, "/home/me").Replace(string(out)), between)
 		if len(steps) == 0 || len(outputs) != len(steps)+1 {
 			t.Fatalf("the block has %d commands, and printed %q", len(steps), outputs)
@@ -66,6 +67,9 @@ func TestDocsTranscripts(t *testing.T) {
 		}
 	})
 }
+
+// progressLine matches what dl says of a step that a busy machine has made slow.
+var progressLine = regexp.MustCompile(`dl: .* \(\d+s\)\n`)
 
 // transcriptPattern lets a line "..." match any lines, and "..." in a line any text.
 // Columns may differ in width, since the sandbox's paths are longer.
