@@ -144,20 +144,27 @@ func (s *Screen) Overlay(text string) (show, hide []byte) {
 	keysOff, keysOn := s.scanner.PlainKeys()
 	show = []byte(keysOff + modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle)
 
-	cells := g.rows[g.y].shown()
-	if written := g.rows[g.y].cells; len(cells) == 0 && len(written) > 0 {
-		cells = written[:1] // erasing the whole row would end a line that wraps into it
-	}
-	hide = []byte("\r" + defaultStyle)
-	if len(cells) > covered {
-		for covered < len(cells) && cells[covered].char == wideTail {
-			covered++
+	return show, g.appendCursor(append(g.redrawRow(covered), keysOn...))
+}
+
+// redrawRow returns the bytes that draw the first columns of the cursor's row again.
+func (g *grid) redrawRow(columns int) []byte {
+	const eraseRest = "\x1b[K"
+	r, out := g.rows[g.y], []byte("\r"+defaultStyle)
+	cells := r.shown()
+	switch {
+	case len(cells) > columns:
+		for columns < len(cells) && cells[columns].char == wideTail {
+			columns++
 		}
-		hide = appendCells(hide, cells[:covered])
-	} else {
-		hide = append(appendCells(hide, cells), "\x1b[K"...)
+		return appendCells(out, cells[:columns])
+	case g.y > 0 && !g.rows[g.y-1].wrapped && !r.wrapped:
+		// Unless it erases the whole row, tmux keeps the erased cells as a part of the line.
+		return appendCells(append(out, eraseRest...), cells)
+	case len(cells) == 0 && len(r.cells) > 0:
+		cells = r.cells[:1] // erasing the whole row would end a line that wraps into it
 	}
-	return show, g.appendCursor(append(hide, keysOn...))
+	return append(appendCells(out, cells), eraseRest...)
 }
 
 // Leave returns the bytes that hand a terminal that shows the Screen back to its

@@ -187,6 +187,8 @@ func FuzzScreen(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output string, columns, rows uint8) {
 		s := fed(Size{12, 6}, output)
+		s.Overlay("offline")
+		s.Lines(8)
 		s.Resize(Size{int(columns), int(rows)})
 		s.Feed([]byte(output))
 		s.Overlay("offline")
@@ -198,6 +200,7 @@ func FuzzScreen(f *testing.F) {
 		if drawn := string(s.Draw()); strings.Contains(drawn, "\x1b[6n") || strings.Contains(drawn, "\x1b]52") {
 			t.Fatalf("an old query or clipboard write is drawn again: %q", drawn)
 		}
+		s.Leave(false)
 	})
 }
 
@@ -209,7 +212,6 @@ func TestAFloodKeepsTheModesTheHeaderAndTheLastLines(t *testing.T) {
 			_, _ = f.Write([]byte(text))
 		}
 		write("header\x1b[2;3r\x1b[3H")
-		f.With(func(*Screen) {})
 		write("\x1b[?2004h")
 		for i := range 500_000 {
 			write(fmt.Sprintf("\r\nline %d", i))
