@@ -48,9 +48,12 @@ dl_install() {
 	umask 077
 	mkdir -p "$root/builds" && cd "$root/builds" || exit
 	part=part.$$
-	trap 'rm -f "$part"' EXIT
+	trap 'rm -f "$part" "$part.gz"' EXIT
 	trap 'exit 1' HUP INT PIPE TERM
-	gzip -dc >"$part" || exit
+	# gzip fails alike on a full disk and on damaged input, so the input is tested apart.
+	cat >"$part.gz" || exit
+	gzip -t <"$part.gz" || exit $damaged
+	gzip -dc <"$part.gz" >"$part" || exit
 	digest=$(sha256sum <"$part" 2>/dev/null || shasum -a 256 <"$part")
 	[ "${digest%% *}" = "${1#*.}" ] || exit $damaged
 	chmod 700 "$part" && mv -f "$part" "$1" || exit
