@@ -89,11 +89,15 @@ func (a *Account) noteOnce(msg string) {
 	}
 }
 
-// takeTurns keeps launches that start at once from all sending the same file. They work without it.
+// takeTurns keeps launches that start at once from all sending the same file. One
+// goes first, and the rest go on together when it is done. They work without it.
 func (a *Account) takeTurns(ctx context.Context) (done func()) {
-	unlock, err := state.Lock(ctx, a.accountFile("lock"))
-	if err != nil {
-		return func() {}
+	lock := a.accountFile("lock")
+	if unlock, _ := state.TryLock(lock); unlock != nil {
+		return unlock
 	}
-	return unlock
+	if unlock, err := state.Share(ctx, lock); err == nil {
+		unlock()
+	}
+	return func() {}
 }
