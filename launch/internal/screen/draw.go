@@ -26,15 +26,7 @@ func (s *Screen) Draw() []byte {
 		out = append(out, "\r\n"...)
 	}
 	// Drawing every row, blank ones too, brings the first to the terminal's top.
-	for y, r := range main {
-		out = r.appendCells(out)
-		if y > 0 && main[y-1].wrapped && len(r.shown()) < g.Columns {
-			out = append(out, "\x1b[K"...) // a row that wrapping scrolls in takes the pen's background
-		}
-		if y+1 < len(main) && !r.wrapsInto(main[y+1], g.Columns) {
-			out = append(out, "\r\n"...)
-		}
-	}
+	out = appendRows(out, main, g.Columns)
 	if g.alternate() {
 		out = mainCursor.appendMove(out, 0) // the switch of screens saves it
 	}
@@ -45,6 +37,20 @@ func (s *Screen) Draw() []byte {
 		}
 	}
 	return g.appendState(out)
+}
+
+// appendRows appends the bytes that draw rows, one below the other, from the cursor on.
+func appendRows(out []byte, rows []row, columns int) []byte {
+	for y, r := range rows {
+		out = r.appendCells(out)
+		if y > 0 && rows[y-1].wrapped && len(r.shown()) < columns {
+			out = append(out, "\x1b[K"...) // a row that wrapping scrolls in takes the pen's background
+		}
+		if y+1 < len(rows) && !r.wrapsInto(rows[y+1], columns) {
+			out = append(out, "\r\n"...)
+		}
+	}
+	return out
 }
 
 // appendState appends the scroll region, the saved cursor and the cursor.
@@ -125,46 +131,6 @@ func (s *Screen) Lines(n int) []byte {
 		out = r.appendLine(out)
 	}
 	return out
-}
-
-// Overlay returns the bytes that show a line of text on the cursor's row of a
-// terminal that shows the Screen, and those that take it away without a trace.
-// They move the cursor within that row only, so it does not matter where on the
-// terminal the program began. Meanwhile the keyboard protocols are off.
-func (s *Screen) Overlay(text string) (show, hide []byte) {
-	g := &s.grid
-	var shown []rune
-	covered := 0
-	for _, char := range text {
-		if covered+cellsOf(char) < g.Columns {
-			shown, covered = append(shown, char), covered+cellsOf(char)
-		}
-	}
-	modesOff, _ := g.textModes()
-	keysOff, keysOn := s.scanner.PlainKeys()
-	show = []byte(keysOff + modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle)
-
-	return show, g.appendCursor(append(g.redrawRow(covered), keysOn...))
-}
-
-// redrawRow returns the bytes that draw the first columns of the cursor's row again.
-func (g *grid) redrawRow(columns int) []byte {
-	const eraseRest = "\x1b[K"
-	r, out := g.rows[g.y], []byte("\r"+defaultStyle)
-	cells := r.shown()
-	switch {
-	case len(cells) > columns:
-		for columns < len(cells) && cells[columns].char == wideTail {
-			columns++
-		}
-		return appendCells(out, cells[:columns])
-	case g.y > 0 && !g.rows[g.y-1].wrapped && !r.wrapped:
-		// Unless it erases the whole row, tmux keeps the erased cells as a part of the line.
-		return appendCells(append(out, eraseRest...), cells)
-	case len(cells) == 0 && len(r.cells) > 0:
-		cells = r.cells[:1] // erasing the whole row would end a line that wraps into it
-	}
-	return append(appendCells(out, cells), eraseRest...)
 }
 
 // Leave returns the bytes that hand a terminal that shows the Screen back to its

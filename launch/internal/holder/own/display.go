@@ -100,11 +100,21 @@ func (d *display) notify(text string) {
 	})
 }
 
+// takeNotice returns the bytes that take the notice away, if there is one.
+func (d *display) takeNotice() (hide []byte) {
+	hide, d.hide = d.hide, nil
+	if size := d.size(); hide != nil && size.Columns != d.modelSize.Columns {
+		d.modelSize = size
+		d.model.With(func(model *screen.Screen) { hide = model.Uncover(size) })
+	}
+	return hide
+}
+
 // close hands the terminal back. If it is not one, it gets only the output.
 func (d *display) close(commandEnded, isTerminal bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	last := d.hide
+	last := d.takeNotice()
 	if commandEnded {
 		last = append(last, d.held...)
 		_, _ = d.model.Write(d.held)
@@ -162,12 +172,12 @@ func (s *stream) Write(p []byte) (int, error) {
 func (s *stream) begin(header wire.Header, picture []byte) error {
 	d := s.display
 	s.started()
-	tidy := d.hide
+	tidy := d.takeNotice()
 	if header.Offset != s.asked && s.asked != wire.NoOffset {
 		d.model.With(func(model *screen.Screen) { tidy = append(tidy, model.Leave(false)...) })
 		d.startOver()
 	}
-	d.hide, d.offset = nil, header.Offset
+	d.offset = header.Offset
 	if _, err := d.out.Write(tidy); err != nil {
 		return err
 	}

@@ -80,6 +80,27 @@ func TestTheScreenStaysReadableWhileOffline(t *testing.T) {
 	}
 }
 
+func TestAResizeWhileOfflineLeavesNoTrace(t *testing.T) {
+	tmux := newReference(t)
+	shell := strings.Repeat("$ earlier\r\n", 10)
+	for _, output := range []string{
+		"", "one\r\n> typed", fullRow, fullRow + "and on", "> a longer line of text\r\nbelow\x1b[A", "\x1b[?1049h\x1b[Htop\r\n> typed",
+	} {
+		for _, size := range []screen.Size{{Columns: 14, Rows: 8}, {Columns: 50, Rows: 10}} {
+			d := newTestDisplay(paneSize)
+			d.attach(t, header(0, 0), output)
+			d.notify(notice)
+			offline := string(d.terminal.Next(d.terminal.Len()))
+			d.size = func() screen.Size { return size }
+			d.attach(t, header(len(output), 0), "more")
+			got, want := tmux.showResized(paneSize, shell+offline, size, d.terminal.String()), tmux.showResized(paneSize, shell+output, size, "more")
+			if got.lines != want.lines {
+				t.Errorf("%q at %v:\n got %q\nwant %q", output, size, got.lines, want.lines)
+			}
+		}
+	}
+}
+
 func TestLeavingHandsBackAUsableTerminal(t *testing.T) {
 	tmux := newReference(t)
 	want := tmux.show(paneSize, "")

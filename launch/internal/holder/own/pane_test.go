@@ -68,14 +68,29 @@ const paneState = "cursor #{cursor_x},#{cursor_y} visible #{cursor_flag} region 
 // show returns what a fresh pane of that size is like after output.
 func (r *reference) show(size screen.Size, output string) pane {
 	r.t.Helper()
+	return r.showResized(size, output, size, "")
+}
+
+// showResized is show for a pane that then gets another size, and more output.
+func (r *reference) showResized(from screen.Size, before string, size screen.Size, after string) pane {
+	r.t.Helper()
 	r.panes++
 	name := fmt.Sprint("pane", r.panes)
-	// tmux answers the final query only when it has drawn all that comes before.
-	if err := os.WriteFile(filepath.Join(r.dir, name), []byte(output+"\x1b[c"), 0o600); err != nil {
-		r.t.Fatal(err)
+	for suffix, output := range map[string]string{".before": before, ".after": after} {
+		// tmux answers the final query only when it has drawn all that comes before.
+		if err := os.WriteFile(filepath.Join(r.dir, name+suffix), []byte(output+"\x1b[c"), 0o600); err != nil {
+			r.t.Fatal(err)
+		}
 	}
-	const script = `stty raw -echo; cat "$0"; dd count=1 >/dev/null 2>&1; tmux wait-for -S "$0"; exec cat >/dev/null`
-	args := []string{"new-session", "-d", "-s", name, "-x", strconv.Itoa(size.Columns), "-y", strconv.Itoa(size.Rows), "sh", "-c", script, name}
+	const script = `show() { cat "$1"; dd count=1 >/dev/null 2>&1; }
+		stty raw -echo; show "$0.before"
+		[ -z "$1" ] || { tmux resize-window -t "$0" $1; show "$0.after"; }
+		tmux wait-for -S "$0"; exec cat >/dev/null`
+	var resize string
+	if size != from {
+		resize = fmt.Sprintf("-x %d -y %d", size.Columns, size.Rows)
+	}
+	args := []string{"new-session", "-d", "-s", name, "-x", strconv.Itoa(from.Columns), "-y", strconv.Itoa(from.Rows), "sh", "-c", script, name, resize}
 	for _, command := range [][]string{
 		{"wait-for", name},
 		{"display", "-p", paneState},
