@@ -59,7 +59,8 @@ func (f *Follower) catchUp() {
 	f.mu.Lock()
 	batch := f.pending
 	head := max(len(batch)-floodTail, 0)
-	f.pending = append(f.spare[:0], batch[head:]...)
+	f.pending = f.spare[:0]
+	f.pending = append(f.pending, batch[head:]...)
 	f.mu.Unlock()
 	f.spare = batch
 	drawn := head

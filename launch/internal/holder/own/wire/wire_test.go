@@ -25,7 +25,7 @@ func FuzzCutHeader(f *testing.F) {
 		if again, _, _, _ := CutHeader(h.Bytes()); again != h || h.Offset < 0 || h.Picture < 0 || h.Picture > MaxPicture {
 			t.Fatalf("%q gives %+v, and that gives %+v", printed, h, again)
 		}
-		for n := range len(printed) {
+		for n := range printed {
 			if early, _, ok, err := CutHeader(printed[:n]); err != nil || ok && early != h {
 				t.Fatalf("%q gives %+v, but its first %d bytes give %+v, %v", printed, h, n, early, err)
 			}
