@@ -3,7 +3,7 @@
 #
 # New sessions go under XDG_STATE_HOME. A profile may set that, and a connection
 # lacks it if the profile is too slow. So the root in the home directory has a link
-# "also.CHECKSUM" to each other root, and sessions are looked for in all of them.
+# "root.v1.CHECKSUM" to each other root, and sessions are looked for in all of them.
 
 # root_under STATE_HOME sets root. Machines that share a home directory do not share
 # their processes. A container may gain its id later, and must not lose its sessions by that.
@@ -27,18 +27,18 @@ same_file() { [ "$1" -ef "$2" ]; }
 # as they must where the home directory is read-only.
 register_root() {
 	[ -d "$root" ] || return 0
-	for other in "$home_root" "$home_root"/also.*; do
+	for other in "$home_root" "$home_root"/root.v1.*; do
 		! same_file "$other" "$root" || return 0
 	done
 	checksum=$(printf '%s' "$root" | cksum)
-	(umask 077 && mkdir -p "$home_root" && ln -sn "$root" "$home_root/also.${checksum%% *}") 2>/dev/null
+	(umask 077 && mkdir -p "$home_root" && ln -sn "$root" "$home_root/root.v1.${checksum%% *}") 2>/dev/null
 }
 
 # any_root COMMAND... runs a command with root set to each root in turn, until it succeeds.
 any_root() {
 	first_root=$root
 	"$@" && return
-	for root in "$home_root" "$home_root"/also.*; do
+	for root in "$home_root" "$home_root"/root.v1.*; do
 		if [ ! -d "$root" ] || same_file "$root" "$first_root"; then continue; fi
 		[ "$root" = "$home_root" ] || root=$(readlink "$root")
 		"$@" && return
