@@ -35,7 +35,7 @@ func parseKey(spelt string) (_ Key, ok bool) {
 		return Key{}, true
 	}
 	char, ok := strings.CutPrefix(spelt, "CTRL-")
-	if !ok || len(char) != 1 || char[0] < 'A' || char[0] > '_' || strings.Contains("HIJM[", char) {
+	if !ok || len(char) != 1 || char[0] < 'A' || char[0] > '_' || strings.ContainsAny(char, "HIJM[") {
 		return Key{}, false
 	}
 	return Key{Char: rune(char[0] & 0x1f), Name: "Ctrl-" + char}, true
