@@ -43,6 +43,9 @@ func (s *Screen) Draw() []byte {
 func appendRows(out []byte, rows []row, columns int) []byte {
 	for y, r := range rows {
 		out = r.appendCells(out)
+		if y > 0 && rows[y-1].wrapped && r.onlySpaces() {
+			out = append(out, ' ')
+		}
 		if y > 0 && rows[y-1].wrapped && len(r.shown()) < columns {
 			out = append(out, "\x1b[K"...) // a row that wrapping scrolls in takes the pen's background
 		}
@@ -181,9 +184,12 @@ func (r row) shown() []cell {
 
 // wrapsInto reports whether drawing next straight after r starts a new row.
 func (r row) wrapsInto(next row, columns int) bool {
-	cells := next.shown()
-	return r.wrapped && len(cells) > 0 && len(r.shown())+widthAt(cells) > columns
+	return r.wrapped && len(next.cells) > 0 && len(r.shown())+widthAt(next.cells) > columns
 }
+
+// onlySpaces reports whether r has been written to, and yet shows nothing. If a
+// line wraps into such a row, it takes a space to make a terminal wrap it too.
+func (r row) onlySpaces() bool { return len(r.cells) > 0 && len(r.shown()) == 0 }
 
 // widthAt is how many cells the character takes that cells start with.
 func widthAt(cells []cell) int {

@@ -42,6 +42,9 @@ func (h *history) add(rows []row) {
 // store adds a row to text, and drops the oldest ones that are then over a limit.
 func (h *history) store(r row) {
 	before := len(h.text)
+	if before > 0 && h.text[before-1] != '\n' && r.onlySpaces() {
+		h.text = append(h.text, ' ')
+	}
 	h.text = r.appendLine(h.text)
 	h.lengths = append(h.lengths, int32(len(h.text)-before))
 	for len(h.lengths) > h.limit || len(h.text) > maxHistoryBytes {

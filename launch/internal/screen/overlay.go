@@ -69,7 +69,7 @@ func (g *grid) redrawRow(columns int) []byte {
 	case g.y > 0 && !g.rows[g.y-1].wrapped && !r.wrapped:
 		// Unless it erases the whole row, tmux keeps the erased cells as a part of the line.
 		return appendCells(append(out, eraseRest...), cells)
-	case len(cells) == 0 && len(r.cells) > 0:
+	case r.onlySpaces():
 		cells = r.cells[:1] // erasing the whole row would end a line that wraps into it
 	}
 	return append(appendCells(out, cells), eraseRest...)

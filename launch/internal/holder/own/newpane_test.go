@@ -39,6 +39,14 @@ func TestANewPaneIsLikeOneThatSawEverything(t *testing.T) {
 	})
 }
 
+func TestANewPaneKeepsALineThatWrapsAtItsLastSpace(t *testing.T) {
+	tmux := newReference(t)
+	for _, linesBelow := range []int{1, paneSize.Rows - 1, 2 * paneSize.Rows} {
+		output := fullRow + " " + strings.Repeat("\r\nbelow", linesBelow)
+		samePane(t, output, tmux.show(paneSize, newTestDisplay(paneSize).joinAfter(t, output, len(output))), tmux.show(paneSize, output))
+	}
+}
+
 func TestANewPaneOfAnotherSizeWrapsTheLinesForItself(t *testing.T) {
 	tmux := newReference(t)
 	for seed := range uint64(25) {
