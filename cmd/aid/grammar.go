@@ -14,7 +14,7 @@ import (
 const usage = `Examples:
   aid box --claude fix the login test      an agent on an SSH host
   aid owner/repo@feat/x --codex --yolo     in a devpod workspace, never asking
-  aid box:src/api -b feat/x --persist      in a git worktree, outliving the link
+  aid box:src/api -b feat/x --persist      in a worktree; Ctrl-\ detaches
 
 Usage: aid [WS] [FLAGS] [PROMPT WORDS...] [-- AGENT ARGS...]
 ` + cli.Workspaces + `Each agent in aid --list is a flag: --claude, --codex, --gemini and so on.

@@ -13,7 +13,9 @@ const usage = `Examples:
   dl owner/repo@feat/x                     a shell in a devpod workspace
 
 Usage: dl [WS] [FLAGS] [-- [K=V...] CMD [ARG...]]      dl VERB --help
-` + cli.Workspaces + "\n"
+` + cli.Workspaces + `Ctrl-\ detaches from a persistent session.
+
+`
 
 func (c command) help() string {
 	if c.verb != nil {

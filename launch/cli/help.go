@@ -11,7 +11,7 @@ import (
 
 // Workspaces is the part of help that says how a workspace is spelt.
 const Workspaces = `WS is local, a name from dl ls, [user@]host[:dir], owner/repo[@branch], a git
-URL or a ./folder. Leave it out to pick one. Ctrl-\ detaches from a session.
+URL or a ./folder. Leave it out to pick one.
 `
 
 // Synopsis is the command with its positional arguments.
