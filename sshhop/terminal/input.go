@@ -59,7 +59,8 @@ func (d *Decoder) Write(p []byte) (int, error) {
 	defer d.mu.Unlock()
 	d.stopTimer()
 	loneEsc := d.parser.state == inputIdle && bytes.Equal(p, []byte{esc})
-	if d.parser.parse(p); loneEsc {
+	d.parser.parse(p)
+	if loneEsc {
 		d.parser.passOn(KeyEvent, Key{Code: esc})
 	}
 	if d.parser.unfinished() {
@@ -87,7 +88,8 @@ func (d *Decoder) Flush() {
 }
 
 func (d *Decoder) stopTimer() {
-	if d.writes++; d.timer != nil {
+	d.writes++
+	if d.timer != nil {
 		d.timer.Stop()
 	}
 }

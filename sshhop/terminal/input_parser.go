@@ -68,7 +68,8 @@ func (p *inputParser) step(c byte) (took bool) {
 	case inputSequence:
 		return p.inSequence(c)
 	case inputMouse:
-		if p.hold(c, inputMouse); len(p.held) == len(oldMouse)+3 {
+		p.hold(c, inputMouse)
+		if len(p.held) == len(oldMouse)+3 {
 			p.finish(Report, Key{}, inputIdle)
 		}
 	case inputString:
@@ -80,7 +81,8 @@ func (p *inputParser) step(c byte) (took bool) {
 			p.finish(PasteText, Key{}, inputPaste)
 			return false
 		}
-		if p.hold(c, inputPaste); len(p.held) == len(pasteEnd) {
+		p.hold(c, inputPaste)
+		if len(p.held) == len(pasteEnd) {
 			p.finish(PasteEnd, Key{}, inputIdle)
 		}
 	}
@@ -155,7 +157,8 @@ func (p *inputParser) inString(c byte) (took bool) {
 		p.abandon()
 		return false
 	default:
-		if p.hold(c, inputString); len(p.held) >= maxString {
+		p.hold(c, inputString)
+		if len(p.held) >= maxString {
 			p.passOn(Report, Key{})
 			p.held, p.passed = p.held[:3], 3 // enough to show the kind, and that it has text
 		}
@@ -173,7 +176,8 @@ func (p *inputParser) afterEscInString(c byte) (took bool) {
 	escPassed := p.passed == len(p.held)
 	p.held = p.held[:len(p.held)-1]
 	p.abandon()
-	if p.hold(esc, inputEsc); escPassed {
+	p.hold(esc, inputEsc)
+	if escPassed {
 		p.passed = 1
 	}
 	return false

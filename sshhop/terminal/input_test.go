@@ -170,14 +170,16 @@ func checkInput(t *testing.T, input string, random *rand.Rand) {
 		}
 	})
 	for _, read := range reads {
-		if _, _ = d.Write([]byte(read)); random.IntN(4) == 0 {
+		_, _ = d.Write([]byte(read))
+		if random.IntN(4) == 0 {
 			d.Flush() // as a pause would
 		}
 		if len(d.parser.held) > maxString {
 			t.Fatalf("%d bytes are held", len(d.parser.held))
 		}
 	}
-	if d.Flush(); !bytes.Equal(raw, []byte(input)) {
+	d.Flush()
+	if !bytes.Equal(raw, []byte(input)) {
 		t.Fatalf("%q: the events add up to %q", reads, raw)
 	}
 

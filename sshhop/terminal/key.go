@@ -51,7 +51,8 @@ func (k Key) Char() (char rune, ok bool) {
 		if unicode.IsControl(char) || k.Mods&Ctrl != 0 && unicode.IsLetter(char) {
 			return 0, false // programs tell Shift-Enter and Ctrl-Shift-V from Enter and Ctrl-V
 		}
-		if char = unicode.ToUpper(char); k.Shifted != 0 {
+		char = unicode.ToUpper(char)
+		if k.Shifted != 0 {
 			char = k.Shifted
 		}
 	}

@@ -49,7 +49,8 @@ func (p *outputParser) parse(output []byte, h Handler) {
 		plain := 0
 		switch p.state { //nolint:exhaustive // the others go byte by byte
 		case outputText:
-			if plain = bytes.IndexByte(output, esc); plain < 0 {
+			plain = bytes.IndexByte(output, esc)
+			if plain < 0 {
 				plain = len(output)
 			}
 			p.text(output[:plain], h)
@@ -64,7 +65,8 @@ func (p *outputParser) parse(output []byte, h Handler) {
 			}
 			p.hold(output[:plain], maxString)
 		}
-		if p.offset += int64(plain); plain == len(output) {
+		p.offset += int64(plain)
+		if plain == len(output) {
 			return
 		}
 		p.offset++
@@ -86,7 +88,8 @@ func (p *outputParser) step(one []byte, h Handler) {
 	case c == esc:
 		p.state, p.start, p.partial = outputEsc, p.offset-1, p.partial[:0]
 	case p.state == outputString && c == bel && p.kind == OSC, p.state == outputStringEsc && c == '\\':
-		if p.state = outputText; !p.tooLong {
+		p.state = outputText
+		if !p.tooLong {
 			h.String(p.kind, p.held)
 		}
 	case p.state == outputString:
@@ -100,7 +103,8 @@ func (p *outputParser) step(one []byte, h Handler) {
 		p.state = outputText
 		p.text(one, h)
 	case p.state == outputCSI:
-		if p.state = outputText; !p.tooLong {
+		p.state = outputText
+		if !p.tooLong {
 			h.CSI(p.held, c)
 		}
 	case c < '0':
@@ -147,7 +151,8 @@ func (p *outputParser) text(text []byte, h Handler) {
 }
 
 func (p *outputParser) hold(part []byte, limit int) {
-	if p.tooLong = p.tooLong || len(p.held)+len(part) > limit; !p.tooLong {
+	p.tooLong = p.tooLong || len(p.held)+len(part) > limit
+	if !p.tooLong {
 		p.held = append(p.held, part...)
 	}
 }

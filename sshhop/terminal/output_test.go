@@ -135,7 +135,8 @@ func TestReplay(t *testing.T) {
 		"\x1b]7501;id=a:state=idle\a\x1b]7501;state=clear\a\x1b]9;4;3\a\x1b]9;4;0;\a":        "",
 	} {
 		var s Scanner
-		if s.Scan([]byte(output)); string(s.Replay()) != want {
+		s.Scan([]byte(output))
+		if string(s.Replay()) != want {
 			t.Errorf("%q: got %q, want %q", output, s.Replay(), want)
 		}
 	}
@@ -149,7 +150,8 @@ func TestClearStatus(t *testing.T) {
 		"\x1b]7501;state=working\a\x1b]133;A\a": "",
 	} {
 		var s Scanner
-		if s.Scan([]byte(output)); string(s.ClearStatus()) != want {
+		s.Scan([]byte(output))
+		if string(s.ClearStatus()) != want {
 			t.Errorf("%q: got %q, want %q", output, s.ClearStatus(), want)
 		}
 	}

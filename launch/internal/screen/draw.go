@@ -206,7 +206,8 @@ func (r row) appendCells(out []byte) []byte { return appendCells(out, r.shown())
 
 // appendLine is appendCells with a line end, unless the line goes on.
 func (r row) appendLine(out []byte) []byte {
-	if out = r.appendCells(out); r.wrapped {
+	out = r.appendCells(out)
+	if r.wrapped {
 		return out
 	}
 	return append(out, "\r\n"...)

@@ -26,7 +26,8 @@ func (e *emulator) Text(text []byte) {
 		n := e.grid.printASCII(text)
 		if n == 0 {
 			var char rune
-			if char, n = utf8.DecodeRune(text); unicode.IsControl(char) {
+			char, n = utf8.DecodeRune(text)
+			if unicode.IsControl(char) {
 				e.control(char)
 			} else {
 				e.grid.print(char)
@@ -222,7 +223,8 @@ func (e *emulator) setRegion(first, last int) {
 	if last == 0 || last > g.Rows {
 		last = g.Rows
 	}
-	if first = max(first, 1); first < last {
+	first = max(first, 1)
+	if first < last {
 		g.top, g.bottom = first-1, last-1
 		g.moveTo(0, g.firstRow())
 	}
@@ -239,7 +241,8 @@ func (e *emulator) setPrivateMode(mode int, on bool) {
 		g.showAlternate(on)
 	case 1049:
 		leaves := !on && g.alternate()
-		if g.showAlternate(on); leaves {
+		g.showAlternate(on)
+		if leaves {
 			g.restore(g.mainCursor)
 		}
 	}

@@ -151,7 +151,8 @@ func (g *grid) erased() cell { return cell{style: style{background: g.pen.backgr
 // erase blanks the columns of row y from one up to another.
 func (g *grid) erase(y, from, to int) {
 	r := &g.rows[y]
-	if to = min(to, g.Columns); from >= to {
+	to = min(to, g.Columns)
+	if from >= to {
 		return
 	}
 	if from == 0 && to == g.Columns {
@@ -215,7 +216,8 @@ func (g *grid) keepsHistory() bool { return g.top == 0 && !g.alternate() }
 
 // scrollOut scrolls the region up, and adds to the history.
 func (g *grid) scrollOut(n int) {
-	if n = min(n, g.bottom+1-g.top); g.keepsHistory() {
+	n = min(n, g.bottom+1-g.top)
+	if g.keepsHistory() {
 		g.history.add(g.rows[:n])
 	}
 	g.scrollUp(g.top, n)

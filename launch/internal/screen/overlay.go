@@ -29,7 +29,8 @@ func (s *Screen) Uncover(size Size) []byte {
 	g := &s.grid
 	_, keysOn := s.scanner.PlainKeys()
 	cellsAbove := (g.y - g.lineStart()) * g.Columns
-	if s.Resize(size); g.alternate() {
+	s.Resize(size)
+	if g.alternate() {
 		return g.appendCursor(append(g.redrawRow(g.Columns), keysOn...))
 	}
 	// Erasing from the second column keeps tmux from adding the screen to its scrollback.

@@ -72,7 +72,8 @@ func TestStyles(t *testing.T) {
 		"38:2::1:2:3;4:3;58:5:9": "0;4:3;38;2;1;2;3;58;5;9", "7;31;39;27": "0", "31;": "0", "38;5": "0;38;5;0", "53;55": "0",
 	} {
 		var s style
-		if s.apply([]byte(params)); string(s.appendSGR(nil)) != "\x1b["+want+"m" {
+		s.apply([]byte(params))
+		if string(s.appendSGR(nil)) != "\x1b["+want+"m" {
 			t.Errorf("%s: got %q, want %s", params, s.appendSGR(nil), want)
 		}
 	}
@@ -92,7 +93,8 @@ func TestResize(t *testing.T) {
 		{"\x1b[?1049habcde\r\nf", Size{3, 4}, "abc|f||| 1,1"},
 	} {
 		s := fed(Size{5, 3}, c.output)
-		if s.Resize(c.size); picture(s) != c.want {
+		s.Resize(c.size)
+		if picture(s) != c.want {
 			t.Errorf("%q at %v: got %q, want %q", c.output, c.size, picture(s), c.want)
 		}
 	}
@@ -172,10 +174,12 @@ func TestOverlayLeavesNoTrace(t *testing.T) {
 		}
 		before := state(s) + string(s.grid.history.text)
 		show, hide := s.Overlay("offline for a while"[:7+random.IntN(10)])
-		if s.Feed(show); !strings.Contains(picture(s), "offline") {
+		s.Feed(show)
+		if !strings.Contains(picture(s), "offline") {
 			t.Fatalf("%q: the overlay does not show in %s", output, picture(s))
 		}
-		if s.Feed(hide); state(s)+string(s.grid.history.text) != before {
+		s.Feed(hide)
+		if state(s)+string(s.grid.history.text) != before {
 			t.Fatalf("%q:\n got %s\nwant %s", output, state(s), before)
 		}
 	}

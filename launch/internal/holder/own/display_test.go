@@ -46,7 +46,8 @@ func (d testDisplay) cutAtRandom(t *testing.T, random *rand.Rand, output string)
 		sent := header(offset, 0) + output[offset:]
 		cut := min(random.IntN(len(header(offset, 0))+1<<random.IntN(8)+1)+1, len(sent))
 		split := random.IntN(cut)
-		if d.attach(t, sent[:split], sent[split:cut]); cut == len(sent) {
+		d.attach(t, sent[:split], sent[split:cut])
+		if cut == len(sent) {
 			return
 		}
 		d.notify(notice[:4+random.IntN(len(notice)-3)])
@@ -135,7 +136,8 @@ func FuzzDisplay(f *testing.F) {
 		cut, d := int(at)%(len(output)+1), newTestDisplay(paneSize)
 		d.attach(t, "noise", header(0, 0), output[:cut])
 		d.attach(t, header(int(d.received()), 0)+output[cut:])
-		if d.close(true, false); d.terminal.String() != output {
+		d.close(true, false)
+		if d.terminal.String() != output {
 			t.Fatalf("%q cut at %d gives %q", output, cut, d.terminal)
 		}
 	})

@@ -25,7 +25,8 @@ type client struct {
 // returns when the output ends, the terminal or c hangs up, or another attach comes.
 func (s *session) serveClient(c conn, tty *os.File, offset int64) {
 	cl, err := s.takeOver(tty, offset)
-	if c.reply(answer{}, err); err != nil {
+	c.reply(answer{}, err)
+	if err != nil {
 		return
 	}
 	defer cl.detach()
@@ -86,7 +87,8 @@ func (s *session) resume(model *screen.Screen, offset int64) (_ *reader, opening
 	var picture []byte
 	rd := s.output.open(offset)
 	if rd == nil {
-		if offset = model.Offset(); offset > 0 {
+		offset = model.Offset()
+		if offset > 0 {
 			picture = model.Draw()
 		}
 		rd = s.output.open(offset)

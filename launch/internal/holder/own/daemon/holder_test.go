@@ -120,7 +120,8 @@ func (term *testTerminal) until(last string) string {
 	check(term.t, term.SetReadDeadline(time.Now().Add(patience)))
 	for buf := make([]byte, 32<<10); last == "" || !bytes.HasSuffix(term.got, []byte(last)); {
 		n, err := term.Read(buf)
-		if term.got = append(term.got, buf[:n]...); err == nil {
+		term.got = append(term.got, buf[:n]...)
+		if err == nil {
 			continue
 		}
 		if last != "" || errors.Is(err, os.ErrDeadlineExceeded) {

@@ -54,7 +54,8 @@ func TestASlowTerminalLosesNothing(t *testing.T) {
 		go flood(r)
 		for buf := make([]byte, 4096); ; time.Sleep(stalledAfter / 2) {
 			n, err := rd.Read(buf)
-			if total += n; err != nil {
+			total += n
+			if err != nil {
 				if !errors.Is(err, io.EOF) || total != 8*maxLag {
 					t.Errorf("got %d bytes and then %v, want %d", total, err, 8*maxLag)
 				}
@@ -88,7 +89,8 @@ func TestANewReaderEndsTheOldOne(t *testing.T) {
 		synctest.Wait()
 		r.open(0)
 		err := <-result
-		if old.close(); !errors.Is(err, errDetached) || !r.attached() {
+		old.close()
+		if !errors.Is(err, errDetached) || !r.attached() {
 			t.Errorf("the old reader got %v, and attached is %v", err, r.attached())
 		}
 	})
