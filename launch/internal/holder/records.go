@@ -3,6 +3,8 @@ package holder
 import (
 	"slices"
 	"strings"
+
+	"aid/launch/internal/shellword"
 )
 
 // recordsEnd is the line between the records and the other command's output.
@@ -13,11 +15,8 @@ const recordsEnd = "\ndl-records-end\n"
 // on one; a session that is lost is therefore listed as running.
 func (st *Store) WithRecords(argv []string) []string {
 	list := st.Command(nil, "list")
-	script := "env"
-	for _, word := range slices.Concat(list.Env, list.Argv) {
-		script += " '" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	script += " 2>/dev/null; printf %s '" + recordsEnd + `'; exec "$@"`
+	script := "env " + shellword.Line(slices.Concat(list.Env, list.Argv)) +
+		" 2>/dev/null; printf %s " + shellword.Quote(recordsEnd) + `; exec "$@"`
 	return append([]string{"sh", "-c", script, "dl-sessions"}, argv...)
 }
 
