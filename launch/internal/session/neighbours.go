@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"aid/launch/internal/holder"
-	"aid/launch/internal/repo/git"
 )
 
 // agentsIn returns those of sessions in which an agent runs in dir.
@@ -39,8 +38,11 @@ type Neighbours struct {
 // Neighbours returns a search that has seen no session yet.
 func (a *Account) Neighbours() *Neighbours { return &Neighbours{account: a} }
 
+// shell runs an argv in the workspace, and returns its stdout.
+type shell = func(ctx context.Context, argv ...string) (string, error)
+
 // Along returns a shell that does what run does, and reads the sessions' records on the way.
-func (n *Neighbours) Along(run git.Shell) git.Shell {
+func (n *Neighbours) Along(run shell) shell {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		out, err := run(ctx, n.account.store.WithRecords(argv)...)
 		n.recorded, out = holder.CutRecords(out, n.account.holders)
