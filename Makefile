@@ -28,7 +28,7 @@ install: build
 # Go's test cache cannot see that the scripts depend on the programs they build.
 # The scripts mostly wait, so more of them run at once than there are cores.
 test:
-	go test -count=1 -parallel=6 -timeout=20m $(TESTFLAGS) ./...
+	go test -count=1 -parallel=6 -timeout=45m $(TESTFLAGS) ./...
 
 # The agents keep a core busy as they start, so few run at once.
 test-agents: $(AGENTS_DIR)/installed

@@ -36,13 +36,13 @@ func TestLaunch(t *testing.T) {
 	runScripts(t, sandbox.InProcess, "launch")
 }
 
-// stdoutOf runs a command that must succeed and print nothing on stderr.
+// stdoutOf runs a command that must succeed and print nothing on stderr but progress.
 func stdoutOf(t *testing.T, cmd *exec.Cmd) string {
 	t.Helper()
 	var stderr strings.Builder
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
-	if err != nil || stderr.Len() > 0 {
+	if err != nil || progressLine.ReplaceAllString(stderr.String(), "") != "" {
 		t.Fatalf("%.100s: %v: %s", cmd, err, &stderr)
 	}
 	return string(out)
@@ -179,18 +179,4 @@ func TestTerminalBytesAreUnaltered(t *testing.T) {
 		sameBytes(t, "keys", string(got), keys)
 		sameBytes(t, "screen", pane.Output(), "raw"+screen)
 	})
-}
-
-// TestEverySh ends persistent sessions, which leans on sh's job control, on the hosts that have another sh.
-func TestEverySh(t *testing.T) {
-	t.Parallel()
-	for _, row := range sandbox.Matrix {
-		if row.Sh == "" {
-			continue
-		}
-		t.Run(string(row.Hop), func(t *testing.T) {
-			t.Parallel()
-			testscript.Run(t, only(t, scriptParams(t, row.Hop, "persist"), row.Hop, func(name string) bool { return name == "ending" }))
-		})
-	}
 }

@@ -45,7 +45,9 @@ var Matrix = []Row{
 	{Hop: Native, Server: sshd.System},
 	{Hop: OpenSSH, Server: sshd.System, ViaSSH: true},
 	{Hop: NewSSHD, Server: sshd.Newest},
-	{Hop: "newssh", Server: sshd.Newest, ViaSSH: true},
+	{Hop: "newssh", Server: sshd.Newest, ViaSSH: true, Skip: []string{
+		"through_su", // it runs dl as nobody, who may not be able to reach this ssh
+	}},
 	{Hop: Dropbear, Server: sshd.Dropbear, Skip: []string{
 		"keeper_reuse",                                         // it counts logins, and here each connection carries one session
 		"no_pty", "through_su", "keeper_abandoned_one_session", // they need sshd's config
