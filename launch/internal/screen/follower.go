@@ -9,8 +9,10 @@ import (
 const (
 	// minPause is how long output waits for the model. After a batch the model
 	// pauses restFactor times as long as that took, which bounds its share of a core.
+	// maxPause keeps the answer to a query from waiting for long after that.
 	minPause   = 10 * time.Millisecond
-	restFactor = 4
+	maxPause   = 500 * time.Millisecond
+	restFactor = 16
 
 	// maxPending is how much output may wait. In a flood of plain lines, only the last
 	// floodTail of that is drawn: far more than any screen shows, and some thousands of lines.
@@ -98,7 +100,7 @@ func (f *Follower) wake() {
 	f.With(func(*Screen) {})
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.pause = max(minPause, restFactor*time.Since(began))
+	f.pause = min(max(minPause, restFactor*time.Since(began)), maxPause)
 }
 
 // With calls use with the Screen, once that has taken all the output so far.
