@@ -38,11 +38,11 @@ type Neighbours struct {
 // Neighbours returns a search that has seen no session yet.
 func (a *Account) Neighbours() *Neighbours { return &Neighbours{account: a} }
 
-// shell runs an argv in the workspace, and returns its stdout.
-type shell = func(ctx context.Context, argv ...string) (string, error)
+// Shell runs an argv in the workspace, and returns its stdout.
+type Shell = func(ctx context.Context, argv ...string) (string, error)
 
 // Along returns a shell that does what run does, and reads the sessions' records on the way.
-func (n *Neighbours) Along(run shell) shell {
+func (n *Neighbours) Along(run Shell) Shell {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		out, err := run(ctx, n.account.store.WithRecords(argv)...)
 		n.recorded, out = holder.CutRecords(out, n.account.holders)
