@@ -39,6 +39,8 @@ type Agent struct {
 	// NeverAsks marks an agent that has no approval prompts to skip.
 	NeverAsks bool
 	Traps     Trap
+	// Activity tells what the agent is doing. The first rule that holds decides.
+	Activity []Rule
 
 	// Credentials names the variables that log the agent in.
 	Credentials []string

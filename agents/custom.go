@@ -48,6 +48,7 @@ type Custom struct {
 	Credentials []string `toml:"credentials"`
 	Installer   string   `toml:"installer"`
 	NeverAsks   bool     `toml:"never_asks"`
+	Activity    []Rule   `toml:"activity"`
 }
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
@@ -88,6 +89,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 		row.Continue, row.ContinueAsking = c.Continue, nil
 	}
 	override(&row.Credentials, c.Credentials)
+	override(&row.Activity, c.Activity)
 	// Mark a row whose command already skips approvals. A project file may not choose
 	// such an agent, and that check goes by NeverAsks.
 	sameProgram := func(a Agent) bool {
@@ -96,7 +98,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.NeverAsks || row.yoloIn(row.Command) || slices.ContainsFunc(builtin, sameProgram) {
 		row.NeverAsks, row.Yolo = true, nil
 	}
-	return row, row.check()
+	return row, cmp.Or(row.check(), checkRules(c.Activity))
 }
 
 // yoloIn reports whether command holds Yolo's first flag, with its value if it has one.
@@ -109,7 +111,7 @@ func (a Agent) yoloIn(command []string) bool {
 	return len(a.Yolo) > 0
 }
 
-func override(field *[]string, with []string) {
+func override[T any](field *[]T, with []T) {
 	if with != nil {
 		*field = with
 	}

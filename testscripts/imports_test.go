@@ -21,12 +21,13 @@ var mayImport = map[string][]string{
 // import. Any other package there is a helper, which may import no room.
 var roomMayImport = map[string][]string{
 	"env":       {},
-	"holder":    {"screen"},
+	"activity":  {},
+	"holder":    {"activity", "screen"},
 	"screen":    {},
 	"repo":      {},
 	"plan":      {"env"},
 	"workspace": {"env", "repo"},
-	"session":   {"env", "holder"},
+	"session":   {"activity", "env", "holder"},
 	"doctor":    {"workspace", "session"},
 	"guard":     {"repo"}, // for the type of what git finds
 }

@@ -7,18 +7,20 @@ import (
 	"strconv"
 )
 
-const synchronizedOutput = 2026
+const (
+	applicationCursor  = 1
+	bracketedPaste     = 2004
+	synchronizedOutput = 2026
+)
 
 // The private modes, set by CSI ? n h, that are worth switching back.
 var (
 	alternateScreens = []int{47, 1047, 1049}
 	onByDefault      = []int{7, 25} // line wrap, and a visible cursor
 	followedModes    = slices.Concat(alternateScreens, onByDefault, []int{
-		1,                                           // application cursor keys
 		9, 1000, 1002, 1003, 1005, 1006, 1015, 1016, // the mouse and its encodings
 		1004, 2031, 2048, // reports of focus, colour scheme and size
-		2004, // bracketed paste
-		synchronizedOutput,
+		applicationCursor, bracketedPaste, synchronizedOutput,
 	})
 )
 

@@ -1,5 +1,7 @@
 package terminal
 
+import "slices"
+
 // Scanner follows a program's output on its way to a terminal. It keeps track of
 // the modes that the program switches on, its title and its reports of its state.
 // So just those can be undone if the program cannot do so itself, or be set on
@@ -31,6 +33,9 @@ func (s *Scanner) Sequence() (start, end int64) { return s.parser.start, s.parse
 // Replay returns the bytes that give a fresh terminal the same modes, title and
 // state reports. If the alternate screen is showing, they switch to it.
 func (s *Scanner) Replay() []byte { return s.status.appendReplay(s.modes.appendReplay(nil)) }
+
+// WantsPastes reports whether the program has asked for pastes to be bracketed.
+func (s *Scanner) WantsPastes() bool { return slices.Contains(s.modes.changed, bracketedPaste) }
 
 // PlainKeys returns the bytes that switch the program's keyboard protocols off for
 // a while, so that Ctrl-C is a signal again, and those that switch them back on.

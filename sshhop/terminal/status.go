@@ -2,8 +2,10 @@ package terminal
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // maxReports is the limit that OSC 7501 sets on a program's records.
@@ -20,6 +22,50 @@ type status struct {
 // report is the latest OSC 7501 record with one id.
 type report struct{ id, text string }
 
+// StateReport is a program's own account of its state, from OSC 7501. The texts are
+// decoded, and may hold any bytes.
+type StateReport struct {
+	// State is idle, working, done, blocked or error.
+	State string
+	// Kind says what a blocked program waits for: permission, question or auth.
+	Kind           string
+	Title, Message string
+}
+
+// Title returns the title that the program last gave its terminal.
+func (s *Scanner) Title() string {
+	_, title, _ := bytes.Cut(s.status.title, []byte(";"))
+	return string(title)
+}
+
+// Reports returns the program's reports that still stand, oldest first.
+func (s *Scanner) Reports() []StateReport {
+	var reports []StateReport
+	for _, r := range s.status.reports {
+		reports = append(reports, StateReport{
+			State: field(r.text, "state"), Kind: field(r.text, "kind"),
+			Title: fromBase64(field(r.text, "title")), Message: fromBase64(field(r.text, "msg")),
+		})
+	}
+	return reports
+}
+
+// field returns the value of a key in the text of a report, or "".
+func field(text, name string) (value string) {
+	_, pairs, _ := strings.Cut(text, ";")
+	for pair := range strings.SplitSeq(pairs, ":") {
+		if key, v, _ := strings.Cut(pair, "="); key == name {
+			value = v
+		}
+	}
+	return value
+}
+
+func fromBase64(text string) string {
+	decoded, _ := base64.RawStdEncoding.DecodeString(strings.TrimRight(text, "=")) // damaged text is cut short
+	return string(decoded)
+}
+
 func (s *status) osc(text []byte) {
 	switch command, rest, _ := bytes.Cut(text, []byte(";")); string(command) {
 	case "0", "2":
@@ -32,7 +78,7 @@ func (s *status) osc(text []byte) {
 			}
 		}
 	case "7501":
-		s.addReport(string(text), rest)
+		s.addReport(string(text))
 	case "133":
 		if bytes.HasPrefix(rest, []byte("A")) {
 			s.reports = nil // a shell's prompt ends them
@@ -40,16 +86,8 @@ func (s *status) osc(text []byte) {
 	}
 }
 
-func (s *status) addReport(text string, pairs []byte) {
-	var id, state string
-	for pair := range bytes.SplitSeq(pairs, []byte(":")) {
-		switch key, value, _ := bytes.Cut(pair, []byte("=")); string(key) {
-		case "id":
-			id = string(value)
-		case "state":
-			state = string(value)
-		}
-	}
+func (s *status) addReport(text string) {
+	id, state := field(text, "id"), field(text, "state")
 	if state == "" {
 		return // a query
 	}

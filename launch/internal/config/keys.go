@@ -41,15 +41,18 @@ type keyChecker struct {
 	bad    *badKey
 }
 
-// checkEntry checks one "key = value" of a table, and the entries of an inline table in it.
+// checkEntry checks one "key = value" of a table, and the entries of the inline tables in it.
 func (c *keyChecker) checkEntry(table reflect.Type, entry *unstable.Node) {
-	t := c.follow(table, entry.Key())
-	if entry.Value().Kind != unstable.InlineTable {
-		return
-	}
-	for inner := entry.Value().Children(); c.bad == nil && inner.Next(); {
-		if inner.Node().Kind == unstable.KeyValue {
-			c.checkEntry(t, inner.Node())
+	c.checkValue(c.follow(table, entry.Key()), entry.Value())
+}
+
+func (c *keyChecker) checkValue(t reflect.Type, value *unstable.Node) {
+	for inner := value.Children(); c.bad == nil && inner.Next(); {
+		switch node := inner.Node(); {
+		case node.Kind == unstable.KeyValue:
+			c.checkEntry(t, node)
+		case node.Kind == unstable.InlineTable && t.Kind() == reflect.Slice:
+			c.checkValue(t, node)
 		}
 	}
 }
@@ -90,7 +93,11 @@ func keysOf(t reflect.Type) []string {
 	return keys
 }
 
+// taggedFields returns the fields of a table, or of each table in a list.
 func taggedFields(t reflect.Type) []reflect.StructField {
+	if t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
 	if t.Kind() != reflect.Struct {
 		return nil
 	}

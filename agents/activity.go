@@ -1,0 +1,72 @@
+package agents
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+)
+
+// Activity is what an agent is doing.
+type Activity string
+
+// The activities.
+const (
+	Working Activity = "working"
+	// Blocked means that it shows a question.
+	Blocked Activity = "blocked"
+	// Idle means that it is ready for a prompt.
+	Idle Activity = "idle"
+	// Unknown means that nothing tells.
+	Unknown Activity = "unknown"
+)
+
+// Rule tells an activity from what an agent shows on its terminal. Its patterns
+// are regular expressions, and one that is empty is not tested.
+//
+// The screen is one text, with a line feed between rows, and no blanks at the end
+// of a row or below the last. So \z anchors a pattern to the bottom.
+type Rule struct {
+	Is Activity `toml:"is" json:"is"`
+	// Title must match the terminal's title, and Screen the screen.
+	Title  string `toml:"title"  json:"title,omitempty"`
+	Screen string `toml:"screen" json:"screen,omitempty"`
+	// Unless must not match the screen.
+	Unless string `toml:"unless" json:"unless,omitempty"`
+	// Asks finds the question of a blocked agent: the groups of its last match on
+	// the screen, joined by spaces. It has no say in whether the rule holds.
+	Asks string `toml:"asks" json:"asks,omitempty"`
+}
+
+// maxRules and maxPattern bound the work of reading one screen.
+const maxRules, maxPattern = 32, 1000
+
+func checkRules(rules []Rule) error {
+	if len(rules) > maxRules {
+		return fmt.Errorf("it has %d activity rules, and the limit is %d", len(rules), maxRules)
+	}
+	for i, rule := range rules {
+		if err := rule.check(); err != nil {
+			return fmt.Errorf("activity rule %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+func (r Rule) check() error {
+	if !slices.Contains([]Activity{Working, Blocked, Idle}, r.Is) {
+		return fmt.Errorf("is = %.40q, but it takes working, blocked or idle", r.Is)
+	}
+	if r.Title == "" && r.Screen == "" {
+		return errors.New("it needs a title or a screen to match")
+	}
+	for _, pattern := range []string{r.Title, r.Screen, r.Unless, r.Asks} {
+		if len(pattern) > maxPattern {
+			return fmt.Errorf("a pattern is over %d bytes", maxPattern)
+		}
+		if _, err := regexp.Compile(pattern); err != nil {
+			return err
+		}
+	}
+	return nil
+}
