@@ -27,6 +27,7 @@ const (
 // The screen is one text, with a line feed between rows, and no blanks at the end
 // of a row or below the last. So \z anchors a pattern to the bottom.
 type Rule struct {
+	// Is is the result. Unknown is for a screen on which text would not be a prompt.
 	Is Activity `toml:"is" json:"is"`
 	// Title must match the terminal's title, and Screen the screen.
 	Title  string `toml:"title"  json:"title,omitempty"`
@@ -54,8 +55,8 @@ func checkRules(rules []Rule) error {
 }
 
 func (r Rule) check() error {
-	if !slices.Contains([]Activity{Working, Blocked, Idle}, r.Is) {
-		return fmt.Errorf("is = %.40q, but it takes working, blocked or idle", r.Is)
+	if !slices.Contains([]Activity{Working, Blocked, Idle, Unknown}, r.Is) {
+		return fmt.Errorf("is = %.40q, but it takes working, blocked, idle or unknown", r.Is)
 	}
 	if r.Title == "" && r.Screen == "" {
 		return errors.New("it needs a title or a screen to match")

@@ -18,6 +18,7 @@ func Builtin() Table {
 		Credentials: words("CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN"),
 		Login:       "run `claude setup-token` and export CLAUDE_CODE_OAUTH_TOKEN, or export ANTHROPIC_API_KEY",
 		Installer:   "curl -fsSL https://claude.ai/install.sh | bash",
+		Activity:    claudeRules(),
 	}, {
 		Name: "codex", ID: "codex", Command: words("codex"),
 		Prompt:    words("-- {prompt}"),
@@ -26,6 +27,7 @@ func Builtin() Table {
 		Yolo:      words("--dangerously-bypass-approvals-and-sandbox"),
 		Login:     "run `codex login` in the workspace; `codex login --with-api-key` reads a key from stdin",
 		Installer: "curl -fsSL https://chatgpt.com/codex/install.sh | sh",
+		Activity:  codexRules(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
 		// only replace them with fixed ones. fork takes both from the user's settings.
 		ContinueAsking: words("fork --last"),
@@ -42,6 +44,7 @@ func Builtin() Table {
 		Yolo:        words("--yolo --skip-trust"),
 		Credentials: words("GEMINI_API_KEY"),
 		Installer:   "npm install -g @google/gemini-cli",
+		Activity:    geminiRules(),
 	}, {
 		Name: "copilot", ID: "copilot", Command: words("copilot"),
 		Prompt:      words("--interactive={prompt}"),
@@ -59,6 +62,7 @@ func Builtin() Table {
 		Traps:       Unquotes | ContinueDropsPrompt,
 		Credentials: words("OPENCODE_API_KEY"),
 		Installer:   "npm install -g opencode-ai",
+		Activity:    opencodeRules(),
 	}, {
 		Name: "qwen", ID: "qwen", Command: words("qwen"),
 		Prompt:    words("--prompt-interactive={prompt}"),
@@ -83,6 +87,8 @@ func Builtin() Table {
 		NeverAsks: true,
 		Traps:     AtFile,
 		Installer: "npm install -g @earendil-works/pi-coding-agent",
+		// pi then reports its activity by OSC 7501, without first asking the terminal.
+		FixedEnv: words("PI_PROGRAM_STATUS=1"),
 	}, {
 		Name: "omp", ID: "omp", Command: words("omp"),
 		Prompt:    words("-- {prompt}"),
@@ -90,6 +96,7 @@ func Builtin() Table {
 		Continue:  words("--continue"),
 		NeverAsks: true,
 		Installer: "npm install -g @oh-my-pi/pi-coding-agent", // it needs Bun to run
+		Activity:  ompRules(),
 	}, {
 		Name: "kilo", ID: "kilo", Command: words("kilo"),
 		Prompt:    words("--prompt={prompt}"),

@@ -62,18 +62,23 @@ func Compile(from []agents.Rule) (Rules, error) {
 	return rules, nil
 }
 
-// Read takes the activity from the program's own reports, and otherwise from the
-// first rule that holds. A question that a rule finds counts whatever the reports
-// say, since agents do not report every dialog.
+// Read asks both the program's own reports and the first rule that holds. If they
+// differ, it believes the one by which the program is less ready for a prompt:
+// agents do not report every dialog, and report the end of a turn before they draw it.
 func (rules Rules) Read(v View) Reading {
-	reported, seen := readReports(v.Reports), rules.readScreen(v)
-	switch {
-	case reported.Activity == agents.Blocked && seen.Activity == agents.Blocked:
-		return Reading{agents.Blocked, cmp.Or(seen.Message, reported.Message)}
-	case reported.Activity == agents.Unknown, seen.Activity == agents.Blocked:
-		return seen
+	reported := readReports(v.Reports)
+	i := slices.IndexFunc(rules, func(r rule) bool { return r.holds(v) })
+	if i < 0 {
+		return reported
 	}
-	return reported
+	switch r := rules[i]; {
+	case r.is == agents.Blocked:
+		return Reading{agents.Blocked, cmp.Or(r.question(v.Screen), reported.Message)}
+	case reported.Activity == agents.Blocked, r.is == agents.Idle && reported.Activity == agents.Working:
+		return reported
+	default:
+		return Reading{Activity: r.is}
+	}
 }
 
 // readReports sums up a program's records: one part that is blocked blocks the
@@ -95,15 +100,6 @@ func readReports(reports []terminal.StateReport) Reading {
 	return Reading{Activity: activity}
 }
 
-func (rules Rules) readScreen(v View) Reading {
-	for _, r := range rules {
-		if r.holds(v) {
-			return Reading{r.is, r.question(v.Screen)}
-		}
-	}
-	return Reading{Activity: agents.Unknown}
-}
-
 func (r rule) holds(v View) bool {
 	return (r.title == nil || r.title.MatchString(v.Title)) &&
 		(r.screen == nil || v.Screen != "" && r.screen.MatchString(v.Screen)) &&
@@ -111,7 +107,7 @@ func (r rule) holds(v View) bool {
 }
 
 func (r rule) question(screen string) string {
-	if r.is != agents.Blocked || r.asks == nil {
+	if r.asks == nil {
 		return ""
 	}
 	matches := r.asks.FindAllStringSubmatch(screen, -1)

@@ -1,0 +1,117 @@
+package activity
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"aid/agents"
+	"aid/sshhop/terminal"
+)
+
+// recording is one screen of a real agent. In testdata/AGENT.txtar it is a file of
+// "want:", "title:" and "report:" lines, followed by "screen:" and the screen.
+type recording struct {
+	name  string
+	rules Rules
+	view  View
+	want  Reading
+}
+
+func rulesOf(t testing.TB, name string) Rules {
+	t.Helper()
+	agent, _ := agents.Builtin().Find(name)
+	rules, err := Compile(agent.Activity)
+	if err != nil || len(rules) == 0 {
+		t.Fatalf("%s has %d rules: %v", name, len(rules), err)
+	}
+	return rules
+}
+
+func recordings(t testing.TB) []recording {
+	t.Helper()
+	var all []recording
+	for _, agent := range []string{"claude", "codex", "gemini", "opencode"} {
+		archive, err := txtar.ParseFile(filepath.Join("testdata", agent+".txtar"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		rules := rulesOf(t, agent)
+		for _, file := range archive.Files {
+			head, screen, _ := strings.Cut(string(file.Data), "\nscreen:\n")
+			r := recording{name: agent + "/" + file.Name, rules: rules, view: View{Screen: strings.TrimRight(screen, "\n")}}
+			for line := range strings.SplitSeq(head, "\n") {
+				switch key, value, _ := strings.Cut(line, ": "); key {
+				case "want":
+					activity, message, _ := strings.Cut(value, " ")
+					r.want = Reading{agents.Activity(activity), message}
+				case "title":
+					r.view.Title = value
+				case "report":
+					r.view.Reports = append(r.view.Reports, terminal.StateReport{State: value})
+				default:
+					t.Fatalf("%s: bad line %q", r.name, line)
+				}
+			}
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+// Under tmux there are no reports, and there may be no title, so each screen must
+// read the same without them.
+func TestRealScreens(t *testing.T) {
+	for _, r := range recordings(t) {
+		t.Run(r.name, func(t *testing.T) {
+			for from, view := range map[string]View{
+				"all":                  r.view,
+				"the title and screen": {Title: r.view.Title, Screen: r.view.Screen},
+				"the screen":           {Screen: r.view.Screen},
+			} {
+				if got := r.rules.Read(view); got != r.want {
+					t.Errorf("from %s: got %q, want %q", from, got, r.want)
+				}
+			}
+		})
+	}
+}
+
+func TestBlankScreenIsUnknown(t *testing.T) {
+	for _, r := range recordings(t) {
+		if got := r.rules.Read(View{Title: r.view.Title}); got.Activity == agents.Idle || got.Activity == agents.Working {
+			t.Errorf("%s: the title %q alone reads as %s", r.name, r.view.Title, got.Activity)
+		}
+	}
+}
+
+func TestOmpTitles(t *testing.T) {
+	rules := rulesOf(t, "omp")
+	for title, want := range map[string]agents.Activity{
+		"π >": agents.Idle, "π > fix ! it": agents.Idle, "π ! api": agents.Blocked,
+		"π ⠋ api": agents.Working, "π : api": agents.Working, "π ◔": agents.Working,
+		"π": agents.Unknown, "π: api": agents.Unknown, "": agents.Unknown,
+	} {
+		if got := rules.Read(View{Title: title}).Activity; got != want {
+			t.Errorf("%q reads as %s, want %s", title, got, want)
+		}
+	}
+}
+
+// BenchmarkRead reads each recording of 200 columns, with its blank rows filled as
+// a long conversation fills them.
+func BenchmarkRead(b *testing.B) {
+	row := "\n  " + strings.Repeat("Is it so? Then enter the text to test. ", 5)
+	for _, r := range recordings(b) {
+		if strings.HasSuffix(r.name, "200 columns") {
+			r.view.Screen = strings.ReplaceAll(r.view.Screen, "\n\n\n", row+row+"\n")
+			b.Run(r.name, func(b *testing.B) {
+				for b.Loop() {
+					r.rules.Read(r.view)
+				}
+			})
+		}
+	}
+}
