@@ -4,7 +4,7 @@ COMMIT ?= $(shell git rev-parse --short HEAD 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
 # The real agents that test-agents runs. Each set of versions has its own folder.
-AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3
+AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @earendil-works/pi-coding-agent@1.10.0
 AGENTS_DIR = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aid-ci/agents-$(firstword $(shell echo $(AGENTS) | cksum))
 
 # dl carries a build of its holder for each platform. The overlay puts them into it.
@@ -32,10 +32,13 @@ test:
 
 # The agents keep a core busy as they start, so few run at once.
 test-agents: $(AGENTS_DIR)/installed
-	DL_TEST_AGENTS=$(AGENTS_DIR)/node_modules/.bin go test -count=1 -parallel=2 -timeout=20m -run TestAgents $(TESTFLAGS) ./testscripts
+	PATH="$(AGENTS_DIR)/node/bin:$$PATH" DL_TEST_AGENTS=$(AGENTS_DIR)/node_modules/.bin \
+		go test -count=1 -parallel=2 -timeout=20m -run TestAgents $(TESTFLAGS) ./testscripts
 
 # Whether npm runs install scripts depends on its version, so the one that is needed is run here.
+# pi needs a newer Node.js than Debian's. Without one, its scripts are skipped.
 $(AGENTS_DIR)/installed:
+	if command -v micromamba >/dev/null; then micromamba create -q -y -p $(@D)/node -c conda-forge nodejs=24; fi
 	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund $(AGENTS)
 	node $(@D)/node_modules/@anthropic-ai/claude-code/install.cjs
 	touch $@

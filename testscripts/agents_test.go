@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -28,6 +29,13 @@ func TestAgents(t *testing.T) {
 	p := scriptParams(t, sandbox.Native, "agents")
 	p.Cmds["screen"] = plain(1, cmdScreen)
 	p.Cmds["model"] = plain(2, cmdModel)
+	hopCondition := p.Condition
+	p.Condition = func(name string) (bool, error) {
+		if name == "pi" {
+			return nodeRunsPi(), nil
+		}
+		return hopCondition(name)
+	}
 	openSandbox := p.Setup
 	p.Setup = func(env *testscript.Env) error {
 		model := httptest.NewServer(&mockmodel.Model{
@@ -40,6 +48,12 @@ func TestAgents(t *testing.T) {
 		return env.Values[scriptKey{}].(*script).InstallRealAgents(bin, model.URL)
 	}
 	testscript.Run(t, p)
+}
+
+// nodeRunsPi reports whether Node.js is 22.19 or later.
+func nodeRunsPi() bool {
+	const check = `const [major, minor] = process.versions.node.split("."); process.exit(major * 1000 + +minor >= 22019 ? 0 : 1)`
+	return exec.Command("node", "-e", check).Run() == nil
 }
 
 // model expect REGEXP waits for a matching line in the mock's log, and puts it in stdout.

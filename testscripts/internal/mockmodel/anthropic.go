@@ -1,19 +1,23 @@
 package mockmodel
 
 import (
-	"encoding/json"
+	"slices"
 	"strings"
 )
 
 // messagesRequest is a request of the Anthropic Messages API.
 type messagesRequest struct {
-	Model    string            `json:"model"`
-	Stream   bool              `json:"stream"`
-	Tools    []json.RawMessage `json:"tools"`
+	Model    string `json:"model"`
+	Stream   bool   `json:"stream"`
+	Tools    []tool `json:"tools"`
 	Messages []struct {
 		Role    string  `json:"role"`
 		Content content `json:"content"`
 	} `json:"messages"`
+}
+
+type tool struct {
+	Name string `json:"name"`
 }
 
 func (req *messagesRequest) turn() turn {
@@ -48,10 +52,11 @@ type textBlock struct {
 	Text string `json:"text"`
 }
 
-// toolInput holds the arguments of claude's Bash tool, or of its Write tool.
+// toolInput holds the arguments of the tool that runs a command, or of the one that writes a file.
 type toolInput struct {
 	Command  string `json:"command,omitempty"`
 	FilePath string `json:"file_path,omitempty"`
+	Path     string `json:"path,omitempty"`
 	Content  string `json:"content,omitempty"`
 }
 
@@ -64,7 +69,12 @@ func (req *messagesRequest) answer(w *response, r reply) {
 	}
 	w.event("message_start", `"message": %s`, message)
 	stopReason := "tool_use"
-	switch {
+	// claude's tools are Bash and Write, and pi's are bash and write.
+	switch pi := slices.Contains(req.Tools, tool{"bash"}); {
+	case r.run != "" && pi:
+		useTool(w, "bash", toolInput{Command: r.run})
+	case r.write != "" && pi:
+		useTool(w, "write", toolInput{Path: r.write, Content: written + "\n"})
 	case r.run != "":
 		useTool(w, "Bash", toolInput{Command: r.run})
 	case r.write != "":

@@ -13,6 +13,7 @@ var agentFiles = map[string]string{
 	// The mock refuses to be a proxy, so nothing else can be reached.
 	".profile": `export HTTPS_PROXY=$MODEL HTTP_PROXY=$MODEL NO_PROXY=127.0.0.1,localhost LANG=C.UTF-8
 export ANTHROPIC_BASE_URL=$MODEL ANTHROPIC_AUTH_TOKEN=made-up CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1
+export PI_OFFLINE=1
 `,
 	".claude.json": `{
   "hasCompletedOnboarding": true, "hasSeenAutoDefaultNudge": true,
@@ -27,6 +28,10 @@ check_for_update_on_startup = false
 analytics.enabled = false
 model_providers.mock = { name = "mock", base_url = "$MODEL/v1", wire_api = "responses" }
 projects."$REMOTE".trust_level = "trusted"
+`,
+	".pi/agent/models.json": `{"providers": {"mock": {"baseUrl": "$MODEL", "api": "anthropic-messages", "apiKey": "made-up", "models": [{"id": "mock"}]}}}
+`,
+	".pi/agent/settings.json": `{"defaultProvider": "mock", "defaultModel": "mock"}
 `,
 }
 
