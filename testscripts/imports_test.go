@@ -22,12 +22,13 @@ var mayImport = map[string][]string{
 var roomMayImport = map[string][]string{
 	"env":       {},
 	"activity":  {},
-	"holder":    {"activity", "screen"},
+	"typing":    {"activity"},
+	"holder":    {"activity", "screen", "typing"},
 	"screen":    {},
 	"repo":      {},
 	"plan":      {"env"},
 	"workspace": {"env", "repo"},
-	"session":   {"activity", "env", "holder"},
+	"session":   {"activity", "env", "holder", "typing"},
 	"doctor":    {"workspace", "session"},
 	"guard":     {"repo"}, // for the type of what git finds
 }

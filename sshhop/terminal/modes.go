@@ -202,3 +202,21 @@ func (m *modes) plainKeys() (off, on string) {
 	}
 	return off, on
 }
+
+func (m *modes) encode(k Key) []byte {
+	const disambiguate = 1 // kitty's flag for Esc and the keys with Ctrl
+	stack := *m.keyboard()
+	kitty := len(stack) > 0 && stack[len(stack)-1]&disambiguate != 0
+	switch isArrow := KeyUp <= k.Code && k.Code <= KeyLeft; {
+	case isArrow && !kitty && slices.Contains(m.changed, applicationCursor):
+		return fmt.Appendf(nil, "\x1bO%c", 'A'+k.Code-KeyUp)
+	case isArrow:
+		return fmt.Appendf(nil, "\x1b[%c", 'A'+k.Code-KeyUp)
+	case kitty && k.Mods != 0:
+		return fmt.Appendf(nil, "\x1b[%d;%du", k.Code, k.Mods+1)
+	case kitty && k.Code == esc:
+		return []byte("\x1b[27u")
+	}
+	char, _ := k.Char()
+	return []byte(string(char))
+}

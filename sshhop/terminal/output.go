@@ -37,6 +37,10 @@ func (s *Scanner) Replay() []byte { return s.status.appendReplay(s.modes.appendR
 // WantsPastes reports whether the program has asked for pastes to be bracketed.
 func (s *Scanner) WantsPastes() bool { return slices.Contains(s.modes.changed, bracketedPaste) }
 
+// Encode returns the bytes that a terminal in the program's modes sends for a key:
+// an arrow, a character, or a character with Ctrl.
+func (s *Scanner) Encode(k Key) []byte { return s.modes.encode(k) }
+
 // PlainKeys returns the bytes that switch the program's keyboard protocols off for
 // a while, so that Ctrl-C is a signal again, and those that switch them back on.
 func (s *Scanner) PlainKeys() (off, on string) { return s.modes.plainKeys() }

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"os"
 
+	"aid/agents"
 	"aid/sshhop"
 )
 
@@ -19,7 +20,7 @@ type Holder interface {
 	Name() string
 	// Drawback says what a session loses with this holder, as in "which drops ...", or is "".
 	Drawback() string
-	// Script defines the shell functions that store.sh asks of a holder.
+	// Script defines the shell functions that store.sh and drive.sh ask of a holder.
 	Script() string
 	// Check reports whether the workspace has what the holder needs.
 	Check(ctx context.Context) (Readiness, error)
@@ -92,6 +93,9 @@ type Start struct {
 	Columns, Rows int
 	// Attaching means that an attach follows at once, whose terminal should see all the output.
 	Attaching bool
+	// Rules tell the activity of the record's agent. HasPrompt means that it starts with a turn.
+	Rules     []agents.Rule
+	HasPrompt bool
 }
 
 // Attachment is one dl's hold on a session, through any number of drops.

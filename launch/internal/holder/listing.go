@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
 )
 
 // entry is what the listing says of one session.
@@ -17,6 +20,11 @@ type entry struct {
 	clients  int
 	gone     bool
 	status   *int
+
+	doing        activity.State
+	title        string
+	screen       []string
+	gitDir, head string
 }
 
 // parseListing reads the output of store.sh's list. It skips keys that it does not know.
@@ -54,19 +62,37 @@ func (e *entry) set(key, value string) {
 		if status, err := strconv.Atoi(value); err == nil {
 			e.status = &status
 		}
+	case "activity":
+		_ = json.Unmarshal([]byte(value), &e.doing) // null from a holder that is frozen
+	case "title":
+		e.title = value
+	case "screen":
+		e.screen = append(e.screen, strings.TrimRight(value, " "))
+	case "gitdir":
+		e.gitDir = value
+	case "head":
+		e.head = value
 	}
 }
 
 func (e *entry) session(holders Set) Session {
+	unknown := activity.State{Reading: activity.Reading{Activity: agents.Unknown}}
 	if !e.readable || holders.Of(e.record) == nil {
-		return Session{Record: Record{Name: e.name}, State: Unknown}
+		return Session{Record: Record{Name: e.name}, State: Unknown, Doing: unknown}
 	}
-	s := Session{Record: e.record, State: Running, Attached: e.clients > 0, Identity: e.identity, Owner: e.owner}
+	s := Session{
+		Record: e.record, State: Running, Attached: e.clients > 0, Identity: e.identity, Owner: e.owner, Doing: unknown,
+		Shown:    activity.View{Title: e.title, Screen: strings.TrimRight(strings.Join(e.screen, "\n"), "\n")},
+		Checkout: parseCheckout(e.gitDir, e.head),
+	}
 	switch {
 	case e.status != nil:
 		s.State, s.Status = Ended, *e.status
 	case e.gone:
 		s.State = Lost
+	case slices.Contains([]agents.Activity{agents.Working, agents.Blocked, agents.Idle, agents.Unknown}, e.doing.Activity):
+		s.Doing = e.doing
+		s.Doing.Message = activity.OneLine(e.doing.Message)
 	}
 	return s
 }

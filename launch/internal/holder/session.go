@@ -7,6 +7,8 @@ import (
 	"encoding/json"
 	"strings"
 	"time"
+
+	"aid/launch/internal/activity"
 )
 
 // The formats of a Record and of the folder around it. A dl that predates named
@@ -129,4 +131,9 @@ type Session struct {
 	Identity Identity
 	// Owner is the token of the newest attach.
 	Owner string
+
+	// Only a Survey gives the rest. A Polled holder gives Shown, and any other Doing.
+	Doing    activity.State
+	Shown    activity.View
+	Checkout Checkout
 }

@@ -19,6 +19,8 @@ var (
 	rootsScript string
 	//go:embed store.sh
 	storeScript string
+	//go:embed checkout.sh
+	checkoutScript string
 )
 
 // The exit codes of store.sh. A holder's own script may use 4 to 9.
@@ -50,10 +52,16 @@ type Store struct {
 // Command calls a function of store.sh or of the holders' scripts. The text goes
 // in the environment, to keep the output of ps there readable.
 func (st *Store) Command(holders Set, function string, args ...string) sshhop.Command {
-	script := rootsScript + storeScript
+	return st.command("", holders, function, args...)
+}
+
+// command is Command with more of the script, which not every call needs.
+func (st *Store) command(more string, holders Set, function string, args ...string) sshhop.Command {
+	script, names := rootsScript+storeScript+checkoutScript+more, ""
 	for _, h := range holders {
-		script += h.Script()
+		script, names = script+h.Script(), names+h.Name()+" "
 	}
+	script += "holders='" + names + "'\n"
 	return sshhop.Command{
 		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, "dl-sessions", function}, args...),
 		Env:       []string{"DL_SESSIONS=" + shlib.Compact(script), "DL_ROOT=" + st.root},
@@ -65,8 +73,13 @@ func (st *Store) Command(holders Set, function string, args ...string) sshhop.Co
 // Run runs a Command, and returns its output and exit code. A code other than 0
 // is an error, unless it is among expected.
 func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
+	cmd.Timeout = cmp.Or(cmd.Timeout, scriptTimeout)
+	return st.runUnbounded(ctx, cmd, expected...)
+}
+
+func (st *Store) runUnbounded(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr, cmd.Timeout = &stdout, &stderr, cmp.Or(cmd.Timeout, scriptTimeout)
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	code, err = st.Hop.Run(ctx, cmd)
 	switch {
 	case err != nil:
@@ -83,11 +96,7 @@ func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (
 
 // List returns the sessions of every holder, oldest first, in one round trip.
 func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
-	names := make([]string, len(holders))
-	for i, h := range holders {
-		names[i] = h.Name()
-	}
-	out, _, err := st.Run(ctx, st.Command(holders, "list", names...))
+	out, _, err := st.Run(ctx, st.Command(holders, "list"))
 	if err != nil {
 		return nil, err
 	}

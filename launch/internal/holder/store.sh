@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # roots.sh sets root, and family.sh table
+# shellcheck shell=sh disable=SC2154 # roots.sh sets root, store.go holders, and family.sh table
 # Keeps the persistent sessions of one account, whichever holder each has.
 #
 # A session is a folder named by its id, and a link "name.NAME" to that folder.
@@ -10,6 +10,9 @@
 #   H_show     shows the session on this terminal, for as long as it can
 #   H_end      ends the command and the holder, as far as they still run
 
+# What list asks each holder. drive.sh's survey asks for more.
+ask=clients
+
 # The exit codes, as in store.go.
 name_taken=3 ended=10 taken_over=11 removed=12 lost=13
 
@@ -20,35 +23,45 @@ line() {
 	printf '%s\n' "$text"
 }
 
-# list HOLDER... prints "KEY VALUE" lines: the root, and then each session. A
-# record that names no holder means the first.
+# list prints "KEY VALUE" lines: the root, and then each session.
 list() {
 	printf 'root %s\n' "$root"
 	register_root
-	any_root list_root "$@" || :
+	any_root list_root || :
 }
 
-# list_root HOLDER... lists one root. It fails, so that any_root goes on to the next.
+# list_root lists one root. It fails, so that any_root goes on to the next.
 list_root() {
 	for link in "$root"/name.*; do
 		cd "$link" 2>/dev/null || continue
-		printf 'session %s\n' "${link##*/name.}"
-		printf 'record '
-		line record
-		named=$1
-		case $text in *'"holder":"'*) named=${text#*'"holder":"'} ;; esac
-		# Ask the holder before reading the status, or a command that ends in between would seem lost.
-		for holder; do
-			[ "$holder" = "${named%%\"*}" ] || continue
-			printf 'clients '
-			"${holder}_clients" || echo gone
-		done
-		for file in identity owner status; do
-			printf '%s ' $file
-			line $file
-		done
+		list_session "${link##*/name.}"
 	done
 	return 1
+}
+
+# list_session NAME lists the session of this folder, and sets record and held_by. That
+# is empty unless the holder is among holders. A record that names none means the first.
+list_session() {
+	printf 'session %s\nrecord ' "$1"
+	line record
+	record=$text held_by=${holders%% *}
+	case $record in *'"holder":"'*) held_by=${record#*'"holder":"'} && held_by=${held_by%%\"*} ;; esac
+	case " $holders" in *" $held_by "*) ;; *) held_by= ;; esac
+	# Ask the holder before reading the status, or a command that ends in between would seem lost.
+	case $held_by:$ask in
+	:*) ;;
+	*:look) "${held_by}_look" && list_checkout ;;
+	*) list_clients ;;
+	esac
+	for file in identity owner status; do
+		printf '%s ' $file
+		line $file
+	done
+}
+
+list_clients() {
+	printf 'clients '
+	"${held_by}_clients" || echo gone
 }
 
 # begin_session ID UNDO makes a session's folder, and enters it. The first two lines

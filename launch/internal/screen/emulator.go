@@ -83,7 +83,15 @@ func (e *emulator) Escape(intermediate, final byte) {
 	}
 }
 
-func (e *emulator) String(terminal.StringKind, []byte) {}
+func (e *emulator) String(kind terminal.StringKind, text []byte) {
+	if e.OnStatus == nil || kind != terminal.OSC {
+		return
+	}
+	switch command, _, _ := bytes.Cut(text, []byte(";")); string(command) {
+	case "0", "2", "7501":
+		e.OnStatus((*Screen)(e))
+	}
+}
 
 func (e *emulator) CSI(params []byte, final byte) {
 	g := &e.grid

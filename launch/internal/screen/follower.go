@@ -23,6 +23,9 @@ const (
 // Follower keeps a Screen up to date in the background, so that whoever writes
 // the output does not wait for the model. It does nothing while there is no output.
 type Follower struct {
+	// OnChange, if it is set before the first Write, is called with the Screen soon after any output.
+	OnChange func(*Screen)
+
 	// feeding guards screen and spare, and comes before mu.
 	feeding sync.Mutex
 	screen  *Screen
@@ -97,10 +100,15 @@ func (f *Follower) wake() {
 	f.armed = false
 	f.mu.Unlock()
 	began := time.Now()
-	f.With(func(*Screen) {})
+	var took time.Duration
+	f.With(func(s *Screen) {
+		if took = time.Since(began); f.OnChange != nil {
+			f.OnChange(s)
+		}
+	})
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.pause = min(max(minPause, restFactor*time.Since(began)), maxPause)
+	f.pause = min(max(minPause, restFactor*took), maxPause)
 }
 
 // With calls use with the Screen, once that has taken all the output so far.

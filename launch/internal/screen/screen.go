@@ -37,6 +37,8 @@ type Screen struct {
 	// OnQuery, if set, is called for each query that any terminal answers alike,
 	// with the answer and the query's offsets in the output.
 	OnQuery func(answer string, start, end int64)
+	// OnStatus, if set, is called after each title and each state report.
+	OnStatus func(*Screen)
 
 	scanner terminal.Scanner
 	grid    grid

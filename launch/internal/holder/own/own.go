@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own/builds"
+	"aid/launch/internal/holder/own/wire"
 	"aid/sshhop/environ"
 	"aid/sshhop/shlib"
 )
@@ -115,7 +117,11 @@ func (h Holder) create(ctx context.Context, start holder.Start) (missing string,
 	if start.Attaching {
 		when = "attached"
 	}
-	args := []string{record.ID, record.Name, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when}
+	var agent []byte
+	if record.Agent != "" {
+		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, HasPrompt: start.HasPrompt}) // strings cannot fail
+	}
+	args := []string{record.ID, record.Name, record.Dir, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}
 	create := h.Store.Command(holder.Set{h}, "dl_create", append(args, builds.Names()...)...)
 	create.Stdin = strings.NewReader(line + "\n" + start.Identity.Line() + "\n" + h.Store.Hop.Script(cmd))
 	out, code, err := h.Store.Run(ctx, create, codeNoBuild, codeOtherPlatform, codeCannotRun, codeNoTools)

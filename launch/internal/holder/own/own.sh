@@ -14,6 +14,16 @@ dl_clients() { holder clients 2>/dev/null; }
 # dl_show OFFSET
 dl_show() { holder attach "$1"; }
 
+# dl_look falls back on a command that every holder has.
+dl_look() { holder look 2>/dev/null || list_clients; }
+
+# dl_peek LINES. The first line of the stored output is its length.
+dl_peek() { { [ ! -e status ] && holder peek "$1"; } || { [ -e status ] && sed 1d output; }; }
+
+dl_send() { [ -e status ] || holder send; }
+
+dl_await() { exec ./dl-holder 1 wait "$@"; }
+
 # dl_find_build NAME... sets build to the one that is for this machine, or exits.
 dl_find_build() {
 	platform=$(uname -sm)
@@ -62,11 +72,11 @@ dl_install() {
 	:
 }
 
-# dl_create ID NAME COLUMNS ROWS now|attached BUILD... stdin holds the record, the
-# identity and then the command's script, which is never stored.
+# dl_create ID NAME DIR COLUMNS ROWS now|attached AGENT BUILD... stdin holds the record,
+# the identity and then the command's script, which is never stored.
 dl_create() {
-	id=$1 name=$2 columns=$3 rows=$4 when=$5
-	shift 5
+	id=$1 name=$2 dir=$3 columns=$4 rows=$5 when=$6 agent=$7
+	shift 7
 	dl_find_build "$@"
 	dl_need_build
 	mask=$(umask)
@@ -74,11 +84,12 @@ dl_create() {
 	begin_session "$id" dl_kill_holder
 	ln "../builds/$build" dl-holder 2>/dev/null || cp "../builds/$build" dl-holder || exit
 	link_agent
+	record_checkout "$dir"
 	umask "$mask"
 	holder start "$columns" "$rows" </dev/null >/dev/null || exit $cannot_run
 
 	claim_name "$id" "$name"
-	command_script | holder run "$when" || exit
+	command_script | holder run "$when" "$agent" || exit
 	keep_session
 }
 

@@ -72,7 +72,8 @@ func (h Holder) Create(ctx context.Context, start holder.Start) error {
 	cmd.Unset = slices.Concat(cmd.Unset, []string{"TMUX", "TMUX_PANE"})
 	cmd.Dirs = []string{record.Dir}
 
-	create := h.Store.Command(holder.Set{h}, "tmux_create", record.ID, record.Name, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows))
+	create := h.Store.Command(holder.Set{h}, "tmux_create", record.ID, record.Name,
+		record.Dir, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows))
 	create.Env = append(create.Env, "DL_TMUX_CONF="+serverConfig, "DL_PANE_SH="+shlib.Compact(shlib.JobControl()+paneScript))
 	create.Stdin = strings.NewReader(fmt.Sprintf("%s\n%s\n%s", line, start.Identity.Line(), h.Store.Hop.Script(cmd)))
 	_, code, err := h.Store.Run(ctx, create, codeMissing, codeTooOld)

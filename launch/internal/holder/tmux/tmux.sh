@@ -55,7 +55,7 @@ tmux_check() {
 	command -v tmux
 }
 
-# tmux_create ID NAME COLUMNS ROWS. stdin holds the record, the identity and then
+# tmux_create ID NAME DIR COLUMNS ROWS. stdin holds the record, the identity and then
 # the command's script, which goes through a FIFO so that no value is ever stored.
 tmux_create() {
 	tmux_check >/dev/null
@@ -71,9 +71,10 @@ tmux_create() {
 	infocmp tmux-256color >/dev/null 2>&1 && term='tmux-256color'
 	echo "set -s default-terminal $term" >>tmux.conf
 	link_agent
+	record_checkout "$3"
 	umask "$mask"
 	# If this script is killed outright, the command never comes, and the server clears up by itself.
-	tmux -u -S socket -f tmux.conf new-session -d -x "$3" -y "$4" sh pane.sh \; \
+	tmux -u -S socket -f tmux.conf new-session -d -x "$4" -y "$5" sh pane.sh \; \
 		run-shell -b -d 30 "[ ! -p ../$1/launch ] || { rm -rf ../$1; kill #{pid}; }" </dev/null >/dev/null || exit
 
 	claim_name "$1" "$2"
@@ -134,4 +135,51 @@ hang_up() {
 	# The server's end hangs up on the command's own group, which must not get HUP twice.
 	if tmux_kill_server; then signal_family HUP "$1"; else signal_family HUP; fi
 	finish_family
+}
+
+# tmux_look also prints an agent's title and screen, from which dl reads its activity.
+tmux_look() {
+	list_clients
+	case $answer:$record in [0-9]*'"agent":'*) ;; *) return 0 ;; esac
+	find_tmux
+	"$tmux" -u -S socket display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
+}
+
+# tmux_peek LINES
+tmux_peek() {
+	if [ -e status ]; then
+		cat output
+	else
+		case $answer in [0-9]*) ;; *) return 1 ;; esac
+		find_tmux
+		"$tmux" -u -S socket capture-pane -p -e -J -S "-$1"
+	fi
+}
+
+# dl has to read the screen first, and then calls tmux_paste or tmux_press.
+tmux_send() { cat >/dev/null; }
+
+tmux_await() { exec sleep 0.5; }
+
+# tmux_paste ID MARK pastes stdin, and presses Enter. The text ends with the mark, unless it was cut short.
+tmux_paste() {
+	any_root enter "$1" || exit
+	find_tmux
+	text=$(cat)
+	[ "${text%"$2"}" != "$text" ] || exit
+	printf '%s' "${text%"$2"}" | "$tmux" -S socket copy-mode -q \; load-buffer -b "$2" - \; paste-buffer -b "$2" -d -p -r || exit
+	tmux_press "$1" '-H 0d'
+}
+
+# tmux_press ID KEY... presses each key, which is the words that send-keys takes for it.
+tmux_press() {
+	any_root enter "$1" || exit
+	shift
+	find_tmux
+	for key; do
+		# A program takes keys that it reads together for a paste, or for a sequence.
+		sleep 0.3
+		# shellcheck disable=SC2086 # its words
+		"$tmux" -S socket copy-mode -q \; send-keys $key || exit
+	done
 }

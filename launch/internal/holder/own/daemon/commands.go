@@ -1,13 +1,14 @@
 // Package daemon is the holder itself: the program that runs on the host.
 //
 // One process serves one session. It owns the command's pty, keeps the latest
-// output in a ring, and keeps a model of the screen in the background. It listens
-// on a socket in the session's folder, which only the account can enter. Each
+// output in a ring, and keeps a model of the screen in the background, from which
+// it reads the command's activity. It listens on a socket in the session's folder, which only the account can enter. Each
 // command of package wire is a short-lived process that talks to that socket. An
 // attach hands over its terminal, so the bytes pass through the holder alone.
 package daemon
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -37,8 +39,8 @@ func Main(args []string) error {
 		columns, _ := strconv.Atoi(args[0])
 		rows, _ := strconv.Atoi(args[1])
 		return serve(screen.Size{Columns: columns, Rows: rows})
-	case command == "run" && len(args) == 1:
-		return run(args[0] == "attached")
+	case command == "run" && len(args) >= 1:
+		return run(args[0] == "attached", strings.Join(args[1:], ""))
 	case command == "clients":
 		return clients()
 	case command == "attach" && len(args) == 1:
@@ -47,6 +49,14 @@ func Main(args []string) error {
 			return err
 		}
 		return attach(offset)
+	case command == "look":
+		return look()
+	case command == "peek" && len(args) == 1:
+		return peek(args[0])
+	case command == "send":
+		return send()
+	case command == "wait":
+		return waitFor(args)
 	default:
 		return fmt.Errorf("unknown command %q", command)
 	}
@@ -77,37 +87,26 @@ func start(size []string) error {
 	return nil
 }
 
-func run(awaitAttach bool) error {
-	script, err := io.ReadAll(os.Stdin)
-	if err != nil {
+func run(awaitAttach bool, agent string) (err error) {
+	req := request{Op: opRun, AwaitAttach: awaitAttach}
+	if agent != "" {
+		if err := json.Unmarshal([]byte(agent), &req.Agent); err != nil {
+			return err
+		}
+	}
+	if req.Script, err = io.ReadAll(os.Stdin); err != nil {
 		return err
 	}
-	conn, err := dial()
-	if err != nil {
-		return err
-	}
-	_, err = conn.ask(request{Op: opRun, Script: script, AwaitAttach: awaitAttach}, nil)
+	_, err = ask(req, 0)
 	return err
 }
 
 func clients() error {
-	conn, err := dial()
-	if errors.Is(err, syscall.EAGAIN) {
-		// So many have asked a frozen holder that its queue is full.
-		fmt.Println(0)
-		return nil
+	a, err := askBriefly(request{Op: opClients})
+	if err == nil {
+		fmt.Println(a.Clients)
 	}
-	if err != nil {
-		return err
-	}
-	// A holder that is frozen is not gone, and must not hold up a listing.
-	_ = conn.SetDeadline(time.Now().Add(frozenAfter))
-	answer, err := conn.ask(request{Op: opClients}, nil)
-	if err != nil && !errors.Is(err, os.ErrDeadlineExceeded) {
-		return err
-	}
-	fmt.Println(answer.Clients)
-	return nil
+	return err
 }
 
 // attach lends this terminal to the holder, and tells it of each new size until it hangs up.

@@ -33,3 +33,20 @@ const (
 	// acceptPause gives a shortage of file descriptors time to pass.
 	acceptPause = 100 * time.Millisecond
 )
+
+const (
+	// maxTyped is how many inputs are remembered, to know one that is sent again.
+	maxTyped = 64
+	// maxCanonicalLine is less than any system's pty holds of one line.
+	maxCanonicalLine = 1000
+
+	// readyAfterPastes is how long a program with no rules counts as starting, once it has asked for pastes.
+	readyAfterPastes = time.Second
+	// dialogGuard is how old a dialog must be to get a key. Agents ignore one that comes sooner.
+	dialogGuard = 500 * time.Millisecond
+	// A key waits up to readWait for the input before it to be read, and then for keyPause.
+	readWait, readPause = 5 * time.Second, 5 * time.Millisecond
+	keyPause            = 100 * time.Millisecond
+	// unreadAfter is how long the command has to take an input.
+	unreadAfter = 30 * time.Second
+)

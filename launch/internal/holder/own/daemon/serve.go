@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -23,6 +24,11 @@ type session struct {
 	console console
 	output  *ring
 	model   *screen.Follower
+	watcher *watcher
+	typist  *typist
+	// running ends once the command's result is stored.
+	running context.Context //nolint:containedctx // it is the session's own life
+	ended   context.CancelFunc
 	// answers are the holder's own replies to the command's queries.
 	answers chan string
 
@@ -35,6 +41,8 @@ type session struct {
 	// attaching lets one attach at a time take the session over, and guards current.
 	attaching sync.Mutex
 	current   *client
+	// driving is shared by the requests that drive the session, so that the holder's exit can wait for their answers.
+	driving sync.RWMutex
 }
 
 // serve is the holder's process, from its start to its end.
@@ -63,6 +71,7 @@ func serve(size screen.Size) error {
 		debug.FreeOSMemory()
 		time.Sleep(lingerFor) // dl ends this process once it has shown the end
 	}
+	s.driving.Lock()
 	return nil
 }
 
@@ -72,9 +81,12 @@ func newSession(size screen.Size) (*session, error) {
 		output: newRing(ringSize), model: screen.Follow(model), answers: make(chan string, 64),
 		script: make(chan request, 1), firstTTY: make(chan *os.File), started: make(chan struct{}),
 	}
-	model.OnQuery = s.answerQuery
+	s.running, s.ended = context.WithCancel(context.Background())
+	s.watcher = newWatcher(s.model)
+	model.OnQuery, model.OnStatus, s.model.OnChange = s.answerQuery, s.watcher.glance, s.watcher.look
 	var err error
 	s.console, err = openConsole(size)
+	s.typist = &typist{console: s.console, watcher: s.watcher}
 	return s, errors.Join(err, reserve())
 }
 
@@ -105,15 +117,22 @@ func (s *session) handle(c conn, broken error) {
 		// The reply comes first, since the holder may exit as soon as a short command has.
 		c.reply(answer{}, nil)
 		s.script <- req
-	case req.Op == opClients && s.output.attached():
-		c.reply(answer{Clients: 1}, nil)
 	case req.Op == opClients:
-		c.reply(answer{}, nil)
+		c.reply(answer{Clients: s.clients()}, nil)
 	case req.Op == opAttach && tty != nil:
 		s.serveClient(c, tty, req.Offset)
 	default:
-		c.reply(answer{}, fmt.Errorf("bad request %q", req.Op))
+		s.driving.RLock()
+		defer s.driving.RUnlock()
+		c.reply(s.drive(c, req))
 	}
+}
+
+func (s *session) clients() int {
+	if s.output.attached() {
+		return 1
+	}
+	return 0
 }
 
 // run runs the command to its end, and stores its result.
@@ -129,6 +148,7 @@ func (s *session) run(req request) {
 		case <-time.After(firstAttachWait):
 		}
 	}
+	s.watcher.begin(req.Agent)
 	command, err := s.console.start(script)
 	close(s.started)
 
@@ -143,6 +163,7 @@ func (s *session) run(req request) {
 		_ = storeResult(status, s.output.length(), model.Lines(lastLines)) // the session then counts as lost
 	})
 	s.output.close()
+	s.ended()
 }
 
 // follow passes on the command's output until its end, and returns its status.

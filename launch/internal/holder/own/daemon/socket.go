@@ -8,8 +8,14 @@ import (
 	"io"
 	"net"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/typing"
 )
 
 // socketAddr is relative, since the path of a session's folder may be too long for a socket.
@@ -21,13 +27,20 @@ var socketAddr = &net.UnixAddr{Name: "socket", Net: "unix"}
 type (
 	request struct {
 		Op          op
-		Script      []byte `json:",omitempty"`
-		AwaitAttach bool   `json:",omitempty"`
-		Offset      int64  `json:",omitempty"`
+		Agent       *wire.Agent       `json:",omitempty"`
+		Script      []byte            `json:",omitempty"`
+		AwaitAttach bool              `json:",omitempty"`
+		Offset      int64             `json:",omitempty"`
+		Lines       int               `json:",omitempty"`
+		Input       typing.Input      `json:",omitzero"`
+		For         []agents.Activity `json:",omitempty"`
 	}
 	answer struct {
-		Error   string `json:",omitempty"`
-		Clients int    `json:",omitempty"`
+		Error   string          `json:",omitempty"`
+		Clients int             `json:",omitempty"`
+		State   *activity.State `json:",omitempty"`
+		Screen  []byte          `json:",omitempty"`
+		Receipt typing.Receipt  `json:",omitzero"`
 	}
 	op string
 )
@@ -36,6 +49,10 @@ const (
 	opRun     op = "run"
 	opClients op = "clients"
 	opAttach  op = "attach" // comes with the terminal's descriptor
+	opLook    op = "look"
+	opPeek    op = "peek"
+	opSend    op = "send"
+	opWait    op = "wait"
 
 	resizedByte = 'w'
 	// maxRequest has room for the largest launch, quoted and in base64.
@@ -48,6 +65,29 @@ type conn struct{ *net.UnixConn }
 func dial() (conn, error) {
 	c, err := net.DialUnix("unix", nil, socketAddr)
 	return conn{c}, err
+}
+
+// ask has one whole conversation, which may take as long as limit, or with 0 any time.
+func ask(req request, limit time.Duration) (answer, error) {
+	c, err := dial()
+	if err != nil {
+		return answer{}, err
+	}
+	defer c.Close()
+	if limit > 0 {
+		_ = c.SetDeadline(time.Now().Add(limit))
+	}
+	return c.ask(req, nil)
+}
+
+// askBriefly is ask for a listing. A holder that is frozen is not gone, and must not
+// hold that up, so it gets an empty answer. If many have asked it, its queue is full.
+func askBriefly(req request) (answer, error) {
+	a, err := ask(req, frozenAfter)
+	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, unix.EAGAIN) {
+		return answer{}, nil
+	}
+	return a, err
 }
 
 // ask sends a request, with the descriptors in rights, and returns the answer.

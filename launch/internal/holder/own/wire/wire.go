@@ -9,8 +9,13 @@
 //
 //	start COLUMNS ROWS  Starts the holder. Unless run follows soon, it deletes the folder and exits.
 //	run now|attached    Starts the sh script on stdin as the command: at once, or at the first attach.
+//	                    A further argument, unless it is empty, is an [Agent] in JSON.
 //	clients             Prints how many are attached. Fails if the holder is gone.
 //	attach OFFSET       Shows the session on this terminal, until it ends or another attach comes.
+//	look                Prints the lines "clients N" and "activity STATE", with an activity.State in JSON.
+//	peek LINES          Prints the last lines, or with 0 the screen, with their styles.
+//	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
+//	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
 //
 // OFFSET is how many bytes of the command's output the terminal has had, or -1.
 // When the command ends, the holder writes its exit status to the file "status".
@@ -21,6 +26,8 @@ package wire
 import (
 	"bytes"
 	"fmt"
+
+	"aid/agents"
 )
 
 // Version is the protocol's.
@@ -28,6 +35,13 @@ const Version = 1
 
 // NoOffset is the offset of a terminal that has not shown the session yet.
 const NoOffset = -1
+
+// Agent tells the holder that its command is an agent.
+type Agent struct {
+	Rules []agents.Rule `json:"rules"`
+	// HasPrompt means that it starts with a turn.
+	HasPrompt bool `json:"has_prompt"`
+}
 
 // Header is the first line that attach prints. A picture of the screen may follow
 // it, and then comes the command's output, byte for byte.

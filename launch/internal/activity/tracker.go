@@ -1,0 +1,183 @@
+package activity
+
+import (
+	"time"
+
+	"aid/agents"
+)
+
+// How long a program has to begin the turn that it was given. After that, it is
+// taken to have needed none.
+const (
+	// FirstTurn is for a prompt on the command line, which waits for the agent's start-up hooks.
+	FirstTurn = 30 * time.Second
+	NextTurn  = 15 * time.Second
+	// PossibleTurn is for input that often begins none, such as /clear or Enter alone.
+	PossibleTurn = 3 * time.Second
+)
+
+// How long a program may take to show a known activity at all.
+const (
+	AgentStart   = 30 * time.Second
+	CommandStart = time.Second
+)
+
+// How long a new reading must last before it counts. A program changes its title
+// and its screen one after the other, and may be seen half way through a redraw.
+const (
+	settleTurn = 100 * time.Millisecond
+	// settleAnswer covers the gap between a dialog and the work that it allowed.
+	settleAnswer = time.Second
+	// settleQueue covers the gap between a turn and the one that was queued behind it.
+	settleQueue   = 1500 * time.Millisecond
+	settleStart   = 500 * time.Millisecond
+	settleUnknown = time.Second
+
+	// answerTime is how long a question that was answered may stay before it counts again.
+	answerTime = 3 * time.Second
+)
+
+// State is a program's activity, as far as it has been settled.
+type State struct {
+	Reading
+	// Since is when the activity began. It is zero if that is not known.
+	Since time.Time `json:"since,omitzero"`
+	// Starting means that the program has not come up yet.
+	Starting bool `json:"starting,omitempty"`
+	// Changing means that the activity is about to be out of date, as just after
+	// an answer, so nothing should be done on the strength of it.
+	Changing bool `json:"changing,omitempty"`
+}
+
+// Settled reports whether the activity can be acted on.
+func (s State) Settled() bool { return !s.Starting && !s.Changing }
+
+// Tracker follows one program's readings and the input that it is sent. Each
+// method takes the time, which must never go back. It is not safe for concurrent use.
+type Tracker struct {
+	state State
+	// seen is the latest reading, which has stood since seenAt.
+	seen   Reading
+	seenAt time.Time
+
+	startsBy time.Time
+	// grace is not 0 while a turn is due that has not been seen to begin.
+	grace      time.Duration
+	promptedAt time.Time
+	// queued is set while a turn may follow the one in hand.
+	queued      bool
+	answerDueBy time.Time
+}
+
+// NewTracker follows a program that may take up to startTime to come up.
+func NewTracker(now time.Time, startTime time.Duration) *Tracker {
+	unknown := Reading{Activity: agents.Unknown}
+	return &Tracker{state: State{Reading: unknown, Since: now}, seen: unknown, seenAt: now, startsBy: now.Add(startTime)}
+}
+
+// StartsBy says that the program will be up by then, whatever it shows.
+func (t *Tracker) StartsBy(when time.Time) {
+	if when.Before(t.startsBy) {
+		t.startsBy = when
+	}
+}
+
+// Observe takes a reading, and reports whether it differs from the one before.
+func (t *Tracker) Observe(now time.Time, r Reading) (changed bool) {
+	if r == t.seen {
+		return false
+	}
+	t.State(now)
+	t.seen, t.seenAt = r, now
+	if r.Activity == agents.Working {
+		t.grace = 0
+	}
+	// A question that only flickers is still the one that was answered.
+	if r.Activity == agents.Blocked && r != t.state.Reading {
+		t.answerDueBy = time.Time{}
+	}
+	return true
+}
+
+// AwaitsTurn reports whether a turn is due that has not been seen to begin.
+func (t *Tracker) AwaitsTurn() bool { return t.grace != 0 }
+
+// Prompted says that the program was given a turn, which it has grace to begin.
+// Until then it counts as working, so nobody takes the idle before the turn for its end.
+func (t *Tracker) Prompted(now time.Time, grace time.Duration) {
+	t.State(now)
+	if t.seen.Activity == agents.Working {
+		t.queued = true
+	} else {
+		t.grace, t.promptedAt = grace, now
+	}
+}
+
+// Answered says that the program was sent a key that may answer its question.
+func (t *Tracker) Answered(now time.Time) { t.answerDueBy = now.Add(answerTime) }
+
+// State returns the state, and when it will change if nothing else happens. That
+// time is zero for never.
+func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
+	switch {
+	case t.seen.Activity == agents.Idle && t.AwaitsTurn() && now.Before(t.turnDueBy()):
+		t.publish(Reading{Activity: agents.Working}, later(t.seenAt, t.promptedAt))
+		due = t.turnDueBy()
+	case now.Before(t.settlesAt()):
+		due = t.settlesAt()
+	default:
+		t.publish(t.seen, t.seenAt)
+		if t.seen.Activity == agents.Idle {
+			t.grace, t.queued = 0, false
+		}
+		if t.seen.Activity == agents.Blocked && now.Before(t.answerDueBy) {
+			due = t.answerDueBy
+		}
+	}
+	state := t.state
+	state.Changing, state.Starting = !due.IsZero(), now.Before(t.startsBy)
+	if state.Starting && (due.IsZero() || t.startsBy.Before(due)) {
+		due = t.startsBy
+	}
+	return state, due
+}
+
+func (t *Tracker) publish(r Reading, since time.Time) {
+	if r != t.state.Reading {
+		t.state = State{Reading: r, Since: since}
+	}
+	if r.Activity != agents.Unknown {
+		t.startsBy = time.Time{}
+	}
+}
+
+func (t *Tracker) turnDueBy() time.Time { return later(t.seenAt, t.promptedAt).Add(t.grace) }
+
+// settlesAt is when the latest reading counts. A question counts at once.
+func (t *Tracker) settlesAt() time.Time {
+	var wait time.Duration
+	switch from, to := t.state.Activity, t.seen.Activity; {
+	case from == to, to == agents.Blocked:
+	case to == agents.Unknown:
+		wait = settleUnknown
+	case to == agents.Working && from == agents.Blocked:
+		wait = settleTurn
+	case to == agents.Working:
+	case t.queued:
+		wait = settleQueue
+	case from == agents.Blocked:
+		wait = settleAnswer
+	case from == agents.Unknown:
+		wait = settleStart
+	default:
+		wait = settleTurn
+	}
+	return t.seenAt.Add(wait)
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,95 @@
+package holder
+
+import (
+	"bytes"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"aid/agents"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/typing"
+	"aid/sshhop"
+)
+
+//go:embed drive.sh
+var driveScript string
+
+// Polled is a Holder that cannot follow a program's activity. Its sessions are listed
+// with what they show, for dl to read, and [Store.Send] leaves them alone.
+type Polled interface {
+	Holder
+	// Type types an input at once, whatever the program is doing.
+	Type(ctx context.Context, s Session, input typing.Input) error
+}
+
+// codeHolderFailed is the exit code of a holder that was asked to drive a session, and could not.
+const codeHolderFailed = 1
+
+// sendTimeout has room for an agent to start, and then to begin its first turn.
+const sendTimeout = 3 * time.Minute
+
+func (st *Store) driveCommand(holders Set, function string, args ...string) sshhop.Command {
+	return st.command(driveScript, holders, function, args...)
+}
+
+// Survey is List with each session's activity and checkout. Given a name, it
+// returns only that session, or all of them if none has the name.
+func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Session, error) {
+	out, _, err := st.Run(ctx, st.driveCommand(holders, "survey", name))
+	_, sessions := parseListing(out, holders)
+	return sessions, err
+}
+
+// Peek is Survey, and also returns the session's last lines with their styles, or with 0 its screen.
+func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) ([]Session, string, error) {
+	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)))
+}
+
+// Send is Survey, and also types an input into the session. The receipt is the zero
+// value if the session does not run, or its holder is Polled.
+func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
+	text, _ := json.Marshal(input) // strings cannot fail
+	cmd := st.driveCommand(holders, "drive", name, "send")
+	cmd.Stdin, cmd.Timeout = bytes.NewReader(text), sendTimeout
+	sessions, result, err := st.drive(ctx, holders, cmd)
+	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
+	return sessions, receipt, err
+}
+
+// drive runs a command of drive.sh's function drive, in one round trip.
+func (st *Store) drive(ctx context.Context, holders Set, cmd sshhop.Command) (sessions []Session, result string, err error) {
+	out, code, err := st.Run(ctx, cmd, codeHolderFailed)
+	listing, result, _ := strings.Cut(out, "\nresult\n")
+	_, sessions = parseListing(listing, holders)
+	if code == codeHolderFailed && len(sessions) == 1 && sessions[0].State == Running {
+		err = fault.New(fault.Failed, "the holder of session %s did not answer", sessions[0].Name).
+			WithHint("it has just ended, is frozen, or came from an older dl; see dl ps, or attach to it")
+	}
+	return sessions, result, err
+}
+
+// Watch is a session to wait for, and the activities that end the wait.
+type Watch struct {
+	Session Session
+	For     []agents.Activity
+}
+
+// Await returns a Survey of name once one of the watched sessions may have ended, or
+// may have an activity that it is watched for. A Polled holder just lets a moment pass.
+func (st *Store) Await(ctx context.Context, holders Set, name string, watches []Watch) ([]Session, error) {
+	args := []string{name}
+	for _, w := range watches {
+		words := w.Session.ID + " " + holders.Of(w.Session.Record).Name()
+		for _, activity := range w.For {
+			words += " " + string(activity)
+		}
+		args = append(args, words)
+	}
+	out, _, err := st.runUnbounded(ctx, st.driveCommand(holders, "await", args...))
+	_, sessions := parseListing(out, holders)
+	return sessions, err
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=sh disable=SC2154 # store.sh comes first, and sets holders and held_by
+# Drives sessions without attaching to them. See store.sh, which comes before this script.
+#
+# For this, the script of a holder named H also defines:
+#   H_look        prints the session's "clients" line, and what tells its activity
+#   H_peek N      prints the last N lines, or with 0 the screen
+#   H_send        types the input on stdin and prints a receipt, or does nothing
+#   H_await A...  execs a program that ends when the activity may be one of A, or the command has ended
+
+# survey [NAME] is list, with each session's activity and checkout. With a name it
+# lists only that session and stays in its folder; if there is none, it lists them all.
+survey() {
+	ask=look
+	found=
+	if [ -n "$1" ] && any_root enter "name.$1"; then
+		found=$1
+		list_session "$1"
+	else
+		root=${first_root:-$root}
+		list
+	fi
+}
+
+# drive NAME FUNCTION ARG... surveys a session. After the line "result" it calls
+# that function of the session's holder, unless this dl cannot read the record.
+drive() {
+	survey "$1"
+	echo result
+	[ -n "$found" ] && [ -n "$held_by" ] || return 0
+	case $record in '{"format":'[12],*) ;; *) return 0 ;; esac
+	verb=$2
+	shift 2
+	"${held_by}_$verb" "$@"
+}
+
+# await NAME WATCH... waits until one of several sessions may have news, and then
+# surveys NAME. Each WATCH is the words "ID HOLDER ACTIVITY...".
+await() {
+	only=$1 waiters=
+	shift
+	trap 'trap "" USR1; kill $waiters $! 2>/dev/null; survey "$only"; exit' USR1
+	for watch; do
+		# shellcheck disable=SC2086 # its words
+		await_one $watch </dev/null >/dev/null 2>&1 &
+		waiters="$waiters $!"
+	done
+	wait
+}
+
+await_one() {
+	trap 'kill $!; exit' TERM
+	if any_root enter "$1"; then
+		held_by=$2
+		shift 2
+		"${held_by}_await" "$@" &
+		# A holder that cannot be asked must not make dl ask again and again.
+		wait $! || [ -e status ] || [ ! -e record ] || {
+			sleep 1 &
+			wait $!
+		}
+	fi
+	kill -USR1 $$
+}

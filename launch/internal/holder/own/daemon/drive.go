@@ -1,0 +1,99 @@
+package daemon
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/screen"
+	"aid/launch/internal/typing"
+)
+
+// This file has both ends of the commands that drive a session without attaching to it.
+
+func look() error {
+	a, err := askBriefly(request{Op: opLook})
+	if err != nil {
+		return err
+	}
+	state, _ := json.Marshal(a.State) // its types cannot fail
+	_, err = fmt.Printf("clients %d\nactivity %s\n", a.Clients, state)
+	return err
+}
+
+func peek(lines string) error {
+	n, err := strconv.Atoi(lines)
+	if err != nil {
+		return err
+	}
+	a, err := ask(request{Op: opPeek, Lines: n}, attachWait)
+	if err != nil {
+		return err
+	}
+	_, err = os.Stdout.Write(a.Screen)
+	return err
+}
+
+func send() error {
+	// Input that was cut short is no JSON, so none of it is typed.
+	var input typing.Input
+	if err := json.NewDecoder(os.Stdin).Decode(&input); err != nil {
+		return err
+	}
+	a, err := ask(request{Op: opSend, Input: input}, 0)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(a.Receipt)
+}
+
+func waitFor(activities []string) error {
+	req := request{Op: opWait}
+	for _, name := range activities {
+		req.For = append(req.For, agents.Activity(name))
+	}
+	_, err := ask(req, 0)
+	return err
+}
+
+// drive answers one of those commands.
+func (s *session) drive(c conn, req request) (a answer, err error) {
+	// A wait or a send is called off by the command's end, and by the asker's.
+	ctx, cancel := context.WithCancel(s.running)
+	defer cancel()
+	go func() {
+		defer cancel()
+		_, _ = io.Copy(io.Discard, c)
+	}()
+
+	switch req.Op { //nolint:exhaustive // handle has the rest
+	case opLook:
+		a.Clients, a.State = s.clients(), new(s.watcher.state())
+	case opPeek:
+		s.model.With(func(model *screen.Screen) {
+			if a.Screen = model.Visible(); req.Lines > 0 {
+				a.Screen = model.Lines(req.Lines)
+			}
+		})
+	case opSend:
+		if err = ctx.Err(); err == nil {
+			a.Receipt, err = s.typist.send(ctx, req.Input)
+		}
+		if errors.Is(err, context.Canceled) {
+			return answer{Receipt: typing.Receipt{Result: typing.Ended}}, nil
+		}
+	case opWait:
+		// At the command's end there is no more to wait for, which is no error.
+		_, _ = s.watcher.await(ctx, func(state activity.State) bool { return state.Settled() && slices.Contains(req.For, state.Activity) })
+	default:
+		err = fmt.Errorf("bad request %q", req.Op)
+	}
+	return a, err
+}

@@ -1,0 +1,175 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/screen"
+	"aid/launch/internal/typing"
+	"aid/sshhop/terminal"
+)
+
+// typist types what dl send has sent, one input at a time.
+type typist struct {
+	console console
+	watcher *watcher
+
+	mu sync.Mutex // held for a whole input; guards done
+	// done has the latest inputs that were typed, or begun.
+	done []typed
+}
+
+type typed struct {
+	token   string
+	receipt typing.Receipt
+}
+
+// send types an input once the command is ready for it. Until then, ctx can call it off.
+func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, error) {
+	ready := activity.State.Settled
+	if len(in.Keys) > 0 {
+		ready = func(s activity.State) bool { return !s.Starting }
+	}
+	// Waiting without the lock lets a key pass text that has to wait longer.
+	if _, err := t.watcher.await(ctx, ready); err != nil {
+		return typing.Receipt{}, err
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if i := slices.IndexFunc(t.done, func(d typed) bool { return d.token == in.Token }); i >= 0 {
+		return t.done[i].receipt, nil
+	}
+	state, err := t.watcher.await(ctx, ready)
+	if err != nil {
+		return typing.Receipt{}, err
+	}
+	var receipt typing.Receipt
+	switch {
+	case len(in.Keys) > 0:
+		receipt, err = t.pressKeys(in.Keys, state)
+	case !typing.MayTypeText(state.Activity, t.watcher.hasRules()):
+		return typing.Receipt{Result: typing.Refused, Reading: state.Reading}, nil
+	default:
+		receipt, err = t.typeText(in.Text, state)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		receipt, err = typing.Receipt{Result: typing.Unread}, nil
+	}
+	t.done = append(t.done[max(len(t.done)-maxTyped+1, 0):], typed{in.Token, receipt})
+	return receipt, err
+}
+
+// typeText types text, and then Enter unless a question has come up in between.
+func (t *typist) typeText(text string, state activity.State) (typing.Receipt, error) {
+	var pastes bool
+	t.watcher.model.With(func(model *screen.Screen) { pastes = model.Scanner().WantsPastes() })
+	input := []byte(text)
+	if pastes {
+		input = fmt.Appendf(nil, "\x1b[200~%s\x1b[201~", text)
+	}
+	if err := t.console.write(input); err != nil {
+		return typing.Receipt{}, err
+	}
+	// Agents take an Enter that they read together with the text for a part of it.
+	t.console.awaitRead()
+	time.Sleep(keyPause)
+	if now := t.watcher.state(); now.Activity == agents.Blocked {
+		return typing.Receipt{Result: typing.Interrupted, Reading: now.Reading}, nil
+	}
+	if state.Activity != agents.Unknown {
+		grace := activity.NextTurn
+		if strings.HasPrefix(text, "/") {
+			grace = activity.PossibleTurn
+		}
+		t.watcher.tell(func(now time.Time) { t.watcher.tracker.Prompted(now, grace) })
+	}
+	return typing.Receipt{Result: typing.Typed}, t.press(terminal.Key{Code: typing.Enter})
+}
+
+func (t *typist) pressKeys(names []string, state activity.State) (typing.Receipt, error) {
+	if state.Activity == agents.Blocked {
+		time.Sleep(time.Until(state.Since.Add(dialogGuard)))
+	}
+	for i, name := range names {
+		key, err := typing.ParseKey(name)
+		if err != nil {
+			return typing.Receipt{}, err
+		}
+		if i > 0 {
+			t.console.awaitRead()
+			time.Sleep(keyPause)
+		}
+		t.expectEffect(key, t.watcher.state().Activity)
+		if err := t.press(key); err != nil {
+			return typing.Receipt{}, err
+		}
+	}
+	return typing.Receipt{Result: typing.Typed}, nil
+}
+
+// expectEffect tells the tracker what a key may bring about.
+func (t *typist) expectEffect(key terminal.Key, doing agents.Activity) {
+	isArrow := terminal.KeyUp <= key.Code && key.Code <= terminal.KeyLeft
+	t.watcher.tell(func(now time.Time) {
+		switch {
+		case doing == agents.Blocked && !isArrow:
+			t.watcher.tracker.Answered(now)
+		case doing == agents.Idle && key.Code == typing.Enter:
+			t.watcher.tracker.Prompted(now, activity.PossibleTurn)
+		}
+	})
+}
+
+func (t *typist) press(key terminal.Key) error {
+	var input []byte
+	t.watcher.model.With(func(model *screen.Screen) { input = model.Scanner().Encode(key) })
+	return t.console.write(input)
+}
+
+// write gives the command input. It fails with os.ErrDeadlineExceeded if the command takes none for long.
+func (c console) write(input []byte) error {
+	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
+		input = flushLongLines(input, modes.Cc[unix.VEOF])
+	}
+	// A second descriptor would be needed for a deadline that spares an attached
+	// terminal's keys. But a command that reads nothing has no use for those either.
+	stuck := time.AfterFunc(unreadAfter, func() { _ = c.master.SetWriteDeadline(time.Now()) })
+	defer func() {
+		stuck.Stop()
+		_ = c.master.SetWriteDeadline(time.Time{})
+	}()
+	_, err := c.master.Write(input)
+	return err
+}
+
+// flushLongLines puts the end-of-file character into each line that is longer than
+// a pty in canonical mode holds. In mid-line, that only hands over the text so far.
+func flushLongLines(input []byte, eof byte) (out []byte) {
+	for line := range bytes.Lines(input) {
+		for ; len(line) > maxCanonicalLine; line = line[maxCanonicalLine:] {
+			out = append(append(out, line[:maxCanonicalLine]...), eof)
+		}
+		out = append(out, line...)
+	}
+	return out
+}
+
+// awaitRead waits a while for the command to read the input that it has been given.
+func (c console) awaitRead() {
+	for limit := time.Now().Add(readWait); time.Now().Before(limit); time.Sleep(readPause) {
+		if ready, err := unix.Poll([]unix.PollFd{{Fd: int32(c.slave.Fd()), Events: unix.POLLIN}}, 0); ready == 0 && err == nil {
+			return
+		}
+	}
+}

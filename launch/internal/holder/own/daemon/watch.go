@@ -1,0 +1,126 @@
+package daemon
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/screen"
+)
+
+// watcher follows the command's activity on the model of its screen, so it works
+// with nobody attached, and never holds up the output.
+type watcher struct {
+	model *screen.Follower
+
+	mu      sync.Mutex // guards the rest, and comes after the model's lock
+	rules   activity.Rules
+	tracker *activity.Tracker
+	// changed is closed, and replaced, whenever the tracker is told anything.
+	changed chan struct{}
+}
+
+func newWatcher(model *screen.Follower) *watcher {
+	return &watcher{model: model, tracker: activity.NewTracker(time.Now(), runWait+firstAttachWait), changed: make(chan struct{})}
+}
+
+// begin is called as the command starts. agent is nil for a plain command.
+func (w *watcher) begin(agent *wire.Agent) {
+	w.tell(func(now time.Time) {
+		if agent == nil {
+			w.tracker = activity.NewTracker(now, activity.CommandStart)
+			return
+		}
+		w.rules, _ = activity.Compile(agent.Rules) // dl has checked them
+		w.tracker = activity.NewTracker(now, activity.AgentStart)
+		if agent.HasPrompt {
+			w.tracker.Prompted(now, activity.FirstTurn)
+		}
+	})
+}
+
+func (w *watcher) hasRules() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return len(w.rules) > 0
+}
+
+// tell runs a change to the tracker, and wakes those who wait.
+func (w *watcher) tell(change func(now time.Time)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	change(time.Now())
+	w.wake()
+}
+
+func (w *watcher) wake() {
+	close(w.changed)
+	w.changed = make(chan struct{})
+}
+
+// look reads the screen.
+func (w *watcher) look(model *screen.Screen) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	view := viewOf(model)
+	if len(w.rules) > 0 {
+		view.Screen = model.Text()
+	} else if model.Scanner().WantsPastes() {
+		w.tracker.StartsBy(time.Now().Add(readyAfterPastes))
+		w.wake()
+	}
+	if w.tracker.Observe(time.Now(), w.rules.Read(view)) {
+		w.wake()
+	}
+}
+
+// glance is called at each new title or report. It catches a turn that is so short
+// that it begins and ends between two looks.
+func (w *watcher) glance(model *screen.Screen) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !w.tracker.AwaitsTurn() {
+		return
+	}
+	if reading := w.rules.Read(viewOf(model)); reading.Activity == agents.Working {
+		w.tracker.Observe(time.Now(), reading)
+	}
+}
+
+func viewOf(model *screen.Screen) activity.View {
+	return activity.View{Title: model.Scanner().Title(), Reports: model.Scanner().Reports()}
+}
+
+// state returns the state after all the output so far.
+func (w *watcher) state() activity.State {
+	state, _ := w.await(context.Background(), func(activity.State) bool { return true })
+	return state
+}
+
+// await returns the state once it fits, or with ctx's error.
+func (w *watcher) await(ctx context.Context, fits func(activity.State) bool) (activity.State, error) {
+	w.model.With(w.look)
+	for {
+		w.mu.Lock()
+		state, due := w.tracker.State(time.Now())
+		changed := w.changed
+		w.mu.Unlock()
+		if fits(state) {
+			return state, nil
+		}
+		var passed <-chan time.Time
+		if !due.IsZero() {
+			passed = time.After(time.Until(due))
+		}
+		select {
+		case <-changed:
+		case <-passed:
+			w.model.With(w.look) // the model may be resting, with output that undoes the reading
+		case <-ctx.Done():
+			return state, ctx.Err()
+		}
+	}
+}
