@@ -30,6 +30,15 @@ type Session struct {
 	Identity *holder.Identity `json:"identity"`
 	// Attach is the command line that returns to it.
 	Attach string `json:"attach"`
+	// Holder is dl or tmux, or empty if the record cannot be read.
+	Holder string `json:"holder"`
+	// Activity is working, blocked, idle or unknown. Message is what a blocked agent asks.
+	Activity string `json:"activity"`
+	Message  string `json:"message"`
+	// Since is when that activity began, by the workspace's clock, if that is known.
+	Since *time.Time `json:"since"`
+	// Checkout is the git checkout that Dir is in, as it stands now.
+	Checkout holder.Checkout `json:"-"`
 }
 
 // Sessions lists the persistent sessions of the request's workspace. With none
@@ -47,35 +56,48 @@ func Sessions(ctx context.Context, c Caller, req Request) ([]Session, error) {
 	return exportSessions([]Session{}, listed), err
 }
 
-func listSessions(ctx context.Context, t target) ([]session.Listed, error) {
+func listSessions(ctx context.Context, t target) (listed []session.Listed, err error) {
+	err = withSessions(ctx, t, func(account *session.Account) (err error) {
+		listed, err = account.List(ctx)
+		return err
+	})
+	return listed, err
+}
+
+// withSessions calls use with the target's sessions. It never starts a workspace that is stopped.
+func withSessions(ctx context.Context, t target, use func(*session.Account) error) error {
 	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer closeHop()
-	return t.sessions(hop).List(ctx)
+	if hop != nil {
+		workspace.GuardReconnects(t.ws, hop)
+	}
+	return use(t.sessions(hop))
+}
+
+// resolvePlace resolves one of several places that are asked at once.
+func resolvePlace(c Caller, flags Flags, p session.Place) (target, error) {
+	flags.SSHConfig, flags.Transport = p.SSHConfig, cmp.Or(flags.Transport, p.Transport)
+	resolver, err := newResolver(c, flags)
+	if err != nil {
+		return target{}, err
+	}
+	resolver.Hop.NoPrompt = true // they cannot share one terminal
+	return resolveWith(resolver, c, Request{Workspace: p.Address, Flags: flags})
 }
 
 func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Listed, error) {
-	resolvePlace := func(p session.Place) (target, error) {
-		flags := flags
-		flags.SSHConfig, flags.Transport = p.SSHConfig, cmp.Or(flags.Transport, p.Transport)
-		resolver, err := newResolver(c, flags)
-		if err != nil {
-			return target{}, err
-		}
-		resolver.Hop.NoPrompt = true // several places at once cannot share one terminal
-		return resolveWith(resolver, c, Request{Workspace: p.Address, Flags: flags})
-	}
 	return session.Survey{
 		Machine: c.machine(),
 		UI:      c.UI,
 		Slow: func(p session.Place) bool {
-			t, _ := resolvePlace(p)
+			t, _ := resolvePlace(c, flags, p)
 			return isContainer(t.ws)
 		},
 		Ask: func(ctx context.Context, p session.Place) ([]session.Listed, error) {
-			switch t, err := resolvePlace(p); {
+			switch t, err := resolvePlace(c, flags, p); {
 			case errors.Is(err, workspace.ErrNoContainer):
 				return nil, nil // its sessions went with it
 			case err != nil:
@@ -90,19 +112,37 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 // exportSessions appends listed to all.
 func exportSessions(all []Session, listed []session.Listed) []Session {
 	for _, s := range listed {
-		item := Session{
-			Workspace: s.Address, Name: s.Name, State: string(s.State), Attached: s.Attached,
-			Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: s.AttachLine,
-		}
-		if s.State == holder.Ended {
-			item.Status = &s.Status
-		}
-		if s.Identity != (holder.Identity{}) {
-			item.Identity = &s.Identity
-		}
-		all = append(all, item)
+		all = append(all, exportSession(s))
 	}
 	return all
+}
+
+func exportSession(s session.Listed) Session {
+	item := Session{
+		Workspace: s.Address, Name: s.Name, State: string(s.State), Attached: s.Attached,
+		Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: s.AttachLine,
+		Holder: s.HeldBy, Activity: string(s.Doing.Activity), Message: s.Doing.Message, Checkout: s.Checkout,
+	}
+	if s.State == holder.Ended {
+		item.Status = &s.Status
+	}
+	if s.Identity != (holder.Identity{}) {
+		item.Identity = &s.Identity
+	}
+	if !s.Doing.Since.IsZero() {
+		item.Since = new(s.Doing.Since.UTC().Truncate(time.Millisecond))
+	}
+	return item
+}
+
+// SessionNames returns the names of the sessions that this machine last saw in the
+// request's workspace. It connects to nothing.
+func SessionNames(c Caller, req Request) []string {
+	t, err := resolve(c, req)
+	if err != nil {
+		return nil
+	}
+	return session.LastSeen(t.resolver.Here, t.ws.Address())
 }
 
 // Attach returns to a persistent session, and gives its exit status when it
@@ -139,11 +179,19 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 // End ends a persistent session, and forgets its output.
 func End(ctx context.Context, c Caller, req Request, name string) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
-		if err != nil {
+		return withSessions(ctx, t, func(account *session.Account) error { return account.End(ctx, name) })
+	})
+}
+
+// EndAll ends every persistent session of the request's workspace.
+func EndAll(ctx context.Context, c Caller, req Request) error {
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		return withSessions(ctx, t, func(account *session.Account) error {
+			ended, err := account.EndAll(ctx)
+			if len(ended) > 0 {
+				c.UI.Note("ended " + session.Names(ended))
+			}
 			return err
-		}
-		defer closeHop()
-		return t.sessions(hop).End(ctx, name)
+		})
 	})
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"aid/agents"
 	"aid/launch/internal/env"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/repo/git"
@@ -66,6 +67,10 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 	return session.Open(session.Options{
 		Machine: t.resolver.Here, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
 		Holder: settings.Holder, DetachKey: settings.Detach(),
+		Rules: func(agent string) []agents.Rule {
+			row, _ := t.resolver.Config.Agents.Find(agent) // a plain command has no row, and no rules
+			return row.Activity
+		},
 		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
 		Place:     session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
 	})

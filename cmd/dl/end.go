@@ -9,13 +9,19 @@ import (
 
 type endVerb struct {
 	WS   string `arg:""`
-	Name string `arg:""`
+	Name string `arg:"" optional:""`
+	All  bool   `help:"end every session there"`
 	hopFlags
 }
 
 func (v *endVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
-	if v.Name == "" {
-		return 0, cli.BadUsage("the session's name is empty").WithHint("dl ps lists the sessions")
+	switch {
+	case v.All && v.Name != "":
+		return 0, cli.BadUsage("--all does not go with a session's name").WithHint("leave out one of them")
+	case v.All:
+		return 0, launch.EndAll(ctx, c, v.request(v.WS))
+	case v.Name == "":
+		return 0, cli.BadUsage("the name is missing").WithHint("usage: dl end WS NAME, or dl end WS --all")
 	}
 	return 0, launch.End(ctx, c, v.request(v.WS), v.Name)
 }

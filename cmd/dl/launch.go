@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 
 	"aid/launch"
@@ -39,6 +40,10 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 	// host. If that host cannot be reached, suggest the verb.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && failure.Code == 255 && (l.argv == nil || l.Aid != nil) {
 		if name := cli.Nearest(l.WS, verbNames()); name != "" && !isListed(l.WS, l.SSHConfig) {
+			if v := findVerb(name); v.yields {
+				_, grammar := v.build()
+				name = strings.TrimPrefix(grammar.Synopsis(), "dl ")
+			}
 			failure.Hint = "did you mean dl " + name + "? If not, " + failure.Hint
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"text/tabwriter"
 	"time"
 
 	"golang.org/x/term"
@@ -48,27 +47,14 @@ func (o *output) print(text string) error {
 	return err
 }
 
-// table prints rows in columns. The first row is the heading.
-func (o *output) table(rows [][]string) error {
-	var b strings.Builder
-	columns := tabwriter.NewWriter(&b, 0, 0, 2, ' ', 0)
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = oneLine(cell)
-		}
-		fmt.Fprintln(columns, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
-	}
-	_ = columns.Flush() // a Builder takes everything
-	return o.print(b.String())
-}
-
 // printJSON prints an array, even an empty one.
-func printJSON[T any](o *output, items []T) error {
+func printJSON[T any](o *output, items []T) error { return printValue(o, append([]T{}, items...)) }
+
+func printValue[T any](o *output, value T) error {
 	encoder := json.NewEncoder(o.stdout)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(append([]T{}, items...))
+	return encoder.Encode(value)
 }
 
 // fail reports err, and returns the exit code for it.
@@ -162,21 +148,4 @@ func (o *output) erase() {
 
 func oneLine(text string) string {
 	return strings.NewReplacer("\n", " ", "\t", " ").Replace(cli.Printable(text))
-}
-
-// ago says how long ago t was, in its largest unit, or "-" for never.
-func ago(t time.Time) string {
-	const day = 24 * time.Hour
-	switch since := time.Since(t); {
-	case t.IsZero():
-		return "-"
-	case since < time.Minute:
-		return "just now"
-	case since < time.Hour:
-		return fmt.Sprintf("%dm ago", since/time.Minute)
-	case since < day:
-		return fmt.Sprintf("%dh ago", since/time.Hour)
-	default:
-		return fmt.Sprintf("%dd ago", since/day)
-	}
 }

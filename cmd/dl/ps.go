@@ -1,10 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
-	"strconv"
+	"fmt"
+	"slices"
+	"time"
 
 	"aid/launch"
+	"aid/launch/cli"
 )
 
 type psVerb struct {
@@ -21,15 +25,67 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	if v.JSON {
 		return 0, printJSON(out, sessions)
 	}
-	rows := [][]string{{"WORKSPACE", "NAME", "STATE", "STARTED", "DIRECTORY", "ATTACH WITH"}}
+	slices.SortStableFunc(sessions, func(a, b launch.Session) int { return urgency(b) - urgency(a) })
+	rows := [][]string{{"WORKSPACE", "NAME", "STATE", "ACTIVITY", "FOR", "DIRECTORY", "BRANCH", "ASKS"}}
 	for _, s := range sessions {
-		state := s.State
-		if s.Status != nil {
-			state += " (" + strconv.Itoa(*s.Status) + ")"
-		} else if s.Attached {
-			state = "attached"
+		activity := s.Activity
+		if s.State != "running" {
+			activity = "-"
 		}
-		rows = append(rows, []string{s.Workspace, s.Name, state, ago(s.Created), s.Dir, s.Attach})
+		rows = append(rows, []string{
+			s.Workspace, s.Name, stateCell(s), activity, lasted(s.Since),
+			cmp.Or(s.Checkout.Repository, s.Dir, "-"), cmp.Or(s.Checkout.Branch, s.Branch, "-"), s.Message,
+		})
 	}
-	return 0, out.table(rows)
+	fit(rows, psWidth, psCuts())
+	if err := out.table(rows); err != nil {
+		return 0, err
+	}
+	if i := slices.IndexFunc(sessions, func(s launch.Session) bool { return s.State == "running" }); i >= 0 && cli.IsTerminal(c.Stdout) {
+		out.Note("to attach to " + sessions[i].Name + ": " + sessions[i].Attach)
+	}
+	return 0, nil
+}
+
+const psWidth = 100
+
+// psCuts make the table fit. What a command line needs, the workspace and the name, is cut last.
+func psCuts() []cut {
+	const workspace, name, directory, branch, asks = 0, 1, 5, 6, 7
+	return []cut{
+		{column: directory, width: 12, fromStart: true},
+		{column: asks, width: 30},
+		{column: branch, width: 16},
+		{column: asks, width: 12},
+		{column: directory, width: 9, fromStart: true},
+		{column: branch, width: 9},
+		{column: workspace, width: 16, fromStart: true},
+		{column: name, width: 16},
+		{column: asks, width: 4},
+	}
+}
+
+func urgency(s launch.Session) int {
+	if s.Activity == "blocked" {
+		return 1
+	}
+	return 0
+}
+
+func stateCell(s launch.Session) string {
+	switch {
+	case s.Status != nil:
+		return fmt.Sprintf("%s (%d)", s.State, *s.Status)
+	case s.Attached:
+		return "attached"
+	}
+	return s.State
+}
+
+// lasted says how long ago since was, in its largest unit.
+func lasted(since *time.Time) string {
+	if since == nil {
+		return "-"
+	}
+	return roughly(time.Since(*since))
 }

@@ -17,9 +17,12 @@ func verbs() []verb {
 		define[recreateVerb]("recreate", "rebuild a devpod workspace's container", "dl recreate owner/repo"),
 		define[rmVerb]("rm", "remove a devpod workspace or a worktree", "dl rm box:src/api -b feat/x"),
 		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
-		define[psVerb]("ps", "list the persistent sessions", "dl ps box"),
+		define[psVerb]("ps", "list the persistent sessions, and what each is doing", "dl ps box"),
 		define[attachVerb]("attach", "return to a persistent session", "dl attach box claude"),
-		define[endVerb]("end", "end a persistent session", "dl end box claude"),
+		define[peekVerb]("peek", "print what a persistent session shows", "dl peek box claude --lines 50").firstOnly(),
+		define[sendVerb]("send", "type text and Enter, or keys, into a persistent session", "dl send box claude now run the tests").firstOnly(),
+		define[waitVerb]("wait", "wait until an agent stops working", "dl wait box claude --timeout 1h").firstOnly(),
+		define[endVerb]("end", "end a persistent session, or all of a workspace", "dl end box claude"),
 		define[disconnectVerb]("disconnect", "close a kept connection, or all of them", "dl disconnect box"),
 		define[doctorVerb]("doctor", "check each step of a launch, and say how to mend it", "dl doctor box"),
 		define[completionVerb]("completion", "print the script that completes aid and dl", `eval "$(dl completion bash)"`),
@@ -37,14 +40,25 @@ type verb struct {
 	// build makes the verb's action and grammar. That takes time, so it is called only
 	// for a verb that is needed.
 	build func() (action, *cli.Grammar)
+	// yields marks a verb whose name a script may be using for a host. It stands
+	// first only, and a line that also makes sense as a launch is still one.
+	yields bool
 }
+
+func (v verb) firstOnly() verb {
+	v.yields = true
+	return v
+}
+
+// restTaker is an action that has a use for the words after "--".
+type restTaker interface{ takeRest(words []string) }
 
 // define declares a verb whose arguments and flags are the fields of T.
 func define[T any, P interface {
 	*T
 	action
 }](name, summary, example string) verb {
-	return verb{name, summary, example, func() (action, *cli.Grammar) {
+	return verb{name: name, summary: summary, example: example, build: func() (action, *cli.Grammar) {
 		target := new(T)
 		return P(target), cli.New("dl "+name, target)
 	}}

@@ -101,6 +101,8 @@ func (t *Tab) offerValues(value *kong.Value, line Line) {
 		t.paths = "files"
 	case "WS":
 		t.offerWorkspaces(line)
+	case "NAME":
+		t.offerSessions(line)
 	case "AGENT":
 		defaults, _ := launch.Defaults(Caller(Silent{}), "") // a bad config offers nothing
 		for _, agent := range defaults.Table {
@@ -118,23 +120,38 @@ func (t *Tab) offerValues(value *kong.Value, line Line) {
 	}
 }
 
+// sshConfig is the file that the line's -F names, or "".
+func (l Line) sshConfig() (file string) {
+	for _, flag := range l.Flags {
+		if flag.Name == "ssh-config" {
+			file = expandHome(flag.value)
+		}
+	}
+	return file
+}
+
+// offerSessions offers those of the workspace that is the line's first word.
+func (t *Tab) offerSessions(line Line) {
+	if len(line.Words) == 0 {
+		return
+	}
+	req := launch.Request{Workspace: line.Words[0], Flags: launch.Flags{SSHConfig: line.sshConfig()}}
+	for _, name := range launch.SessionNames(Caller(Silent{}), req) {
+		t.Offer(name, "")
+	}
+}
+
 func (t *Tab) offerWorkspaces(line Line) {
 	if strings.IndexAny(t.typed, "./~") == 0 {
 		t.paths = "dirs"
 		return
-	}
-	sshConfig := ""
-	for _, flag := range line.Flags {
-		if flag.Name == "ssh-config" {
-			sshConfig = expandHome(flag.value)
-		}
 	}
 	// An alias also goes after ssh:// and user@, and a devpod id after devpod:.
 	lead := t.typed[:strings.LastIndexByte(t.typed, '@')+1]
 	if lead == "" && strings.HasPrefix(t.typed, "ssh://") {
 		lead = "ssh://"
 	}
-	for _, ws := range launch.List(Caller(Silent{}), sshConfig) {
+	for _, ws := range launch.List(Caller(Silent{}), line.sshConfig()) {
 		switch {
 		case strings.HasPrefix(ws.Name, t.typed):
 			t.Offer(ws.Name, describe(ws))

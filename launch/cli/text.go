@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"aid/launch/internal/screen"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/textfile"
 )
@@ -14,6 +16,12 @@ func ShellLine(words []string) string { return shellword.Line(words) }
 
 // ReadText reads a text file of at most 1 MiB, however its editor saved it.
 func ReadText(path string) (string, error) { return textfile.Read(expandHome(path)) }
+
+// ReadInput is ReadText for a stream.
+func ReadInput(r io.Reader) (string, error) { return textfile.ReadFrom(r) }
+
+// Width is how many columns of a terminal text takes.
+func Width(text string) int { return screen.Width(text) }
 
 // expandHome expands a leading ~/, which a shell leaves after "=" and in a half-typed line.
 func expandHome(path string) string {

@@ -83,7 +83,7 @@ type Watch struct {
 func (st *Store) Await(ctx context.Context, holders Set, name string, watches []Watch) ([]Session, error) {
 	args := []string{name}
 	for _, w := range watches {
-		words := w.Session.ID + " " + holders.Of(w.Session.Record).Name()
+		words := w.Session.ID + " " + w.Session.HeldBy
 		for _, activity := range w.For {
 			words += " " + string(activity)
 		}

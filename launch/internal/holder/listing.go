@@ -81,7 +81,8 @@ func (e *entry) session(holders Set) Session {
 		return Session{Record: Record{Name: e.name}, State: Unknown, Doing: unknown}
 	}
 	s := Session{
-		Record: e.record, State: Running, Attached: e.clients > 0, Identity: e.identity, Owner: e.owner, Doing: unknown,
+		Record: e.record, HeldBy: holders.Of(e.record).Name(), State: Running, Attached: e.clients > 0,
+		Identity: e.identity, Owner: e.owner, Doing: unknown,
 		Shown:    activity.View{Title: e.title, Screen: strings.TrimRight(strings.Join(e.screen, "\n"), "\n")},
 		Checkout: parseCheckout(e.gitDir, e.head),
 	}

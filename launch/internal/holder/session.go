@@ -125,6 +125,8 @@ const (
 // Session is a Record as it stands now.
 type Session struct {
 	Record
+	// HeldBy is the name of its holder, unless State is Unknown.
+	HeldBy   string
 	State    State
 	Status   int // once Ended
 	Attached bool

@@ -100,6 +100,14 @@ type row struct {
 	wrapped bool
 }
 
+// Width returns how many cells text takes.
+func Width(text string) (cells int) {
+	for _, char := range text {
+		cells += cellsOf(char)
+	}
+	return cells
+}
+
 // cellsOf returns how many cells a character takes.
 func cellsOf(char rune) int {
 	switch {

@@ -1,6 +1,7 @@
 // Package session keeps a command running in a workspace while nobody is
 // connected. It decides which session a command line means, starts it if need
-// be, and stays attached to it through dropped links.
+// be, and stays attached to it through dropped links. It also drives a session
+// without attaching: see [Account.Peek], [Account.Send] and [Account.Wait].
 //
 // Sessions belong to an account on a host: start with [Open]. They are recorded
 // there, by their holders. This machine records only the places to ask for them,
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/agents"
 	"aid/launch/internal/config"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
@@ -45,6 +47,8 @@ type Options struct {
 	// Holder is the config's choice of a holder for new sessions, or "".
 	Holder    string
 	DetachKey config.Key
+	// Rules returns those that tell an agent's activity.
+	Rules func(agent string) []agents.Rule
 }
 
 // Account is the sessions of one account on one host.
@@ -52,8 +56,8 @@ type Account struct {
 	opts    Options
 	store   *holder.Store
 	holders holder.Set
-	// held frees the lock on each session that this dl holds.
-	held []func()
+	holds   holds
+	seen    seenNames
 }
 
 // Open returns the account at the far end of a hop. It runs nothing there.
@@ -61,17 +65,12 @@ func Open(opts Options) *Account {
 	// A session outlives the pane that starts it, so it is not inside that pane's tmux.
 	unset := append(env.OfOneLaunch(), "TMUX", "TMUX_PANE")
 	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}}
-	a.holders = a.allHolders()
+	a.holders, a.holds, a.seen = a.allHolders(), holds{machine: opts.Machine}, seenAt(opts.Machine, opts.Place.Address)
 	return a
 }
 
 // Close lets go of the sessions that this dl holds. They go on, and the hop stays open.
-func (a *Account) Close() {
-	for _, unlock := range a.held {
-		unlock()
-	}
-	a.held = nil
-}
+func (a *Account) Close() { a.holds.release() }
 
 // list returns the account's sessions, oldest first.
 func (a *Account) list(ctx context.Context) ([]Session, error) {
@@ -79,6 +78,17 @@ func (a *Account) list(ctx context.Context) ([]Session, error) {
 		return nil, nil
 	}
 	return a.store.List(ctx, a.holders)
+}
+
+// survey is list with each session's activity, as [holder.Store.Survey] has it.
+func (a *Account) survey(ctx context.Context, name string) (sessions []Session, err error) {
+	if a.opts.Hop != nil {
+		sessions, err = a.store.Survey(ctx, a.holders, name)
+	}
+	if err == nil && name == "" {
+		a.seen.replace(sessions)
+	}
+	return sessions, err
 }
 
 // Running returns the sessions that still run, or may: one whose record cannot be read counts.
@@ -98,6 +108,11 @@ func (a *Account) find(ctx context.Context, name string) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
+	return a.pick(sessions, name)
+}
+
+// pick is find among sessions that have been listed.
+func (a *Account) pick(sessions []Session, name string) (Session, error) {
 	s, found := named(sessions, name)
 	if name == "" && len(sessions) == 1 {
 		s, found = sessions[0], true
@@ -125,23 +140,9 @@ func (a *Account) Take(ctx context.Context, name string, havePty bool) (Session,
 	if !havePty {
 		return s, fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).WithHint("run it in a terminal")
 	}
-	a.hold(ctx, s.ID)
+	a.holds.take(ctx, s.ID)
 	a.warnUnlisted(a.rememberPlace(ctx))
 	return s, nil
-}
-
-// End ends a session and forgets its output. With no name, the account must have just one.
-func (a *Account) End(ctx context.Context, name string) error {
-	s, err := a.find(ctx, name)
-	if err != nil {
-		return err
-	}
-	return a.remove(ctx, s)
-}
-
-func (a *Account) remove(ctx context.Context, s Session) error {
-	a.deleteLock(s.ID)
-	return a.holders.Of(s.Record).Remove(ctx, s)
 }
 
 func (a *Account) unreadable(s Session) error {
@@ -152,15 +153,11 @@ func (a *Account) unreadable(s Session) error {
 // AttachLine is the command line that returns to s. For an agent it is aid's,
 // which sets the hint that a session manager needs.
 func (a *Account) AttachLine(s Session) string {
-	place := a.opts.Place
-	words := []string{"dl", "attach", place.Address, s.Name}
+	words := []string{"dl", "attach", a.opts.Place.Address, s.Name}
 	if s.Agent != "" {
 		words = slices.Concat([]string{"aid"}, a.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
 	}
-	if place.SSHConfig != a.opts.Machine.SSHConfig("") {
-		words = append(words, "-F", place.SSHConfig)
-	}
-	return shellword.Line(words)
+	return shellword.Line(append(words, a.opts.Place.configFlag(a.opts.Machine)...))
 }
 
 // identity is the session manager's pane that dl was started in, if any.

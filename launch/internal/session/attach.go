@@ -131,7 +131,7 @@ func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, 
 		return 0, fault.New(fault.NoLaunch, "session %s was taken over by another attach", s.Name).
 			WithHint("to take it back: " + a.AttachLine(s))
 	case holder.Removed:
-		a.deleteLock(s.ID)
+		a.holds.delete(s.ID)
 		return 0, fault.New(fault.NoLaunch, "session %s was ended from elsewhere", s.Name).WithHint("dl ps lists the sessions")
 	}
 	_ = a.remove(ctx, s) // the next launch tries again

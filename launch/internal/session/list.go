@@ -21,12 +21,16 @@ type Listed struct {
 
 // List returns the account's sessions, oldest first.
 func (a *Account) List(ctx context.Context) ([]Listed, error) {
-	sessions, err := a.list(ctx)
+	sessions, err := a.survey(ctx, "")
 	listed := make([]Listed, len(sessions))
 	for i, s := range sessions {
-		listed[i] = Listed{Session: s, Address: a.opts.Place.Address, AttachLine: a.AttachLine(s)}
+		listed[i] = a.listed(a.withActivity(s))
 	}
 	return listed, err
+}
+
+func (a *Account) listed(s Session) Listed {
+	return Listed{Session: s, Address: a.opts.Place.Address, AttachLine: a.AttachLine(s)}
 }
 
 // Survey lists the sessions of every place where this machine has had one.

@@ -35,11 +35,11 @@ func asName(text string) string {
 
 // freeName returns the first of base, base-2, base-3 and so on that no session had
 // when they were listed, and that it can reserve until release is called.
-func (a *Account) freeName(sessions []Session, listed time.Time, base string) (name string, release func()) {
+func (st starter) freeName(sessions []Session, listed time.Time, base string) (name string, release func()) {
 	name = base
 	for n := 2; ; n++ {
 		if _, taken := named(sessions, name); !taken {
-			if release, ok := reserveName(a.accountFile("name."+name), listed); ok {
+			if release, ok := reserveName(st.account.files().path("name."+name), listed); ok {
 				return name, release
 			}
 		}

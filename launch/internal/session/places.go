@@ -20,6 +20,14 @@ type Place struct {
 	Transport string `json:"transport,omitempty"`
 }
 
+// configFlag returns the flag that a line needs in order to read the place's ssh config, if any.
+func (p Place) configFlag(m here.Machine) []string {
+	if p.SSHConfig == m.SSHConfig("") {
+		return nil
+	}
+	return []string{"-F", p.SSHConfig}
+}
+
 // knownPlace is a place where this machine has started or attached to a session.
 type knownPlace struct {
 	Account string `json:"account"`

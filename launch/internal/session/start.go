@@ -30,29 +30,37 @@ type Launch struct {
 	InContainer bool
 }
 
+// starter finds or starts the session that one command line means.
+type starter struct {
+	account *Account
+	query   Query
+	launch  Launch
+}
+
 // FindOrCreate returns the session that q means, having started it if there was
 // none. This dl then holds it, until Close.
 func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (_ Session, err error) {
 	if q.dir, err = a.opts.Hop.Check(ctx, launch.Command); err != nil {
 		return Session{}, err
 	}
-	unlisted := a.rememberPlace(ctx)
+	st, unlisted := starter{a, q, launch}, a.rememberPlace(ctx)
 	for {
 		listed := time.Now()
 		sessions, err := a.list(ctx)
 		if err != nil {
 			return Session{}, err
 		}
-		s, found, err := a.choose(ctx, q, withoutLost(sessions))
+		s, found, err := st.choose(ctx, withoutLost(sessions))
 		switch {
 		case err != nil || found:
 		case unlisted != nil && launch.InContainer:
 			return Session{}, unlisted
 		default:
-			s, err = a.start(ctx, q, launch, sessions, listed)
+			s, err = st.start(ctx, sessions, listed)
 		}
 		if err == nil {
 			a.warnUnlisted(unlisted)
+			a.seen.add(s.Name)
 		}
 		// If another launch has taken the name meanwhile, choose again.
 		if !errors.Is(err, holder.ErrNameTaken) {
@@ -67,11 +75,12 @@ func withoutLost(sessions []Session) []Session {
 }
 
 // start names and starts a new session, beside those that were there when they were listed.
-func (a *Account) start(ctx context.Context, q Query, launch Launch, sessions []Session, listed time.Time) (Session, error) {
+func (st starter) start(ctx context.Context, sessions []Session, listed time.Time) (Session, error) {
+	a, q := st.account, st.query
 	name := q.Name
 	if name == "" {
 		var release func()
-		name, release = a.freeName(withoutLost(sessions), listed, q.baseName())
+		name, release = st.freeName(withoutLost(sessions), listed, q.baseName())
 		defer release()
 	}
 	if lost, found := named(sessions, name); found {
@@ -79,7 +88,7 @@ func (a *Account) start(ctx context.Context, q Query, launch Launch, sessions []
 			return Session{}, err
 		}
 	}
-	s, err := a.create(ctx, q.record(name, launch.Variables), launch)
+	s, err := st.create(ctx, q.record(name, st.launch.Variables))
 	if err != nil {
 		return Session{}, err
 	}
@@ -93,10 +102,11 @@ func (a *Account) start(ctx context.Context, q Query, launch Launch, sessions []
 	return s, nil
 }
 
-// choose returns the session that q means, if there is one, and holds it.
-func (a *Account) choose(ctx context.Context, q Query, sessions []Session) (_ Session, found bool, err error) {
+// choose returns the session that the query means, if there is one, and holds it.
+func (st starter) choose(ctx context.Context, sessions []Session) (_ Session, found bool, err error) {
+	a, q := st.account, st.query
 	if q.Name == "" {
-		s, found := a.holdFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
+		s, found := a.holds.takeFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
 			return s.State != holder.Running || !q.returnsTo(s)
 		}))
 		return s, found, nil
@@ -112,19 +122,21 @@ func (a *Account) choose(ctx context.Context, q Query, sessions []Session) (_ Se
 		return Session{}, false, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).
 			WithHint("choose another --name, or attach with: " + a.AttachLine(s))
 	}
-	a.hold(ctx, s.ID)
+	a.holds.take(ctx, s.ID)
 	return s, true, nil
 }
 
-func (a *Account) create(ctx context.Context, record holder.Record, launch Launch) (Session, error) {
+func (st starter) create(ctx context.Context, record holder.Record) (Session, error) {
+	a, launch := st.account, st.launch
 	columns, rows, _ := term.GetSize(int(launch.Screen.Fd())) // without a terminal, the usual size will do
-	a.hold(ctx, record.ID)
-	record, err := a.startInBest(ctx, holder.Start{
+	a.holds.take(ctx, record.ID)
+	record, err := st.startInBest(ctx, holder.Start{
 		Record: record, Identity: a.identity(), Command: launch.Command, Attaching: launch.Attaching,
 		Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
+		Rules: a.opts.Rules(record.Agent), HasPrompt: st.query.Agent.HasPrompt,
 	})
 	if err != nil {
-		a.deleteLock(record.ID)
+		a.holds.delete(record.ID)
 		return Session{}, err
 	}
 	return Session{Record: record, State: holder.Running}, nil

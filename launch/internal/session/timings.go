@@ -13,6 +13,12 @@ const (
 	surveyWait     = 3 * time.Second
 	slowSurveyWait = 10 * time.Second
 
+	// resendWait is how long dl send waits for a link that has dropped under it.
+	resendWait = 30 * time.Second
+	// A wait for any session looks at this machine's own files every newSessionsEvery,
+	// and tries a place that it could not reach again after retryPlaceAfter.
+	newSessionsEvery, retryPlaceAfter = time.Second, 5 * time.Second
+
 	// A place with no sessions is kept for forgetEmptyAfter, since a launch records
 	// its place just before it starts its session.
 	forgetEmptyAfter = time.Minute

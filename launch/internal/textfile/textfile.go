@@ -22,7 +22,12 @@ func Read(path string) (string, error) {
 		return "", Cause(err)
 	}
 	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, maxSize+1))
+	return ReadFrom(f)
+}
+
+// ReadFrom is Read for a stream.
+func ReadFrom(r io.Reader) (string, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxSize+1))
 	if err != nil {
 		return "", Cause(err)
 	}

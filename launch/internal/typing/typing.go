@@ -10,8 +10,8 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// MaxText is the longest text, in bytes.
-const MaxText = 1 << 20
+// The most that one Input holds: bytes of text, or keys.
+const MaxText, MaxKeys = 1 << 20, 100
 
 // Input is text that is followed by Enter, or else keys.
 type Input struct {

@@ -142,8 +142,7 @@ func (c console) write(input []byte) error {
 	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
 		input = flushLongLines(input, modes.Cc[unix.VEOF])
 	}
-	// A second descriptor would be needed for a deadline that spares an attached
-	// terminal's keys. But a command that reads nothing has no use for those either.
+	// The deadline is set only once it has passed, since an attached terminal writes to the same file.
 	stuck := time.AfterFunc(unreadAfter, func() { _ = c.master.SetWriteDeadline(time.Now()) })
 	defer func() {
 		stuck.Stop()

@@ -1,0 +1,43 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aid/launch"
+	"aid/launch/cli"
+)
+
+type sendVerb struct {
+	WS   string   `arg:""`
+	Name string   `arg:""`
+	Text []string `arg:"" optional:""`
+	Key  []string `placeholder:"KEY" help:"press a key instead: Enter, Esc, Tab, Up, C-c, a character; repeatable"`
+	hopFlags
+
+	// verbatim is what follows "--", for text with a word that starts with a dash.
+	verbatim []string
+}
+
+func (v *sendVerb) takeRest(words []string) { v.verbatim = words }
+
+func (v *sendVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
+	words := slices.Concat(v.Text, v.verbatim)
+	switch {
+	case len(v.Key) > 0 && len(words) > 0:
+		return 0, cli.BadUsage("--key does not go with text").WithHint("send them one after the other")
+	case len(v.Key) > 0:
+		return 0, launch.SendKeys(ctx, c, v.request(v.WS), v.Name, v.Key)
+	case len(words) == 0:
+		return 0, cli.BadUsage("there is nothing to send").WithHint("give the text, or - to read it from stdin, or --key")
+	}
+	text := strings.Join(words, " ")
+	if text == "-" && v.verbatim == nil {
+		var err error
+		if text, err = cli.ReadInput(c.Stdin); err != nil {
+			return 0, cli.BadUsage("cannot read the text from stdin: %w", err).WithHint("copy it there as a file, and send the file's name")
+		}
+	}
+	return 0, launch.SendText(ctx, c, v.request(v.WS), v.Name, text)
+}

@@ -1,0 +1,168 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/holder"
+	"aid/launch/internal/interrupt"
+	"aid/launch/internal/session"
+	"aid/launch/internal/typing"
+	"aid/launch/internal/workspace"
+)
+
+// driveSession runs a verb on the named session of the request's workspace.
+func driveSession(ctx context.Context, c Caller, req Request, name string, verb func(context.Context, *session.Account) error) error {
+	if err := session.CheckName(name); err != nil {
+		return err
+	}
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		return withSessions(ctx, t, func(account *session.Account) error { return verb(ctx, account) })
+	})
+}
+
+// PeekOptions says what Peek returns.
+type PeekOptions struct {
+	// Lines is how many of the last lines, or 0 for the screen.
+	Lines int
+	// ANSI keeps the colours and styles.
+	ANSI bool
+}
+
+// Peek returns what a persistent session shows, as text. It changes nothing.
+func Peek(ctx context.Context, c Caller, req Request, name string, opts PeekOptions) (text string, err error) {
+	if opts.Lines < 0 || opts.Lines > session.MaxPeek {
+		return "", fault.New(fault.Usage, "cannot show %d lines", opts.Lines).WithHint("a session keeps up to 10000")
+	}
+	err = driveSession(ctx, c, req, name, func(ctx context.Context, account *session.Account) (err error) {
+		text, err = account.Peek(ctx, name, opts.Lines, opts.ANSI)
+		return err
+	})
+	return text, err
+}
+
+// SendText types text and Enter into a persistent session. It refuses while the session shows a question.
+func SendText(ctx context.Context, c Caller, req Request, name, text string) error {
+	if len(text) > typing.MaxText {
+		return fault.New(fault.Usage, "the text is over 1 MiB").WithHint("copy it there as a file, and send the file's name")
+	}
+	if text = typing.Clean(text); text == "" {
+		return fault.New(fault.Usage, "the text is empty").WithHint("--key Enter sends Enter alone")
+	}
+	return send(ctx, c, req, name, typing.Input{Text: text})
+}
+
+// SendKeys presses keys in a persistent session. Each is named as for dl send --key.
+func SendKeys(ctx context.Context, c Caller, req Request, name string, keys []string) error {
+	if len(keys) == 0 || len(keys) > typing.MaxKeys {
+		return fault.New(fault.Usage, "cannot send %d keys", len(keys)).WithHint("send from 1 to 100 at a time")
+	}
+	for _, key := range keys {
+		if _, err := typing.ParseKey(key); err != nil {
+			return fault.New(fault.Usage, "%w", err).WithHint("a key is " + typing.KeyNames)
+		}
+	}
+	return send(ctx, c, req, name, typing.Input{Keys: keys})
+}
+
+func send(ctx context.Context, c Caller, req Request, name string, input typing.Input) error {
+	return driveSession(ctx, c, req, name, func(ctx context.Context, account *session.Account) error { return account.Send(ctx, name, input) })
+}
+
+// WaitOptions says what Wait waits for.
+type WaitOptions struct {
+	// For holds idle, blocked or ended. None means all three.
+	For []string
+	// Timeout is 0 for no limit.
+	Timeout time.Duration
+	// Git fills in the result's field of that name.
+	Git bool
+}
+
+// Waited is the session that ended a wait.
+type Waited struct {
+	Session
+	// Event is idle, blocked or ended.
+	Event string `json:"-"`
+	// Git is nil outside a repository.
+	Git *GitChange `json:"git"`
+}
+
+// GitChange is a session's checkout at the session's start, and now. Either is nil if it is not known.
+type GitChange struct {
+	Start *holder.GitStatus `json:"start"`
+	Now   *holder.GitStatus `json:"now"`
+}
+
+// Wait returns once a persistent session has stopped working. With no name that is
+// any session of the request's workspace, and with no workspace either, any at all.
+func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOptions) (Waited, error) {
+	wait := session.Wait{Name: name, Git: opts.Git}
+	for _, event := range opts.For {
+		wait.For = append(wait.For, session.Event(event))
+	}
+	if err := wait.Check(); err != nil {
+		return Waited{}, err
+	}
+	if opts.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, opts.Timeout)
+		defer cancel()
+	}
+	signals := interrupt.Catch()
+	defer signals.Release()
+	result, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Waited, error) {
+		if req.Workspace == "" {
+			return waitAnywhere(ctx, c, req.Flags, wait)
+		}
+		t, err := identify(ctx, c, req)
+		if err != nil {
+			return session.Waited{}, err
+		}
+		return waitAt(ctx, t, wait)
+	})
+	switch {
+	case err != nil && opts.Timeout > 0 && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return Waited{}, fault.New(fault.Limit, "still waiting after %s", opts.Timeout).WithHint("the session goes on; dl ps shows what it is doing")
+	case err != nil:
+		return Waited{}, verbError(err)
+	}
+	return exportWaited(result), nil
+}
+
+func waitAt(ctx context.Context, t target, wait session.Wait) (result session.Waited, err error) {
+	err = withSessions(ctx, t, func(account *session.Account) (err error) {
+		result, err = account.Wait(ctx, wait)
+		return err
+	})
+	return result, err
+}
+
+func waitAnywhere(ctx context.Context, c Caller, flags Flags, wait session.Wait) (session.Waited, error) {
+	return session.Anywhere{
+		Machine: c.machine(), UI: c.UI,
+		Wait: func(ctx context.Context, p session.Place) (session.Waited, error) {
+			switch t, err := resolvePlace(c, flags, p); {
+			case errors.Is(err, workspace.ErrNoContainer):
+				return session.Waited{}, session.ErrNoneRuns
+			case err != nil:
+				return session.Waited{}, err
+			default:
+				return waitAt(ctx, t, wait)
+			}
+		},
+	}.Run(ctx)
+}
+
+func exportWaited(w session.Waited) Waited {
+	result := Waited{Session: exportSession(w.Listed), Event: string(w.Event)}
+	if w.Removed {
+		result.Status = nil
+	}
+	if w.GitStart != nil || w.GitNow != nil {
+		result.Git = &GitChange{Start: w.GitStart, Now: w.GitNow}
+	}
+	return result
+}

@@ -1,0 +1,56 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"sync"
+
+	"aid/launch/internal/holder"
+)
+
+// maxEnding is how many sessions are ended at once. It leaves room among the ten
+// SSH sessions that sshd allows a connection.
+const maxEnding = 6
+
+// End ends a session and forgets its output. With no name, the account must have just one.
+func (a *Account) End(ctx context.Context, name string) error {
+	s, err := a.find(ctx, name)
+	if err != nil {
+		return err
+	}
+	return a.remove(ctx, s)
+}
+
+// EndAll ends every session, and returns those that it has ended. A failure with one does not spare the others.
+func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
+	sessions, err := a.list(ctx)
+	if err != nil {
+		return nil, err
+	}
+	errs, turns := make([]error, len(sessions)), make(chan struct{}, maxEnding)
+	var ending sync.WaitGroup
+	for i, s := range sessions {
+		if s.State == holder.Unknown {
+			errs[i] = a.unreadable(s)
+			continue
+		}
+		turns <- struct{}{}
+		ending.Go(func() {
+			errs[i] = a.remove(ctx, s)
+			<-turns
+		})
+	}
+	ending.Wait()
+	for i, s := range sessions {
+		if errs[i] == nil {
+			ended = append(ended, s)
+		}
+	}
+	return ended, cmp.Or(errs...)
+}
+
+func (a *Account) remove(ctx context.Context, s Session) error {
+	a.holds.delete(s.ID)
+	a.seen.remove(s.Name)
+	return a.holders.Of(s.Record).Remove(ctx, s)
+}

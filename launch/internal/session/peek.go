@@ -1,0 +1,86 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/holder"
+	"aid/sshhop/terminal"
+)
+
+const (
+	// MaxPeek is the most lines that a holder keeps.
+	MaxPeek = 10_000
+	// lastScreen is how many lines stand for the screen of a session that has ended.
+	lastScreen = 24
+)
+
+// Peek returns a session's last lines, or with 0 its screen. styled keeps the
+// colours, but nothing else that could drive a terminal.
+func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool) (string, error) {
+	if a.opts.Hop == nil {
+		_, err := a.pick(nil, name)
+		return "", err
+	}
+	sessions, output, err := a.store.Peek(ctx, a.holders, name, lines)
+	if err != nil {
+		return "", err
+	}
+	s, err := a.pick(sessions, name)
+	switch {
+	case err != nil:
+		return "", err
+	case s.State == holder.Lost:
+		return "", a.lost(s)
+	case s.State == holder.Ended && lines == 0:
+		lines = lastScreen
+	}
+	return lastLines(output, lines, styled), nil
+}
+
+func (a *Account) lost(s Session) error {
+	return fault.New(fault.Failed, "session %s is gone without a status, as after a restart of %s", s.Name, a.opts.Name).
+		WithHint("start it again; --continue picks up an agent's conversation")
+}
+
+// lastLines returns the last n lines of output that are not blank padding, or with 0 all of them.
+func lastLines(output string, n int, styled bool) string {
+	text := &safeText{styled: styled}
+	(&terminal.Scanner{Handler: text}).Scan([]byte(output))
+	lines := strings.Split(text.kept.String(), "\n")
+	for len(lines) > 0 && strings.TrimSpace(terminal.Text(lines[len(lines)-1])) == "" {
+		lines = lines[:len(lines)-1]
+	}
+	if n > 0 {
+		lines = lines[max(len(lines)-n, 0):]
+	}
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString(strings.TrimRight(line, " ") + "\n")
+	}
+	if slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "\x1b") }) {
+		out.WriteString("\x1b[m")
+	}
+	return out.String()
+}
+
+// safeText is a terminal.Handler that keeps printable text, and styles if asked to.
+type safeText struct {
+	kept   strings.Builder
+	styled bool
+}
+
+func (t *safeText) Text(p []byte) {
+	t.kept.WriteString(terminal.Printable(strings.ReplaceAll(string(p), "\r", "")))
+}
+
+func (t *safeText) CSI(params []byte, final byte) {
+	if t.styled && final == 'm' && strings.Trim(string(params), "0123456789;:") == "" {
+		t.kept.WriteString("\x1b[" + string(params) + "m")
+	}
+}
+
+func (*safeText) Escape(_, _ byte)                   {}
+func (*safeText) String(terminal.StringKind, []byte) {}

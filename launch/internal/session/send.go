@@ -1,0 +1,126 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/holder"
+	"aid/launch/internal/shellword"
+	"aid/launch/internal/typing"
+	"aid/sshhop"
+)
+
+// sending is one input on its way to a session.
+type sending struct {
+	account *Account
+	name    string
+	input   typing.Input
+}
+
+// Send types an input into a session, once that is ready for it. It refuses text
+// that might answer a question.
+func (a *Account) Send(ctx context.Context, name string, input typing.Input) error {
+	if a.opts.Hop == nil {
+		_, err := a.pick(nil, name)
+		return err
+	}
+	input.Token = rand.Text()
+	defer a.opts.UI.Progress("waiting for " + name + " to take input")()
+	return sending{a, name, input}.run(ctx)
+}
+
+func (sd sending) run(ctx context.Context) error {
+	a := sd.account
+	sessions, receipt, err := sd.deliver(ctx)
+	if err != nil {
+		return err
+	}
+	s, err := a.pick(sessions, sd.name)
+	if err != nil {
+		return err
+	}
+	if polled, ok := a.holders.Of(s.Record).(holder.Polled); ok && s.State == holder.Running {
+		if s, receipt, err = sd.deliverPolled(ctx, polled, s); err != nil {
+			return err
+		}
+	}
+	return sd.explain(s, receipt)
+}
+
+// deliver hands the input to the session's holder. After a drop it does so again,
+// and the holder knows by the token whether it has typed that input already.
+func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error) {
+	a := sd.account
+	for {
+		sessions, receipt, err := a.store.Send(ctx, a.holders, sd.name, sd.input)
+		if !sshhop.Dropped(err) || ctx.Err() != nil {
+			return sessions, receipt, err
+		}
+		limited, cancel := context.WithTimeout(ctx, resendWait)
+		back := a.opts.Hop.Reconnect(limited, nil)
+		cancel()
+		if back != nil {
+			return nil, receipt, sd.inDoubt(err)
+		}
+	}
+}
+
+// deliverPolled does here what a holder that follows the activity does there.
+func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session) (_ Session, _ typing.Receipt, err error) {
+	a := sd.account
+	for s = a.withActivity(s); s.Doing.Starting; s = a.withActivity(s) {
+		sessions, err := a.store.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s}})
+		if err == nil {
+			s, err = a.pick(sessions, s.Name)
+		}
+		if err != nil || s.State != holder.Running {
+			return s, typing.Receipt{}, err
+		}
+	}
+	if len(sd.input.Keys) == 0 && !typing.MayTypeText(s.Doing.Activity, len(a.opts.Rules(s.Agent)) > 0) {
+		return s, typing.Receipt{Result: typing.Refused, Reading: s.Doing.Reading}, nil
+	}
+	if err = h.Type(ctx, s, sd.input); sshhop.Dropped(err) {
+		err = sd.inDoubt(err)
+	}
+	return s, typing.Receipt{Result: typing.Typed}, err
+}
+
+func (sd sending) inDoubt(drop error) error {
+	return fault.New(fault.Failed, "%w, so the input may not have arrived", drop).WithHint("look before you send it again: " + sd.line("peek"))
+}
+
+// explain words a receipt as an error, unless the input was typed.
+func (sd sending) explain(s Session, receipt typing.Receipt) error {
+	question := cmp.Or(activity.OneLine(receipt.Reading.Message), "see its screen")
+	answer := "look with " + sd.line("peek") + ", and answer with --key, as in: " + sd.line("send") + " --key Enter"
+	fail := func(hint, format string, args ...any) error {
+		return fault.New(fault.Failed, "session %s %s", s.Name, fmt.Sprintf(format, args...)).WithHint(hint)
+	}
+	switch result := receipt.Result; {
+	case result == typing.Typed:
+		return nil
+	case result == typing.Refused && receipt.Reading.Activity == agents.Blocked:
+		return fail(answer, "is blocked, so the text was not sent. It asks: %s", question)
+	case result == typing.Refused:
+		return fail(answer, "shows a screen that the rules of %s do not know, and that may be a question, so the text was not sent", s.Agent)
+	case result == typing.Interrupted:
+		return fail(answer, "has the text, but no Enter, since it asked a question just then: %s", question)
+	case result == typing.Unread:
+		return fail("see what it is doing: "+sd.line("peek"), "stopped reading its terminal, and has only a part of the input")
+	case s.State == holder.Lost:
+		return sd.account.lost(s)
+	}
+	return fail("see its last output: "+sd.line("peek"), "has ended, so nothing was sent")
+}
+
+// line is the command line that runs a verb on the session.
+func (sd sending) line(verb string) string {
+	opts := sd.account.opts
+	return shellword.Line(append([]string{"dl", verb, opts.Place.Address, sd.name}, opts.Place.configFlag(opts.Machine)...))
+}

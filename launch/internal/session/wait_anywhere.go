@@ -1,0 +1,110 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"aid/launch/internal/here"
+	"aid/sshhop"
+)
+
+// Anywhere waits for a session in any place where this machine has had one.
+type Anywhere struct {
+	Machine here.Machine
+	UI      UI
+	// Wait waits at one place. It is called for all places at once, so it must not prompt.
+	Wait func(context.Context, Place) (Waited, error)
+}
+
+// placeWait is the wait at one place, for the sessions that were known there when it began.
+type placeWait struct {
+	names  []string
+	cancel context.CancelFunc
+	over   bool
+}
+
+type placeResult struct {
+	place  Place
+	wait   *placeWait
+	waited Waited
+	err    error
+}
+
+// Run returns the first session that fits. It also takes in the sessions that this
+// machine starts meanwhile. A place that cannot be reached is tried again, for as
+// long as a session is known to be there.
+func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
+	var waiting sync.WaitGroup
+	defer waiting.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	waits, results := map[Place]*placeWait{}, make(chan placeResult)
+	start := func(p Place, names []string) {
+		placeCtx, cancel := context.WithCancel(ctx)
+		wait := &placeWait{names: names, cancel: cancel}
+		waits[p] = wait
+		waiting.Go(func() {
+			waited, err := aw.waitAt(placeCtx, p, len(names) > 0)
+			select {
+			case results <- placeResult{p, wait, waited, err}:
+			case <-placeCtx.Done():
+			}
+		})
+	}
+
+	for tick := time.Tick(newSessionsEvery); ; {
+		places, err := knownPlaces(aw.Machine).Read()
+		if err != nil {
+			return Waited{}, err
+		}
+		active := false
+		for _, p := range places {
+			names := LastSeen(aw.Machine, p.Address)
+			if wait := waits[p.Place]; wait == nil {
+				start(p.Place, names)
+			} else if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(wait.names, name) }) {
+				wait.cancel()
+				start(p.Place, names)
+			}
+			active = active || !waits[p.Place].over
+		}
+		if !active {
+			return Waited{}, ErrNoneRuns
+		}
+		select {
+		case r := <-results:
+			if r.err == nil {
+				return r.waited, nil
+			}
+			if r.wait.over = true; !errors.Is(r.err, ErrNoneRuns) && !errors.Is(r.err, context.Canceled) {
+				aw.UI.Warn("cannot watch the sessions of " + r.place.Address + ": " + r.err.Error())
+			}
+		case <-tick:
+		case <-ctx.Done():
+			return Waited{}, ctx.Err()
+		}
+	}
+}
+
+// waitAt waits at one place. If persist is set, it outlasts a network that is down at the start.
+func (aw Anywhere) waitAt(ctx context.Context, p Place, persist bool) (Waited, error) {
+	for warned := false; ; warned = true {
+		waited, err := aw.Wait(ctx, p)
+		if err != nil && ctx.Err() != nil {
+			return waited, ctx.Err()
+		}
+		if !persist || !sshhop.Dropped(err) {
+			return waited, err
+		}
+		if !warned {
+			aw.UI.Warn("cannot reach " + p.Address + ", and will keep trying: " + err.Error())
+		}
+		select {
+		case <-time.After(retryPlaceAfter):
+		case <-ctx.Done():
+		}
+	}
+}
