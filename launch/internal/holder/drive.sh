@@ -38,7 +38,7 @@ drive() {
 await() {
 	only=$1 waiters=
 	shift
-	trap 'trap "" USR1; kill $waiters $! 2>/dev/null; survey "$only"; exit' USR1
+	trap 'trap "" USR1; kill $waiters $! 2>/dev/null; survey "$only"; exit 0' USR1
 	for watch; do
 		# shellcheck disable=SC2086 # its words
 		await_one $watch </dev/null >/dev/null 2>&1 &

@@ -205,7 +205,7 @@ func (w *waiter) candidates(sessions []Session) (candidates []Waited, _ error) {
 // Such a holder knows of no input, so what it shows at first may be from before some.
 func (w *waiter) followed(s Session) Session {
 	a := w.account
-	if !a.isPolled(s) {
+	if !a.isPolled(s) || len(a.opts.Rules(s.Agent)) == 0 {
 		return s
 	}
 	s = a.withActivity(s)

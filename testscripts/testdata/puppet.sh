@@ -1,0 +1,26 @@
+#!/bin/sh
+# An agent that does what its prompt says, and that files in its directory can hold up.
+show() { printf '\033[2J\033[H%b' "$1"; }
+while_exists() { while [ -e "$1" ]; do sleep 0.05; done; }
+
+turn() {
+	case $1 in
+	quit) show 'bye\n' && exit 7 ;;
+	late*) sleep 0.7 ;; # the idle before the turn
+	esac
+	show thinking
+	sleep 0.3
+	case $1 in
+	ask) show 'Allow rm -rf build?\n[y/n] ' && read -r answer && echo "$answer" >>answers && sleep 0.3 ;;
+	strange) show 'a new kind of dialog' && read -r answer && echo "$answer" >>answers ;;
+	*) while_exists hold ;;
+	esac
+	echo "$1" >>finished
+	show "did $1\nprompt> "
+}
+
+while_exists slow-start
+stty -echo
+show 'prompt> '
+[ -z "$1" ] || turn "$1"
+while read -r text; do turn "$text"; done
