@@ -17,7 +17,7 @@ type seenNames string
 
 func seenAt(m here.Machine, address string) seenNames {
 	sum := sha256.Sum256([]byte(address))
-	return seenNames(m.StatePath("sessions", "seen.v1", hex.EncodeToString(sum[:16])))
+	return seenNames(m.StatePath("session-names.v1", hex.EncodeToString(sum[:16])))
 }
 
 // LastSeen returns the names of the sessions that this machine last saw at address. It connects to nothing.

@@ -92,8 +92,6 @@ func (s *session) drive(c conn, req request) (a answer, err error) {
 	case opWait:
 		// At the command's end there is no more to wait for, which is no error.
 		_, _ = s.watcher.await(ctx, func(state activity.State) bool { return state.Settled() && slices.Contains(req.For, state.Activity) })
-	default:
-		err = fmt.Errorf("bad request %q", req.Op)
 	}
 	return a, err
 }

@@ -121,10 +121,12 @@ func (s *session) handle(c conn, broken error) {
 		c.reply(answer{Clients: s.clients()}, nil)
 	case req.Op == opAttach && tty != nil:
 		s.serveClient(c, tty, req.Offset)
-	default:
+	case req.Op == opLook, req.Op == opPeek, req.Op == opSend, req.Op == opWait:
 		s.driving.RLock()
 		defer s.driving.RUnlock()
 		c.reply(s.drive(c, req))
+	default:
+		c.reply(answer{}, fmt.Errorf("bad request %q", req.Op))
 	}
 }
 
