@@ -22,7 +22,7 @@ func claudeRules() []Rule {
 		question = `(?:╌+)?\n +((?:[^❯╌\n]+\n)*?[^❯\n]*\?)(?m:$)`
 		command  = `─+\n (Bash command|Fetch).*\n(?: .*\n|\n)*?╌+\n(?: │)? (.*)(?s:.*)`
 		tool     = `─+\n (Tool use)\n (.*)(?s:.*)`
-		asks     = `\n(?:` + command + `|` + tool + `|` + heading + `|` + question + `| (Choose .*|Security notes))`
+		asks     = `(?:\n|\A)(?:` + command + `|` + tool + `|` + heading + `|` + question + `| (Choose .*|Security notes))`
 	)
 	inFooter := func(text string) string { return box + `(?:\n .*)*\n .*` + text + `.*` + footer }
 	return []Rule{
@@ -81,19 +81,22 @@ func codexRules() []Rule {
 func geminiRules() []Rule {
 	const (
 		// The prompt is a >, or a * in yolo mode, a few rows below a line across the screen.
-		above = `\n───.*\n(?:.*\n){0,3}`
+		above = `\n───.*\n(?: .*\n|[▀▄].*\n|\n)*`
 		below = ` .*(?:\n(?: [^╭│╰\n].*|[▀▄─].*)?)*\z`
 		box   = above + ` [>*]` + below
+		// toEnd leads through the rest of a frame to the end of the screen.
+		toEnd = `.*(?:\n ?│.*)*\n ?╰─+╯\z`
 
 		tool     = `\? +(\w+ .*?) *│(?s:.*)`
-		question = `([A-Z][^│\n]*\?) *│`
+		question = `([A-Z]\S*(?: \S+)*\?) +│`
 		heading  = `(?:> )?((?:Select|Enter Gemini|Settings)(?: \w+)*)`
 	)
 	asks := `│ +(?:\? Get started|` + tool + `|` + question + `|` + heading + `)`
 	return []Rule{
 		{Is: Blocked, Title: `^✋`, Asks: asks},
 		// A tool's output has the same frame, but neither a selected choice nor keys.
-		{Is: Blocked, Screen: `│ +(?:● |.*\b(?:Enter|Esc)\b.* to ).*(?:\n ?│.*)*\n ?╰─+╯\z`, Unless: `Waiting for auth.*(?:\n ?│.*)*\n.*\z`, Asks: asks},
+		{Is: Blocked, Screen: `● +\d+\. ` + toEnd, Asks: asks},
+		{Is: Blocked, Screen: `E(?:sc|nter) to ` + toEnd, Asks: asks},
 		{Is: Working, Title: `^[✦⏲]`, Screen: box},
 		{Is: Working, Screen: ` \(esc to cancel, \d.*(?:\n .*)?` + box},
 		{Is: Idle, Screen: box},
@@ -118,6 +121,24 @@ func opencodeRules() []Rule {
 		{Is: Blocked, Screen: `\n  ┃ .*(?:⇆|↑↓|enter |esc |Allow once).*(?:\n  ┃.*){0,3}\z`, Asks: `┃(?:` + permission + `|` + question + `)`},
 		{Is: Working, Screen: box + `\n.*\besc (?:again to )?interrupt.*` + footer},
 		{Is: Idle, Screen: box + footer},
+	}
+}
+
+// piRules were written from pi 1.10.0. Its reports say idle while a menu is open,
+// and before it has loaded, when it has set no title yet. They do not pass tmux.
+func piRules() []Rule {
+	const (
+		// The prompt box and the menus lie between two lines. A footer of two rows follows.
+		rows = `(?:\n(?:[^─\n].*)?)*`
+		end  = `\n──.*(?:\n[^─\n].*)*\z`
+		asks = `(?m)^──.*\n+ *([A-Z]\S*(?: \S+)*)` + rows + end
+	)
+	return []Rule{
+		{Is: Blocked, Screen: `escape/ctrl\+c.*\n?` + end, Asks: asks},
+		{Is: Blocked, Screen: `\n──.*\n` + rows + `\n ?[→›] .*` + rows + end, Asks: asks},
+		{Is: Working, Screen: `\n── [⠀-⣿] .*` + rows + end},
+		{Is: Unknown, Title: `^$`},
+		{Is: Idle, Title: `^π`, Screen: `\n───+\n` + end},
 	}
 }
 

@@ -89,6 +89,7 @@ func Builtin() Table {
 		Installer: "npm install -g @earendil-works/pi-coding-agent",
 		// pi then reports its activity by OSC 7501, without first asking the terminal.
 		FixedEnv: words("PI_PROGRAM_STATUS=1"),
+		Activity: piRules(),
 	}, {
 		Name: "omp", ID: "omp", Command: words("omp"),
 		Prompt:    words("-- {prompt}"),

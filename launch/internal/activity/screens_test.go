@@ -18,6 +18,8 @@ type recording struct {
 	rules Rules
 	view  View
 	want  Reading
+	// untitled is the reading without the title, where that differs.
+	untitled Reading
 }
 
 func rulesOf(t testing.TB, name string) Rules {
@@ -33,7 +35,7 @@ func rulesOf(t testing.TB, name string) Rules {
 func recordings(t testing.TB) []recording {
 	t.Helper()
 	var all []recording
-	for _, agent := range []string{"claude", "codex", "gemini", "opencode"} {
+	for _, agent := range []string{"claude", "codex", "gemini", "opencode", "pi"} {
 		archive, err := txtar.ParseFile(filepath.Join("testdata", agent+".txtar"))
 		if err != nil {
 			t.Fatal(err)
@@ -47,6 +49,9 @@ func recordings(t testing.TB) []recording {
 				case "want":
 					activity, message, _ := strings.Cut(value, " ")
 					r.want = Reading{agents.Activity(activity), message}
+					r.untitled = r.want
+				case "without the title":
+					r.untitled = Reading{Activity: agents.Activity(value)}
 				case "title":
 					r.view.Title = value
 				case "report":
@@ -66,15 +71,14 @@ func recordings(t testing.TB) []recording {
 func TestRealScreens(t *testing.T) {
 	for _, r := range recordings(t) {
 		t.Run(r.name, func(t *testing.T) {
-			for from, view := range map[string]View{
-				"all":                  r.view,
-				"the title and screen": {Title: r.view.Title, Screen: r.view.Screen},
-				"the screen":           {Screen: r.view.Screen},
-			} {
-				if got := r.rules.Read(view); got != r.want {
-					t.Errorf("from %s: got %q, want %q", from, got, r.want)
+			check := func(from string, view View, want Reading) {
+				if got := r.rules.Read(view); got != want {
+					t.Errorf("from %s: got %q, want %q", from, got, want)
 				}
 			}
+			check("all", r.view, r.want)
+			check("the title and screen", View{Title: r.view.Title, Screen: r.view.Screen}, r.want)
+			check("the screen", View{Screen: r.view.Screen}, r.untitled)
 		})
 	}
 }
