@@ -6,6 +6,7 @@
 package agents
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -32,6 +33,10 @@ type Agent struct {
 	// ContinueAsking replaces Continue in a launch that keeps its approval prompts.
 	// It is for an agent whose Continue would bring back an earlier launch's Yolo.
 	ContinueAsking []string
+	// Print is the words after Command that make it run one turn with no terminal, and
+	// PrintPrompt those that give that run its prompt. An agent with Print alone reads
+	// the prompt from stdin. PrintContinue, if it is set, replaces Continue there.
+	Print, PrintPrompt, PrintContinue []string
 	// FixedEnv is what every launch sets, as NAME=value.
 	FixedEnv []string
 	// YoloEnv is what must be set, as NAME=value, for Yolo to be accepted.
@@ -58,7 +63,14 @@ type Ask struct {
 	Yolo     bool
 	// Args are the agent's own arguments, passed as they are.
 	Args []string
+	// Print asks for one turn with no terminal. Input is what was piped to that turn.
+	Print bool
+	Input string
 }
+
+// ErrContinueSubcommand is the error for an Ask that continues a conversation, and
+// names the agent's one-turn subcommand in its Args.
+var ErrContinueSubcommand = errors.New("cannot continue a conversation and run a subcommand")
 
 // CanYolo reports whether the agent can run without approval prompts.
 func (a Agent) CanYolo() bool { return a.NeverAsks || len(a.Yolo) > 0 }
@@ -69,22 +81,34 @@ func (a Agent) Argv(ask Ask) ([]string, error) {
 	if lack := a.lacks(ask); lack != "" {
 		return nil, fmt.Errorf("%s cannot %s", a.Name, lack)
 	}
+	if ask.Print {
+		return a.printArgv(ask), nil
+	}
+	if ask.Continue && a.clashesWithContinue(ask.Args) {
+		return nil, fmt.Errorf("%s %w, %s", a.Name, ErrContinueSubcommand, a.Print[0])
+	}
 	argv := slices.Clone(a.Command)
 	// Continue may be a subcommand, so it leads. Prompt may end the options, so it trails.
 	if ask.Continue {
 		argv = append(argv, a.continueWords(ask)...)
 	}
-	if ask.Model != "" {
-		argv = append(argv, fill(a.Model, modelSlot, ask.Model)...)
-	}
-	if ask.Yolo {
-		argv = append(argv, a.Yolo...)
-	}
-	argv = append(argv, ask.Args...)
+	argv = append(argv, a.options(ask)...)
 	if ask.Prompt != "" {
 		argv = append(argv, fill(a.Prompt, promptSlot, a.Traps.shield(ask.Prompt))...)
 	}
 	return argv, nil
+}
+
+// options is the words for the model and the approval mode, and the user's own.
+func (a Agent) options(ask Ask) []string {
+	var words []string
+	if ask.Model != "" {
+		words = fill(a.Model, modelSlot, ask.Model)
+	}
+	if ask.Yolo {
+		words = append(words, a.Yolo...)
+	}
+	return append(words, ask.Args...)
 }
 
 // Env is the variables that go with Argv, as NAME=value.
@@ -106,15 +130,17 @@ func (a Agent) continueWords(ask Ask) []string {
 
 func (a Agent) lacks(ask Ask) string {
 	switch {
-	case ask.Prompt != "" && len(a.Prompt) == 0:
+	case ask.Print && !a.CanPrint():
+		return "run one turn with no terminal"
+	case !ask.Print && ask.Prompt != "" && len(a.Prompt) == 0:
 		return "start with a prompt"
 	case ask.Model != "" && len(a.Model) == 0:
 		return "be given a model"
 	case ask.Yolo && !a.CanYolo():
 		return "skip its approval prompts"
-	case ask.Continue && len(a.Continue) == 0:
+	case ask.Continue && len(a.Continue) == 0 && (!ask.Print || len(a.PrintContinue) == 0):
 		return "continue a conversation"
-	case ask.Continue && ask.Prompt != "" && a.Traps&ContinueDropsPrompt != 0:
+	case !ask.Print && ask.Continue && ask.Prompt != "" && a.Traps&ContinueDropsPrompt != 0:
 		return "take a prompt when it continues a conversation"
 	}
 	return ""

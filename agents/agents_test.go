@@ -159,11 +159,13 @@ func TestCustomRowsThatNeverAsk(t *testing.T) {
 
 func TestBadCustomRows(t *testing.T) {
 	for want, custom := range map[string]map[string]Custom{
-		"not a built-in": {"mine": {Like: "clod"}},
-		"no command":     {"mine": {}},
-		"no {prompt}":    {"claude": {Prompt: []string{"--ask"}}},
-		"no {model}":     {"claude": {Model: []string{"-m"}}},
-		"only letters":   {"my agent": {Like: "claude"}},
+		"not a built-in":      {"mine": {Like: "clod"}},
+		"no command":          {"mine": {}},
+		"no {prompt}":         {"claude": {Prompt: []string{"--ask"}}},
+		"no {model}":          {"claude": {Model: []string{"-m"}}},
+		"print cannot hold":   {"claude": {Print: []string{"-p", "{prompt}"}}},
+		"print_prompt has no": {"claude": {PrintPrompt: []string{"--"}}},
+		"only letters":        {"my agent": {Like: "claude"}},
 	} {
 		if _, err := With(custom); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%v: got %v, want %q", custom, err, want)

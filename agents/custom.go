@@ -49,6 +49,10 @@ type Custom struct {
 	Installer   string   `toml:"installer"`
 	NeverAsks   bool     `toml:"never_asks"`
 	Activity    []Rule   `toml:"activity"`
+
+	Print         []string `toml:"print"`
+	PrintPrompt   []string `toml:"print_prompt"`
+	PrintContinue []string `toml:"print_continue"`
 }
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
@@ -88,6 +92,9 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.Continue != nil {
 		row.Continue, row.ContinueAsking = c.Continue, nil
 	}
+	override(&row.Print, c.Print)
+	override(&row.PrintPrompt, c.PrintPrompt)
+	override(&row.PrintContinue, c.PrintContinue)
 	override(&row.Credentials, c.Credentials)
 	override(&row.Activity, c.Activity)
 	// Mark a row whose command already skips approvals. A project file may not choose
@@ -125,6 +132,10 @@ func (a Agent) check() error {
 		return errors.New(`it has no command, such as command = ["my-agent"]`)
 	case !hasSlot(a.Prompt, promptSlot):
 		return errors.New("prompt has no " + promptSlot + " in it")
+	case !hasSlot(a.PrintPrompt, promptSlot):
+		return errors.New("print_prompt has no " + promptSlot + " in it")
+	case len(a.Print) > 0 && hasSlot(a.Print, promptSlot):
+		return errors.New("print cannot hold " + promptSlot + "; the words for the prompt go in print_prompt")
 	case !hasSlot(a.Model, modelSlot):
 		return errors.New("model has no " + modelSlot + " in it")
 	}

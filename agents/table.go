@@ -14,6 +14,8 @@ func Builtin() Table {
 		Continue:    words("--continue"),
 		Yolo:        words("--dangerously-skip-permissions"),
 		YoloEnv:     words("IS_SANDBOX=1"), // or it refuses to run as root
+		Print:       words("-p"),
+		PrintPrompt: words("-- {prompt}"),
 		Traps:       Subcommand,
 		Credentials: words("CLAUDE_CODE_OAUTH_TOKEN ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN"),
 		Login:       "run `claude setup-token` and export CLAUDE_CODE_OAUTH_TOKEN, or export ANTHROPIC_API_KEY",
@@ -36,12 +38,21 @@ func Builtin() Table {
 		// is set, and an empty value names no server. Older versions accept that, but
 		// refuse the flag --no-daemon.
 		FixedEnv: words("CODEX_EXEC_SERVER_URL="),
+		// Without the flag, exec refuses any folder outside git, even a trusted one.
+		Print:       words("exec --skip-git-repo-check"),
+		PrintPrompt: words("-- {prompt}"),
+		// exec resume also restores the conversation's sandbox, and exec fork has no
+		// --last. Only a fixed sandbox can replace it, so this is the one that no config
+		// is stricter than. Both -s and the Yolo flag beat it.
+		PrintContinue: words("-c sandbox_mode=read-only resume --last"),
+		Traps:         ContinueDropsInput,
 	}, {
 		Name: "gemini", ID: "gemini", Command: words("gemini"),
 		Prompt:      words("--prompt-interactive={prompt}"),
 		Model:       words("-m {model}"),
 		Continue:    words("--resume latest"),
 		Yolo:        words("--yolo --skip-trust"),
+		PrintPrompt: words("--prompt={prompt}"),
 		Credentials: words("GEMINI_API_KEY"),
 		Installer:   "npm install -g @google/gemini-cli",
 		Activity:    geminiRules(),
@@ -59,6 +70,7 @@ func Builtin() Table {
 		Model:       words("-m {model}"),
 		Continue:    words("--continue"),
 		Yolo:        words("--auto"),
+		Print:       words("run"), // it would add quotes to a prompt among its arguments
 		Traps:       Unquotes | ContinueDropsPrompt,
 		Credentials: words("OPENCODE_API_KEY"),
 		Installer:   "npm install -g opencode-ai",
@@ -85,6 +97,7 @@ func Builtin() Table {
 		Model:     words("--model {model}"),
 		Continue:  words("--continue"),
 		NeverAsks: true,
+		Print:     words("-p"), // it would join stdin and a prompt argument with no space between
 		Traps:     AtFile,
 		Installer: "npm install -g @earendil-works/pi-coding-agent",
 		// pi then reports its activity by OSC 7501, without first asking the terminal.

@@ -17,6 +17,9 @@ const (
 	DashFlag
 	// ContinueDropsPrompt: a prompt is ignored when a conversation is continued.
 	ContinueDropsPrompt
+	// ContinueDropsInput: a one-turn run that continues a conversation ignores stdin
+	// if it has a prompt among its arguments.
+	ContinueDropsInput
 )
 
 // shield pads a prompt that would be misread with a space, which means nothing

@@ -25,7 +25,8 @@ type Agent struct {
 	Yolo, YoloAsked bool
 	HasPrompt       bool
 	// Args are the agent's own arguments, from after "--" on aid's line.
-	Args        []string
+	Args []string
+	// CanContinue says that aid --continue would bring this launch back.
 	CanContinue bool
 }
 

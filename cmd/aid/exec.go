@@ -47,8 +47,9 @@ func findDL() (string, error) {
 }
 
 // dryRun is the dl line as one would type it. It leaves out the hidden flags,
-// and shows a variable of the user's by its name alone.
-func dryRun(req launch.Request) string {
+// and shows a variable of the user's by its name alone. stdin is the text that aid
+// would give to it, if any.
+func dryRun(req launch.Request, stdin string) string {
 	flags := req.Flags
 	flags.DryRun, flags.Env = false, nil
 	for _, entry := range req.Flags.Env {
@@ -58,5 +59,9 @@ func dryRun(req launch.Request) string {
 		flags.Env = append(flags.Env, entry)
 	}
 	words := slices.Concat([]string{cli.HintVariable + req.Agent.ID, "dl", req.Workspace}, flags.Args(), []string{"--"}, req.Agent.Env, req.Argv)
-	return cli.ShellLine(words) + "\n"
+	line := cli.ShellLine(words) + "\n"
+	if stdin != "" {
+		return cli.ShellLine([]string{"printf", "%s", stdin}) + " | " + line
+	}
+	return line
 }

@@ -14,6 +14,7 @@ import (
 const usage = `Examples:
   aid box --claude fix the login test      an agent on an SSH host
   aid owner/repo@feat/x --codex --yolo     in a devpod workspace, never asking
+  git diff | aid box -p review this        one turn; the answer is on stdout
   aid box:src/api -b feat/x --persist      in a worktree; Ctrl-\ detaches
 
 Usage: aid [WS] [FLAGS] [PROMPT WORDS...] [-- AGENT ARGS...]
@@ -32,7 +33,8 @@ type options struct {
 	Yolo       *bool  `group:"agent" no:"" help:"skip its approval prompts"`
 	Install    bool   `group:"agent" help:"install it first if it is missing"`
 	Prompt     string `group:"prompt" placeholder:"TEXT" help:"the prompt, whatever it starts with"`
-	PromptFile string `group:"prompt" placeholder:"FILE" help:"read the prompt from a file"`
+	PromptFile string `group:"prompt" placeholder:"FILE" help:"read the prompt from a file, or with - from stdin"`
+	Print      bool   `group:"prompt" short:"p" help:"run one turn with no terminal, and print the answer"`
 
 	launch.Flags
 

@@ -17,7 +17,7 @@ func list() error {
 		return err
 	}
 	table := tabwriter.NewWriter(cli.Writer(os.Stdout), 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "AGENT\tCOMMAND\tPROMPT\tMODEL\tCONTINUE\tYOLO\tINSTALL")
+	fmt.Fprintln(table, "AGENT\tCOMMAND\tPROMPT\tMODEL\tCONTINUE\tYOLO\tINSTALL\tPRINT")
 	for _, row := range defaults.Table {
 		yolo := can(row.CanYolo())
 		if row.NeverAsks {
@@ -26,6 +26,7 @@ func list() error {
 		fmt.Fprintln(table, strings.Join([]string{
 			row.Name, cli.Printable(cli.ShellLine(row.Command)),
 			can(len(row.Prompt) > 0), can(len(row.Model) > 0), can(len(row.Continue) > 0), yolo, can(row.Installer != ""),
+			can(row.CanPrint()),
 		}, "\t"))
 	}
 	return table.Flush()

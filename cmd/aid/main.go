@@ -63,12 +63,17 @@ func start(opts options, agentArgs []string) error {
 	if err != nil {
 		return err
 	}
-	req, err := opts.request(defaults, prompt, agentArgs)
+	req, stdin, err := opts.request(defaults, prompt, agentArgs)
 	if err != nil {
 		return err
 	}
 	if opts.DryRun {
-		return show(dryRun(req))
+		return show(dryRun(req, stdin))
+	}
+	if opts.Print && !opts.wantsSession() {
+		if err := setStdin(stdin); err != nil {
+			return err
+		}
 	}
 	return execDL(req)
 }

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"aid/launch/cli"
 )
@@ -9,6 +12,8 @@ import (
 // maxPrompt is launch's limit for one argument. aid checks it too, because the
 // kernel may refuse to pass a longer argument to dl.
 const maxPrompt = 120 << 10
+
+const tooLongHint = "put the text in a file in the workspace, and name that in the prompt"
 
 // prompt returns the prompt from the words, --prompt or --prompt-file, or "" if
 // there is none.
@@ -21,27 +26,54 @@ func (o options) prompt() (string, error) {
 	prompt += o.Prompt
 	if o.PromptFile != "" {
 		var err error
-		if prompt, err = readPrompt(o.PromptFile); err != nil {
+		if prompt, err = o.readPrompt(); err != nil {
 			return "", err
 		}
 	}
 	if len(prompt) > maxPrompt {
 		return "", cli.BadUsage("the prompt is over the limit of 120 KiB").
-			WithHint("put the text in a file in the workspace, and name that in the prompt")
+			WithHint(tooLongHint)
 	}
 	return prompt, nil
 }
 
-func readPrompt(path string) (string, error) {
-	const hint = "--prompt-file takes a text file on this machine, with the prompt in it"
+func (o options) readPrompt() (string, error) {
+	const hint = "--prompt-file takes a text file on this machine with the prompt in it, or - for stdin"
+	path := o.PromptFile
+	if path == "-" {
+		saved, err := o.awaitPrompt()
+		if err != nil {
+			return "", err
+		}
+		defer saved.Close()
+		path = fmt.Sprint("/dev/fd/", saved.Fd())
+	}
 	text, err := cli.ReadText(path)
 	switch {
 	case err != nil:
-		return "", cli.BadUsage("cannot read the prompt file %q: %w", path, err).WithHint(hint)
+		return "", cli.BadUsage("cannot read the prompt file %q: %w", o.PromptFile, err).WithHint(hint)
 	case strings.TrimSpace(text) == "":
-		return "", cli.BadUsage("the prompt file %q is empty", path).WithHint(hint)
+		return "", cli.BadUsage("the prompt file %q is empty", o.PromptFile).WithHint(hint)
 	case strings.Contains(text, "\x00"):
-		return "", cli.BadUsage("the prompt file %q holds a NUL byte", path).WithHint(hint)
+		return "", cli.BadUsage("the prompt file %q holds a NUL byte", o.PromptFile).WithHint(hint)
 	}
 	return strings.TrimRight(text, "\n"), nil
+}
+
+// awaitPrompt saves stdin in a file, to be decoded as any prompt file is. The user
+// has said that a prompt will come, so only --timeout ends the wait.
+func (o options) awaitPrompt() (*os.File, error) {
+	if cli.IsTerminal(os.Stdin) {
+		warn("type the prompt, then Ctrl-D on a line of its own")
+	} else {
+		defer time.AfterFunc(stdinPatience, func() { warn("waiting for the prompt on stdin") }).Stop()
+	}
+	text, err := readStdin(o.Timeout)
+	if err == nil {
+		err = takeKeysFromTerminal()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return fileWith(text)
 }

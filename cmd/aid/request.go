@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"slices"
 
@@ -10,26 +11,30 @@ import (
 	"aid/launch/cli"
 )
 
-// request is the launch that the line asks for, with the defaults filled in.
-func (o options) request(defaults launch.AgentDefaults, prompt string, args []string) (launch.Request, error) {
+// request is the launch that the line asks for, with the defaults filled in. For a
+// one-turn run, stdin is the text that the agent is to read.
+func (o options) request(defaults launch.AgentDefaults, prompt string, args []string) (_ launch.Request, stdin string, _ error) {
 	row, err := chooseAgent(o.Agent, defaults)
 	if err != nil {
-		return launch.Request{}, err
+		return launch.Request{}, "", err
 	}
-	ask := agents.Ask{Prompt: prompt, Model: o.Model, Continue: o.Continue, Args: args, Yolo: defaults.Yolo && row.CanYolo()}
+	ask := agents.Ask{Prompt: prompt, Model: o.Model, Continue: o.Continue, Args: args, Print: o.Print, Yolo: defaults.Yolo && row.CanYolo()}
 	if o.Yolo != nil {
 		ask.Yolo = *o.Yolo
 	}
-	argv, err := row.Argv(ask)
-	switch {
-	case err != nil:
-		return launch.Request{}, cli.BadUsage("%w", err).WithHint(listHint)
-	case row.NeverAsks && o.Yolo != nil && !*o.Yolo:
-		return launch.Request{}, cli.BadUsage("%s cannot ask for approval, as --no-yolo wants", row.Name).WithHint(listHint)
-	case o.Install && row.Installer == "":
-		return launch.Request{}, cli.BadUsage("no installer is known for %s", row.Name).
-			WithHint("install it in the workspace yourself, and leave out --install")
+	// Refuse a bad line before waiting for any input.
+	if err := o.check(row, ask); err != nil {
+		return launch.Request{}, "", err
 	}
+	if o.Print {
+		if stdin, err = o.printStdin(row, &ask); err != nil {
+			return launch.Request{}, "", err
+		}
+		if !o.wantsSession() {
+			o.TTY = new(false) // which also rules out a configured persist
+		}
+	}
+	argv, err := row.Argv(ask)
 	return launch.Request{
 		Workspace: o.WS,
 		Argv:      argv,
@@ -47,9 +52,25 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 			YoloAsked:   o.Yolo != nil,
 			HasPrompt:   prompt != "",
 			Args:        args,
-			CanContinue: len(row.Continue) > 0,
+			CanContinue: len(row.Continue) > 0 && !o.Print, // a one-turn run leaves nothing to resume
 		},
-	}, nil
+	}, stdin, err
+}
+
+// check refuses a line that asks the agent for what it cannot do.
+func (o options) check(row agents.Agent, ask agents.Ask) error {
+	switch _, err := row.Argv(ask); {
+	case errors.Is(err, agents.ErrContinueSubcommand):
+		return cli.BadUsage("%w", err).WithHint("for one more turn, use -p --continue in place of the subcommand")
+	case err != nil:
+		return cli.BadUsage("%w", err).WithHint(listHint)
+	case row.NeverAsks && o.Yolo != nil && !*o.Yolo:
+		return cli.BadUsage("%s cannot ask for approval, as --no-yolo wants", row.Name).WithHint(listHint)
+	case o.Install && row.Installer == "":
+		return cli.BadUsage("no installer is known for %s", row.Name).
+			WithHint("install it in the workspace yourself, and leave out --install")
+	}
+	return nil
 }
 
 const listHint = "aid --list shows what each agent can do"
