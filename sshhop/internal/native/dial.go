@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -124,10 +125,20 @@ func (d *Dialer) tcp(ctx context.Context, h *sshconfig.Host) (*wire, error) {
 			WithHint("check the spelling, or add a Host block for it to the ssh config")
 	}
 	return nil, transport.Fail(transport.StageNetwork, "cannot connect to %s: %v", h.Address(), cause(ctx, err)).
-		WithHint(checkHost)
+		WithHint(dialHint(runtime.GOOS, err))
 }
 
 const checkHost = "check that the host is up, and that sshd listens on that port"
+
+// dialHint is the next step after a TCP dial has failed on the platform goos.
+func dialHint(goos string, err error) string {
+	if dial, ok := errors.AsType[*net.OpError](err); ok && errors.Is(err, syscall.EHOSTUNREACH) {
+		if addr, ok := dial.Addr.(*net.TCPAddr); ok {
+			return cmp.Or(transport.NoRouteHint(goos, addr.IP.String()), checkHost)
+		}
+	}
+	return checkHost
+}
 
 func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.Host) (*wire, error) {
 	d.Step("connecting to " + to.Address() + " through " + from.Alias)

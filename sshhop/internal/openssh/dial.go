@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -100,7 +101,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 		case <-c.master.Exited():
 		case <-ctx.Done():
 		}
-		return explain(ctx, hosts, c.master.LastWords())
+		return explain(ctx, runtime.GOOS, hosts, c.master.LastWords())
 	}
 	if wrong := wrongKey(c.host, c.master.Said()); wrong != nil {
 		d.User.Tell(ctx, wrong.Msg+hostkeys.GoingOn)

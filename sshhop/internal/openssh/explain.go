@@ -1,6 +1,7 @@
 package openssh
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -10,10 +11,16 @@ import (
 	"aid/sshhop/internal/transport"
 )
 
-// explain turns what a failed ssh wrote into the error that the native transport would give.
-func explain(ctx context.Context, hosts []*sshconfig.Host, said []string) error {
+// explain turns what a failed ssh wrote into the error that the native transport would give
+// on the platform goos.
+func explain(ctx context.Context, goos string, hosts []*sshconfig.Host, said []string) error {
 	h := hosts[len(hosts)-1]
 	hint := "see what `ssh -v " + h.Alias + "` says"
+	// Only a dial from this machine is worded so, and not one from a jump host.
+	if _, rest, ok := strings.Cut(find(said, ": No route to host"), "connect to host "); ok {
+		host, _, _ := strings.Cut(rest, " ")
+		hint = cmp.Or(transport.NoRouteHint(goos, host), hint)
+	}
 	closed := find(said, "closed by remote host", "UNKNOWN port 65535", "Broken pipe") != ""
 	// When a proxy or a jump fails, ssh adds lines that tell the user nothing.
 	telling := slices.DeleteFunc(slices.Clone(said), func(line string) bool {
