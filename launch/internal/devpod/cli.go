@@ -11,6 +11,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
+	"aid/sshhop/environ"
 )
 
 const (
@@ -18,7 +19,8 @@ const (
 	logTail       = 15
 )
 
-// CLI runs devpod's commands in one context.
+// CLI runs devpod's commands in one context. It passes the context and the provider
+// as flags, because devpod 0.6.15 ignores the variables that choose them.
 type CLI struct {
 	Program program.Program
 	Context string
@@ -64,6 +66,9 @@ func (c CLI) Up(ctx context.Context, up Up) error {
 	} else {
 		args = append(args, "--ide", "none")
 	}
+	if provider := environ.Get(c.Program.Environ, providerVariable); provider != "" {
+		args = append(args, "--provider", provider)
+	}
 	if up.Devcontainer != "" {
 		args = append(args, "--devcontainer-path", up.Devcontainer)
 	}
@@ -81,7 +86,7 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	out, err := c.run(ctx, "status", id, id, "--output", "json")
 	if errors.Is(err, context.DeadlineExceeded) {
 		return "", fault.New(fault.NoLaunch, "devpod gave no status for %s within %v", id, statusTimeout).
-			WithHint("check that its provider answers: devpod status " + id)
+			WithHint("check that its provider answers: " + c.typed("status "+id))
 	}
 	if err != nil {
 		return "", err
@@ -89,7 +94,7 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	var status struct{ State State }
 	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
 		return "", fault.New(fault.NoLaunch, "cannot read devpod's status for %s", id).
-			WithHint("see what it says: devpod status " + id + " --output json")
+			WithHint("see what it says: " + c.typed("status "+id) + " --output json")
 	}
 	return status.State, nil
 }
@@ -111,11 +116,11 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 	if failure == nil {
 		return out, err
 	}
-	lack := diagnose(failure)
+	lack := c.diagnose(failure)
 	// When Docker is down, up says only "exit status 1". status says why.
 	if lack == nil && verb == "up" {
 		if _, why, _ := c.try(ctx, "status", id); why != nil {
-			lack = diagnose(why)
+			lack = c.diagnose(why)
 		}
 	}
 	if lack != nil {
@@ -126,13 +131,21 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 		c.Log(line)
 	}
 	return "", fault.New(fault.NoLaunch, "devpod %s failed for %s", verb, id).
-		WithHint("the end of its log is above; devpod " + verb + " " + id + " --debug shows more")
+		WithHint("the end of its log is above; " + c.typed(verb+" "+id) + " --debug shows more")
 }
 
 func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *program.RunError, error) {
 	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context, "--log-output", "json"})...)
 	failure, _ := errors.AsType[*program.RunError](err)
 	return out, failure, err
+}
+
+// typed is a devpod command for the user to type, which reaches the same context.
+func (c CLI) typed(words string) string {
+	if environ.Get(c.Program.Environ, contextVariable) != "" {
+		words += " --context " + c.Context
+	}
+	return "devpod " + words
 }
 
 // messages returns the lines of a log that may be JSON, plain text or both.
@@ -156,7 +169,7 @@ func NoDocker() *fault.Error {
 // diagnose recognises the failures of a machine that is not set up for devpod, and
 // returns nil for any other. It reads only devpod's last message, since earlier
 // lines may come from a container and concern the Docker inside it.
-func diagnose(failure *program.RunError) *fault.Error {
+func (c CLI) diagnose(failure *program.RunError) *fault.Error {
 	log := strings.TrimSpace(failure.Stderr)
 	if last := log[strings.LastIndex(log, "\n")+1:]; json.Valid([]byte(last)) {
 		log = strings.Join(messages(last), "\n")
@@ -167,7 +180,7 @@ func diagnose(failure *program.RunError) *fault.Error {
 	}
 	switch {
 	case says("no default provider", "no provider found"):
-		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: devpod provider add docker")
+		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: " + c.typed("provider add docker"))
 	case says("install docker:", `"docker": executable file not found`):
 		return NoDocker()
 	case says("permission denied while trying to connect to the docker"):

@@ -17,6 +17,12 @@ import (
 	"aid/launch/internal/textfile"
 )
 
+// The variables that replace the default context and provider of devpod's config.
+const (
+	contextVariable  = "DEVPOD_CONTEXT"
+	providerVariable = "DEVPOD_PROVIDER"
+)
+
 // Store is the records of one devpod context.
 type Store struct {
 	Context string
@@ -64,8 +70,8 @@ func Open(home string, getenv func(string) string) Store {
 	root := cmp.Or(getenv("DEVPOD_HOME"), filepath.Join(home, ".devpod"))
 	var s Store
 	s.config, _ = textfile.Read(cmp.Or(getenv("DEVPOD_CONFIG"), filepath.Join(root, "config.yaml")))
-	s.Context = cmp.Or(getenv("DEVPOD_CONTEXT"), s.setting("defaultContext"), "default")
-	s.provider = cmp.Or(getenv("DEVPOD_PROVIDER"), s.setting("contexts", s.Context, "defaultProvider"))
+	s.Context = cmp.Or(getenv(contextVariable), s.setting("defaultContext"), "default")
+	s.provider = cmp.Or(getenv(providerVariable), s.setting("contexts", s.Context, "defaultProvider"))
 	s.dir = filepath.Join(root, "contexts", s.Context, "workspaces")
 	return s
 }

@@ -2,6 +2,8 @@
 // files, output and traps, and a real SSH server on stdio. A container is a
 // folder that serves as its home, and its commands run on this machine. With a
 // provider of any other name, a workspace works on an uploaded copy of its folder.
+//
+// With STANDIN_DEVPOD=0.6.15 it ignores DEVPOD_CONTEXT and DEVPOD_PROVIDER, as that version does.
 package main
 
 import (
@@ -19,11 +21,11 @@ import (
 // line is a command line. Flags that the stand-in has no use for are accepted
 // only if devpod has them.
 type line struct {
-	words                  []string
-	id, ide, devcontainer  string
-	user, context          string
-	recreate, stdio, force bool
-	options                map[string]string
+	words                   []string
+	id, ide, devcontainer   string
+	user, context, provider string
+	recreate, stdio, force  bool
+	options                 map[string]string
 }
 
 func parse(args []string) line {
@@ -33,7 +35,8 @@ func parse(args []string) line {
 	flags.StringVar(&l.ide, "ide", "", "")
 	flags.StringVar(&l.devcontainer, "devcontainer-path", "", "")
 	flags.StringVar(&l.user, "user", "", "")
-	flags.StringVar(&l.context, "context", "default", "")
+	flags.StringVar(&l.context, "context", cmp.Or(inherited("DEVPOD_CONTEXT"), "default"), "")
+	flags.StringVar(&l.provider, "provider", inherited("DEVPOD_PROVIDER"), "")
 	flags.BoolVar(&l.recreate, "recreate", false, "")
 	flags.BoolVar(&l.stdio, "stdio", false, "")
 	flags.BoolVar(&l.force, "force", false, "")
@@ -49,6 +52,14 @@ func parse(args []string) line {
 		l.words, args = append(l.words, flags.Arg(0)), flags.Args()[1:]
 	}
 	return l
+}
+
+// inherited is the default that a variable gives to a flag.
+func inherited(name string) string {
+	if os.Getenv("STANDIN_DEVPOD") == "0.6.15" {
+		return ""
+	}
+	return os.Getenv(name)
 }
 
 func main() {

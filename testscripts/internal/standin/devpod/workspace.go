@@ -125,6 +125,7 @@ func (w *workspace) up(l line) error {
 		if err := readJSON(home("default-provider.json"), &w.record.Provider.Name); err != nil {
 			return err
 		}
+		w.record.Provider.Name = cmp.Or(l.provider, w.record.Provider.Name)
 	}
 	w.record.IDE.Name = cmp.Or(l.ide, w.record.IDE.Name)
 	w.record.Devcontainer = cmp.Or(l.devcontainer, w.record.Devcontainer)
