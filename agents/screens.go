@@ -26,7 +26,6 @@ func claudeRules() []Rule {
 	)
 	inFooter := func(text string) string { return box + `(?:\n .*)*\n .*` + text + `.*` + footer }
 	return []Rule{
-		{Is: Working, Title: `^[◐◑] `, Screen: box + footer, Unless: inFooter(`enter to (?:return|view)`)},
 		// In the transcript, shell mode and the lists of agents and tasks, text is no prompt.
 		{Is: Unknown, Screen: `\n───.*\n(?:  Showing detailed transcript|!.*(?:\n(?:  .*)?)*\n───).*` + footer},
 		{Is: Unknown, Screen: inFooter(`enter to (?:return|view)`)},
@@ -34,6 +33,7 @@ func claudeRules() []Rule {
 		{Is: Blocked, Screen: ` (?:[Ee]sc|[Ee]nter)\sto\s.*(?:\n.+)?\z`, Unless: box + footer, Asks: asks},
 		{Is: Blocked, Screen: `\n[─▔]{3}.*(?:\n(?:[ ╌].*)?)*\n +❯ .*(?:\n(?:[ ╌].*)?)*\z`, Unless: box + footer, Asks: asks},
 		{Is: Blocked, Screen: `\n  ⎿ .*Please run /login` + toBox, Asks: `⎿\W*(.*Please run /login)`},
+		{Is: Working, Title: `^[◐◑] `},
 		// Inside tmux the title never moves, so the spinner and the footer must tell.
 		{Is: Working, Screen: `\n[·✢✳✶✻✽*] [^·\n]+…` + toBox},
 		{Is: Working, Screen: inFooter(`· esc to in`)},
@@ -69,7 +69,7 @@ func codexRules() []Rule {
 		{Is: Blocked, Title: `^\[ . \] Action Required`, Asks: asks},
 		{Is: Blocked, Screen: `\n +(?:.*[·|] )?` + keys + `.*(?:\n.+)?\z`, Unless: hints, Asks: asks},
 		{Is: Unknown, Screen: `\n!` + rows + `\n .*Shell mode.*\z`},
-		{Is: Working, Title: `^[⠀-⣿] `, Screen: ready},
+		{Is: Working, Title: `^[⠀-⣿] `},
 		{Is: Working, Screen: `\n›` + rows + `\n  .*esc to interrupt.*\z`},
 		{Is: Working, Screen: `\n[•◦] .*esc to interrupt\).*(?:\n(?:  └.*|    .*|─.*)?)*` + ready},
 		{Is: Idle, Screen: ready},
@@ -97,7 +97,8 @@ func geminiRules() []Rule {
 		// A tool's output has the same frame, but neither a selected choice nor keys.
 		{Is: Blocked, Screen: `● +\d+\. ` + toEnd, Asks: asks},
 		{Is: Blocked, Screen: `E(?:sc|nter) to ` + toEnd, Asks: asks},
-		{Is: Working, Title: `^[✦⏲]`, Screen: box},
+		{Is: Unknown, Screen: above + ` !` + below},
+		{Is: Working, Title: `^[✦⏲]`},
 		{Is: Working, Screen: ` \(esc to cancel, \d.*(?:\n .*)?` + box},
 		{Is: Idle, Screen: box},
 	}

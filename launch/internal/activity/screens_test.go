@@ -83,23 +83,32 @@ func TestRealScreens(t *testing.T) {
 	}
 }
 
-func TestBlankScreenIsUnknown(t *testing.T) {
-	for _, r := range recordings(t) {
-		if got := r.rules.Read(View{Title: r.view.Title}); got.Activity == agents.Idle || got.Activity == agents.Working {
-			t.Errorf("%s: the title %q alone reads as %s", r.name, r.view.Title, got.Activity)
-		}
-	}
-}
+// The holder reads each new title on its own, to catch a turn that is over before
+// its next look at the screen. A title never shows that the prompt box is there.
+func TestTitleAlone(t *testing.T) {
+	for _, c := range []struct {
+		agent, title string
+		want         agents.Activity
+	}{
+		{"claude", "◐ Fix it", agents.Working},
+		{"claude", "✳ Fix it", agents.Unknown},
+		{"codex", "⠋ Fix it | api", agents.Working},
+		{"codex", "[ ! ] Action Required | api", agents.Blocked},
+		{"codex", "Action Required | api", agents.Unknown},
+		{"gemini", "✦  Working… (api)", agents.Working},
+		{"gemini", "◇  Ready (api)", agents.Unknown},
+		{"pi", "π - api", agents.Unknown},
 
-func TestOmpTitles(t *testing.T) {
-	rules := rulesOf(t, "omp")
-	for title, want := range map[string]agents.Activity{
-		"π >": agents.Idle, "π > fix ! it": agents.Idle, "π ! api": agents.Blocked,
-		"π ⠋ api": agents.Working, "π : api": agents.Working, "π ◔": agents.Working,
-		"π": agents.Unknown, "π: api": agents.Unknown, "": agents.Unknown,
+		// omp's rules have only the title to go by.
+		{"omp", "π >", agents.Idle},
+		{"omp", "π > fix ! it", agents.Idle},
+		{"omp", "π ! api", agents.Blocked},
+		{"omp", "π ⠋ api", agents.Working},
+		{"omp", "π : api", agents.Working},
+		{"omp", "π: api", agents.Unknown},
 	} {
-		if got := rules.Read(View{Title: title}).Activity; got != want {
-			t.Errorf("%q reads as %s, want %s", title, got, want)
+		if got := rulesOf(t, c.agent).Read(View{Title: c.title}).Activity; got != c.want {
+			t.Errorf("%s: %q reads as %s, want %s", c.agent, c.title, got, c.want)
 		}
 	}
 }
