@@ -39,6 +39,8 @@ var rows = []row{
 	{"flood", flood},
 	{"holder-use", holderUse},
 	{"reconnect", reconnect},
+	{"ps", manySessions},
+	{"wait", waitDelay},
 	{"tab", tab},
 	{"profile", profile},
 }

@@ -63,6 +63,8 @@ func waitFor(activities []string) error {
 	return err
 }
 
+func (o op) drives() bool { return o == opLook || o == opPeek || o == opSend || o == opWait }
+
 // drive answers one of those commands.
 func (s *session) drive(c conn, req request) (a answer, err error) {
 	// A wait or a send is called off by the command's end, and by the asker's.

@@ -121,7 +121,7 @@ func (s *session) handle(c conn, broken error) {
 		c.reply(answer{Clients: s.clients()}, nil)
 	case req.Op == opAttach && tty != nil:
 		s.serveClient(c, tty, req.Offset)
-	case req.Op == opLook, req.Op == opPeek, req.Op == opSend, req.Op == opWait:
+	case req.Op.drives():
 		s.driving.RLock()
 		defer s.driving.RUnlock()
 		c.reply(s.drive(c, req))

@@ -79,7 +79,11 @@ func FuzzRequest(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, sent []byte) {
 		var req request
-		valid := json.NewDecoder(bytes.NewReader(sent)).Decode(&req) == nil && (req.Op == opRun || req.Op == opClients)
+		decoded := json.NewDecoder(bytes.NewReader(sent)).Decode(&req) == nil
+		if decoded && req.Op.drives() {
+			t.Skip("these need a command")
+		}
+		valid := decoded && (req.Op == opRun || req.Op == opClients)
 		if a := answerTo(t, sent); valid != (a.Error == "") {
 			t.Fatalf("%q is answered with %+v", sent, a)
 		}

@@ -1,0 +1,50 @@
+package daemon
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"aid/launch/internal/typing"
+)
+
+func (h testHolder) send(input string) (receipt typing.Receipt, err error) {
+	cmd := h.command("1", "send")
+	cmd.Stdin = strings.NewReader(input)
+	out, err := cmd.Output()
+	if err != nil {
+		return receipt, err
+	}
+	return receipt, json.Unmarshal(out, &receipt)
+}
+
+func TestInputIsTypedWholeAndOnce(t *testing.T) {
+	h := startHolder(t, "now", "sed /last/q >heard.new; mv heard.new heard")
+	if _, err := h.send(`{"token":"cut","text":"half of a te`); err == nil {
+		t.Error("input that was cut short is accepted")
+	}
+	for _, input := range []string{`{"token":"a","text":"one"}`, `{"token":"a","text":"one"}`, `{"token":"b","text":"last"}`} {
+		if receipt, err := h.send(input); err != nil || receipt.Result != typing.Typed {
+			t.Fatalf("%s: %+v, %v", input, receipt, err)
+		}
+	}
+	if heard := h.await("heard"); heard != "one\nlast\n" {
+		t.Errorf("the command heard %q", heard)
+	}
+}
+
+func TestEnterIsLeftOutIfAQuestionComesUp(t *testing.T) {
+	// The command asks once the text has begun to arrive, and only then reads the rest of it.
+	h := startHolder(t, "now", `stty raw -echo; printf '\033]7501;state=working\007'; dd bs=1 count=1 >/dev/null 2>&1
+		printf '\033]7501;state=blocked:kind=permission\007'; dd bs=1 count=4 >heard.new 2>/dev/null; mv heard.new heard`)
+	check(t, h.command("1", "wait", "working").Run())
+	receipt, err := h.send(`{"token":"a","text":"text"}`)
+	if err != nil || receipt.Result != typing.Interrupted || receipt.Reading.Message != "permission" {
+		t.Fatalf("%+v, %v", receipt, err)
+	}
+	_, err = h.send(`{"token":"b","keys":["n"]}`)
+	check(t, err)
+	if heard := h.await("heard"); heard != "extn" {
+		t.Errorf("the command heard %q", heard)
+	}
+}
