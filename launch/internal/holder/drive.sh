@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # store.sh comes first, and sets holders and held_by
+# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first: it sets record and held_by, and reads ask
 # Drives sessions without attaching to them. See store.sh, which comes before this script.
 #
 # For this, the script of a holder named H also defines:

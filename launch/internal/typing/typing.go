@@ -10,8 +10,11 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// The most that one Input holds: bytes of text, or keys.
-const MaxText, MaxKeys = 1 << 20, 100
+// The most that one Input holds.
+const (
+	MaxText = 1 << 20 // bytes
+	MaxKeys = 100
+)
 
 // Input is text that is followed by Enter, or else keys.
 type Input struct {
