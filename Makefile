@@ -12,7 +12,7 @@ HOLDERS = bin/holders
 BUILD = CGO_ENABLED=0 go build -trimpath -overlay $(HOLDERS)/overlay.json \
 	-ldflags '-s -w -X aid/launch/cli.version=$(VERSION) -X aid/launch/cli.commit=$(COMMIT)'
 
-.PHONY: holders build install test test-agents test-devpod lint demo bench dist clean
+.PHONY: holders build install test test-agents test-devpod test-herdr lint demo bench dist clean
 
 build: holders
 	$(BUILD) -o bin/ ./cmd/...
@@ -45,6 +45,9 @@ $(AGENTS_DIR)/installed:
 
 test-devpod:
 	DL_TEST_DEVPOD=real go test -count=1 -timeout=30m $(TESTFLAGS) -run Devpod ./testscripts
+
+test-herdr:
+	DL_TEST_HERDR=real go test -count=1 -parallel=4 -timeout=20m -run TestHerdr $(TESTFLAGS) ./testscripts
 
 lint:
 	go vet ./...

@@ -46,6 +46,9 @@ type Agent struct {
 	Traps     Trap
 	// Activity tells what the agent is doing. The first rule that holds decides.
 	Activity []Rule
+	// RelayActivity marks an agent whose activity a session manager cannot read off the
+	// screen, so that whoever launches it must pass that on.
+	RelayActivity bool
 
 	// Credentials names the variables that log the agent in.
 	Credentials []string

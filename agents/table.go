@@ -103,6 +103,8 @@ func Builtin() Table {
 		// pi then reports its activity by OSC 7501, without first asking the terminal.
 		FixedEnv: words("PI_PROGRAM_STATUS=1"),
 		Activity: piRules(),
+
+		RelayActivity: true,
 	}, {
 		Name: "omp", ID: "omp", Command: words("omp"),
 		Prompt:    words("-- {prompt}"),
@@ -111,6 +113,8 @@ func Builtin() Table {
 		NeverAsks: true,
 		Installer: "npm install -g @oh-my-pi/pi-coding-agent", // it needs Bun to run
 		Activity:  ompRules(),
+
+		RelayActivity: true,
 	}, {
 		Name: "kilo", ID: "kilo", Command: words("kilo"),
 		Prompt:    words("--prompt={prompt}"),

@@ -7,32 +7,118 @@ import (
 
 	"aid/launch/internal/flagword"
 	"aid/launch/internal/herdr"
+	"aid/launch/internal/session"
 	"aid/launch/internal/spelling"
+	"aid/launch/internal/status"
 )
 
-// announce labels the caller's herdr pane, and tells herdr how to bring the
-// agent back, until done is called. session names the persistent session, if
-// any; req.Agent must then hold that session's model and approval mode.
-func announce(c Caller, req Request, label, session string) (done func()) {
-	pane, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)
+// pane connects a launch to the session manager's pane that it runs in. The launch
+// posts what it does to board, and follower passes that on. With the zero value,
+// nobody follows the launch, and the methods do nothing.
+type pane struct {
+	board    *status.Board
+	follower *herdr.Follower
+	request  Request
+	// agent names the row of the pane's agent, or is "".
+	agent string
+}
+
+// inPane returns t with its pane, if the caller has one of its own. It must come
+// before t's first hop is opened. The caller must call the pane's leave method.
+func inPane(t target, req Request, persistent bool) target {
+	c := t.caller
+	own, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)
 	if !ok {
-		return func() {}
+		return t
 	}
-	unlabel := pane.Label(label)
-	if req.Agent == nil {
-		return unlabel
+	asked := cmp.Or(req.Agent, &Agent{})
+	own.Hint = cmp.Or(own.Hint, asked.ID)
+	p := pane{board: status.NewBoard(), request: req, agent: cmp.Or(asked.Name, own.Hint)}
+	row, _ := t.resolver.Config.Agents.Find(p.agent)
+	if p.agent != "" {
+		p.board = status.NewAgentBoard(row.Activity, c.Stdout)
 	}
-	stop := pane.OfferResume(req.Agent.ID, resumeArgv(c, req, session))
+	p.follower = own.Follow(p.board, herdr.Launch{
+		Place: p.place(t), Relays: row.RelayActivity, Prompted: asked.HasPrompt, NoPty: !c.wantsPty(req.Flags), Reconnects: persistent,
+	})
+
+	t.pane, t.caller.UI = p, postingUI{c.UI, p.board}
+	t.resolver.UI, t.resolver.Hop.Progress = t.caller.UI, t.caller.UI.Progress
+	t.resolver.Hop.Question, t.resolver.Hop.InputDropped = p.board.Ask, p.board.InputDropped
+	return t
+}
+
+// postingUI also posts each step that shows progress to a board.
+type postingUI struct {
+	UI
+	board *status.Board
+}
+
+func (ui postingUI) Progress(msg string) (done func()) {
+	hide, unpost := ui.UI.Progress(msg), ui.board.Step(msg)
 	return func() {
-		stop()
-		unlabel()
+		hide()
+		unpost()
 	}
+}
+
+// started is called as a command that is not persistent starts.
+func (p pane) started(t target) {
+	if p.follower != nil {
+		p.follower.Started(p.place(t), resumeArgv(t.caller, p.request, ""))
+		p.board.Running()
+	}
+}
+
+// attaching is called before a session is shown. line is the command line that returns to it.
+func (p pane) attaching(t target, s session.Session, line string) {
+	if p.follower == nil {
+		return
+	}
+	req := p.request
+	if req.Agent != nil {
+		// The line that resumes the session must ask for its model and approval mode.
+		agent := *req.Agent
+		agent.Model, agent.Yolo = s.Model, s.Yolo
+		req.Agent = &agent
+	}
+	place := p.place(t)
+	place.Session, place.Branch = s.Name, cmp.Or(place.Branch, s.Branch)
+	p.follower.Started(place, resumeArgv(t.caller, req, s.Name))
+	if note := p.follower.Unseen(line); note != "" && s.Agent != "" {
+		t.caller.UI.Note(note)
+	}
+}
+
+// leave withdraws all that the pane shows of the launch. It may be called more than once.
+func (p pane) leave() {
+	if p.follower != nil {
+		p.follower.Close()
+	}
+}
+
+func (p pane) place(t target) herdr.Place {
+	info := t.ws.Info()
+	place := herdr.Place{Title: t.label(), Agent: p.agent, Host: info.Label, Branch: t.branch()}
+	switch spelt, _ := spelling.Parse(info.Label); spelt := spelt.(type) {
+	case spelling.Host:
+		place.Host, place.Dir = spelt.Name, cmp.Or(spelt.Dir, spelt.User)
+	case spelling.Repo:
+		_, place.Host, _ = strings.Cut(info.Label, "/") // many repositories have one owner
+	case spelling.Local:
+		place.Dir = t.caller.Dir
+	}
+	place.Dir = cmp.Or(t.flags.Cwd, place.Dir)
+	return place
 }
 
 // resumeArgv is the aid line that returns to a launch from a fresh shell, or nil
 // if none would bring it back the same.
 func resumeArgv(c Caller, req Request, session string) []string {
 	agent, flags := req.Agent, req.Flags
+	if agent == nil {
+		return nil
+	}
 	// Variables and the agent's own arguments may hold a secret or a prompt, so
 	// they are never repeated. Only a session that still runs has them.
 	if session == "" && (!agent.CanContinue || len(flags.Env)+len(flags.EnvFile)+len(agent.Args) > 0) {

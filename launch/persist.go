@@ -30,7 +30,7 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		return 0, nil
 	}
 	workspace.GuardReconnects(in.ws, in.Hop)
-	return account.Attach(ctx, s, terminalFor(in.target, l.request, s, signals))
+	return attach(ctx, in.target, account, s, signals)
 }
 
 // sessionQuery is what a line asks of a session.
@@ -53,16 +53,8 @@ func sessionQuery(t target, l line, p plan.Plan) session.Query {
 	return q
 }
 
-// terminalFor is the caller's terminal and pane, as s is to be shown there.
-func terminalFor(t target, req Request, s session.Session, signals interrupt.Signals) session.Terminal {
-	// The line that resumes the session must ask for its model and approval mode.
-	if req.Agent != nil {
-		agent := *req.Agent
-		agent.Model, agent.Yolo = s.Model, s.Yolo
-		req.Agent = &agent
-	}
-	return session.Terminal{
-		Stdin: t.caller.Stdin, Stdout: t.caller.Stdout, Signals: signals,
-		Announce: func() func() { return announce(t.caller, req, t.label(), s.Name) },
-	}
+// attach shows a session on the caller's terminal, and returns its exit status.
+func attach(ctx context.Context, t target, account *session.Account, s session.Session, signals interrupt.Signals) (int, error) {
+	t.pane.attaching(t, s, account.AttachLine(s))
+	return account.Attach(ctx, s, session.Terminal{Stdin: t.caller.Stdin, Stdout: t.caller.Stdout, Signals: signals, Board: t.pane.board})
 }

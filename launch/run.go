@@ -32,6 +32,9 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
+	t = inPane(t, req, req.Flags.persistent())
+	defer t.pane.leave()
+
 	// Enter, and plan.
 	t.resolver.Hop.ForShell = len(line.argv) == 0
 	var in entered
@@ -51,6 +54,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 
 	// Run.
 	status, err = executeOrInstall(ctx, in, line, p, signals)
+	t.pane.leave()
 	if req.Flags.Rm {
 		removeMade(ctx, in, signals, err)
 	}
@@ -107,6 +111,9 @@ func executeOrInstall(ctx context.Context, in entered, l line, p plan.Plan, sign
 	run := func(p plan.Plan) (int, error) { return execute(ctx, in, l, p, signals) }
 	status, err := run(p)
 	if agent := l.request.Agent; agent != nil && fault.StageOf(err) == sshhop.StageNotFound {
+		if agent.Install {
+			defer in.pane.board.Step("installing " + agent.Name)()
+		}
 		return plan.Installer{
 			Agent: agent.Name, Line: agent.Installer, Allowed: agent.Install, Label: in.label(), Private: in.resolver.Hop.Private,
 			Note: in.caller.UI.Note, Output: in.caller.Stderr, Signals: signals,
@@ -120,13 +127,11 @@ func execute(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	if in.flags.persistent() {
 		return persist(ctx, in, l, p, signals)
 	}
-	leavePane := func() {}
-	defer func() { leavePane() }()
 	cmd := p.Command(in.caller.Stdin, in.caller.Stdout, in.caller.Stderr)
-	cmd.Signals = signals
+	cmd.Signals, cmd.Tap = signals, in.pane.board.Tap()
 	cmd.Started = func() {
 		in.resolver.MarkUsed(in.ws)
-		leavePane = announce(in.caller, l.request, in.label(), "")
+		in.pane.started(in.target)
 	}
 	return in.Hop.Run(ctx, cmd)
 }

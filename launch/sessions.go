@@ -153,9 +153,13 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	var t target
 	var hop *sshhop.Hop
 	closeHop := func() {}
-	defer func() { closeHop() }()
+	defer func() {
+		t.pane.leave()
+		closeHop()
+	}()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req); err == nil {
+			t = inPane(t, req, true)
 			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws)
 		}
 		return err
@@ -172,7 +176,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 		return 0, asError(err)
 	}
 	workspace.GuardReconnects(t.ws, hop)
-	status, err := account.Attach(ctx, s, terminalFor(t, req, s, signals))
+	status, err := attach(ctx, t, account, s, signals)
 	return status, asError(err)
 }
 

@@ -17,6 +17,8 @@ type target struct {
 	flags    Flags
 	resolver *workspace.Resolver
 	ws       workspace.Workspace
+	// pane is the zero value unless a session manager follows the launch.
+	pane pane
 }
 
 // with returns the target for a newer value of its workspace.

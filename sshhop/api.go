@@ -71,6 +71,12 @@ type Options struct {
 	Warn func(string)
 	// Asking is called before each question, to clear a progress line. It may be nil.
 	Asking func()
+	// Question is called as a question is put to the user, and its result once that is
+	// over. It is not called when another program asks. It may be nil.
+	Question func() (over func())
+	// InputDropped is called when the loss of a link costs what the user has typed or
+	// pasted for a Resumable command. It may be nil.
+	InputDropped func()
 	// Progress shows what a long wait is for, until done is called. It may be nil.
 	Progress func(msg string) (done func())
 }

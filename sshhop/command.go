@@ -33,6 +33,8 @@ type Command struct {
 	// interrupted, and may be left with one Read under way.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Tap is given a copy of both streams, and must not block. It may be nil.
+	Tap io.Writer
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.

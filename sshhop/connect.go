@@ -96,6 +96,10 @@ func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
 	if h.opts.Asking != nil {
 		h.opts.Asking()
 	}
+	defer h.holdInput()()
+	if h.opts.Question != nil {
+		defer h.opts.Question()()
+	}
 	return tty.Ask(ctx, q)
 }
 

@@ -2,6 +2,7 @@ package sshhop
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/signal"
 	"strconv"
@@ -38,6 +39,7 @@ type console struct {
 	monitor      *monitor
 	left         chan error
 	releaseInput func()
+	typing       lastTyping
 	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
 
@@ -59,7 +61,11 @@ func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
 		m.out.scanner = &terminal.Scanner{}
 		defer c.resetModes()
 	}
-	return m.follow(ctx)
+	status, err := m.follow(ctx)
+	if stageOf(err) == StageLost && c.typing.unanswered(m.out) {
+		m.hop.opts.InputDropped()
+	}
+	return status, err
 }
 
 // catchSignals follows the window's size until stop is called. It also catches
@@ -100,7 +106,11 @@ func (c *console) takeInput() {
 		c.keyboard.Discard() // these keys were typed while the link was down
 	}
 	_ = c.keyboard.Raw() // fails only once the terminal is gone
-	go tty.Relay(m.attempt, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
+	var command io.Writer = m.attempt
+	if m.cmd.Resumable && m.hop.opts.InputDropped != nil {
+		command = c.typing.watch(command, m.out)
+	}
+	go tty.Relay(command, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
 	c.releaseInput = func() {
 		stopReading()
 		c.keyboard.Restore()

@@ -38,6 +38,8 @@ type Hop struct {
 	link pool.LinkID
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
+	// sink is that of the latest Reconnect, or nil.
+	sink *inputSink
 }
 
 // Helper must come first in main. The keeper and ssh's askpass program are this

@@ -15,6 +15,7 @@ var errTooMuch = errors.New("too much output")
 // Its writers never fail, since the notes behind the output must still be read.
 type output struct {
 	limit  int64
+	tap    io.Writer // or nil
 	failed chan error
 
 	total  atomic.Int64
@@ -69,6 +70,9 @@ func (s stream) Write(p []byte) (int, error) {
 		defer s.active.Add(-1)
 		if _, err := s.to.Write(p); err != nil {
 			s.fail(err)
+		}
+		if s.tap != nil {
+			_, _ = s.tap.Write(p) // the command does not depend on it
 		}
 	}
 	return n, nil

@@ -107,6 +107,7 @@ func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
 	if t := tty.Of(stdin); t != nil {
 		t.Mute()
 		defer t.Discard()
+		defer h.sinkInput(stdin, t)()
 	}
 	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: !h.dest.SerialDials && len(h.dest.Stdio) == 0}
 	hostTries := maxHostTries

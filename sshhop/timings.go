@@ -31,4 +31,6 @@ const (
 	drainStep = 20 * time.Millisecond
 	// stallWait is how long after a signal the reader of the output may take nothing.
 	stallWait = time.Second
+	// unnoticedSilence is a little more than it takes to give up a Resumable command's silent link.
+	unnoticedSilence = 12 * time.Second
 )

@@ -13,7 +13,6 @@ func TestCLI(t *testing.T) {
 	t.Parallel()
 	p := scriptParams(t, sandbox.InProcess, "cli")
 	p.Cmds["refused"] = plain(3, cmdRefused)
-	p.Cmds["herdr"] = plain(1, cmdHerdr)
 	testscript.Run(t, p)
 }
 

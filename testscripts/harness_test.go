@@ -18,6 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/sshhop"
+	"aid/testscripts/internal/herdr"
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/sshd"
 	"aid/testscripts/internal/terminal"
@@ -158,6 +159,8 @@ type script struct {
 	*sandbox.Sandbox
 	t         testscript.T
 	terminals map[string]*terminal.Terminal
+	// pane is nil until the script starts herdr.
+	pane *herdr.Pane
 }
 
 func (s *script) failed() bool { return s.t.(interface{ Failed() bool }).Failed() }

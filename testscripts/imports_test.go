@@ -28,7 +28,9 @@ var roomMayImport = map[string][]string{
 	"repo":      {},
 	"plan":      {"env"},
 	"workspace": {"env", "repo"},
-	"session":   {"activity", "env", "holder", "typing"},
+	"status":    {"activity", "screen"},
+	"herdr":     {"screen", "status"},
+	"session":   {"activity", "env", "holder", "typing", "status"},
 	"doctor":    {"workspace", "session"},
 	"guard":     {"repo"}, // for the type of what git finds
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aid/testscripts/internal/procs"
+	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/terminal"
 )
 
@@ -37,14 +38,19 @@ func (s *script) startTerminal(ts *testscript.TestScript, name string, argv ...s
 	if old := s.terminals[name]; old != nil {
 		old.Close()
 	}
+	term, err := terminal.Start(s.asNow(ts).Command(argv[0], argv[1:]...))
+	ts.Check(err)
+	s.terminals[name] = term
+}
+
+// asNow returns the sandbox with the script's present directory and environment.
+func (s *script) asNow(ts *testscript.TestScript) *sandbox.Sandbox {
 	// testscript shows a script's whole environment only to the programs it runs.
 	file := filepath.Join(s.Short, "environ")
 	ts.Check(ts.Exec("/bin/sh", "-c", `/usr/bin/env -0 >"$0"`, file))
 	own := *s.Sandbox
 	own.Work, own.Env = ts.MkAbs("."), strings.Split(strings.TrimSuffix(ts.ReadFile(file), "\x00"), "\x00")
-	term, err := terminal.Start(own.Command(argv[0], argv[1:]...))
-	ts.Check(err)
-	s.terminals[name] = term
+	return &own
 }
 
 func driveTerminal(ts *testscript.TestScript, term *terminal.Terminal, verb string, args []string) {

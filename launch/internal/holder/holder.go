@@ -8,6 +8,7 @@ package holder
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 
 	"aid/agents"
@@ -108,6 +109,8 @@ type Attachment struct {
 	// Env describes the terminal, as NAME=value.
 	Env           []string
 	Stdin, Stdout *os.File
+	// Tap is given a copy of what is shown on Stdout. It may be nil.
+	Tap io.Writer
 	// DetachKey is the control character that ends the attach, or 0.
 	DetachKey rune
 	// Note prints a line of dl's own.

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"os"
-	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/status"
 	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
@@ -23,8 +23,8 @@ type Terminal struct {
 	Stdin, Stdout *os.File
 	// Signals detach from the session.
 	Signals interrupt.Signals
-	// Announce is called when the session first shows, and its result when Attach returns.
-	Announce func() (done func())
+	// Board is told when the session shows and when the link drops. It may be nil.
+	Board *status.Board
 }
 
 // attachment is one dl's hold on a session, through any number of drops.
@@ -42,15 +42,14 @@ type attachment struct {
 // Attach shows a session until it ends, and returns its exit status. It
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
-	var done atomic.Pointer[func()]
-	announce := sync.OnceFunc(func() { done.Store(new(t.Announce())) })
 	at := &attachment{account: a, session: s, terminal: t}
 	at.view = a.holders.Of(s.Record).View(holder.Attachment{
 		Session: s, Token: rand.Text(), Identity: a.identity(), DetachKey: a.opts.DetachKey.Char,
-		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Note: a.opts.UI.Note,
+		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Tap: t.Board.Tap(),
+		Note: a.opts.UI.Note,
 		Started: func() {
 			at.offline.Store(false)
-			announce()
+			t.Board.Running()
 		},
 	})
 	if key := a.opts.DetachKey; key.Char != 0 && s.State == holder.Running && s.Owner == "" {
@@ -62,9 +61,6 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	at.view.Close(err == nil && outcome.Reason == holder.Exited && outcome.Status <= 128)
 	if at.unmute != nil {
 		at.unmute()
-	}
-	if leavePane := done.Load(); leavePane != nil {
-		defer (*leavePane)()
 	}
 	if err != nil {
 		return 0, at.explain(err)
@@ -146,6 +142,7 @@ func (at *attachment) reconnect(ctx context.Context) error {
 		at.unmute = sshhop.Mute(at.terminal.Stdin, opts.DetachKey.Char)
 	}
 	if !at.offline.Swap(true) {
+		at.terminal.Board.Offline()
 		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}
 	return opts.Hop.Reconnect(ctx, at.terminal.Stdin)

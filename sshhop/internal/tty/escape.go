@@ -105,7 +105,7 @@ func (e *escape) filter(events []terminal.Event) (input []byte) {
 // next returns the stage after event. Only typed keys make up an exit: a paste
 // holds none, and a report, a release or Shift on its own does not break one.
 func (e *escape) next(event terminal.Event) escapeStage {
-	if event.Kind == terminal.Report || event.Key.Released || event.Key.Code == terminal.KeyModifier {
+	if !isTyped(event) {
 		return e.stage
 	}
 	switch char, ok := event.Key.Char(); {

@@ -57,6 +57,14 @@ func (t *Terminal) Mute() {
 	t.set(setModes, muted)
 }
 
+// MuteUnbuffered is Mute, and lets each key be read without waiting for the end of a line.
+func (t *Terminal) MuteUnbuffered() {
+	muted := t.found
+	muted.Lflag &^= unix.ECHO | unix.ICANON
+	muted.Cc[unix.VMIN], muted.Cc[unix.VTIME] = 1, 0
+	t.set(setModes, muted)
+}
+
 // MuteWithQuit is Mute, with quit as the key that raises SIGQUIT, or none if it is 0.
 // Enter is left as it is typed, for a command that reads it later.
 func (t *Terminal) MuteWithQuit(quit byte) {

@@ -2,6 +2,7 @@ package own
 
 import (
 	"context"
+	"io"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,11 @@ func (h Holder) View(a holder.Attachment) holder.View {
 		columns, rows, _ := term.GetSize(int(a.Stdout.Fd())) // without a size, the model takes the usual one
 		return screen.Size{Columns: columns, Rows: rows}
 	}
-	return &view{holder: h, attachment: a, display: newDisplay(terminal.Writer(a.Stdout), size)}
+	out := terminal.Writer(a.Stdout)
+	if a.Tap != nil {
+		out = io.MultiWriter(out, a.Tap)
+	}
+	return &view{holder: h, attachment: a, display: newDisplay(out, size)}
 }
 
 // view runs one attach after another for one display.

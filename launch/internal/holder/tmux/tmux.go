@@ -101,7 +101,9 @@ type view struct {
 func (v view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
 	h := v.holder
 	collect := func(ctx context.Context) (holder.Outcome, error) { return h.Collect(ctx, v.attachment.Session) }
-	return h.Store.Attach(ctx, h.Store.AttachCommand(h, v.attachment, returning, ""), collect)
+	cmd := h.Store.AttachCommand(h, v.attachment, returning, "")
+	cmd.Tap = v.attachment.Tap
+	return h.Store.Attach(ctx, cmd, collect)
 }
 
 func (v view) Offline(notice string) { v.attachment.Note(notice) }

@@ -6,18 +6,15 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"os"
-	"slices"
 	"strconv"
-	"strings"
 
+	"aid/testscripts/internal/herdr"
 	"aid/testscripts/internal/procs"
 )
-
-const ids = `agy amp claude cline codex copilot cursor devin droid gemini grok hermes
-	kilo kimi kiro letta maki mastracode muse omp opencode pi qodercli qwen`
 
 func main() {
 	log.SetFlags(0)
@@ -29,33 +26,5 @@ func main() {
 	if !ok {
 		log.Fatal("herdr-probe: no such process")
 	}
-	fmt.Println(agent(shell.Foreground))
-}
-
-// agent tries the leader's hint, its name, the other members' hints, their names.
-func agent(group int) string {
-	var leader, hints, names []string
-	for _, p := range procs.Where(func(p procs.Process) bool { return p.Group == group }) {
-		if p.Pid == group {
-			leader = []string{hint(p), p.Name}
-		} else {
-			hints, names = append(hints, hint(p)), append(names, p.Name)
-		}
-	}
-	for _, id := range slices.Concat(leader, hints, names) {
-		if slices.Contains(strings.Fields(ids), id) {
-			return id
-		}
-	}
-	return "none"
-}
-
-// hint reads only the first entry.
-func hint(p procs.Process) string {
-	for _, entry := range p.Environ() {
-		if value, ok := strings.CutPrefix(entry, "HERDR_AGENT="); ok {
-			return strings.ToLower(strings.TrimSpace(value))
-		}
-	}
-	return ""
+	fmt.Println(cmp.Or(herdr.Detect(shell.Foreground), "none"))
 }

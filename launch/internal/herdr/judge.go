@@ -1,0 +1,173 @@
+package herdr
+
+import (
+	"cmp"
+	"time"
+
+	"aid/agents"
+	"aid/launch/internal/status"
+)
+
+// verdict is what herdr is to be told of a launch's state.
+type verdict struct {
+	// state overrides what herdr reads off the screen. If it is "", herdr's reading stands.
+	state agents.Activity
+	// why says what dl is doing, as long as that matters more than the agent. Its
+	// first word can stand for all of it.
+	why string
+}
+
+// judge decides which state to report. The rule is to report one only while the
+// screen cannot tell it, and then to hand it back. It does no I/O and reads no clock.
+//
+// Call decide after each change of status, and again at the time that it names.
+type judge struct {
+	// began is when the launch did.
+	began time.Time
+	// relays is set for an agent whose activity herdr cannot read off the screen.
+	relays bool
+	// prompted is set until an agent that was given a prompt is seen to act on it.
+	// Before that it may look idle for a moment.
+	prompted bool
+	// noPty is set for an agent that may be well under way before it prints anything.
+	noPty bool
+
+	// phase and since are those of the last status.
+	phase status.Phase
+	since time.Time
+	// up is set once the agent's screen has begun to count.
+	up bool
+	// cover is the state that stands in for the screen, or "" while that counts.
+	cover agents.Activity
+	// atDrop is the agent's state when the link last dropped.
+	atDrop agents.Activity
+	// relayed is the last activity that was passed on.
+	relayed agents.Activity
+	// shownAt is when output was first seen in this phase, and knownAt when it first told the activity.
+	shownAt, knownAt time.Time
+}
+
+// decide returns the verdict for this moment, and when it may change with no new
+// status, or the zero time. read returns herdr's own reading. It is called only
+// when the link has just dropped.
+func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activity) (v verdict, again time.Time) {
+	if s.Phase != j.phase || !s.Since.Equal(j.since) {
+		j.enter(s, read)
+	}
+	switch s.Phase {
+	case status.Connecting:
+		v, again = j.connecting(now, s)
+	case status.Running:
+		v, again = j.running(now, s)
+	case status.Offline:
+		v, again = j.offline(now, s)
+	}
+	if s.Asking {
+		v = verdict{agents.Blocked, "asking a question"}
+	}
+	return v, again
+}
+
+// needsOutput reports whether decide depends on the Output of a running command.
+func (j *judge) needsOutput() bool { return j.relays || j.cover != "" || !j.up }
+
+func (j *judge) enter(s status.Status, read func() agents.Activity) {
+	if j.phase == status.Connecting && s.Phase != status.Connecting {
+		if j.relays || s.Since.Sub(j.began) > quickStart {
+			j.cover = agents.Unknown
+		}
+		j.up = j.cover == ""
+	}
+	if s.Phase == status.Offline {
+		j.atDrop = j.stateAtDrop(s.Activity, read)
+	}
+	j.phase, j.since, j.shownAt, j.knownAt = s.Phase, s.Since, time.Time{}, time.Time{}
+}
+
+// stateAtDrop combines our own reading with what herdr shows. Either may be a moment
+// behind or lack a rule, so the agent is idle only if neither finds it busy.
+func (j *judge) stateAtDrop(ours agents.Activity, read func() agents.Activity) agents.Activity {
+	switch {
+	case ours == agents.Blocked:
+		return ours
+	case j.cover == agents.Unknown:
+		return j.cover
+	case j.cover != "":
+		return j.atDrop // the last drop has only just ended
+	}
+	shown := j.relayed
+	if shown == "" {
+		shown = read()
+	}
+	if ours == agents.Working && shown != agents.Blocked {
+		return ours
+	}
+	return shown
+}
+
+func (j *judge) connecting(now time.Time, s status.Status) (verdict, time.Time) {
+	slowAt := j.began.Add(quickStart)
+	if j.cover == "" && !s.Asking && now.Before(slowAt) {
+		return verdict{}, slowAt
+	}
+	j.cover = agents.Unknown
+	return verdict{j.cover, cmp.Or(s.Step, "starting")}, time.Time{}
+}
+
+func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
+	j.prompted = j.prompted && !j.up && s.Activity != agents.Working && s.Activity != agents.Blocked
+	known := s.Activity != agents.Unknown && !j.prompted
+	if s.Shown && j.shownAt.IsZero() {
+		j.shownAt = now
+	}
+	if known && j.knownAt.IsZero() {
+		j.knownAt = now
+	}
+	if j.cover != "" {
+		if end := j.coverEnd(); end.IsZero() || now.Before(end) {
+			if j.up || j.noPty {
+				return verdict{state: j.cover}, end
+			}
+			return verdict{j.cover, "starting"}, end
+		}
+		j.cover, j.up = "", true
+	}
+	j.relayed = ""
+	if j.relays && s.Activity != agents.Unknown {
+		j.relayed = s.Activity
+	}
+	return verdict{state: j.relayed}, time.Time{}
+}
+
+// coverEnd is when the screen of a running agent counts, or zero if that is not known yet.
+func (j *judge) coverEnd() time.Time {
+	switch {
+	case !j.knownAt.IsZero() && j.relays:
+		return j.knownAt
+	case !j.knownAt.IsZero():
+		return j.knownAt.Add(catchUp)
+	case j.shownAt.IsZero():
+		return time.Time{}
+	case j.up:
+		return j.shownAt.Add(catchUp)
+	}
+	return j.shownAt.Add(startupWait)
+}
+
+// offline keeps the state as it was, since any change to idle counts as a finished
+// turn. Only working is withdrawn, because it may no longer be true.
+func (j *judge) offline(now time.Time, s status.Status) (v verdict, again time.Time) {
+	v.state = j.atDrop
+	switch staleAt := s.Since.Add(staleAfter); {
+	case s.InputDropped:
+		v = verdict{agents.Blocked, "offline and dropping input"}
+	case now.Before(staleAt):
+		again = staleAt
+	case j.atDrop == agents.Working:
+		v = verdict{agents.Unknown, "offline"}
+	default:
+		v.why = "offline"
+	}
+	j.cover = v.state
+	return v, again
+}

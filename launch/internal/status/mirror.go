@@ -1,0 +1,66 @@
+package status
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/screen"
+)
+
+// mirror is a model of the user's terminal, from which the agent's activity is read.
+// It is nil for a command that is no agent, and then tells nothing.
+type mirror struct {
+	rules func() (activity.Rules, error)
+	size  func() screen.Size
+	model *screen.Follower
+	// fresh is set by the first output after awaitOutput.
+	fresh atomic.Bool
+	// stopped is set once nobody will read it again.
+	stopped atomic.Bool
+
+	mu        sync.Mutex // guards modelSize, and keeps a resize in order with the output
+	modelSize screen.Size
+}
+
+func newMirror(rules []agents.Rule, size func() screen.Size) *mirror {
+	return &mirror{
+		// Compiling is put off, so that it is not on the way of the launch.
+		rules: sync.OnceValues(func() (activity.Rules, error) { return activity.Compile(rules) }),
+		size:  size, modelSize: size(), model: screen.Follow(screen.New(size(), 0)),
+	}
+}
+
+func (m *mirror) write(output []byte) {
+	if m.stopped.Load() {
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if size := m.size(); size != m.modelSize {
+		m.modelSize = size
+		m.model.With(func(model *screen.Screen) { model.Resize(size) })
+	}
+	_, _ = m.model.Write(output) // it never fails
+	m.fresh.Store(true)
+}
+
+// awaitOutput makes what is on the screen count for nothing until more is written.
+func (m *mirror) awaitOutput() {
+	if m != nil {
+		m.fresh.Store(false)
+	}
+}
+
+func (m *mirror) read() Output {
+	if m == nil || !m.fresh.Load() {
+		return Output{Activity: agents.Unknown}
+	}
+	var view activity.View
+	m.model.With(func(model *screen.Screen) {
+		view = activity.View{Title: model.Scanner().Title(), Reports: model.Scanner().Reports(), Screen: model.Text()}
+	})
+	rules, _ := m.rules() // the config has checked them, and without any the reports still count
+	return Output{Shown: view.Screen != "", Activity: rules.Read(view).Activity}
+}
