@@ -97,8 +97,9 @@ func geminiRules() []Rule {
 		// A tool's output has the same frame, but neither a selected choice nor keys.
 		{Is: Blocked, Screen: `● +\d+\. ` + toEnd, Asks: asks},
 		{Is: Blocked, Screen: `E(?:sc|nter) to ` + toEnd, Asks: asks},
-		{Is: Unknown, Screen: above + ` !` + below},
-		{Is: Working, Title: `^[✦⏲]`},
+		// The title alone will not do: gemini starts on its prompt behind the question
+		// about trust, and after the answer it restarts and takes the prompt again.
+		{Is: Working, Title: `^[✦⏲]`, Screen: box},
 		{Is: Working, Screen: ` \(esc to cancel, \d.*(?:\n .*)?` + box},
 		{Is: Idle, Screen: box},
 	}

@@ -95,7 +95,7 @@ func TestTitleAlone(t *testing.T) {
 		{"codex", "⠋ Fix it | api", agents.Working},
 		{"codex", "[ ! ] Action Required | api", agents.Blocked},
 		{"codex", "Action Required | api", agents.Unknown},
-		{"gemini", "✦  Working… (api)", agents.Working},
+		{"gemini", "✦  Working… (api)", agents.Unknown}, // it also works behind its question about trust
 		{"gemini", "◇  Ready (api)", agents.Unknown},
 		{"pi", "π - api", agents.Unknown},
 

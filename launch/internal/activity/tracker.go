@@ -29,8 +29,9 @@ const (
 	// settleAnswer covers the gap between a dialog and the work that it allowed.
 	settleAnswer = time.Second
 	// settleQueue covers the gap between a turn and the one that was queued behind it.
-	settleQueue   = 1500 * time.Millisecond
-	settleStart   = 500 * time.Millisecond
+	settleQueue = 1500 * time.Millisecond
+	// settleStart covers a prompt box that is drawn before an agent's first question.
+	settleStart   = 1500 * time.Millisecond
 	settleUnknown = time.Second
 
 	// answerTime is how long a question that was answered may stay before it counts again.
@@ -61,6 +62,8 @@ type Tracker struct {
 	seenAt time.Time
 
 	startsBy time.Time
+	// startTime is 0 once the program has settled as idle or working.
+	startTime time.Duration
 	// grace is not 0 while a turn is due that has not been seen to begin.
 	grace      time.Duration
 	promptedAt time.Time
@@ -72,7 +75,7 @@ type Tracker struct {
 // NewTracker follows a program that may take up to startTime to come up.
 func NewTracker(now time.Time, startTime time.Duration) *Tracker {
 	unknown := Reading{Activity: agents.Unknown}
-	return &Tracker{state: State{Reading: unknown, Since: now}, seen: unknown, seenAt: now, startsBy: now.Add(startTime)}
+	return &Tracker{state: State{Reading: unknown, Since: now}, seen: unknown, seenAt: now, startsBy: now.Add(startTime), startTime: startTime}
 }
 
 // StartsBy says that the program will be up by then, whatever it shows.
@@ -127,6 +130,9 @@ func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 		due = t.settlesAt()
 	default:
 		t.publish(t.seen, t.seenAt)
+		if t.seen.Activity == agents.Idle || t.seen.Activity == agents.Working {
+			t.startTime = 0
+		}
 		if t.seen.Activity == agents.Idle {
 			t.grace, t.queued = 0, false
 		}
@@ -143,11 +149,14 @@ func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 }
 
 func (t *Tracker) publish(r Reading, since time.Time) {
-	if r != t.state.Reading {
-		t.state = State{Reading: r, Since: since}
-	}
 	if r.Activity != agents.Unknown {
 		t.startsBy = time.Time{}
+	} else if t.state.Activity == agents.Blocked {
+		// After a question that it started with, a program goes on starting.
+		t.startsBy = since.Add(t.startTime)
+	}
+	if r != t.state.Reading {
+		t.state = State{Reading: r, Since: since}
 	}
 }
 

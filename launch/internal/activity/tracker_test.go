@@ -41,14 +41,17 @@ func play(t *testing.T, steps string) {
 
 func TestTracker(t *testing.T) {
 	for name, steps := range map[string]string{
-		"an agent starts":                "=~unknown 5s idle =~unknown 500ms =idle",
+		"an agent starts":                "=~unknown 5s idle =~unknown 1500ms =idle",
+		"a prompt box before a dialog":   "idle 1s =~unknown blocked:trust =blocked:trust",
+		"an answer restarts the agent":   "prompt idle 1s blocked:trust 1h answer unknown 29s =~unknown 1s =unknown",
+		"an answer opens an editor":      "working blocked:a answer unknown 1s =unknown",
 		"an agent shows nothing known":   "29s =~unknown 1s =unknown",
 		"a turn ends":                    "working =working idle 99ms =~working 1ms =idle",
 		"a question counts at once":      "working blocked:a =blocked:a",
 		"the title is ahead of a dialog": "working idle 50ms blocked:a =blocked:a",
-		"the idle before a turn":         "idle 1s prompt =~working 14s =~working working =working idle 100ms =idle",
-		"a turn that takes no time":      "idle 1s prompt working idle 100ms =idle",
-		"input that begins no turn":      "idle 1s prompt 15s =idle",
+		"the idle before a turn":         "idle 2s prompt =~working 14s =~working working =working idle 100ms =idle",
+		"a turn that takes no time":      "idle 2s prompt working idle 100ms =idle",
+		"input that begins no turn":      "idle 2s prompt 15s =idle",
 		"a dialog before the first turn": "prompt blocked:trust 1h =blocked:trust answer idle 14s =~working working idle 100ms =idle",
 		"a turn behind another":          "working prompt idle 1s =~working working idle 1500ms =idle working idle 100ms =idle",
 		"an answer takes effect":         "blocked:a answer 1s =~blocked:a idle 900ms =~blocked:a working 100ms =working",
@@ -56,8 +59,8 @@ func TestTracker(t *testing.T) {
 		"an answer brings a question":    "blocked:a answer blocked:b =blocked:b",
 		"an answered dialog is redrawn":  "blocked:a answer unknown blocked:a =~blocked:a",
 		"a dialog is redrawn":            "blocked:a working 10ms =~blocked:a blocked:a =blocked:a",
-		"the screen is redrawn":          "idle 1s unknown 10ms =~idle idle =idle",
-		"the screen is one of no rule":   "idle 1s unknown 1s =unknown",
+		"the screen is redrawn":          "idle 2s unknown 10ms =~idle idle =idle",
+		"the screen is one of no rule":   "idle 2s unknown 1s =unknown",
 	} {
 		t.Run(name, func(t *testing.T) { play(t, steps) })
 	}
