@@ -19,7 +19,7 @@ func claudeRules() []Rule {
 		toBox = `.*(?:\n(?: .*|● How is .*)?)*` + box + footer
 		// A heading follows a dialog's upper line. A question is a paragraph that ends in "?".
 		heading  = `[─▔]{3}.*\n +([^❯\n]+)`
-		question = `(?:╌+)?\n +((?:[^❯╌\n]+\n)*?[^❯\n]*\?)(?m:$)`
+		question = `(?:╌+| *─+)?\n +((?:[^❯╌─\n]+\n)*?[^❯\n]*\?)(?m:$)`
 		command  = `─+\n (Bash command|Fetch).*\n(?: .*\n|\n)*?╌+\n(?: │)? (.*)(?s:.*)`
 		tool     = `─+\n (Tool use)\n (.*)(?s:.*)`
 		asks     = `(?:\n|\A)(?:` + command + `|` + tool + `|` + heading + `|` + question + `| (Choose .*|Security notes))`
@@ -57,7 +57,8 @@ func codexRules() []Rule {
 		// codex draws the box while it still loads, with none of these below it.
 		ready = `\n›` + rows + `\n  .*(?:· [~/]|for agents|context left|f2 to view|esc to interrupt).*(?:\n  .*)?\z`
 		keys  = `(?:Press )?(?:enter |esc (?:to )?(?:back|cancel|close|dismiss|exit|go|quit|skip))`
-		hints = `(?:for agents|for shortcuts|tab to queue).*\z`
+		// A dialog has none of these, and the thread's name beside them may look like keys.
+		hints = `(?:for agents|for shortcuts|tab to queue|· [~/].*\n?).*\z`
 
 		command  = `Would you like to (run) .*\n(?:(?:  .*)?\n)*?  \$ (.*)(?s:.*)`
 		edit     = `Would you like to make the following (edit)s\?\n(?:(?:  .*)?\n)*?  Destination:\s+(.*)(?s:.*)`

@@ -83,6 +83,14 @@ func TestRealScreens(t *testing.T) {
 	}
 }
 
+// codex's status line has the thread's name, which begins as the user's own words.
+func TestCodexThreadNamedLikeAKey(t *testing.T) {
+	const screen = "\n› a draft\n\n  mock default · ~/api · enter the date"
+	if got := rulesOf(t, "codex").Read(View{Screen: screen}); got.Activity != agents.Idle {
+		t.Errorf("got %q", got)
+	}
+}
+
 // The holder reads each new title on its own, to catch a turn that is over before
 // its next look at the screen. A title never shows that the prompt box is there.
 func TestTitleAlone(t *testing.T) {
