@@ -37,7 +37,11 @@ func Doctor(ctx context.Context, c Caller, req Request, report func(Finding)) er
 	}
 	return signals.Run(ctx, func(ctx context.Context) error {
 		failure := fault.From(examine(ctx, d, c, req))
-		if failure == nil || ctx.Err() != nil {
+		if ctx.Err() != nil {
+			return nil
+		}
+		if failure == nil {
+			d.Clipboard(c.machine())
 			return nil
 		}
 		report(Finding{VerdictFail, d.Check, failure.Msg, failure.Hint})

@@ -31,7 +31,7 @@ var roomMayImport = map[string][]string{
 	"status":    {"activity", "screen"},
 	"herdr":     {"screen", "status"},
 	"session":   {"activity", "env", "holder", "typing", "status"},
-	"doctor":    {"workspace", "session"},
+	"doctor":    {"workspace", "session", "desktop"},
 	"guard":     {"repo"}, // for the type of what git finds
 }
 

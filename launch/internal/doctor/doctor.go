@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"aid/launch/internal/config"
+	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/here"
 	"aid/sshhop"
 	"aid/sshhop/environ"
@@ -70,4 +71,15 @@ func (d *Doctor) Machine(ctx context.Context, machine here.Machine, sshConfig st
 	d.Check = "devpod"
 	d.pass(cmp.Or(environ.LookPath(machine.Environ, "devpod"), "not installed; only folders and repositories need it"))
 	return nil
+}
+
+// Clipboard says which program reads a pasted image, or which is missing. It never fails.
+func (d *Doctor) Clipboard(machine here.Machine) {
+	d.Check = "clipboard"
+	board := clipboard.Find(machine, nil)
+	if program, hint := board.Missing(); program != "" {
+		d.warn(program+" is not installed, so Ctrl-V cannot send an image", hint)
+		return
+	}
+	d.pass(cmp.Or(board.Program(), "none, as there is no display; a dropped file is still sent"))
 }

@@ -24,6 +24,11 @@ type Machine struct {
 // Getenv returns one of the caller's variables, or "".
 func (m Machine) Getenv(name string) string { return environ.Get(m.Environ, name) }
 
+// IsWSL reports whether this machine is a Linux inside Windows.
+func (m Machine) IsWSL() bool {
+	return m.Getenv("WSL_DISTRO_NAME") != "" || m.Getenv("WSL_INTEROP") != ""
+}
+
 // Home is the caller's home directory.
 func (m Machine) Home() string {
 	if home := m.Getenv("HOME"); home != "" {
