@@ -32,6 +32,10 @@ type Flags struct {
 	Name    *string `group:"session" placeholder:"NAME" help:"name the persistent session" order:"9"`
 	Detach  bool    `group:"session" help:"start a persistent session without attaching" order:"10"`
 
+	Paste   *bool `group:"desktop" no:"" help:"send an image that you paste or drop"`
+	Browser *bool `group:"desktop" no:"" help:"open the workspace's links here"`
+	Ports   *bool `group:"desktop" no:"" help:"forward the ports that the launch listens on"`
+
 	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config" order:"14"`
 	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L" order:"6"`
 	RemoteForward []string `group:"ssh" short:"R" placeholder:"SPEC" help:"forward a remote port or socket, as ssh -R" order:"7"`

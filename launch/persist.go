@@ -3,22 +3,27 @@ package launch
 import (
 	"context"
 
+	"aid/launch/internal/desktop"
 	"aid/launch/internal/env"
+	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
+	"aid/sshhop"
 )
 
 // persist runs a plan as a persistent session, or returns to the one that it means.
 func persist(ctx context.Context, in entered, l line, p plan.Plan, signals interrupt.Signals) (int, error) {
 	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
+	features := desktopFeatures(in.target, l.request.Agent)
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
 		launch := session.Launch{
 			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout,
 			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws),
 		}
+		launch.Command.Setup = desktop.SessionSetup(toSetUp(features, p), holder.Folder)
 		return account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
 	})
 	if err != nil {
@@ -30,7 +35,7 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		return 0, nil
 	}
 	workspace.GuardReconnects(in.ws, in.Hop)
-	return attach(ctx, in.target, account, s, signals)
+	return attach(ctx, account, s, attaching{in.target, in.Hop, features, signals})
 }
 
 // sessionQuery is what a line asks of a session.
@@ -53,8 +58,20 @@ func sessionQuery(t target, l line, p plan.Plan) session.Query {
 	return q
 }
 
+// attaching is what an attach takes besides its session.
+type attaching struct {
+	target
+	hop      *sshhop.Hop
+	features desktop.Features
+	signals  interrupt.Signals
+}
+
 // attach shows a session on the caller's terminal, and returns its exit status.
-func attach(ctx context.Context, t target, account *session.Account, s session.Session, signals interrupt.Signals) (int, error) {
-	t.pane.attaching(t, s, account.AttachLine(s))
-	return account.Attach(ctx, s, session.Terminal{Stdin: t.caller.Stdin, Stdout: t.caller.Stdout, Signals: signals, Board: t.pane.board})
+func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
+	at.pane.attaching(at.target, s, account.AttachLine(s))
+	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Board: at.pane.board}
+	if at.features != (desktop.Features{}) {
+		t.Desktop = desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
+	}
+	return account.Attach(ctx, s, t)
 }

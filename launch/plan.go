@@ -63,7 +63,7 @@ func dryRun(ctx context.Context, t target, l line) error {
 	}
 	setting := plan.Setting{
 		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()), Branch: t.branch(),
-		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward,
+		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
 	}
 	if t.flags.persistent() {
 		setting.Session = cmp.Or(valueOf(t.flags.Name), "persistent")

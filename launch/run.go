@@ -133,5 +133,5 @@ func execute(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		in.resolver.MarkUsed(in.ws)
 		in.pane.started(in.target)
 	}
-	return in.Hop.Run(ctx, cmd)
+	return runWithDesktop(ctx, in, l, p, cmd)
 }

@@ -176,7 +176,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 		return 0, asError(err)
 	}
 	workspace.GuardReconnects(t.ws, hop)
-	status, err := attach(ctx, t, account, s, signals)
+	status, err := attach(ctx, account, s, attaching{t, hop, desktopFeatures(t, nil), signals})
 	return status, asError(err)
 }
 

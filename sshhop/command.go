@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"aid/sshhop/environ"
+	"aid/sshhop/internal/stdio"
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/terminal"
 )
 
 // Command is one run of an argv.
@@ -21,6 +23,9 @@ type Command struct {
 	Env []string
 	// Unset names the variables that are removed after that.
 	Unset []string
+	// Setup is shell code for the sh that is about to become the command. It runs once
+	// the command has been found, in its directory and environment, and must keep "$@".
+	Setup string
 	// TTY gives the command a pty. Run models it on Stdin if that is a terminal.
 	TTY bool
 	// Size is the size of that pty, unless Run finds a terminal to take it from.
@@ -35,6 +40,11 @@ type Command struct {
 	Stdout, Stderr io.Writer
 	// Tap is given a copy of both streams, and must not block. It may be nil.
 	Tap io.Writer
+	// Input and Output stand between the command and the terminal that Run takes over.
+	// Either may be nil. Input is given the events of each read, and passes on what it
+	// likes, then or later. Output is written to in place of Stdout.
+	Input  func(events []terminal.Event, to io.Writer)
+	Output io.Writer
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.
@@ -54,6 +64,14 @@ type Command struct {
 	DetachKey rune
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
+}
+
+// stdout is where the command's output is written.
+func (cmd *Command) stdout() io.Writer {
+	if cmd.Output != nil {
+		return cmd.Output
+	}
+	return stdio.Writer(cmd.Stdout)
 }
 
 // validate refuses what no script can carry.

@@ -89,9 +89,14 @@ func (h *Hop) helperEnviron() []string { return environ.Without(h.opts.Environ, 
 func (h *Hop) canAsk() bool { return !h.opts.Batch && !h.opts.NoPrompt }
 
 func (h *Hop) ask(ctx context.Context, q transport.Question) (string, error) {
-	if q.Kind == transport.Notice {
+	switch quiet := isQuiet(ctx); {
+	case q.Kind == transport.Notice && quiet:
+		return "", nil
+	case q.Kind == transport.Notice:
 		h.opts.Warn(strings.TrimSpace(terminal.Text(q.Text)))
 		return "", nil
+	case quiet:
+		return "", transport.Fail(StageLogin, "%s wants another login, and the terminal is in use", h.name()).WithHint("raise MaxSessions there")
 	}
 	if h.opts.Asking != nil {
 		h.opts.Asking()

@@ -110,7 +110,11 @@ func (c *console) takeInput() {
 	if m.cmd.Resumable && m.hop.opts.InputDropped != nil {
 		command = c.typing.watch(command, m.out)
 	}
-	go tty.Relay(command, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
+	pass := tty.PassTo(command)
+	if m.cmd.Input != nil {
+		pass = func(events []terminal.Event) { m.cmd.Input(events, command) }
+	}
+	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
 	c.releaseInput = func() {
 		stopReading()
 		c.keyboard.Restore()
@@ -147,7 +151,7 @@ func (c *console) resetModes() {
 		status = scanner.ClearStatus()
 	}
 	if undo := append(scanner.Reset(), status...); len(undo) > 0 {
-		_, _ = stdio.Writer(c.monitor.cmd.Stdout).Write(undo) // the terminal may be gone
+		_, _ = c.monitor.cmd.stdout().Write(undo) // the terminal may be gone
 	}
 }
 

@@ -65,7 +65,7 @@ func signalStatus(sig syscall.Signal) int { return 128 + int(sig) }
 // follow lets the command's output flow, and handles events until one of them
 // settles the outcome. No more output is passed on after that.
 func (m *monitor) follow(ctx context.Context) (int, error) {
-	m.accept(stream{m.out, stdio.Writer(m.cmd.Stdout)}, stream{m.out, stdio.Writer(m.cmd.Stderr)})
+	m.accept(stream{m.out, m.cmd.stdout()}, stream{m.out, stdio.Writer(m.cmd.Stderr)})
 	defer m.out.close()
 
 	var timeout <-chan time.Time
@@ -168,7 +168,9 @@ func (m *monitor) result() (int, error) {
 // that got through shows that nothing is missing.
 func (m *monitor) afterLoss(ctx context.Context) (int, error) {
 	m.drain(ctx, lastOutputWait)
-	m.hop.noteLost(m.process)
+	if !isQuiet(ctx) { // the command in the foreground is the one whose connection has the forwards
+		m.hop.noteLost(m.process)
+	}
 	if m.cmd.TTY && len(m.notes) > 0 {
 		if note := <-m.notes; note.Kind == shell.Exit {
 			return note.Arg(0), nil

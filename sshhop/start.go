@@ -80,7 +80,7 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 // showSlowLogin returns a context with which a wait for the start-up files shows
 // progress, until done is called.
 func (h *Hop) showSlowLogin(ctx context.Context) (_ context.Context, done func()) {
-	if h.opts.Progress == nil || h.opts.Batch {
+	if h.opts.Progress == nil || h.opts.Batch || isQuiet(ctx) {
 		return ctx, func() {}
 	}
 	var (
@@ -129,7 +129,7 @@ func (r *run) request() pool.Request {
 // script is the command as a script for sh.
 func (r *run) script(sh *pool.Session, claim string) string {
 	cmd := r.cmd
-	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Claim: claim, Check: r.check}
+	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Setup: cmd.Setup, Claim: claim, Check: r.check}
 	if cmd.TTY {
 		l.Stty = r.stty()
 		l.Term = r.hop.replaceableTerm(cmd)

@@ -12,6 +12,7 @@ type attachVerb struct {
 	Name          string `arg:"" optional:""`
 	LocalForward  cli.LaunchFlag
 	RemoteForward cli.LaunchFlag
+	Paste, Browser, Ports cli.LaunchFlag
 	hopFlags
 }
 

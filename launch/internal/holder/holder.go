@@ -13,6 +13,7 @@ import (
 
 	"aid/agents"
 	"aid/sshhop"
+	"aid/sshhop/terminal"
 )
 
 // Holder is one way to keep a command running, at the far end of a hop.
@@ -111,6 +112,9 @@ type Attachment struct {
 	Stdin, Stdout *os.File
 	// Tap is given a copy of what is shown on Stdout. It may be nil.
 	Tap io.Writer
+	// Input and Output are as for [sshhop.Command].
+	Input func(events []terminal.Event, to io.Writer)
+	Output io.Writer
 	// DetachKey is the control character that ends the attach, or 0.
 	DetachKey rune
 	// Note prints a line of dl's own.

@@ -70,6 +70,16 @@ func (st *Store) command(more string, holders Set, function string, args ...stri
 	}
 }
 
+// Folder is a word of sh for the session's folder, in the Setup of a session's command.
+const Folder = `"$dl_session_folder"`
+
+// InFolder makes cmd run in the folder of s.
+func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
+	outer := st.Command(nil, "in_folder", append([]string{s.ID}, cmd.Argv...)...)
+	cmd.Argv, cmd.Env = outer.Argv, slices.Concat(cmd.Env, outer.Env)
+	return cmd
+}
+
 // Run runs a Command, and returns its output and exit code. A code other than 0
 // is an error, unless it is among expected.
 func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
@@ -112,7 +122,7 @@ func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg strin
 	cmd := st.Command(Set{h}, "attach", h.Name(), s.ID, s.Name, a.Token, s.Owner, strconv.FormatBool(returning), arg)
 	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
 	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Started = true, a.Stdin, a.Stdout, a.Started
-	cmd.DetachKey = a.DetachKey
+	cmd.DetachKey, cmd.Input, cmd.Output = a.DetachKey, a.Input, a.Output
 	return cmd
 }
 

@@ -85,7 +85,8 @@ keep_session() { trap - EXIT; }
 # command_script prints the command's script, which is the rest of stdin. It starts
 # from the home directory as a plain launch does, or OLDPWD would name the session's folder.
 command_script() {
-	echo 'cd 2>/dev/null || cd /'
+	# shellcheck disable=SC2016 # for that script to expand
+	echo 'dl_session_folder=$PWD; cd 2>/dev/null || cd /'
 	cat
 }
 
@@ -143,6 +144,13 @@ attach() {
 	[ ! -e status ] || outcome=$ended
 	has_name "$2" "$3" || outcome=$removed
 	exit $outcome
+}
+
+# in_folder ID COMMAND... runs a command in a session's folder.
+in_folder() {
+	any_root enter "$1" || exit $removed
+	shift
+	exec "$@"
 }
 
 # result ID prints an ended session's status on one line, and then its last output.

@@ -13,7 +13,7 @@ import (
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
-	Workspace, Route, Branch, Session string
+	Workspace, Route, Branch, Session, Desktop string
 	LocalForwards, RemoteForwards     []string
 }
 
@@ -32,6 +32,7 @@ func (p Plan) Describe(s Setting) string {
 	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
 	row("session", s.Session)
+	row("desktop", s.Desktop)
 	for _, spec := range s.LocalForwards {
 		row("forward", "-L "+spec)
 	}

@@ -7,6 +7,13 @@ import "fmt"
 // They move the cursor within that row only, so it does not matter where on the
 // terminal the program began. Meanwhile the keyboard protocols are off.
 func (s *Screen) Overlay(text string) (show, hide []byte) {
+	keysOff, keysOn := s.scanner.PlainKeys()
+	show, hide = s.Cover(text)
+	return append([]byte(keysOff), show...), append(hide, keysOn...)
+}
+
+// Cover is Overlay for a program that goes on reading keys: it leaves their protocols alone.
+func (s *Screen) Cover(text string) (show, hide []byte) {
 	g := &s.grid
 	var shown []rune
 	covered := 0
@@ -16,10 +23,8 @@ func (s *Screen) Overlay(text string) (show, hide []byte) {
 		}
 	}
 	modesOff, _ := g.textModes()
-	keysOff, keysOn := s.scanner.PlainKeys()
-	show = []byte(keysOff + modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle + "\r")
-
-	return show, g.appendCursor(append(g.redrawRow(covered), keysOn...))
+	show = []byte(modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle + "\r")
+	return show, g.appendCursor(g.redrawRow(covered))
 }
 
 // Uncover resizes the Screen, and returns the bytes that take an Overlay away from

@@ -9,6 +9,7 @@ import (
 	"syscall"
 	"time"
 
+	"aid/launch/internal/desktop"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
@@ -25,6 +26,8 @@ type Terminal struct {
 	Signals interrupt.Signals
 	// Board is told when the session shows and when the link drops. It may be nil.
 	Board *status.Board
+	// Desktop is offered to the session while it shows, and closed after that. It may be nil.
+	Desktop *desktop.Desktop
 }
 
 // attachment is one dl's hold on a session, through any number of drops.
@@ -43,15 +46,22 @@ type attachment struct {
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t}
-	at.view = a.holders.Of(s.Record).View(holder.Attachment{
+	shown := holder.Attachment{
 		Session: s, Token: rand.Text(), Identity: a.identity(), DetachKey: a.opts.DetachKey.Char,
 		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Tap: t.Board.Tap(),
 		Note: a.opts.UI.Note,
 		Started: func() {
 			at.offline.Store(false)
 			t.Board.Running()
+			if t.Desktop != nil {
+				t.Desktop.Serve()
+			}
 		},
-	})
+	}
+	if t.Desktop != nil {
+		shown.Input, shown.Output = t.Desktop.Input, t.Desktop.Output()
+	}
+	at.view = a.holders.Of(s.Record).View(shown)
 	if key := a.opts.DetachKey; key.Char != 0 && s.State == holder.Running && s.Owner == "" {
 		a.opts.UI.Note(key.Name + " detaches from session " + s.Name + ", which then goes on")
 	}
@@ -59,6 +69,9 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	outcome, err := interrupt.Get(ctx, t.Signals, at.run)
 	// A status over 128 is that of a signal, which left the command no time to tidy up.
 	at.view.Close(err == nil && outcome.Reason == holder.Exited && outcome.Status <= 128)
+	if t.Desktop != nil {
+		t.Desktop.Close()
+	}
 	if at.unmute != nil {
 		at.unmute()
 	}
@@ -66,6 +79,11 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 		return 0, at.explain(err)
 	}
 	return interrupt.Get(ctx, t.Signals, func(ctx context.Context) (int, error) { return at.finish(ctx, outcome) })
+}
+
+// InFolder returns a function that makes a command run in the folder of s.
+func (a *Account) InFolder(s Session) func(sshhop.Command) sshhop.Command {
+	return func(cmd sshhop.Command) sshhop.Command { return a.store.InFolder(s, cmd) }
 }
 
 // explain words the ways of leaving a session that goes on. The detach key is no failure.

@@ -16,6 +16,8 @@ type Launch struct {
 	Env   []string
 	Unset []string
 	Dirs  []string
+	// Setup is shell code that runs once the command has been found, unless Check is set.
+	Setup string
 	// Term is replaced by a common terminal type if the host does not know it.
 	Term string
 	// Stty holds the terminal modes to restore, as arguments of stty.
@@ -104,6 +106,9 @@ func (s *script) prepare(l *Launch) {
 	}
 	s.line("set -- %s", words)
 	s.include("find_command.sh")
+	if l.Setup != "" && !l.Check {
+		s.WriteString(l.Setup + "\n")
+	}
 }
 
 // checkLogin refuses the launch if a start-up file has changed. It must follow the

@@ -27,7 +27,7 @@ var (
 // Relay passes a terminal's input on to a command, until reading fails or the user
 // types one of the exits. Then it calls leave, once. Input is never altered, but an
 // escape character at the start of a line waits for what follows.
-func Relay(to io.Writer, from io.Reader, exits Exits, leave func(how error)) {
+func Relay(pass func([]terminal.Event), from io.Reader, exits Exits, leave func(how error)) {
 	e := escape{Exits: exits}
 	left := make(chan struct{})
 	decoder := terminal.NewDecoder(func(events []terminal.Event) {
@@ -35,7 +35,7 @@ func Relay(to io.Writer, from io.Reader, exits Exits, leave func(how error)) {
 			return
 		}
 		if input := e.filter(events); len(input) > 0 {
-			_, _ = to.Write(input) // on a dead link the exits must still be seen
+			pass(input)
 		}
 		if e.how() != nil {
 			close(left)
@@ -57,11 +57,22 @@ func Relay(to io.Writer, from io.Reader, exits Exits, leave func(how error)) {
 	}
 }
 
+// PassTo returns a function for Relay that writes the input as the terminal sent it.
+func PassTo(to io.Writer) func([]terminal.Event) {
+	return func(events []terminal.Event) {
+		var input []byte
+		for _, event := range events {
+			input = append(input, event.Raw...)
+		}
+		_, _ = to.Write(input) // on a dead link the exits must still be seen
+	}
+}
+
 // escape watches input for the exits.
 type escape struct {
 	Exits
 	stage escapeStage
-	held  []byte // the escape character, as the terminal sent it
+	held  []terminal.Event // the escape character
 }
 
 type escapeStage int
@@ -85,8 +96,8 @@ func (e *escape) how() error {
 	return nil
 }
 
-// filter returns the bytes to pass on.
-func (e *escape) filter(events []terminal.Event) (input []byte) {
+// filter returns the events to pass on.
+func (e *escape) filter(events []terminal.Event) (input []terminal.Event) {
 	for _, event := range events {
 		before := e.stage
 		if e.stage = e.next(event); e.how() != nil {
@@ -94,9 +105,9 @@ func (e *escape) filter(events []terminal.Event) (input []byte) {
 		}
 		input, e.held = append(input, e.held...), nil
 		if before == lineStart && e.stage == afterChar {
-			e.held = event.Raw
+			e.held = []terminal.Event{event}
 		} else {
-			input = append(input, event.Raw...)
+			input = append(input, event)
 		}
 	}
 	return input

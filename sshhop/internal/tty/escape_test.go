@@ -32,7 +32,7 @@ func TestEscape(t *testing.T) {
 			for _, from := range []io.Reader{strings.NewReader(c.keys), inPieces(c.keys)} {
 				var got strings.Builder
 				left := false
-				if Relay(&got, from, Exits{Escape: '~'}, func(how error) { left = errors.Is(how, ErrEscaped) }); got.String() != c.want || left != c.leave {
+				if Relay(PassTo(&got), from, Exits{Escape: '~'}, func(how error) { left = errors.Is(how, ErrEscaped) }); got.String() != c.want || left != c.leave {
 					t.Errorf("%q: got %q and %v, want %q and %v", c.keys, got.String(), left, c.want, c.leave)
 				}
 			}
@@ -53,7 +53,7 @@ func TestDetachKey(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			for _, from := range []io.Reader{strings.NewReader(keys), inPieces(keys)} {
 				var got strings.Builder
-				Relay(&got, from, Exits{Escape: '~', Detach: 0x1c}, func(how error) {
+				Relay(PassTo(&got), from, Exits{Escape: '~', Detach: 0x1c}, func(how error) {
 					if errors.Is(how, ErrDetached) {
 						got.WriteString(", detached")
 					}

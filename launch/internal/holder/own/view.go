@@ -20,6 +20,9 @@ func (h Holder) View(a holder.Attachment) holder.View {
 		return screen.Size{Columns: columns, Rows: rows}
 	}
 	out := terminal.Writer(a.Stdout)
+	if a.Output != nil {
+		out = a.Output
+	}
 	if a.Tap != nil {
 		out = io.MultiWriter(out, a.Tap)
 	}
@@ -37,7 +40,7 @@ func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error)
 	stream := v.display.open(v.attachment.Started)
 	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
 	// The hop is not shown the terminal's output, so that a drop leaves its modes alone.
-	cmd.Stdout, cmd.Started = stream, nil
+	cmd.Stdout, cmd.Output, cmd.Started = stream, nil, nil
 	outcome, err := v.holder.Store.Attach(ctx, cmd, v.collect)
 	if complaint := strings.TrimSpace(terminal.Text(string(stream.close()))); err == nil && outcome.Reason == holder.Interrupted && complaint != "" {
 		v.attachment.Note(complaint)

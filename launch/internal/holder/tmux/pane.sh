@@ -24,6 +24,7 @@ dl_on_exit() {
 		sleep 0.02
 	done
 	lines=$(tmux -S socket capture-pane -p -e -J -S -2000)
+	rm -rf desktop.v1 # the files that the user has pasted
 	# If the disk is full, keep as much of the end as there is room for.
 	fill output "$lines" || fill output "$(printf '%s' "$lines" | tail -c 262000)"
 	fill status "$1"

@@ -12,6 +12,8 @@ const (
 	commandFile = "pid"
 	statusFile  = "status"
 	outputFile  = "output"
+	// desktopFolder has the files that the user has pasted. They go when the command ends.
+	desktopFolder = "desktop.v1"
 )
 
 // reservedOutput is room for the last lines of most commands.
@@ -32,6 +34,7 @@ func reserve() error {
 // storeResult writes the files that package wire describes. The status comes last,
 // since it tells that the rest is there. length is that of the whole output.
 func storeResult(status int, length int64, lines []byte) error {
+	_ = os.RemoveAll(desktopFolder) // at the latest it goes with the session
 	header := fmt.Appendf(nil, "%d\n", length)
 	if fill(outputFile, append(header, lines...)) != nil {
 		// The disk is full, so keep as much of the end as there is room for.

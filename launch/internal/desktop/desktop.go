@@ -1,0 +1,166 @@
+// Package desktop offers this machine's clipboard, files, browser and ports to one
+// launch, or to one attach of a session.
+//
+// Each launch has a private folder in the workspace. Pasted files go there, and
+// so does the script that $BROWSER names. A second command on the hop, the relay,
+// passes that script's links to dl. It starts after the launch, and so delays nothing.
+//
+// The workspace is not trusted. It can ask for one thing, that a link be opened,
+// and package links decides on that. Only the user's own input sends a file.
+package desktop
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"aid/launch/internal/desktop/clipboard"
+	"aid/launch/internal/desktop/links"
+	"aid/launch/internal/desktop/ports"
+	"aid/launch/internal/here"
+	"aid/sshhop"
+	"aid/sshhop/terminal"
+)
+
+// Features says what is offered.
+type Features struct{ Paste, Browser, Ports bool }
+
+// String names the features that are on.
+func (f Features) String() string {
+	var names []string
+	for i, on := range []bool{f.Paste, f.Browser, f.Ports} {
+		if on {
+			names = append(names, []string{"paste", "browser", "ports"}[i])
+		}
+	}
+	return strings.Join(names, ", ")
+}
+
+// Options is what a Desktop needs.
+type Options struct {
+	Features
+	Machine here.Machine
+	// Private names the variables that no program that is started here may inherit.
+	Private []string
+	Hop     *sshhop.Hop
+	// Screen is the terminal that the command draws on. If it is nil, notes go to Note.
+	Screen *os.File
+	Note   func(string)
+}
+
+// Desktop is this machine as one launch sees it. Its life is New, then Serve each
+// time that the command is reached, and then Close.
+type Desktop struct {
+	opts    Options
+	folder  folder
+	notices *notices // nil without a Screen
+	paster  *paster  // nil without Paste
+	ports   *ports.Table
+	opener  *links.Opener
+	trust trust
+
+	life context.Context //nolint:containedctx // the forwards and the transfers end with it
+	end  context.CancelFunc
+
+	mu    sync.Mutex // guards relay
+	relay *relay
+}
+
+// New returns the Desktop for a plain launch. It starts nothing.
+func New(ctx context.Context, opts Options) *Desktop { return newDesktop(ctx, opts, launchFolder(opts.Hop)) }
+
+// ForSession returns the Desktop for one attach. inSession makes a command run in the session's folder.
+func ForSession(ctx context.Context, opts Options, inSession func(sshhop.Command) sshhop.Command) *Desktop {
+	return newDesktop(ctx, opts, sessionFolder(opts.Hop, inSession))
+}
+
+func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
+	d := &Desktop{opts: opts, folder: f}
+	// A question or a line of progress from the hop would land in the command's screen.
+	d.life, d.end = context.WithCancel(sshhop.Quietly(ctx))
+	note := opts.Note
+	if opts.Screen != nil {
+		d.notices = newNotices(opts.Screen)
+		note = d.notices.add
+	}
+	d.ports = ports.NewTable(opts.Hop.Forward, note)
+	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, note)
+	if opts.Paste && d.notices != nil {
+		d.paster = newPaster(d.life, &courier{
+			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), folder: f, notices: d.notices,
+		})
+	}
+	return d
+}
+
+// Setup is the [sshhop.Command.Setup] of a plain launch.
+func (d *Desktop) Setup(f Features) string { return setup(f, d.folder.places) }
+
+// Output is where the command's output must go, in place of the Screen. It is nil without one.
+func (d *Desktop) Output() io.Writer {
+	if d.notices == nil {
+		return nil
+	}
+	return d.notices
+}
+
+// Input is the command's [sshhop.Command.Input].
+func (d *Desktop) Input(events []terminal.Event, to io.Writer) {
+	inputs, now, typed := make([]input, len(events)), time.Now(), false
+	for i, event := range events {
+		inputs[i] = input{Event: event, fromUser: d.trust.fromUser(event, now), to: to}
+		typed = typed || inputs[i].fromUser && event.Kind == terminal.KeyEvent && !event.Key.Released
+	}
+	if typed {
+		d.opener.UserActed()
+	}
+	if d.paster == nil {
+		write(inputs)
+	} else {
+		d.paster.take(inputs)
+	}
+	if typed && d.notices != nil {
+		d.notices.dismiss()
+	}
+}
+
+// Serve starts the relay, and with Ports the watch for listeners, in place of any
+// earlier ones. Call it when the command starts, and after each reconnect. It does not wait.
+func (d *Desktop) Serve() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.life.Err() != nil {
+		return
+	}
+	if d.relay == nil {
+		d.opener.UserActed() // the launch itself; a reconnect is not the user's doing
+	} else {
+		d.relay.stop()
+	}
+	d.relay = startRelay(d.life, d.folder, d.open)
+	if d.opts.Ports {
+		go d.ports.Watch(d.relay.life, d.folder.start)
+	}
+}
+
+func (d *Desktop) open(ctx context.Context, link string) bool {
+	return d.opts.Browser && d.opener.Open(ctx, link) == nil
+}
+
+// Close takes any note off the screen, and ends the forwards. A plain launch's folder
+// is removed soon after, also if dl exits. The result waits for that.
+func (d *Desktop) Close() (wait func()) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.notices != nil {
+		d.notices.close()
+	}
+	d.end()
+	if d.relay == nil {
+		return func() {}
+	}
+	return d.relay.finish()
+}

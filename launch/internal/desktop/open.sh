@@ -1,0 +1,35 @@
+# shellcheck shell=sh
+# This is $BROWSER in the workspace. It leaves its link in a file beside itself, names
+# that to the relay, and waits for the answer. If it fails, an agent prints the link.
+
+PATH=$PATH:/usr/bin:/bin
+
+fail() {
+	echo "dl: the link was not opened: $1" >&2
+	exit 1
+}
+
+# await FILE TENTHS waits for a file to have something in it.
+await() {
+	tenths=$2
+	until [ -s "$1" ]; do
+		[ $((tenths -= 1)) -gt 0 ] || return
+		sleep 0.1
+	done
+}
+
+[ $# = 1 ] || fail 'it takes one link'
+cd "${0%/*}" 2>/dev/null || fail 'the launch has ended'
+# The relay starts a moment after the command.
+if ! await relay 50 || ! read -r relay <relay || [ ! -p "requests.$relay" ]; then
+	fail 'nobody is attached'
+fi
+
+trap 'rm -f "link.$$" "answer.$$"' EXIT
+rm -f "answer.$$"
+printf '%s' "$1" >"link.$$" || exit
+# Opening a FIFO for reading too never blocks.
+echo $$ 1<>"requests.$relay"
+await "answer.$$" 150 || fail 'there is no answer from the machine with the browser'
+read -r answer <"answer.$$"
+[ "$answer" = yes ] || fail 'dl did not open it'

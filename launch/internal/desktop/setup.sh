@@ -1,0 +1,28 @@
+# shellcheck shell=sh
+# Runs in the shell that is about to become the launch's command, so it changes
+# nothing there but BROWSER. A failure costs the feature, and never the launch.
+
+# dl_offer_browser SCRIPT FOLDER... makes the first folder in which the script can
+# be executed, and points BROWSER at it.
+dl_offer_browser() {
+	dl_opener=$1
+	shift
+	for dl_desktop; do
+		(
+			PATH=$PATH:/usr/bin:/bin
+			umask 077
+			mkdir "$dl_desktop" && printf '%s' "$dl_opener" >"$dl_desktop/open" && exec chmod 700 "$dl_desktop/open"
+		) || continue
+		[ -x "$dl_desktop/open" ] && export BROWSER="$dl_desktop/open" && return
+		command -p rm -rf "$dl_desktop"
+	done
+	dl_desktop=
+} 2>/dev/null
+
+# dl_record_ports FOLDER... lists the listeners in the folder that has been made, or else in the first.
+dl_record_ports() (
+	PATH=$PATH:/usr/bin:/bin
+	umask 077
+	[ -n "$dl_desktop" ] || mkdir "$1" || exit
+	dl_list_ports >"${dl_desktop:-$1}/ports.v1"
+) </dev/null 2>/dev/null

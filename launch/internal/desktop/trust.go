@@ -1,0 +1,43 @@
+package desktop
+
+import (
+	"bytes"
+	"sync"
+	"time"
+
+	"aid/sshhop/terminal"
+)
+
+// answerEcho is how long after a terminal's answer the input is not taken for the user's.
+const answerEcho = 100 * time.Millisecond
+
+// trust tells the user's input from what a program may have had the terminal say.
+//
+// An answer that is a string can quote the program, as a report of the title does. An
+// Esc in the quote ends the string early, and the rest then reads as keys or a paste.
+// So nothing that closely follows such an answer counts, and it is only passed on.
+type trust struct {
+	mu sync.Mutex // guards doubtUntil, since the input of two runs of the command may overlap
+	doubtUntil time.Time
+}
+
+// fromUser reports whether an event that arrives now is surely a key or a paste of the user's.
+func (t *trust) fromUser(event terminal.Event, now time.Time) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	doubted := now.Before(t.doubtUntil)
+	if isStringAnswer(event) {
+		t.doubtUntil = now.Add(answerEcho)
+	}
+	return event.Kind != terminal.Report && !doubted
+}
+
+// isStringAnswer reports whether an event is an answer that may quote a program, or a
+// piece of one. That is any report but a CSI sequence, which has only numbers.
+func isStringAnswer(event terminal.Event) bool {
+	if event.Kind == terminal.KeyEvent {
+		// A string that is cut short at once is read as its opening character with Alt.
+		return event.Key.Mods == terminal.Alt && bytes.ContainsRune([]byte("]P_"), event.Key.Code)
+	}
+	return event.Kind == terminal.Report && !bytes.HasPrefix(event.Raw, []byte("\x1b["))
+}
