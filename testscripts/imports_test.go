@@ -30,7 +30,7 @@ var roomMayImport = map[string][]string{
 	"workspace": {"env", "repo"},
 	"status":    {"activity", "screen"},
 	"herdr":     {"screen", "status"},
-	"session":   {"activity", "env", "holder", "typing", "status"},
+	"session":   {"activity", "env", "holder", "typing", "status", "desktop"},
 	"doctor":    {"workspace", "session", "desktop"},
 	"guard":     {"repo"}, // for the type of what git finds
 }

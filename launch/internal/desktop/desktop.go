@@ -60,6 +60,8 @@ type Desktop struct {
 	paster  *paster  // nil without Paste
 	ports   *ports.Table
 	opener  *links.Opener
+	// userActed lets links open for a while.
+	userActed func()
 	trust trust
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
@@ -88,6 +90,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	}
 	d.ports = ports.NewTable(opts.Hop.Forward, note)
 	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, note)
+	d.userActed = d.opener.UserActed
 	if opts.Paste && d.notices != nil {
 		d.paster = newPaster(d.life, &courier{
 			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), folder: f, notices: d.notices,
@@ -115,7 +118,7 @@ func (d *Desktop) Input(events []terminal.Event, to io.Writer) {
 		typed = typed || inputs[i].fromUser && event.Kind == terminal.KeyEvent && !event.Key.Released
 	}
 	if typed {
-		d.opener.UserActed()
+		d.userActed()
 	}
 	if d.paster == nil {
 		write(inputs)
@@ -136,7 +139,7 @@ func (d *Desktop) Serve() {
 		return
 	}
 	if d.relay == nil {
-		d.opener.UserActed() // the launch itself; a reconnect is not the user's doing
+		d.userActed() // the launch itself; a reconnect is not the user's doing
 	} else {
 		d.relay.stop()
 	}
