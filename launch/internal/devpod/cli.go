@@ -23,7 +23,7 @@ const (
 // as flags, because devpod 0.6.15 ignores the variables that choose them.
 type CLI struct {
 	Program program.Program
-	Context string
+	Store   Store
 	// Log is given the last lines of devpod's log when a command fails.
 	Log func(line string)
 }
@@ -55,7 +55,7 @@ type Up struct {
 
 // Stdio is the command that serves SSH for a workspace. It starts a stopped one.
 func (c CLI) Stdio(id, user string) []string {
-	return []string{c.Program.Path, "ssh", "--stdio", "--context", c.Context, "--user", user, id}
+	return []string{c.Program.Path, "ssh", "--stdio", "--context", c.Store.Context, "--user", user, id}
 }
 
 // Up creates or starts a workspace.
@@ -86,7 +86,7 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	out, err := c.run(ctx, "status", id, id, "--output", "json")
 	if errors.Is(err, context.DeadlineExceeded) {
 		return "", fault.New(fault.NoLaunch, "devpod gave no status for %s within %v", id, statusTimeout).
-			WithHint("check that its provider answers: " + c.typed("status "+id))
+			WithHint("check that its provider answers: " + c.Store.Typed("status "+id))
 	}
 	if err != nil {
 		return "", err
@@ -94,7 +94,7 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	var status struct{ State State }
 	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
 		return "", fault.New(fault.NoLaunch, "cannot read devpod's status for %s", id).
-			WithHint("see what it says: " + c.typed("status "+id) + " --output json")
+			WithHint("see what it says: " + c.Store.Typed("status "+id) + " --output json")
 	}
 	return status.State, nil
 }
@@ -131,21 +131,13 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 		c.Log(line)
 	}
 	return "", fault.New(fault.NoLaunch, "devpod %s failed for %s", verb, id).
-		WithHint("the end of its log is above; " + c.typed(verb+" "+id) + " --debug shows more")
+		WithHint("the end of its log is above; " + c.Store.Typed(verb+" "+id) + " --debug shows more")
 }
 
 func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *program.RunError, error) {
-	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Context, "--log-output", "json"})...)
+	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Store.Context, "--log-output", "json"})...)
 	failure, _ := errors.AsType[*program.RunError](err)
 	return out, failure, err
-}
-
-// typed is a devpod command for the user to type, which reaches the same context.
-func (c CLI) typed(words string) string {
-	if environ.Get(c.Program.Environ, contextVariable) != "" {
-		words += " --context " + c.Context
-	}
-	return "devpod " + words
 }
 
 // messages returns the lines of a log that may be JSON, plain text or both.
@@ -180,7 +172,7 @@ func (c CLI) diagnose(failure *program.RunError) *fault.Error {
 	}
 	switch {
 	case says("no default provider", "no provider found"):
-		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: " + c.typed("provider add docker"))
+		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: " + c.Store.Typed("provider add docker"))
 	case says("install docker:", `"docker": executable file not found`):
 		return NoDocker()
 	case says("permission denied while trying to connect to the docker"):

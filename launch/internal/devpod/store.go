@@ -26,7 +26,9 @@ const (
 // Store is the records of one devpod context.
 type Store struct {
 	Context string
-	dir     string
+	// fromVariable means that the context is not that of the config.
+	fromVariable bool
+	dir          string
 	// config is the text of config.yaml, and provider the one for new workspaces.
 	config, provider string
 }
@@ -71,15 +73,25 @@ func Open(home string, getenv func(string) string) Store {
 	var s Store
 	s.config, _ = textfile.Read(cmp.Or(getenv("DEVPOD_CONFIG"), filepath.Join(root, "config.yaml")))
 	s.Context = cmp.Or(getenv(contextVariable), s.setting("defaultContext"), "default")
+	s.fromVariable = getenv(contextVariable) != ""
 	s.provider = cmp.Or(getenv(providerVariable), s.setting("contexts", s.Context, "defaultProvider"))
 	s.dir = filepath.Join(root, "contexts", s.Context, "workspaces")
 	return s
+}
+
+// Typed is a devpod command for the user to type, which reaches the same context.
+func (s Store) Typed(words string) string {
+	if s.fromVariable {
+		words += " --context " + s.Context
+	}
+	return "devpod " + words
 }
 
 // Docker returns the Docker client that ws needs on this machine, or "" if its
 // provider needs none. A nil ws stands for a new workspace.
 func (s Store) Docker(ws *Workspace) string {
 	if ws != nil {
+		s.fromVariable = getenv(contextVariable) != ""
 		s.provider = ws.Provider.Name
 	}
 	if s.provider != "docker" {

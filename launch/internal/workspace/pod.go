@@ -223,6 +223,6 @@ func (p pod) MayReconnect(ctx context.Context) error {
 	case err == nil && now.Down():
 		return &sshhop.Error{Stage: "stopped", Msg: name + " was stopped, and its sessions with it", Hint: "launch again to start it"}
 	default:
-		return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + name + " runs", Hint: "try: devpod status " + p.id}
+		return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + name + " runs", Hint: "try: " + p.store.Typed("status "+p.id)}
 	}
 }

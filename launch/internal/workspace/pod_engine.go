@@ -42,7 +42,7 @@ func (r *Resolver) clones() clone.Store {
 }
 
 func (e engine) cli() (devpod.CLI, error) {
-	cli := devpod.CLI{Program: e.r.program("devpod"), Context: e.store.Context, Log: e.r.UI.Note}
+	cli := devpod.CLI{Program: e.r.program("devpod"), Store: e.store, Log: e.r.UI.Note}
 	if cli.Program.Path == "" {
 		return cli, fault.New(fault.NoLaunch, "devpod is not installed").
 			WithHint("install it from https://github.com/skevetter/devpod/releases, then run: devpod provider add docker")

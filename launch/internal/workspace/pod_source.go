@@ -89,7 +89,7 @@ func (f found) reread(store devpod.Store) (_ found, err error) {
 func readRecord(store devpod.Store, id string) (*devpod.Workspace, error) {
 	record, err := store.Get(id)
 	if err != nil {
-		return nil, fault.New(fault.NoLaunch, "%w", err).WithHint("mend it, or run: devpod delete --force " + id)
+		return nil, fault.New(fault.NoLaunch, "%w", err).WithHint("mend it, or run: " + store.Typed("delete --force "+id))
 	}
 	return record, nil
 }
