@@ -9,7 +9,6 @@ import (
 	"sync"
 	"syscall"
 
-	"aid/sshhop/internal/stdio"
 	"aid/sshhop/internal/tty"
 	"aid/sshhop/terminal"
 )
