@@ -35,8 +35,8 @@ func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 // deliver it through a pipe.
 func (h *Hop) Script(cmd Command) string {
 	launch := shell.Launch{
-Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Setup: cmd.Setup, Term: h.replaceableTerm(&cmd),
-}
+		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Setup: cmd.Setup, Term: h.replaceableTerm(&cmd),
+	}
 	// An interactive shell runs its own hooks.
 	if hooks := h.hooks.Load(); hooks != nil && len(cmd.Argv) > 0 {
 		launch.Base.Hooks = *hooks

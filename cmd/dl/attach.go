@@ -8,10 +8,10 @@ import (
 )
 
 type attachVerb struct {
-	WS            string `arg:""`
-	Name          string `arg:"" optional:""`
-	LocalForward  cli.LaunchFlag
-	RemoteForward cli.LaunchFlag
+	WS                    string `arg:""`
+	Name                  string `arg:"" optional:""`
+	LocalForward          cli.LaunchFlag
+	RemoteForward         cli.LaunchFlag
 	Paste, Browser, Ports cli.LaunchFlag
 	hopFlags
 }

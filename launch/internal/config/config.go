@@ -31,9 +31,9 @@ type Settings struct {
 	Persist      *bool             `toml:"persist"`
 	Credentials  *bool             `toml:"credentials"`
 	ForwardAgent *bool             `toml:"forward_agent"`
-	Paste *bool `toml:"paste"`
-	Browser *bool `toml:"browser"`
-	Ports *bool `toml:"ports"`
+	Paste        *bool             `toml:"paste"`
+	Browser      *bool             `toml:"browser"`
+	Ports        *bool             `toml:"ports"`
 	Holder       string            `toml:"holder"`
 	DetachKey    string            `toml:"detach_key"`
 	ForwardEnv   []string          `toml:"forward_env"`
@@ -129,9 +129,9 @@ func (s Settings) over(base Settings) Settings {
 		Persist:      cmp.Or(s.Persist, base.Persist),
 		Credentials:  cmp.Or(s.Credentials, base.Credentials),
 		ForwardAgent: cmp.Or(s.ForwardAgent, base.ForwardAgent),
-		Paste: cmp.Or(s.Paste, base.Paste),
-		Browser: cmp.Or(s.Browser, base.Browser),
-		Ports: cmp.Or(s.Ports, base.Ports),
+		Paste:        cmp.Or(s.Paste, base.Paste),
+		Browser:      cmp.Or(s.Browser, base.Browser),
+		Ports:        cmp.Or(s.Ports, base.Ports),
 		Holder:       cmp.Or(s.Holder, base.Holder),
 		DetachKey:    cmp.Or(s.DetachKey, base.DetachKey),
 		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),

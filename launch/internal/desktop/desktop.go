@@ -56,13 +56,14 @@ type Options struct {
 type Desktop struct {
 	opts    Options
 	folder  folder
+	note    func(string)
 	notices *notices // nil without a Screen
 	paster  *paster  // nil without Paste
 	ports   *ports.Table
 	opener  *links.Opener
 	// userActed lets links open for a while.
 	userActed func()
-	trust trust
+	trust     trust
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
 	end  context.CancelFunc
@@ -72,7 +73,9 @@ type Desktop struct {
 }
 
 // New returns the Desktop for a plain launch. It starts nothing.
-func New(ctx context.Context, opts Options) *Desktop { return newDesktop(ctx, opts, launchFolder(opts.Hop)) }
+func New(ctx context.Context, opts Options) *Desktop {
+	return newDesktop(ctx, opts, launchFolder(opts.Hop))
+}
 
 // ForSession returns the Desktop for one attach. inSession makes a command run in the session's folder.
 func ForSession(ctx context.Context, opts Options, inSession func(sshhop.Command) sshhop.Command) *Desktop {
@@ -80,16 +83,15 @@ func ForSession(ctx context.Context, opts Options, inSession func(sshhop.Command
 }
 
 func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
-	d := &Desktop{opts: opts, folder: f}
+	d := &Desktop{opts: opts, folder: f, note: opts.Note}
 	// A question or a line of progress from the hop would land in the command's screen.
 	d.life, d.end = context.WithCancel(sshhop.Quietly(ctx))
-	note := opts.Note
 	if opts.Screen != nil {
 		d.notices = newNotices(opts.Screen)
-		note = d.notices.add
+		d.note = d.notices.add
 	}
-	d.ports = ports.NewTable(opts.Hop.Forward, note)
-	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, note)
+	d.ports = ports.NewTable(opts.Hop.Forward, d.note)
+	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.note)
 	d.userActed = d.opener.UserActed
 	if opts.Paste && d.notices != nil {
 		d.paster = newPaster(d.life, &courier{
@@ -145,7 +147,14 @@ func (d *Desktop) Serve() {
 	}
 	d.relay = startRelay(d.life, d.folder, d.open)
 	if d.opts.Ports {
-		go d.ports.Watch(d.relay.life, d.folder.start)
+		go d.watchPorts(d.relay.life)
+	}
+}
+
+func (d *Desktop) watchPorts(ctx context.Context) {
+	// The command itself tells of a lost link.
+	if err := d.ports.Watch(ctx, d.folder.start); err != nil && ctx.Err() == nil && !sshhop.Dropped(err) {
+		d.note("ports are not forwarded: " + err.Error())
 	}
 }
 

@@ -55,7 +55,7 @@ func setup(f Features, places string) (script string) {
 		script += "dl_offer_browser " + shellword.Quote("#!/bin/sh\n"+shlib.Compact(openScript)) + " " + places + "\n"
 	}
 	if f.Ports {
-		script += "dl_list_ports() (\n" + ports.Baseline + "\n)\ndl_record_ports " + places + "\n"
+		script += "dl_list_ports() " + ports.Baseline() + "\ndl_record_ports " + places + "\n"
 	}
 	if script == "" {
 		return ""

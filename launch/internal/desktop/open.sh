@@ -21,7 +21,7 @@ await() {
 [ $# = 1 ] || fail 'it takes one link'
 cd "${0%/*}" 2>/dev/null || fail 'the launch has ended'
 # The relay starts a moment after the command.
-if ! await relay 50 || ! read -r relay <relay || [ ! -p "requests.$relay" ]; then
+if ! await relay 50 || ! read -r pid <relay || [ ! -p "requests.$pid" ]; then
 	fail 'nobody is attached'
 fi
 
@@ -29,7 +29,7 @@ trap 'rm -f "link.$$" "answer.$$"' EXIT
 rm -f "answer.$$"
 printf '%s' "$1" >"link.$$" || exit
 # Opening a FIFO for reading too never blocks.
-echo $$ 1<>"requests.$relay"
+echo $$ 1<>"requests.$pid"
 await "answer.$$" 150 || fail 'there is no answer from the machine with the browser'
 read -r answer <"answer.$$"
 [ "$answer" = yes ] || fail 'dl did not open it'

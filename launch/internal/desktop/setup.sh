@@ -1,4 +1,4 @@
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2030,SC2031 # each subshell sets its own PATH
 # Runs in the shell that is about to become the launch's command, so it changes
 # nothing there but BROWSER. A failure costs the feature, and never the launch.
 

@@ -17,7 +17,7 @@ const answerEcho = 100 * time.Millisecond
 // Esc in the quote ends the string early, and the rest then reads as keys or a paste.
 // So nothing that closely follows such an answer counts, and it is only passed on.
 type trust struct {
-	mu sync.Mutex // guards doubtUntil, since the input of two runs of the command may overlap
+	mu         sync.Mutex // guards doubtUntil, since the input of two runs of the command may overlap
 	doubtUntil time.Time
 }
 

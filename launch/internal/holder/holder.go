@@ -113,7 +113,7 @@ type Attachment struct {
 	// Tap is given a copy of what is shown on Stdout. It may be nil.
 	Tap io.Writer
 	// Input and Output are as for [sshhop.Command].
-	Input func(events []terminal.Event, to io.Writer)
+	Input  func(events []terminal.Event, to io.Writer)
 	Output io.Writer
 	// DetachKey is the control character that ends the attach, or 0.
 	DetachKey rune

@@ -14,7 +14,7 @@ import (
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
 	Workspace, Route, Branch, Session, Desktop string
-	LocalForwards, RemoteForwards     []string
+	LocalForwards, RemoteForwards              []string
 }
 
 // Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
