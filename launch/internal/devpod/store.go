@@ -91,7 +91,6 @@ func (s Store) Typed(words string) string {
 // provider needs none. A nil ws stands for a new workspace.
 func (s Store) Docker(ws *Workspace) string {
 	if ws != nil {
-		s.fromVariable = getenv(contextVariable) != ""
 		s.provider = ws.Provider.Name
 	}
 	if s.provider != "docker" {
