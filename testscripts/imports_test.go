@@ -33,6 +33,7 @@ var roomMayImport = map[string][]string{
 	"session":   {"activity", "env", "holder", "typing", "status", "desktop"},
 	"doctor":    {"workspace", "session", "desktop"},
 	"guard":     {"repo"}, // for the type of what git finds
+	"desktop":   {"screen"},
 }
 
 // eachImport calls visit for each import of each package in the module.
