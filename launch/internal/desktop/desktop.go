@@ -21,6 +21,7 @@ import (
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
 	"aid/launch/internal/here"
+	"aid/launch/internal/screen"
 	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
@@ -87,7 +88,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	// A question or a line of progress from the hop would land in the command's screen.
 	d.life, d.end = context.WithCancel(sshhop.Quietly(ctx))
 	if opts.Screen != nil {
-		d.notices = newNotices(opts.Screen)
+		d.notices = newNotices(terminal.Writer(opts.Screen), screen.SizeOf(opts.Screen))
 		d.note = d.notices.add
 	}
 	d.ports = ports.NewTable(opts.Hop.Forward, d.note)

@@ -2,13 +2,10 @@ package desktop
 
 import (
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"time"
-
-	"golang.org/x/term"
 
 	"aid/launch/internal/screen"
 	"aid/sshhop/terminal"
@@ -29,12 +26,10 @@ const (
 // A note is taken away before any output, and put back after it, so the command
 // never draws on top of one. What it covered comes from a model of the screen.
 type notices struct {
-	out  io.Writer
-	size func() screen.Size
+	out io.Writer
 
-	mu        sync.Mutex // guards the rest, and keeps the writes in order
-	model     *screen.Follower
-	modelSize screen.Size
+	mu    sync.Mutex // guards the rest, and keeps the writes in order
+	model *screen.Mirror
 	// notes begins with the one whose turn it is.
 	notes []*note
 	// hide takes that one away. It is nil unless it is on the screen.
@@ -50,15 +45,8 @@ type note struct {
 	shown time.Time
 }
 
-func newNotices(file *os.File) *notices {
-	return noticesOn(terminal.Writer(file), func() screen.Size {
-		columns, rows, _ := term.GetSize(int(file.Fd())) // without a size, the model takes the usual one
-		return screen.Size{Columns: columns, Rows: rows}
-	})
-}
-
-func noticesOn(out io.Writer, size func() screen.Size) *notices {
-	return &notices{out: out, size: size, modelSize: size(), model: screen.Follow(screen.New(size(), 0))}
+func newNotices(out io.Writer, size func() screen.Size) *notices {
+	return &notices{out: out, model: screen.NewMirror(size)}
 }
 
 func (n *notices) Write(output []byte) (int, error) {
@@ -66,17 +54,9 @@ func (n *notices) Write(output []byte) (int, error) {
 	defer n.mu.Unlock()
 	n.uncover()
 	written, err := n.out.Write(output)
-	n.fitModel()
 	_, _ = n.model.Write(output) // it never fails
 	n.cover()
 	return written, err
-}
-
-func (n *notices) fitModel() {
-	if size := n.size(); size != n.modelSize {
-		n.modelSize = size
-		n.model.With(func(model *screen.Screen) { model.Resize(size) })
-	}
 }
 
 // cover shows the first note, unless the output has stopped in the middle of a sequence.
@@ -85,7 +65,7 @@ func (n *notices) cover() {
 		return
 	}
 	first := n.notes[0]
-	n.fitModel()
+	n.model.Fit()
 	n.model.With(func(model *screen.Screen) {
 		if start, end := model.Scanner().Unfinished(); start == end {
 			var show []byte

@@ -36,7 +36,7 @@ func (f *fakeTerminal) text() string {
 
 func newTestNotices() (*notices, *fakeTerminal) {
 	shown := &fakeTerminal{screen: screen.New(testSize, 100)}
-	return noticesOn(shown, func() screen.Size { return testSize }), shown
+	return newNotices(shown, func() screen.Size { return testSize }), shown
 }
 
 func TestNotesTakeTurns(t *testing.T) {

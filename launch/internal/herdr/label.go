@@ -143,7 +143,7 @@ func elide(word string, width int) string {
 	return string(head) + "…" + string(tail)
 }
 
-func columns(words ...string) int { return screen.Columns(strings.Join(words, "")) }
+func columns(words ...string) int { return screen.Width(strings.Join(words, "")) }
 
 // fit makes text one line that herdr accepts whole.
 func fit(text string) string {

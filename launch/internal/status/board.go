@@ -7,8 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/term"
-
 	"aid/agents"
 	"aid/launch/internal/screen"
 )
@@ -38,10 +36,7 @@ func NewBoard() *Board {
 // it shows on terminal.
 func NewAgentBoard(rules []agents.Rule, terminal *os.File) *Board {
 	b := NewBoard()
-	b.mirror = newMirror(rules, func() screen.Size {
-		columns, rows, _ := term.GetSize(int(terminal.Fd())) // without a size, the model takes the usual one
-		return screen.Size{Columns: columns, Rows: rows}
-	})
+	b.mirror = newMirror(rules, screen.SizeOf(terminal))
 	return b
 }
 

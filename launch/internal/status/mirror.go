@@ -13,34 +13,24 @@ import (
 // It is nil for a command that is no agent, and then tells nothing.
 type mirror struct {
 	rules func() (activity.Rules, error)
-	size  func() screen.Size
-	model *screen.Follower
+	model *screen.Mirror
 	// fresh is set by the first output after awaitOutput.
 	fresh atomic.Bool
 	// stopped is set once nobody will read it again.
 	stopped atomic.Bool
-
-	mu        sync.Mutex // guards modelSize, and keeps a resize in order with the output
-	modelSize screen.Size
 }
 
 func newMirror(rules []agents.Rule, size func() screen.Size) *mirror {
 	return &mirror{
 		// Compiling is put off, so that it is not on the way of the launch.
 		rules: sync.OnceValues(func() (activity.Rules, error) { return activity.Compile(rules) }),
-		size:  size, modelSize: size(), model: screen.Follow(screen.New(size(), 0)),
+		model: screen.NewMirror(size),
 	}
 }
 
 func (m *mirror) write(output []byte) {
 	if m.stopped.Load() {
 		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if size := m.size(); size != m.modelSize {
-		m.modelSize = size
-		m.model.With(func(model *screen.Screen) { model.Resize(size) })
 	}
 	_, _ = m.model.Write(output) // it never fails
 	m.fresh.Store(true)

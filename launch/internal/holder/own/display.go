@@ -34,9 +34,7 @@ type display struct {
 	// scanner finds the sequence that the output so far ends in, which is held.
 	scanner terminal.Scanner
 	held    []byte
-	model   *screen.Follower
-	// modelSize is the size that the terminal had at the latest output.
-	modelSize screen.Size
+	model   *screen.Mirror
 	// hide takes the notice away. It is nil if there is none.
 	hide []byte
 }
@@ -48,8 +46,7 @@ func newDisplay(out io.Writer, size func() screen.Size) *display {
 }
 
 func (d *display) startOver() {
-	d.scanner, d.held, d.modelSize = terminal.Scanner{}, nil, d.size()
-	d.model = screen.Follow(screen.New(d.modelSize, 0))
+	d.scanner, d.held, d.model = terminal.Scanner{}, nil, screen.NewMirror(d.size)
 }
 
 func (d *display) received() int64 {
@@ -73,16 +70,8 @@ func (d *display) show(output []byte) error {
 		return nil
 	}
 	_, err := d.out.Write(output[:whole])
-	d.fitModel()
 	_, _ = d.model.Write(output[:whole]) // it never fails
 	return err
-}
-
-func (d *display) fitModel() {
-	if size := d.size(); size != d.modelSize {
-		d.modelSize = size
-		d.model.With(func(model *screen.Screen) { model.Resize(size) })
-	}
 }
 
 // notify shows a line over the cursor's row, until the next attach has begun.
@@ -92,7 +81,7 @@ func (d *display) notify(text string) {
 	if start, end := d.scanner.Unfinished(); d.hide != nil || end-start > maxHeld {
 		return // the terminal would take it for a part of the open string
 	}
-	d.fitModel()
+	d.model.Fit()
 	d.model.With(func(model *screen.Screen) {
 		var show []byte
 		show, d.hide = model.Overlay(text)
@@ -103,8 +92,7 @@ func (d *display) notify(text string) {
 // takeNotice returns the bytes that take the notice away, if there is one.
 func (d *display) takeNotice() (hide []byte) {
 	hide, d.hide = d.hide, nil
-	if size := d.size(); hide != nil && size.Columns != d.modelSize.Columns {
-		d.modelSize = size
+	if size := d.size(); hide != nil && size.Columns != d.model.Fitted().Columns {
 		d.model.With(func(model *screen.Screen) { hide = model.Uncover(size) })
 	}
 	return hide

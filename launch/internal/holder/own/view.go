@@ -15,10 +15,6 @@ import (
 
 // View shows a session on the attachment's terminal.
 func (h Holder) View(a holder.Attachment) holder.View {
-	size := func() screen.Size {
-		columns, rows, _ := term.GetSize(int(a.Stdout.Fd())) // without a size, the model takes the usual one
-		return screen.Size{Columns: columns, Rows: rows}
-	}
 	out := terminal.Writer(a.Stdout)
 	if a.Output != nil {
 		out = a.Output
@@ -26,7 +22,7 @@ func (h Holder) View(a holder.Attachment) holder.View {
 	if a.Tap != nil {
 		out = io.MultiWriter(out, a.Tap)
 	}
-	return &view{holder: h, attachment: a, display: newDisplay(out, size)}
+	return &view{holder: h, attachment: a, display: newDisplay(out, screen.SizeOf(a.Stdout))}
 }
 
 // view runs one attach after another for one display.
