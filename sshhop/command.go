@@ -64,6 +64,8 @@ type Command struct {
 	DetachKey rune
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
+	// Lost is called if the link is lost under Run, before that resets the terminal. It may be nil.
+	Lost func()
 }
 
 // stdout is where the command's output is written.

@@ -64,6 +64,9 @@ func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
 	if stageOf(err) == StageLost && c.typing.unanswered(m.out) {
 		m.hop.opts.InputDropped()
 	}
+	if stageOf(err) == StageLost && m.cmd.Lost != nil {
+		m.cmd.Lost()
+	}
 	return status, err
 }
 

@@ -136,7 +136,8 @@ func (f *Follower) update(ctx context.Context) (again time.Time) {
 	if !time.Now().Before(f.lookAt) {
 		f.look(ctx)
 	}
-	v, again := f.judge.decide(time.Now(), f.board.Status(f.judge.needsOutput()), func() agents.Activity {
+	s := f.board.Status(f.judge.needsOutput())
+	v, again := f.judge.decide(time.Now(), s, func() agents.Activity {
 		f.look(ctx)
 		return f.info.state
 	})
@@ -147,6 +148,7 @@ func (f *Follower) update(ctx context.Context) (again time.Time) {
 	default:
 		f.sender.forget()
 	}
+	f.board.Handled(s)
 	if again.IsZero() || f.lookAt.Before(again) {
 		return f.lookAt
 	}

@@ -43,8 +43,10 @@ type judge struct {
 	atDrop agents.Activity
 	// relayed is the last activity that was passed on.
 	relayed agents.Activity
-	// shownAt is when output was first seen in this phase, and knownAt when it first told the activity.
+	// shownAt is when output was first seen in this phase. known is the latest activity
+	// that it has told, first at knownAt.
 	shownAt, knownAt time.Time
+	known            agents.Activity
 }
 
 // decide returns the verdict for this moment, and when it may change with no new
@@ -120,8 +122,8 @@ func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
 	if s.Shown && j.shownAt.IsZero() {
 		j.shownAt = now
 	}
-	if known && j.knownAt.IsZero() {
-		j.knownAt = now
+	if known && (j.knownAt.IsZero() || s.Activity != j.known) {
+		j.known, j.knownAt = s.Activity, now
 	}
 	if j.cover != "" {
 		if end := j.coverEnd(); end.IsZero() || now.Before(end) {

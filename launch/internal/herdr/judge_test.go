@@ -90,7 +90,7 @@ func TestJudge(t *testing.T) {
 		{
 			name:    "a slow launch",
 			moments: []moment{step(0, "connecting to box"), step(2000, ""), up(3000), shows(4000, unknown), shows(4500, idle)},
-			want:    "1000 unknown connecting to box; 2000 unknown starting; 5300 back",
+			want:    "1000 unknown connecting to box; 2000 unknown starting; 5700 back",
 		},
 		{name: "an agent that tells nothing", moments: []moment{up(2000), shows(9000, unknown)}, want: "1000 unknown starting; 12000 back"},
 		{name: "an agent that shows nothing", moments: []moment{up(2000)}, want: "1000 unknown starting"},
@@ -98,7 +98,7 @@ func TestJudge(t *testing.T) {
 		{
 			name: "idle before a prompt's turn", judge: judge{prompted: true},
 			moments: []moment{up(2000), shows(2100, idle), shows(4000, working)},
-			want:    "1000 unknown starting; 4800 back",
+			want:    "1000 unknown starting; 5200 back",
 		},
 		{
 			name: "a prompt that starts no turn", judge: judge{prompted: true}, moments: []moment{up(2000), shows(2100, idle)},
@@ -106,31 +106,35 @@ func TestJudge(t *testing.T) {
 		},
 		{
 			name: "a question in the first second", moments: []moment{asking(50, true), asking(500, false), up(600), shows(700, idle)},
-			want: "50 blocked asking a question; 500 unknown starting; 1500 back",
+			want: "50 blocked asking a question; 500 unknown starting; 1900 back",
 		},
 
 		{
 			name: "a drop while blocked", herdrReads: idle, moments: session(blocked, up(20000), shows(20100, blocked)),
-			want: "10000 blocked; 12000 blocked offline; 20000 blocked; 20900 back",
+			want: "10000 blocked; 12000 blocked offline; 20000 blocked; 21300 back",
 		},
 		{
 			name: "blocked by herdr's rules alone", herdrReads: blocked, moments: session(unknown, up(11000), shows(11000, unknown)),
-			want: "10000 blocked; 11800 back",
+			want: "10000 blocked; 12200 back",
 		},
 		{
 			name: "a long drop while working", herdrReads: idle, moments: session(working, up(20000), shows(20000, idle)),
-			want: "10000 working; 12000 unknown offline; 20000 unknown; 20800 back",
+			want: "10000 working; 12000 unknown offline; 20000 unknown; 21200 back",
 		},
-		{name: "a short one", herdrReads: working, moments: session(working, up(11500), shows(11500, working)), want: "10000 working; 12300 back"},
+		{
+			name: "a screen that is drawn again in steps", moments: session(blocked, up(11000), shows(11000, idle), shows(11900, blocked)),
+			want: "10000 blocked; 13100 back",
+		},
+		{name: "a short one", herdrReads: working, moments: session(working, up(11500), shows(11500, working)), want: "10000 working; 12700 back"},
 		{name: "working by herdr's rules alone", herdrReads: working, moments: session(idle), want: "10000 working; 12000 unknown offline"},
 		{name: "not yet read by herdr", herdrReads: unknown, moments: session(idle), want: "10000 unknown; 12000 unknown offline"},
 		{
 			name: "a drop while idle", herdrReads: idle, moments: session(idle, up(20000), shows(20000, idle)),
-			want: "10000 idle; 12000 idle offline; 20000 idle; 20800 back",
+			want: "10000 idle; 12000 idle offline; 20000 idle; 21200 back",
 		},
 		{
 			name: "dropped input", herdrReads: idle, moments: session(idle, typed(10500), up(20000), shows(20000, idle)),
-			want: "10000 idle; 10500 blocked offline and dropping input; 20000 blocked; 20800 back",
+			want: "10000 idle; 10500 blocked offline and dropping input; 20000 blocked; 21200 back",
 		},
 		{
 			name: "a second drop before the hand-back", herdrReads: working, moments: session(working, up(13000), down(13100)),
@@ -143,7 +147,7 @@ func TestJudge(t *testing.T) {
 		{
 			name: "a drop before the agent is up", judge: judge{prompted: true}, herdrReads: idle,
 			moments: []moment{up(2000), shows(2100, idle), down(2200), up(3000), shows(3000, idle), shows(5000, working)},
-			want:    "1000 unknown starting; 2200 unknown; 3000 unknown starting; 5800 back",
+			want:    "1000 unknown starting; 2200 unknown; 3000 unknown starting; 6200 back",
 		},
 
 		{

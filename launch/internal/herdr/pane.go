@@ -3,7 +3,7 @@
 // Start with [OwnPane], then [Pane.Follow], which turns a launch's status into
 // herdr's calls. A judge decides which state to report, a [Place] how the pane is
 // labelled, and a sender makes the calls. All of it is best effort: nothing
-// reports an error, and nothing makes the launch wait for herdr's answer.
+// reports an error, and a launch neither starts nor ends later for herdr's answer.
 package herdr
 
 import (

@@ -12,7 +12,7 @@ const (
 	startupWait = 3 * time.Second
 	// catchUp is the time that herdr gets to read a screen before the state is handed
 	// back. It looks every 300 ms, and until then it would show its last reading.
-	catchUp = 800 * time.Millisecond
+	catchUp = 1200 * time.Millisecond
 	// staleAfter is how long the link may be down before that is shown.
 	staleAfter = 2 * time.Second
 )

@@ -121,6 +121,8 @@ type Attachment struct {
 	Note func(string)
 	// Started is called just before the first output.
 	Started func()
+	// Lost is called at a drop by a view whose screen does not outlast one, just before it goes.
+	Lost func()
 }
 
 // Outcome is how an attach came to its end.

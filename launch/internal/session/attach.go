@@ -49,7 +49,7 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	shown := holder.Attachment{
 		Session: s, Token: rand.Text(), Identity: a.identity(), DetachKey: a.opts.DetachKey.Char,
 		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Tap: t.Board.Tap(),
-		Note: a.opts.UI.Note,
+		Note: a.opts.UI.Note, Lost: t.Board.Offline,
 		Started: func() {
 			at.offline.Store(false)
 			t.Board.Running()

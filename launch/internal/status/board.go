@@ -11,7 +11,10 @@ import (
 	"aid/launch/internal/screen"
 )
 
-// Board is where one launch posts its status. No method waits for the reader.
+// dropWait is the longest that Offline waits for the reader.
+const dropWait = 400 * time.Millisecond
+
+// Board is where one launch posts its status. Only Offline waits for the reader.
 //
 // A launch that nobody follows has a nil Board, on which posting does nothing.
 type Board struct {
@@ -22,6 +25,8 @@ type Board struct {
 	status Status
 	steps  []*string // the last is the one in hand
 	asking int
+	// dropHandled is nil unless the reader has yet to act on a drop.
+	dropHandled chan struct{}
 }
 
 // NewBoard returns the Board of a launch that has just begun.
@@ -109,10 +114,35 @@ func (b *Board) Running() {
 	})
 }
 
-// Offline posts that the link has dropped. It comes before anything is drawn over
-// the command's screen.
+// Offline posts that the link has dropped, unless that is known. It comes before
+// anything is drawn over the command's screen, and gives the reader a moment to act
+// while that screen still shows.
 func (b *Board) Offline() {
-	b.post(func() { b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.mirror.read() })
+	var handled chan struct{}
+	b.post(func() {
+		if b.status.Phase != Offline {
+			handled = make(chan struct{})
+			b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.mirror.read()
+			b.dropHandled = handled
+		}
+	})
+	if handled == nil || b.mirror == nil {
+		return
+	}
+	select {
+	case <-handled:
+	case <-time.After(dropWait):
+	}
+}
+
+// Handled says that the reader has acted on s.
+func (b *Board) Handled(s Status) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.dropHandled != nil && s.Phase == Offline && s.Since.Equal(b.status.Since) {
+		close(b.dropHandled)
+		b.dropHandled = nil
+	}
 }
 
 // InputDropped posts that something typed has not reached the command.

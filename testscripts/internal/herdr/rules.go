@@ -51,14 +51,17 @@ func (m *model) observe(now time.Time, agent, title, screen string) {
 	}
 }
 
-var spinner = regexp.MustCompile(`^[\x{2800}-\x{28FF}\x{25D0}-\x{25D3}] `)
+var (
+	spinningTitle = regexp.MustCompile(`^[⠀-⣿◐-◓] `)
+	turnLine      = regexp.MustCompile(`(?m)^\s*(?:[⏸⏵].*esc to interrupt|[*·✢✶✻✽] +\S.*…(?: +\(\d|$))`)
+)
 
 // readScreen has the main rules for claude. A screen that no rule matches is idle.
 func readScreen(agent, title, screen string) string {
 	screen = strings.ToLower(screen)
 	switch {
 	case agent != "claude":
-	case spinner.MatchString(title):
+	case spinningTitle.MatchString(title), turnLine.MatchString(screen):
 		return "working"
 	case strings.Contains(screen, "do you want to") && strings.Contains(screen, "yes"):
 		return "blocked"
