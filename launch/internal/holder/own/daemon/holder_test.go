@@ -46,6 +46,7 @@ type testHolder struct {
 }
 
 // startHolder starts a holder of 40 by 10 cells, and gives it a script to run "now" or when "attached".
+// An agent, in JSON, may follow that word.
 func startHolder(t *testing.T, when, script string) testHolder {
 	t.Parallel()
 	h := testHolder{t, t.TempDir()}
@@ -61,7 +62,7 @@ func startHolder(t *testing.T, when, script string) testHolder {
 			_ = syscall.Kill(h.pid("holder"), syscall.SIGKILL)
 		}
 	})
-	run := h.command("1", "run", when)
+	run := h.command(append([]string{"1", "run"}, strings.Fields(when)...)...)
 	run.Stdin = strings.NewReader(script)
 	check(t, run.Run())
 	return h

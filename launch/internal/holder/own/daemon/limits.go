@@ -47,6 +47,8 @@ const (
 	// A key waits up to readWait for the input before it to be read, and then for keyPause.
 	readWait, readPause = 5 * time.Second, 5 * time.Millisecond
 	keyPause            = 100 * time.Millisecond
+	// drawWait is how long an agent has to show a paste, before it gets Enter all the same.
+	drawWait = 2 * time.Second
 	// unreadAfter is how long the command has to take an input.
 	unreadAfter = 30 * time.Second
 )

@@ -74,6 +74,7 @@ func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, err
 func (t *typist) typeText(text string, state activity.State) (typing.Receipt, error) {
 	var pastes bool
 	t.watcher.model.With(func(model *screen.Screen) { pastes = model.Scanner().WantsPastes() })
+	before := t.drawn()
 	input := []byte(text)
 	if pastes {
 		input = fmt.Appendf(nil, "\x1b[200~%s\x1b[201~", text)
@@ -83,6 +84,9 @@ func (t *typist) typeText(text string, state activity.State) (typing.Receipt, er
 	}
 	// Agents take an Enter that they read together with the text for a part of it.
 	t.console.awaitRead()
+	if pastes && t.watcher.hasRules() {
+		t.awaitDrawing(before)
+	}
 	time.Sleep(keyPause)
 	if now := t.watcher.state(); now.Activity == agents.Blocked {
 		return typing.Receipt{Result: typing.Interrupted, Reading: now.Reading}, nil
@@ -95,6 +99,20 @@ func (t *typist) typeText(text string, state activity.State) (typing.Receipt, er
 		t.watcher.tell(func(now time.Time) { t.watcher.tracker.Prompted(now, grace) })
 	}
 	return typing.Receipt{Result: typing.Typed}, t.press(terminal.Key{Code: typing.Enter})
+}
+
+// drawn returns how much output the screen shows.
+func (t *typist) drawn() (offset int64) {
+	t.watcher.model.With(func(model *screen.Screen) { offset = model.Offset() })
+	return offset
+}
+
+// awaitDrawing waits a while for an agent to show a paste. gemini takes an Enter
+// for a line feed until just after that, which on a busy machine is long after it has read the paste.
+func (t *typist) awaitDrawing(before int64) {
+	for limit := time.Now().Add(drawWait); t.drawn() == before && time.Now().Before(limit); {
+		time.Sleep(readPause)
+	}
 }
 
 func (t *typist) pressKeys(names []string, state activity.State) (typing.Receipt, error) {

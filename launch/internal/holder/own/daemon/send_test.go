@@ -48,3 +48,15 @@ func TestEnterIsLeftOutIfAQuestionComesUp(t *testing.T) {
 		t.Errorf("the command heard %q", heard)
 	}
 }
+
+func TestEnterWaitsUntilAnAgentHasDrawnThePaste(t *testing.T) {
+	// The agent reads the paste, and a moment later looks whether anything has followed it.
+	h := startHolder(t, `now {"rules":[{"is":"idle","screen":"ready"}]}`, `stty raw -echo; printf '\033[?2004hready'
+		dd bs=1 count=13 >/dev/null 2>&1; sleep 0.3; stty min 0 time 0; cat >heard.new; stty min 1
+		echo drawn | tee -a heard.new; dd bs=1 count=1 >>heard.new 2>/dev/null; mv heard.new heard`)
+	_, err := h.send(`{"token":"a","text":"x"}`)
+	check(t, err)
+	if heard := h.await("heard"); heard != "drawn\n\r" {
+		t.Errorf("the agent heard %q", heard)
+	}
+}
