@@ -43,8 +43,9 @@ type parcel struct {
 type courier struct {
 	machine   here.Machine
 	clipboard clipboard.Clipboard
-	folder    folder
-	notices   *notices
+	// start runs a command in the launch's folder.
+	start   func(context.Context, sshhop.Command) (*sshhop.Process, error)
+	notices *notices
 }
 
 func (c *courier) fromClipboard(ctx context.Context) []parcel {
@@ -125,7 +126,7 @@ func (c *courier) send(ctx context.Context, p parcel) (string, error) {
 	cmd := script("dl-receive", receiveScript, name, strconv.FormatInt(p.size, 10))
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = io.LimitReader(content, p.size), &stdout, &stderr
 	cmd.MaxOutput, cmd.Resumable = maxReply, true
-	status, err := waitFor(c.folder.start(ctx, cmd))
+	status, err := waitFor(c.start(ctx, cmd))
 	if err != nil {
 		return "", err
 	}

@@ -96,7 +96,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	d.userActed = d.opener.UserActed
 	if opts.Paste && d.notices != nil {
 		d.paster = newPaster(d.life, &courier{
-			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), folder: f, notices: d.notices,
+			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, notices: d.notices,
 		})
 	}
 	return d
@@ -150,6 +150,22 @@ func (d *Desktop) Serve() {
 	if d.opts.Ports {
 		go d.watchPorts(d.relay.life)
 	}
+}
+
+// startAfterRelay runs a command in the folder, once the relay has started or failed to.
+// The relay is what removes the folder if dl is killed, so no file may get there before it.
+func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command) (*sshhop.Process, error) {
+	d.mu.Lock()
+	r := d.relay
+	d.mu.Unlock()
+	if r != nil {
+		select {
+		case <-r.started:
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+	return d.folder.start(ctx, cmd)
 }
 
 func (d *Desktop) watchPorts(ctx context.Context) {

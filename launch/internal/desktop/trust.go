@@ -2,6 +2,7 @@ package desktop
 
 import (
 	"bytes"
+	"slices"
 	"sync"
 	"time"
 
@@ -32,12 +33,17 @@ func (t *trust) fromUser(event terminal.Event, now time.Time) bool {
 	return event.Kind != terminal.Report && !doubted
 }
 
-// isStringAnswer reports whether an event is an answer that may quote a program, or a
-// piece of one. That is any report but a CSI sequence, which has only numbers.
+// plainAnswers are the starts of the answers that never quote a program: a CSI sequence,
+// which has only numbers, the terminal's colours, and its version. Programs ask for these
+// when they start or gain the focus, which is just when a user pastes.
+var plainAnswers = []string{"\x1b[", "\x1b]10;rgb:", "\x1b]11;rgb:", "\x1bP>|"}
+
+// isStringAnswer reports whether an event is an answer that may quote a program, or a piece of one.
 func isStringAnswer(event terminal.Event) bool {
 	if event.Kind == terminal.KeyEvent {
 		// A string that is cut short at once is read as its opening character with Alt.
 		return event.Key.Mods == terminal.Alt && bytes.ContainsRune([]byte("]P_"), event.Key.Code)
 	}
-	return event.Kind == terminal.Report && !bytes.HasPrefix(event.Raw, []byte("\x1b["))
+	return event.Kind == terminal.Report &&
+		!slices.ContainsFunc(plainAnswers, func(start string) bool { return bytes.HasPrefix(event.Raw, []byte(start)) })
 }
