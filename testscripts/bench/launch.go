@@ -29,21 +29,23 @@ func floor(b *bench) []result {
 
 func firstByte(b *bench) []result {
 	master := b.master("box")
-	launch := func(cmd *exec.Cmd) time.Duration {
-		start := time.Now()
-		term := must(terminal.Start(cmd))
-		defer term.Close()
-		must(term.Expect("env "))
-		elapsed := time.Since(start)
-		must(term.Expect("\nready"))
-		check(term.Type("exit 0\r"))
-		must(term.Wait())
-		return elapsed
-	}
 	return compare("warm aid in a pty, to the first byte",
-		func() time.Duration { return launch(b.Command("aid", "box", "--claude")) },
-		func() time.Duration { return launch(b.ssh(master, "-t", "box", ".local/bin/claude")) },
+		func() time.Duration { return toFirstByte(b.Command("aid", "box", "--claude")) },
+		func() time.Duration { return toFirstByte(b.ssh(master, "-t", "box", ".local/bin/claude")) },
 		1, backToBack, apart)
+}
+
+// toFirstByte times the stand-in agent's start in a pty, and then ends it.
+func toFirstByte(cmd *exec.Cmd) time.Duration {
+	start := time.Now()
+	term := must(terminal.Start(cmd))
+	defer term.Close()
+	must(term.Expect("env "))
+	elapsed := time.Since(start)
+	must(term.Expect("\nready"))
+	check(term.Type("exit 0\r"))
+	must(term.Wait())
+	return elapsed
 }
 
 // cold launches have no keeper, and start one.

@@ -27,7 +27,11 @@ func ownEcho(b *bench) []result {
 
 // compareEcho times keys through cmd, and through ssh -t running peerLine.
 func (b *bench) compareEcho(work string, cmd *exec.Cmd, peerLine string) []result {
-	const limit = 1.2
+	return b.compareEchoes(work, cmd, b.ssh("-t", "box", peerLine), 1.2)
+}
+
+// compareEchoes times keys through two commands that run the echoer.
+func (b *bench) compareEchoes(work string, cmd, peerCmd *exec.Cmd, limit float64) []result {
 	keystroke := func(term *terminal.Terminal) sampler {
 		return func() time.Duration {
 			start := time.Now()
@@ -37,7 +41,7 @@ func (b *bench) compareEcho(work string, cmd *exec.Cmd, peerLine string) []resul
 		}
 	}
 	ours, peer := pace{turns: 2000, burst: 1, pause: 2 * time.Millisecond}.interleave(
-		keystroke(b.terminal(cmd, "ready")), keystroke(b.terminal(b.ssh("-t", "box", peerLine), "ready")))
+		keystroke(b.terminal(cmd, "ready")), keystroke(b.terminal(peerCmd, "ready")))
 	return []result{
 		against(work+", median", ours.median(), peer.median(), limit),
 		against(work+", 99th percentile", ours.percentile(99), peer.percentile(99), limit),
