@@ -29,6 +29,8 @@ func TestAgents(t *testing.T) {
 	p := scriptParams(t, sandbox.Native, "agents")
 	p.Cmds["screen"] = plain(1, cmdScreen)
 	p.Cmds["herdr"] = cmdHerdr
+	p.Cmds["picture"] = plain(1, cmdPicture)
+	p.Cmds["display"] = plain(1, cmdDisplay)
 	p.Cmds["model"] = plain(2, cmdModel)
 	hopCondition := p.Condition
 	p.Condition = func(name string) (bool, error) {

@@ -161,6 +161,8 @@ type script struct {
 	terminals map[string]*terminal.Terminal
 	// pane is nil until the script starts herdr.
 	pane *herdr.Pane
+	// heard counts the bytes of the listener's input that the script has checked.
+	heard int
 }
 
 func (s *script) failed() bool { return s.t.(interface{ Failed() bool }).Failed() }

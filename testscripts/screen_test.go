@@ -38,6 +38,8 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 		s.answer(args[0], args[1])
 	case verb == "line" && len(args) > 0:
 		s.enter(text)
+	case verb == "paste" && len(args) > 0:
+		s.paste(text)
 	case verb == "keys" && len(args) > 0:
 		s.tmux(append([]string{"send-keys"}, args...)...)
 	case verb == "wait" && len(args) == 1:
@@ -45,7 +47,7 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 	case verb == "close":
 		s.close()
 	default:
-		ts.Fatalf("usage: screen [-NAME] start|record PROG ARG... | kinds | expect REGEXP | answer REGEXP KEY | line TEXT | keys KEY... | wait STATUS | close")
+		ts.Fatalf("usage: screen [-NAME] start|record PROG ARG... | kinds | expect REGEXP | answer REGEXP KEY | line|paste TEXT | keys KEY... | wait STATUS | close")
 	}
 }
 
@@ -150,9 +152,13 @@ func (s screen) answer(question, key string) {
 func (s screen) enter(line string) {
 	start := fmt.Sprintf("%.40s", line) // the rest may wrap
 	before := strings.Count(s.text(), start)
-	s.tmux("set-buffer", "--", tmuxWord(line), ";", "paste-buffer", "-p")
+	s.paste(line)
 	s.await("the typed line", func() bool { return strings.Count(s.text(), start) > before })
 	s.tmux("send-keys", "Enter")
+}
+
+func (s screen) paste(text string) {
+	s.tmux("set-buffer", "--", tmuxWord(text), ";", "paste-buffer", "-p")
 }
 
 func (s screen) wait(want string) {

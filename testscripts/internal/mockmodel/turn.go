@@ -125,7 +125,7 @@ func (c content) String() string {
 }
 
 // injected are the starts of the blocks that agents add in the user's name.
-var injected = []string{"<system-reminder", "<environment_context", "<turn_aborted", "# AGENTS.md"}
+var injected = []string{"<system-reminder", "<environment_context", "<turn_aborted", "# AGENTS.md", "[Image: source:"}
 
 // typed returns the texts that the user wrote.
 func (c content) typed() []string {
