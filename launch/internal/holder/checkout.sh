@@ -12,7 +12,7 @@ find_checkout() {
 }
 
 # list_checkout prints the checkout's git folder and HEAD, for the session of record.
-# A directory that JSON had to escape is not found, and then nothing is printed.
+# It decodes no JSON, so it misses a checkout whose own path has a quote, a backslash or a control character.
 list_checkout() {
 	top=${record#*'"dir":"'}
 	find_checkout "${top%%\"*}" || return 0

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -54,13 +55,24 @@ func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) 
 func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
 	text, _ := json.Marshal(input) // strings cannot fail
 	cmd := st.driveCommand(holders, "drive", name, "send")
-	cmd.Stdin, cmd.Timeout = bytes.NewReader(text), sendTimeout
+	stdin, hangUp := heldOpen(text)
+	defer hangUp()
+	cmd.Stdin, cmd.Timeout = stdin, sendTimeout
 	sessions, result, err := st.drive(ctx, holders, cmd)
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err
 }
 
-// drive runs a command of drive.sh's function drive, in one round trip.
+// heldOpen returns a stdin that has input, and then stays open until hangUp. A command
+// with no pty gets no signal when dl is killed or loses its link. The end of its
+// stdin is how it learns that nobody is waiting for it any more.
+func heldOpen(input []byte) (stdin io.Reader, hangUp func()) {
+	r, w := io.Pipe()
+	return io.MultiReader(bytes.NewReader(input), r), func() { _ = w.Close() }
+}
+
+// drive runs cmd, which calls the function drive in drive.sh, and splits its output
+// into the listing and the holder's result.
 func (st *Store) drive(ctx context.Context, holders Set, cmd sshhop.Command) (sessions []Session, result string, err error) {
 	out, code, err := st.Run(ctx, cmd, codeHolderFailed)
 	listing, result, _ := strings.Cut(out, "\nresult\n")
@@ -78,8 +90,9 @@ type Watch struct {
 	For     []agents.Activity
 }
 
-// Await returns a Survey of name once one of the watched sessions may have ended, or
-// may have an activity that it is watched for. A Polled holder just lets a moment pass.
+// Await blocks until a watched session ends or has an activity that it is watched for,
+// and then returns a Survey of name. It can return sooner, and for a Polled holder
+// always does after half a second, so the caller must check the result.
 func (st *Store) Await(ctx context.Context, holders Set, name string, watches []Watch) ([]Session, error) {
 	args := []string{name}
 	for _, w := range watches {
@@ -89,7 +102,11 @@ func (st *Store) Await(ctx context.Context, holders Set, name string, watches []
 		}
 		args = append(args, words)
 	}
-	out, _, err := st.runUnbounded(ctx, st.driveCommand(holders, "await", args...))
+	cmd := st.driveCommand(holders, "await", args...)
+	stdin, hangUp := heldOpen(nil)
+	defer hangUp()
+	cmd.Stdin = stdin
+	out, _, err := st.runUnbounded(ctx, cmd)
 	_, sessions := parseListing(out, holders)
 	return sessions, err
 }

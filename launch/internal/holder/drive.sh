@@ -4,7 +4,7 @@
 # For this, the script of a holder named H also defines:
 #   H_look        prints the session's "clients" line, and what tells its activity
 #   H_peek N      prints the last N lines, or with 0 the screen
-#   H_send        types the input on stdin and prints a receipt, or does nothing
+#   H_send        types the input on stdin and prints a receipt, or does nothing. stdin stays open
 #   H_await A...  execs a program that ends when the activity may be one of A, or the command has ended
 
 # survey [NAME] is list, with each session's activity and checkout. With a name it
@@ -33,12 +33,19 @@ drive() {
 	"${held_by}_$verb" "$@"
 }
 
-# await NAME WATCH... waits until one of several sessions may have news, and then
-# surveys NAME. Each WATCH is the words "ID HOLDER ACTIVITY...".
+# await NAME WATCH... starts a waiter for each WATCH, which is the words "ID HOLDER
+# ACTIVITY...". The first waiter to finish sends USR1, which ends the others and surveys NAME.
 await() {
 	only=$1 waiters=
 	shift
 	trap 'trap "" USR1; kill $waiters $! 2>/dev/null; survey "$only"; exit 0' USR1
+	# stdin ends when dl has gone. Without this, the waiters could stay for days.
+	exec 3<&0
+	{
+		read -r _ <&3
+		kill -USR1 $$
+	} >/dev/null 2>&1 &
+	waiters=$!
 	for watch; do
 		# shellcheck disable=SC2086 # its words
 		await_one $watch </dev/null >/dev/null 2>&1 &
@@ -47,13 +54,14 @@ await() {
 	wait
 }
 
+# await_one ID HOLDER ACTIVITY... is one waiter.
 await_one() {
 	trap 'kill $!; exit' TERM
 	if any_root enter "$1"; then
 		held_by=$2
 		shift 2
 		"${held_by}_await" "$@" &
-		# A holder that cannot be asked must not make dl ask again and again.
+		# If the holder fails at once, as an older one does, pause so that dl does not ask in a tight loop.
 		wait $! || [ -e status ] || [ ! -e record ] || {
 			sleep 1 &
 			wait $!

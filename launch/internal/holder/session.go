@@ -68,8 +68,11 @@ func (r *Record) format() int {
 
 // Line is the record as it is stored: one line of JSON, with its format.
 func (r *Record) Line() (string, error) {
-	text, err := json.Marshal(storedRecord{r.format(), *r})
-	return string(text), err
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false) // checkout.sh reads the directory, and decodes no escapes
+	err := encoder.Encode(storedRecord{r.format(), *r})
+	return strings.TrimSuffix(line.String(), "\n"), err
 }
 
 // parseRecord reads a Line. It fails for one that is damaged or of a newer format.

@@ -56,8 +56,14 @@ func (sd sending) run(ctx context.Context) error {
 // and the holder knows by the token whether it has typed that input already.
 func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error) {
 	a := sd.account
-	for {
+	for again := false; ; again = true {
 		sessions, receipt, err := a.store.Send(ctx, a.holders, sd.name, sd.input)
+		// A session that has ended cannot say whether it typed the first copy.
+		if s, _ := named(sessions, sd.name); again && (s.State == holder.Ended || receipt.Result == typing.Ended) {
+			return nil, receipt, fault.New(fault.Failed,
+				"session %s has ended, and the connection was lost before it could tell whether the input arrived", sd.name).
+				WithHint("see its last output: " + sd.line("peek"))
+		}
 		if !sshhop.Dropped(err) || ctx.Err() != nil {
 			return sessions, receipt, err
 		}
@@ -70,7 +76,8 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 	}
 }
 
-// deliverPolled does here what a holder that follows the activity does there.
+// deliverPolled is deliver for a holder that cannot follow the activity. dl itself
+// waits for the agent to start, and checks that it shows no question.
 func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session) (_ Session, _ typing.Receipt, err error) {
 	a := sd.account
 	for s = a.withActivity(s); s.Doing.Starting; s = a.withActivity(s) {
@@ -95,7 +102,7 @@ func (sd sending) inDoubt(drop error) error {
 	return fault.New(fault.Failed, "%w, so the input may not have arrived", drop).WithHint("look before you send it again: " + sd.line("peek"))
 }
 
-// explain words a receipt as an error, unless the input was typed.
+// explain returns the error for a receipt, or nil if the input was typed.
 func (sd sending) explain(s Session, receipt typing.Receipt) error {
 	question := cmp.Or(activity.OneLine(receipt.Reading.Message), "see its screen")
 	answer := "look with " + sd.line("peek") + ", and answer with --key, as in: " + sd.line("send") + " --key Enter"

@@ -66,7 +66,7 @@ type waiter struct {
 	watched []Session
 	// trackers follow the sessions of a Polled holder, by id.
 	trackers map[string]*activity.Tracker
-	// unknown has the ids of the sessions whose activity the user knows to be unknown.
+	// unknown has the ids of the sessions that have had the note about an unknown activity.
 	unknown map[string]bool
 }
 
@@ -107,7 +107,7 @@ func (w *waiter) run(ctx context.Context) (Waited, error) {
 	}
 }
 
-// throughDrops runs a step again until no drop cuts it short.
+// throughDrops runs step. Each time the link drops under it, it reconnects and runs step again.
 func (w *waiter) throughDrops(ctx context.Context, step func() error) error {
 	opts := w.account.opts
 	for {
@@ -201,8 +201,9 @@ func (w *waiter) candidates(sessions []Session) (candidates []Waited, _ error) {
 	return candidates, nil
 }
 
-// followed gives a session of a Polled holder the state that this wait has followed it to.
-// Such a holder knows of no input, so what it shows at first may be from before some.
+// followed fills in the activity of a session whose holder is Polled, from the screens
+// that this wait has seen so far. The first one may be older than a dl send that has
+// just returned, so it is treated as if a prompt or an answer had just been typed.
 func (w *waiter) followed(s Session) Session {
 	a := w.account
 	if !a.isPolled(s) || len(a.opts.Rules(s.Agent)) == 0 {

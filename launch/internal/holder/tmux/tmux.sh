@@ -150,14 +150,19 @@ tmux_peek() {
 	if [ -e status ]; then
 		cat output
 	else
-		case $answer in [0-9]*) ;; *) return 1 ;; esac
+		tmux_answered || return
 		find_tmux
 		"$tmux" -u -S socket capture-pane -p -e -J -S "-$1"
 	fi
 }
 
-# dl has to read the screen first, and then calls tmux_paste or tmux_press.
-tmux_send() { cat >/dev/null; }
+# tmux_send types nothing: dl reads the screen first, and then calls tmux_paste or tmux_press.
+tmux_send() { [ -e status ] || tmux_answered; }
+
+# tmux_answered succeeds if the server gave tmux_look an answer. A frozen one would hang a command.
+tmux_answered() {
+	case $answer in [0-9]*) ;; *) return 1 ;; esac
+}
 
 tmux_await() { exec sleep 0.5; }
 

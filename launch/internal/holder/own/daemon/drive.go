@@ -41,10 +41,20 @@ func peek(lines string) error {
 	return err
 }
 
+// send passes the input on stdin to the holder. If stdin ends before the receipt comes,
+// dl has gone. Then send exits, which withdraws the input unless typing has begun.
 func send() error {
 	// Input that was cut short is no JSON, so none of it is typed.
 	var input typing.Input
 	if err := json.NewDecoder(os.Stdin).Decode(&input); err != nil {
+		return err
+	}
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		os.Exit(1)
+	}()
+	// A frozen holder would keep the input in its socket, and type it whenever it thaws.
+	if _, err := ask(request{Op: opClients}, attachWait); err != nil {
 		return err
 	}
 	a, err := ask(request{Op: opSend, Input: input}, 0)
@@ -67,7 +77,7 @@ func (o op) drives() bool { return o == opLook || o == opPeek || o == opSend || 
 
 // drive answers one of those commands.
 func (s *session) drive(c conn, req request) (a answer, err error) {
-	// A wait or a send is called off by the command's end, and by the asker's.
+	// Cancel a wait or a send when the command ends, or when the client disconnects.
 	ctx, cancel := context.WithCancel(s.running)
 	defer cancel()
 	go func() {

@@ -35,13 +35,13 @@ type typed struct {
 	receipt typing.Receipt
 }
 
-// send types an input once the command is ready for it. Until then, ctx can call it off.
+// send types an input once the command is ready for it. ctx cancels only that wait.
 func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, error) {
 	ready := activity.State.Settled
 	if len(in.Keys) > 0 {
 		ready = func(s activity.State) bool { return !s.Starting }
 	}
-	// Waiting without the lock lets a key pass text that has to wait longer.
+	// Wait before taking the lock, so that text which is still waiting does not hold up a key.
 	if _, err := t.watcher.await(ctx, ready); err != nil {
 		return typing.Receipt{}, err
 	}
@@ -160,7 +160,7 @@ func (c console) write(input []byte) error {
 	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
 		input = flushLongLines(input, modes.Cc[unix.VEOF])
 	}
-	// The deadline is set only once it has passed, since an attached terminal writes to the same file.
+	// A deadline set in advance would also apply to an attached terminal, which writes to the same file.
 	stuck := time.AfterFunc(unreadAfter, func() { _ = c.master.SetWriteDeadline(time.Now()) })
 	defer func() {
 		stuck.Stop()

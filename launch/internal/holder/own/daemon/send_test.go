@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"encoding/json"
+	"io"
 	"strings"
 	"testing"
 
@@ -10,7 +11,13 @@ import (
 
 func (h testHolder) send(input string) (receipt typing.Receipt, err error) {
 	cmd := h.command("1", "send")
-	cmd.Stdin = strings.NewReader(input)
+	stdin, err := cmd.StdinPipe() // it stays open until the command has ended
+	if err != nil {
+		return receipt, err
+	}
+	if _, err := io.WriteString(stdin, input); err != nil {
+		return receipt, err
+	}
 	out, err := cmd.Output()
 	if err != nil {
 		return receipt, err
@@ -20,7 +27,9 @@ func (h testHolder) send(input string) (receipt typing.Receipt, err error) {
 
 func TestInputIsTypedWholeAndOnce(t *testing.T) {
 	h := startHolder(t, "now", "sed /last/q >heard.new; mv heard.new heard")
-	if _, err := h.send(`{"token":"cut","text":"half of a te`); err == nil {
+	cut := h.command("1", "send")
+	cut.Stdin = strings.NewReader(`{"token":"cut","text":"half of a te`)
+	if cut.Run() == nil {
 		t.Error("input that was cut short is accepted")
 	}
 	for _, input := range []string{`{"token":"a","text":"one"}`, `{"token":"a","text":"one"}`, `{"token":"b","text":"last"}`} {

@@ -15,6 +15,7 @@
 //	look                Prints the lines "clients N" and "activity STATE", with an activity.State in JSON.
 //	peek LINES          Prints the last lines, or with 0 the screen, with their styles.
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
+//	                    Closing stdin before the receipt withdraws an input that is still waiting.
 //	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
 //
 // OFFSET is how many bytes of the command's output the terminal has had, or -1.
