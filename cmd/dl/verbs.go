@@ -23,6 +23,7 @@ func verbs() []verb {
 		define[sendVerb]("send", "type text and Enter, or keys, into a persistent session", "dl send box claude now run the tests").firstOnly(),
 		define[waitVerb]("wait", "wait until an agent stops working", "dl wait box claude --timeout 1h").firstOnly(),
 		define[endVerb]("end", "end a persistent session, or all of a workspace", "dl end box claude"),
+		define[forwardVerb]("forward", "forward ports to a workspace, until interrupted", "dl forward box 3000 5173").firstOnly(),
 		define[disconnectVerb]("disconnect", "close a kept connection, or all of them", "dl disconnect box"),
 		define[doctorVerb]("doctor", "check each step of a launch, and say how to mend it", "dl doctor box"),
 		define[completionVerb]("completion", "print the script that completes aid and dl", `eval "$(dl completion bash)"`),

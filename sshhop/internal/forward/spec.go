@@ -15,7 +15,8 @@ import (
 // maxSocketPath fits sun_path on every supported system.
 const maxSocketPath = 103
 
-// Parse reads the argument of ssh's -L or -R. Local paths become absolute.
+// Parse reads the argument of ssh's -L or -R. Local paths become absolute. For -L, a
+// port alone stands for the same port on the far side's localhost.
 func Parse(spec string, remote bool) (transport.Forward, error) {
 	f, flag := transport.Forward{Remote: remote}, "-L"
 	if remote {
@@ -26,6 +27,9 @@ func Parse(spec string, remote bool) (transport.Forward, error) {
 		return f, transport.Fail(transport.StageConfig, "bad forward %s %q: %s", flag, spec, why).WithHint(hint)
 	}
 	fields := split(spec)
+	if !remote && spec != "" && strings.Trim(spec, "0123456789") == "" {
+		fields = []string{spec, "localhost", spec}
+	}
 	cut := len(fields) - 2
 	if isPath(fields[len(fields)-1]) {
 		cut++

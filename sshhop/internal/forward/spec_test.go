@@ -13,6 +13,7 @@ func TestParse(t *testing.T) {
 	for spec, want := range map[string][2]at{
 		"80:web:8080":             {{Host: "localhost", Port: 80}, {Host: "web", Port: 8080}},
 		":80:web:8080":            {{Host: "*", Port: 80}, {Host: "web", Port: 8080}},
+		"3000":                    {{Host: "localhost", Port: 3000}, {Host: "localhost", Port: 3000}},
 		"*:80:/s":                 {{Host: "*", Port: 80}, {Path: "/s"}},
 		"[::1]:80:[fe80::1]:8080": {{Host: "::1", Port: 80}, {Host: "fe80::1", Port: 8080}},
 		`./a b:/c\:d`:             {{Path: "/a b"}, {Path: "/c:d"}},
@@ -24,7 +25,7 @@ func TestParse(t *testing.T) {
 		}
 	}
 	for _, spec := range []string{
-		"", "80", "80:81", "/s", "web:80", "0:web:80", "80:web:65536", "80::81", "x:web:80", "a:b:80:web:80",
+		"", "0", "65536", "80:81", "/s", "web:80", "0:web:80", "80:web:65536", "80::81", "x:web:80", "a:b:80:web:80",
 		"80:/s:81", "80:a b:81", "/" + strings.Repeat("long", 30) + ":/s",
 	} {
 		if got, err := Parse(spec, false); err == nil {
