@@ -32,4 +32,4 @@ printf '%s' "$1" >"link.$$" || exit
 echo $$ 1<>"requests.$pid"
 await "answer.$$" 150 || fail 'there is no answer from the machine with the browser'
 read -r answer <"answer.$$"
-[ "$answer" = yes ] || fail 'dl did not open it'
+[ "$answer" = yes ] || fail 'it was refused, or there is no browser where dl runs'
