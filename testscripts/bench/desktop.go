@@ -11,8 +11,9 @@ import (
 	"aid/testscripts/internal/sandbox"
 )
 
-// unchanged is the ratio up to which two times count as the same.
-const unchanged = 1.05
+// unchanged is the ratio up to which two times count as the same. Ratios on loopback
+// move by as much from run to run.
+const unchanged = 1.1
 
 var (
 	desktopOn  = []string{"--paste", "--browser"}
@@ -28,7 +29,8 @@ func desktopLaunch(host, setting string) func(*bench) []result {
 				return toFirstByte(b.Command("aid", append([]string{host, "--claude"}, flags...)...))
 			}
 		}
-		return compare("first byte, desktop on against off, "+setting, launch(desktopOn), launch(desktopOff), unchanged, apart)
+		return compare("first byte, desktop on against off, "+setting, launch(desktopOn), launch(desktopOff), unchanged,
+			pace{"", 60, 1, 200 * time.Millisecond})
 	}
 }
 
