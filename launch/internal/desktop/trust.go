@@ -3,6 +3,7 @@ package desktop
 import (
 	"bytes"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -42,7 +43,7 @@ var plainAnswers = []string{"\x1b[", "\x1b]10;rgb:", "\x1b]11;rgb:", "\x1bP>|"}
 func isStringAnswer(event terminal.Event) bool {
 	if event.Kind == terminal.KeyEvent {
 		// A string that is cut short at once is read as its opening character with Alt.
-		return event.Key.Mods == terminal.Alt && bytes.ContainsRune([]byte("]P_"), event.Key.Code)
+		return event.Key.Mods == terminal.Alt && strings.ContainsRune("]P_", event.Key.Code)
 	}
 	return event.Kind == terminal.Report &&
 		!slices.ContainsFunc(plainAnswers, func(start string) bool { return bytes.HasPrefix(event.Raw, []byte(start)) })

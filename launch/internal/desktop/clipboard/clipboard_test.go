@@ -1,6 +1,7 @@
 package clipboard
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -137,7 +138,7 @@ func TestHungProgramIsEnded(t *testing.T) {
 			}
 			for deadline := time.Now().Add(10 * time.Second); ; time.Sleep(10 * time.Millisecond) {
 				states, _ := exec.Command("ps", "-o", "stat=", "-p", strings.TrimSpace(string(pids))).Output()
-				if !strings.ContainsAny(string(states), "RS") {
+				if !bytes.ContainsAny(states, "RS") {
 					return
 				}
 				if time.Now().After(deadline) {

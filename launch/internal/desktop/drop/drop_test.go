@@ -80,7 +80,7 @@ func TestOtherPastes(t *testing.T) {
 
 func TestMayStart(t *testing.T) {
 	for prefix, want := range map[string]bool{
-		"": true, "/": true, " '/": true, `"`: true, "fil": true, "file:///a": true, "C": true, `"C:\U`: true, `\\wsl$`: true,
+		"": true, "/": true, "\r '/": true, `"`: true, "fil": true, "file:///a": true, "C": true, `"C:\U`: true, `\\wsl$`: true,
 		"fix": false, "he": false, "C:x": false, "{": false, "~/": false, "'a'": false, "\x1b": false, `\\server`: false,
 	} {
 		if got := MayStart([]byte(prefix)); got != want {

@@ -29,7 +29,7 @@ func TestByContent(t *testing.T) {
 func TestKnownName(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/a/b.png": true, "/a/B.JPEG": true, "/a/b.c.pdf": true,
-		"/a/png": false, "/a.png/b": false, "/a/b.png.txt": false, "/a/b.png ": false,
+		"/a/png": false, "/a.png/b": false, "/a/b.png.txt": false, "/a/b.png~": false,
 	} {
 		if got := KnownName(path); got != want {
 			t.Errorf("KnownName(%q) = %v, want %v", path, got, want)
