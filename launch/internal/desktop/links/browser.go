@@ -13,8 +13,8 @@ import (
 	"aid/sshhop/environ"
 )
 
-// ErrNoBrowser means that this machine has nothing to open a link with.
-var ErrNoBrowser = errors.New("this machine has no browser")
+// errNoBrowser means that this machine has nothing to open a link with.
+var errNoBrowser = errors.New("this machine has no browser")
 
 // failsWithin is how long a browser is given to fail. An opener such as xdg-open may
 // stay for as long as the browser that it started, so one that runs on has succeeded.
@@ -50,22 +50,29 @@ func findBrowser(env []string, goos string) (browser, error) {
 		if len(argv) == 0 {
 			continue
 		}
-		if path := environ.LookPath(env, argv[0]); path != "" {
+		// environ.LookPath returns a name with a slash unchecked.
+		if path, err := exec.LookPath(environ.LookPath(env, argv[0])); err == nil {
 			return browser{argv: append([]string{path}, argv[1:]...), environ: env}, nil
 		}
 	}
-	return browser{}, ErrNoBrowser
+	return browser{}, errNoBrowser
+}
+
+// command returns the arguments that open a link.
+func (b browser) command(link string) []string {
+	argv := slices.Clone(b.argv)
+	i := slices.IndexFunc(argv, func(arg string) bool { return strings.Contains(arg, "%s") })
+	if i < 1 {
+		return append(argv, link)
+	}
+	argv[i] = strings.Replace(argv[i], "%s", link, 1)
+	return argv
 }
 
 // open starts the browser with no terminal, in a Unix session of its own, so that it
 // neither draws over the agent nor ends with dl.
 func (b browser) open(link string) error {
-	argv := slices.Clone(b.argv)
-	if i := slices.Index(argv, "%s"); i > 0 {
-		argv[i] = link
-	} else {
-		argv = append(argv, link)
-	}
+	argv := b.command(link)
 	cmd := &exec.Cmd{Path: argv[0], Args: argv, Env: b.environ, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Run() }()

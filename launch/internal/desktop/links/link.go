@@ -11,8 +11,9 @@ import (
 	"unicode/utf8"
 )
 
-// MaxLength is the most bytes that a link may have.
-const MaxLength = 16 << 10
+// maxLength is the most bytes that a link may have. It is below the length at which
+// the relay cuts a link, so that a part of one never opens.
+const maxLength = 15 << 10
 
 var (
 	errScheme = errors.New("it is not an http or https link")
@@ -37,8 +38,8 @@ type link struct {
 
 func parseLink(text string) (link, error) {
 	switch {
-	case len(text) > MaxLength:
-		return link{}, fmt.Errorf("it is over %d KiB", MaxLength>>10)
+	case len(text) > maxLength:
+		return link{}, fmt.Errorf("it is over %d KiB", maxLength>>10)
 	case !utf8.ValidString(text) || strings.ContainsFunc(text, unicode.IsControl):
 		return link{}, errors.New("it holds a control character or is not UTF-8")
 	}

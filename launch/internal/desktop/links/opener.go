@@ -83,7 +83,7 @@ func (o *Opener) Open(ctx context.Context, text string) error {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	err := o.open(ctx, text)
-	if err != nil && !errors.Is(err, ErrNoBrowser) && ctx.Err() == nil && o.notes.allow() {
+	if err != nil && !errors.Is(err, errNoBrowser) && ctx.Err() == nil && o.notes.allow() {
 		o.note("a link was not opened: " + err.Error())
 	}
 	return err
