@@ -99,7 +99,7 @@ func cmdGone(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// host shell NAME | restart [SSHD_LINE...] | stop | logins N
+// host shell NAME | restart [SSHD_LINE...] | apart | stop | logins N
 func cmdHost(ts *testscript.TestScript, args []string) {
 	s := scriptOf(ts)
 	switch verb, args := args[0], args[1:]; {
@@ -110,6 +110,8 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 	case verb == "restart":
 		s.Box.Config = args
 		ts.Check(s.Box.Restart())
+	case verb == "apart":
+		ts.Check(s.Box.MoveApart())
 	case verb == "stop":
 		s.Box.Stop()
 	case verb == "logins" && len(args) == 1:
@@ -117,7 +119,7 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("%d logins, want %d", got, want)
 		}
 	default:
-		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | stop | logins N")
+		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | apart | stop | logins N")
 	}
 }
 

@@ -188,6 +188,8 @@ func scriptParams(t *testing.T, hop sandbox.Hop, folder string) testscript.Param
 				return hop.Is(sandbox.Hop(name)), nil
 			case name == "root":
 				return os.Geteuid() == 0, nil
+			case name == "netns":
+				return hop.CanMoveApart(), nil
 			}
 			return false, errors.New("unknown condition")
 		},

@@ -111,6 +111,16 @@ func (h *Host) Restart() error {
 	return err
 }
 
+// MoveApart restarts the server in a network namespace, where it has a loopback of its
+// own and no other network. Each later Restart makes a new one.
+func (h *Host) MoveApart() error {
+	if !h.sandbox.Hop.CanMoveApart() {
+		return errors.New("this host cannot have a network namespace: check the condition netns first")
+	}
+	h.sshd.Inetd = h.sandbox.StandIn("inetd")
+	return h.Restart()
+}
+
 func (h *Host) serveInProcess(shell string) error {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {

@@ -90,6 +90,12 @@ func (h Hop) Is(condition Hop) bool {
 	}
 }
 
+// CanMoveApart reports whether [Host.MoveApart] works for the hop on this machine.
+func (h Hop) CanMoveApart() bool {
+	server := h.Row().Server
+	return (server == sshd.System || server == sshd.Newest) && sshd.CanRunApart()
+}
+
 // Available says what this machine lacks for the hop, if anything.
 func (h Hop) Available() (err error) {
 	row := h.Row()

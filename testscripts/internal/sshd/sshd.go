@@ -37,6 +37,9 @@ type Server struct {
 	Env []string
 	// Config lines beat the defaults.
 	Config []string
+	// Inetd, if set, is the path of that stand-in. It then runs OpenSSH in a network
+	// namespace, so that the account's loopback is not this machine's.
+	Inetd string
 
 	port   atomic.Int64
 	cmd    *exec.Cmd
@@ -103,11 +106,17 @@ func (s *Server) start() error {
 	}
 	defer log.Close()
 	cmd, ready := exec.Command(s.Program.path(), "-D", "-f", s.path("sshd_config"), "-E", log.Name()), "Server listening"
-	if s.Program == Dropbear {
+	switch {
+	case s.Program == Dropbear:
 		if cmd, err = s.dropbear(); err != nil {
 			return err
 		}
 		ready = "Not backgrounding"
+	case s.Inetd != "":
+		if cmd, err = s.apart(); err != nil {
+			return err
+		}
+		defer cmd.ExtraFiles[0].Close()
 	}
 	cmd.Stderr = log
 	cmd.Env = slices.Concat(cmd.Env, []string{
