@@ -89,9 +89,9 @@ type watch struct {
 	servers  map[uint16]*server
 }
 
-// server is what listens on one port there: often one socket for IPv4 and one for IPv6.
+// server is what listens on one port there. Of its sockets, the first that was seen stands for all.
 type server struct {
-	sockets []listener
+	listener
 	// release is nil unless the port is forwarded.
 	release func()
 	// notBefore delays the forward, and skipped rules it out.
@@ -108,31 +108,29 @@ func (w *watch) update(report []listener) {
 		}
 		return
 	}
-	next := map[uint16]*server{}
-	for _, l := range report {
-		if w.baseline[l] {
+	replaced := map[uint16]bool{}
+	for port, s := range w.servers {
+		if slices.Contains(report, s.listener) {
 			continue
 		}
-		if next[l.Port] == nil {
-			next[l.Port] = &server{}
-		}
-		next[l.Port].sockets = append(next[l.Port].sockets, l)
-	}
-	for port, old := range w.servers {
-		now := next[port]
-		switch {
-		case now != nil && slices.ContainsFunc(now.sockets, func(l listener) bool { return slices.Contains(old.sockets, l) }):
-			old.sockets, next[port] = now.sockets, old
-		case old.release != nil:
-			old.release()
-			// If the workspace shares this machine's loopback, the new listener may be the
-			// forward itself, leading to itself. It then goes from the next report.
-			if now != nil {
-				now.notBefore = time.Now().Add(settleTime)
-			}
+		delete(w.servers, port)
+		if s.release != nil {
+			s.release()
+			replaced[port] = true
 		}
 	}
-	w.servers = next
+	for _, l := range report {
+		if w.baseline[l] || w.servers[l.Port] != nil {
+			continue
+		}
+		s := &server{listener: l}
+		// If the workspace shares this machine's loopback, the new listener may be the
+		// forward that was just released, which would lead to itself. Wait for it to go.
+		if replaced[l.Port] {
+			s.notBefore = time.Now().Add(settleTime)
+		}
+		w.servers[l.Port] = s
+	}
 }
 
 // forwardWaiting forwards the ports that are due. If some are not due yet, the
@@ -154,17 +152,16 @@ func (w *watch) forwardWaiting(ctx context.Context) (again <-chan time.Time) {
 }
 
 func (w *watch) forward(ctx context.Context, s *server) {
-	to := s.sockets[0].Target
-	lease, err := w.table.SamePort(ctx, to)
+	lease, err := w.table.SamePort(ctx, s.Target)
 	s.release = lease.Release
 	s.skipped = errors.Is(err, ErrTaken) || errors.Is(err, ErrPrivileged) // after any other error, the next report tries again
 	switch {
 	case err == nil:
-		w.table.skipped.forget(to.Port)
+		w.table.skipped.forget(s.Port)
 	case ctx.Err() != nil || sshhop.Dropped(err):
-	case w.table.listensOn(to.Port): // a link's forward, seen over a shared loopback
+	case w.table.listensOn(s.Port): // a link's forward, seen over a shared loopback
 	default:
-		w.table.skipped.tell(to.Port, err)
+		w.table.skipped.tell(s.Port, err)
 	}
 }
 
