@@ -139,6 +139,23 @@ func TestCustomRows(t *testing.T) {
 	}
 }
 
+func TestCustomRowsThatRelayActivity(t *testing.T) {
+	table, err := With(map[string]Custom{
+		"inherits": {Like: "pi"},
+		"off":      {Like: "pi", RelayActivity: new(false)},
+		"on":       {Command: []string{"new"}, RelayActivity: new(true)},
+		"unset":    {Command: []string{"new"}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"inherits": true, "off": false, "on": true, "unset": false} {
+		if a, _ := table.Find(name); a.RelayActivity != want {
+			t.Errorf("%s: RelayActivity is %t, want %t", name, a.RelayActivity, want)
+		}
+	}
+}
+
 func TestCustomRowsThatNeverAsk(t *testing.T) {
 	for _, tc := range []struct {
 		custom Custom

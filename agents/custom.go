@@ -49,6 +49,8 @@ type Custom struct {
 	Installer   string   `toml:"installer"`
 	NeverAsks   bool     `toml:"never_asks"`
 	Activity    []Rule   `toml:"activity"`
+	// RelayActivity is a pointer so that false can override the row that it builds on.
+	RelayActivity *bool `toml:"relay_activity"`
 
 	Print         []string `toml:"print"`
 	PrintPrompt   []string `toml:"print_prompt"`
@@ -97,6 +99,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.PrintContinue, c.PrintContinue)
 	override(&row.Credentials, c.Credentials)
 	override(&row.Activity, c.Activity)
+	row.RelayActivity = *cmp.Or(c.RelayActivity, &row.RelayActivity)
 	// Mark a row whose command already skips approvals. A project file may not choose
 	// such an agent, and that check goes by NeverAsks.
 	sameProgram := func(a Agent) bool {
