@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/testscripts/internal/procs"
+	"aid/testscripts/internal/sshserver"
 )
 
 // commands are what scripts have besides testscript's own.
@@ -99,7 +100,7 @@ func cmdGone(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// host shell NAME | restart [SSHD_LINE...] | apart | stop | logins N
+// host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | stop | logins N
 func cmdHost(ts *testscript.TestScript, args []string) {
 	s := scriptOf(ts)
 	switch verb, args := args[0], args[1:]; {
@@ -112,6 +113,9 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 		ts.Check(s.Box.Restart())
 	case verb == "apart":
 		ts.Check(s.Box.MoveApart())
+	case verb == "asks" && len(args) == 2:
+		s.Box.SecondFactors = &sshserver.Factors{Password: args[0], Code: args[1]}
+		ts.Check(s.Box.Restart())
 	case verb == "stop":
 		s.Box.Stop()
 	case verb == "logins" && len(args) == 1:
@@ -119,7 +123,7 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("%d logins, want %d", got, want)
 		}
 	default:
-		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | apart | stop | logins N")
+		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | stop | logins N")
 	}
 }
 

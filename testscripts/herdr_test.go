@@ -28,19 +28,28 @@ import (
 func TestHerdr(t *testing.T) {
 	t.Parallel()
 	overBothHolders(t, func(t *testing.T, holder string) {
-		p := only(t, scriptParams(t, sandbox.InProcess, "herdr"), sandbox.InProcess, func(name string) bool {
+		runWithHolder(t, herdrScripts(t, sandbox.InProcess, func(name string) bool {
 			return holder == ownHolder || strings.HasPrefix(name, "drop_") // only a drop looks different with tmux
-		})
-		p.Cmds["herdr"] = cmdHerdr
-		andSetUp(&p, func(_ *testscript.Env, s *script) error {
-			actor, err := os.ReadFile(filepath.Join("testdata", "herdr", "actor.sh"))
-			for _, name := range []string{"claude", "pi"} {
-				err = errors.Join(err, os.WriteFile(filepath.Join(s.Remote, ".local", "bin", name), append([]byte("#!/bin/sh\n"), actor...), 0o700))
-			}
-			return err
-		})
-		runWithHolder(t, p, holder)
+		}), holder)
 	})
+	t.Run(string(sandbox.OpenSSH), func(t *testing.T) {
+		t.Parallel()
+		testscript.Run(t, herdrScripts(t, sandbox.OpenSSH, func(name string) bool { return strings.HasPrefix(name, "ask_") }))
+	})
+}
+
+// herdrScripts returns the scripts that keep picks, with actor.sh as the agents on box.
+func herdrScripts(t *testing.T, hop sandbox.Hop, keep func(name string) bool) testscript.Params {
+	p := only(t, scriptParams(t, hop, "herdr"), hop, keep)
+	p.Cmds["herdr"] = cmdHerdr
+	andSetUp(&p, func(_ *testscript.Env, s *script) error {
+		actor, err := os.ReadFile(filepath.Join("testdata", "herdr", "actor.sh"))
+		for _, name := range []string{"claude", "pi"} {
+			err = errors.Join(err, os.WriteFile(filepath.Join(s.Remote, ".local", "bin", name), append([]byte("#!/bin/sh\n"), actor...), 0o700))
+		}
+		return err
+	})
+	return p
 }
 
 // herdr VERB ARG... drives a pane of herdr. docs/testing.md lists the verbs.

@@ -44,3 +44,58 @@ func TestOfflineWaitsBrieflyForTheReader(t *testing.T) {
 		})
 	}
 }
+
+func TestStepsAndQuestionsMayOverlap(t *testing.T) {
+	b := NewBoard()
+	want := func(step string, asking bool) {
+		t.Helper()
+		select {
+		case <-b.Changed():
+		default:
+			t.Error("the reader was not told of the change")
+		}
+		if s := b.Status(false); s.Step != step || s.Asking != asking {
+			t.Errorf("got %+v, want the step %q and Asking %t", s, step, asking)
+		}
+	}
+	built, connected, installed := b.Step("building"), b.Step("connecting"), b.Step("installing")
+	want("installing", false)
+	connected()
+	want("installing", false)
+	installed()
+	want("building", false)
+
+	first, second := b.Ask(), b.Ask()
+	first()
+	want("building", true)
+	second()
+	built()
+	want("", false)
+}
+
+func TestDroppedInputCountsForOneDrop(t *testing.T) {
+	b := NewBoard()
+	b.Running()
+	b.InputDropped() // the hop tells of unanswered input before it tells of the drop
+	b.Offline()
+	if s := b.Status(false); s.Phase != Offline || !s.InputDropped {
+		t.Errorf("at the first drop: %+v", s)
+	}
+	b.Running()
+	b.Offline()
+	if s := b.Status(false); s.Phase != Offline || s.InputDropped {
+		t.Errorf("at the second drop: %+v", s)
+	}
+}
+
+func TestANilBoardTakesPosts(t *testing.T) {
+	var b *Board
+	b.Step("connecting")()
+	b.Ask()()
+	b.Running()
+	b.InputDropped()
+	b.Offline()
+	if tap := b.Tap(); tap != nil {
+		t.Errorf("Tap is %v, want nil", tap)
+	}
+}

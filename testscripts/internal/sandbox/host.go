@@ -25,6 +25,8 @@ type Host struct {
 	Shell string
 	// Config holds more lines for sshd. The in-process server has no config.
 	Config []string
+	// SecondFactors is what the in-process server asks for after the key, if anything.
+	SecondFactors *sshserver.Factors
 
 	sandbox          *Sandbox
 	hostKey, userKey ssh.Signer
@@ -127,7 +129,7 @@ func (h *Host) serveInProcess(shell string) error {
 		return err
 	}
 	server := &sshserver.Server{
-		HostKey: h.hostKey, Authorized: h.userKey.PublicKey(), Shell: shell, Dir: h.sshd.Home,
+		HostKey: h.hostKey, Authorized: h.userKey.PublicKey(), SecondFactors: h.SecondFactors, Shell: shell, Dir: h.sshd.Home,
 		Env: append([]string{
 			"HOME=" + h.sshd.Home, "USER=" + sshd.User, "LOGNAME=" + sshd.User, "PATH=/usr/local/bin:/usr/bin:/bin",
 		}, h.sshd.Env...),

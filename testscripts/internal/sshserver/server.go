@@ -22,6 +22,8 @@ type Server struct {
 	HostKey ssh.Signer
 	// Authorized is the key that may log in. If it is nil, there is no login.
 	Authorized ssh.PublicKey
+	// SecondFactors makes a login need a password and then a code, after the key.
+	SecondFactors *Factors
 	// Shell is the path of the login shell, and Dir is where it starts.
 	Shell, Dir string
 	// Env is each session's environment, besides SHELL, TERM and SSH's own.
@@ -75,6 +77,27 @@ func (s *Server) ServeConn(raw net.Conn) {
 func (s *Server) checkKey(_ ssh.ConnMetadata, key ssh.PublicKey) (*ssh.Permissions, error) {
 	if s.Authorized != nil && !bytes.Equal(key.Marshal(), s.Authorized.Marshal()) {
 		return nil, errors.New("unknown key")
+	}
+	if s.SecondFactors != nil {
+		return nil, &ssh.PartialSuccessError{Next: ssh.ServerAuthCallbacks{PasswordCallback: s.SecondFactors.checkPassword}}
+	}
+	return &ssh.Permissions{}, nil
+}
+
+// Factors holds the right answers to a server's questions.
+type Factors struct{ Password, Code string }
+
+func (f *Factors) checkPassword(_ ssh.ConnMetadata, password []byte) (*ssh.Permissions, error) {
+	if string(password) != f.Password {
+		return nil, errors.New("wrong password")
+	}
+	return nil, &ssh.PartialSuccessError{Next: ssh.ServerAuthCallbacks{KeyboardInteractiveCallback: f.checkCode}}
+}
+
+func (f *Factors) checkCode(_ ssh.ConnMetadata, ask ssh.KeyboardInteractiveChallenge) (*ssh.Permissions, error) {
+	answers, err := ask("", "", []string{"Verification code: "}, []bool{false})
+	if err != nil || answers[0] != f.Code {
+		return nil, errors.New("wrong code")
 	}
 	return &ssh.Permissions{}, nil
 }
