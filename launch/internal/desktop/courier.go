@@ -84,11 +84,12 @@ func (c *courier) deliver(ctx context.Context, parcels []parcel) (input []byte) 
 			c.notices.add(p.name + " was not sent: " + err.Error())
 			return nil
 		}
-		if i > 0 {
-			input = append(input, ' ')
-		}
 		// Agents attach a paste only if it is one path, spelt as a terminal spells a drop.
 		input = append(input, c.notices.asPaste(strings.ReplaceAll(there, " ", `\ `))...)
+		// The path of a PDF stays text, which what is typed next must not join.
+		if i < len(parcels)-1 || path.Ext(there) == ".pdf" {
+			input = append(input, ' ')
+		}
 	}
 	return input
 }
