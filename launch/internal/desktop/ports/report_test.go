@@ -2,14 +2,17 @@ package ports
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"time"
 
 	"aid/sshhop"
@@ -185,5 +188,48 @@ func TestWatcherIsSilentWhileNothingChanges(t *testing.T) {
 	}
 	if out, err := cmd.Output(); string(out) != "same\n.\nsame\n.\n" || err != nil {
 		t.Errorf("it printed %q, and ended with %v", out, err)
+	}
+}
+
+// procLine spells a listener as a little-endian kernel does.
+func procLine(address netip.AddrPort, id string) string {
+	line := "proc "
+	for word := range slices.Chunk(address.Addr().AsSlice(), 4) {
+		line += fmt.Sprintf("%08X", binary.LittleEndian.Uint32(word))
+	}
+	return fmt.Sprintf("%s:%04X %s", line, address.Port(), id)
+}
+
+func TestReportsListWhatLoopbackReaches(t *testing.T) {
+	hosts := []struct{ listens, target string }{
+		{"0.0.0.0", "localhost"},
+		{"[::]", "localhost"},
+		{"127.0.0.1", "127.0.0.1"},
+		{"127.1.2.3", "127.1.2.3"},
+		{"[::1]", "[::1]"},
+		{"[::ffff:127.0.0.1]", "127.0.0.1"},
+		{"192.0.2.127", ""},
+		{"[2001:db8::1]", ""},
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var output, want, got strings.Builder
+		for id := range random.IntN(20) {
+			host, port := hosts[random.IntN(len(hosts))], 1+random.IntN(65535)
+			address := netip.MustParseAddrPort(fmt.Sprint(host.listens, ":", port))
+			fmt.Fprintln(&output, []string{procLine(address, fmt.Sprint(id)), fmt.Sprint("lsof ", address, " ", id)}[random.IntN(2)])
+			if host.target != "" {
+				fmt.Fprintf(&want, "%s:%d %d,", host.target, port, id)
+			}
+		}
+		output.WriteString(".\nlsof *:1 unfinished\n")
+		err := readReports(iotest.OneByteReader(strings.NewReader(output.String())), func(list []listener) {
+			for _, l := range list {
+				fmt.Fprintf(&got, "%v %s,", l.Target, l.id)
+			}
+		})
+		if err != nil || got.String() != want.String() {
+			t.Fatalf("%q: got %q, %v; want %q", &output, &got, err, &want)
+		}
 	}
 }

@@ -49,6 +49,13 @@ func (t Target) String() string {
 	return net.JoinHostPort(host, strconv.Itoa(int(t.Port)))
 }
 
+// serves reports whether a forward to t will do for one who asks for other. Two
+// loopback addresses may have different servers on the same port.
+func (t Target) serves(other Target) bool {
+	isLocalhost := other.Addr == ipv4Loopback || other.Addr == netip.IPv6Loopback()
+	return t.Port == other.Port && (t.Addr == other.Addr || !other.Addr.IsValid() || !t.Addr.IsValid() && isLocalhost)
+}
+
 // Forwarding is what a Table needs of an [sshhop.Forwarding].
 type Forwarding interface {
 	// Done is closed once the forward has ended and its address is free.
@@ -86,7 +93,7 @@ type Lease struct {
 func (t *Table) SamePort(ctx context.Context, to Target) (Lease, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f := t.find(func(f *forward) bool { return f.local == to.Port && f.remote == to.Port }); f != nil {
+	if f := t.find(func(f *forward) bool { return f.local == to.Port && f.to.Port == to.Port }); f != nil {
 		return t.lease(ctx, f), nil
 	}
 	return t.add(ctx, to.Port, to)
@@ -96,7 +103,7 @@ func (t *Table) SamePort(ctx context.Context, to Target) (Lease, error) {
 func (t *Table) AnyPort(ctx context.Context, to Target) (Lease, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f := t.find(func(f *forward) bool { return f.remote == to.Port }); f != nil {
+	if f := t.find(func(f *forward) bool { return f.to.serves(to) }); f != nil {
 		return t.lease(ctx, f), nil
 	}
 	lease, err := t.add(ctx, to.Port, to)
@@ -144,7 +151,7 @@ func (t *Table) add(ctx context.Context, local uint16, to Target) (Lease, error)
 	// The forward may outlive this caller, whose context only bounds the start.
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
-	f := &forward{local: local, remote: to.Port, cancel: cancel}
+	f := &forward{local: local, to: to, cancel: cancel}
 	for _, address := range addresses {
 		listener, err := t.start(life, sshhop.Forward{Spec: address.String() + ":" + to.String()})
 		if err != nil {
@@ -182,10 +189,11 @@ func (t *Table) remove(f *forward) {
 // ::1. A single one for "localhost" would carry on without ::1 if that were taken,
 // and a browser may choose either.
 type forward struct {
-	local, remote uint16
-	listeners     []Forwarding
-	cancel        context.CancelFunc
-	leases        int
+	local     uint16
+	to        Target
+	listeners []Forwarding
+	cancel    context.CancelFunc
+	leases    int
 }
 
 // end ends the forward, and waits until its port is free.

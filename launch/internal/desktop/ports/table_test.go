@@ -187,3 +187,26 @@ func TestTwentyAtOnce(t *testing.T) {
 	last.Release()
 	must(t)(table.SamePort(t.Context(), Target{Port: ports[20]}))
 }
+
+func TestLinkSharesOnlyAForwardToItsOwnServer(t *testing.T) {
+	at := func(addr string) Target {
+		parsed, _ := netip.ParseAddr(addr) // localhost is the zero value
+		return Target{Addr: parsed, Port: 80}
+	}
+	for _, c := range []struct {
+		first, second string
+		shared        bool
+	}{
+		{"localhost", "127.0.0.1", true},
+		{"::1", "localhost", true},
+		{"127.0.0.2", "127.0.0.2", true},
+		{"127.0.0.1", "::1", false},
+		{"localhost", "127.0.0.2", false},
+	} {
+		table, hop := newFakeTable()
+		first, second := must(t)(table.AnyPort(t.Context(), at(c.first))), must(t)(table.AnyPort(t.Context(), at(c.second)))
+		if (first.Port == second.Port) != c.shared {
+			t.Errorf("%s and then %s gave %q", c.first, c.second, hop.specs(""))
+		}
+	}
+}

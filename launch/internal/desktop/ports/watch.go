@@ -20,7 +20,11 @@ const (
 	settleTime = time.Second
 	// maxSkipNotes bounds the notes that a workspace can cause by listening on ports.
 	maxSkipNotes = 20
+	// cannotListStatus is how watch.sh exits where it has no way to list the listeners.
+	cannotListStatus = 69
 )
+
+var errCannotList = errors.New("the workspace has no /proc/net/tcp; install lsof there, or use dl forward")
 
 // Watch forwards each port that the account has started to listen on since the
 // [Baseline], for as long as it listens. It returns when ctx ends or the watcher does,
@@ -43,7 +47,10 @@ func (t *Table) Watch(ctx context.Context, start func(context.Context, sshhop.Co
 		return err
 	}
 	go func() {
-		_, err := watcher.Wait()
+		status, err := watcher.Wait()
+		if status == cannotListStatus {
+			err = errCannotList
+		}
 		stdout.CloseWithError(err)
 	}()
 	return t.follow(ctx, output)

@@ -3,6 +3,9 @@
 # the present ones, and those again whenever they change. It follows listeners.sh, runs
 # in the launch's private folder, and ends when its stdin closes or that folder goes.
 
+# The status is cannotListStatus in watch.go.
+[ -r /proc/net/tcp ] || (PATH=$PATH:/usr/sbin && command -v lsof >/dev/null) || exit 69
+
 [ -e ports.v1 ] || listeners >ports.v1
 cat ports.v1 || listeners
 echo .

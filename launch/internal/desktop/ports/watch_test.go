@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"aid/sshhop"
 )
 
 // followed runs table.follow on the reports that the result is called with. The first is the baseline.
@@ -116,5 +119,22 @@ func TestWatchEndsAtEndlessOutput(t *testing.T) {
 	table, _ := newFakeTable()
 	if err := table.follow(context.Background(), strings.NewReader(strings.Repeat("x", 1<<20))); err == nil {
 		t.Error("a line of 1 MiB was accepted")
+	}
+}
+
+func TestWatchSaysWhenListenersCannotBeListed(t *testing.T) {
+	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer hop.Close()
+	table, _ := newFakeTable()
+	err = table.Watch(t.Context(), func(ctx context.Context, cmd sshhop.Command) (*sshhop.Process, error) {
+		cmd.Argv[2] = strings.NewReplacer("/proc/", "/missing/", "lsof", "missing").Replace(cmd.Argv[2])
+		cmd.Dirs = []string{t.TempDir()}
+		return hop.Start(ctx, cmd)
+	})
+	if !errors.Is(err, errCannotList) {
+		t.Errorf("got %v", err)
 	}
 }
