@@ -18,6 +18,9 @@ type Forward struct {
 	Spec string
 	// Remote listens on the destination, as -R does.
 	Remote bool
+	// MaxConnections is how many connections it carries at once, or 0 for any number.
+	// Further ones are closed. It does not apply on a ControlMaster of the user's.
+	MaxConnections int
 }
 
 // Forward starts f, and returns once it listens. It connects if need be, and
@@ -53,6 +56,7 @@ func (h *Hop) Forward(ctx context.Context, f Forward) (*Forwarding, error) {
 
 func (h *Hop) parseForward(f Forward) (transport.Forward, error) {
 	parsed, err := route.ParseForward(f.Spec, f.Remote)
+	parsed.MaxConnections = f.MaxConnections
 	if err == nil && h.dest.Local {
 		err = transport.Fail(StageConfig, "there is no hop to forward through on this machine").WithHint("leave out -L and -R")
 	}

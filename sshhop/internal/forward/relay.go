@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"net"
+	"sync/atomic"
 
 	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/transport"
@@ -12,9 +13,16 @@ import (
 // Relay joins each connection that the listeners accept to one that dial makes.
 // cut closes those connections, and any that come later. Closing the listeners
 // is left to the caller, since for one on the host that takes a round trip.
-func Relay(dial func(context.Context) (net.Conn, error), listeners ...net.Listener) (cut func()) {
+// Unless limit is 0, a connection is closed at once if that many are open.
+func Relay(dial func(context.Context) (net.Conn, error), limit int, listeners ...net.Listener) (cut func()) {
 	ctx, cut := context.WithCancel(context.Background())
+	var open atomic.Int64
 	join := func(near net.Conn) {
+		defer open.Add(-1)
+		if count := open.Add(1); limit > 0 && count > int64(limit) {
+			_ = near.Close()
+			return
+		}
 		defer context.AfterFunc(ctx, func() { _ = near.Close() })()
 		far, err := dial(ctx)
 		if err != nil {
@@ -31,13 +39,13 @@ func Relay(dial func(context.Context) (net.Conn, error), listeners ...net.Listen
 }
 
 // Serve listens on this machine, and relays each connection to one that dial
-// makes. stop frees the address and closes the connections.
-func Serve(ctx context.Context, at transport.Endpoint, dial func(context.Context) (net.Conn, error)) (stop func(), err error) {
+// makes. stop frees the address and closes the connections. limit is as for Relay.
+func Serve(ctx context.Context, at transport.Endpoint, limit int, dial func(context.Context) (net.Conn, error)) (stop func(), err error) {
 	listeners, err := Listen(ctx, at)
 	if err != nil {
 		return nil, err
 	}
-	cut := Relay(dial, listeners...)
+	cut := Relay(dial, limit, listeners...)
 	return func() {
 		cut()
 		for _, listener := range listeners {

@@ -219,7 +219,7 @@ func decodeInfo(body []byte) (info pool.Info) {
 
 // encodeForward does the same, since JSON would alter a path that is not UTF-8.
 func encodeForward(req forwardRequest) []byte {
-	fields := []string{string(req.Link), strconv.FormatBool(req.Forward.Remote)}
+	fields := []string{string(req.Link), strconv.FormatBool(req.Forward.Remote), strconv.Itoa(req.Forward.MaxConnections)}
 	for _, e := range []transport.Endpoint{req.Forward.Listen, req.Forward.Target} {
 		fields = append(fields, e.Host, strconv.Itoa(e.Port), e.Path)
 	}
@@ -232,5 +232,6 @@ func decodeForward(body []byte) forwardRequest {
 		return transport.Endpoint{Host: f[0], Port: port, Path: f[2]}
 	}
 	f := strings.Split(string(body), "\x00")
-	return forwardRequest{pool.LinkID(f[0]), transport.Forward{Remote: f[1] == "true", Listen: endpoint(f[2:]), Target: endpoint(f[5:])}}
+	limit, _ := strconv.Atoi(f[2])
+	return forwardRequest{pool.LinkID(f[0]), transport.Forward{Remote: f[1] == "true", MaxConnections: limit, Listen: endpoint(f[3:]), Target: endpoint(f[6:])}}
 }

@@ -17,7 +17,7 @@ func (c *conn) Forward(ctx context.Context, f transport.Forward) (stop func(), e
 		stop, err = c.forwardRemote(ctx, f)
 	default:
 		network, target := forward.Address(f.Target)
-		stop, err = forward.Serve(ctx, f.Listen, func(ctx context.Context) (net.Conn, error) {
+		stop, err = forward.Serve(ctx, f.Listen, f.MaxConnections, func(ctx context.Context) (net.Conn, error) {
 			return c.client.DialContext(ctx, network, target)
 		})
 	}
@@ -41,7 +41,7 @@ func (c *conn) forwardRemote(ctx context.Context, f transport.Forward) (stop fun
 	default:
 		return nil, forward.Refused(f)
 	}
-	cut := forward.Relay(forward.Dialer(f.Target), listener)
+	cut := forward.Relay(forward.Dialer(f.Target), f.MaxConnections, listener)
 	return func() {
 		cut()
 		c.cancel(listener)

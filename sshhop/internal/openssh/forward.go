@@ -36,7 +36,7 @@ func (c *conn) forwardThroughRelay(ctx context.Context, f transport.Forward) (st
 	} else {
 		ordered.Listen = private
 	}
-	stopRelay, err := forward.Serve(ctx, from, forward.Dialer(to))
+	stopRelay, err := forward.Serve(ctx, from, f.MaxConnections, forward.Dialer(to))
 	if err != nil && f.Remote { // another forward has that address
 		return nil, forward.Refused(f)
 	} else if err != nil {

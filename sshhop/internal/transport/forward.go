@@ -5,6 +5,8 @@ type Forward struct {
 	Remote bool // listen on the host, as -R does
 	Listen Endpoint
 	Target Endpoint
+	// MaxConnections is how many connections it carries at once, or 0 for any number.
+	MaxConnections int
 }
 
 // Endpoint is a unix socket if Path is set, and otherwise a TCP address.

@@ -23,6 +23,9 @@ const (
 	MaxForwards = 20
 	// lowestPort is the first port that a forward may listen on.
 	lowestPort = 1024
+	// maxConnections ends a loop. If the workspace shares this machine's loopback, a forward
+	// to the same port leads to itself, and one connection would make others without end.
+	maxConnections = 200
 	// sparePortTries is how many spare ports are tried, since one may be free for IPv4 only.
 	sparePortTries = 5
 )
@@ -153,7 +156,7 @@ func (t *Table) add(ctx context.Context, local uint16, to Target) (Lease, error)
 	defer context.AfterFunc(ctx, cancel)()
 	f := &forward{local: local, to: to, cancel: cancel}
 	for _, address := range addresses {
-		listener, err := t.start(life, sshhop.Forward{Spec: address.String() + ":" + to.String()})
+		listener, err := t.start(life, sshhop.Forward{Spec: address.String() + ":" + to.String(), MaxConnections: maxConnections})
 		if err != nil {
 			f.end()
 			return Lease{}, err
