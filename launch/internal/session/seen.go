@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"aid/launch/internal/here"
 )
@@ -29,6 +30,17 @@ func (dir seenNames) list() (names []string) {
 		names = append(names, entry.Name())
 	}
 	return names
+}
+
+// lastAdded is when the newest name was added, or added again. It is zero if there is none.
+func (dir seenNames) lastAdded() (last time.Time) {
+	entries, _ := os.ReadDir(string(dir))
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
 }
 
 func (dir seenNames) add(name string) {

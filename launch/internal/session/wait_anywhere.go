@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +20,8 @@ type Anywhere struct {
 
 // placeWait is the wait at one place, for the sessions that were known there when it began.
 type placeWait struct {
-	names  []string
+	// newest is when this machine first saw the newest of them.
+	newest time.Time
 	cancel context.CancelFunc
 	over   bool
 }
@@ -42,12 +42,12 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	waits, results := map[Place]*placeWait{}, make(chan placeResult)
-	start := func(p Place, names []string) {
+	start := func(p Place, newest time.Time) {
 		placeCtx, cancel := context.WithCancel(ctx)
-		wait := &placeWait{names: names, cancel: cancel}
+		wait := &placeWait{newest: newest, cancel: cancel}
 		waits[p] = wait
 		waiting.Go(func() {
-			waited, err := aw.waitAt(placeCtx, p, len(names) > 0)
+			waited, err := aw.waitAt(placeCtx, p, !newest.IsZero())
 			select {
 			case results <- placeResult{p, wait, waited, err}:
 			case <-placeCtx.Done():
@@ -62,12 +62,13 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 		}
 		active := false
 		for _, p := range places {
-			names := LastSeen(aw.Machine, p.Address)
+			// Names cannot show that a session is new, since it may take that of one that has ended.
+			newest := seenAt(aw.Machine, p.Address).lastAdded()
 			if wait := waits[p.Place]; wait == nil {
-				start(p.Place, names)
-			} else if slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(wait.names, name) }) {
+				start(p.Place, newest)
+			} else if newest.After(wait.newest) {
 				wait.cancel()
-				start(p.Place, names)
+				start(p.Place, newest)
 			}
 			active = active || !waits[p.Place].over
 		}
