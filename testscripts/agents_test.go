@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -47,6 +48,9 @@ func TestAgents(t *testing.T) {
 		env.Defer(model.Close) // runs after the sandbox has seen the agents end
 		if err := openSandbox(env); err != nil {
 			return err
+		}
+		for _, name := range []string{"MCP_PORT", "CALLBACK_PORT"} {
+			env.Setenv(name, strconv.Itoa(unusedPort(t).Port))
 		}
 		return env.Values[scriptKey{}].(*script).InstallRealAgents(bin, model.URL)
 	}
