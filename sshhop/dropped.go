@@ -47,8 +47,8 @@ type inputSink struct {
 	stop  func()
 }
 
-// sinkInput drops the input of stdin until stop is called, and reports that it does.
-// It reads nothing unless the caller wants to know, nor while a proxy may be
+// sinkInput discards what is typed on stdin until stop is called, and tells
+// Options.InputDropped of it. It reads nothing if that is nil, or if a proxy may be
 // asking on the same terminal.
 func (h *Hop) sinkInput(stdin *os.File, t *tty.Terminal) (stop func()) {
 	h.mu.Lock()
@@ -63,7 +63,8 @@ func (h *Hop) sinkInput(stdin *os.File, t *tty.Terminal) (stop func()) {
 	return func() { sink.hold() }
 }
 
-// holdInput leaves the terminal's input to the caller, until release is called.
+// holdInput pauses the sink, if there is one, so that the caller can read the terminal
+// until release is called.
 func (h *Hop) holdInput() (release func()) {
 	h.mu.Lock()
 	sink := h.sink

@@ -63,8 +63,8 @@ func (p Pane) Follow(board *status.Board, l Launch) *Follower {
 	return f
 }
 
-// Started gives the place as it has turned out, and the command line that brings the
-// agent back after a restart of herdr, or nil.
+// Started updates the place, now that the command has started. resume is the command
+// line that brings the agent back after a restart of herdr, or nil.
 func (f *Follower) Started(place Place, resume []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -22,7 +22,7 @@ type verdict struct {
 //
 // Call decide after each change of status, and again at the time that it names.
 type judge struct {
-	// began is when the launch did.
+	// began is when the launch began.
 	began time.Time
 	// relays is set for an agent whose activity herdr cannot read off the screen.
 	relays bool
@@ -35,16 +35,17 @@ type judge struct {
 	// phase and since are those of the last status.
 	phase status.Phase
 	since time.Time
-	// up is set once the agent's screen has begun to count.
+	// up is set once the agent's start-up is over, so that herdr's reading can be trusted.
 	up bool
-	// cover is the state that stands in for the screen, or "" while that counts.
+	// cover is the state that overrides herdr's reading during a slow start or a drop,
+	// and for a moment after it. At other times it is "".
 	cover agents.Activity
 	// atDrop is the agent's state when the link last dropped.
 	atDrop agents.Activity
 	// relayed is the last activity that was passed on.
 	relayed agents.Activity
 	// shownAt is when output was first seen in this phase. known is the latest activity
-	// that it has told, first at knownAt.
+	// that was read in that output, and knownAt is when it changed to that.
 	shownAt, knownAt time.Time
 	known            agents.Activity
 }
@@ -141,7 +142,7 @@ func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
 	return verdict{state: j.relayed}, time.Time{}
 }
 
-// coverEnd is when the screen of a running agent counts, or zero if that is not known yet.
+// coverEnd is when the state of a running agent is handed back, or zero if that is not known yet.
 func (j *judge) coverEnd() time.Time {
 	switch {
 	case !j.knownAt.IsZero() && j.relays:

@@ -44,7 +44,7 @@ func (t *told[T]) update(value T, send func() error) {
 	}
 }
 
-// doubt has the value sent again, unless there is none.
+// doubt makes the next update send the value again, unless it is the zero value.
 func (t *told[T]) doubt() {
 	var none T
 	t.doubtful = t.doubtful || t.value != none
@@ -89,7 +89,7 @@ func (s *sender) setLabel(ctx context.Context, l label) {
 	})
 }
 
-// renewLease has a label that expires sent again, unless that has just been done.
+// renewLease makes setLabel resend a label that would expire, unless it was just sent.
 func (s *sender) renewLease(now time.Time) {
 	if s.label.value.agent == "" && now.Sub(s.labelledAt) > lookEvery/2 {
 		s.label.doubt()
@@ -112,13 +112,14 @@ func typable(argv []string) bool {
 		!strings.ContainsFunc(line, func(r rune) bool { return r == '\'' || unicode.IsControl(r) })
 }
 
-// doubtAll is for when herdr may have seen the agent go, and so have dropped all that it was told.
+// doubtAll makes everything be sent again. herdr drops it all when it sees the agent go,
+// which it may have done while dl was suspended.
 func (s *sender) doubtAll() {
 	s.state.doubt()
 	s.label.doubt()
 	s.resumeKnown = false
 }
 
-// forget is for when the pane is another job's. herdr has then dropped all that it
-// was told, and what it has under dl's name may be from another dl.
+// forget resets the sender without a call, while another job is in the pane's foreground.
+// herdr has dropped our reports by then, and withdrawing them could remove another dl's.
 func (s *sender) forget() { *s = sender{pane: s.pane, seq: s.seq} }

@@ -36,7 +36,7 @@ func (m *mirror) write(output []byte) {
 	m.fresh.Store(true)
 }
 
-// awaitOutput makes what is on the screen count for nothing until more is written.
+// awaitOutput makes read ignore the screen until more is written, since it may be out of date.
 func (m *mirror) awaitOutput() {
 	if m != nil {
 		m.fresh.Store(false)
