@@ -7,6 +7,7 @@ turn() {
 	case $1 in
 	quit) show 'bye\n' && exit 7 ;;
 	late*) sleep 0.7 ;; # the idle before the turn
+	tardy) sleep 2.5 ;; # longer than a first idle takes to settle
 	esac
 	show thinking
 	sleep 0.3
