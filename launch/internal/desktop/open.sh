@@ -13,6 +13,7 @@ fail() {
 await() {
 	tenths=$2
 	until [ -s "$1" ]; do
+		[ -e open ] || fail 'the launch has ended' # and has taken this folder with it
 		[ $((tenths -= 1)) -gt 0 ] || return
 		sleep 0.1
 	done
