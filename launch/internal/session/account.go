@@ -125,7 +125,7 @@ func (a *Account) pick(sessions []Session, name string) (Session, error) {
 	case !found:
 		return Session{}, fault.New(fault.Failed, "%s has no session %q", where, name).WithHint("it has: " + Names(sessions))
 	case s.State == holder.Unknown:
-		return Session{}, a.unreadable(s)
+		return Session{}, a.opts.unreadable(s)
 	}
 	return s, nil
 }
@@ -145,8 +145,8 @@ func (a *Account) Take(ctx context.Context, name string, havePty bool) (Session,
 	return s, nil
 }
 
-func (a *Account) unreadable(s Session) error {
-	return fault.New(fault.NoLaunch, "the record of session %s on %s is damaged, or of a newer format", s.Name, a.opts.Name).
+func (o Options) unreadable(s Session) error {
+	return fault.New(fault.NoLaunch, "the record of session %s on %s is damaged, or of a newer format", s.Name, o.Name).
 		WithHint("upgrade dl; the session was left as it is")
 }
 
@@ -155,13 +155,13 @@ func (a *Account) unreadable(s Session) error {
 func (a *Account) AttachLine(s Session) string {
 	words := []string{"dl", "attach", a.opts.Place.Address, s.Name}
 	if s.Agent != "" {
-		words = slices.Concat([]string{"aid"}, a.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
+		words = slices.Concat([]string{"aid"}, a.opts.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
 	}
 	return shellword.Line(append(words, a.opts.Place.configFlag(a.opts.Machine)...))
 }
 
 // identity is the session manager's pane that dl was started in, if any.
-func (a *Account) identity() holder.Identity {
-	get := a.opts.Machine.Getenv
+func (o Options) identity() holder.Identity {
+	get := o.Machine.Getenv
 	return holder.Identity{Agent: get("HERDR_AGENT"), Workspace: get("HERDR_WORKSPACE_ID"), Tab: get("HERDR_TAB_ID"), Pane: get("HERDR_PANE_ID")}
 }

@@ -14,9 +14,9 @@ import (
 // accountFiles is the stem of this machine's files about one account. Each is a flag or a lock.
 type accountFiles string
 
-func (a *Account) files() accountFiles {
-	sum := sha256.Sum256([]byte(a.opts.Hop.Account()))
-	return accountFiles(a.opts.Machine.StatePath("holders.v1", hex.EncodeToString(sum[:16])))
+func (o Options) files() accountFiles {
+	sum := sha256.Sum256([]byte(o.Hop.Account()))
+	return accountFiles(o.Machine.StatePath("holders.v1", hex.EncodeToString(sum[:16])))
 }
 
 func (f accountFiles) path(kind string) string { return string(f) + "." + kind }

@@ -47,7 +47,7 @@ type attachment struct {
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t}
 	shown := holder.Attachment{
-		Session: s, Token: rand.Text(), Identity: a.identity(), DetachKey: a.opts.DetachKey.Char,
+		Session: s, Token: rand.Text(), Identity: a.opts.identity(), DetachKey: a.opts.DetachKey.Char,
 		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Tap: t.Board.Tap(),
 		Note: a.opts.UI.Note, Lost: t.Board.Offline,
 		Started: func() {

@@ -31,7 +31,7 @@ func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
 	var ending sync.WaitGroup
 	for i, s := range sessions {
 		if s.State == holder.Unknown {
-			errs[i] = a.unreadable(s)
+			errs[i] = a.opts.unreadable(s)
 			continue
 		}
 		turns <- struct{}{}

@@ -16,7 +16,7 @@ import (
 func (a *Account) allHolders() holder.Set {
 	return holder.Set{
 		tmux.Holder{Store: a.store},
-		own.Holder{Store: a.store, Progress: a.opts.UI.Progress, TakeTurns: func(ctx context.Context) func() { return a.files().takeTurns(ctx) }},
+		own.Holder{Store: a.store, Progress: a.opts.UI.Progress, TakeTurns: func(ctx context.Context) func() { return a.opts.files().takeTurns(ctx) }},
 	}
 }
 
@@ -53,7 +53,7 @@ func (st starter) startInBest(ctx context.Context, start holder.Start) (holder.R
 		err := h.Create(ctx, start)
 		unavailable, ok := errors.AsType[*holder.UnavailableError](err)
 		if !ok {
-			if err == nil && h.Drawback() != "" && a.files().firstTime("noted") {
+			if err == nil && h.Drawback() != "" && a.opts.files().firstTime("noted") {
 				a.opts.UI.Note(cmp.Or(why, "as the config asks, ") + "sessions on " + a.opts.Name + " use " + h.Name() + ", " + h.Drawback())
 			}
 			return start.Record, err

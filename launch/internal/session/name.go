@@ -39,7 +39,7 @@ func (st starter) freeName(sessions []Session, listed time.Time, base string) (n
 	name = base
 	for n := 2; ; n++ {
 		if _, taken := named(sessions, name); !taken {
-			if release, ok := reserveName(st.account.files().path("name."+name), listed); ok {
+			if release, ok := reserveName(st.account.opts.files().path("name."+name), listed); ok {
 				return name, release
 			}
 		}

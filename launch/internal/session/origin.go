@@ -10,8 +10,8 @@ import (
 
 // whereStarted returns the workspace and the flags that lead to the directory and the
 // branch of s. A line that has them starts a new agent in the right place once s is gone.
-func (a *Account) whereStarted(s Session) []string {
-	address := a.opts.Place.Address
+func (o Options) whereStarted(s Session) []string {
+	address := o.Place.Address
 	// The record cannot hold a path that is not UTF-8, and a line with a wrong one would not attach.
 	if strings.ContainsRune(s.Dir+s.Branch, utf8.RuneError) {
 		return []string{address}
@@ -19,7 +19,7 @@ func (a *Account) whereStarted(s Session) []string {
 	origin := *cmp.Or(s.Origin, &holder.Origin{Cwd: s.Dir})
 	// The directory goes in the workspace if it can, since saved variables belong to that.
 	if origin.Dir != "" {
-		switch withDir := a.opts.AddressOf(origin.Dir); {
+		switch withDir := o.AddressOf(origin.Dir); {
 		case withDir != "":
 			address = withDir
 		case origin.Cwd == "":

@@ -33,15 +33,15 @@ func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool)
 	case err != nil:
 		return "", err
 	case s.State == holder.Lost:
-		return "", a.lost(s)
+		return "", a.opts.lost(s)
 	case s.State == holder.Ended && lines == 0:
 		lines = lastScreen
 	}
 	return lastLines(output, lines, styled), nil
 }
 
-func (a *Account) lost(s Session) error {
-	return fault.New(fault.Failed, "session %s is gone without a status, as after a restart of %s", s.Name, a.opts.Name).
+func (o Options) lost(s Session) error {
+	return fault.New(fault.Failed, "session %s is gone without a status, as after a restart of %s", s.Name, o.Name).
 		WithHint("start it again; --continue picks up an agent's conversation")
 }
 

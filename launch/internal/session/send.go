@@ -121,7 +121,7 @@ func (sd sending) explain(s Session, receipt typing.Receipt) error {
 	case result == typing.Unread:
 		return fail("see what it is doing: "+sd.line("peek"), "stopped reading its terminal, and has only a part of the input")
 	case s.State == holder.Lost:
-		return sd.account.lost(s)
+		return sd.account.opts.lost(s)
 	}
 	return fail("see its last output: "+sd.line("peek"), "has ended, so nothing was sent")
 }

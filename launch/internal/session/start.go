@@ -116,7 +116,7 @@ func (st starter) choose(ctx context.Context, sessions []Session) (_ Session, fo
 	case !found:
 		return Session{}, false, nil
 	case s.State == holder.Unknown:
-		return Session{}, false, a.unreadable(s)
+		return Session{}, false, a.opts.unreadable(s)
 	}
 	if mismatch := q.mismatch(s); mismatch != "" {
 		return Session{}, false, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).
@@ -131,7 +131,7 @@ func (st starter) create(ctx context.Context, record holder.Record) (Session, er
 	columns, rows, _ := term.GetSize(int(launch.Screen.Fd())) // without a terminal, the usual size will do
 	a.holds.take(ctx, record.ID)
 	record, err := st.startInBest(ctx, holder.Start{
-		Record: record, Identity: a.identity(), Command: launch.Command, Attaching: launch.Attaching,
+		Record: record, Identity: a.opts.identity(), Command: launch.Command, Attaching: launch.Attaching,
 		Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
 		Rules: a.opts.Rules(record.Agent), HasPrompt: st.query.Agent.HasPrompt,
 	})
