@@ -69,7 +69,8 @@ type Options struct {
 	Step func(string)
 	// Warn reports what the user should know even though the hop works. It may be nil.
 	Warn func(string)
-	// Asking is called before each question, to clear a progress line. It may be nil.
+	// Asking is called before each question, and before a proxy is given the terminal, to
+	// clear a progress line. It may be nil.
 	Asking func()
 	// Question is called as a question is put to the user, and its result once that is
 	// over. It is not called when another program asks. It may be nil.

@@ -77,6 +77,9 @@ func (h *Hop) dial(ctx context.Context, asking func()) (transport.Conn, error) {
 	h.mu.Lock()
 	dialing := transport.Dialing{Environ: h.helperEnviron(), RunDir: h.opts.RunDir, Step: h.opts.Step, ProxyTerminal: h.proxyTerminal}
 	h.mu.Unlock()
+	if dialing.ProxyTerminal && h.opts.Asking != nil {
+		h.opts.Asking() // a line of progress would be drawn over the proxy's question
+	}
 	if h.canAsk() {
 		dialing.Ask = transport.Asker(h.ask).After(asking)
 	}
