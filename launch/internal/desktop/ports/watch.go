@@ -18,6 +18,9 @@ const (
 	// settleTime is how long a listener that has replaced a forwarded one must last
 	// before it is forwarded in turn. It is two of the watcher's pauses.
 	settleTime = time.Second
+	// For handOverTime after a watch begins, a taken port is tried again every retryPause.
+	// An earlier attach from this machine may be about to release it.
+	handOverTime, retryPause = 3 * time.Second, 250 * time.Millisecond
 	// maxSkipNotes bounds the notes that a workspace can cause by listening on ports.
 	maxSkipNotes = 20
 	// cannotListStatus is how watch.sh exits where it has no way to list the listeners.
@@ -70,7 +73,7 @@ func (t *Table) follow(ctx context.Context, output io.Reader) error {
 		}))
 	}()
 
-	w := watch{table: t, servers: map[uint16]*server{}}
+	w := watch{table: t, began: time.Now(), servers: map[uint16]*server{}}
 	defer w.update(nil)
 	var settled <-chan time.Time
 	for {
@@ -91,6 +94,7 @@ func (t *Table) follow(ctx context.Context, output io.Reader) error {
 // watch is the state of one call of Watch.
 type watch struct {
 	table *Table
+	began time.Time
 	// baseline is nil until the first report, which it holds.
 	baseline map[listener]bool
 	servers  map[uint16]*server
@@ -144,15 +148,14 @@ func (w *watch) update(report []listener) {
 // channel that it returns says when to call it again.
 func (w *watch) forwardWaiting(ctx context.Context) (again <-chan time.Time) {
 	var due time.Time
+	now := time.Now()
 	for _, port := range slices.Sorted(maps.Keys(w.servers)) {
-		switch s := w.servers[port]; {
-		case s.release != nil || s.skipped:
-		case time.Now().Before(s.notBefore):
-			if due.IsZero() || s.notBefore.Before(due) {
-				due, again = s.notBefore, time.After(time.Until(s.notBefore))
-			}
-		default:
+		s := w.servers[port]
+		if s.release == nil && !s.skipped && !now.Before(s.notBefore) {
 			w.forward(ctx, s)
+		}
+		if s.notBefore.After(now) && (due.IsZero() || s.notBefore.Before(due)) {
+			due, again = s.notBefore, time.After(time.Until(s.notBefore))
 		}
 	}
 	return again
@@ -160,6 +163,10 @@ func (w *watch) forwardWaiting(ctx context.Context) (again <-chan time.Time) {
 
 func (w *watch) forward(ctx context.Context, s *server) {
 	lease, err := w.table.SamePort(ctx, s.Target)
+	if errors.Is(err, ErrTaken) && time.Since(w.began) < handOverTime {
+		s.notBefore = time.Now().Add(retryPause)
+		return
+	}
 	s.release = lease.Release
 	s.skipped = errors.Is(err, ErrTaken) || errors.Is(err, ErrPrivileged) // after any other error, the next report tries again
 	switch {

@@ -62,6 +62,7 @@ func TestWatchNotesASkippedPortOnce(t *testing.T) {
 		for range 2 { // across a reconnect
 			report, drop := followed(t, table)
 			report()
+			time.Sleep(handOverTime)
 			for id := range 3 {
 				report(socket(80, 9), socket(port, id))
 			}
@@ -137,4 +138,25 @@ func TestWatchSaysWhenListenersCannotBeListed(t *testing.T) {
 	if !errors.Is(err, errCannotList) {
 		t.Errorf("got %v", err)
 	}
+}
+
+// An earlier attach from this machine has the session's ports for a moment longer.
+func TestWatchWaitsForAPortThatIsHandedOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		table, hop := newFakeTable()
+		ports := freePorts(2)
+		earlier := listen(t, "127.0.0.1", ports[0])
+		listen(t, "127.0.0.1", ports[1])
+		report, _ := followed(t, table)
+		report()
+		report(socket(ports[0], 1), socket(ports[1], 2))
+		time.Sleep(time.Second)
+		synctest.Wait()
+		_ = earlier.Close()
+		time.Sleep(time.Minute)
+		hop.want(t, same(ports[0]))
+		if len(hop.notes) != 1 || !strings.Contains(hop.notes[0], fmt.Sprint(ports[1])) {
+			t.Errorf("the notes are %q, want one for port %d", hop.notes, ports[1])
+		}
+	})
 }
