@@ -6,7 +6,9 @@
 # The status is cannotListStatus in watch.go.
 [ -r /proc/net/tcp ] || (PATH=$PATH:/usr/sbin && command -v lsof >/dev/null) || exit 69
 
-[ -e ports.v1 ] || listeners >ports.v1
+# The command may be starting just now. If its baseline is still missing after this list, the list is older.
+now=$(listeners)
+[ -e ports.v1 ] || echo "$now" >ports.v1
 cat ports.v1 || listeners
 echo .
 
