@@ -41,7 +41,7 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) deskto
 	c := t.caller
 	opts := desktop.Options{Features: features, Machine: t.resolver.Here, Private: t.resolver.Hop.Private, Hop: hop, Note: c.UI.Note}
 	if c.wantsPty(t.flags) && isTerminal(c.Stdout) {
-		opts.Screen = c.Stdout
+		opts.Screen, opts.Covered = c.Stdout, t.pane.board.Cover
 	}
 	return opts
 }

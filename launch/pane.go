@@ -25,7 +25,7 @@ type pane struct {
 
 // inPane returns t with its pane, if the caller has one of its own. It must come
 // before t's first hop is opened. The caller must call the pane's leave method.
-func inPane(t target, req Request, persistent bool) target {
+func inPane(t target, req Request) target {
 	c := t.caller
 	own, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)
 	if !ok {
@@ -39,7 +39,7 @@ func inPane(t target, req Request, persistent bool) target {
 		p.board = status.NewAgentBoard(row.Activity, c.Stdout)
 	}
 	p.follower = own.Follow(p.board, herdr.Launch{
-		Place: p.place(t), Relays: row.RelayActivity, Prompted: asked.HasPrompt, NoPty: !c.wantsPty(req.Flags), Reconnects: persistent,
+		Place: p.place(t), Relays: row.RelayActivity, Prompted: asked.HasPrompt, NoPty: !c.wantsPty(req.Flags),
 	})
 
 	t.pane, t.caller.UI = p, postingUI{c.UI, p.board}

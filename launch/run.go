@@ -32,7 +32,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
-	t = inPane(t, req, req.Flags.persistent())
+	t = inPane(t, req)
 	defer t.pane.leave()
 
 	// Enter, and plan.

@@ -159,7 +159,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	}()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req); err == nil {
-			t = inPane(t, req, true)
+			t = inPane(t, req)
 			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws)
 		}
 		return err

@@ -50,6 +50,8 @@ type Options struct {
 	// Screen is the terminal that the command draws on. If it is nil, notes go to Note.
 	Screen *os.File
 	Note   func(string)
+	// Covered, if set, is told before a note is drawn on the Screen, and after the last has gone.
+	Covered func(bool)
 }
 
 // Desktop is this machine as one launch sees it. Its life is New, then Serve each
@@ -90,6 +92,9 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	if opts.Screen != nil {
 		d.notices = newNotices(terminal.Writer(opts.Screen), screen.SizeOf(opts.Screen))
 		d.note = d.notices.add
+		if opts.Covered != nil {
+			d.notices.covered = opts.Covered
+		}
 	}
 	d.ports = ports.NewTable(opts.Hop.Forward, d.note)
 	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.note)

@@ -27,6 +27,8 @@ const (
 // never draws on top of one. What it covered comes from a model of the screen.
 type notices struct {
 	out io.Writer
+	// covered is [Options.Covered]. It may wait a moment when it turns true.
+	covered func(bool)
 
 	mu    sync.Mutex // guards the rest, and keeps the writes in order
 	model *screen.Mirror
@@ -46,7 +48,7 @@ type note struct {
 }
 
 func newNotices(out io.Writer, size func() screen.Size) *notices {
-	return &notices{out: out, model: screen.NewMirror(size)}
+	return &notices{out: out, covered: func(bool) {}, model: screen.NewMirror(size)}
 }
 
 func (n *notices) Write(output []byte) (int, error) {
@@ -94,11 +96,13 @@ func (n *notices) change(alter func()) {
 	defer n.mu.Unlock()
 	n.uncover()
 	alter()
+	n.covered(len(n.notes) > 0 && !n.closed)
 	n.cover()
 }
 
 // add shows text for a few seconds, after the notes that are waiting.
 func (n *notices) add(text string) {
+	n.covered(true) // any wait comes here, where it holds up no output
 	n.change(func() {
 		if !slices.ContainsFunc(n.notes, func(other *note) bool { return other.text == text }) {
 			n.notes = append(n.notes[max(len(n.notes)-maxNotes+1, 0):], &note{text: text})
@@ -114,6 +118,7 @@ func (n *notices) remove(gone *note) {
 func (n *notices) progress(text string) (done func()) {
 	step, added := &note{text: text, lasting: true}, make(chan struct{})
 	timer := time.AfterFunc(progressAfter, func() {
+		n.covered(true) // as in add
 		n.change(func() { n.notes = slices.Insert(n.notes, 0, step) })
 		close(added)
 	})

@@ -21,8 +21,6 @@ type Launch struct {
 	Prompted bool
 	// NoPty means that the agent has no screen, and may print nothing until it ends.
 	NoPty bool
-	// Reconnects means that the launch outlasts a drop of its link.
-	Reconnects bool
 }
 
 // Follower keeps herdr up to date with one launch, from a goroutine of its own.
@@ -41,11 +39,10 @@ type Follower struct {
 	resume []string
 
 	// The rest belongs to the goroutine.
-	reconnects bool
-	pane       Pane
-	judge      judge
-	sender     sender
-	info       paneInfo
+	pane   Pane
+	judge  judge
+	sender sender
+	info   paneInfo
 	// lookAt is when the pane is next looked at. Until detectBy, herdr may detect the agent at any moment.
 	lookAt, detectBy time.Time
 }
@@ -56,7 +53,7 @@ func (p Pane) Follow(board *status.Board, l Launch) *Follower {
 	now := time.Now()
 	f := &Follower{
 		board: board, stop: stop, stopped: make(chan struct{}), updated: make(chan struct{}, 1), place: l.Place,
-		reconnects: l.Reconnects, pane: p, judge: judge{began: now, relays: l.Relays, prompted: l.Prompted, noPty: l.NoPty}, sender: sender{pane: p},
+		pane: p, judge: judge{began: now, relays: l.Relays, prompted: l.Prompted, noPty: l.NoPty}, sender: sender{pane: p},
 		info: paneInfo{state: agents.Unknown}, detectBy: now.Add(detectTime),
 	}
 	go f.run(ctx)
@@ -102,8 +99,6 @@ func (f *Follower) run(ctx context.Context) {
 		var wrote <-chan struct{}
 		if f.judge.needsOutput() {
 			wrote = f.board.Wrote()
-		} else if !f.reconnects {
-			f.board.StopReading()
 		}
 		select {
 		case <-f.board.Changed():

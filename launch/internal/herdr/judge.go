@@ -44,6 +44,8 @@ type judge struct {
 	atDrop agents.Activity
 	// relayed is the last activity that was passed on.
 	relayed agents.Activity
+	// underNote decides while nothing else does.
+	underNote noteHold
 	// shownAt is when output was first seen in this phase. known is the latest activity
 	// that was read in that output, and knownAt is when it changed to that.
 	shownAt, knownAt time.Time
@@ -52,7 +54,7 @@ type judge struct {
 
 // decide returns the verdict for this moment, and when it may change with no new
 // status, or the zero time. read returns herdr's own reading. It is called only
-// when the link has just dropped.
+// when the link has just dropped, or a note is about to be drawn.
 func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activity) (v verdict, again time.Time) {
 	if s.Phase != j.phase || !s.Since.Equal(j.since) {
 		j.enter(s, read)
@@ -62,6 +64,11 @@ func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activi
 		v, again = j.connecting(now, s)
 	case status.Running:
 		v, again = j.running(now, s)
+		if v.state == "" {
+			v, again = j.underNote.decide(now, s, read)
+		} else {
+			j.underNote = noteHold{}
+		}
 	case status.Offline:
 		v, again = j.offline(now, s)
 	}
@@ -72,7 +79,9 @@ func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activi
 }
 
 // needsOutput reports whether decide depends on the Output of a running command.
-func (j *judge) needsOutput() bool { return j.relays || j.cover != "" || !j.up }
+func (j *judge) needsOutput() bool {
+	return j.relays || j.cover != "" || !j.up || j.underNote.state != ""
+}
 
 func (j *judge) enter(s status.Status, read func() agents.Activity) {
 	if j.phase == status.Connecting && s.Phase != status.Connecting {
@@ -87,8 +96,7 @@ func (j *judge) enter(s status.Status, read func() agents.Activity) {
 	j.phase, j.since, j.shownAt, j.knownAt = s.Phase, s.Since, time.Time{}, time.Time{}
 }
 
-// stateAtDrop combines our own reading with what herdr shows. Either may be a moment
-// behind or lack a rule, so the agent is idle only if neither finds it busy.
+// stateAtDrop returns the state to keep through a drop that has just begun.
 func (j *judge) stateAtDrop(ours agents.Activity, read func() agents.Activity) agents.Activity {
 	switch {
 	case ours == agents.Blocked:
@@ -97,15 +105,10 @@ func (j *judge) stateAtDrop(ours agents.Activity, read func() agents.Activity) a
 		return j.cover
 	case j.cover != "":
 		return j.atDrop // the last drop has only just ended
+	case j.relayed != "":
+		return busier(ours, func() agents.Activity { return j.relayed })
 	}
-	shown := j.relayed
-	if shown == "" {
-		shown = read()
-	}
-	if ours == agents.Working && shown != agents.Blocked {
-		return ours
-	}
-	return shown
+	return busier(ours, read)
 }
 
 func (j *judge) connecting(now time.Time, s status.Status) (verdict, time.Time) {

@@ -44,6 +44,10 @@ func typed(ms int) moment {
 	return moment{ms, func(s *status.Status, _ time.Time) { s.InputDropped = true }}
 }
 
+func note(ms int, on bool) moment {
+	return moment{ms, func(s *status.Status, _ time.Time) { s.Covered = on }}
+}
+
 // play runs j through the moments as a Follower would, and returns each change of verdict.
 func play(j judge, herdrReads agents.Activity, moments []moment) string {
 	j.began = time.Unix(1000, 0)
@@ -56,7 +60,7 @@ func play(j judge, herdrReads agents.Activity, moments []moment) string {
 			moments[0].change(&s, now)
 		}
 		seen := s
-		if s.Phase == status.Running && !j.needsOutput() {
+		if s.Phase == status.Running && !j.needsOutput() && !s.Covered {
 			seen.Output = status.Output{Activity: agents.Unknown}
 		}
 		v, again := j.decide(now, seen, func() agents.Activity { return herdrReads })
@@ -148,6 +152,21 @@ func TestJudge(t *testing.T) {
 			name: "a drop before the agent is up", judge: judge{prompted: true}, herdrReads: idle,
 			moments: []moment{up(2000), shows(2100, idle), down(2200), up(3000), shows(3000, idle), shows(5000, working)},
 			want:    "1000 unknown starting; 2200 unknown; 3000 unknown starting; 6200 back",
+		},
+
+		{
+			name: "a note over a question", herdrReads: blocked, moments: []moment{up(100), shows(200, unknown), note(5000, true), note(9000, false)},
+			want: "5000 blocked; 10200 back",
+		},
+		{
+			name: "a question that comes under a note", herdrReads: working,
+			moments: []moment{up(100), shows(200, working), note(5000, true), shows(5900, unknown), shows(6000, blocked), note(9000, false)},
+			want:    "5000 working; 6000 blocked; 10200 back",
+		},
+		{
+			name: "one note soon after another", herdrReads: working,
+			moments: []moment{up(100), shows(200, idle), note(5000, true), note(6000, false), note(7000, true), note(9000, false)},
+			want:    "5000 working; 10200 back",
 		},
 
 		{

@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"slices"
@@ -11,22 +12,24 @@ import (
 	"aid/launch/internal/screen"
 )
 
-// dropWait is the longest that Offline waits for the reader.
-const dropWait = 400 * time.Millisecond
+// The longest that Offline and Cover wait for the reader. The first holds up a reconnect,
+// and the second only a note.
+const dropWait, noteWait = 400 * time.Millisecond, 1500 * time.Millisecond
 
-// Board is where one launch posts its status. Only Offline waits for the reader.
+// Board is where one launch posts its status. Only Offline and Cover wait for the reader.
 //
 // A launch that nobody follows has a nil Board, on which posting does nothing.
 type Board struct {
 	changed, wrote chan struct{}
 	mirror         *mirror
 
-	mu     sync.Mutex // guards the rest
-	status Status
-	steps  []*string // the last is the one in hand
-	asking int
-	// dropHandled is nil unless the reader has yet to act on a drop.
-	dropHandled chan struct{}
+	mu      sync.Mutex // guards the rest
+	status  Status
+	steps   []*string // the last is the one in hand
+	asking  int
+	covered bool
+	// handled goes with the next Status. It is nil unless a post waits for that.
+	handled chan struct{}
 }
 
 // NewBoard returns the Board of a launch that has just begun.
@@ -52,26 +55,21 @@ func (b *Board) Changed() <-chan struct{} { return b.changed }
 func (b *Board) Wrote() <-chan struct{} { return b.wrote }
 
 // Status returns the present status. Reading the screen takes some work, so
-// the Output of a running command is left unknown unless withOutput is set.
+// the Output of a running command is left unknown unless withOutput is set, or it is Covered.
+// The reader must pass the result to Handled.
 func (b *Board) Status(withOutput bool) Status {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.status
-	s.Asking = b.asking > 0
+	s.Asking, s.Covered = b.asking > 0, b.covered
+	s.handled, b.handled = b.handled, nil
 	if len(b.steps) > 0 {
 		s.Step = *b.steps[len(b.steps)-1]
 	}
-	if s.Phase == Running && withOutput {
+	if s.Phase == Running && (withOutput || s.Covered) {
 		s.Output = b.mirror.read()
 	}
 	return s
-}
-
-// StopReading says that the Output will not be asked for again, which saves following it.
-func (b *Board) StopReading() {
-	if b.mirror != nil {
-		b.mirror.stopped.Store(true)
-	}
 }
 
 func (b *Board) post(change func()) {
@@ -118,30 +116,48 @@ func (b *Board) Running() {
 // anything is drawn over the command's screen, and gives the reader a moment to act
 // while that screen still shows.
 func (b *Board) Offline() {
+	b.postAndWait(dropWait, func() bool {
+		if b.status.Phase == Offline {
+			return false
+		}
+		b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.mirror.read()
+		return true
+	})
+}
+
+// Cover posts whether a note hides a part of the command's screen. Like Offline, it
+// gives the reader a moment before the first note is drawn.
+func (b *Board) Cover(covered bool) {
+	b.postAndWait(noteWait, func() bool {
+		begins := covered && !b.covered
+		b.covered = covered
+		return begins
+	})
+}
+
+// postAndWait is post, but if change returns true, it waits briefly for the reader to
+// act. It never waits in a launch with no agent, whose screen tells the reader nothing.
+func (b *Board) postAndWait(limit time.Duration, change func() (wait bool)) {
 	var handled chan struct{}
 	b.post(func() {
-		if b.status.Phase != Offline {
-			handled = make(chan struct{})
-			b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.mirror.read()
-			b.dropHandled = handled
+		if change() && b.mirror != nil {
+			b.handled = cmp.Or(b.handled, make(chan struct{}))
+			handled = b.handled
 		}
 	})
-	if handled == nil || b.mirror == nil {
+	if handled == nil {
 		return
 	}
 	select {
 	case <-handled:
-	case <-time.After(dropWait):
+	case <-time.After(limit):
 	}
 }
 
 // Handled says that the reader has acted on s.
 func (b *Board) Handled(s Status) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.dropHandled != nil && s.Phase == Offline && s.Since.Equal(b.status.Since) {
-		close(b.dropHandled)
-		b.dropHandled = nil
+	if s.handled != nil {
+		close(s.handled)
 	}
 }
 

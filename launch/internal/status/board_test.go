@@ -45,6 +45,20 @@ func TestOfflineWaitsBrieflyForTheReader(t *testing.T) {
 	}
 }
 
+func TestOnlyTheFirstNoteWaitsForTheReader(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b, began := NewAgentBoard(nil, os.Stdin), time.Now()
+		b.Cover(true)
+		b.Cover(true)
+		b.Running() // a note outlasts a reconnect
+		covered := b.Status(false).Covered
+		b.Cover(false)
+		if got := time.Since(began); got != noteWait || !covered {
+			t.Errorf("waited %v, and Covered was %t; want %v and true", got, covered, noteWait)
+		}
+	})
+}
+
 func TestStepsAndQuestionsMayOverlap(t *testing.T) {
 	b := NewBoard()
 	want := func(step string, asking bool) {
@@ -94,6 +108,7 @@ func TestANilBoardTakesPosts(t *testing.T) {
 	b.Ask()()
 	b.Running()
 	b.InputDropped()
+	b.Cover(true)
 	b.Offline()
 	if tap := b.Tap(); tap != nil {
 		t.Errorf("Tap is %v, want nil", tap)

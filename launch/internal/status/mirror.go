@@ -16,8 +16,6 @@ type mirror struct {
 	model *screen.Mirror
 	// fresh is set by the first output after awaitOutput.
 	fresh atomic.Bool
-	// stopped is set once nobody will read it again.
-	stopped atomic.Bool
 }
 
 func newMirror(rules []agents.Rule, size func() screen.Size) *mirror {
@@ -29,9 +27,6 @@ func newMirror(rules []agents.Rule, size func() screen.Size) *mirror {
 }
 
 func (m *mirror) write(output []byte) {
-	if m.stopped.Load() {
-		return
-	}
 	_, _ = m.model.Write(output) // it never fails
 	m.fresh.Store(true)
 }
