@@ -2,6 +2,12 @@
 # Runs in the shell that is about to become the launch's command, so it changes
 # nothing there but BROWSER. A failure costs the feature, and never the launch.
 
+# dl_make_folder FOLDER makes it, unless the account has it already: a session's relay may get there first.
+dl_make_folder() {
+	# shellcheck disable=SC3067 # dash, BusyBox and bash all have -O
+	mkdir "$1" || { [ ! -L "$1" ] && [ -d "$1" ] && [ -O "$1" ]; }
+}
+
 # dl_offer_browser SCRIPT FOLDER... makes the first folder in which the script can
 # be executed, and points BROWSER at it.
 dl_offer_browser() {
@@ -11,7 +17,7 @@ dl_offer_browser() {
 		(
 			PATH=$PATH:/usr/bin:/bin
 			umask 077
-			mkdir "$dl_desktop" && printf '%s' "$dl_opener" >"$dl_desktop/open" && exec chmod 700 "$dl_desktop/open"
+			dl_make_folder "$dl_desktop" && printf '%s' "$dl_opener" >"$dl_desktop/open" && exec chmod 700 "$dl_desktop/open"
 		) || continue
 		[ -x "$dl_desktop/open" ] && export BROWSER="$dl_desktop/open" && return
 		command -p rm -rf "$dl_desktop"
@@ -23,6 +29,7 @@ dl_offer_browser() {
 dl_record_ports() (
 	PATH=$PATH:/usr/bin:/bin
 	umask 077
-	[ -n "$dl_desktop" ] || mkdir "$1" || exit
-	dl_list_ports >"${dl_desktop:-$1}/ports.v1"
+	[ -n "$dl_desktop" ] || dl_make_folder "$1" || exit
+	# The watcher may be running already, and must not read half a list.
+	cd "${dl_desktop:-$1}" && dl_list_ports >ports.part && exec mv -f ports.part ports.v1
 ) </dev/null 2>/dev/null
