@@ -19,7 +19,7 @@ rm -f "requests.$$"
 mkfifo "requests.$$" && exec 3<>"requests.$$" && echo $$ >"relay.$$" && mv -f "relay.$$" relay || exit
 
 while read -r id; do
-	# A link with a line feed in it must still be one line. dl refuses it for the space.
+	# A link with a line feed in it must still be one line.
 	printf '%s %s\n' "$id" "$(head -c 16000 "link.$id" | tr '\n' ' ')"
 done <&3 &
 reader=$!
