@@ -53,6 +53,11 @@ func TestLinksInSessions(t *testing.T) {
 	})
 }
 
+func TestLinksInDevpod(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, withLinks(t, devpodParams(t, "links/devpod")))
+}
+
 // withLinks gives scripts the programs in testdata/links, with "browser" as this machine's
 // BROWSER, and the unused ports $A, $B and $C.
 func withLinks(t *testing.T, p testscript.Params) testscript.Params {
