@@ -167,7 +167,9 @@ func (s screen) wait(want string) {
 		status = strings.TrimSpace(s.ts.ReadFile(s.statusFile()))
 		return status != ""
 	})
-	io.WriteString(s.ts.Stdout(), s.text())
+	// Once the pane is dead, tmux has all of its output, and says so in a line that scrolls the first one away.
+	s.await("the pane's end", func() bool { return strings.TrimSpace(s.tmux("display", "-p", "#{pane_dead}")) == "1" })
+	io.WriteString(s.ts.Stdout(), trailingSpace.ReplaceAllString(s.tmux("capture-pane", "-p", "-J", "-S", "-1"), ""))
 	if status != want {
 		s.ts.Fatalf("exit status %s, want %s", status, want)
 	}
