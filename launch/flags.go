@@ -18,14 +18,17 @@ import (
 // which scripts see in the output of aid --dry-run. A new flag can leave it out.
 // Package cli explains the other tags.
 type Flags struct {
-	Cwd          string  `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace" order:"3"`
-	Branch       *string `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B" order:"4"`
-	Devcontainer string  `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use" order:"19"`
-	Rm           bool    `group:"where" help:"afterwards remove what this launch made" order:"18"`
+	Cwd          string   `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace" order:"3"`
+	Branch       *string  `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B" order:"4"`
+	Here         bool     `group:"where" help:"work in a copy of the repository that you are in"`
+	Carry        []string `group:"where" placeholder:"PATH" help:"take these ignored files along"`
+	Devcontainer string   `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use" order:"19"`
+	Rm           bool     `group:"where" help:"afterwards remove what this launch made" order:"18"`
 
 	Env         []string `group:"env" short:"e" placeholder:"K[=V]" help:"set a variable; a bare name copies yours" order:"1"`
 	EnvFile     []string `group:"env" placeholder:"FILE" help:"set variables from a dotenv file" order:"2"`
 	Credentials *bool    `group:"env" no:"" help:"send the agent's credential variables" order:"17"`
+	Setup       *bool    `group:"env" no:"" help:"send your instructions, skills and commands for the agent"`
 
 	TTY     *bool   `group:"session" short:"t" no:"T" help:"give the command a pty" order:"5"`
 	Persist *bool   `group:"session" no:"" help:"outlive the connection" order:"8"`

@@ -34,6 +34,8 @@ type Settings struct {
 	Paste        *bool             `toml:"paste"`
 	Browser      *bool             `toml:"browser"`
 	Ports        *bool             `toml:"ports"`
+	Setup        *bool             `toml:"setup"`
+	Carry        []string          `toml:"carry"`
 	Holder       string            `toml:"holder"`
 	DetachKey    string            `toml:"detach_key"`
 	ForwardEnv   []string          `toml:"forward_env"`
@@ -132,6 +134,8 @@ func (s Settings) over(base Settings) Settings {
 		Paste:        cmp.Or(s.Paste, base.Paste),
 		Browser:      cmp.Or(s.Browser, base.Browser),
 		Ports:        cmp.Or(s.Ports, base.Ports),
+		Setup:        cmp.Or(s.Setup, base.Setup),
+		Carry:        slices.Concat(base.Carry, s.Carry),
 		Holder:       cmp.Or(s.Holder, base.Holder),
 		DetachKey:    cmp.Or(s.DetachKey, base.DetachKey),
 		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),
