@@ -10,7 +10,7 @@ import (
 	"aid/launch/internal/fault"
 )
 
-// Repo is a git repository, and perhaps one of its branches.
+// Repo is a git repository, and perhaps one of its branches or pull requests.
 type Repo struct {
 	// URL is empty for the owner/repo form, which means GitHub.
 	URL string
@@ -19,7 +19,8 @@ type Repo struct {
 	Host string
 	// Path has no slash at either end and no .git.
 	Path string
-	// Branch is empty for the remote's default branch.
+	// Branch is empty for the remote's default branch. For a pull request it is a key
+	// that no branch can have, which Pull reads.
 	Branch string
 }
 
@@ -39,10 +40,34 @@ func (r Repo) Key() string {
 
 // URLs are the addresses to try, in order.
 func (r Repo) URLs() []string {
-	if r.URL != "" {
-		return []string{r.URL}
+	overSSH, overHTTPS := "git@"+r.Host+":"+r.Path+".git", "https://"+r.Host+"/"+r.Path+".git"
+	// A link from a browser does not say how the user's git reaches the host.
+	_, isPull := r.Pull()
+	fromBrowser := isPull && r.URL == overHTTPS && !strings.Contains(r.Host, ":")
+	switch {
+	case r.URL == "" || fromBrowser && r.Host == "github.com":
+		return []string{overSSH, overHTTPS}
+	case fromBrowser:
+		// Another host may not serve SSH at all, and would make the user wait.
+		return []string{overHTTPS, overSSH}
 	}
-	return []string{"git@github.com:" + r.Path + ".git", "https://github.com/" + r.Path + ".git"}
+	return []string{r.URL}
+}
+
+// Short is a short spelling of r, such as owner/repo@branch. It holds no password.
+func (r Repo) Short() string {
+	name := Redact(r.URL)
+	pull, isPull := r.Pull()
+	if r.Host == "github.com" && pull.Forge != gitLab {
+		name = r.Path
+	}
+	if isPull {
+		return strings.TrimSuffix(name, ".git") + pull.page()
+	}
+	if r.Branch == "" {
+		return name
+	}
+	return name + "@" + r.Branch
 }
 
 // CheckBranch applies the rules of git check-ref-format --branch.
@@ -76,11 +101,15 @@ func parseShortRepo(ws string) (Spelling, error) {
 		return parseURLRepo("https", host, rest)
 	}
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
-	if len(parts) != 2 || ws[0] == '-' || strings.Trim(name, letters+"/") != "" {
+	isPull := len(parts) == 4 && parts[1] != "" && parts[2] == gitHub.page
+	if len(parts) != 2 && !isPull || ws[0] == '-' || strings.Trim(name, letters+"/") != "" {
 		return nil, fault.New(fault.Usage, "%q is not a workspace", ws).
 			WithHint("a folder starts with ./ and a repository is owner/repo[@branch]")
 	}
 	repo, err := newRepo("", "github.com", ws)
+	if link, ok, bad := parsePullLink("", "github.com", ws); ok {
+		repo, err = link, bad
+	}
 	repo.URL = ""
 	return repo, err
 }
@@ -113,6 +142,11 @@ func parseURLRepo(scheme, authority, rest string) (Spelling, error) {
 	host, err := parseHostPort(authority)
 	if err != nil {
 		return nil, err
+	}
+	if strings.HasPrefix(scheme, "http") {
+		if repo, isPull, err := parsePullLink(prefix, server(host), rest); isPull {
+			return repo, err
+		}
 	}
 	return newRepo(prefix, server(host), rest)
 }

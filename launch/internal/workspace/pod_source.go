@@ -51,6 +51,9 @@ func (f found) describe() string {
 	case f.id == "":
 		return "a devpod workspace for the default branch of " + f.repo.Key()
 	case f.repo != nil:
+		if pull, ok := f.repo.Pull(); ok {
+			return "new devpod workspace " + f.id + ", from " + pull.String() + " of " + f.repo.Key()
+		}
 		return "new devpod workspace " + f.id + ", from " + f.repo.Key() + "@" + f.repo.Branch
 	}
 	return "new devpod workspace " + f.id + ", from " + f.origin()
@@ -136,7 +139,7 @@ func (s folderSource) find(_ *Resolver, store devpod.Store) (found, error) {
 	return found{folder: folder}.withID(store, id, isOurs)
 }
 
-// repoSource is a branch of a repository, of which dl keeps a clone.
+// repoSource is a branch or a pull request of a repository, of which dl keeps a clone.
 type repoSource spelling.Repo
 
 func (s repoSource) find(r *Resolver, store devpod.Store) (found, error) {
@@ -144,11 +147,23 @@ func (s repoSource) find(r *Resolver, store devpod.Store) (found, error) {
 	if repo.Branch == "" {
 		return s.findDefault(r, store)
 	}
+	_, isPull := repo.Pull()
+	if isPull {
+		// A repository whose path only looks like such a link keeps the workspace that it has.
+		if other, err := repoSource(repo.AsRepository()).findDefault(r, store); err != nil || other.id != "" {
+			return other, err
+		}
+	}
 	folder := clones.Dir(repo)
 	id := devpod.RepoID(repo.Owner(), repo.Name(), repo.Branch)
 	return found{folder: folder, repo: &repo}.withID(store, id, func(ws *devpod.Workspace) bool {
-		if theirs := ws.Source.Folder; theirs != "" {
-			return sameFolder(theirs, folder) || !clones.Owns(theirs) && clone.Holds(theirs, repo)
+		switch theirs := ws.Source.Folder; {
+		case sameFolder(theirs, folder):
+			return true
+		case isPull:
+			return false // another tool's workspace under this id is for a branch
+		case theirs != "":
+			return !clones.Owns(theirs) && clone.Holds(theirs, repo)
 		}
 		return clone.Names(ws.Source.Repository, repo)
 	})

@@ -1,5 +1,5 @@
-// Package clone gives each branch of a repository a clone of its own, copied
-// from one local cache so that only new commits cross the network.
+// Package clone gives each branch or pull request of a repository a clone of its own,
+// copied from one local cache so that only new commits cross the network.
 package clone
 
 import (
@@ -10,8 +10,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
@@ -21,9 +21,6 @@ import (
 	"aid/launch/internal/textfile"
 )
 
-// submoduleTimeout keeps a remote that does not answer from holding up a build.
-const submoduleTimeout = 10 * time.Minute
-
 // Store is the clones and caches under one folder.
 type Store struct {
 	Root string
@@ -32,7 +29,7 @@ type Store struct {
 	Asking func()
 }
 
-// Dir is where the clone of repo's branch is, or would be.
+// Dir is where the clone of repo's branch or pull request is, or would be.
 func (s Store) Dir(repo spelling.Repo) string {
 	return filepath.Join(s.Root, "clones", folderName(repo, repo.Key()+"\x00"+repo.Branch))
 }
@@ -60,9 +57,9 @@ type Result struct {
 	Warnings  []string
 }
 
-// Make creates the clone of repo's branch, which appears whole or not at all.
+// Make creates the clone of repo's branch or pull request, which appears whole or not at all.
 func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err error) {
-	url, defaultBranch, err := s.reach(ctx, repo)
+	from, err := s.reach(ctx, repo)
 	if err != nil {
 		return Result{}, err
 	}
@@ -73,77 +70,31 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 	}
 	defer unlock()
 
-	tmp := dir + ".new"
-	defer func() { _ = removeAll(tmp) }() // the next clone tries again
-	err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), removeAll(tmp))
-	git := func(in string, args ...string) {
-		if err == nil {
-			_, err = s.Git.Output(ctx, append([]string{"-C", in}, args...)...)
-		}
+	d := &draft{git: s.Git, dir: dir + ".new"}
+	defer func() { _ = removeAll(d.dir) }() // the next clone tries again
+	d.err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), removeAll(d.dir))
+	d.copyThrough(ctx, cache, from)
+	note := origin{URL: spelling.Redact(from.url), Branch: repo.Branch}
+	if pull, ok := repo.Pull(); ok {
+		note.PullHead, made.Warnings = d.checkOutPull(ctx, pull, from.defaultBranch)
+	} else {
+		made = d.checkOutBranch(ctx, repo.Branch, from.defaultBranch)
 	}
-	git(s.Root, "init", "--quiet", "--bare", cache)
-	// A detached gc would repack under the copy that follows.
-	git(s.Root, "--git-dir", cache, "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false",
-		"fetch", "--quiet", "--prune", "--", url, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-	git(s.Root, "--git-dir", cache, "symbolic-ref", "HEAD", "refs/heads/"+defaultBranch)
-	// With hard links, a container could change or chown the cache's own files.
-	git(s.Root, "clone", "--quiet", "--no-hardlinks", "--no-checkout", "--origin", "origin", cache, tmp)
-	git(tmp, "remote", "set-url", "origin", url)
-	git(tmp, "config", "push.autoSetupRemote", "true")
-	// This tells the guard which tags came from the remote.
-	git(tmp, "-c", "gc.auto=0", "-c", "maintenance.auto=false", "fetch", "--quiet", ".", "refs/tags/*:refs/dl/tags/*")
-	has := func(ref string) bool {
-		_, err := s.Git.Output(ctx, "-C", tmp, "show-ref", "--verify", "--quiet", ref)
-		return err == nil
-	}
-	checkout := func(args ...string) {
-		git(tmp, append([]string{"-c", "core.hooksPath=" + os.DevNull, "checkout", "--quiet"}, args...)...)
-	}
-	switch upstream, tag := "refs/remotes/origin/"+repo.Branch, "refs/tags/"+repo.Branch; {
-	case has(upstream):
-		checkout("--track", "-B", repo.Branch, upstream)
-	case has(tag):
-		checkout("--detach", tag)
-	default:
-		made.NewBranch = true
-		checkout("--no-track", "-b", repo.Branch, "refs/remotes/origin/"+defaultBranch)
-	}
-	if err == nil {
-		made.Warnings = s.complete(ctx, tmp)
+	if err = d.err; err == nil {
+		made.Warnings = append(made.Warnings, checkOutSubmodules(ctx, s.Git, d.dir, repo)...)
 		err = ctx.Err()
 	}
 	if err == nil {
-		err = os.Rename(tmp, dir)
+		err = note.save(ctx, dir)
+	}
+	if err == nil {
+		err = os.Rename(d.dir, dir)
 	}
 	if err != nil {
 		return Result{}, fault.New(fault.NoLaunch, "cannot clone %s: %w", repo.Key(), err).
 			WithHint("try again; the cache in " + cache + " is safe to delete")
 	}
 	return made, nil
-}
-
-// complete runs the post-checkout hook of the clone in dir, and checks out its
-// submodules. The clone is of use without either, so a failure is only a warning.
-func (s Store) complete(ctx context.Context, dir string) (warnings []string) {
-	// With no argument, checkout changes nothing and runs the hook.
-	if _, err := s.Git.Output(ctx, "-C", dir, "checkout", "--quiet"); err != nil {
-		warnings = append(warnings, "the post-checkout hook failed: "+err.Error())
-	}
-	if _, err := os.Stat(filepath.Join(dir, ".gitmodules")); err != nil {
-		return warnings
-	}
-	ctx, cancel := context.WithTimeout(ctx, submoduleTimeout)
-	defer cancel()
-	_, err := s.Git.Output(ctx, "-C", dir, "submodule", "--quiet", "update", "--init", "--recursive")
-	if err == nil {
-		// This tells the guard which commits and tags came from the remotes.
-		_, err = s.Git.Output(ctx, "-C", dir, "submodule", "--quiet", "foreach", "--recursive",
-			"git fetch --quiet --no-recurse-submodules . '+refs/tags/*:refs/dl/tags/*' +HEAD:refs/dl/checkout")
-	}
-	if err != nil {
-		warnings = append(warnings, "not all submodules are checked out: "+err.Error())
-	}
-	return warnings
 }
 
 // Remove deletes one of the store's clones. It is moved aside first, so that
@@ -156,6 +107,7 @@ func Remove(dir string) (left string, err error) {
 	if err := errors.Join(os.Remove(left), os.Rename(dir, left)); err != nil {
 		return dir, err
 	}
+	_ = os.Remove(originFile(dir).Path) // one that is left is replaced with the next clone
 	return left, removeAll(left)
 }
 
@@ -178,21 +130,40 @@ func removeAll(dir string) error {
 // Holds reports whether the checkout in dir has repo as a remote. It reads the
 // file itself, since git refuses a folder that devpod has given to another user.
 func Holds(dir string, repo spelling.Repo) bool {
-	config, _ := textfile.Read(filepath.Join(dir, ".git", "config"))
-	for line := range strings.Lines(config) {
-		if key, url, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" && Names(strings.TrimSpace(url), repo) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(remoteURLs(readGitFile(dir, "config")), func(url string) bool { return Names(url, repo) })
 }
 
 // Names reports whether url is one of repo's.
 func Names(url string, repo spelling.Repo) bool {
+	other, ok := parseURL(url)
+	return ok && other.Key() == repo.Key()
+}
+
+func parseURL(url string) (spelling.Repo, bool) {
 	if filepath.IsAbs(url) {
 		url = "file://" + url
 	}
 	parsed, err := spelling.Parse(url)
-	other, ok := parsed.(spelling.Repo)
-	return err == nil && ok && other.Key() == repo.Key()
+	repo, ok := parsed.(spelling.Repo)
+	return repo, ok && err == nil
+}
+
+// readGitFile returns a file of the git folder in dir, or "". A container may have
+// put anything there, and opening a pipe would block.
+func readGitFile(dir, name string) string {
+	path := filepath.Join(dir, ".git", name)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	text, _ := textfile.Read(path)
+	return text
+}
+
+func remoteURLs(config string) (urls []string) {
+	for line := range strings.Lines(config) {
+		if key, url, _ := strings.Cut(line, "="); strings.TrimSpace(key) == "url" {
+			urls = append(urls, strings.TrimSpace(url))
+		}
+	}
+	return urls
 }
