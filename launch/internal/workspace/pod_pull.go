@@ -4,28 +4,41 @@ import (
 	"context"
 
 	"aid/launch/internal/shellword"
+	"aid/launch/internal/spelling"
 	"aid/sshhop"
 )
 
 // warnIfPullMoved tells a user who gave the link to a pull request that the workspace
 // lacks its latest commit. It changes nothing: the checkout may hold work, or be in use.
+// hop is nil after a failed build, which that commit may mend.
 func (p pod) warnIfPullMoved(ctx context.Context, hop *sshhop.Hop) {
-	if p.repo == nil {
+	if p.repo == nil || !p.hasOwnClone() {
 		return
 	}
 	pull, ok := p.repo.Pull()
 	if !ok {
 		return
 	}
-	// The launch does not need the answer, so git may not ask for a password.
-	batch := *p.resolver
-	batch.Hop.Batch = true
-	head := batch.clones().MovedHead(ctx, *p.repo)
+	head := p.movedHead(ctx, pull)
 	if head == "" {
 		return
 	}
-	if _, err := Shell(hop, nil)(ctx, "git", "merge-base", "--is-ancestor", head, "HEAD"); err != nil && ctx.Err() == nil {
+	fresh := "start afresh after: dl rm " + shellword.Quote(p.repo.Short())
+	if hop == nil {
+		p.resolver.UI.Warn(pull.String() + " has moved since it was cloned\nhint: to build its latest commit, " + fresh)
+	} else if _, err := Shell(hop, nil)(ctx, "git", "merge-base", "--is-ancestor", head, "HEAD"); err != nil && ctx.Err() == nil {
 		p.resolver.UI.Warn(pull.String() + " has moved, and " + p.id + " does not have its latest commit" +
-			"\nhint: run git pull --rebase there, or start afresh after: dl rm " + shellword.Quote(p.repo.Short()))
+			"\nhint: run git pull --rebase there, or " + fresh)
 	}
+}
+
+func (p pod) movedHead(ctx context.Context, pull spelling.Pull) string {
+	// What a script finds on stderr must not depend on the network's speed.
+	if p.resolver.OnTerminal {
+		defer p.resolver.UI.Progress("checking " + pull.String())()
+	}
+	// The launch does not need the answer, so git may not ask for a password.
+	batch := *p.resolver
+	batch.Hop.Batch = true
+	return batch.clones().MovedHead(ctx, *p.repo)
 }
