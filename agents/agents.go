@@ -56,6 +56,11 @@ type Agent struct {
 	Login string
 	// Installer is the maker's shell line that installs Command.
 	Installer string
+
+	// Folder is where the agent keeps its user's files, and Setup those that can go along.
+	Folder   Location
+	Setup    Setup
+	FirstRun FirstRun
 }
 
 // Ask is what the user wants of an agent.

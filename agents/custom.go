@@ -55,6 +55,9 @@ type Custom struct {
 	Print         []string `toml:"print"`
 	PrintPrompt   []string `toml:"print_prompt"`
 	PrintContinue []string `toml:"print_continue"`
+
+	Folder Location `toml:"folder"`
+	Setup  Setup    `toml:"setup"`
 }
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
@@ -99,6 +102,11 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.PrintContinue, c.PrintContinue)
 	override(&row.Credentials, c.Credentials)
 	override(&row.Activity, c.Activity)
+	if c.Folder != nil {
+		// The first-run file of the row that it builds on belongs with that row's folder.
+		row.Folder, row.FirstRun = c.Folder, FirstRun{}
+	}
+	row.Setup = c.Setup.over(row.Setup)
 	row.RelayActivity = *cmp.Or(c.RelayActivity, &row.RelayActivity)
 	// Mark a row whose command already skips approvals. A project file may not choose
 	// such an agent, and that check goes by NeverAsks.
@@ -108,7 +116,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.NeverAsks || row.yoloIn(row.Command) || slices.ContainsFunc(builtin, sameProgram) {
 		row.NeverAsks, row.Yolo = true, nil
 	}
-	return row, cmp.Or(row.check(), checkRules(c.Activity))
+	return row, cmp.Or(row.check(), row.checkFiles(), checkRules(c.Activity))
 }
 
 // yoloIn reports whether command holds Yolo's first flag, with its value if it has one.

@@ -21,6 +21,9 @@ func Builtin() Table {
 		Login:       "run `claude setup-token` and export CLAUDE_CODE_OAUTH_TOKEN, or export ANTHROPIC_API_KEY",
 		Installer:   "curl -fsSL https://claude.ai/install.sh | bash",
 		Activity:    claudeRules(),
+		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
+		Setup:       claudeSetup(),
+		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
 	}, {
 		Name: "codex", ID: "codex", Command: words("codex"),
 		Prompt:    words("-- {prompt}"),
@@ -30,6 +33,8 @@ func Builtin() Table {
 		Login:     "run `codex login` in the workspace; `codex login --with-api-key` reads a key from stdin",
 		Installer: "curl -fsSL https://chatgpt.com/codex/install.sh | sh",
 		Activity:  codexRules(),
+		Folder:    words("$CODEX_HOME ~/.codex"),
+		Setup:     codexSetup(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
 		// only replace them with fixed ones. fork takes both from the user's settings.
 		ContinueAsking: words("fork --last"),
@@ -56,6 +61,8 @@ func Builtin() Table {
 		Credentials: words("GEMINI_API_KEY"),
 		Installer:   "npm install -g @google/gemini-cli",
 		Activity:    geminiRules(),
+		Folder:      words("~/.gemini"),
+		Setup:       geminiSetup(),
 	}, {
 		Name: "copilot", ID: "copilot", Command: words("copilot"),
 		Prompt:      words("--interactive={prompt}"),
@@ -75,6 +82,8 @@ func Builtin() Table {
 		Credentials: words("OPENCODE_API_KEY"),
 		Installer:   "npm install -g opencode-ai",
 		Activity:    opencodeRules(),
+		Folder:      words("$XDG_CONFIG_HOME/opencode ~/.config/opencode"),
+		Setup:       opencodeSetup(),
 	}, {
 		Name: "qwen", ID: "qwen", Command: words("qwen"),
 		Prompt:    words("--prompt-interactive={prompt}"),

@@ -28,6 +28,8 @@ type Agent struct {
 	Args []string
 	// CanContinue says that aid --continue would bring this launch back.
 	CanContinue bool
+	// Continue says that this launch continues a conversation.
+	Continue bool
 }
 
 // mayHoldPrompt reports whether a word of the command could contain the prompt. In a
@@ -60,6 +62,7 @@ func (a *Agent) fields() []agentField {
 		{key: "has-prompt", on: &a.HasPrompt},
 		{key: "arg", list: &a.Args},
 		{key: "can-continue", on: &a.CanContinue},
+		{key: "continue", on: &a.Continue},
 	}
 }
 

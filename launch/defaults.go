@@ -10,8 +10,8 @@ import (
 type AgentDefaults struct {
 	// Agent starts unless the line names one. AgentSource is the variable or the
 	// config that chose it, and is empty for the built-in default.
-	Agent, AgentSource         string
-	Yolo, Persist, Credentials bool
+	Agent, AgentSource                string
+	Yolo, Persist, Credentials, Setup bool
 	// Table has the user's own rows in it.
 	Table agents.Table
 }
@@ -30,6 +30,7 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 		Yolo:        *cmp.Or(ws.Yolo, off),
 		Persist:     *cmp.Or(ws.Persist, off),
 		Credentials: *cmp.Or(ws.Credentials, off),
+		Setup:       *cmp.Or(ws.Setup, off),
 		Table:       cfg.Agents,
 	}, nil
 }

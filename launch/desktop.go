@@ -50,15 +50,16 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) deskto
 func runWithDesktop(ctx context.Context, in entered, l line, p plan.Plan, cmd sshhop.Command) (int, error) {
 	features := desktopFeatures(in.target, l.request.Agent)
 	if features == (desktop.Features{}) {
-		return in.Hop.Run(ctx, cmd)
+		return runWithSetup(ctx, in, l, cmd)
 	}
 	d, started := desktop.New(ctx, desktopOptions(in.target, in.Hop, features)), cmd.Started
-	cmd.Setup, cmd.Input, cmd.Output = d.Setup(toSetUp(features, p)), d.Input, d.Output()
+	cmd.Setup += d.Setup(toSetUp(features, p))
+	cmd.Input, cmd.Output = d.Input, d.Output()
 	cmd.Started = func() {
 		started()
 		d.Serve()
 	}
-	status, err := in.Hop.Run(ctx, cmd)
+	status, err := runWithSetup(ctx, in, l, cmd)
 	// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 	if wait := d.Close(); in.flags.Rm {
 		wait()

@@ -7,6 +7,7 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/session"
+	"aid/launch/internal/setup"
 )
 
 // maxRowWord is the limit for an argument that holds an agent's prompt. aid limits
@@ -20,9 +21,11 @@ type line struct {
 	argv  []string
 	asked env.Variables
 	tty   bool
+	// setup is nil unless the user's instructions are to be sent.
+	setup *setup.Set
 }
 
-// readLine checks a launch's flags and words, and reads its env files.
+// readLine checks a launch's flags and words, and reads the files that they name.
 func readLine(t target, req Request) (line, error) {
 	if err := checkFlags(t, req); err != nil {
 		return line{}, err
@@ -42,7 +45,11 @@ func readLine(t target, req Request) (line, error) {
 			return line{}, env.TooLong("argument "+strconv.Itoa(i), len(word))
 		}
 	}
-	return line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach}, env.CheckSize(argv, asked.Variables)
+	files, err := collectSetup(t, req.Agent)
+	if err != nil {
+		return line{}, err
+	}
+	return line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach, setup: files}, env.CheckSize(argv, asked.Variables)
 }
 
 func (f Flags) persistent() bool { return valueOf(f.Persist) || f.Name != nil || f.Detach }
@@ -57,6 +64,8 @@ func checkFlags(t target, req Request) error {
 		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch, or leave out --rm")
 	case valueOf(f.Credentials) && req.Agent == nil:
 		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
+	case valueOf(f.Setup) && req.Agent == nil:
+		return refuse("--setup needs an agent, and dl never guesses one", "launch with aid, or leave out --setup")
 	case f.persistent():
 		return checkSessionFlags(t.caller, f)
 	}

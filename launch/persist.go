@@ -18,13 +18,18 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
 	features := desktopFeatures(in.target, l.request.Agent)
-	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
+	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
 		launch := session.Launch{
 			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout,
 			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws),
 		}
-		launch.Command.Setup = desktop.SessionSetup(toSetUp(features, p), holder.Folder)
-		return account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
+		launch.Command.Setup += desktop.SessionSetup(toSetUp(features, p), holder.Folder)
+		err = startWithSetup(ctx, in, l, launch.Command, func(cmd sshhop.Command) (err error) {
+			launch.Command = cmd
+			s, err = account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
+			return err
+		})
+		return s, err
 	})
 	if err != nil {
 		return 0, err

@@ -9,6 +9,7 @@ import (
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/setup"
 	"aid/launch/internal/workspace"
 	"aid/sshhop/terminal"
 )
@@ -31,13 +32,18 @@ func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 	environment, warnings := layers.Merge()
 	in.caller.warnAll(warnings)
 	isCredential := func(v env.Variable) bool { return slices.Contains(agent.Credentials, v.Name) }
-	if sendsCredentials && !slices.ContainsFunc(environment.Set, isCredential) {
+	loggedIn := sendsCredentials && slices.ContainsFunc(environment.Set, isCredential)
+	if sendsCredentials && !loggedIn {
 		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
 	}
 
 	p := plan.Plan{Argv: l.argv, Dirs: in.checkout.Dirs, Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput)}
 	if p.Dirs == nil {
 		p.Dirs = in.startDirs()
+	}
+	// Without a credential, the user needs the first-run questions to log in.
+	if loggedIn {
+		p.Prepare = setup.SkipFirstRun(in.agentRow(agent).FirstRun)
 	}
 	return p, env.CheckSize(p.Argv, p.Env.Set)
 }
@@ -64,6 +70,9 @@ func dryRun(ctx context.Context, t target, l line) error {
 	setting := plan.Setting{
 		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()), Branch: t.branch(),
 		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
+	}
+	if l.setup != nil {
+		setting.Setup = l.setup.Describe()
 	}
 	if t.flags.persistent() {
 		setting.Session = cmp.Or(valueOf(t.flags.Name), "persistent")

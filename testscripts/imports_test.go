@@ -34,6 +34,7 @@ var roomMayImport = map[string][]string{
 	"doctor":    {"workspace", "session", "desktop"},
 	"guard":     {"repo"}, // for the type of what git finds
 	"desktop":   {"screen"},
+	"setup":     {},
 }
 
 // eachImport calls visit for each import of each package in the module.

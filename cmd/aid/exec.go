@@ -65,3 +65,13 @@ func dryRun(req launch.Request, stdin string) string {
 	}
 	return line
 }
+
+// setupComments lists what --setup would send, as comments that can follow a shell line.
+func setupComments(req launch.Request) (string, error) {
+	lines, err := launch.DescribeSetup(cli.Caller(cli.Silent{}), req)
+	var out strings.Builder
+	for _, line := range lines {
+		out.WriteString("# " + line + "\n")
+	}
+	return out.String(), err
+}

@@ -57,7 +57,7 @@ func checkOrder(line cli.Line) error {
 		case flag.After < 2: // the first word is the workspace
 		case flag.After < len(line.Words):
 			return cli.BadUsage("%s stands between two words of the prompt", cli.Shorten(flag.Spelt)).WithHint(quoteHint)
-		case slices.Contains([]string{"yolo", "rm", "credentials", "install"}, flag.Name):
+		case slices.Contains([]string{"yolo", "rm", "credentials", "setup", "install"}, flag.Name):
 			return cli.BadUsage("%s is not taken after the prompt, where it may be part of it", flag.Spelt).WithHint(quoteHint)
 		}
 	}

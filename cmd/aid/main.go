@@ -68,7 +68,11 @@ func start(opts options, agentArgs []string) error {
 		return err
 	}
 	if opts.DryRun {
-		return show(dryRun(req, stdin))
+		comments, err := setupComments(req)
+		if err != nil {
+			return err
+		}
+		return show(dryRun(req, stdin) + comments)
 	}
 	if opts.Print && !opts.wantsSession() {
 		if err := setStdin(stdin); err != nil {

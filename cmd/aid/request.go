@@ -52,6 +52,7 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 			YoloAsked:   o.Yolo != nil,
 			HasPrompt:   prompt != "",
 			Args:        args,
+			Continue:    o.Continue,
 			CanContinue: len(row.Continue) > 0 && !o.Print, // a one-turn run leaves nothing to resume
 		},
 	}, stdin, err
@@ -88,15 +89,18 @@ func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, erro
 	return row, nil
 }
 
-// withDefaults turns on --persist and --credentials where the config asks for them
-// and the command line does not say. It skips a default that cannot work in this
-// launch, such as persistence without a pty.
+// withDefaults turns on --persist, --credentials and --setup where the config asks
+// for them and the command line does not say. It skips a default that cannot work in
+// this launch, such as persistence without a pty.
 func withDefaults(flags launch.Flags, defaults launch.AgentDefaults, row agents.Agent) launch.Flags {
 	if defaults.Persist && !flags.Rm && !flags.Batch && flags.Timeout == 0 && flags.MaxOutput == 0 && hasPty(flags) {
 		flags.Persist = cmp.Or(flags.Persist, new(true))
 	}
 	if defaults.Credentials && slices.ContainsFunc(row.Credentials, func(name string) bool { return os.Getenv(name) != "" }) {
 		flags.Credentials = cmp.Or(flags.Credentials, new(true))
+	}
+	if defaults.Setup && !row.Setup.Empty() {
+		flags.Setup = cmp.Or(flags.Setup, new(true))
 	}
 	return flags
 }

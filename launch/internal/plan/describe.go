@@ -14,7 +14,7 @@ import (
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
 	Workspace, Route, Branch, Session, Desktop string
-	LocalForwards, RemoteForwards              []string
+	LocalForwards, RemoteForwards, Setup       []string
 }
 
 // Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
@@ -38,6 +38,9 @@ func (p Plan) Describe(s Setting) string {
 	}
 	for _, spec := range s.RemoteForwards {
 		row("forward", "-R "+spec)
+	}
+	for _, line := range s.Setup {
+		row("setup", line)
 	}
 	for _, v := range p.Env.Set {
 		row("variable", v.Name+" ("+v.Source()+")")

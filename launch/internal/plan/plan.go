@@ -18,6 +18,8 @@ type Plan struct {
 	Dirs []string
 	Env  env.Environment
 	TTY  bool
+	// Prepare is shell code that must run before the agent first does, as its installer may make it.
+	Prepare string
 	// Timeout and MaxOutput end the command, unless they are zero.
 	Timeout   time.Duration
 	MaxOutput int64
@@ -32,6 +34,7 @@ func (p Plan) Command(stdin, stdout, stderr *os.File) sshhop.Command {
 		Dirs:       p.Dirs,
 		Env:        p.Env.Set.Entries(),
 		Unset:      p.Env.Unset,
+		Setup:      p.Prepare,
 		TTY:        p.TTY,
 		Stdin:      stdin,
 		Stdout:     stdout,

@@ -1,0 +1,45 @@
+package agents
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestBuiltinFilesAreValid(t *testing.T) {
+	for _, row := range Builtin() {
+		if err := row.checkFiles(); err != nil || !row.FirstRun.File.valid() {
+			t.Errorf("%s: %v", row.Name, err)
+		}
+	}
+}
+
+func TestCustomFiles(t *testing.T) {
+	for want, rows := range map[string][]Custom{
+		"setup needs a folder": {{Command: []string{"x"}, Setup: Setup{Files: []string{"a"}}}},
+		"folder takes": {
+			{Like: "claude", Folder: Location{"$HOME"}},
+			{Like: "claude", Folder: Location{"~"}},
+			{Like: "claude", Folder: Location{"/etc/x"}},
+			{Like: "claude", Folder: Location{"$(id)", "~/x"}},
+			{Like: "claude", Folder: Location{"$1", "~/x"}},
+		},
+		"setup cannot take": {
+			{Like: "claude", Setup: Setup{Files: []string{"../.ssh"}}},
+			{Like: "claude", Setup: Setup{Files: []string{"."}}},
+			{Like: "claude", Setup: Setup{Skills: []string{"~/"}}},
+			{Like: "claude", Setup: Setup{Beside: "/etc/x"}},
+		},
+		"beside_args needs": {{Like: "claude", Setup: Setup{BesideArgs: []string{"-x"}}}},
+	} {
+		for _, row := range rows {
+			if _, err := With(map[string]Custom{"mine": row}); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("%+v: got %v, want %q", row, err, want)
+			}
+		}
+	}
+	table, err := With(map[string]Custom{"claude": {Setup: Setup{Private: []string{"notes"}}}})
+	if row, _ := table.Find("claude"); err != nil || !slices.Contains(row.Setup.Private, ".credentials.json") {
+		t.Errorf("a user's private files replace the built-in ones: %v", err)
+	}
+}

@@ -1,0 +1,41 @@
+# shellcheck shell=sh disable=SC2154,SC2094 # the line before this script sets dl_folder; the manifest is only read
+# Runs in the shell that is about to become the agent, and before sync.sh. Its
+# functions start no process unless they must wait.
+
+dl_manifest=$dl_folder/.dl-setup.v1/manifest
+
+# dl_locate NAME sets dl_at to the path of a name of the manifest's.
+dl_locate() {
+	case $1 in \~/*) dl_at=$HOME/${1#??} ;; *) dl_at=$dl_folder/$1 ;; esac
+}
+
+# dl_is_current DIGEST succeeds if that set was the last to be sent, and nothing has
+# changed since that bears on where its files belong.
+dl_is_current() {
+	[ -r "$dl_manifest" ] || return
+	{
+		IFS= read -r dl_line && [ "${dl_line% *}" = "$1" ] || return
+		while IFS= read -r dl_line; do
+			dl_locate "${dl_line#* * }"
+			# shellcheck disable=SC3013 # dash, BusyBox and bash all have -nt
+			case $dl_line in
+			sent*) [ -f "$dl_at" ] && [ ! -L "$dl_at" ] && ! [ "$dl_at" -nt "$dl_manifest" ] ;;
+			host*) [ -e "$dl_at" ] || [ -L "$dl_at" ] ;;
+			none*) [ ! -s "$dl_at" ] ;;
+			esac || return
+		done
+	} <"$dl_manifest"
+}
+
+# dl_await DIGEST TOKEN waits until the set is in place, or dl has done what it could
+# and has left the token. It gives up after some minutes.
+dl_await() {
+	dl_tries=0
+	until dl_is_current "$1" || command -p grep -q " $2\$" "$dl_manifest" 2>/dev/null; do
+		if [ $((dl_tries += 1)) -gt 1500 ]; then
+			echo 'dl: starting without your instructions, which have not arrived' >&2
+			return
+		fi
+		command -p sleep 0.2 2>/dev/null || command -p sleep 1
+	done
+}

@@ -1,0 +1,179 @@
+package setup
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/agentpath"
+	"aid/launch/internal/dialog"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/here"
+	"aid/launch/internal/state"
+	"aid/sshhop"
+	"aid/sshhop/shlib"
+)
+
+var (
+	//go:embed check.sh
+	checkScript string
+	//go:embed sync.sh
+	syncScript string
+)
+
+// UI is how a Sender reports.
+type UI interface {
+	Warn(msg string)
+	Progress(msg string) (done func())
+}
+
+// Sender starts an agent in a workspace that has the Set.
+//
+// This machine remembers what it last sent to each account, and sends a changed set
+// before the launch. An unchanged one is checked there, at no cost in round trips.
+type Sender struct {
+	Set     *Set
+	Machine here.Machine
+	Hop     *sshhop.Hop
+	// Account identifies the workspace's account, and Label names it to the user.
+	Account, Label string
+	// Continues says that the agent is to continue a conversation.
+	Continues bool
+	UI        UI
+}
+
+// memory is what this machine remembers of one account and agent.
+type memory struct {
+	Digest string `json:"digest"`
+	outcome
+}
+
+// prelude is shell code that finds the agent's folder, and defines the functions of check.sh.
+func (s Sender) prelude() string {
+	return agentpath.Assign("dl_folder", s.Set.row.Folder) + shlib.Compact(checkScript)
+}
+
+// send brings the workspace up to date before cmd runs.
+func (s Sender) send(ctx context.Context, cmd sshhop.Command) error {
+	done := s.UI.Progress("sending your instructions to " + s.Label)
+	d, err := s.sync(ctx, cmd, "")
+	done()
+	if err == nil {
+		s.conclude(ctx, *d, memory{})
+	}
+	return err
+}
+
+// sync runs sync.sh where cmd would run. If a command may be waiting for that, token
+// is what it waits for, and the result is nil if the set is in place already.
+func (s Sender) sync(ctx context.Context, cmd sshhop.Command, token string) (result *decision, _ error) {
+	unless := s.Set.digest
+	if token == "" {
+		unless = ""
+	}
+	place := dialog.Place{Hop: s.Hop, Dirs: cmd.Dirs, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
+	err := place.Run(ctx, s.prelude()+syncScript, []string{unless}, func(script dialog.Dialog) error {
+		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
+		if answer, err := script.Line(); answer == "current" || err != nil {
+			return err
+		}
+		const limit = 4 * maxEntries
+		found, err1 := script.Lines(limit)
+		manifest, err2 := script.Lines(limit)
+		if err := cmp.Or(err1, err2); err != nil {
+			return err
+		}
+		d := decide(s.Set, token, parseSurvey(found, manifest))
+		script.Finish(encode(d.actions))
+		result = &d
+		var err error
+		d.failed, err = script.Lines(limit)
+		return err
+	})
+	if _, explained := errors.AsType[*fault.Error](err); err != nil && !explained && fault.StageOf(err) == "" {
+		err = fault.New(fault.NoLaunch, "cannot send your instructions to %s: %w", s.Label, err).
+			WithHint("check the free space and the owner of the agent's folder there, or launch with --no-setup")
+	}
+	return result, err
+}
+
+// encode spells actions as sync.sh reads them.
+func encode(actions []action) io.Reader {
+	var lines, data bytes.Buffer
+	for _, a := range actions {
+		lines.WriteString(a.line())
+		data.Write(a.data)
+	}
+	fmt.Fprintf(&lines, "\n%d\n", data.Len())
+	return io.MultiReader(&lines, &data)
+}
+
+// conclude tells the user how a sync went, less what was told already, and remembers it.
+func (s Sender) conclude(ctx context.Context, d decision, told memory) {
+	if told.Digest == "" {
+		for _, why := range s.Set.skipped[:min(len(s.Set.skipped), maxListed)] {
+			s.UI.Warn("--setup leaves out " + why)
+		}
+		if more := len(s.Set.skipped) - maxListed; more > 0 {
+			s.UI.Warn(fmt.Sprintf("--setup leaves out %d more, which --dry-run lists", more))
+		}
+	}
+	if d.AsArgument != told.AsArgument || !slices.Equal(d.Unused, told.Unused) {
+		s.tell(d.outcome)
+	}
+	if len(d.edited) > 0 {
+		s.UI.Warn("deleted here, but kept in " + s.Label + ", where it was changed: " + s.list(d.edited))
+	}
+	now := memory{s.Set.digest, d.outcome}
+	if len(d.failed) > 0 {
+		s.UI.Warn("could not be written in " + s.Label + ": " + s.list(d.failed))
+		now = memory{} // so that the next launch tries again
+	}
+	// Without the memory a launch is only slower.
+	_ = s.memoryFile().Update(ctx, func(m *memory) error {
+		*m = now
+		return nil
+	})
+}
+
+// tell says which of the user's files will not apply.
+func (s Sender) tell(o outcome) {
+	if len(o.Unused) > 0 {
+		s.UI.Warn(s.Label + " has its own, so yours is not used: " + s.list(o.Unused))
+	}
+	if o.AsArgument && s.Continues {
+		s.UI.Warn(s.Label + " has its own instructions for " + s.Set.row.Name + ", and yours can join them only in a new conversation")
+	}
+}
+
+// maxListed is how many files a warning names.
+const maxListed = 5
+
+func (s Sender) list(names []string) string {
+	var shown []string
+	for _, name := range names[:min(len(names), maxListed)] {
+		shown = append(shown, s.Set.show(name))
+	}
+	if more := len(names) - maxListed; more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// recall reports whether this very set was the last that was sent to the account.
+func (s Sender) recall() (memory, bool) {
+	m, err := s.memoryFile().Read()
+	return m, err == nil && m.Digest == s.Set.digest
+}
+
+func (s Sender) memoryFile() state.File[memory] {
+	sum := sha256.Sum256([]byte(s.Account + "\n" + s.Set.row.Name))
+	return state.File[memory]{Path: s.Machine.StatePath("setup", fmt.Sprintf("%x.json", sum[:16])), Version: 1}
+}
