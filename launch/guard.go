@@ -28,13 +28,13 @@ func sessionGuard(t target, force bool) workspace.Guard {
 	}}
 }
 
-// checkNoSessionInWorktree keeps dl rm from removing the folder of a session that runs.
-func checkNoSessionInWorktree(ctx context.Context, t target, hop *sshhop.Hop) error {
+// checkNoSessionIn keeps dl rm from removing the folder of a session that runs.
+func checkNoSessionIn(ctx context.Context, t target, hop *sshhop.Hop, findFolder func(context.Context) (string, error)) error {
 	running, err := t.sessions(hop).Running(ctx)
 	if len(running) > 0 {
 		// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
 		var folder string
-		folder, err = t.worktree(hop).Folder(ctx)
+		folder, err = findFolder(ctx)
 		running = session.Within(running, folder)
 	}
 	return refuseIfRunning(guard.Remove, t.label(), t.ws, running, err)

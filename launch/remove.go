@@ -6,14 +6,18 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
-// Remove removes the worktree for --branch, or with none a devpod workspace and
-// the clone that dl made for it. Their saved variables go with them.
+// Remove removes the copy for --here, or the worktree for --branch, or with neither a
+// devpod workspace and the clone that dl made for it. Their saved variables go with them.
 func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		if t.flags.Here {
+			return removeHere(ctx, t, req.Workspace, force)
+		}
 		if container, ok := t.ws.(workspace.Container); ok {
 			if t.branch() == "" {
 				return removeContainer(ctx, t, container, force)
@@ -23,7 +27,7 @@ func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 			}
 		} else if t.branch() == "" {
 			return fault.New(fault.Failed, "cannot remove %s: it is not a devpod workspace", req.Workspace).
-				WithHint("add --branch to remove a worktree there")
+				WithHint("add --branch to remove a worktree there, or --here for a copy")
 		}
 		hop, err := workspace.Connect(ctx, t.ws, false)
 		if err != nil {
@@ -50,7 +54,7 @@ func removeContainer(ctx context.Context, t target, container workspace.Containe
 // removeWorktree removes the worktree for --branch, and its saved variables.
 func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) error {
 	if !force {
-		if err := checkNoSessionInWorktree(ctx, t, hop); err != nil {
+		if err := checkNoSessionIn(ctx, t, hop, t.worktree(hop).Folder); err != nil {
 			return err
 		}
 	}
@@ -68,6 +72,30 @@ func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) 
 		_, _, err = saved.Unset(ctx, ofBranch.Names())
 	}
 	return err
+}
+
+// removeHere removes the copy of the caller's checkout.
+func removeHere(ctx context.Context, t target, spelt string, force bool) error {
+	checkout, err := openCheckout(ctx, t.caller)
+	if err != nil {
+		return err
+	}
+	hop, err := connectToWork(ctx, t, spelt)
+	if err != nil {
+		return err
+	}
+	defer hop.Close()
+	return removeCopy(ctx, t, hop, checkout, force)
+}
+
+func removeCopy(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, force bool) error {
+	peer := t.peer(hop, checkout)
+	if !force {
+		if err := checkNoSessionIn(ctx, t, hop, peer.Folder); err != nil {
+			return err
+		}
+	}
+	return peer.Remove(ctx, force)
 }
 
 // removeMade carries out --rm. outcome is the error from running the command, if it
@@ -99,7 +127,9 @@ func undo(ctx context.Context, in entered) error {
 		// The folder was there before, so it stays, and so do its saved variables.
 		in.Close()
 		return container.Remove(ctx, sessionGuard(in.target, false), workspace.KeepFolder)
-	default:
-		return removeWorktree(ctx, in.target, in.Hop, false)
 	}
+	if in.flags.Here {
+		return removeCopy(ctx, in.target, in.Hop, in.here, false)
+	}
+	return removeWorktree(ctx, in.target, in.Hop, false)
 }

@@ -9,6 +9,8 @@ import (
 	"aid/launch/internal/plan"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -23,6 +25,9 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	t, err := resolve(c, req)
 	if err != nil {
 		return 0, asError(err)
+	}
+	if err := checkHereFlags(t, req.Workspace); err != nil {
+		return 0, err
 	}
 	line, err := readLine(t, req)
 	if err != nil {
@@ -62,21 +67,33 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 }
 
 // entered is a target that is built and connected, and in which the worktree for
-// --branch exists.
+// --branch or the copy for --here exists.
 type entered struct {
 	target
 	workspace.Entry
-	// checkout is the zero value without --branch.
+	// checkout is the zero value without --branch and --here.
 	checkout repo.Checkout
+	// here is the caller's checkout, and arrival its copy. Both are zero without --here.
+	here    *local.Repository
+	arrival transfer.Arrival
 }
 
-// enter connects to the workspace, having made or started it and the worktree.
+// enter connects to the workspace, having made or started it and the worktree or copy.
 // l is the launch that is to follow on this hop. Even after an error the result
 // says what was made, and the caller must call its leave method.
-func enter(ctx context.Context, t target, l line) (entered, error) {
-	entry, err := workspace.Enter(ctx, t.ws, l.tty && !t.flags.persistent() && t.branch() == "")
-	in := entered{target: t.with(entry.Workspace), Entry: entry}
-	if err == nil && t.branch() != "" {
+func enter(ctx context.Context, t target, l line) (in entered, err error) {
+	if t.flags.Here {
+		if in.here, err = prepareHere(ctx, t); err != nil {
+			return in, err
+		}
+	}
+	in.Entry, err = workspace.Enter(ctx, t.ws, l.tty && !t.flags.persistent() && t.branch() == "" && !t.flags.Here)
+	in.target = t.with(in.Workspace)
+	switch {
+	case err != nil:
+	case t.flags.Here:
+		in.checkout, in.arrival, err = enterCopy(ctx, in)
+	case t.branch() != "":
 		in.checkout, err = enterWorktree(ctx, in, l)
 	}
 	return in, err

@@ -80,7 +80,7 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 
 func (t target) worktree(hop *sshhop.Hop) repo.Worktree {
 	return repo.Worktree{
-		Tree:       git.Worktree{Branch: t.branch(), Nested: isContainer(t.ws)},
+		Tree:       git.Worktree{Branch: t.branch(), Nested: isContainer(t.ws), Carry: t.carry(""), AlwaysCarry: len(t.flags.Carry) > 0},
 		Shell:      func(dirs []string) git.Shell { return workspace.Shell(hop, dirs) },
 		Dirs:       t.ws.Dirs(t.ws.Info().Config.Dir),
 		Cwd:        t.flags.Cwd,

@@ -71,9 +71,12 @@ func (m Machine) StatePath(parts ...string) string {
 // DataDir is the folder for dl's clones and their caches.
 func (m Machine) DataDir() string { return filepath.Join(m.xdg("XDG_DATA_HOME", ".local/share"), "dl") }
 
+// ConfigHome is the XDG config folder, which dl shares with other programs.
+func (m Machine) ConfigHome() string { return m.xdg("XDG_CONFIG_HOME", ".config") }
+
 // ConfigFile is where the user's config is, or would be.
 func (m Machine) ConfigFile() string {
-	return filepath.Join(m.xdg("XDG_CONFIG_HOME", ".config"), "dl", "config.toml")
+	return filepath.Join(m.ConfigHome(), "dl", "config.toml")
 }
 
 // SSHConfig is the ssh config that the flag or DL_SSH_CONFIG names, or "" for ssh's own.

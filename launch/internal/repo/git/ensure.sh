@@ -1,9 +1,12 @@
 # shellcheck shell=sh
 # The job that finds or makes the worktree for a branch.
 
-# ensure BRANCH FOLDER PLACE answers with the directory to start in.
+# ensure BRANCH FOLDER PLACE WHEN PATTERN... answers with the directory to start in. The
+# ignored files that match are carried to a new worktree, and if WHEN is "always" to any.
 ensure() {
 	locate "$@"
+	carry=$4
+	shift 4
 	prefix=$(git rev-parse --show-prefix) || exit
 	# This file exists from before the checkout until its submodules are done.
 	unfinished=${tree:?}.unfinished
@@ -25,6 +28,7 @@ ensure() {
 			say "note ${branch:?} is already checked out at $tree; starting there"
 		fi
 	fi
+	[ $# = 0 ] || [ "$carry" != always ] || carry_to_worktree "$tree" "$@"
 	say "dir $tree${prefix:+/${prefix%/}}"
 }
 
@@ -88,6 +92,7 @@ finish() {
 		copy_submodules "$original" "$tree"
 	fi
 	rm -f "$unfinished"
+	carry=always
 }
 
 # copy_submodules FROM TO checks out, in the checkout TO, each submodule that is

@@ -23,6 +23,11 @@ const (
 	BadBranch    Code = "branch"        // the branch cannot be used, or has no worktree of dl's
 	Damaged      Code = "damaged"       // a checkout cannot be read
 	Outside      Code = "outside"       // only git inside the container can tell
+	NoCopy       Code = "no-copy"       // the repository has not been sent there
+	TooLarge     Code = "too-large"     // the untracked files are over the limit
+	InUse        Code = "in-use"        // a process works in the copy that was to be changed
+	InTheWay     Code = "in-the-way"    // an ignored file would be overwritten; the reason is its path
+	Changed      Code = "changed"       // the checkout has changed since the job's snapshot
 )
 
 // Error is a job that ran and failed. Any other error is the Shell's own.

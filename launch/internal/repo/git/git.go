@@ -1,5 +1,6 @@
 // Package git holds the git work that is done inside a workspace, as POSIX
-// shell, so that each job is one round trip wherever the workspace is.
+// shell, so that each job is one round trip wherever the workspace is. The jobs
+// that take and land a snapshot run on this machine too.
 //
 // A job is a shell function. It answers on stdout, in lines of a key and a text,
 // and fails with a line on stderr that has a code and a reason.
@@ -26,11 +27,11 @@ type job struct {
 
 var (
 	placeFiles  = []string{"lock.sh", "place.sh", "users.sh"}
-	guardFiles  = []string{"vet.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh"}
+	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh"}
 	removeFiles = slices.Concat(placeFiles, guardFiles, []string{"remove.sh"})
 
 	findJob    = job{"find_folder", placeFiles}
-	ensureJob  = job{"ensure", slices.Concat(placeFiles, []string{"branch.sh", "ensure.sh"})}
+	ensureJob  = job{"ensure", slices.Concat(placeFiles, []string{"branch.sh", "carry.sh", "ensure.sh"})}
 	removeJob  = job{"remove", removeFiles}
 	discardJob = job{"discard", removeFiles}
 	surveyJob  = job{"survey", slices.Concat(guardFiles, []string{"users.sh"})}
@@ -48,10 +49,14 @@ func (j job) script() string {
 	return script.String() + j.function + ` "$@"` + "\n"
 }
 
+func (j job) argv(args []string) []string {
+	// lock.sh knows a live job by the name dl-git.
+	return append([]string{"sh", "-c", j.script(), "dl-git"}, args...)
+}
+
 // run returns as much of the answer as the job gave, even if it then failed.
 func (j job) run(ctx context.Context, sh Shell, args ...string) (answer, error) {
-	// lock.sh knows a live job by the name dl-git.
-	out, err := sh(ctx, append([]string{"sh", "-c", j.script(), "dl-git"}, args...)...)
+	out, err := sh(ctx, j.argv(args)...)
 	return parseAnswer(out), asError(err)
 }
 
@@ -59,6 +64,7 @@ func (j job) run(ctx context.Context, sh Shell, args ...string) (answer, error) 
 type answer struct {
 	checkout Checkout
 	removal  Removal
+	state    State
 }
 
 func parseAnswer(out string) answer {
@@ -68,14 +74,14 @@ func parseAnswer(out string) answer {
 		first, rest, _ := strings.Cut(text, " ")
 		switch key {
 		case "dir":
-			a.checkout.Dir = text
+			a.checkout.Dir, a.state.Dir = text, text
 		case "made":
 			a.checkout.Made = true
 		case "from":
 			a.checkout.BranchedFrom = text
 		case "note":
 			a.checkout.Notes = append(a.checkout.Notes, text)
-			a.removal.Notes = a.checkout.Notes
+			a.removal.Notes, a.state.Notes = a.checkout.Notes, a.checkout.Notes
 		case "unsaved":
 			a.removal.Unsaved = append(a.removal.Unsaved, Work{Kind: Kind(first), Item: rest})
 		case "user":
@@ -84,6 +90,8 @@ func parseAnswer(out string) answer {
 			a.removal.Keeps = text
 		case "left":
 			a.removal.Left = text
+		default:
+			a.state.read(key, text)
 		}
 	}
 	return a

@@ -5,12 +5,7 @@
 # branch, common (the git folder), root (the folder of dl's worktrees) and tree.
 locate() {
 	branch=$1
-	if ! common=$(git rev-parse --git-common-dir 2>/dev/null); then
-		why=$(LC_ALL=C git rev-parse --git-common-dir 2>&1)
-		case $why in (*"not a git repository"*) fail no-repository "${why#fatal: }" ;; esac
-		say "$why" >&2
-		exit 1
-	fi
+	require_repository
 	common=$(cd "$common" && pwd -P) || exit
 	main=${common%/.git}
 	if [ "$3" = nested ]; then
@@ -26,6 +21,15 @@ locate() {
 	mkdir -p "$root" && root=$(cd "$root" && pwd -P) || exit
 	[ "$3" != nested ] || [ -e "$root/.gitignore" ] || say '*' >"$root/.gitignore"
 	tree=$root/$2
+}
+
+# require_repository sets common, or fails if the job does not run in a repository.
+require_repository() {
+	common=$(git rev-parse --git-common-dir 2>/dev/null) && return
+	why=$(LC_ALL=C git rev-parse --git-common-dir 2>&1)
+	case $why in (*"not a git repository"*) fail no-repository "${why#fatal: }" ;; esac
+	say "$why" >&2
+	exit 1
 }
 
 registered() { git worktree list --porcelain | grep -qxF "worktree $tree"; }

@@ -58,14 +58,23 @@ stashes_of_branch() {
 delete() {
 	trash=${root:?}/.removed
 	if [ -e "$tree" ]; then
-		[ -w "$tree" ] || chmod u+w "$tree"
-		mkdir -p "$trash" && aside=$(mktemp -d "$trash/XXXXXX") && mv "$tree" "$aside/tree" || exit
+		move_aside "$tree"
 		find "$aside" -name .git -type f -exec rm -f {} + 2>/dev/null
 	fi
 	worktrees | while IFS= read -r path; do
 		! is_under "$path" "$tree" || git worktree remove --force --force "$path" >&2 || exit
 	done || exit
 	rm -f "$tree.unfinished"
+	empty_trash
+}
+
+# move_aside FOLDER moves a folder into aside, a new one in $trash.
+move_aside() {
+	[ -w "$1" ] || chmod u+w "$1"
+	mkdir -p "$trash" && aside=$(mktemp -d "$trash/XXXXXX") && mv "$1" "$aside/tree" || exit
+}
+
+empty_trash() {
 	rm -rf "$trash" 2>/dev/null && return
 	# Files keep their modes, since they may be hard links into a shared store.
 	find "$trash" -type d ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null

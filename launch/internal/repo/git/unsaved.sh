@@ -53,7 +53,7 @@ checkout_work() (
 	vet
 	gitdir=$(git rev-parse --absolute-git-dir) && modules=$(submodules) || exit
 	operations "$gitdir"
-	changed_files
+	is_saved_copy "$gitdir" || changed_files
 	hidden_edits || exit
 	say "$modules" | while IFS= read -r module; do
 		case $module in (\"*) fail damaged "cannot look into the submodule $module" ;; esac
@@ -73,6 +73,15 @@ checkout_work() (
 	fi
 	modules_work "$gitdir"
 )
+
+# is_saved_copy GITDIR succeeds for a copy that is just as it was sent or last pulled.
+is_saved_copy() (
+	[ -z "$outside" ] && [ -f "$1/dl.v1/sent" ] || exit
+	read -r _ sent _ <"$1/dl.v1/sent"
+	open_checkout "$1"
+	take_snapshot "$sent"
+	[ "${now:?}" = "$sent" ] || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]
+) >/dev/null 2>&1
 
 # modules_work GITDIR looks at the repositories of a checkout's submodules, which
 # are kept in its git folder even once they are no longer checked out.

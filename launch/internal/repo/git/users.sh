@@ -1,9 +1,9 @@
 # shellcheck shell=sh
 # Which processes work in a folder, however they came to be there.
 
-# users_of FOLDER answers "user PID NAME" for each process whose working directory
-# is in FOLDER. The command that asked for this job does not count, so that a
-# user can remove the worktree that they stand in.
+# users_of FOLDER [NAMES] answers "user PID NAME" for each process whose working
+# directory is in FOLDER, unless its name is one of NAMES. The command that asked for
+# this job does not count, so that a user can remove the worktree that they stand in.
 users_of() (
 	cd / || exit
 	if [ -d /proc/self/cwd ]; then
@@ -22,6 +22,7 @@ users_of() (
 	done
 	for pid in $pids; do
 		describe "$pid" || continue
+		case " ${2-} " in (*" ${name#-} "*) continue ;; esac
 		case $callers in (*" $group "*) ;; (*) is_ssh_master "$pid" || say "user $pid $name" ;; esac
 	done
 )
@@ -32,11 +33,11 @@ is_ssh_master() {
 	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1"; } | grep -q '^ssh: .* \[mux\]'
 } 2>/dev/null
 
-# lasting_users_of FOLDER is users_of, but gives processes a second to end, as
+# lasting_users_of FOLDER [NAMES] is users_of, but gives processes a second to end, as
 # the children of a command that has just exited need.
 lasting_users_of() (
-	users=$(users_of "$1") || exit
-	case $users in (user*) sleep 1 && users=$(users_of "$1") ;; esac
+	users=$(users_of "$@") || exit
+	case $users in (user*) sleep 1 && users=$(users_of "$@") ;; esac
 	[ -z "$users" ] || say "$users"
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"slices"
 	"strings"
 
 	"aid/launch/internal/devpod"
@@ -15,6 +16,10 @@ type Worktree struct {
 	// Nested keeps it inside the repository's folder, which in a container is
 	// the only one that outlives a rebuild.
 	Nested bool
+	// Carry has the patterns of the ignored files that a new worktree gets from the main
+	// checkout. With AlwaysCarry, so does an old one that lacks them.
+	Carry       []string
+	AlwaysCarry bool
 }
 
 // Checkout is where a branch was found or put.
@@ -41,7 +46,11 @@ type Removal struct {
 
 // Ensure finds or makes the worktree, and finishes one whose making was cut short.
 func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
-	answer, err := ensureJob.run(ctx, sh, w.args()...)
+	when := "new"
+	if w.AlwaysCarry {
+		when = "always"
+	}
+	answer, err := ensureJob.run(ctx, sh, slices.Concat(w.args(), []string{when}, w.Carry)...)
 	return answer.checkout, err
 }
 
@@ -63,13 +72,18 @@ func (w Worktree) Remove(ctx context.Context, sh Shell, force bool) (Removal, er
 }
 
 // args are the arguments of locate, in place.sh.
-func (w Worktree) args() []string {
+func (w Worktree) args() []string { return []string{w.Branch, FolderFor(w.Branch), place(w.Nested)} }
+
+// FolderFor names the folder of a branch's worktree or copy.
+func FolderFor(branch string) string {
 	// The hash keeps feat/x from feat-x, and from Feat/X where case is ignored.
-	sum := sha256.Sum256([]byte(w.Branch))
-	folder := devpod.FolderID(strings.ReplaceAll(w.Branch, "/", "-")) + "-" + hex.EncodeToString(sum[:3])
-	place := "apart"
-	if w.Nested {
-		place = "nested"
+	sum := sha256.Sum256([]byte(branch))
+	return devpod.FolderID(strings.ReplaceAll(branch, "/", "-")) + "-" + hex.EncodeToString(sum[:3])
+}
+
+func place(nested bool) string {
+	if nested {
+		return "nested"
 	}
-	return []string{w.Branch, folder, place}
+	return "apart"
 }

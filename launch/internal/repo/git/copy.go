@@ -1,0 +1,64 @@
+package git
+
+import (
+	"context"
+	"io"
+	"slices"
+)
+
+// Copy is a workspace's copy of a checkout on this machine. It may not exist.
+//
+// A repository's copies lie side by side in copies.v1/REPOSITORY. Each is a repository
+// of its own, so that agents cannot move each other's branches, and borrows the objects
+// of .objects there. Its .git/dl.v1/sent names the snapshot that it was last sent, and
+// its refs under refs/dl what this machine is known to have.
+type Copy struct {
+	Repository, Name string
+	// Nested keeps it inside the workspace's folder, as for a Worktree.
+	Nested bool
+}
+
+var (
+	copyFiles = slices.Concat(landFiles, []string{"copy.sh"})
+
+	findCopyJob   = job{"find_copy", []string{"copy.sh"}}
+	removeCopyJob = job{"remove_copy", slices.Concat(removeFiles, []string{"copy.sh"})}
+	pulledJob     = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
+	unpackJob     = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "carry.sh"}}
+)
+
+// args are the arguments of locate_copy, in copy.sh, and then more.
+func (c Copy) args(more ...string) []string {
+	return append([]string{c.Repository, c.Name, place(c.Nested)}, more...)
+}
+
+// Folder is the folder that Remove would delete. It may not exist.
+func (c Copy) Folder(ctx context.Context, sh Shell) (string, error) {
+	answer, err := findCopyJob.run(ctx, sh, c.args()...)
+	return answer.state.Dir, err
+}
+
+// Remove deletes the copy. Without force, it spares one that is in use or that holds
+// work which was neither sent nor pulled.
+func (c Copy) Remove(ctx context.Context, sh Shell, force bool) (Removal, error) {
+	args := c.args()
+	if force {
+		args = c.args("force")
+	}
+	answer, err := removeCopyJob.run(ctx, sh, args...)
+	return answer.removal, err
+}
+
+// NotePulled records that this machine has a snapshot of the copy.
+func (c Copy) NotePulled(ctx context.Context, sh Shell, snapshot Snapshot) error {
+	_, err := pulledJob.run(ctx, sh, c.args(snapshot.ID)...)
+	return err
+}
+
+// Unpack puts carried files into the copy, but for those that were changed there. The tar
+// that write makes has them under files/, and ends with an entry named end.
+func (c Copy) Unpack(ctx context.Context, pipe Pipe, digest string, write func(io.Writer) error) (notes []string, err error) {
+	s := unpackJob.start(ctx, pipe, c.args(digest)...)
+	text, err := s.feed(write)
+	return parseAnswer(text).state.Notes, err
+}

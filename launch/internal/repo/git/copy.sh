@@ -1,0 +1,75 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2034 # the files of a job share their variables
+# Where a workspace keeps the copies of a repository, and what they record.
+# copy.go describes the layout.
+
+# locate_copy REPOSITORY NAME PLACE sets copies (the folder of all the repository's
+# copies), store (the objects that they share) and copy.
+locate_copy() {
+	if [ "$3" = nested ]; then
+		home=$(pwd -P)/.dl-worktrees
+	else
+		home=${XDG_DATA_HOME:-$HOME/.local/share}/dl
+	fi
+	place=$3 copies=$home/copies.v1/$1
+	[ ! -d "$copies" ] || copies=$(cd "$copies" && pwd -P) || exit
+	store=$copies/.objects copy=$copies/$2
+	# A damaged copy must not pass for a repository further up.
+	export GIT_CEILING_DIRECTORIES="$copies"
+}
+
+# enter_copy opens the copy, which must exist, and answers with what it was last sent.
+enter_copy() {
+	[ -e "$copy" ] || fail no-copy "there is none"
+	cd "$copy" || exit
+	[ -f .git/dl.v1/sent ] || fail damaged "$copy has lost its git folder"
+	open_checkout "$copy/.git"
+	recover
+	say "dir $copy"
+	read -r _ sent _ <"${own:?}/sent"
+	cat "$own/sent"
+}
+
+# remember REF SNAPSHOT points refs/dl/REF at a snapshot that the user's machine has. If
+# the one before had commits that this one lacks, it keeps a ref too, so that they
+# still count as saved. The ref's log has the older snapshots.
+remember() {
+	if old=$(git rev-parse --quiet --verify "refs/dl/$1~2") && ! git merge-base --is-ancestor "$old" "$2"; then
+		plain_git update-ref "refs/dl/kept/$old" "$old" || exit
+	fi
+	plain_git update-ref --create-reflog "refs/dl/$1" "$2" || exit
+}
+
+# note_pulled REPOSITORY NAME PLACE SNAPSHOT is the job that records a pull.
+note_pulled() {
+	locate_copy "$@"
+	cd "$copy" && remember pulled "$4"
+}
+
+# find_copy REPOSITORY NAME PLACE is the job that answers with a copy's folder.
+find_copy() {
+	locate_copy "$@"
+	say "dir $copy"
+}
+
+# remove_copy REPOSITORY NAME PLACE [force] deletes a copy, unless it answers with a
+# process that uses it or with work that only it holds. The last one takes the store along.
+remove_copy() {
+	locate_copy "$@"
+	[ -e "$copy" ] || fail no-copy "there is none"
+	cd "$copies" || exit
+	if [ -z "${4-}" ]; then
+		users=$(lasting_users_of "$copy") || exit
+		say "$users"
+		case $users in (user*) return ;; esac
+		work=$(folder_work "$copy") || exit
+		say "$work"
+		case $work in (*unsaved\ *) return ;; esac
+	fi
+	trash=$copies/.removed
+	move_aside "$copy"
+	[ -n "$(ls)" ] || [ ! -e "$store" ] || move_aside "$store"
+	empty_trash
+	cd / && rmdir "$copies" "${copies%/*}" 2>/dev/null
+	return 0
+}

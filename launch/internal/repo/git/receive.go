@@ -1,0 +1,136 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+)
+
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
+
+// Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
+// Deliver, and at last Close.
+type Receiver struct{ stream *stream }
+
+// Receive starts looking at the copy, and returns at once. The copy will have
+// subdirectory, even if git has no file there.
+func (c Copy) Receive(ctx context.Context, pipe Pipe, subdirectory string) Receiver {
+	return Receiver{receiveJob.start(ctx, pipe, c.args(subdirectory)...)}
+}
+
+// State waits for what was found.
+func (r Receiver) State() (State, error) {
+	text, err := r.stream.answer()
+	return parseAnswer(text).state, err
+}
+
+// Close lets the job end by itself. Waiting for that would cost a round trip.
+func (r Receiver) Close() {
+	r.stream.detach()
+	r.stream.leave()
+}
+
+// Delivery is what a copy is to become.
+type Delivery struct {
+	Snapshot Snapshot
+	// Token is new with each delivery, and Format is as in State.
+	Token, Format string
+	// Shallow lists the commits at which the history ends.
+	Shallow []string
+	// Refs are set besides the snapshot's branch.
+	Refs []Ref
+	// Settings is nil if the copy's are up to date.
+	Settings *Settings
+	// Pack has the objects that the copy lacks.
+	Pack io.Reader
+}
+
+// Ref is a full ref name and the object that it points to.
+type Ref struct{ Name, ID string }
+
+// Settings are what a copy takes over from the user's git config.
+type Settings struct {
+	Name, Email string
+	Remotes     []Remote
+	// Upstream is the remote that the branch follows, and Merge its ref there.
+	Upstream, Merge string
+	// Excludes are the lines of the ignore files that are not in the checkout.
+	Excludes []string
+}
+
+// Remote is a remote's name, its URL and the ref of its default branch, which may be "".
+type Remote struct{ Name, URL, Default string }
+
+// Digest is what State.Settings is once a copy has s.
+func (s Settings) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.orders()))) }
+
+// Deliver makes or updates the copy. It returns the copy's folder, or with the code
+// InUse the processes that work there.
+func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
+	text, err := r.stream.feed(d.write)
+	answer := parseAnswer(text)
+	return answer.state, answer.removal.Users, err
+}
+
+// write sends the lines that read_orders takes, in receive.sh, and then the pack.
+func (d Delivery) write(to io.Writer) error {
+	orders := order("snapshot", d.Snapshot.ID, d.Snapshot.Branch) + order("token", d.Token) + order("format", d.Format)
+	var lists strings.Builder
+	for _, id := range d.Shallow {
+		lists.WriteString(order("shallow", id))
+	}
+	for _, ref := range d.Refs {
+		lists.WriteString(order("ref", ref.Name, ref.ID))
+	}
+	if d.Settings != nil {
+		lists.WriteString(d.Settings.orders() + order("settings", d.Settings.Digest()))
+	}
+	pack := bufio.NewReader(d.Pack)
+	count, err := CountObjects(pack)
+	if err != nil {
+		return err
+	}
+	orders += lists.String() + order("pack", fmt.Sprint(count))
+	_, err = io.Copy(to, io.MultiReader(strings.NewReader(orders), pack))
+	return err
+}
+
+// CountObjects returns how many objects a pack has, and consumes none of it.
+func CountObjects(pack *bufio.Reader) (uint32, error) {
+	// A pack starts with a signature, a version and that count, of four bytes each.
+	header, err := pack.Peek(12)
+	if err != nil {
+		return 0, err
+	}
+	return binary.BigEndian.Uint32(header[8:]), nil
+}
+
+func (s Settings) orders() string {
+	var orders strings.Builder
+	add := func(words ...string) {
+		if !slices.Contains(words, "") {
+			orders.WriteString(order(words...))
+		}
+	}
+	add("user", "name", s.Name)
+	add("user", "email", s.Email)
+	for _, remote := range s.Remotes {
+		add("remote", remote.Name, remote.URL)
+		add("default", remote.Name, remote.Default)
+	}
+	add("upstream", s.Upstream, s.Merge)
+	for _, line := range s.Excludes {
+		add("exclude", line)
+	}
+	return orders.String()
+}
+
+// order is one line. A line break in a value would start another order, so it becomes a space.
+func order(words ...string) string {
+	return strings.ReplaceAll(strings.Join(words, " "), "\n", " ") + "\n"
+}

@@ -1,0 +1,168 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2034 # the files of a job share their variables
+# The job that makes or updates a copy. It answers with the copy's state, and then
+# reads its orders, so that dl can take its own snapshot meanwhile.
+
+# receive REPOSITORY NAME PLACE SUBDIRECTORY
+receive() {
+	locate_copy "$@"
+	subdirectory=$4
+	if [ -e "${copy:?}" ]; then
+		enter_copy
+		take_snapshot "${sent:?}"
+		report_snapshot
+		say "have ${now:?}"
+		cat "${own:?}/settings" "$own/carried.sum" 2>/dev/null
+		[ -d "./$subdirectory" ] || mkdir -p "./$subdirectory" 2>/dev/null
+		describe_history .git
+	elif [ -d "${store:?}/refs" ]; then
+		gather_from_copies
+		describe_history "$store"
+	fi
+	say over
+
+	read_orders || return 0
+	if [ -e "$copy" ]; then update_copy; else make_copy; fi
+	[ -d "$copy/$subdirectory" ] || mkdir -p "$copy/$subdirectory" 2>/dev/null
+	say "dir $copy"
+	say over
+}
+
+# describe_history GITDIR answers with recent commits that dl may have too, and with
+# those at which the history ends.
+describe_history() {
+	git --git-dir="$1" rev-list --max-count=64 --glob='refs/dl/*' --remotes | sed 's/^/have /'
+	[ ! -f "$1/shallow" ] || sed 's/^/shallow /' "$1/shallow"
+}
+
+# gather_from_copies gives the store what was sent to the other copies after they were made.
+gather_from_copies() {
+	for other in "${copies:?}"/*; do
+		[ -f "$other/.git/dl.v1/sent" ] || continue
+		read -r _ id _ <"$other/.git/dl.v1/sent"
+		git --git-dir="$store" cat-file -e "$id" ||
+			plain_git --git-dir="$store" -c gc.auto=0 -c maintenance.auto=false -c protocol.file.allow=always \
+				fetch --quiet --no-tags --update-shallow "$other/.git" "+refs/dl/sent:refs/dl/$id"
+	done </dev/null >/dev/null 2>&1
+}
+
+# read_orders reads up to the line that precedes the pack, and fails if there is none.
+# Delivery.write, in receive.go, lists the lines.
+read_orders() {
+	format='' shallow='' refs='' settings='' excludes=''
+	while IFS= read -r line; do
+		text=${line#* }
+		case ${line%% *} in
+		(snapshot) to=${text%% *} to_branch=${text#* } ;;
+		(token) token=$text ;;
+		(format) format=$text ;;
+		(shallow) shallow="$shallow $text" ;;
+		(ref) refs="${refs}update $text$newline" ;;
+		(exclude) excludes=$excludes$text$newline ;;
+		(settings | user | remote | default | upstream) settings=$settings$line$newline ;;
+		(pack) count=$text && return ;;
+		esac
+	done
+	return 1
+}
+
+newline='
+'
+
+update_copy() {
+	if [ "$to $to_branch" = "$now ${branch?}" ]; then
+		take_pack .git
+		lock "$own/landing.lock" && held=yes || exit
+		write_landing "$to" "$to_branch" "$token"
+	else
+		# A shell at its prompt is not disturbed, and a git of dl's own may still wait on a dead link.
+		users=$(lasting_users_of "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git') || exit
+		say "$users"
+		case $users in (user*) fail in-use "it is in use" ;; esac
+		take_pack .git
+		[ "$to_branch" = "$branch" ] || check_branch
+		hold_checkout
+		read -r _ latest _ <"$own/sent"
+		[ "$latest" = "$sent" ] || fail changed "it changed meanwhile"
+		land "$to" "$to_branch" "$token"
+	fi
+	finish_landing
+	release_checkout
+}
+
+# check_branch fails if the branch that the copy is to switch to has commits of its own there.
+check_branch() {
+	[ -n "$to_branch" ] && has "refs/heads/$to_branch" || return 0
+	[ -z "$(git rev-list --max-count=1 "refs/heads/$to_branch" --not "$to" --glob='refs/dl/*' --remotes --)" ] ||
+		fail branch "the branch $to_branch there has commits that you have not pulled"
+}
+
+# make_copy builds the copy under another name, so that it exists whole or not at all.
+make_copy() {
+	mkdir -p "${home:?}" || exit
+	[ "${place:?}" != nested ] || [ -e "$home/.gitignore" ] || say '*' >"$home/.gitignore"
+	(umask 077 && mkdir -p "$copies") && copies=$(cd "$copies" && pwd -P) || exit
+	store=$copies/.objects copy=$copies/${copy##*/}
+	# The copies borrow any object in the store, so git must never delete one.
+	if [ ! -d "$store/refs/dl" ]; then
+		git init --quiet --bare --template= ${format:+"--object-format=$format"} "$store" &&
+			git --git-dir="$store" config gc.pruneExpire never || exit
+	fi
+	take_pack "$store"
+	plain_git --git-dir="$store" update-ref "refs/dl/$to" "$to" || exit
+
+	for unfinished in "$copies"/.new.*; do
+		[ ! -d "$unfinished" ] || kill -0 "${unfinished##*.}" 2>/dev/null || rm -rf "$unfinished"
+	done
+	git -c init.defaultBranch=main init --quiet ${format:+"--object-format=$format"} "$copies/.new.$$" && cd "$copies/.new.$$" || exit
+	say ../../../.objects/objects >.git/objects/info/alternates || exit
+	[ ! -f "$store/shallow" ] || cp "$store/shallow" .git/shallow || exit
+	open_checkout "$PWD/.git"
+	mkdir "$own" && head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
+	write_landing "$to" "$to_branch" "$token"
+	move_to "$to" "$to_branch" || exit
+	finish_landing
+	rm -rf "${scratch:?}"
+	cd "$copies" || exit
+	[ ! -e "$copy" ] || fail changed "it changed meanwhile"
+	mv ".new.$$" "$copy" || exit
+}
+
+# take_pack GITDIR stores the pack on stdin. Like git fetch, it unpacks a small one.
+take_pack() {
+	if [ "$count" -lt 100 ]; then
+		git --git-dir="$1" unpack-objects -q
+	else
+		git --git-dir="$1" index-pack --stdin --fix-thin >/dev/null
+	fi || exit
+	for id in $shallow; do
+		grep -qsxF "$id" "$1/shallow" || ! git --git-dir="$1" cat-file -e "$id" 2>/dev/null || say "$id" >>"$1/shallow"
+	done
+}
+
+# finish_landing turns the record of the landing into that of what was last sent.
+finish_landing() {
+	remember sent "$to"
+	mv "$own/landing" "$own/sent" || exit
+	[ -z "$refs" ] || printf %s "$refs" | plain_git update-ref --stdin 2>/dev/null ||
+		say "note the tags and the remotes' branches could not be updated there"
+	[ -z "$settings" ] || apply_settings
+}
+
+# apply_settings gives the copy the user's name, remotes and rules for ignoring files.
+apply_settings() {
+	mkdir -p .git/info
+	{
+		sed '/^# dl: from your machine$/,/^# dl: end$/d' .git/info/exclude 2>/dev/null
+		printf '%s\n%s%s\n' '# dl: from your machine' "$excludes" '# dl: end'
+	} >"$scratch/exclude" && mv "$scratch/exclude" .git/info/exclude || exit
+	printf %s "$settings" | while read -r kind name value; do
+		case $kind in
+		(user) git config --global --includes "user.$name" >/dev/null || git config --system "user.$name" >/dev/null 2>&1 || git config "user.$name" "$value" ;;
+		(remote) git config "remote.$name.url" "$value" && { git config "remote.$name.fetch" >/dev/null || git config "remote.$name.fetch" "+refs/heads/*:refs/remotes/$name/*"; } ;;
+		(default) plain_git symbolic-ref "refs/remotes/$name/HEAD" "$value" ;;
+		(upstream) git config "branch.$to_branch.remote" "$name" && git config "branch.$to_branch.merge" "$value" ;;
+		(settings) say "settings $name" >"$own/settings" ;;
+		esac </dev/null || exit
+	done || exit
+}

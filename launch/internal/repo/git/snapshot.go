@@ -1,0 +1,129 @@
+package git
+
+import (
+	"context"
+	"regexp"
+	"strings"
+)
+
+// Snapshot is the whole state of a checkout, less its ignored files.
+//
+// Its ID is that of a commit with the working files. That commit's parent has the
+// staged files, and the parent of that, if there is one, is the checkout's HEAD. The
+// same state has the same ID on every machine.
+type Snapshot struct {
+	ID string `json:"id"`
+	// Branch is empty if HEAD is detached.
+	Branch string `json:"branch"`
+}
+
+// State is what a job has found in a checkout or a copy.
+type State struct {
+	Dir string
+	// Now is the zero value for a copy that has not been made.
+	Now Snapshot
+	// Head is the commit that is checked out, or "" before the first.
+	Head string
+	// Operation names what git has stopped half-way through, such as "a rebase".
+	Operation string
+	// Nested are the untracked folders that are repositories, and so not in the snapshot.
+	Nested []string
+	// Token changes whenever the checkout is made anew, or is sent a snapshot.
+	Token string
+	// Format is the repository's kind of object id, or "" for git's first, SHA-1.
+	Format string
+	// Notes are what the user would not expect.
+	Notes []string
+
+	// Sent is what a copy was last sent, and Pulled the ID of what was last pulled from it.
+	Sent   Snapshot
+	Pulled string
+	// Has lists recent commits of a copy, and Shallow those at which its history ends.
+	Has, Shallow []string
+	// Settings and Carried are the digests of what a copy was last given of each.
+	Settings, Carried string
+}
+
+var objectID = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
+
+// read takes one line of an answer. The ids go into git's command lines, so anything
+// else in their place is dropped.
+func (s *State) read(key, text string) {
+	id, rest, _ := strings.Cut(text, " ")
+	if !objectID.MatchString(id) {
+		id = ""
+	}
+	switch key {
+	case "now":
+		s.Now = Snapshot{ID: id, Branch: rest}
+	case "sent":
+		s.Sent = Snapshot{ID: id, Branch: rest}
+	case "head":
+		s.Head = id
+	case "pulled":
+		s.Pulled = id
+	case "have":
+		s.Has = append(s.Has, strings.Fields(id)...)
+	case "shallow":
+		s.Shallow = append(s.Shallow, strings.Fields(id)...)
+	case "operation":
+		s.Operation = text
+	case "nested":
+		s.Nested = append(s.Nested, text)
+	case "token":
+		s.Token = text
+	case "format":
+		s.Format = text
+	case "settings":
+		s.Settings = text
+	case "carried":
+		s.Carried = text
+	}
+}
+
+var (
+	landFiles = []string{"lock.sh", "snapshot.sh", "land.sh"}
+
+	lookJob   = job{"look", landFiles}
+	settleJob = job{"settle", landFiles}
+	changeJob = job{"change", landFiles}
+	sealJob   = job{"seal", []string{"snapshot.sh"}}
+	carryJob  = job{"carried_files", []string{"carry.sh"}}
+)
+
+// Own is a checkout on this machine.
+type Own struct {
+	// Shell runs at its top.
+	Shell  Shell
+	GitDir string
+}
+
+// Look takes a snapshot, and changes nothing.
+func (o Own) Look(ctx context.Context) (State, error) {
+	answer, err := lookJob.run(ctx, o.Shell, o.GitDir)
+	return answer.state, err
+}
+
+// Settle is Look, after taking back a Change that was cut short.
+func (o Own) Settle(ctx context.Context) (State, error) {
+	answer, err := settleJob.run(ctx, o.Shell, o.GitDir)
+	return answer.state, err
+}
+
+// Change makes the checkout to, if it is still from. If it fails, it has changed nothing.
+func (o Own) Change(ctx context.Context, from, to Snapshot) error {
+	_, err := changeJob.run(ctx, o.Shell, o.GitDir, from.ID, to.ID, to.Branch)
+	return err
+}
+
+// Seal returns the ID of the snapshot with this HEAD, which may be "", and these trees.
+func (o Own) Seal(ctx context.Context, head, staged, files string) (string, error) {
+	out, err := o.Shell(ctx, sealJob.argv([]string{head, staged, files})...)
+	return strings.TrimSpace(out), asError(err)
+}
+
+// Ignored lists the ignored files that match any of patterns, which are those of .gitignore.
+func (o Own) Ignored(ctx context.Context, patterns []string) ([]string, error) {
+	out, err := o.Shell(ctx, carryJob.argv(patterns)...)
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), asError(err)
+}

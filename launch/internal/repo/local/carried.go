@@ -1,0 +1,95 @@
+package local
+
+import (
+	"archive/tar"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"aid/launch/internal/fault"
+)
+
+// maxCarried is the limit for the carried files together, in bytes.
+const maxCarried = 100 << 20
+
+// Carried are ignored files that go along with a checkout. They travel outside git, so
+// that a secret is in no object store, and keeps its mode.
+type Carried struct {
+	top   string
+	files []carriedFile
+}
+
+type carriedFile struct {
+	path string
+	info fs.FileInfo
+}
+
+// Carried finds the ignored files that match patterns. A link stands for the file that it
+// leads to, since that may be outside the checkout. A link to anything else is left out.
+func (r *Repository) Carried(ctx context.Context, patterns []string) (Carried, error) {
+	c := Carried{top: r.Top}
+	if len(patterns) == 0 {
+		return c, nil
+	}
+	paths, err := r.Ignored(ctx, patterns)
+	if err != nil {
+		return c, err
+	}
+	var total int64
+	for _, path := range paths {
+		if info, err := os.Stat(filepath.Join(r.Top, path)); err == nil && info.Mode().IsRegular() {
+			c.files, total = append(c.files, carriedFile{path, info}), total+info.Size()
+		}
+	}
+	if total > maxCarried {
+		largest := slices.MaxFunc(c.files, func(a, b carriedFile) int { return cmp.Compare(a.info.Size(), b.info.Size()) })
+		return c, fault.New(fault.NoLaunch, "the files to carry take %s, and the limit is %d MiB; the largest: %s (%s)",
+			MiB(total), maxCarried>>20, largest.path, MiB(largest.info.Size())).WithHint("narrow --carry, or carry in the config")
+	}
+	return c, nil
+}
+
+// MiB spells a number of bytes for a message.
+func MiB(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
+
+// Digest changes with any of the files. It is "" if there are none.
+func (c Carried) Digest() string {
+	if len(c.files) == 0 {
+		return ""
+	}
+	sum := sha256.New()
+	for _, file := range c.files {
+		fmt.Fprintln(sum, strconv.Quote(file.path), file.info.Size(), file.info.Mode(), file.info.ModTime().UnixNano())
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// WriteTar writes the archive that git.Copy.Unpack takes.
+func (c Carried) WriteTar(to io.Writer) error {
+	archive := tar.NewWriter(to)
+	add := func(name string, mode fs.FileMode, data []byte) error {
+		// GNU's format has long names that BusyBox and BSD tar read too.
+		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: int64(mode), Size: int64(len(data)), Format: tar.FormatGNU}); err != nil {
+			return err
+		}
+		_, err := archive.Write(data)
+		return err
+	}
+	for _, file := range c.files {
+		data, err := os.ReadFile(filepath.Join(c.top, file.path))
+		if err != nil {
+			return err
+		}
+		if err := add("files/"+file.path, file.info.Mode().Perm(), data); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(add("end", 0o600, nil), archive.Close())
+}

@@ -1,0 +1,111 @@
+package local
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/here"
+	"aid/launch/internal/program"
+	"aid/sshhop/environ"
+)
+
+// Git runs this machine's git in one directory.
+type Git struct {
+	path    string
+	environ []string
+	dir     string
+}
+
+// locating are the variables that would turn git to another repository than that of
+// the directory, as they do in a hook.
+var locating = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+
+// NewGit finds git on the caller's PATH.
+func NewGit(machine here.Machine) (Git, error) {
+	path := environ.LookPath(machine.Environ, "git")
+	if path == "" {
+		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git")
+	}
+	return Git{path: path, environ: environ.Without(machine.Environ, locating...), dir: machine.Dir}, nil
+}
+
+// with returns g with more variables.
+func (g Git) with(entries ...string) Git {
+	g.environ = slices.Concat(g.environ, entries)
+	return g
+}
+
+// command is git with no hook, and with the history as it is stored.
+func (g Git) command(ctx context.Context, args ...string) *exec.Cmd {
+	return g.program(ctx, g.path, append([]string{"--no-replace-objects", "-c", "core.hooksPath=/dev/null"}, args...))
+}
+
+func (g Git) program(ctx context.Context, path string, args []string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, path, args...)
+	cmd.Env, cmd.Dir, cmd.WaitDelay = g.environ, g.dir, time.Second
+	// On TERM git removes its lock files.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
+	return cmd
+}
+
+// output returns git's stdout less its last newline, even if git fails.
+func (g Git) output(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
+	cmd := g.command(ctx, args...)
+	cmd.Stdin = stdin
+	out, err := outputOf(cmd)
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// run is output for a command that reads nothing.
+func (g Git) run(ctx context.Context, args ...string) (string, error) {
+	return g.output(ctx, nil, args...)
+}
+
+// shell is a git.Shell. A job runs in a session of its own, so that one which has begun
+// to change files finishes even if dl is killed or its terminal closes.
+func (g Git) shell(ctx context.Context, argv ...string) (string, error) {
+	cmd := g.program(ctx, "/bin/sh", argv[1:])
+	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 0
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	return outputOf(cmd)
+}
+
+func outputOf(cmd *exec.Cmd) (string, error) {
+	var stdout bytes.Buffer
+	cmd.Stdout = &stdout
+	err := runToEnd(cmd)
+	return stdout.String(), err
+}
+
+// runToEnd runs cmd. If that exits with a failure, the error is a *program.RunError.
+func runToEnd(cmd *exec.Cmd) error {
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	err := cmd.Run()
+	if exited, ok := errors.AsType[*exec.ExitError](err); ok {
+		return program.Exited(exited.ExitCode(), stderr.String())
+	}
+	return err
+}
+
+// lines is input with each of items on a line, after prefix.
+func lines(prefix string, items []string) string {
+	var text strings.Builder
+	for _, item := range items {
+		text.WriteString(prefix + item + "\n")
+	}
+	return text.String()
+}
+
+// splitNul splits the output of a command that was given -z.
+func splitNul(out string) []string {
+	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 })
+}

@@ -1,0 +1,168 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aid/launch/internal/repo/git"
+)
+
+// History is a repository's commits, trees and refs. None of its methods touches the
+// checkout. For all of them, the commit "" is the start of a history that has no commit yet.
+type History struct {
+	git Git
+	own git.Own
+}
+
+// Parts are what a snapshot is made of.
+type Parts struct {
+	git.Snapshot
+	Head string
+	// Committed, Staged and Files are trees.
+	Committed, Staged, Files string
+}
+
+// Clean reports whether all of the snapshot is committed.
+func (p Parts) Clean() bool { return p.Files == p.Committed && p.Staged == p.Committed }
+
+// Read takes a snapshot apart. It fails if the repository does not have it.
+func (h History) Read(ctx context.Context, s git.Snapshot) (Parts, error) {
+	out, err := h.git.run(ctx, "rev-list", "--max-count=3", "--first-parent", "--format=%T", s.ID, "--")
+	// Each commit gives the word "commit", its id and its tree.
+	switch words := strings.Fields(out); {
+	case err != nil:
+		return Parts{}, err
+	case len(words) == 9:
+		return Parts{Snapshot: s, Files: words[2], Staged: words[5], Head: words[7], Committed: words[8]}, nil
+	case len(words) == 6:
+		empty, err := h.treeOf(ctx, "")
+		return Parts{Snapshot: s, Files: words[2], Staged: words[5], Committed: empty}, err
+	}
+	return Parts{}, errors.New(s.ID + " is not a snapshot")
+}
+
+// Snapshot makes one from its parts. For "", staged and files are head's tree.
+func (h History) Snapshot(ctx context.Context, branch, head, staged, files string) (Parts, error) {
+	tree, err := h.treeOf(ctx, head)
+	if err != nil {
+		return Parts{}, err
+	}
+	p := Parts{Snapshot: git.Snapshot{Branch: branch}, Head: head, Committed: tree, Staged: cmp.Or(staged, tree), Files: cmp.Or(files, tree)}
+	p.ID, err = h.own.Seal(ctx, head, p.Staged, p.Files)
+	return p, err
+}
+
+func (h History) treeOf(ctx context.Context, commit string) (string, error) {
+	if commit == "" {
+		return h.git.run(ctx, "mktree")
+	}
+	return h.git.run(ctx, "rev-parse", "--verify", commit+"^{tree}")
+}
+
+// Resolve returns what HEAD or a full ref name points to, or "".
+func (h History) Resolve(ctx context.Context, ref string) string {
+	id, _ := h.git.run(ctx, "show-ref", "--verify", "--hash", ref)
+	return id
+}
+
+// Tip is the commit of a branch, or "".
+func (h History) Tip(ctx context.Context, branch string) string {
+	return h.Resolve(ctx, "refs/heads/"+branch)
+}
+
+// Contains reports whether older is in the history of newer. A commit that the
+// repository lacks is in none.
+func (h History) Contains(ctx context.Context, newer, older string) bool {
+	if older == "" || newer == "" || older == newer {
+		return older == "" || older == newer
+	}
+	_, err := h.git.run(ctx, "merge-base", "--is-ancestor", older, newer)
+	return err == nil
+}
+
+// Shared is the newest commit in the histories of both, or "".
+func (h History) Shared(ctx context.Context, one, other string) string {
+	if one == "" || other == "" {
+		return ""
+	}
+	shared, _ := h.git.run(ctx, "merge-base", one, other)
+	return shared
+}
+
+// CountNew counts the commits of newer that older lacks.
+func (h History) CountNew(ctx context.Context, older, newer string) int {
+	if newer == "" {
+		return 0
+	}
+	out, _ := h.git.run(ctx, slices.Concat([]string{"rev-list", "--count", newer, "--not"}, strings.Fields(older), []string{"--"})...)
+	count, _ := strconv.Atoi(out) // it is only for a message
+	return count
+}
+
+// Changed lists the files that differ between two trees.
+func (h History) Changed(ctx context.Context, from, to string) ([]string, error) {
+	out, err := h.git.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
+	return splitNul(out), err
+}
+
+// Commit makes a commit in the user's name, or if git knows none in dl's.
+func (h History) Commit(ctx context.Context, message, tree string, parents ...string) (string, error) {
+	if _, err := h.git.run(ctx, "var", "GIT_COMMITTER_IDENT"); err != nil {
+		return commit(ctx, h.git.with(anonymous...), message, tree, parents...)
+	}
+	return commit(ctx, h.git, message, tree, parents...)
+}
+
+// Change makes a commit of the tree to, on top of a commit of the tree from that has no
+// history. The same trees give the same commit.
+func (h History) Change(ctx context.Context, from, to string) (string, error) {
+	g := h.git.with(anonymous...).with("GIT_AUTHOR_DATE=@1 +0000", "GIT_COMMITTER_DATE=@1 +0000")
+	root, err := commit(ctx, g, "Before", from)
+	if err != nil {
+		return "", err
+	}
+	return commit(ctx, g, "The work there", to, root)
+}
+
+var anonymous = []string{"GIT_AUTHOR_NAME=dl", "GIT_AUTHOR_EMAIL=", "GIT_COMMITTER_NAME=dl", "GIT_COMMITTER_EMAIL="}
+
+func commit(ctx context.Context, g Git, message, tree string, parents ...string) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", message, tree}
+	for _, parent := range parents {
+		if parent != "" {
+			args = append(args, "-p", parent)
+		}
+	}
+	return g.run(ctx, args...)
+}
+
+// Create adds refs, all or none. It fails if one exists.
+func (h History) Create(ctx context.Context, refs []git.Ref) error {
+	var orders strings.Builder
+	for _, ref := range refs {
+		orders.WriteString("create " + ref.Name + " " + ref.ID + "\n")
+	}
+	_, err := h.git.output(ctx, strings.NewReader(orders.String()), "update-ref", "--stdin")
+	return err
+}
+
+// Move points a branch at a commit, if it is still at from.
+func (h History) Move(ctx context.Context, branch, from, to string) error {
+	_, err := h.git.run(ctx, "update-ref", "-m", "dl pull", "refs/heads/"+branch, to, from)
+	return err
+}
+
+// Refs lists the refs that match args, which are those of git for-each-ref.
+func (h History) Refs(ctx context.Context, args ...string) ([]git.Ref, error) {
+	out, err := h.git.run(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname)"}, args...)...)
+	var refs []git.Ref
+	for line := range strings.Lines(out) {
+		name, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		refs = append(refs, git.Ref{Name: name, ID: id})
+	}
+	return refs, err
+}

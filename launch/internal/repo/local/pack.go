@@ -1,0 +1,83 @@
+package local
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aid/launch/internal/repo/git"
+)
+
+// Pack returns a pack of all that wants need beyond what the receiver has. The caller must close it.
+func (r *Repository) Pack(ctx context.Context, wants []string, has git.Known) (io.ReadCloser, error) {
+	known, err := r.existing(ctx, has.Commits)
+	if err != nil {
+		return nil, err
+	}
+	// With --shallow, a changed file is sent as a change to its version in any known commit.
+	cmd := r.git.command(ctx, "pack-objects", "--quiet", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout")
+	cmd.Stdin = strings.NewReader(lines("--shallow ", has.Shallow) + lines("", wants) + lines("^", known))
+	pack, stdout := io.Pipe()
+	cmd.Stdout = stdout
+	go func() { stdout.CloseWithError(runToEnd(cmd)) }()
+	return pack, nil
+}
+
+// existing returns those of commits that the repository has.
+func (r *Repository) existing(ctx context.Context, commits []string) ([]string, error) {
+	if len(commits) == 0 {
+		return nil, nil
+	}
+	// Without --missing, a partial clone would try to fetch the others.
+	out, err := r.git.run(ctx, slices.Concat([]string{"rev-list", "--no-walk=unsorted", "--ignore-missing", "--missing=allow-any"}, commits, []string{"--"})...)
+	return strings.Fields(out), err
+}
+
+// Known lists commits that another clone of the repository is likely to have too: those of
+// likely that this one has, the latest of HEAD, the tips of the newest refs, and older commits at growing distances.
+func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, error) {
+	const recent, reach = 32, 8192
+	tips, err := r.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count="+strconv.Itoa(4*recent), "--format=%(objectname)",
+		"refs/heads", "refs/remotes", PullRefs)
+	if err != nil {
+		return git.Known{}, err
+	}
+	known := git.Known{Shallow: r.Shallow()}
+	if known.Commits, err = r.existing(ctx, likely); err != nil {
+		return git.Known{}, err
+	}
+	history, err := r.git.run(ctx, "rev-list", "--ignore-missing", "--first-parent", "--max-count="+strconv.Itoa(reach), "HEAD", "--")
+	for i, id := range strings.Fields(history) {
+		if i < recent || i&(i+1) == 0 {
+			known.Commits = append(known.Commits, id)
+		}
+	}
+	known.Commits = append(known.Commits, strings.Fields(tips)...)
+	return known, err
+}
+
+// PullRefs is the folder of refs in which each pull keeps both sides.
+const PullRefs = "refs/dl-pull"
+
+// Store adds the objects of a pack from a workspace to the repository, if git finds each
+// well formed. Like git fetch, it unpacks a small pack.
+func (r *Repository) Store(ctx context.Context, from io.Reader) error {
+	pack := bufio.NewReader(from)
+	args := []string{"index-pack", "--stdin", "--fix-thin", "--strict"}
+	if count, err := git.CountObjects(pack); err != nil {
+		return err
+	} else if count < 100 {
+		args = []string{"unpack-objects", "-q", "--strict"}
+	}
+	_, err := r.git.output(ctx, pack, args...)
+	return err
+}
+
+// CheckWhole fails unless the repository has all the objects that commits need.
+func (r *Repository) CheckWhole(ctx context.Context, commits ...string) error {
+	_, err := r.git.run(ctx, slices.Concat([]string{"rev-list", "--quiet", "--objects"}, commits, []string{"--not", "--all", "--"})...)
+	return err
+}

@@ -1,0 +1,104 @@
+// Package local is the git repository on this machine that the user is in: what can be
+// sent of it, its history, and its objects. It decides nothing; package transfer does.
+package local
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+)
+
+// Repository is a checkout, which may be a linked worktree, and the repository behind it.
+type Repository struct {
+	git.Own
+	// Top is the checkout's folder, and Subdirectory the way from there to the user's.
+	Top, Subdirectory string
+	// Common is the git folder that all of the repository's worktrees share.
+	Common string
+	// Format is as in git.State.
+	Format string
+
+	git Git
+}
+
+// ErrNoCheckout is the cause of the error for a directory that is in none.
+var ErrNoCheckout = errors.New("is not in a git checkout")
+
+// Open finds the checkout around g's directory.
+func Open(ctx context.Context, g Git) (*Repository, error) {
+	out, err := g.with("LC_ALL=C").run(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
+	switch {
+	case err != nil && (strings.Contains(err.Error(), "not a git repository") || strings.Contains(err.Error(), "work tree")):
+		return nil, fault.New(fault.Usage, "%s %w", g.dir, ErrNoCheckout).WithHint("go to one, or make one with git init")
+	case err != nil:
+		return nil, fault.New(fault.NoLaunch, "git cannot read the repository at %s: %w", g.dir, err).WithHint("git status says more")
+	}
+	found := strings.Split(out, "\n")
+	if len(found) != 5 {
+		return nil, fault.New(fault.Usage, "the path %q has a line break", g.dir).WithHint("rename that folder")
+	}
+	r := &Repository{Top: found[0], Subdirectory: strings.TrimSuffix(found[4], "/"), Common: found[2], git: g}
+	if !filepath.IsAbs(r.Common) {
+		r.Common = filepath.Join(r.Top, r.Subdirectory, r.Common)
+	}
+	if found[3] != "sha1" {
+		r.Format = found[3]
+	}
+	r.git.dir = r.Top
+	r.Own = git.Own{Shell: r.git.shell, GitDir: found[1]}
+	return r, nil
+}
+
+// Worktree is git's name for the checkout if it is a linked worktree, and otherwise "".
+func (r *Repository) Worktree() string {
+	if _, err := os.Stat(filepath.Join(r.GitDir, "commondir")); err != nil {
+		return ""
+	}
+	return filepath.Base(r.GitDir)
+}
+
+// Branch is the one that is checked out, or "" if HEAD is detached.
+func (r *Repository) Branch(ctx context.Context) string {
+	ref, _ := r.git.run(ctx, "symbolic-ref", "--quiet", "HEAD")
+	return strings.TrimPrefix(ref, "refs/heads/")
+}
+
+// CheckoutOf is the folder in which a branch is checked out or being rebased, or "".
+func (r *Repository) CheckoutOf(ctx context.Context, branch string) (string, error) {
+	out, err := r.git.run(ctx, "worktree", "list", "--porcelain")
+	for i, entry := range strings.Split(out, "\n\n") {
+		first, rest, _ := strings.Cut(entry, "\n")
+		folder := strings.TrimPrefix(first, "worktree ")
+		if strings.Contains(rest+"\n", "\nbranch refs/heads/"+branch+"\n") || r.rebases(ctx, folder, i == 0, branch) {
+			return folder, nil
+		}
+	}
+	return "", err
+}
+
+// rebases reports whether a worktree is rebasing a branch. Its HEAD is detached meanwhile.
+func (r *Repository) rebases(ctx context.Context, folder string, isMain bool, branch string) bool {
+	gitDir := r.Common
+	if !isMain {
+		gitDir, _ = r.git.run(ctx, "-C", folder, "rev-parse", "--absolute-git-dir")
+	}
+	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
+		name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
+		return string(name) == "refs/heads/"+branch+"\n"
+	})
+}
+
+// Shallow lists the commits at which the history ends.
+func (r *Repository) Shallow() []string {
+	list, _ := os.ReadFile(filepath.Join(r.Common, "shallow")) // most repositories have none
+	return strings.Fields(string(list))
+}
+
+// History reads and adds to the repository's commits and refs.
+func (r *Repository) History() History { return History{git: r.git, own: r.Own} }

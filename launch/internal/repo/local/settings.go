@@ -1,0 +1,122 @@
+package local
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/here"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/spelling"
+)
+
+// Settings gathers what a copy on branch takes over from the user's git, and the
+// remotes' branches that these settings name.
+func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings, []git.Ref, error) {
+	list, err := r.git.run(ctx, "config", "--list", "-z")
+	if err != nil {
+		return git.Settings{}, nil, err
+	}
+	get := func(key string) (value string) {
+		for _, entry := range splitNul(list) {
+			if found, ok := strings.CutPrefix(entry, key+"\n"); ok {
+				value = found
+			}
+		}
+		return value
+	}
+	s := git.Settings{
+		Name: get("user.name"), Email: get("user.email"), Excludes: r.excludes(get("core.excludesfile")),
+		Upstream: get("branch." + branch + ".remote"), Merge: get("branch." + branch + ".merge"),
+	}
+	if s.Remotes, err = r.remotes(ctx); err != nil {
+		return git.Settings{}, nil, err
+	}
+	if !slices.ContainsFunc(s.Remotes, func(remote git.Remote) bool { return remote.Name == s.Upstream }) {
+		s.Upstream, s.Merge = "", ""
+	}
+	refs, err := r.remoteBranches(ctx, &s)
+	return s, refs, err
+}
+
+// excludes returns the lines of the user's own ignore file, and then of the repository's.
+func (r *Repository) excludes(configured string) []string {
+	machine := here.Machine{Environ: r.git.environ}
+	own := filepath.Join(machine.ConfigHome(), "git", "ignore")
+	if configured != "" {
+		own = machine.Abs(r.Top, configured)
+	}
+	var lines []string
+	for _, file := range []string{own, filepath.Join(r.Common, "info", "exclude")} {
+		text, _ := os.ReadFile(file) // git too passes over one that it cannot read
+		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+			if line = strings.TrimRight(line, "\r\n"); !strings.HasPrefix(line, "#") {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines
+}
+
+var fetchLine = regexp.MustCompile(`(?m)^(\S+)\t(.+) \(fetch\)`)
+
+// remotes lists the remotes with their URLs as git uses them, after any insteadOf.
+func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
+	out, err := r.git.run(ctx, "remote", "--verbose")
+	var remotes []git.Remote
+	for _, found := range fetchLine.FindAllStringSubmatch(out, -1) {
+		if url := withoutSecrets(found[2]); url != "" {
+			remotes = append(remotes, git.Remote{Name: found[1], URL: url})
+		}
+	}
+	return remotes, err
+}
+
+var (
+	password = regexp.MustCompile(`(://[^/:@]*):[^/]*@`)
+	query    = regexp.MustCompile(`(://[^?#]*)[?#].*`)
+)
+
+// withoutSecrets drops each part of a remote's URL that may be a token. It returns "" for
+// a command line, of which any part may be.
+func withoutSecrets(url string) string {
+	if strings.HasPrefix(url, "ext::") {
+		return ""
+	}
+	return query.ReplaceAllString(password.ReplaceAllString(spelling.Redact(url), "$1@"), "$1")
+}
+
+// remoteBranches fills in each remote's default branch, and returns the refs of those
+// and of the branch's upstream.
+func (r *Repository) remoteBranches(ctx context.Context, s *git.Settings) ([]git.Ref, error) {
+	if len(s.Remotes) == 0 {
+		return nil, nil
+	}
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(symref)"}
+	if s.Upstream != "" {
+		args = append(args, "refs/remotes/"+s.Upstream+"/"+strings.TrimPrefix(s.Merge, "refs/heads/"))
+	}
+	for _, remote := range s.Remotes {
+		for _, name := range []string{"HEAD", "main", "master"} {
+			args = append(args, "refs/remotes/"+remote.Name+"/"+name)
+		}
+	}
+	out, err := r.git.run(ctx, args...)
+	var refs []git.Ref
+	for line := range strings.Lines(out) {
+		words := strings.Fields(line)
+		ref := git.Ref{Name: words[0], ID: words[1]}
+		for i, remote := range s.Remotes {
+			if len(words) > 2 && ref.Name == "refs/remotes/"+remote.Name+"/HEAD" {
+				s.Remotes[i].Default, ref.Name = words[2], words[2]
+			}
+		}
+		if !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	return refs, err
+}

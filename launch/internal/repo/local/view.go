@@ -1,0 +1,65 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"aid/launch/internal/repo/git"
+	"aid/sshhop/environ"
+)
+
+// View shows changes from a workspace with this machine's git. It keeps their objects in a
+// folder of its own, so it adds nothing to a repository, and needs none.
+type View struct {
+	git    Git
+	folder string
+	// within is the repository whose settings apply, or nil.
+	within *Repository
+}
+
+// NewView makes an empty view. within may be nil. The caller must close the view.
+func NewView(g Git, within *Repository) (*View, error) {
+	folder, err := os.MkdirTemp(environ.Get(g.environ, "TMPDIR"), "dl-diff-")
+	return &View{git: g, folder: folder, within: within}, err
+}
+
+// Close deletes the objects.
+func (v *View) Close() { _ = os.RemoveAll(v.folder) }
+
+// Store takes the pack of git.ReadChanges.
+func (v *View) Store(ctx context.Context, there git.State, pack io.Reader) error {
+	if v.within != nil && v.within.Format == there.Format {
+		v.git = v.within.git.with("GIT_OBJECT_DIRECTORY="+v.folder, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(filepath.Join(v.within.Common, "objects")))
+	} else {
+		if _, err := v.git.run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+cmp.Or(there.Format, "sha1"), v.folder); err != nil {
+			return err
+		}
+		v.git = v.git.with("GIT_DIR=" + v.folder)
+	}
+	_, err := v.git.output(ctx, pack, "index-pack", "--stdin")
+	return err
+}
+
+// Show runs git diff on these streams, with its pager and colours.
+func (v *View) Show(changes git.Difference, stat bool, stdin, stdout, stderr *os.File) error {
+	args := []string{"diff"}
+	if stat {
+		args = append(args, "--stat")
+	}
+	// Ctrl-C reaches the pager from the terminal, and is the pager's to act on.
+	cmd := v.git.command(context.Background(), append(args, changes.Before, changes.After, "--")...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+	err := cmd.Run()
+	// git dies of SIGPIPE if the pager is left early.
+	if exited, ok := errors.AsType[*exec.ExitError](err); ok && (!exited.Exited() || exited.ExitCode() == 128+int(syscall.SIGPIPE)) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,109 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/shellword"
+)
+
+// offer saves both sides, and returns the error that tells the user how to merge them.
+func (p puller) offer(ctx context.Context, base, mine local.Parts, why string) (outcome, error) {
+	h := p.history
+	work, err := p.workCommit(ctx)
+	if err != nil {
+		return "", err
+	}
+	// git merge would start from the last shared commit. If the base had more than that, as when
+	// uncommitted work was sent, it would find false conflicts in what both sides began with.
+	shared, err := h.Snapshot(ctx, "", h.Shared(ctx, mine.Head, work), "", "")
+	var changes string
+	if err == nil && shared.Files != base.Files {
+		changes, err = h.Change(ctx, base.Files, p.theirs.Files)
+	}
+	if err != nil {
+		return "", err
+	}
+	refs, err := p.keep(ctx, map[refName]string{mineRef: mine.ID, workRef: work, changesRef: changes})
+	if err != nil {
+		return "", err
+	}
+	if err := p.record(ctx, pull{Outcome: offered, Number: refs.number, Base: base.Snapshot, Work: work}); err != nil {
+		return "", err
+	}
+
+	var steps []string
+	if !mine.Clean() {
+		steps = append(steps, "git add --all", "git commit --allow-empty -m 'Work in progress'")
+	}
+	merge := "git merge "
+	if shared.Head == "" {
+		merge += "--allow-unrelated-histories "
+	}
+	switch {
+	case changes == "":
+		steps = append(steps, merge+refs.name(workRef))
+	case work != "":
+		steps = append(steps, merge+"--no-commit --strategy=ours "+refs.name(workRef))
+		fallthrough
+	default:
+		steps = append(steps, "git cherry-pick --no-commit "+refs.name(changesRef))
+	}
+	return offered, refs.refuse(why, "to merge by hand: "+strings.Join(steps, " && "))
+}
+
+// undoLine is the git line that takes the checkout from result back to mine. It keeps
+// later edits to other files, and stops at one to a file that the pull changed. It ends
+// by deleting the result's ref, which tells dl that the work is to be pulled again.
+func (r pullRefs) undoLine(mine, result local.Parts) string {
+	before, after := r.name(mineRef), r.name(resultRef)
+	forget := " && git update-ref -d " + after
+	if mine.Clean() && result.Clean() && mine.Branch == result.Branch && mine.Head != "" {
+		return "git reset --keep " + before + "~2" + forget
+	}
+	var steps []string
+	if result.Staged != result.Files {
+		steps = append(steps, "git read-tree --reset "+after)
+	}
+	steps = append(steps, "git update-index -q --refresh", "git read-tree -mu "+after+" "+before)
+	switch {
+	case mine.Branch == "" && result.Branch != "":
+		steps = append(steps, "git update-ref --no-deref HEAD "+before+"~2")
+	case mine.Branch != result.Branch:
+		steps = append(steps, "git symbolic-ref HEAD "+shellword.Quote("refs/heads/"+mine.Branch))
+	case mine.Head == "" && result.Head != "":
+		steps = append(steps, "git update-ref -d HEAD")
+	case mine.Head != result.Head:
+		steps = append(steps, "git reset --soft "+before+"~2")
+	}
+	if mine.Staged != mine.Files {
+		steps = append(steps, "git read-tree --reset "+before+"~1")
+	}
+	return strings.Join(steps, " && ") + forget
+}
+
+// summary says what a pull that has landed has brought.
+func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
+	if result.Snapshot == mine.Snapshot {
+		return "nothing new on " + p.Label
+	}
+	files, _ := p.history.Changed(ctx, mine.Files, result.Files) // the pull is done, even if this fails
+	text := fmt.Sprintf("pulled from %s: %s, %s changed", p.Label, count(p.history.CountNew(ctx, mine.Head, p.theirs.Head), "commit"), count(len(files), "file"))
+	if result.ID != p.theirs.ID {
+		text += ", merged with your own work"
+	}
+	if result.Branch != mine.Branch {
+		text += "; you are now on " + cmp.Or(result.Branch, "no branch") + ", as it is"
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

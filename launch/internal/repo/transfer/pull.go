@@ -1,0 +1,186 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/spelling"
+)
+
+// Pulled says where a pull took its work from, and where that went.
+type Pulled struct {
+	// Top is the checkout there, or "" if it was not reached.
+	Top string
+	// Landed means that the user's checkout now has all of the work.
+	Landed bool
+}
+
+// Pull brings the work there into the user's repository. Whatever it changes, it first
+// saves under a ref. If it fails, it has changed no file and no branch.
+func (p Peer) Pull(ctx context.Context) (Pulled, error) {
+	pulled, err := p.pull(ctx)
+	return pulled, p.explain("pull from "+p.Label, err)
+}
+
+// puller is one pull, once the work there has been fetched.
+type puller struct {
+	Peer
+	history local.History
+	there   git.State
+	theirs  local.Parts
+	// branch is the one here that their commits are for, or "" if they are on none.
+	branch string
+	last   pull
+}
+
+func (p Peer) pull(ctx context.Context) (Pulled, error) {
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return Pulled{}, err
+	}
+	defer unlock()
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return Pulled{}, err
+	}
+	there, err := p.fetch(ctx, l)
+	if err != nil {
+		return Pulled{}, err
+	}
+	run := puller{Peer: p, history: p.Repo.History(), there: there, branch: cmp.Or(p.Branch, there.Now.Branch), last: l.lastPull(there)}
+	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
+		return Pulled{}, err
+	}
+	run.there.Head = run.theirs.Head // as the objects have it
+	for _, folder := range there.Nested {
+		p.UI.Warn(folder + " is a repository of its own, and stays there")
+	}
+
+	result, err := run.take(ctx)
+	if result != "" && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
+		if err := p.copyIn(l).NotePulled(ctx, p.Copies.Shell, there.Now); err != nil {
+			p.UI.Warn("cannot tell " + p.Label + " that its work is saved, so dl rm will refuse it until the next pull: " + err.Error())
+		}
+	}
+	return Pulled{Top: there.Dir, Landed: result == landed}, err
+}
+
+// fetch stores the objects of the work there, and checks them.
+func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, err error) {
+	defer p.UI.Progress("fetching the work on " + p.Label)()
+	known, err := p.Repo.Known(ctx, l.Sent)
+	if err != nil {
+		return there, err
+	}
+	err = p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
+		there, err = git.ReadWork(ctx, pipe, source, known, func(there git.State, pack io.Reader) error {
+			if there.Format != p.Repo.Format {
+				return p.unrelated()
+			}
+			return p.Repo.Store(ctx, p.metered(pack))
+		})
+		return err
+	})
+	p.warnAll(there.Notes)
+	switch {
+	case err != nil:
+		return there, onSide("there", err)
+	case there.Now.ID == "" || there.Now.Branch != "" && spelling.CheckBranch(there.Now.Branch) != nil:
+		return there, &git.Error{Reason: "git's answer there names no snapshot or no branch"}
+	}
+	return there, p.Repo.CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID)...)
+}
+
+func (p Peer) unrelated() error {
+	return fault.New(fault.Failed, "the repository on %s shares no history with this one", p.Label).WithHint("run dl pull in a clone of that repository")
+}
+
+// take puts the work where it belongs. The outcome is "" if it is not safe here yet.
+func (p puller) take(ctx context.Context) (outcome, error) {
+	if p.there.Operation != "" {
+		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
+	}
+	checkedOut := p.Repo.Branch(ctx) == p.branch
+	// The checkout may follow its copy to a branch that was made there.
+	mayFollow := p.Branch == "" && p.there.Sent.ID != ""
+	if !checkedOut && !mayFollow && p.branch != "" {
+		return p.park(ctx)
+	}
+	here, err := p.Repo.Settle(ctx)
+	p.warnAll(here.Notes)
+	if err != nil {
+		return "", onSide("here", err)
+	}
+	mine, err := p.history.Read(ctx, here.Now)
+	if err != nil {
+		return "", err
+	}
+	base, err := findBase(ctx, p.history, mine, p.there, p.last)
+	// Settle may have taken back a switch of branch.
+	checkedOut = mine.Branch == p.branch
+	switch {
+	case err != nil:
+		return "", err
+	case base.Files == "":
+		return "", p.unrelated()
+	case checkedOut && p.theirs.ID == base.ID:
+		p.UI.Note("nothing new on " + p.Label)
+		return landed, nil
+	case !checkedOut && (!mayFollow || here.Operation != "" || mine.Snapshot != base.Snapshot || !p.canSwitch(ctx)):
+		if p.branch != "" {
+			return p.park(ctx)
+		}
+		return p.offer(ctx, base, mine, p.Label+" is on no branch")
+	case here.Operation != "":
+		return offered, p.setAside(ctx, "this checkout is in the middle of "+here.Operation, "finish or abort it, and pull again")
+	}
+	return p.land(ctx, base, mine)
+}
+
+// canSwitch reports whether the checkout can go to their branch with no commit of it lost.
+func (p puller) canSwitch(ctx context.Context) bool {
+	if p.branch == "" {
+		return true
+	}
+	folder, err := p.Repo.CheckoutOf(ctx, p.branch)
+	return err == nil && folder == "" && p.history.Contains(ctx, p.theirs.Head, p.history.Tip(ctx, p.branch))
+}
+
+// land merges their work into the checkout.
+func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, error) {
+	result, err := p.merge(ctx, base, mine)
+	if why := whyUnmerged(err); why != "" {
+		return p.offer(ctx, base, mine, why)
+	} else if err != nil {
+		return "", err
+	}
+	refs, err := p.keep(ctx, map[refName]string{mineRef: mine.ID, resultRef: result.ID})
+	if err != nil {
+		return "", err
+	}
+	if result.Snapshot != mine.Snapshot {
+		err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot)
+	}
+	if codeOf(err) == git.InTheWay {
+		return offered, refs.refuse("pulling would overwrite "+err.Error()+", which is ignored here", "move it away, and pull again")
+	} else if err != nil {
+		return "", err
+	}
+	// The files have changed, so a signal must not keep that from being recorded and said.
+	ctx = context.WithoutCancel(ctx)
+	p.UI.Note(p.summary(ctx, mine, result))
+	if result.Snapshot != mine.Snapshot {
+		p.UI.Note("to undo that: " + refs.undoLine(mine, result))
+	}
+	return landed, p.record(ctx, pull{Outcome: landed, Number: refs.number, Base: base.Snapshot, Before: mine.Snapshot, After: result.Snapshot})
+}
+
+func (p puller) record(ctx context.Context, done pull) error {
+	done.Source, done.Theirs = sourceOf(p.there), p.theirs.Snapshot
+	return recordPull(ctx, p.Repo, done)
+}

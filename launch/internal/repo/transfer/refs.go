@@ -1,0 +1,98 @@
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+)
+
+// refName is the last part of a ref that a pull makes.
+type refName string
+
+const (
+	// These are snapshots.
+	theirsRef refName = "theirs"
+	mineRef   refName = "mine"
+	resultRef refName = "result"
+	// workRef is their HEAD, and on top of it a commit with their uncommitted work, if any.
+	workRef refName = "work"
+	// changesRef is one commit with all that they changed since the base.
+	changesRef refName = "changes"
+	// branchRef is where a branch that is not checked out was before.
+	branchRef refName = "branch"
+)
+
+// pullRefs are the refs of one pull, under refs/dl-pull/NUMBER. dl never moves or deletes
+// them, so a line that it printed stays good.
+type pullRefs struct{ number int }
+
+func (r pullRefs) name(last refName) string {
+	return fmt.Sprintf("%s/%d/%s", local.PullRefs, r.number, last)
+}
+
+// refuse is the error for a pull that has only saved their side.
+func (r pullRefs) refuse(why, hint string) error {
+	return fault.New(fault.Failed, "%s; nothing was changed here, and their side is in %s", why, r.name(theirsRef)).WithHint(hint)
+}
+
+// keep makes the refs for a pull: their snapshot, and those of more that are not "". A pull
+// that finds all as an earlier one did has that one's refs.
+func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, error) {
+	wanted := map[refName]string{theirsRef: p.theirs.ID}
+	maps.Copy(wanted, more)
+	maps.DeleteFunc(wanted, func(_ refName, id string) bool { return id == "" })
+	existing, err := p.history.Refs(ctx, local.PullRefs)
+	if err != nil {
+		return pullRefs{}, err
+	}
+	var newest pullRefs
+	for _, ref := range existing {
+		digits, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, local.PullRefs+"/"), "/")
+		number, _ := strconv.Atoi(digits)
+		newest.number = max(newest.number, number)
+	}
+	list := func(r pullRefs) (refs []git.Ref) {
+		for name, id := range wanted {
+			refs = append(refs, git.Ref{Name: r.name(name), ID: id})
+		}
+		return refs
+	}
+	if !slices.ContainsFunc(list(newest), func(ref git.Ref) bool { return !slices.Contains(existing, ref) }) {
+		return newest, nil
+	}
+	next := pullRefs{newest.number + 1}
+	return next, p.history.Create(ctx, list(next))
+}
+
+// setAside saves their side, and returns the error that says why that is all.
+func (p puller) setAside(ctx context.Context, why, hint string) error {
+	return p.setAsideFor(ctx, why, func(pullRefs) string { return hint })
+}
+
+func (p puller) setAsideFor(ctx context.Context, why string, hint func(pullRefs) string) error {
+	refs, err := p.keep(ctx, nil)
+	if err != nil {
+		return err
+	}
+	return refs.refuse(why, hint(refs))
+}
+
+// workCommit returns the commit for workRef. The same work gives the same commit.
+func (p puller) workCommit(ctx context.Context) (string, error) {
+	if p.theirs.Files == p.theirs.Committed {
+		return p.theirs.Head, nil
+	}
+	if last := (pullRefs{p.last.Number}); p.history.Resolve(ctx, last.name(theirsRef)) == p.theirs.ID {
+		if made := p.history.Resolve(ctx, last.name(workRef)); made != "" {
+			return made, nil
+		}
+	}
+	return p.history.Commit(ctx, "Uncommitted work on "+p.Label, p.theirs.Files, p.theirs.Head)
+}

@@ -1,0 +1,61 @@
+package transfer
+
+import (
+	"context"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/shellword"
+)
+
+// Folder is the folder that Remove would delete.
+func (p Peer) Folder(ctx context.Context) (string, error) {
+	c, err := p.sentCopy()
+	var folder string
+	if err == nil {
+		folder, err = c.Folder(ctx, p.Copies.Shell)
+	}
+	return folder, p.explain("find the copy on "+p.Label, err)
+}
+
+// Remove deletes the copy. Without force, it refuses one that is in use, or that holds
+// work which was neither sent nor pulled.
+func (p Peer) Remove(ctx context.Context, force bool) error {
+	removal, err := p.remove(ctx, force)
+	p.warnAll(removal.Notes)
+	if removal.Left != "" {
+		p.UI.Warn("cannot delete all of the copy; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
+	}
+	if err != nil || !removal.Any() {
+		return p.explain("remove the copy on "+p.Label, err)
+	}
+	remedy := "bring it here with " + p.line("pull") + ", which leaves the stash and other branches there"
+	if len(removal.Users) > 0 {
+		remedy = removal.Remedy()
+	}
+	return fault.New(fault.Failed, "the copy on %s %v", p.Label, removal.Obstacles).
+		WithHint(remedy + "; or remove it all the same with " + p.line("rm", "--here", "--force"))
+}
+
+func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
+	defer p.UI.Progress("removing the copy on " + p.Label)()
+	c, err := p.sentCopy()
+	if err != nil {
+		return git.Removal{}, err
+	}
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return git.Removal{}, err
+	}
+	defer unlock()
+	return c.Remove(ctx, p.Copies.Shell, force)
+}
+
+// sentCopy names the copy, unless the repository has never been sent anywhere.
+func (p Peer) sentCopy() (git.Copy, error) {
+	l, err := readLedger(p.Repo)
+	if err == nil && l.ID == "" {
+		err = errNoCopy
+	}
+	return p.copyIn(l), err
+}

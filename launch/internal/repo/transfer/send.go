@@ -1,0 +1,171 @@
+package transfer
+
+import (
+	"context"
+	"crypto/rand"
+	"io"
+	"path"
+	"sync"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/shellword"
+)
+
+// Arrival is a copy in which a launch can start.
+type Arrival struct {
+	// Top is the copy's folder, and Dir its counterpart of the user's directory.
+	Top, Dir string
+	// Made means that it was not there before.
+	Made bool
+	// Behind is nil unless the copy lacks changes from here that could not be sent. It is
+	// the error for a launch that would start something new there.
+	Behind error
+}
+
+// Send brings the copy up to date with the user's checkout, or makes it. It leaves alone
+// a copy that has work which was not pulled, or in which something runs.
+func (p Peer) Send(ctx context.Context, carry []string) (Arrival, error) {
+	defer p.UI.Progress("sending this checkout to " + p.Label)()
+	arrival, err := p.send(ctx, carry)
+	arrival.Dir = path.Join(arrival.Top, p.Repo.Subdirectory)
+	return arrival, p.explain("send this checkout to "+p.Label, err)
+}
+
+// Check refuses what Send would refuse for this side's sake. It needs no connection.
+func (p Peer) Check(ctx context.Context, carry []string) error {
+	_, err := p.pack(ctx, carry)
+	return p.explain("send this checkout to "+p.Label, err)
+}
+
+func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return Arrival{}, err
+	}
+	defer unlock()
+	l, err := nameRepository(ctx, p.Repo)
+	if err != nil {
+		return Arrival{}, err
+	}
+	// Both sides look at their files at the same time.
+	receiver := p.copyIn(l).Receive(ctx, p.Copies, p.Repo.Subdirectory)
+	defer receiver.Close()
+	mine, err := p.pack(ctx, carry)
+	if err != nil {
+		return Arrival{}, err
+	}
+	there, err := receiver.State()
+	p.warnAll(there.Notes)
+	if err != nil {
+		return Arrival{}, onSide("there", err)
+	}
+
+	arrival := Arrival{Top: there.Dir, Made: there.Now.ID == ""}
+	var deliver bool
+	if deliver, arrival.Behind, err = p.compare(ctx, mine, there, l.lastPull(there)); deliver {
+		arrival, err = p.deliver(ctx, receiver, mine, there)
+	}
+	if digest := mine.carried.Digest(); err == nil && arrival.Behind == nil && digest != "" && digest != there.Carried {
+		var notes []string
+		notes, err = p.copyIn(l).Unpack(ctx, p.Copies, digest, mine.carried.WriteTar)
+		p.warnAll(notes)
+	}
+	return arrival, err
+}
+
+// compare decides by which side has changed since the base. If it is both, behind says so.
+func (p Peer) compare(ctx context.Context, mine parcel, there git.State, last pull) (deliver bool, behind, err error) {
+	switch {
+	case there.Now.ID == "":
+		return true, nil, nil
+	case there.Now == mine.Snapshot:
+		return there.Sent != mine.Snapshot || there.Settings != mine.settings.Digest(), nil, nil
+	case there.Now == there.Sent && there.Operation == "" && last.Outcome == "":
+		return true, nil, nil
+	}
+	base, err := findBase(ctx, p.Repo.History(), mine.Parts, there, last)
+	switch {
+	case err != nil:
+		return false, nil, err
+	case there.Now == base.Snapshot && there.Operation == "":
+		return true, nil, nil
+	case last.Outcome == parked && last.Theirs == there.Now && mine.apart:
+		p.UI.Note(p.Label + " has uncommitted work, so it stays as it is; to take that: " + p.switchAndPull(p.Branch))
+		return false, nil, nil
+	case mine.ID == base.ID:
+		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
+		return false, nil, nil
+	}
+	next := p.line("pull")
+	if last.Outcome == parked && last.Theirs == there.Now && there.Now.Branch != mine.Branch {
+		next = p.switchAndPull(there.Now.Branch)
+	}
+	return false, fault.New(fault.NoLaunch, "both sides are ahead: %s has work that you have not pulled, and this checkout has changed too", p.Label).
+		WithHint("bring that work here first, with: " + next + "; or drop it with: " + p.line("rm", "--here", "--force")), nil
+}
+
+func (p Peer) switchAndPull(branch string) string {
+	return shellword.Line([]string{"git", "switch", branch}) + " && " + p.line("pull")
+}
+
+// deliver sends what the copy lacks, and has it land there.
+func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there git.State) (Arrival, error) {
+	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Shallow(), Refs: mine.refs}
+	if there.Settings != mine.settings.Digest() {
+		d.Settings = &mine.settings
+	}
+	made := there.Now.ID == ""
+	if made && mine.Head != "" {
+		tags, err := p.Repo.History().Refs(ctx, "--merged="+mine.Head, "refs/tags")
+		if err != nil {
+			return Arrival{}, err
+		}
+		d.Refs = append(d.Refs, tags...)
+	}
+	wants := []string{mine.ID}
+	for _, ref := range d.Refs {
+		wants = append(wants, ref.ID)
+	}
+	pack, err := p.Repo.Pack(ctx, wants, git.Known{Commits: there.Has, Shallow: there.Shallow})
+	if err != nil {
+		return Arrival{}, err
+	}
+	defer pack.Close()
+	d.Pack = p.metered(pack)
+
+	var recording sync.WaitGroup
+	defer recording.Wait()
+	recording.Go(func() { _ = recordSend(ctx, p.Repo, mine.Snapshot) }) // it only makes a pull smaller
+	done, users, err := to.Deliver(d)
+	p.warnAll(done.Notes)
+	switch codeOf(err) {
+	case git.InUse:
+		return Arrival{Top: there.Dir, Behind: fault.New(fault.NoLaunch, "this checkout is ahead, but the copy on %s %v, so its files stay as they are", p.Label, git.Obstacles{Users: users}).
+			WithHint("let that end, and run this again; or send to a copy of its own, with another -b")}, nil
+	case git.InTheWay:
+		return Arrival{}, fault.New(fault.NoLaunch, "sending would overwrite %w, which is ignored on %s", err, p.Label).
+			WithHint("move it away in " + there.Dir + ", and run this again")
+	}
+	if err == nil && mine.ofBranch && mine.ID != there.Now.ID {
+		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so it was sent in place of this checkout")
+	}
+	return Arrival{Top: done.Dir, Made: made}, err
+}
+
+// metered shows, beside the progress, how much of a pack has been read.
+func (p Peer) metered(pack io.Reader) io.Reader { return &meter{Reader: pack, show: p.Detail} }
+
+type meter struct {
+	io.Reader
+	show  func(line string)
+	total int64
+}
+
+func (m *meter) Read(data []byte) (int, error) {
+	n, err := m.Reader.Read(data)
+	m.total += int64(n)
+	m.show(local.MiB(m.total))
+	return n, err
+}

@@ -1,0 +1,140 @@
+// Package transfer takes the user's checkout to a workspace, and brings the work back.
+//
+// Both ways go by snapshots: see git.Snapshot. Each compares three of them: this side's,
+// that side's, and the base, which is the last that both had. A side that differs from
+// the base has work that the other must not overwrite.
+//
+// Start with [Peer.Send] and [Peer.Pull]. base.go finds the base.
+package transfer
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/shellword"
+	"aid/launch/internal/state"
+)
+
+// UI is how this package reports what it is doing.
+type UI interface {
+	Warn(msg string)
+	Note(msg string)
+	Progress(msg string) (done func())
+}
+
+// Peer is a workspace, as the other side of the checkout that the user is in.
+type Peer struct {
+	// Repo is that checkout. Only Diff can do without one.
+	Repo *local.Repository
+	// Branch is that of --branch, or "".
+	Branch string
+
+	// Copies runs commands for the workspace's copies, and Checkout in its own directory.
+	// If one is nil, no work is looked for there. A copy comes first.
+	Copies, Checkout git.Pipe
+	// Nested is as for git.Worktree.
+	Nested bool
+
+	// Account identifies the workspace's account. Name is how the user spells the
+	// workspace, and Label names it and the branch in messages.
+	Account, Name, Label string
+	UI                   UI
+	// Detail shows a line beside the latest progress.
+	Detail func(line string)
+}
+
+// copyIn names the copy for the peer's branch, or else for the user's checkout.
+func (p Peer) copyIn(l ledger) git.Copy {
+	c := git.Copy{Repository: l.Name + "-" + l.ID, Name: l.Name, Nested: p.Nested}
+	if p.Branch != "" {
+		c.Name = git.FolderFor(p.Branch)
+	} else if worktree := p.Repo.Worktree(); worktree != "" {
+		c.Name += "@" + worktree
+	}
+	return c
+}
+
+// lock makes the transfers between the repository and the account take turns. So of
+// several first sends, only one carries the history.
+func (p Peer) lock(ctx context.Context) (unlock func(), err error) {
+	sum := sha256.Sum256([]byte(p.Account))
+	return state.Lock(ctx, filepath.Join(p.Repo.Common, ownFolder, fmt.Sprintf("%x.lock", sum[:8])))
+}
+
+// line is a dl command line for the peer, as a hint.
+func (p Peer) line(verb string, flags ...string) string {
+	words := append([]string{"dl", verb, p.Name}, flags...)
+	if p.Branch != "" {
+		words = append(words, "-b", p.Branch)
+	}
+	return shellword.Line(words)
+}
+
+func (p Peer) warnAll(notes []string) {
+	for _, note := range notes {
+		p.UI.Warn(note)
+	}
+}
+
+// errNoCopy is the error for a repository that was never sent anywhere.
+var errNoCopy = &git.Error{Code: git.NoCopy}
+
+// withSource calls read for the copy, and if there is none for the workspace's own checkout.
+func (p Peer) withSource(l ledger, read func(git.Pipe, git.Source) error) error {
+	var err error = errNoCopy
+	if p.Copies != nil && l.ID != "" {
+		err = read(p.Copies, p.copyIn(l))
+	}
+	if p.Checkout != nil && codeOf(err) == git.NoCopy {
+		err = read(p.Checkout, git.Worktree{Branch: p.Branch, Nested: p.Nested})
+	}
+	return err
+}
+
+func codeOf(err error) git.Code {
+	if failure, ok := errors.AsType[*git.Error](err); ok {
+		return failure.Code
+	}
+	return git.GitFailed
+}
+
+// explain words a failure of git's, here or there. doing completes "cannot".
+func (p Peer) explain(doing string, err error) error {
+	failure, ok := errors.AsType[*git.Error](err)
+	if ran, failed := errors.AsType[*program.RunError](err); failed {
+		failure, ok = &git.Error{Reason: ran.Error()}, true
+	}
+	if _, worded := errors.AsType[*fault.Error](err); worded || !ok {
+		return err
+	}
+	hint := failure.Hint()
+	switch failure.Code {
+	case git.NoCopy:
+		return fault.New(fault.NoLaunch, "%s has no copy of this checkout", p.Label).
+			WithHint("--here on a launch makes one; for a repository that is there already, name its directory, as in host:src/api")
+	case git.TooLarge:
+		hint = "ignore or commit the large ones; .git/info/exclude ignores them for you alone"
+	case git.Changed:
+		hint = "nothing was overwritten; run it again"
+	case git.Locked:
+		hint = "if no git is at work in that repository, delete that file"
+	case git.GitFailed:
+		hint = "nothing is lost; mend that, and run it again"
+	}
+	return fault.New(fault.NoLaunch, "cannot %s: %w", doing, failure).WithHint(hint)
+}
+
+// onSide adds to a refusal of large files which side has them.
+func onSide(side string, err error) error {
+	if failure, ok := errors.AsType[*git.Error](err); ok && failure.Code == git.TooLarge {
+		return &git.Error{Code: failure.Code, Reason: side + ", " + failure.Reason}
+	}
+	return err
+}

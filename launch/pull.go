@@ -1,0 +1,116 @@
+package launch
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+
+	"aid/launch/internal/program"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/repo/transfer"
+	"aid/launch/internal/workspace"
+	"aid/sshhop"
+)
+
+// Pull brings the work in a workspace into the checkout that the caller is in: that in
+// the checkout's copy, or else in the workspace's own directory or its worktree for --branch.
+func Pull(ctx context.Context, c Caller, req Request) error {
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		checkout, err := openCheckout(ctx, c)
+		if err != nil {
+			return err
+		}
+		hop, err := connectToWork(ctx, t, req.Workspace)
+		if err != nil {
+			return err
+		}
+		defer hop.Close()
+		_, err = t.workPeer(hop, checkout, req.Workspace).Pull(ctx)
+		return err
+	})
+}
+
+// Diff shows what has changed in a workspace, as git diff would here: in the copy for
+// --here since it was sent, and in another checkout since it branched.
+func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
+	here, err := local.NewGit(c.machine())
+	if err != nil {
+		return verbError(err)
+	}
+	checkout, err := local.Open(ctx, here)
+	if err != nil && (req.Flags.Here || !errors.Is(err, local.ErrNoCheckout)) {
+		return verbError(err)
+	}
+	view, err := local.NewView(here, checkout)
+	if err != nil {
+		return verbError(err)
+	}
+	defer view.Close()
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		hop, err := connectToWork(ctx, t, req.Workspace)
+		if err != nil {
+			return err
+		}
+		peer := t.workPeer(hop, checkout, req.Workspace)
+		if peer.Checkout != nil {
+			peer.Copies = nil // it takes --here to mean the copy
+		}
+		changes, err := peer.Diff(ctx, view)
+		hop.Close()
+		if err != nil {
+			return err
+		}
+		if changes.Before == changes.After && isTerminal(c.Stdout) {
+			c.UI.Note("nothing has changed on " + t.label())
+			return nil
+		}
+		return view.Show(changes, stat, c.Stdin, c.Stdout, c.Stderr)
+	})
+}
+
+// connectToWork connects to a workspace that must have been made already.
+func connectToWork(ctx context.Context, t target, spelt string) (*sshhop.Hop, error) {
+	if err := checkHereFlags(t, spelt); err != nil {
+		return nil, err
+	}
+	if container, ok := t.ws.(workspace.Container); ok {
+		if err := container.CheckExists(); err != nil {
+			return nil, err
+		}
+	}
+	return workspace.Connect(ctx, t.ws, false)
+}
+
+// workPeer is the peer whose work a line means. A directory on the line means that
+// checkout, and --here the copy. With neither, it has both, if there is a directory at all.
+func (t target) workPeer(hop *sshhop.Hop, checkout *local.Repository, spelt string) transfer.Peer {
+	peer, info := t.peer(hop, checkout), t.ws.Info()
+	named := spellsDirectory(spelt) || t.flags.Cwd != ""
+	// Without a branch, plain local's directory is the caller's own checkout.
+	hasOwn := isContainer(t.ws) || len(t.startDirs()) > 0 && (!info.Local || info.Config.Dir != "" || t.branch() != "")
+	if !t.flags.Here && (named || hasOwn) {
+		peer.Checkout = pipe(hop, t.startDirs())
+	}
+	if !t.flags.Here && named {
+		peer.Copies = nil
+	}
+	return peer
+}
+
+// pipe returns a way to run dl's own commands, with their streams, in dirs at the far end of hop.
+func pipe(hop *sshhop.Hop, dirs []string) git.Pipe {
+	return func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
+		var stderr strings.Builder
+		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		if err != nil {
+			return err
+		}
+		status, err := process.Wait()
+		if err == nil && status != 0 {
+			err = program.Exited(status, stderr.String())
+		}
+		return err
+	}
+}
