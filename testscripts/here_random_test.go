@@ -118,20 +118,20 @@ func (w *twoSides) work(dir string) {
 	old := pick(w.random, append(filesIn(w.t, dir), name())...)
 	w.written++
 	line := fmt.Sprintf("line-%d-", w.written)
-	// clear makes room for a file, even where a folder is or where its folder is a file.
-	const clear = `rm -rf "$2" 2>/dev/null || :; test -d "${2%/*}" && ! test -h "${2%/*}" || { rm -f "${2%/*}"; mkdir "${2%/*}"; }; `
+	// makeRoom does so for a file, even where a folder is or where its folder is a file.
+	const makeRoom = `rm -rf "$2" 2>/dev/null || :; test -d "${2%/*}" && ! test -h "${2%/*}" || { rm -f "${2%/*}"; mkdir "${2%/*}"; }; `
 	const ifFile = `test -f "$1" && ! test -h "$1" || exit 0; `
 	script := pick(w.random,
-		clear+`echo $3 >"$2"`, clear+`echo $3 >"$2"`,
+		makeRoom+`echo $3 >"$2"`, makeRoom+`echo $3 >"$2"`,
 		ifFile+`echo $3 >>"$1"`, ifFile+`{ echo $3; cat "$1"; } >../edit; cat ../edit >"$1"; rm ../edit`,
-		ifFile+`mv "$1" ../moved; `+clear+`mv ../moved "$2"`,
-		ifFile+`rm "$1"`, ifFile+`chmod +x "$1"`, clear+`ln -s "to-${3#line}" "$2"`,
+		ifFile+`mv "$1" ../moved; `+makeRoom+`mv ../moved "$2"`,
+		ifFile+`rm "$1"`, ifFile+`chmod +x "$1"`, makeRoom+`ln -s "to-${3#line}" "$2"`,
 		ifFile+`git --literal-pathspecs add -- "$1"`,
 		`git add --all; git commit -q --allow-empty -m $3`, `git commit -q --allow-empty -m $3`,
 		`git commit -q --allow-empty --amend -m $3`,
 	)
 	to := name()
-	w.t.Logf("%s: %s %q %q %s", filepath.Base(filepath.Dir(dir)), strings.NewReplacer(clear, "", ifFile, "").Replace(script), old, to, line)
+	w.t.Logf("%s: %s %q %q %s", filepath.Base(filepath.Dir(dir)), strings.NewReplacer(makeRoom, "", ifFile, "").Replace(script), old, to, line)
 	before := linesIn(w.t, dir)
 	w.sh(dir, script, old, to, line)
 	after := linesIn(w.t, dir)

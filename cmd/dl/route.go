@@ -129,7 +129,8 @@ func strayWords(words []string) error {
 	if findVerb(second) != nil {
 		return cli.BadUsage("%s goes before the workspace", second).WithHint("write dl " + second + " " + ws + "; " + hint)
 	}
-	if name := cli.Nearest(second, verbNames()); name != "" {
+	// A verb that stands first only is no likelier than a command, as diff is than df.
+	if name := cli.Nearest(second, verbNames()); name != "" && !findVerb(name).yields {
 		return cli.BadUsage("unknown verb %q", second).WithHint("did you mean " + name + "? If not, " + hint)
 	}
 	if name := cli.Nearest(ws, verbNames()); name != "" {

@@ -45,6 +45,7 @@ var rows = []row{
 	{"reconnect", reconnect},
 	{"ps", manySessions},
 	{"wait", waitDelay},
+	{"here", sendCheckout},
 	{"tab", tab},
 	{"profile", profile},
 }
