@@ -49,7 +49,7 @@ func newFixture(t *testing.T, shell string) *fixture {
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}}}
 	if shell == "busybox" {
-		f.run(home, `for tool in cmp cut find grep head ls mktemp sed timeout wc; do ln -s "$(command -v busybox)" bin/$tool; done`)
+		f.run(home, `for tool in awk cmp cp cut find grep head ls mktemp sed sort timeout wc xargs; do ln -s "$(command -v busybox)" bin/$tool; done`)
 	}
 	f.run(home, `git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
 		git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
