@@ -58,9 +58,10 @@ type Agent struct {
 	Installer string
 
 	// Folder is where the agent keeps its user's files, and Setup those that can go along.
-	Folder   Location
-	Setup    Setup
-	FirstRun FirstRun
+	Folder        Location
+	Setup         Setup
+	FirstRun      FirstRun
+	Conversations Conversations
 }
 
 // Ask is what the user wants of an agent.

@@ -43,3 +43,24 @@ func TestCustomFiles(t *testing.T) {
 		t.Errorf("a user's private files replace the built-in ones: %v", err)
 	}
 }
+
+func TestResuming(t *testing.T) {
+	for _, test := range []struct {
+		agent string
+		ask   Ask
+		want  string
+	}{
+		{"claude", Ask{Prompt: "--continue"}, "claude --resume ID -- --continue "},
+		{"claude", Ask{Print: true}, "claude -p --resume ID"},
+		{"codex", Ask{}, "codex fork ID"},
+		{"codex", Ask{Yolo: true}, "codex resume ID --dangerously-bypass-approvals-and-sandbox"},
+		{"codex", Ask{Print: true}, "codex exec --skip-git-repo-check -c sandbox_mode=read-only resume ID"},
+	} {
+		row, _ := Builtin().Find(test.agent)
+		test.ask.Continue = true
+		argv, err := row.Argv(test.ask)
+		if got := strings.Join(row.Resuming(argv, "ID"), " "); err != nil || got != test.want {
+			t.Errorf("got %q (%v), want %q", got, err, test.want)
+		}
+	}
+}

@@ -24,6 +24,8 @@ func Builtin() Table {
 		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
 		Setup:       claudeSetup(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
+
+		Conversations: Conversations{Layout: Projects, Folder: "projects", Last: "--continue", ByID: words("--resume {id}")},
 	}, {
 		Name: "codex", ID: "codex", Command: words("codex"),
 		Prompt:    words("-- {prompt}"),
@@ -51,6 +53,11 @@ func Builtin() Table {
 		// is stricter than. Both -s and the Yolo flag beat it.
 		PrintContinue: words("-c sandbox_mode=read-only resume --last"),
 		Traps:         ContinueDropsInput,
+		Conversations: Conversations{
+			Layout: Rollouts, Folder: "sessions", Last: "--last", ByID: words("{id}"),
+			// --last goes by a database, to which no other command adds a file without running a turn.
+			Register: [][]string{words("archive {id}"), words("unarchive {id}")},
+		},
 	}, {
 		Name: "gemini", ID: "gemini", Command: words("gemini"),
 		Prompt:      words("--prompt-interactive={prompt}"),

@@ -45,6 +45,11 @@ func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 	if loggedIn {
 		p.Prepare = setup.SkipFirstRun(in.agentRow(agent).FirstRun)
 	}
+	if in.flags.Here && agent.Continue && !in.flags.DryRun {
+		if p.Argv, err = sendConversation(ctx, in, agent, p); err != nil {
+			return plan.Plan{}, err
+		}
+	}
 	return p, env.CheckSize(p.Argv, p.Env.Set)
 }
 

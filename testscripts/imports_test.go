@@ -20,21 +20,22 @@ var mayImport = map[string][]string{
 // roomMayImport lists the rooms under launch/internal, and the others that each may
 // import. Any other package there is a helper, which may import no room.
 var roomMayImport = map[string][]string{
-	"env":       {},
-	"activity":  {},
-	"typing":    {"activity"},
-	"holder":    {"activity", "screen", "typing"},
-	"screen":    {},
-	"repo":      {},
-	"plan":      {"env"},
-	"workspace": {"env", "repo"},
-	"status":    {"activity", "screen"},
-	"herdr":     {"screen", "status"},
-	"session":   {"activity", "env", "holder", "typing", "status", "desktop"},
-	"doctor":    {"workspace", "session", "desktop"},
-	"guard":     {"repo"}, // for the type of what git finds
-	"desktop":   {"screen"},
-	"setup":     {},
+	"env":          {},
+	"activity":     {},
+	"typing":       {"activity"},
+	"holder":       {"activity", "screen", "typing"},
+	"screen":       {},
+	"repo":         {},
+	"plan":         {"env"},
+	"workspace":    {"env", "repo"},
+	"status":       {"activity", "screen"},
+	"herdr":        {"screen", "status"},
+	"session":      {"activity", "env", "holder", "typing", "status", "desktop"},
+	"doctor":       {"workspace", "session", "desktop"},
+	"guard":        {"repo"}, // for the type of what git finds
+	"desktop":      {"screen"},
+	"conversation": {},
+	"setup":        {},
 }
 
 // eachImport calls visit for each import of each package in the module.

@@ -1,0 +1,114 @@
+# shellcheck shell=sh disable=SC2154 # the lines before this script set folder, and define sum_input
+# Lists, sends and takes one agent's conversations for the current directory. The lines
+# before it define list_directory. $1 is a number of bytes, and the other arguments name
+# more files to list.
+#
+#   here  the directory; "SUM START_SUM AGE NAME" for each file; an empty line
+#   dl    nothing, or one of these lines and then the end of the input:
+#         "get", and "NAME SIZE OFFSET:SUM..." for each file
+#         "put", "NAME BEFORE OFFSET SIZE AFTER" for each file, an empty line, the data
+#   here  after "get", for each file the first OFFSET whose SUM is right, or 0, on a line, and the rest of it
+
+start_size=$1
+shift
+
+# sum_start FILE SIZE sets sum to that of the file's first bytes.
+sum_start() { sum=$(head -c "$2" "$1" | { sum_input && echo "$sum"; }); }
+
+# describe NAME AGE prints the line for a file.
+describe() {
+	case $1 in *[!A-Za-z0-9._/-]*) return ;; esac
+	[ -f "$1" ] && [ ! -L "$1" ] && sum_input <"$1" || return 0
+	whole=$sum
+	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum_start "$1" "$start_size"
+	echo "$whole $sum $2 $1"
+}
+
+# describe_conversation NAME prints the line for a file that can be resumed.
+describe_conversation() {
+	modified=$(stat -c %Y "./$1" 2>/dev/null || stat -f %m "./$1") || modified=$now
+	describe "$1" $((now - modified))
+}
+
+# latest_first NAME... prints the hundred latest.
+# shellcheck disable=SC2012 # describe drops a name that is not plain
+latest_first() { [ $# = 0 ] || ls -td -- "$@" 2>/dev/null | head -n 100; }
+
+list_projects() {
+	latest_first ./*.jsonl | while IFS= read -r name; do
+		name=${name#./}
+		grep -q '"type":"user"' "./$name" || continue
+		describe_conversation "$name"
+		find "./${name%.jsonl}/subagents" "./${name%.jsonl}/tool-results" -type f 2>/dev/null | head -n 40 |
+			while IFS= read -r side; do describe "${side#./}" -; done
+	done
+}
+
+# list_rollouts TEXT lists the files whose first line has the text. Those of subagents cannot be resumed.
+list_rollouts() {
+	found=$(find . -name 'rollout-*.jsonl' ! -path '*[!A-Za-z0-9._/-]*' -type f | TEXT=$1 awk '{
+		if ((getline first <$0) > 0 && index(first, ENVIRON["TEXT"])) print
+		close($0)
+	}')
+	# shellcheck disable=SC2086 # the names are plain
+	latest_first $found | while IFS= read -r name; do
+		name=${name#./}
+		case $(head -n 1 "$name"):$(($(head -n 4 "$name" | wc -l))) in
+		*'"source":{'*) describe "$name" - ;;
+		*'"originator":"dl"'*:3) describe "$name" bare ;;
+		*) describe_conversation "$name" ;;
+		esac
+	done
+}
+
+get() {
+	while read -r name size starts; do
+		offset=0
+		for start in $starts; do
+			sum_start "$name" "${start%:*}"
+			[ "$sum" != "${start#*:}" ] || { offset=${start%:*} && break; }
+		done
+		echo "$offset"
+		tail -c +$((offset + 1)) "$name" | head -c $((size - offset))
+	done
+}
+
+# put makes each new file beside the old one, and replaces that only if it is the new one's start.
+put() {
+	mkdir -p "$folder" && cd "$folder" || exit
+	stage=.dl-incoming.$$
+	trap 'rm -f "$stage" "$stage.next"' EXIT
+	plan=$(while IFS= read -r line && [ -n "$line" ]; do echo "$line"; done)
+	cat >"$stage" || exit
+	at=1
+	echo "$plan" | while read -r name before offset size after; do
+		{
+			[ "$offset" = 0 ] || head -c "$offset" "$name"
+			tail -c +$at "$stage" | head -c "$size"
+		} >"$stage.next"
+		at=$((at + size))
+		sum_input <"$stage.next"
+		[ "$sum" = "$after" ] || fail "$name did not arrive whole"
+		sum=none
+		[ ! -e "$name" ] || sum_input <"$name"
+		[ "$sum" != "$after" ] || continue # another launch was quicker
+		[ "$sum" = "$before" ] || fail "$name has changed meanwhile"
+		case $name in */*) mkdir -p "${name%/*}" || exit ;; esac
+		mv -f "$stage.next" "$name" || exit
+	done
+}
+
+fail() {
+	echo "$1" >&2
+	exit 1
+}
+
+pwd -P
+if cd "$folder" 2>/dev/null; then
+	now=$(date +%s)
+	list_directory
+	for name; do describe "$name" -; done
+fi
+echo
+read -r verb || exit 0
+case $verb in get) get ;; put) put ;; esac

@@ -1,0 +1,169 @@
+package conversation
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"aid/agents"
+	"aid/launch/internal/cksum"
+	"aid/launch/internal/dialog"
+)
+
+// Outcome is what Send has found or done.
+type Outcome int
+
+// The outcomes.
+const (
+	// Unsupported means that the agent's conversations cannot be moved.
+	Unsupported Outcome = iota
+	// NoneHere means that this directory has no conversation.
+	NoneHere
+	// AlreadyThere means that the workspace has all of the latest one.
+	AlreadyThere
+	// NewerThere means that both sides have gone on, and the workspace did so last. Nothing was sent.
+	NewerThere
+	// Sent means that the latest conversation is now there.
+	Sent
+	// SentBeside is Sent where the workspace had gone on too. Its own is kept.
+	SentBeside
+)
+
+// Sending is the result of Send.
+type Sending struct {
+	Outcome Outcome
+	// ID is the conversation to continue there, for [agents.Agent.Resuming]. It is empty if the agent must choose.
+	ID string
+}
+
+// ageSlack covers the workspace's ages, which are in whole seconds.
+const ageSlack = time.Second
+
+// Send sends the latest conversation of the directory here, unless the workspace has it
+// or a newer one. It takes one round trip, two if it sends, and none if there is no conversation.
+func (p Pair) Send(ctx context.Context, row agents.Agent) (result Sending, err error) {
+	if layoutOf(row) == nil {
+		return Sending{Outcome: Unsupported}, nil
+	}
+	err = p.withStore(row, func(s store) error {
+		out, err := s.latest(s)
+		if out == nil || err != nil {
+			result.Outcome = NoneHere
+			return err
+		}
+		age, names := time.Since(out.modified), []string{out.main.name}
+		for _, f := range slices.Concat(out.bases, out.sides) {
+			names = append(names, f.name)
+		}
+		return p.talk(ctx, s, len(out.main.data), names, func(d dialog.Dialog, there listing) error {
+			var puts []put
+			if result, puts, err = s.planSend(out, age, there); len(puts) > 0 && err == nil {
+				d.Finish(encode(puts))
+				_, err = io.Copy(io.Discard, d)
+			}
+			return err
+		})
+	})
+	return result, err
+}
+
+// put stores a file there, in place of one that is its start.
+type put struct {
+	file
+	// old has no name if there is no such file.
+	old listed
+}
+
+func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sending, []put, error) {
+	latest, hasLatest := there.latest()
+	goneOn := func() bool { return hasLatest && !latest.bare && !s.knows(latest) }
+	switch {
+	case hasLatest && s.has(there, out):
+		return Sending{AlreadyThere, s.id(latest.name)}, nil, nil
+	case latest.age+ageSlack < age && goneOn():
+		return Sending{NewerThere, s.id(latest.name)}, nil, nil
+	}
+
+	var puts []put
+	for i, f := range slices.Concat(out.bases, out.sides) {
+		switch old := there.find(f.name); {
+		case old.name == "" || old.size < len(f.data) && old.startOf(f.data):
+			puts = append(puts, put{f, old})
+		case i < len(out.bases) && old.size <= len(f.data) && !old.startOf(f.data):
+			return Sending{}, nil, parted(f.name)
+		}
+	}
+	main, err := s.placeMain(out.main, there)
+	puts = append(puts, main) // last, so that it is never there without the others
+	size := 0
+	for _, p := range puts {
+		size += len(p.data) - p.old.size
+	}
+	if size > maxBytes {
+		return Sending{}, nil, errTooLarge
+	}
+	if goneOn() {
+		return Sending{SentBeside, s.id(main.name)}, puts, err
+	}
+	return Sending{Sent, s.id(main.name)}, puts, err
+}
+
+// has reports whether the workspace has all of a conversation.
+func (s store) has(there listing, out *outgoing) bool {
+	sum := cksum.Of(out.main.data)
+	return slices.ContainsFunc(there, func(l listed) bool {
+		return s.family(out.main.name, l.name) && (out.byName || l.startSum == sum)
+	})
+}
+
+// knows reports whether this machine has all that is in a file of the workspace's.
+func (s store) knows(l listed) bool {
+	return slices.ContainsFunc(s.relatives(l.name), func(f file) bool { return l.startOf(f.data) })
+}
+
+// placeMain chooses the file there that a conversation extends, or else a free name for it.
+func (s store) placeMain(main file, there listing) (put, error) {
+	best := put{file: main}
+	for _, l := range there {
+		if s.family(main.name, l.name) && l.size >= best.old.size && l.startOf(main.data) {
+			best.name, best.old = l.name, l
+		}
+	}
+	if best.old.name == "" && there.find(main.name).name != "" {
+		if best.name = s.rename(main.name, main.data); best.name == "" {
+			return best, parted(main.name)
+		}
+	}
+	return best, nil
+}
+
+func parted(name string) error {
+	return fmt.Errorf("%s has gone on differently on the two sides, and both stay as they are", name)
+}
+
+// find returns the zero value if there is no such file.
+func (files listing) find(name string) listed {
+	if i := slices.IndexFunc(files, func(l listed) bool { return l.name == name }); i >= 0 {
+		return files[i]
+	}
+	return listed{}
+}
+
+// encode spells puts as files.sh reads them.
+func encode(puts []put) io.Reader {
+	plan := bytes.NewBufferString("put\n")
+	parts := []io.Reader{plan}
+	for _, p := range puts {
+		before, rest := "none", p.data[p.old.size:]
+		if p.old.name != "" {
+			before = p.old.sum
+		}
+		fmt.Fprintln(plan, p.name, before, p.old.size, len(rest), cksum.Of(p.data))
+		parts = append(parts, bytes.NewReader(rest))
+	}
+	plan.WriteByte('\n')
+	return io.MultiReader(parts...)
+}
