@@ -65,7 +65,21 @@ func enterCopy(ctx context.Context, in entered) (repo.Checkout, transfer.Arrival
 	if in.flags.Cwd != "" {
 		checkout.Dirs = append(checkout.Dirs, in.flags.Cwd)
 	}
+	// A line that only returns to a session needs no change to arrive. persist finds that out.
+	if in.flags.persistent() {
+		return checkout, arrival, nil
+	}
 	return checkout, arrival, arrival.Behind
+}
+
+// describeHere returns, for --dry-run, the checkout that would be sent and its files to carry.
+func describeHere(ctx context.Context, t target) (top string, carry []string, err error) {
+	checkout, err := openCheckout(ctx, t.caller)
+	if err != nil {
+		return "", nil, err
+	}
+	carried, err := checkout.Carried(ctx, t.carry(checkout.Subdirectory))
+	return checkout.Top, carried.Paths(), err
 }
 
 // carry returns the patterns of the config and then of the line. git reads ./ in a pattern

@@ -30,6 +30,9 @@ func readLine(t target, req Request) (line, error) {
 	if err := checkFlags(t, req); err != nil {
 		return line{}, err
 	}
+	if err := checkHereFlags(t, req.Workspace); err != nil {
+		return line{}, err
+	}
 	c, flags := t.caller, req.Flags
 	assignments, argv := env.SplitCommand(req.Argv)
 	asked, err := env.ReadAsked(c.machine(), flags.EnvFile, slices.Concat(flags.Env, assignments))
@@ -60,8 +63,8 @@ func checkFlags(t target, req Request) error {
 	switch {
 	case f.Rm && f.persistent():
 		return refuse("--rm cannot go with a persistent session", "add --no-persist, or leave out --rm and use dl rm later")
-	case f.Rm && f.Branch == nil && !isContainer(t.ws):
-		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch, or leave out --rm")
+	case f.Rm && f.Branch == nil && !f.Here && !isContainer(t.ws):
+		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch or --here, or leave out --rm")
 	case valueOf(f.Credentials) && req.Agent == nil:
 		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
 	case valueOf(f.Setup) && req.Agent == nil:

@@ -21,18 +21,21 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
 		launch := session.Launch{
 			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout,
-			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws),
+			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws), Refusal: in.arrival.Behind,
 		}
 		launch.Command.Setup += desktop.SessionSetup(toSetUp(features, p), holder.Folder)
 		err = startWithSetup(ctx, in, l, launch.Command, func(cmd sshhop.Command) (err error) {
 			launch.Command = cmd
-			s, err = account.FindOrCreate(ctx, sessionQuery(in.target, l, p), launch)
+			s, err = account.FindOrCreate(ctx, sessionQuery(in, l, p), launch)
 			return err
 		})
 		return s, err
 	})
 	if err != nil {
 		return 0, err
+	}
+	if behind := in.arrival.Behind; behind != nil {
+		c.UI.Warn(behind.Error())
 	}
 	in.resolver.MarkUsed(in.ws)
 	if in.flags.Detach {
@@ -44,15 +47,17 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 }
 
 // sessionQuery is what a line asks of a session.
-func sessionQuery(t target, l line, p plan.Plan) session.Query {
-	info := t.ws.Info()
+func sessionQuery(in entered, l line, p plan.Plan) session.Query {
+	t, info := in.target, in.ws.Info()
 	q := session.Query{
 		Name: valueOf(t.flags.Name), Args: p.Argv, Branch: t.branch(),
 		// On this machine a launch always has a directory, the caller's, which the line did not choose.
-		Placed: t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.Dirs) > 0,
+		Placed: t.flags.Here || t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.Dirs) > 0,
 	}
 	q.Origin.Cwd = t.flags.Cwd
-	if dirs := t.ws.Dirs(info.Config.Dir); len(dirs) > 0 {
+	if t.flags.Here {
+		q.Origin.Dir = in.arrival.Dir
+	} else if dirs := t.ws.Dirs(info.Config.Dir); len(dirs) > 0 {
 		q.Origin.Dir = env.Dir(dirs...)
 	}
 	q.Asked, _ = t.rules().Allowed(l.asked)

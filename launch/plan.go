@@ -38,14 +38,14 @@ func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 	}
 
 	p := plan.Plan{Argv: l.argv, Dirs: in.checkout.Dirs, Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput)}
-	if p.Dirs == nil {
+	if p.Dirs == nil && !in.flags.Here {
 		p.Dirs = in.startDirs()
 	}
 	// Without a credential, the user needs the first-run questions to log in.
 	if loggedIn {
 		p.Prepare = setup.SkipFirstRun(in.agentRow(agent).FirstRun)
 	}
-	if in.flags.Here && agent.Continue && !in.flags.DryRun {
+	if in.flags.Here && agent.Continue && !in.flags.DryRun && in.arrival.Behind == nil {
 		if p.Argv, err = sendConversation(ctx, in, agent, p); err != nil {
 			return plan.Plan{}, err
 		}
@@ -75,6 +75,11 @@ func dryRun(ctx context.Context, t target, l line) error {
 	setting := plan.Setting{
 		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()), Branch: t.branch(),
 		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
+	}
+	if t.flags.Here {
+		if setting.CopyOf, setting.Carry, err = describeHere(ctx, t); err != nil {
+			return err
+		}
 	}
 	if l.setup != nil {
 		setting.Setup = l.setup.Describe()

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"path"
 	"strings"
 
 	"aid/launch/internal/program"
@@ -27,7 +28,10 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 			return err
 		}
 		defer hop.Close()
-		_, err = t.workPeer(hop, checkout, req.Workspace).Pull(ctx)
+		pulled, err := t.workPeer(hop, checkout, req.Workspace).Pull(ctx)
+		if pulled.Landed {
+			fetchConversations(ctx, t, hop, path.Join(pulled.Top, checkout.Subdirectory))
+		}
 		return err
 	})
 }

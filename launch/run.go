@@ -26,9 +26,6 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	if err != nil {
 		return 0, asError(err)
 	}
-	if err := checkHereFlags(t, req.Workspace); err != nil {
-		return 0, err
-	}
 	line, err := readLine(t, req)
 	if err != nil {
 		return 0, asError(err)

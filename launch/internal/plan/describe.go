@@ -13,8 +13,8 @@ import (
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
-	Workspace, Route, Branch, Session, Desktop string
-	LocalForwards, RemoteForwards, Setup       []string
+	Workspace, Route, Branch, CopyOf, Session, Desktop string
+	LocalForwards, RemoteForwards, Carry, Setup        []string
 }
 
 // Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
@@ -28,7 +28,15 @@ func (p Plan) Describe(s Setting) string {
 	row("workspace", s.Workspace)
 	row("route", s.Route)
 	row("directory", strings.Join(quoted(p.Dirs), ", then "))
-	row("worktree", s.Branch)
+	if s.CopyOf == "" {
+		row("worktree", s.Branch)
+	} else {
+		row("copy", "of "+quoted([]string{s.CopyOf})[0])
+		row("branch", s.Branch)
+	}
+	for _, file := range quoted(s.Carry) {
+		row("carry", file)
+	}
 	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
 	row("session", s.Session)

@@ -28,6 +28,8 @@ type Launch struct {
 	// InContainer means that no session may start unless this machine can record its
 	// place, since only that record keeps dl stop and dl rm from ending it unasked.
 	InContainer bool
+	// Refusal, if it is set, is the error for a line that means no session which is there already.
+	Refusal error
 }
 
 // starter finds or starts the session that one command line means.
@@ -53,6 +55,8 @@ func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (_ S
 		s, found, err := st.choose(ctx, withoutLost(sessions))
 		switch {
 		case err != nil || found:
+		case launch.Refusal != nil:
+			return Session{}, launch.Refusal
 		case unlisted != nil && launch.InContainer:
 			return Session{}, unlisted
 		default:

@@ -11,6 +11,8 @@ import (
 	"embed"
 	"slices"
 	"strings"
+
+	"aid/sshhop/shlib"
 )
 
 //go:embed *.sh
@@ -46,7 +48,7 @@ func (j job) script() string {
 		}
 		script.Write(text)
 	}
-	return script.String() + j.function + ` "$@"` + "\n"
+	return shlib.Compact(script.String()) + j.function + ` "$@"` + "\n"
 }
 
 func (j job) argv(args []string) []string {

@@ -59,6 +59,14 @@ func (r *Repository) Carried(ctx context.Context, patterns []string) (Carried, e
 // MiB spells a number of bytes for a message.
 func MiB(bytes int64) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
 
+// Paths lists the files, from the top of the checkout.
+func (c Carried) Paths() (paths []string) {
+	for _, file := range c.files {
+		paths = append(paths, file.path)
+	}
+	return paths
+}
+
 // Digest changes with any of the files. It is "" if there are none.
 func (c Carried) Digest() string {
 	if len(c.files) == 0 {

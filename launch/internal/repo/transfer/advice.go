@@ -88,7 +88,7 @@ func (r pullRefs) undoLine(mine, result local.Parts) string {
 // summary says what a pull that has landed has brought.
 func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
 	if result.Snapshot == mine.Snapshot {
-		return "nothing new on " + p.Label
+		return p.nothingNew()
 	}
 	files, _ := p.history.Changed(ctx, mine.Files, result.Files) // the pull is done, even if this fails
 	text := fmt.Sprintf("pulled from %s: %s, %s changed", p.Label, count(p.history.CountNew(ctx, mine.Head, p.theirs.Head), "commit"), count(len(files), "file"))
@@ -100,6 +100,8 @@ func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
 	}
 	return text
 }
+
+func (p puller) nothingNew() string { return "no new commit or edit on " + p.Label }
 
 func count(n int, noun string) string {
 	if n == 1 {

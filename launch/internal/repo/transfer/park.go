@@ -34,7 +34,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	}
 
 	if head == tip && p.theirs.Clean() {
-		p.UI.Note("nothing new on " + p.Label)
+		p.UI.Note(p.nothingNew())
 		return parked, p.recordParked(ctx, 0)
 	}
 	work, err := p.workCommit(ctx)

@@ -129,7 +129,7 @@ func (p puller) take(ctx context.Context) (outcome, error) {
 	case base.Files == "":
 		return "", p.unrelated()
 	case checkedOut && p.theirs.ID == base.ID:
-		p.UI.Note("nothing new on " + p.Label)
+		p.UI.Note(p.nothingNew())
 		return landed, nil
 	case !checkedOut && (!mayFollow || here.Operation != "" || mine.Snapshot != base.Snapshot || !p.canSwitch(ctx)):
 		if p.branch != "" {
