@@ -89,8 +89,9 @@ tmux_show() {
 	find_tmux
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
 	complaint=$("$tmux" -u -S socket attach-session -d 2>&1 >/dev/null)
-	# tmux also complains if the command ends just as it connects, which is no fault.
-	[ -z "$complaint" ] || [ -e status ] || printf '%s\n' "$complaint" >&2
+	# tmux also complains if the command ends just as it connects, or if the server is
+	# gone. dl reports both itself.
+	[ -z "$complaint" ] || [ -e status ] || ! tmux_clients >/dev/null || printf '%s\n' "$complaint" >&2
 }
 
 # tmux_end ends the command and all that it has started, and the server. They get
