@@ -44,7 +44,7 @@ $(AGENTS_DIR)/installed:
 	touch $@
 
 test-devpod:
-	DL_TEST_DEVPOD=real go test -count=1 -timeout=30m $(TESTFLAGS) -run Devpod ./testscripts
+	DL_TEST_DEVPOD=real go test -count=1 -timeout=60m -run 'Devpod|Devsy' $(TESTFLAGS) ./testscripts
 
 test-herdr:
 	DL_TEST_HERDR=real go test -count=1 -parallel=4 -timeout=20m -run TestHerdr $(TESTFLAGS) ./testscripts

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"aid/launch/internal/config"
+	"aid/launch/internal/devpod"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/spelling"
@@ -62,8 +63,26 @@ func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {
 	opts, err := hopOptions(c, flags, cfg)
 	return &workspace.Resolver{
 		Catalog: newCatalog(c, flags.SSHConfig), Config: cfg, Hop: opts,
-		Devcontainer: flags.Devcontainer, UI: c.UI, OnTerminal: isTerminal(c.Stderr),
+		Devcontainer: flags.Devcontainer, ForSession: flags.persistent(),
+		UI: c.UI, OnTerminal: isTerminal(c.Stderr), BuildLog: buildLog(c, flags),
 	}, err
+}
+
+// DetailUI is a UI that can show what a step is doing, beside its progress.
+type DetailUI interface {
+	UI
+	// Detail replaces the detail of the latest step in progress.
+	Detail(line string)
+}
+
+// buildLog shows an engine's whole log with -v, or if no person is watching. Otherwise
+// its latest line stands beside the progress.
+func buildLog(c Caller, flags Flags) devpod.Log {
+	log := devpod.Log{Print: c.UI.Note, Whole: flags.Verbose || !isTerminal(c.Stderr)}
+	if ui, ok := c.UI.(DetailUI); ok {
+		log.Latest = ui.Detail
+	}
+	return log
 }
 
 // hopOptions is what the flags and dl's own variables say about connecting.

@@ -6,6 +6,7 @@
 package sshhop
 
 import (
+	"context"
 	"time"
 
 	"aid/sshhop/internal/transport"
@@ -24,6 +25,10 @@ type Destination struct {
 	Stdio []string
 	// ForwardAgent forwards the caller's ssh-agent to a Stdio destination.
 	ForwardAgent bool
+	// StdioForward is for a Stdio program that forwards ports by itself. It returns the
+	// "host:port" to which that program is forwarding a port of this machine, or "". It
+	// is asked only about a port that is taken, and may be nil.
+	StdioForward func(ctx context.Context, port int) string
 	// Local runs commands on this machine, in Options.Environ.
 	Local bool
 

@@ -3,9 +3,12 @@ package sshhop
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
+	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
 	"aid/sshhop/internal/shell"
@@ -75,8 +78,29 @@ func (h *Hop) addRequiredForwards(ctx context.Context) error {
 	return nil
 }
 
-// startForward starts f on a connection, in whichever process holds it.
+// startForward starts f on a connection, unless the Stdio program already forwards the same.
 func (h *Hop) startForward(ctx context.Context, link pool.LinkID, f transport.Forward) (pool.Forward, error) {
+	running, err := h.forwardOn(ctx, link, f)
+	if stageOf(err) != transport.StageForward || f.Remote || f.Listen.Port == 0 || h.dest.StdioForward == nil {
+		return running, err
+	}
+	theirs := h.dest.StdioForward(ctx, f.Listen.Port)
+	if theirs == "" {
+		return nil, err
+	}
+	if _, ours := forward.Address(f.Target); !isLoopback(f.Listen.Host) || strings.Replace(ours, "127.0.0.1:", "localhost:", 1) != theirs {
+		return nil, transport.Fail(StageForward, "port %d is taken by %s, which forwards it to %s", f.Listen.Port, filepath.Base(h.dest.Stdio[0]), theirs).
+			WithHint("choose another port on this machine")
+	}
+	// A forward also holds its connection open and tells of its loss, so start one on any free port.
+	f.Listen = transport.Endpoint{Host: "127.0.0.1"}
+	return h.forwardOn(ctx, link, f)
+}
+
+func isLoopback(host string) bool { return host == "localhost" || host == "127.0.0.1" }
+
+// forwardOn starts f on a connection, in whichever process holds it.
+func (h *Hop) forwardOn(ctx context.Context, link pool.LinkID, f transport.Forward) (pool.Forward, error) {
 	if client := h.shared(); client != nil {
 		return client.Forward(ctx, link, f)
 	}

@@ -21,7 +21,7 @@ func (v *lsVerb) run(_ context.Context, c launch.Caller, out *output) (int, erro
 	}
 	rows := [][]string{{"NAME", "KIND", "USED", "TARGET"}}
 	for _, ws := range listed {
-		rows = append(rows, []string{ws.Name, ws.Kind, ago(ws.LastUsed), cmp.Or(ws.Target, "-")})
+		rows = append(rows, []string{ws.Name, ws.Kind, ago(ws.LastUsed), cmp.Or(ws.Repo, ws.Target, "-")})
 	}
 	return 0, out.table(rows)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"time"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -33,9 +35,9 @@ type output struct {
 }
 
 type slowStep struct {
-	msg   string
-	start time.Time
-	timer *time.Timer
+	msg, detail string
+	start       time.Time
+	timer       *time.Timer
 }
 
 func newOutput(stdout, stderr *os.File) *output {
@@ -104,6 +106,15 @@ func (o *output) Progress(msg string) (done func()) {
 	}
 }
 
+// Detail shows line beside the latest step, when that is next drawn.
+func (o *output) Detail(line string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(o.slow) > 0 {
+		o.slow[len(o.slow)-1].detail = oneLine(line)
+	}
+}
+
 // Pause removes every progress line, so that none is drawn over a question to the
 // user.
 func (o *output) Pause() {
@@ -128,15 +139,26 @@ func (o *output) draw(step *slowStep) {
 	case err != nil:
 		fmt.Fprintf(o.stderr, "dl: %s (%s)\n", step.msg, elapsed)
 	default:
-		// Cut the message to the width, since a line that wraps cannot be redrawn.
-		room := len(step.msg)
-		if width > 0 {
-			room = max(width-len("dl:  (59m59s) "), 0)
-		}
-		fmt.Fprintf(o.stderr, "\rdl: %.*s (%s)\x1b[K", room, step.msg, elapsed)
+		fmt.Fprint(o.stderr, "\r"+step.line(elapsed, width)+"\x1b[K")
 		o.drawn = true
 		step.timer.Reset(time.Second)
 	}
+}
+
+// line is the step's progress, cut to a terminal's width, since a line that wraps cannot
+// be redrawn. A width of 0 is unknown.
+func (s *slowStep) line(elapsed time.Duration, width int) string {
+	room := len(s.msg)
+	if width > 0 {
+		room = max(width-len("dl:  (59m59s) "), 0)
+	}
+	line := fmt.Sprintf("dl: %.*s (%s)", room, s.msg, elapsed)
+	room = cmp.Or(width, 80) - len(line) - len(":  ")
+	if s.detail == "" || room < utf8.UTFMax {
+		return line
+	}
+	// No character takes more columns than bytes, so counting bytes is safe.
+	return line + ": " + strings.ToValidUTF8(s.detail[:min(room, len(s.detail))], "")
 }
 
 func (o *output) erase() {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func TestOutputDisarmsControlCharacters(t *testing.T) {
@@ -45,5 +46,18 @@ func TestOutputWaitsForRoomInANonBlockingPipe(t *testing.T) {
 	}()
 	if got, _ := io.ReadAll(r); len(got) != len(text) {
 		t.Errorf("%d of %d bytes arrived", len(got), len(text))
+	}
+}
+
+func TestProgressFitsTheTerminal(t *testing.T) {
+	step := slowStep{msg: "building api", detail: "装置 is being fetched"}
+	for width, want := range map[int]string{
+		80: "dl: building api (12s): 装置 is being fetched",
+		29: "dl: building api (12s): 装",
+		20: "dl: buildi (12s)",
+	} {
+		if got := step.line(12*time.Second, width); got != want {
+			t.Errorf("at width %d: got %q, want %q", width, got, want)
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"aid/launch"
+	"aid/launch/internal/devpod"
 )
 
 // CompleteWord is the first argument that makes a program answer a Tab. The words
@@ -146,7 +147,7 @@ func (t *Tab) offerWorkspaces(line Line) {
 		t.paths = "dirs"
 		return
 	}
-	// An alias also goes after ssh:// and user@, and a devpod id after devpod:.
+	// An alias also goes after ssh:// and user@, and a container's id after its engine.
 	lead := t.typed[:strings.LastIndexByte(t.typed, '@')+1]
 	if lead == "" && strings.HasPrefix(t.typed, "ssh://") {
 		lead = "ssh://"
@@ -158,8 +159,8 @@ func (t *Tab) offerWorkspaces(line Line) {
 		case strings.ContainsAny(ws.Name, ":/@"):
 		case ws.Kind == "ssh":
 			t.Offer(lead+ws.Name, describe(ws))
-		case ws.Kind == "devpod" && strings.HasPrefix(t.typed, "devpod:"):
-			t.Offer("devpod:"+ws.Name, describe(ws))
+		case devpod.Named(ws.Kind) != nil && strings.HasPrefix(t.typed, ws.Kind+":"):
+			t.Offer(ws.Kind+":"+ws.Name, describe(ws))
 		}
 	}
 }

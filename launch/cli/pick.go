@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func describe(ws launch.Listed) string {
 	if ws.Target == "" || ws.Target == ws.Name {
 		return ws.Kind
 	}
-	return ws.Kind + " " + ws.Target
+	return ws.Kind + " " + cmp.Or(ws.Repo, ws.Target)
 }
 
 // HintVariable starts the entry from which a session manager learns a pane's agent.

@@ -11,6 +11,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/spelling"
 	"aid/sshhop/environ"
 )
 
@@ -37,6 +38,7 @@ type Settings struct {
 	Setup        *bool             `toml:"setup"`
 	Carry        []string          `toml:"carry"`
 	Holder       string            `toml:"holder"`
+	Engine       string            `toml:"engine"`
 	DetachKey    string            `toml:"detach_key"`
 	ForwardEnv   []string          `toml:"forward_env"`
 	Env          map[string]string `toml:"env"`
@@ -137,6 +139,7 @@ func (s Settings) over(base Settings) Settings {
 		Setup:        cmp.Or(s.Setup, base.Setup),
 		Carry:        slices.Concat(base.Carry, s.Carry),
 		Holder:       cmp.Or(s.Holder, base.Holder),
+		Engine:       cmp.Or(s.Engine, base.Engine),
 		DetachKey:    cmp.Or(s.DetachKey, base.DetachKey),
 		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),
 		Env:          env,
@@ -193,6 +196,9 @@ func (c *Config) checkSettings(s Settings) error {
 			return fault.New(fault.Usage, "%s: forward_env cannot take %q", c.Path, name).
 				WithHint("it takes names, with * and ? as wildcards; values go under [env]")
 		}
+	}
+	if !slices.Contains([]string{"", spelling.Devpod, spelling.Devsy}, s.Engine) {
+		return fault.New(fault.Usage, "%s: engine cannot be %.80q", c.Path, s.Engine).WithHint(`write "devpod" or "devsy"`)
 	}
 	if err := c.checkSessionSettings(s); err != nil {
 		return err

@@ -40,6 +40,8 @@ func TestRefusals(t *testing.T) {
 		{user: "holder = 'screen'", msg: `holder cannot be "screen"`, hint: `"auto" or "tmux"`},
 		{user: "detach_key = 'q'", msg: `detach_key cannot be "q"`, hint: "ctrl-]"},
 		{user: "detach_key = 'ctrl-m'", msg: `detach_key cannot be "ctrl-m"`, hint: "the same as other keys"},
+		{user: "engine = 'podman'", msg: `engine cannot be "podman"`, hint: `"devpod" or "devsy"`},
+		{project: "engine = 'devsy'", msg: `key "engine"`, hint: "may set only"},
 		{project: "holder = 'tmux'", msg: `key "holder"`, hint: "may set only"},
 		{user: "[workspaces.local]\ntarget = 'b'", msg: "local is reserved"},
 		{user: "[workspaces.a]\ndir = 'b'", msg: `"a" has no target`},

@@ -5,30 +5,28 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
+	"aid/launch/internal/shellword"
 	"aid/sshhop/environ"
 )
 
-const (
-	statusTimeout = time.Minute
-	logTail       = 15
-)
+const statusTimeout = time.Minute
 
-// CLI runs devpod's commands in one context. It passes the context and the provider
+// CLI runs an engine's commands in one context. It passes the context and the provider
 // as flags, because devpod 0.6.15 ignores the variables that choose them.
 type CLI struct {
 	Program program.Program
 	Store   Store
-	// Log is given the last lines of devpod's log when a command fails.
-	Log func(line string)
+	Log     Log
 }
 
-// State is what devpod status says of a workspace.
+// State is what an engine says of a workspace.
 type State string
 
 // The states that matter here. A workspace whose container is gone is NotFound.
@@ -41,32 +39,73 @@ const (
 // Down reports whether no container runs. A workspace that is busy is not down.
 func (s State) Down() bool { return s == Stopped || s == NotFound }
 
-// Up says what devpod up is to do.
+// Up says what up is to do.
 type Up struct {
 	ID string
 	// Folder is empty for a workspace whose source is not a folder here.
 	Folder       string
 	Devcontainer string
 	Recreate     bool
-	// KeepIDE keeps the IDE that the user chose for the workspace, by not passing --ide,
-	// which devpod would store.
-	KeepIDE bool
+	// User is the one that the devcontainer file names, if any.
+	User string
+	// Scratch is the path of a file that Up may write.
+	Scratch string
 }
 
 // Stdio is the command that serves SSH for a workspace. It starts a stopped one.
 func (c CLI) Stdio(id, user string) []string {
-	return []string{c.Program.Path, "ssh", "--stdio", "--context", c.Store.Context, "--user", user, id}
+	return append([]string{c.Program.Path}, c.Store.Engine.command("ssh", "--stdio", "--context", c.Store.Context, "--user", user, id)...)
 }
 
-// Up creates or starts a workspace.
-func (c CLI) Up(ctx context.Context, up Up) error {
-	args := []string{cmp.Or(up.Folder, up.ID), "--id", up.ID}
-	if up.KeepIDE {
-		args = append(args, "--open-ide=false")
+// Up creates or starts a workspace. ws is its record, or nil for a new one.
+func (c CLI) Up(ctx context.Context, ws *Workspace, up Up) error {
+	args, err := c.upArgs(ws, up)
+	if err != nil {
+		return err
+	}
+	log := transcript{show: c.Log.Latest}
+	if c.Log.Whole {
+		log.show = c.print
+	}
+	watched := c
+	watched.Program.Watch = log.add
+	_, failure, err := watched.try(ctx, "up", args...)
+	if failure == nil {
+		return err
+	}
+	// What a step of the devcontainer file says of Docker is not about this machine's.
+	if log.failedStep == "" {
+		if lack := c.diagnoseUp(ctx, up.ID, failure); lack != nil {
+			return lack
+		}
+	}
+	if failure.Stderr == "" {
+		log.add(failure.Error())
+	}
+	if !c.Log.Whole {
+		c.printTail(log)
+	}
+	if log.failedStep == "" {
+		return c.failed("up", up.ID)
+	}
+	shell := "ssh " + up.ID
+	if up.User != "" {
+		shell += " --user " + shellword.Quote(up.User)
+	}
+	return fault.New(fault.NoLaunch, "%s failed in %s", log.failedStep, up.ID).
+		WithHint("its output is above, and the next launch builds again; to mend it, open a shell in that container: " + c.Store.Typed(shell))
+}
+
+func (c CLI) upArgs(ws *Workspace, up Up) ([]string, error) {
+	engine := c.Store.Engine
+	args := append([]string{cmp.Or(up.Folder, up.ID), "--id", up.ID}, engine.upFlags...)
+	// The engine would store --ide in place of the one that the user has chosen.
+	if ws != nil && ws.IDE.Name != "" && ws.IDE.Name != "none" {
+		args = append(args, engine.skipIDE)
 	} else {
 		args = append(args, "--ide", "none")
 	}
-	if provider := environ.Get(c.Program.Environ, providerVariable); provider != "" {
+	if provider := environ.Get(c.Program.Environ, engine.variable("PROVIDER")); provider != "" {
 		args = append(args, "--provider", provider)
 	}
 	if up.Devcontainer != "" {
@@ -75,17 +114,33 @@ func (c CLI) Up(ctx context.Context, up Up) error {
 	if up.Recreate {
 		args = append(args, "--recreate")
 	}
-	_, err := c.run(ctx, "up", up.ID, args...)
-	return err
+	// No command should start before postCreateCommand has installed what it needs. The
+	// project's own waitFor overrides this one. Only Docker's provider takes the flag.
+	if engine.defersPostCreate && c.Store.providerOf(ws) == "docker" {
+		return append(args, "--extra-devcontainer-path", up.Scratch), os.WriteFile(up.Scratch, []byte(`{"waitFor": "postCreateCommand"}`), 0o600)
+	}
+	return args, nil
+}
+
+// diagnoseUp is diagnose for up, which says only "exit status 1" when Docker is down. status says why.
+func (c CLI) diagnoseUp(ctx context.Context, id string, failure *program.RunError) *fault.Error {
+	if lack := c.diagnose(failure); lack != nil {
+		return lack
+	}
+	if _, why, _ := c.try(ctx, "status", id); why != nil {
+		return c.diagnose(why)
+	}
+	return nil
 }
 
 // Status asks for a workspace's state, without starting it.
 func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
-	out, err := c.run(ctx, "status", id, id, "--output", "json")
+	engine := c.Store.Engine
+	out, err := c.run(ctx, "status", id, id, engine.resultFlag, "json")
 	if errors.Is(err, context.DeadlineExceeded) {
-		return "", fault.New(fault.NoLaunch, "devpod gave no status for %s within %v", id, statusTimeout).
+		return "", fault.New(fault.NoLaunch, "%s gave no status for %s within %v", engine.Title, id, statusTimeout).
 			WithHint("check that its provider answers: " + c.Store.Typed("status "+id))
 	}
 	if err != nil {
@@ -93,8 +148,8 @@ func (c CLI) Status(ctx context.Context, id string) (State, error) {
 	}
 	var status struct{ State State }
 	if json.Unmarshal([]byte(out[max(0, strings.Index(out, "{")):]), &status) != nil {
-		return "", fault.New(fault.NoLaunch, "cannot read devpod's status for %s", id).
-			WithHint("see what it says: " + c.Store.Typed("status "+id) + " --output json")
+		return "", fault.New(fault.NoLaunch, "cannot read %s's status for %s", engine.Title, id).
+			WithHint("see what it says: " + c.Store.Typed("status "+id) + " " + engine.resultFlag + " json")
 	}
 	return status.State, nil
 }
@@ -116,41 +171,34 @@ func (c CLI) run(ctx context.Context, verb, id string, args ...string) (string, 
 	if failure == nil {
 		return out, err
 	}
-	lack := c.diagnose(failure)
-	// When Docker is down, up says only "exit status 1". status says why.
-	if lack == nil && verb == "up" {
-		if _, why, _ := c.try(ctx, "status", id); why != nil {
-			lack = c.diagnose(why)
-		}
-	}
-	if lack != nil {
+	if lack := c.diagnose(failure); lack != nil {
 		return "", lack
 	}
-	log := messages(failure.Stdout + "\n" + cmp.Or(failure.Stderr, failure.Error()))
-	for _, line := range log[max(0, len(log)-logTail):] {
-		c.Log(line)
+	var log transcript
+	for line := range strings.Lines(failure.Stdout + "\n" + cmp.Or(failure.Stderr, failure.Error())) {
+		log.add(line)
 	}
-	return "", fault.New(fault.NoLaunch, "devpod %s failed for %s", verb, id).
-		WithHint("the end of its log is above; " + c.Store.Typed(verb+" "+id) + " --debug shows more")
+	c.printTail(log)
+	return "", c.failed(verb, id)
 }
 
 func (c CLI) try(ctx context.Context, verb string, args ...string) (string, *program.RunError, error) {
-	out, err := c.Program.Output(ctx, slices.Concat([]string{verb}, args, []string{"--context", c.Store.Context, "--log-output", "json"})...)
+	out, err := c.Program.Output(ctx, append(c.Store.Engine.command(verb, args...), "--context", c.Store.Context, "--log-output", "json")...)
 	failure, _ := errors.AsType[*program.RunError](err)
 	return out, failure, err
 }
 
-// messages returns the lines of a log that may be JSON, plain text or both.
-func messages(log string) []string {
-	var lines []string
-	for line := range strings.Lines(log) {
-		var entry struct{ Message string }
-		if json.Unmarshal([]byte(line), &entry) == nil && entry.Message != "" {
-			line = entry.Message
-		}
-		lines = append(lines, strings.FieldsFunc(line, func(r rune) bool { return r == '\n' || r == '\r' })...)
+func (c CLI) print(line string) { c.Log.Print(c.Store.Engine.Name + ": " + line) }
+
+func (c CLI) printTail(log transcript) {
+	for _, line := range log.tail {
+		c.print(line)
 	}
-	return lines
+}
+
+func (c CLI) failed(verb, id string) error {
+	return fault.New(fault.NoLaunch, "%s %s failed for %s", c.Store.Engine.Name, verb, id).
+		WithHint("the end of its log is above; " + c.Store.Typed(verb+" "+id) + " --debug shows more")
 }
 
 // NoDocker is the error for a machine without Docker's client.
@@ -158,8 +206,8 @@ func NoDocker() *fault.Error {
 	return fault.New(fault.NoLaunch, "docker is not installed").WithHint("install it, as with: sudo apt install docker.io")
 }
 
-// diagnose recognises the failures of a machine that is not set up for devpod, and
-// returns nil for any other. It reads only devpod's last message, since earlier
+// diagnose recognises the failures of a machine that is not set up for the engine, and
+// returns nil for any other. It reads only the engine's last message, since earlier
 // lines may come from a container and concern the Docker inside it.
 func (c CLI) diagnose(failure *program.RunError) *fault.Error {
 	log := strings.TrimSpace(failure.Stderr)
@@ -172,7 +220,7 @@ func (c CLI) diagnose(failure *program.RunError) *fault.Error {
 	}
 	switch {
 	case says("no default provider", "no provider found"):
-		return fault.New(fault.NoLaunch, "devpod has no provider").WithHint("add one: " + c.Store.Typed("provider add docker"))
+		return fault.New(fault.NoLaunch, "%s has no provider", c.Store.Engine.Title).WithHint("add one: " + c.Store.typed("provider add docker"))
 	case says("install docker:", `"docker": executable file not found`):
 		return NoDocker()
 	case says("permission denied while trying to connect to the docker"):

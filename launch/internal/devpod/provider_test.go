@@ -28,10 +28,28 @@ func TestHasCopy(t *testing.T) {
 			os.WriteFile(home+"/.devpod/config.yaml", fmt.Appendf(nil, config, c.name, c.engine), 0o600)); err != nil {
 			t.Fatal(err)
 		}
-		ws := &Workspace{Provider: named{c.name}}
+		ws := &Workspace{Provider: provider{Name: c.name}}
 		ws.Machine.ID = c.machine
-		if got := Open(home, func(string) string { return "" }).HasCopy(ws); got != c.want {
+		if got := Engines[0].Open(home, func(string) string { return "" }).HasCopy(ws); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
+		}
+	}
+}
+
+func TestIdleStopOfAMachine(t *testing.T) {
+	for kept, want := range map[string]string{"": "10m", "5m": "5m", "24h": "", "soon": ""} {
+		home := t.TempDir()
+		dir := home + "/.devsy/contexts/default/machines/m1"
+		const config = "contexts:\n  default:\n    providers:\n      aws:\n        options:\n          INACTIVITY_TIMEOUT:\n            value: 10m\n"
+		machine := fmt.Appendf(nil, `{"provider": {"name": "aws", "options": {"INACTIVITY_TIMEOUT": {"value": %q}}}}`, kept)
+		if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/machine.json", machine, 0o600),
+			os.WriteFile(home+"/.devsy/config.yaml", []byte(config), 0o600)); err != nil {
+			t.Fatal(err)
+		}
+		ws := &Workspace{ID: "api", Provider: provider{Name: "aws"}}
+		ws.Machine.ID = "m1"
+		if got, _ := Named("devsy").Open(home, func(string) string { return "" }).IdleStop(ws); got != want {
+			t.Errorf("with %q kept by the machine: got %q, want %q", kept, got, want)
 		}
 	}
 }

@@ -1,5 +1,5 @@
-// Package devpod reads devpod's records and runs its commands. Whatever a file
-// can answer is read from the file: the quickest devpod command takes 100 ms.
+// Package devpod reads the records of devpod and of Devsy, and runs their commands.
+// Whatever a file can answer is read from the file: the quickest command takes 100 ms.
 package devpod
 
 import (
@@ -13,18 +13,15 @@ import (
 	"strings"
 	"time"
 
+	"aid/launch/internal/fault"
+	"aid/launch/internal/here"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/textfile"
 )
 
-// The variables that replace the default context and provider of devpod's config.
-const (
-	contextVariable  = "DEVPOD_CONTEXT"
-	providerVariable = "DEVPOD_PROVIDER"
-)
-
-// Store is the records of one devpod context.
+// Store is the records of one context of an engine.
 type Store struct {
+	Engine  *Engine
 	Context string
 	// fromVariable means that the context is not that of the config.
 	fromVariable bool
@@ -33,15 +30,15 @@ type Store struct {
 	config, provider string
 }
 
-// Workspace is devpod's record of one workspace.
+// Workspace is an engine's record of one workspace.
 type Workspace struct {
 	ID     string `json:"id"`
 	Source Source `json:"source"`
 	// Devcontainer is relative to the source, and empty for the default file.
-	Devcontainer string `json:"devContainerPath"`
-	IDE          named  `json:"ide"`
-	Provider     named  `json:"provider"`
-	LastUsed     string `json:"lastUsed"`
+	Devcontainer string   `json:"devContainerPath"`
+	IDE          named    `json:"ide"`
+	Provider     provider `json:"provider"`
+	LastUsed     string   `json:"lastUsed"`
 	// Machine is set if a provider made a machine for the workspace.
 	Machine struct {
 		ID string `json:"machineId"`
@@ -50,6 +47,12 @@ type Workspace struct {
 
 type named struct {
 	Name string `json:"name"`
+}
+
+// provider names a provider, with the options that a workspace or a machine keeps for itself.
+type provider struct {
+	Name    string `json:"name"`
+	Options map[string]struct{ Value string }
 }
 
 // Source is what a workspace was made from.
@@ -61,42 +64,45 @@ type Source struct {
 
 func (s Source) String() string { return cmp.Or(s.Folder, spelling.Redact(s.Repository), s.Image) }
 
-// Build is what a finished devpod up leaves behind.
+// Build is what up leaves behind.
 type Build struct {
 	User     string
 	Finished time.Time
+	// Failed means that up ended badly, and nothing more is known.
+	Failed bool
+	// File is the devcontainer file that was used, from the project's root, and Image the one that it names.
+	File, Image string
+	// Unmounted means that the devcontainer file has put something else, such as a
+	// volume, in the place of the project's folder.
+	Unmounted bool
+	// forwards are the ports that the engine forwards for as long as it is connected.
+	forwards []string
 }
 
-// Open finds the store that devpod itself would use.
-func Open(home string, getenv func(string) string) Store {
-	root := cmp.Or(getenv("DEVPOD_HOME"), filepath.Join(home, ".devpod"))
-	var s Store
-	s.config, _ = textfile.Read(cmp.Or(getenv("DEVPOD_CONFIG"), filepath.Join(root, "config.yaml")))
-	s.Context = cmp.Or(getenv(contextVariable), s.setting("defaultContext"), "default")
-	s.fromVariable = getenv(contextVariable) != ""
-	s.provider = cmp.Or(getenv(providerVariable), s.setting("contexts", s.Context, "defaultProvider"))
+// Open finds the store that the engine itself would use.
+func (e *Engine) Open(home string, getenv func(string) string) Store {
+	root := getenv(e.variable("HOME"))
+	if root == "" || e.ignoresHome && !here.Exists(filepath.Join(root, "config.yaml")) {
+		root = filepath.Join(home, "."+e.Name)
+	}
+	s := Store{Engine: e}
+	s.config, _ = textfile.Read(cmp.Or(getenv(e.variable("CONFIG")), filepath.Join(root, "config.yaml")))
+	context := getenv(e.variable("CONTEXT"))
+	s.Context, s.fromVariable = cmp.Or(context, s.setting("defaultContext"), "default"), context != ""
+	s.provider = cmp.Or(getenv(e.variable("PROVIDER")), s.setting("contexts", s.Context, "defaultProvider"))
 	s.dir = filepath.Join(root, "contexts", s.Context, "workspaces")
 	return s
 }
 
-// Typed is a devpod command for the user to type, which reaches the same context.
-func (s Store) Typed(words string) string {
+// Typed is a command line for the user to type, which runs one of the engine's verbs
+// on a workspace of this context. words starts with the verb.
+func (s Store) Typed(words string) string { return s.typed(strings.Join(s.Engine.command(words), " ")) }
+
+func (s Store) typed(words string) string {
 	if s.fromVariable {
 		words += " --context " + s.Context
 	}
-	return "devpod " + words
-}
-
-// Docker returns the Docker client that ws needs on this machine, or "" if its
-// provider needs none. A nil ws stands for a new workspace.
-func (s Store) Docker(ws *Workspace) string {
-	if ws != nil {
-		s.provider = ws.Provider.Name
-	}
-	if s.provider != "docker" {
-		return ""
-	}
-	return s.setting("contexts", s.Context, "providers", "docker", "options", "DOCKER_PATH", "value")
+	return s.Engine.Name + " " + words
 }
 
 // setting follows keys through config.yaml, which devpod writes as plain nested
@@ -116,6 +122,12 @@ func (s Store) setting(keys ...string) string {
 		}
 	}
 	return ""
+}
+
+// Stranded is the error for a workspace whose engine is no longer installed.
+func (s Store) Stranded(id string) *fault.Error {
+	return s.Engine.NotInstalled().WithHint("it made " + id + ", so install it from " + s.Engine.releases +
+		"; or, to have " + s.Engine.other().Title + " build that anew, move away " + filepath.Join(s.dir, id))
 }
 
 // Has reports whether there is a record for id, readable or not.
@@ -155,22 +167,39 @@ func (s Store) All() ([]*Workspace, error) {
 	return all, err
 }
 
-// Built returns the last finished build of id, or nil if none ever finished.
+// Built returns the last build of id that left a result, or nil.
 func (s Store) Built(id string) *Build {
 	const file = "workspace_result.json"
 	var result struct {
-		MergedConfig     struct{ RemoteUser, ContainerUser string }
+		MergedConfig *struct {
+			RemoteUser, ContainerUser string
+			ForwardPorts              []string
+		}
 		ContainerDetails struct {
 			Config struct{ Labels map[string]string }
+		}
+		SubstitutionContext        struct{ WorkspaceMount string }
+		DevContainerConfigWithPath struct {
+			Path   string
+			Config struct{ Image string }
 		}
 	}
 	info, err := os.Stat(filepath.Join(s.dir, id, file))
 	if err != nil || s.read(id, file, &result) != nil {
 		return nil
 	}
-	// This is the order in which devpod picks the user of its own ssh alias.
-	user := cmp.Or(result.MergedConfig.RemoteUser, result.ContainerDetails.Config.Labels["devpod.user"], result.MergedConfig.ContainerUser, "root")
-	return &Build{User: user, Finished: info.ModTime()}
+	// Devsy leaves a result even if it fails, with at most an error in it.
+	if result.MergedConfig == nil {
+		return &Build{User: "root", Failed: true}
+	}
+	merged, used, mount := result.MergedConfig, result.DevContainerConfigWithPath, result.SubstitutionContext.WorkspaceMount
+	return &Build{
+		// This is the order in which the engine picks the user of its own ssh alias.
+		User:     cmp.Or(merged.RemoteUser, result.ContainerDetails.Config.Labels[s.Engine.Name+".user"], merged.ContainerUser, "root"),
+		Finished: info.ModTime(), File: used.Path, Image: used.Config.Image,
+		Unmounted: mount != "" && !strings.Contains(mount, "type=bind"),
+		forwards:  merged.ForwardPorts,
+	}
 }
 
 func (s Store) read(id, file string, into any) error {
@@ -180,7 +209,7 @@ func (s Store) read(id, file string, into any) error {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fmt.Errorf("cannot read devpod's record %s: %w", path, textfile.Cause(err))
+		return fmt.Errorf("cannot read %s's record %s: %w", s.Engine.Title, path, textfile.Cause(err))
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"aid/launch/internal/config"
 	"aid/launch/internal/desktop/clipboard"
+	"aid/launch/internal/devpod"
 	"aid/launch/internal/here"
 	"aid/sshhop"
 	"aid/sshhop/environ"
@@ -68,8 +69,10 @@ func (d *Doctor) Machine(ctx context.Context, machine here.Machine, sshConfig st
 		d.warn("no private folder, so every launch logs in anew", "point XDG_RUNTIME_DIR at a short path that only you can enter")
 	}
 
-	d.Check = "devpod"
-	d.pass(cmp.Or(environ.LookPath(machine.Environ, "devpod"), "not installed; only folders and repositories need it"))
+	for _, engine := range devpod.Engines {
+		d.Check = engine.Name
+		d.pass(cmp.Or(environ.LookPath(machine.Environ, engine.Name), "not installed; folders and repositories need devpod or Devsy"))
+	}
 	return nil
 }
 

@@ -1,4 +1,4 @@
-// Package program runs git and devpod on this machine, and reads why they failed.
+// Package program runs git, devpod and Devsy on this machine, and reads why they failed.
 package program
 
 import (
@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os/exec"
 	"strings"
 
@@ -19,6 +20,9 @@ type Program struct {
 	Environ []string
 	// Terminal lets the program ask on the terminal. Otherwise it has none.
 	Terminal bool
+	// Watch, if set, is given each line of output as it comes. To keep the lines in
+	// order, stdout then goes where stderr does.
+	Watch func(line string)
 }
 
 // Output runs the program and returns its stdout, even if it fails. A failure
@@ -26,6 +30,12 @@ type Program struct {
 func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := &exec.Cmd{Path: p.Path, Args: append([]string{p.Path}, args...), Env: p.Environ, Stdout: &stdout, Stderr: &stderr}
+	if p.Watch != nil {
+		lines := &lineWriter{each: p.Watch}
+		defer lines.flush()
+		cmd.Stderr = io.MultiWriter(&stderr, lines)
+		cmd.Stdout = cmd.Stderr
+	}
 	running, err := child.Start(cmd, !p.Terminal)
 	if err == nil {
 		err = running.Wait(ctx)
@@ -37,6 +47,28 @@ func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 		return stdout.String(), &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
 	}
 	return stdout.String(), nil
+}
+
+// lineWriter calls each for every line that is written to it.
+type lineWriter struct {
+	each    func(line string)
+	pending []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	for part := range bytes.Lines(data) {
+		if w.pending = append(w.pending, part...); part[len(part)-1] == '\n' {
+			w.flush()
+		}
+	}
+	return len(data), nil
+}
+
+func (w *lineWriter) flush() {
+	if len(w.pending) > 0 {
+		w.each(strings.TrimSuffix(string(w.pending), "\n"))
+	}
+	w.pending = w.pending[:0]
 }
 
 // RunError is a program that could not start or that ended badly.

@@ -13,7 +13,7 @@ import (
 	"aid/launch/internal/fault"
 )
 
-// Spelling is one of Local, Folder, Host, Repo, Devpod and Name.
+// Spelling is one of Local, Folder, Host, Repo, Container and Name.
 type Spelling interface{ spelling() }
 
 // Local is this machine.
@@ -22,10 +22,16 @@ type Local struct{}
 // Folder is a path on this machine, as typed.
 type Folder string
 
-// Devpod is the id of a devpod workspace.
-type Devpod string
+// The engines that build containers, as spellings and the config name them.
+const (
+	Devpod = "devpod"
+	Devsy  = "devsy"
+)
 
-// Name is a bare word: a devpod id, an alias, a saved machine or a host name.
+// Container is the id of an engine's workspace.
+type Container struct{ Engine, ID string }
+
+// Name is a bare word: a container's id, an alias, a saved machine or a host name.
 type Name string
 
 // Host is an SSH host, and perhaps a directory there.
@@ -35,14 +41,14 @@ type Host struct {
 	Dir        string
 }
 
-func (Local) spelling()  {}
-func (Folder) spelling() {}
-func (Devpod) spelling() {}
-func (Name) spelling()   {}
-func (Host) spelling()   {}
-func (Repo) spelling()   {}
+func (Local) spelling()     {}
+func (Folder) spelling()    {}
+func (Container) spelling() {}
+func (Name) spelling()      {}
+func (Host) spelling()      {}
+func (Repo) spelling()      {}
 
-const forms = "a workspace is local, a name, ./folder, [user@]host[:dir], owner/repo[@branch], a git URL or devpod:ID"
+const forms = "a workspace is local, a name, ./folder, [user@]host[:dir], owner/repo[@branch], a git URL, devpod:ID or devsy:ID"
 
 // Parse returns the first spelling that fits ws.
 func Parse(ws string) (Spelling, error) {
@@ -57,12 +63,13 @@ func Parse(ws string) (Spelling, error) {
 	case isPath(ws):
 		return Folder(ws), nil
 	}
-	if id, ok := strings.CutPrefix(ws, "devpod:"); ok {
-		if !IsDevpodID(id) {
-			return nil, fault.New(fault.Usage, "%q is not a devpod id", id).
-				WithHint("an id is up to 48 lower-case letters, digits and dashes")
-		}
-		return Devpod(id), nil
+	// devsy: with anything but an id is a directory on a host named devsy.
+	switch engine, id, hasColon := strings.Cut(ws, ":"); {
+	case (engine == Devpod || engine == Devsy) && IsDevpodID(id):
+		return Container{engine, id}, nil
+	case engine == Devpod && hasColon:
+		return nil, fault.New(fault.Usage, "%q is not a devpod id", id).
+			WithHint("an id is up to 48 lower-case letters, digits and dashes")
 	}
 	if scheme, rest, ok := strings.Cut(ws, "://"); ok && !strings.ContainsAny(scheme, ":/@") {
 		return parseURL(strings.ToLower(scheme), rest)
@@ -89,7 +96,7 @@ func ParseTarget(target string) (Host, error) {
 	return parseAccount(target)
 }
 
-// IsDevpodID reports whether devpod would take id.
+// IsDevpodID reports whether devpod and Devsy would take id.
 func IsDevpodID(id string) bool {
 	return id != "" && len(id) <= 48 && id[0] != '-' && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }

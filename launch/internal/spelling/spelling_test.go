@@ -11,7 +11,9 @@ import (
 var spellings = map[string]Spelling{
 	"local": Local{}, "box": Name("box"), "My machine": Name("My machine"), "box.example.com": Name("box.example.com"),
 	".": Folder("."), "..": Folder(".."), "./a:b@c": Folder("./a:b@c"), "../x": Folder("../x"), "/x": Folder("/x"), "~/x": Folder("~/x"),
-	"devpod:my-app": Devpod("my-app"),
+	"devpod:my-app": Container{Devpod, "my-app"},
+	"devsy:my-app":  Container{Devsy, "my-app"},
+	"devsy:src/api": Host{Name: "devsy", Dir: "src/api"},
 
 	"me@box":                   Host{User: "me", Name: "box"},
 	"git@box":                  Host{User: "git", Name: "box"},
@@ -90,7 +92,7 @@ func TestEverySpellingOfAHostReadsBack(t *testing.T) {
 func TestNoMixOfPiecesIsUnsafe(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 50000 {
-		checkSafe(t, words(r, 7, "a", "git", ".git", "ssh://", "https://", "devpod:", "@", ":", "/", "-", ".", "[", "]", "::1", " ", ";", "$", "%", "22"))
+		checkSafe(t, words(r, 7, "a", "git", ".git", "ssh://", "https://", "devpod:", "devsy:", "@", ":", "/", "-", ".", "[", "]", "::1", " ", ";", "$", "%", "22"))
 	}
 }
 
@@ -124,8 +126,8 @@ func checkSafe(t *testing.T, ws string) {
 		}
 	case Repo:
 		safe = s.URLs()[0][0] != '-' && s.Path != "" && !strings.HasPrefix(s.Branch, "-") && !strings.Contains("/"+s.Path+"/", "/../")
-	case Devpod:
-		safe = !strings.ContainsAny(string(s), "/.")
+	case Container:
+		safe = !strings.ContainsAny(s.ID, "/.")
 	}
 	if !safe {
 		t.Errorf("Parse(%q) = %#v", ws, parsed)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"aid/launch/internal/here"
 	"aid/launch/internal/machines"
 	"aid/launch/internal/recent"
+	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/suggest"
 	"aid/sshhop"
@@ -28,11 +30,9 @@ type Catalog struct {
 
 // Listed is one workspace in the catalog.
 type Listed struct {
-	Name, Kind, Target string
-	LastUsed           time.Time
+	Name, Kind, Repo, Target string
+	LastUsed                 time.Time
 }
-
-func (c Catalog) devpods() devpod.Store { return devpod.Open(c.Here.Home(), c.Here.Getenv) }
 
 func (c Catalog) recent() recent.Log { return recent.Log(c.Here.StatePath("recent.v1")) }
 
@@ -52,7 +52,7 @@ func (c Catalog) List(warn func(error)) []Listed {
 	var all []candidate
 	for _, source := range []func() ([]candidate, error){
 		c.configCandidates,
-		c.devpodCandidates,
+		c.containerCandidates,
 		c.aliasCandidates,
 		c.machineCandidates,
 	} {
@@ -87,13 +87,13 @@ func (c Catalog) List(warn func(error)) []Listed {
 	return listed
 }
 
-// withoutTwins drops the aliases that only repeat another entry: devpod's own,
+// withoutTwins drops the aliases that only repeat another entry: an engine's own,
 // and one that a saved machine of the same name points at.
 func withoutTwins(all []candidate) []candidate {
 	twins := make(map[string]bool)
 	for _, item := range all {
-		if item.Kind == "devpod" {
-			twins[item.Name+".devpod"] = true
+		if engine := devpod.Named(item.Kind); engine != nil {
+			twins[engine.Alias(strings.TrimPrefix(item.exact, engine.Address("")))] = true
 		} else if item.Kind != "ssh" && item.Name == item.Target {
 			twins[item.Name] = true
 		}
@@ -114,14 +114,24 @@ func (c Catalog) configCandidates() ([]candidate, error) {
 	return found, err
 }
 
-func (c Catalog) devpodCandidates() ([]candidate, error) {
-	records, err := c.devpods().All()
-	var found []candidate
-	for _, ws := range records {
-		used, _ := time.Parse(time.RFC3339, ws.LastUsed)
-		found = append(found, candidate{Listed{ws.ID, "devpod", ws.Source.String(), used}, "devpod:" + ws.ID})
+func (c Catalog) containerCandidates() (found []candidate, failure error) {
+	taken := make(map[string]bool)
+	for _, engine := range devpod.Engines {
+		records, err := c.store(engine).All()
+		failure = cmp.Or(failure, err)
+		for _, ws := range records {
+			used, _ := time.Parse(time.RFC3339, ws.LastUsed)
+			repo := clone.Store{Root: c.Here.DataDir()}.Spelling(ws.Source.Folder)
+			item := candidate{Listed{ws.ID, engine.Name, repo, ws.Source.String(), used}, engine.Address(ws.ID)}
+			// A bare id means the first engine's workspace.
+			if taken[ws.ID] {
+				item.Name = item.exact
+			}
+			taken[ws.ID] = true
+			found = append(found, item)
+		}
 	}
-	return found, err
+	return found, failure
 }
 
 func (c Catalog) aliasCandidates() ([]candidate, error) {

@@ -14,33 +14,41 @@ import (
 	"aid/sshhop"
 )
 
-// podIdle is how long a shared connection to a devpod workspace outlives its last
-// command. It is short because devpod counts a connection as activity.
+// podIdle is how long a shared connection to a container outlives its last
+// command. It is short because the engine counts a connection as activity.
 const podIdle = 2 * time.Minute
 
-// pod is a devpod workspace, which may not exist yet.
+// pod is a workspace of devpod or Devsy, which may not exist yet.
 type pod struct {
 	named
 	source source
-	engine
+	// stores are those that may have it. A new one goes into the first.
+	stores []devpod.Store
+	driver
 	// dir is the directory in ID.devpod:dir.
 	dir string
 }
 
-// pod looks up the devpod workspace for s.
+// pod looks up the workspace for s, whichever engine has it.
 func (n named) pod(s source) (pod, error) {
-	return pod{named: n, source: s, engine: engine{r: n.resolver, store: n.resolver.devpods()}}.reload()
+	return pod{named: n, source: s, stores: n.stores()}.reload()
 }
 
-// reload looks the workspace's source up again in devpod's records. Its id may change.
+// podByID looks up a workspace that must exist in store.
+func (n named) podByID(store devpod.Store, id string) (pod, error) {
+	return pod{named: n, source: idSource(id), stores: []devpod.Store{store}}.reload()
+}
+
+// reload looks the workspace's source up again in the engines' records. Its id and its
+// engine may change.
 func (p pod) reload() (_ pod, err error) {
-	p.found, err = p.source.find(p.resolver, p.store)
+	p.driver, err = p.resolver.locate(p.source, p.stores)
 	return p, err
 }
 
 func (p pod) Info() Info {
 	info := p.named.Info()
-	info.Origin = p.describe()
+	info.Origin = p.describe(p.store.Engine)
 	if !p.config.Defined {
 		info.recent = p.Address()
 		// A path is long, and a URL may hold a token. Only owner/repo is shown as typed.
@@ -51,13 +59,13 @@ func (p pod) Info() Info {
 	return info
 }
 
-func (p pod) Address() string { return "devpod:" + p.id }
+func (p pod) Address() string { return p.address() }
 
 func (p pod) Dirs(dir string) []string { return nonEmpty(p.dir, dir) }
 
 func (p pod) Place(_ *sshhop.Hop, _, branch string) env.Place {
-	// The account includes the origin, since devpod delete frees an id for another source.
-	account := "devpod:" + p.store.Context + "/" + devpod.FirstID(p.id, p.origin()) + " " + p.origin()
+	// The account includes the origin, since deleting a workspace frees its id for another source.
+	account := p.store.Engine.Name + ":" + p.store.Context + "/" + devpod.FirstID(p.id, p.origin()) + " " + p.origin()
 	dir := env.Dir(p.Dirs(p.config.OwnDir)...)
 	return env.Place{Account: account, Dir: dir, BranchDir: dir, Branch: branch}
 }
@@ -67,12 +75,13 @@ func (p pod) Open(ctx context.Context) (*sshhop.Hop, error) {
 	if built := p.store.Built(p.id); built != nil {
 		user = built.User
 	}
-	cli, _ := p.cli() // Login reports a missing devpod
+	cli, _ := p.cli() // Login reports a missing engine
 	return p.open(ctx, sshhop.Destination{
-		Host:         p.id + ".devpod",
+		Host:         p.store.Engine.Alias(p.id),
 		User:         user,
 		Stdio:        cli.Stdio(p.id, user),
 		ForwardAgent: p.config.ForwardAgent == nil || *p.config.ForwardAgent,
+		StdioForward: func(ctx context.Context, port int) string { return cli.ForwardOf(ctx, p.id, port) },
 	}, podIdle)
 }
 
@@ -115,6 +124,12 @@ func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
 	if err == nil {
 		entry.Hop, err = built.connectOrStart(ctx, pty)
 	}
+	if err == nil && p.resolver.ForSession {
+		built.warnIfStopsWhenIdle()
+	}
+	if made != MadeContainerAndClone {
+		built.warnIfPullMoved(ctx, entry.Hop)
+	}
 	return entry, err
 }
 
@@ -149,7 +164,7 @@ func (p pod) connectOrStart(ctx context.Context, pty bool) (*sshhop.Hop, error) 
 	if stage := fault.StageOf(err); stage != sshhop.StageProxy && stage != sshhop.StageNetwork {
 		return hop, err
 	}
-	// The container may be gone, or on a machine that only devpod up starts.
+	// The container may be gone, or on a machine that only the engine's up starts.
 	if err := p.Start(ctx); err != nil {
 		return nil, err
 	}
@@ -170,14 +185,14 @@ func (p pod) lock(ctx context.Context) (locked pod, unlock func(), err error) {
 		if locked, err = p.reload(); err == nil {
 			locked, err = locked.identify(ctx)
 		}
-		if err == nil && locked.id == p.id {
+		if err == nil && locked.Address() == p.Address() {
 			return locked, unlock, nil
 		}
 		unlock()
 		if err != nil {
 			return p, nil, err
 		}
-		// Its id has changed, so that was the wrong lock.
+		// Its id or its engine has changed, so that was the wrong lock.
 		p = locked
 	}
 }
@@ -186,7 +201,7 @@ func (p pod) useLock() guard.UseLock { return guard.UseLock(p.stateFile("used"))
 
 func (p pod) CheckExists() error {
 	if p.record == nil {
-		return p.resolver.noSuchPod(p.id)
+		return p.resolver.noSuchPod(p.store, p.id)
 	}
 	return nil
 }
@@ -197,11 +212,11 @@ func (p pod) CheckReady(ctx context.Context) error {
 	case err != nil:
 		return err
 	case p.record == nil:
-		return fault.New(fault.Failed, "%s has no devpod workspace yet", info.Label).WithHint("run: dl up " + info.Name)
+		return fault.New(fault.Failed, "%s has no %s workspace yet", info.Label, p.store.Engine.Title).WithHint("run: dl up " + info.Name)
 	case !p.isWhole():
 		return fault.New(fault.Failed, "the last build of %s did not finish", p.id).WithHint("run: dl recreate " + info.Name)
 	case now != devpod.Running:
-		return fault.New(fault.Failed, "%s is not running: devpod says %s", p.id, now).WithHint("run: dl up " + info.Name)
+		return fault.New(fault.Failed, "%s is not running: %s says %s", p.id, p.store.Engine.Title, now).WithHint("run: dl up " + info.Name)
 	}
 	return nil
 }
@@ -223,6 +238,6 @@ func (p pod) MayReconnect(ctx context.Context) error {
 	case err == nil && now.Down():
 		return &sshhop.Error{Stage: "stopped", Msg: name + " was stopped, and its sessions with it", Hint: "launch again to start it"}
 	default:
-		return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: "devpod cannot tell whether " + name + " runs", Hint: "try: " + p.store.Typed("status "+p.id)}
+		return &sshhop.Error{Stage: sshhop.StageNetwork, Msg: p.store.Engine.Title + " cannot tell whether " + name + " runs", Hint: "try: " + p.store.Typed("status "+p.id)}
 	}
 }

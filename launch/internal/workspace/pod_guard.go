@@ -3,7 +3,9 @@ package workspace
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
@@ -27,7 +29,7 @@ func (p pod) passGuard(ctx context.Context, verb guard.Verb, g Guard) (release f
 	if release, err = p.useLock().Exclude(verb, p.Info().Label); err != nil {
 		return nil, err
 	}
-	if err := (podSurvey{p, verb}).checkSaved(ctx); err != nil {
+	if err := (podSurvey{p, verb, g.extent}).checkSaved(ctx); err != nil {
 		release()
 		return nil, err
 	}
@@ -43,10 +45,11 @@ func (p pod) withoutForwards() pod {
 	return p
 }
 
-// podSurvey looks for the work that a verb would destroy in a devpod workspace.
+// podSurvey looks for the work that a verb would destroy in a container.
 type podSurvey struct {
-	pod  pod
-	verb guard.Verb
+	pod    pod
+	verb   guard.Verb
+	extent Extent
 }
 
 const lookHint = "look for yourself, then add --force"
@@ -65,43 +68,87 @@ func (s podSurvey) checkSaved(ctx context.Context) error {
 	if err := s.judge(p.Info().Label, found, hint, err); err != nil {
 		return err
 	}
-	if s.verb != guard.Remove || !p.hasCopy() || !p.hasOwnClone() {
+	if !s.worksOnCopy() || !s.deletesFolder() {
 		return nil
 	}
-	// The clone that was uploaded is deleted too, and may have work of its own.
+	// The clone that was copied is deleted too, and may have work of its own.
 	found, err = s.searchFromHere(ctx)
 	return s.judge("the clone in "+p.folder, found, lookHint, err)
 }
 
-// nothingToSearch reports whether the workspace mounts a folder that is gone, or
-// one of the user's own that is not a repository.
+// nothingToSearch reports whether the workspace mounts a folder that is gone, or one
+// that stays and has all of the work.
 func (s podSurvey) nothingToSearch() bool {
-	folder := s.pod.folder
-	if folder == "" || s.pod.hasCopy() {
+	if s.pod.folder == "" || s.worksOnCopy() {
 		return false
 	}
-	return !here.Exists(folder) || s.folderStays() && !here.Exists(filepath.Join(folder, ".git"))
+	return !here.Exists(s.pod.folder) || s.folderStays() && s.containerWorktree() == ""
 }
 
-// folderStays reports whether the work is in a mounted folder of the user's, which is never deleted.
+// worksOnCopy reports whether the work is somewhere else than in the folder on this
+// machine. That is also so if the devcontainer file mounts something else in its place.
+func (s podSurvey) worksOnCopy() bool {
+	built := s.pod.store.Built(s.pod.id)
+	return s.pod.hasCopy() || built != nil && built.Unmounted
+}
+
+// deletesFolder reports whether the verb deletes the folder on this machine. Only a clone of dl's ever is.
+func (s podSurvey) deletesFolder() bool {
+	return s.verb == guard.Remove && s.extent == WithClone && s.pod.hasOwnClone()
+}
+
+// folderStays reports whether the work is in a mounted folder that outlives the container.
 func (s podSurvey) folderStays() bool {
-	return s.pod.folder != "" && !s.pod.hasOwnClone() && !s.pod.hasCopy()
+	return s.pod.folder != "" && !s.deletesFolder() && !s.worksOnCopy()
+}
+
+// containerWorktree returns the path of a worktree of the folder's repository that may
+// exist only inside the container, or "". It reads git's files itself, since git
+// refuses a folder that the engine has given to another user.
+func (s podSurvey) containerWorktree() string {
+	records := filepath.Join(s.pod.folder, ".git", "worktrees")
+	entries, _ := os.ReadDir(records)
+	for _, entry := range entries {
+		record := filepath.Join(records, entry.Name())
+		dotGit := followLink(filepath.Join(record, "gitdir"))
+		// One on this machine links back to its record. dl's own are in the folder, but
+		// go by the path that it has in the container.
+		if path := filepath.Dir(dotGit); dotGit != "" && followLink(dotGit) != record && !strings.Contains(path, "/.dl-worktrees/") {
+			return path
+		}
+	}
+	return ""
+}
+
+// followLink returns the path in one of the files by which a worktree and its record
+// name each other, or "" if that cannot be read.
+func followLink(file string) string {
+	text, err := os.ReadFile(file)
+	path := strings.TrimPrefix(strings.TrimSpace(string(text)), "gitdir: ")
+	if err != nil || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
 }
 
 // search runs git wherever the workspace's state allows. hint is the next step if that fails.
 func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Obstacles, hint string, err error) {
 	p := s.pod
 	startHint := "start it, so that git can look inside: dl up " + p.Address() + "; or add --force"
-	switch copied := p.hasCopy(); {
+	switch copied := s.worksOnCopy(); {
 	case now == devpod.Running && p.isWhole():
 		found, err = s.searchInside(ctx)
 		return found, lookHint, err
 	case now == devpod.NotFound && copied && p.store.Built(p.id) == nil:
 		return found, "", nil // it never had a container to work in
-	case now == devpod.Running && copied:
-		return found, "look for yourself with devpod ssh " + p.id + ", then add --force", errors.New("it is half-built")
+	case now == devpod.NotFound && s.folderStays():
+		return found, "", nil // what was in the container went with it
+	case now == devpod.Running && (copied || s.folderStays()):
+		return found, "look for yourself with " + p.store.Typed("ssh "+p.id) + ", then add --force", errors.New("it is half-built")
 	case now == devpod.Running:
 		return found, "stop it, so that git can look from here: dl stop " + p.Address() + "; or add --force", errors.New("it is half-built")
+	case s.folderStays():
+		return found, startHint, errors.New("it is not running, and has a worktree of its own in " + s.containerWorktree())
 	case now.Down() && p.folder != "" && !copied:
 		// git's config is vetted before git runs here, and a running container could change it afterwards.
 		found, err = s.searchFromHere(ctx)
@@ -117,18 +164,18 @@ func (s podSurvey) searchInside(ctx context.Context) (git.Obstacles, error) {
 		return git.Obstacles{}, err
 	}
 	defer hop.Close()
-	return git.Survey{Stays: s.folderStays()}.Run(ctx, Shell(hop, nil))
+	return git.Survey{Stays: s.folderStays(), Generated: s.pod.generated()}.Run(ctx, Shell(hop, nil))
 }
 
 func (s podSurvey) searchFromHere(ctx context.Context) (git.Obstacles, error) {
 	run := program.Program{Path: "/usr/bin/env", Environ: s.pod.resolver.program("git").Environ}
-	return git.Survey{Dir: s.pod.folder, Outside: true, Stays: s.folderStays()}.Run(ctx, run.Output)
+	return git.Survey{Dir: s.pod.folder, Outside: true, Generated: s.pod.generated()}.Run(ctx, run.Output)
 }
 
 // judge turns the outcome of a search of the place named label into a refusal, or nil.
 func (s podSurvey) judge(label string, found git.Obstacles, hint string, err error) error {
 	switch p := s.pod; {
-	case found.Any() && p.folder != "" && (s.verb != guard.Remove || !p.resolver.clones().Owns(p.folder)):
+	case found.Any() && p.folder != "" && !s.deletesFolder():
 		return s.verb.Refuse(label, found, p.folder+" on this machine would stay")
 	case found.Any():
 		return s.verb.Refuse(label, found, "only what was pushed would stay")

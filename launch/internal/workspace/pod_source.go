@@ -15,17 +15,17 @@ import (
 	"aid/launch/internal/textfile"
 )
 
-// source is a way to spell a devpod workspace: by its id, its folder or its repository.
+// source is a way to spell a container: by its id, its folder or its repository.
 type source interface {
-	// find reads devpod's records for the workspace that it means now.
+	// find reads an engine's records for the workspace that it means now.
 	find(r *Resolver, store devpod.Store) (found, error)
 }
 
-// found is what devpod's records say of a source at one moment.
+// found is what an engine's records say of a source at one moment.
 type found struct {
 	// id is empty while a repository's default branch is unknown.
 	id string
-	// record is nil until devpod has the workspace.
+	// record is nil until the engine has the workspace.
 	record *devpod.Workspace
 	// folder is where its files are on this machine, if anywhere.
 	folder string
@@ -44,19 +44,20 @@ func (f found) origin() string {
 	return f.repo.Key()
 }
 
-func (f found) describe() string {
+func (f found) describe(engine *devpod.Engine) string {
+	kind := engine.Title + " workspace "
 	switch {
 	case f.record != nil:
-		return "devpod workspace " + f.id + ", from " + f.origin()
+		return kind + f.id + ", from " + f.origin()
 	case f.id == "":
-		return "a devpod workspace for the default branch of " + f.repo.Key()
+		return "a " + kind + "for the default branch of " + f.repo.Key()
 	case f.repo != nil:
 		if pull, ok := f.repo.Pull(); ok {
-			return "new devpod workspace " + f.id + ", from " + pull.String() + " of " + f.repo.Key()
+			return "new " + kind + f.id + ", from " + pull.String() + " of " + f.repo.Key()
 		}
-		return "new devpod workspace " + f.id + ", from " + f.repo.Key() + "@" + f.repo.Branch
+		return "new " + kind + f.id + ", from " + f.repo.Key() + "@" + f.repo.Branch
 	}
-	return "new devpod workspace " + f.id + ", from " + f.origin()
+	return "new " + kind + f.id + ", from " + f.origin()
 }
 
 // withID returns f under id, or under a spare id if that one belongs to another source.
@@ -103,13 +104,13 @@ type idSource string
 func (s idSource) find(r *Resolver, store devpod.Store) (found, error) {
 	f, err := found{id: string(s)}.reread(store)
 	if err == nil && f.record == nil {
-		return found{}, r.noSuchPod(f.id)
+		return found{}, r.noSuchPod(store, f.id)
 	}
 	return f, err
 }
 
-func (r *Resolver) noSuchPod(id string) error {
-	missing := fault.New(fault.NoLaunch, "%w %s", ErrNoContainer, id)
+func (r *Resolver) noSuchPod(store devpod.Store, id string) error {
+	missing := fault.New(fault.NoLaunch, "%w %s workspace %s", ErrNoContainer, store.Engine.Title, id)
 	return missing.WithHint(cmp.Or(r.didYouMean(id), "dl ls lists the workspaces"))
 }
 

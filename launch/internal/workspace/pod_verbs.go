@@ -47,6 +47,7 @@ func (p pod) Recreate(ctx context.Context, g Guard) error {
 }
 
 func (p pod) Remove(ctx context.Context, g Guard, extent Extent) error {
+	g.extent = extent
 	return p.change(ctx, guard.Remove, g, func(p pod) error {
 		if p.record != nil {
 			if err := p.delete(ctx); err != nil {
@@ -58,6 +59,7 @@ func (p pod) Remove(ctx context.Context, g Guard, extent Extent) error {
 		if extent == KeepFolder || !p.hasOwnClone() {
 			return nil
 		}
+		_ = os.Remove(p.stateFile("generated"))
 		if left, err := clone.Remove(p.folder); err != nil {
 			p.resolver.UI.Warn("cannot delete all of the clone (" + textfile.Cause(err).Error() + "); finish with: sudo rm -rf " + shellword.Quote(left))
 		}
@@ -77,7 +79,7 @@ func (p pod) change(ctx context.Context, verb guard.Verb, g Guard, do func(pod) 
 	if err := locked.CheckExists(); err != nil && (verb != guard.Remove || !locked.hasOwnClone()) {
 		return err
 	}
-	// Without devpod, stop before a verb has flagged a build that it cannot begin.
+	// Without the engine, stop before a verb has flagged a build that it cannot begin.
 	if _, err := locked.cli(); err != nil && locked.record != nil {
 		return err
 	}
@@ -95,4 +97,4 @@ func (p pod) change(ctx context.Context, verb guard.Verb, g Guard, do func(pod) 
 }
 
 // hasOwnClone reports whether the workspace's folder is a clone that dl made.
-func (e engine) hasOwnClone() bool { return here.Exists(e.folder) && e.r.clones().Owns(e.folder) }
+func (d driver) hasOwnClone() bool { return here.Exists(d.folder) && d.r.clones().Owns(d.folder) }

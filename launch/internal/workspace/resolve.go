@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aid/launch/internal/config"
+	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/here"
 	"aid/launch/internal/machines"
@@ -26,7 +27,11 @@ type Resolver struct {
 	Hop sshhop.Options
 	// Devcontainer is the file that a Container must be built from, or "" for any.
 	Devcontainer string
-	UI           UI
+	// ForSession means that a workspace is entered for a persistent session.
+	ForSession bool
+	UI         UI
+	// BuildLog is where an engine's log goes.
+	BuildLog devpod.Log
 	// OnTerminal means that a person reads what UI says.
 	OnTerminal bool
 }
@@ -50,8 +55,8 @@ func (r *Resolver) Resolve(name string) (Workspace, error) {
 		return n.pod(folderSource(n.abs(string(s))))
 	case spelling.Repo:
 		return n.repoPod(s)
-	case spelling.Devpod:
-		return n.pod(idSource(s))
+	case spelling.Container:
+		return n.podOrHost(s)
 	default:
 		return n.resolveBare(n.config.Target)
 	}
@@ -102,10 +107,21 @@ func (n named) repoPod(repo spelling.Repo) (Workspace, error) {
 	return n.pod(repoSource(repo))
 }
 
-// hostOrAlias returns an SSH host, unless that is devpod's own alias for a workspace, ID.devpod.
+// podOrHost returns the container that s names. If Devsy has no such workspace and the
+// ssh config has a host named devsy, s is a directory on that host.
+func (n named) podOrHost(s spelling.Container) (Workspace, error) {
+	store := n.resolver.store(devpod.Named(s.Engine))
+	if s.Engine == spelling.Devsy && !store.Has(s.ID) && n.resolver.isAlias(s.Engine) {
+		return host{named: n, target: spelling.Host{Name: s.Engine, Dir: s.ID}}, nil
+	}
+	return n.podByID(store, s.ID)
+}
+
+// hostOrAlias returns an SSH host, unless that is an engine's own alias for a workspace, such as ID.devpod.
 func (n named) hostOrAlias(target spelling.Host, guess string) Workspace {
-	if id, ok := strings.CutSuffix(target.Name, ".devpod"); ok && target.User == "" && target.Port == 0 {
-		if p, err := n.pod(idSource(id)); err == nil {
+	id, suffix, _ := strings.Cut(target.Name, ".")
+	if engine := devpod.Named(suffix); engine != nil && target.User == "" && target.Port == 0 {
+		if p, err := n.podByID(n.resolver.store(engine), id); err == nil {
 			p.dir = target.Dir
 			return p
 		}
@@ -113,11 +129,15 @@ func (n named) hostOrAlias(target spelling.Host, guess string) Workspace {
 	return host{named: n, target: target, guess: guess}
 }
 
-// resolveBare decides whether a bare name is a devpod id, a machine saved in
+// resolveBare decides whether a bare name is a container's id, a machine saved in
 // herdr or an SSH host. It reads the ssh config only to break a tie.
 func (n named) resolveBare(name string) (Workspace, error) {
 	r := n.resolver
-	isPod := spelling.IsDevpodID(name) && r.devpods().Has(name)
+	var store devpod.Store
+	var isPod bool
+	if spelling.IsDevpodID(name) {
+		store, isPod = r.storeOf(name)
+	}
 	all, err := machines.Load(r.Here.StateHome())
 	if err != nil {
 		r.UI.Warn(err.Error())
@@ -131,7 +151,7 @@ func (n named) resolveBare(name string) (Workspace, error) {
 	hosts, err := r.hostsNamed(name, saved)
 	var spellings []string
 	if isPod {
-		spellings = append(spellings, "devpod:"+name)
+		spellings = append(spellings, store.Engine.Address(name))
 	}
 	for _, target := range hosts {
 		spellings = append(spellings, target.String())
@@ -144,7 +164,7 @@ func (n named) resolveBare(name string) (Workspace, error) {
 	case len(spellings) == 0:
 		return nil, fault.New(fault.NoLaunch, "the saved machine %q is disabled", name).WithHint("enable it in herdr")
 	case isPod:
-		return n.pod(idSource(name))
+		return n.podByID(store, name)
 	}
 	return n.hostOrAlias(hosts[0], ""), nil
 }
@@ -152,7 +172,7 @@ func (n named) resolveBare(name string) (Workspace, error) {
 // hostsNamed returns the distinct hosts that the ssh config and herdr's saved machines mean by name.
 func (r *Resolver) hostsNamed(name string, saved []machines.Machine) ([]spelling.Host, error) {
 	var hosts []spelling.Host
-	if aliases, _ := sshhop.Aliases(r.SSHConfig, r.Here.Environ); slices.Contains(aliases, name) {
+	if r.isAlias(name) {
 		hosts = append(hosts, spelling.Host{Name: name})
 	}
 	for _, m := range slices.DeleteFunc(saved, machines.Machine.Disabled) {
@@ -165,6 +185,11 @@ func (r *Resolver) hostsNamed(name string, saved []machines.Machine) ([]spelling
 		}
 	}
 	return hosts, nil
+}
+
+func (r *Resolver) isAlias(name string) bool {
+	aliases, _ := sshhop.Aliases(r.SSHConfig, r.Here.Environ)
+	return slices.Contains(aliases, name)
 }
 
 func nonEmpty(words ...string) []string {

@@ -2,8 +2,8 @@
 // the place that it means, and connects to that place.
 //
 // Start with [Resolver.Resolve], then [Enter]. Each kind of place is a type that
-// implements [Workspace]: this machine, an SSH host, and a devpod workspace,
-// which is also a [Container]. The values are immutable. A step that changes
+// implements [Workspace]: this machine, an SSH host, and a workspace of
+// devpod or Devsy, which is also a [Container]. The values are immutable. A step that changes
 // the place itself, such as a build, returns a new value for it.
 package workspace
 
@@ -69,8 +69,9 @@ const (
 	KeepFolder
 )
 
-// ErrNoContainer is the cause of the error for a Container that does not exist.
-var ErrNoContainer = errors.New("there is no devpod workspace")
+// ErrNoContainer is the cause of the error for a Container that does not exist. Its text
+// starts that error's message.
+var ErrNoContainer = errors.New("there is no")
 
 // Info is the facts about a workspace that need no look-up.
 type Info struct {
@@ -97,6 +98,9 @@ type Guard struct {
 	Force bool
 	// Check is the caller's own, which comes before the container's.
 	Check func(context.Context, Workspace, guard.Verb) error
+
+	// extent is that of a removal.
+	extent Extent
 }
 
 // UI is how this package reports what it is doing.

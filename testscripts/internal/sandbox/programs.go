@@ -20,6 +20,7 @@ var goraceSource string
 //
 //	bin       aid and dl
 //	standins  the programs under testscripts/internal/standin
+//	engines   the stand-in for devpod and Devsy, which is on no PATH
 //	system    links to the system's tools, less ssh and those with stand-ins
 //	ssh       a link to ssh
 type Programs struct{ Dir string }
@@ -43,6 +44,9 @@ func (p Programs) Bin(name string) string { return filepath.Join(p.Dir, "bin", n
 // StandIn is the path of a stand-in.
 func (p Programs) StandIn(name string) string { return filepath.Join(p.Dir, "standins", name) }
 
+// Engine is the path of the stand-in for devpod or devsy.
+func (p Programs) Engine(name string) string { return filepath.Join(p.Dir, "engines", name) }
+
 // Remove deletes the folder. It fails if a process that no sandbox gave a place
 // for race reports, such as a keeper, has made one.
 func (p Programs) Remove() error {
@@ -61,9 +65,15 @@ func (p Programs) build(race bool) error {
 	return errors.Join(
 		goBuild(p.Bin(""), "aid/cmd/...", flags...),
 		goBuild(p.StandIn(""), "aid/testscripts/internal/standin/..."),
+		p.moveEngines(),
 		p.linkTools(),
 		os.Chmod(p.Dir, 0o755),
 	)
+}
+
+// moveEngines lets a script choose which engines are installed.
+func (p Programs) moveEngines() error {
+	return errors.Join(os.Mkdir(p.Engine(""), 0o755), os.Rename(p.StandIn("devpod"), p.Engine("devpod")), os.Symlink("devpod", p.Engine("devsy")))
 }
 
 func goBuild(dir, packages string, flags ...string) error {
@@ -140,7 +150,7 @@ func (p Programs) linkTools() error {
 	err := errors.Join(os.Mkdir(filepath.Join(p.Dir, "system"), 0o755), os.Mkdir(filepath.Join(p.Dir, "ssh"), 0o755))
 	for name, path := range tools {
 		switch name {
-		case "aid", "dl", "claude", "codex", "gemini", "devpod", "docker":
+		case "aid", "dl", "claude", "codex", "gemini", "devpod", "devsy", "docker":
 		case "ssh":
 			err = errors.Join(err, os.Symlink(path, filepath.Join(p.Dir, "ssh", name)))
 		default:

@@ -14,16 +14,24 @@ type Survey struct {
 	// worktree that it cannot see may well exist, and no program that the
 	// repository's config names may run.
 	Outside bool
-	// Stays means that the folder will not be deleted, so that ignored
-	// repositories, and commits with no remote to go to, are not at risk.
+	// Stays means that the folder outlives the container in which the shell runs. Only
+	// the repository's worktrees elsewhere in that container are then at risk.
 	Stays bool
+	// Generated is a file that a tool wrote into the folder. While it is untracked and
+	// still has this text, it is nobody's work.
+	Generated File
+}
+
+// File is a name at the top of a checkout, and its text.
+type File struct {
+	Name, Text string
 }
 
 // Run finds what speaks against removing the repository. If it fails, it still
 // returns what it had found by then.
 func (s Survey) Run(ctx context.Context, sh Shell) (Obstacles, error) {
 	flag := map[bool]string{true: "yes"}
-	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays])
+	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays], s.Generated.Name, s.Generated.Text)
 	return answer.removal.Obstacles, err
 }
 

@@ -1,15 +1,16 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2030,SC2031 # subshells make top and where local, on purpose
+# shellcheck disable=SC2034 # unsaved_files.sh reads generated and generated_text
 # Finds every checkout and repository that would go with a folder, and answers
 # "unsaved KIND ITEM" for the work in them that exists nowhere else.
 
 # top is the folder in question, and where is the part of it being looked at.
-# outside and stays are the fields of Survey in survey.go.
-top='' where='' outside='' stays=''
+# The others are the fields of Survey in survey.go.
+top='' where='' outside='' stays='' generated='' generated_text=''
 
-# survey DIR OUTSIDE STAYS is the job that looks through a whole repository.
+# survey DIR OUTSIDE STAYS GENERATED TEXT is the job that looks through a whole repository.
 survey() {
-	outside=$2 stays=$3
+	outside=$2 stays=$3 generated=$4 generated_text=$5
 	cd "${1:-.}" || exit
 	# A damaged clone must not pass for a repository further up.
 	[ -z "$1" ] || vet
@@ -17,21 +18,24 @@ survey() {
 	if [ -z "$outside" ]; then
 		# devpod's own processes work in the main checkout, so they prove nothing.
 		lasting_users_of "$folder/.dl-worktrees"
-	elif [ -z "$stays" ]; then
+	else
 		lasting_users_of "$folder"
+	fi
+	if [ -n "$stays" ]; then
+		cd "$folder" && top=$folder && worktrees_work
+		return
 	fi
 	# Its git folder is elsewhere if it is a submodule or a linked worktree.
 	[ -d "$folder/.git" ] || (cd "$folder" && top=$folder && repository_work) || exit
 	folder_work "$folder"
 }
 
-# folder_work FOLDER looks at a checkout and, unless the folder stays, at every
-# repository inside it, whether git ignores it or not.
+# folder_work FOLDER looks at a checkout and at every repository inside it, whether
+# git ignores it or not.
 folder_work() (
 	cd -P "$1" || exit
 	top=$PWD
 	checkout_work . || exit
-	[ -z "$stays" ] || return 0
 	found=$(find . -name .git -prune -print -o -name HEAD -type f -print) || exit
 	say "$found" | while IFS= read -r path; do
 		case $path in
@@ -66,7 +70,11 @@ checkout_work() (
 			checkout_work "./$module" || exit
 		fi
 	done || exit
-	if [ -d .git ]; then
+	if [ -n "$stays" ]; then
+		# Its branch stays with the repository.
+		git symbolic-ref --quiet HEAD >/dev/null || worktree_commits
+		return
+	elif [ -d .git ]; then
 		repository_work
 	elif [ -e "$gitdir/commondir" ]; then
 		worktree_commits
@@ -132,12 +140,17 @@ git_folder_work() (
 # other places, which are of no use without it.
 repository_work() {
 	repository_commits
+	worktrees_work
+}
+
+# worktrees_work looks at the linked worktrees that folder_work does not find.
+worktrees_work() {
 	list=$(worktrees) || exit
 	say "$list" | sed 1d | while IFS= read -r path; do
 		unset GIT_DIR GIT_WORK_TREE
 		if [ ! -d "$path" ]; then
 			[ -z "$outside" ] || fail outside "the worktree $path cannot be seen from outside the container"
-		elif [ -n "$stays" ] || ! is_under "$path" "$top" || [ ! -e "$path/.git" ]; then
+		elif ! is_under "$path" "$top" || { [ -z "$stays" ] && [ ! -e "$path/.git" ]; }; then
 			checkout_work "$path" || exit
 		fi
 	done || exit

@@ -23,16 +23,12 @@ operations() {
 
 resolves() { git rev-parse --quiet --verify "$1" >/dev/null; }
 
-# pushable fails for a repository that stays and has no remote to push to.
-pushable() { [ -z "${stays-}" ] || [ -n "$(git remote)" ]; }
-
 # commits REVISIONS... prints the first few commits of a range.
 commits() { git rev-list --oneline --max-count=4 --ignore-missing "$@" --; }
 
 # worktree_commits reports the commits of a linked worktree that neither a remote
 # nor another branch has.
 worktree_commits() {
-	pushable || return 0
 	own=$(git symbolic-ref --quiet HEAD)
 	found=$(commits HEAD --glob='refs/worktree/*' --not --remotes --glob='refs/dl/*' --exclude="${own#refs/heads/}" --branches) || exit
 	say "$found" | report commits
@@ -43,13 +39,7 @@ repository_commits() {
 	if has refs/stash; then
 		{ git log --walk-reflogs --format='%gd %gs' refs/stash -- | grep . || say refs/stash; } | report stash
 	fi
-	pushable || return 0
-	if [ -n "${stays-}" ]; then
-		set -- HEAD --branches
-	else
-		set -- --exclude=refs/stash --exclude='refs/prefetch/*' --all
-	fi
-	set -- "$@" --not --remotes --glob='refs/dl/*'
+	set -- --exclude=refs/stash --exclude='refs/prefetch/*' --all --not --remotes --glob='refs/dl/*'
 	# A commit at which a shallow fetch stopped came from a remote, even if no ref says so.
 	shallow=$(git rev-parse --git-path shallow) || exit
 	# shellcheck disable=SC2046 # one id a line

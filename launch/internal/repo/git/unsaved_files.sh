@@ -6,7 +6,16 @@
 changed_files() {
 	status=$(read_git status --porcelain --no-renames --untracked-files=normal --ignore-submodules=dirty) || exit
 	say "$status" | sed -n 's/^[^?]. //p' | report_files changes
-	say "$status" | sed -n 's/^?? //p' | report_files untracked
+	say "$status" | sed -n 's/^?? //p' | without_generated | report_files untracked
+}
+
+# without_generated copies a list of paths, less the generated file if it is unchanged.
+without_generated() {
+	if [ -z "${where-}" ] && [ -f "${generated-}" ] && [ "$(cat "./$generated")" = "${generated_text-}" ]; then
+		grep -vxF -e "$generated"
+	else
+		cat
+	fi
 }
 
 # hidden_edits reports edits that git status does not show, because the file is

@@ -1,7 +1,8 @@
 // Command devpod stands in for devpod 0.26.1 with its Docker provider: the same
-// files, output and traps, and a real SSH server on stdio. A container is a
-// folder that serves as its home, and its commands run on this machine. With a
-// provider of any other name, a workspace works on an uploaded copy of its folder.
+// files, output and traps, and a real SSH server on stdio. Under the name devsy it
+// stands in for Devsy 1.1.0. A container is a folder that serves as its home, and its
+// commands run on this machine. With a provider of any other name, a workspace works
+// on an uploaded copy of its folder.
 //
 // With STANDIN_DEVPOD=0.6.15 it ignores DEVPOD_CONTEXT and DEVPOD_PROVIDER, as that version does.
 package main
@@ -12,78 +13,104 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
+var (
+	program = filepath.Base(os.Args[0])
+	devsy   = program == "devsy"
+	// debug is Devsy's --debug, without which it logs only errors from a build.
+	debug bool
+)
+
 // line is a command line. Flags that the stand-in has no use for are accepted
-// only if devpod has them.
+// only if the real program has them.
 type line struct {
-	words                   []string
-	id, ide, devcontainer   string
-	user, context, provider string
-	recreate, stdio, force  bool
-	options                 map[string]string
+	words                        []string
+	id, ide, devcontainer, extra string
+	user, command                string
+	context, provider            string
+	recreate, stdio, force       bool
+	options                      map[string]string
 }
 
 func parse(args []string) line {
 	l := line{options: map[string]string{}}
-	flags := flag.NewFlagSet("devpod", flag.ExitOnError)
+	flags := flag.NewFlagSet(program, flag.ExitOnError)
 	flags.StringVar(&l.id, "id", "", "")
 	flags.StringVar(&l.ide, "ide", "", "")
 	flags.StringVar(&l.devcontainer, "devcontainer-path", "", "")
+	flags.StringVar(&l.extra, "extra-devcontainer-path", "", "")
 	flags.StringVar(&l.user, "user", "", "")
-	flags.StringVar(&l.context, "context", cmp.Or(inherited("DEVPOD_CONTEXT"), "default"), "")
-	flags.StringVar(&l.provider, "provider", inherited("DEVPOD_PROVIDER"), "")
+	flags.StringVar(&l.command, "command", "", "")
+	flags.StringVar(&l.context, "context", cmp.Or(inherited("_CONTEXT"), "default"), "")
+	flags.StringVar(&l.provider, "provider", inherited("_PROVIDER"), "")
 	flags.BoolVar(&l.recreate, "recreate", false, "")
 	flags.BoolVar(&l.stdio, "stdio", false, "")
 	flags.BoolVar(&l.force, "force", false, "")
-	flags.Bool("open-ide", true, "")
-	flags.String("output", "", "")
 	flags.String("log-output", "", "")
-	flags.Func("o", "", func(option string) error {
+	if devsy {
+		flags.String("ide-launch", "", "")
+		flags.String("result-format", "", "")
+		flags.BoolVar(&debug, "debug", false, "")
+	} else {
+		flags.Bool("open-ide", true, "")
+		flags.String("output", "", "")
+	}
+	setOption := func(option string) error {
 		name, value, _ := strings.Cut(option, "=")
 		l.options[name] = value
 		return nil
-	})
+	}
+	flags.Func("o", "", setOption)
+	flags.Func("provider-option", "", setOption)
 	for flags.Parse(args) == nil && flags.NArg() > 0 {
 		l.words, args = append(l.words, flags.Arg(0)), flags.Args()[1:]
 	}
 	return l
 }
 
-// inherited is the default that a variable gives to a flag.
-func inherited(name string) string {
+// inherited is the default that one of the program's variables gives to a flag.
+func inherited(suffix string) string {
 	if os.Getenv("STANDIN_DEVPOD") == "0.6.15" {
 		return ""
 	}
-	return os.Getenv(name)
+	return os.Getenv(strings.ToUpper(program) + suffix)
 }
 
 func main() {
 	if err := run(parse(os.Args[1:])); err != nil {
-		log(os.Stderr, "fatal", err.Error())
+		log("fatal", err.Error())
 		os.Exit(1)
 	}
 }
 
 func run(l line) error {
-	if len(l.words) < 2 {
-		return errors.New("the stand-in takes a command and its subject")
-	}
-	if l.words[0] == "provider" {
+	if len(l.words) > 0 && l.words[0] == "provider" {
 		return provider(l.words[len(l.words)-1], l.options)
+	}
+	if devsy {
+		if len(l.words) == 0 || l.words[0] != "workspace" {
+			return fmt.Errorf("unknown command %q for devsy", l.words)
+		}
+		l.words = l.words[1:]
+	}
+	if len(l.words) != 2 {
+		return errors.New("the stand-in takes a command and its subject")
 	}
 	w := workspace{id: cmp.Or(l.id, l.words[1]), context: l.context}
 	if l.words[0] == "up" {
-		return w.up(l)
+		return withOutcome(w.up(l))
 	}
 	if err := readJSON(w.file("workspace.json"), &w.record); err != nil {
 		return fmt.Errorf("workspace not found for args: [%s]", w.id)
 	}
-	if err := engine(); err != nil && !l.force {
+	if err := docker(); err != nil && !l.force {
 		return err
 	}
 	switch l.words[0] {
@@ -101,8 +128,25 @@ func run(l line) error {
 	return fmt.Errorf("unknown command %q", l.words[0])
 }
 
+// withOutcome prints the result that Devsy's up ends with, and returns err.
+func withOutcome(err error) error {
+	outcome := map[string]string{"outcome": "success"}
+	if err != nil {
+		outcome = map[string]string{"outcome": "error", "message": err.Error()}
+	}
+	if devsy {
+		_ = json.NewEncoder(os.Stdout).Encode(outcome)
+	}
+	return err
+}
+
 func home(parts ...string) string {
-	return filepath.Join(cmp.Or(os.Getenv("DEVPOD_HOME"), os.Getenv("HOME")+"/.devpod"), filepath.Join(parts...))
+	root := os.Getenv("HOME") + "/." + program
+	// Devsy documents DEVSY_HOME, but does not keep its records there.
+	if !devsy {
+		root = cmp.Or(os.Getenv("DEVPOD_HOME"), root)
+	}
+	return filepath.Join(root, filepath.Join(parts...))
 }
 
 // provider makes name the default provider, with these options.
@@ -110,40 +154,44 @@ func provider(name string, options map[string]string) error {
 	type agent struct {
 		Local bool `json:"local,omitempty"`
 	}
+	options["DOCKER_PATH"] = cmp.Or(options["DOCKER_PATH"], "docker")
+	config := fmt.Appendf(nil, "contexts:\n  default:\n    defaultProvider: %s\n    providers:\n      %[1]s:\n        options:\n", name)
+	for _, option := range slices.Sorted(maps.Keys(options)) {
+		config = fmt.Appendf(config, "          %s:\n            value: %s\n", option, options[option])
+	}
 	return errors.Join(
 		writeJSON(home("provider.json"), options),
 		writeJSON(home("default-provider.json"), name),
 		writeJSON(home("contexts", "default", "providers", name, "provider.json"), map[string]agent{"agent": {Local: name == "docker"}}),
-		os.WriteFile(home("config.yaml"), fmt.Appendf(nil, configYAML, name, cmp.Or(options["DOCKER_PATH"], "docker")), 0o600))
+		os.WriteFile(home("config.yaml"), append(config, "defaultContext: default\n"...), 0o600))
 }
 
-const configYAML = `contexts:
-  default:
-    defaultProvider: %[1]s
-    providers:
-      %[1]s:
-        options:
-          DOCKER_PATH:
-            value: %[2]s
-defaultContext: default
-`
+var errNoDocker = errors.New("find dev container: docker ps: Cannot connect to the Docker daemon. Is the docker daemon running?")
 
-var errNoEngine = errors.New("find dev container: docker ps: Cannot connect to the Docker daemon. Is the docker daemon running?")
-
-// engine fails as devpod does when the provider's options lead to no Docker.
-func engine() error {
+// docker fails as the real programs do when the provider's options lead to no Docker.
+func docker() error {
 	var options map[string]string
 	if readJSON(home("provider.json"), &options) != nil {
 		return errors.New("prepare workspace client: no default provider found")
 	}
 	if options["DOCKER_HOST"] != "" {
-		return errNoEngine
+		return errNoDocker
 	}
 	return nil
 }
 
-func log(to *os.File, level, message string) {
-	_ = json.NewEncoder(to).Encode(map[string]string{"time": time.Now().Format(time.RFC3339Nano), "message": message, "level": level})
+func log(level, message string) {
+	now := time.Now().Format(time.RFC3339Nano)
+	to, entry := os.Stderr, map[string]string{"time": now, "message": message, "level": level}
+	switch {
+	case !debug && (level == "debug" || devsy && level != "fatal"):
+		return
+	case devsy:
+		entry = map[string]string{"ts": now, "msg": message, "level": level}
+	case level == "info":
+		to = os.Stdout
+	}
+	_ = json.NewEncoder(to).Encode(entry)
 }
 
 func readJSON[T any](path string, into *T) error {
@@ -157,5 +205,5 @@ func readJSON[T any](path string, into *T) error {
 func writeJSON[T any](path string, value T) error {
 	data, err := json.Marshal(value)
 	tmp := fmt.Sprint(path, ".", os.Getpid())
-	return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(tmp, data, 0o600), os.Rename(tmp, path))
+	return errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(tmp, data, 0o644), os.Rename(tmp, path))
 }

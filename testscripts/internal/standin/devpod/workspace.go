@@ -5,12 +5,11 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"fmt"
+	"io"
+	"net"
 	"os"
 	"os/exec"
-	"os/signal"
-	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -32,18 +31,16 @@ type workspace struct {
 			Name string `json:"name"`
 		} `json:"ide"`
 		Provider struct {
-			Name string `json:"name"`
+			Name    string            `json:"name"`
+			Options map[string]option `json:"options"`
 		} `json:"provider"`
 		Devcontainer string    `json:"devContainerPath,omitempty"`
 		LastUsed     time.Time `json:"lastUsed"`
 	}
 }
 
-// devcontainer is the part of a devcontainer.json that the stand-in follows.
-type devcontainer struct {
-	RemoteUser        string            `json:"remoteUser,omitempty"`
-	ContainerEnv      map[string]string `json:"containerEnv,omitempty"`
-	PostCreateCommand string            `json:"postCreateCommand,omitempty"`
+type option struct {
+	Value string `json:"value"`
 }
 
 func (w *workspace) file(name string) string {
@@ -55,20 +52,20 @@ func (w *workspace) container(name string) string { return home("containers", w.
 // upload is where a provider other than Docker keeps its copy of the folder.
 func (w *workspace) upload() string { return home("uploads", w.id) }
 
-// content is the folder that the workspace's commands start in.
-func (w *workspace) content() string {
+// source is the project's folder, where the provider has it.
+func (w *workspace) source() string {
 	if w.record.Provider.Name == "docker" {
 		return w.record.Source.Folder
 	}
 	return w.upload()
 }
 
-// sendFolder makes the copy, or for a rebuild unpacks the folder over it.
-func (w *workspace) sendFolder(recreate bool) error {
-	if _, err := os.Stat(w.content()); w.content() != w.upload() || err == nil && !recreate {
-		return nil
+// content is the folder that the workspace's commands start in.
+func (w *workspace) content(config devcontainer) string {
+	if config.WorkspaceMount != "" {
+		return w.container("home")
 	}
-	return errors.Join(os.MkdirAll(w.upload(), 0o700), exec.Command("cp", "-Rf", w.record.Source.Folder+"/.", w.upload()).Run())
+	return w.source()
 }
 
 func (w *workspace) state() string {
@@ -112,73 +109,6 @@ func (w *workspace) stop() error {
 	return err
 }
 
-func (w *workspace) up(l line) error {
-	if len(w.id) > 48 || strings.Trim(w.id, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
-		return errors.New("workspace name can only include lower case letters, numbers or dashes")
-	}
-	noEngine := engine()
-	if noEngine != nil && !errors.Is(noEngine, errNoEngine) {
-		return noEngine
-	}
-	if readJSON(w.file("workspace.json"), &w.record) != nil {
-		w.record.ID, w.record.Source.Folder = w.id, l.words[1]
-		if err := readJSON(home("default-provider.json"), &w.record.Provider.Name); err != nil {
-			return err
-		}
-		w.record.Provider.Name = cmp.Or(l.provider, w.record.Provider.Name)
-	}
-	w.record.IDE.Name = cmp.Or(l.ide, w.record.IDE.Name)
-	w.record.Devcontainer = cmp.Or(l.devcontainer, w.record.Devcontainer)
-	w.record.LastUsed = time.Now().UTC().Truncate(time.Second)
-	if err := writeJSON(w.file("workspace.json"), w.record); err != nil {
-		return err
-	}
-	log(os.Stdout, "info", "creating devcontainer")
-	if noEngine != nil {
-		return errors.New("run agent command failed: exit status 1")
-	}
-	return w.locked(func() error {
-		if err := w.sendFolder(l.recreate); err != nil {
-			return err
-		}
-		if l.recreate || w.state() == "NotFound" {
-			if err := w.create(); err != nil {
-				return err
-			}
-		}
-		var result struct{ MergedConfig devcontainer }
-		return errors.Join(readJSON(w.container("config"), &result.MergedConfig), w.start(), writeJSON(w.file("workspace_result.json"), result))
-	})
-}
-
-// create leaves the container running, and any older result in place, if it fails.
-func (w *workspace) create() error {
-	var config devcontainer
-	folder := w.content()
-	if err := readJSON(filepath.Join(folder, cmp.Or(w.record.Devcontainer, ".devcontainer/devcontainer.json")), &config); err != nil {
-		return fmt.Errorf("parsing devcontainer.json: %w", err)
-	}
-	err := errors.Join(w.stop(), os.RemoveAll(w.container("")), os.MkdirAll(w.container("home"), 0o700), writeJSON(w.container("config"), config), w.start())
-	if err == nil && config.RemoteUser != "" && os.Geteuid() == 0 {
-		err = exec.Command("chown", "-R", "65534", folder).Run()
-	}
-	if err != nil || config.PostCreateCommand == "" {
-		return err
-	}
-	// While this command runs, devpod takes no notice of a first TERM.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM)
-	cmd := exec.Command("/bin/sh", "-c", config.PostCreateCommand)
-	cmd.Dir, cmd.Env = folder, w.environ(config)
-	out, err := cmd.CombinedOutput()
-	for text := range strings.Lines(string(out)) {
-		log(os.Stdout, "info", strings.TrimSpace(text))
-	}
-	if err != nil {
-		return fmt.Errorf("lifecycle hooks: %w", err)
-	}
-	return nil
-}
-
 func (w *workspace) environ(config devcontainer) []string {
 	env := []string{
 		"HOME=" + w.container("home"), "TMPDIR=" + os.TempDir(), "PATH=/usr/local/bin:/usr/bin:/bin",
@@ -202,12 +132,20 @@ func (w *workspace) serve(l line) error {
 	if readJSON(w.container("config"), &config) != nil {
 		return errors.New("tunnel to container: no such container")
 	}
-	if !l.stdio || l.user != cmp.Or(config.RemoteUser, "root") {
-		return errors.New("the stand-in serves only --stdio, and only the remote user")
+	if cmp.Or(l.user, "root") != cmp.Or(config.RemoteUser, "root") {
+		return errors.New("the stand-in serves only the remote user")
 	}
 	var began, now int64
 	if err := w.locked(func() error { return errors.Join(w.start(), readJSON(w.container("running"), &began)) }); err != nil {
 		return err
+	}
+	if !l.stdio {
+		cmd := exec.Command("/bin/sh", "-c", cmp.Or(l.command, "sh"))
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = w.content(config), w.environ(config), os.Stdin, os.Stdout
+		return cmd.Run()
+	}
+	for _, port := range config.ForwardPorts {
+		forward(port)
 	}
 	go func() {
 		for readJSON(w.container("running"), &now) == nil && now == began {
@@ -223,7 +161,26 @@ func (w *workspace) serve(l line) error {
 	if err != nil {
 		return err
 	}
-	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.content(), Env: w.environ(config), Devpod: true}
+	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.content(config), Env: w.environ(config), Devpod: true}
 	server.ServeStreams(os.Stdin, os.Stdout)
 	return nil
+}
+
+// forward takes one of the forwardPorts on this machine, if it is free. A container
+// has no loopback of its own here, so its server for that port must listen on 127.0.0.2.
+func forward(port int) {
+	listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+	if err != nil {
+		return
+	}
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			if server, err := net.Dial("tcp", fmt.Sprint("127.0.0.2:", port)); err == nil {
+				go func() { _, _ = io.Copy(server, conn) }()
+				_, _ = io.Copy(conn, server)
+				_ = server.Close()
+			}
+			_ = conn.Close()
+		}
+	}()
 }

@@ -1,0 +1,253 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"aid/launch/internal/devpod"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/here"
+	"aid/launch/internal/program"
+	"aid/launch/internal/repo/clone"
+	"aid/sshhop/environ"
+)
+
+// driver runs the engine for one workspace: it builds, starts and stops it. The
+// caller of a method that changes the workspace holds the workspace's lock.
+type driver struct {
+	r     *Resolver
+	store devpod.Store
+	found
+}
+
+// program is a helper on this machine. Its Path is empty if it is not installed.
+func (r *Resolver) program(name string) program.Program {
+	// A git hook sets these, and they would point git at the hook's repository.
+	inHook := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
+	env := environ.Without(r.Here.Environ, append(inHook, r.Hop.Private...)...)
+	return program.Program{Path: environ.LookPath(env, name), Environ: env}
+}
+
+func (r *Resolver) clones() clone.Store {
+	store := clone.Store{Root: r.Here.DataDir(), Git: r.program("git")}
+	if r.Hop.Batch {
+		// Having no terminal is not enough: these ask in a window.
+		store.Git.Environ = append(store.Git.Environ, "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+	} else if r.OnTerminal {
+		store.Asking = r.Hop.Asking
+	}
+	return store
+}
+
+func (d driver) cli() (devpod.CLI, error) {
+	engine := d.store.Engine
+	cli := devpod.CLI{Program: d.r.program(engine.Name), Store: d.store, Log: d.r.BuildLog}
+	switch {
+	case cli.Program.Path != "":
+		return cli, nil
+	case d.record != nil:
+		return cli, d.store.Stranded(d.id)
+	default:
+		return cli, engine.NotInstalled()
+	}
+}
+
+// address spells the workspace by its engine and its id.
+func (d driver) address() string { return d.store.Engine.Address(d.id) }
+
+// stateFile is one of dl's own files about the workspace, such as a lock or a flag.
+func (d driver) stateFile(kind string) string {
+	return d.r.Here.StatePath(d.store.Engine.Name+".v1", d.store.Context, d.id+"."+kind)
+}
+
+// state asks the engine, which takes half a second and starts nothing.
+func (d driver) state(ctx context.Context) (devpod.State, error) {
+	cli, err := d.cli()
+	if err != nil || d.record == nil {
+		return devpod.NotFound, err
+	}
+	defer d.r.UI.Progress("checking " + d.id)()
+	return cli.Status(ctx, d.id)
+}
+
+// hasCopy reports whether the workspace works on a copy of its folder, elsewhere.
+func (d driver) hasCopy() bool { return d.store.HasCopy(d.record) }
+
+// warnIfStopsWhenIdle is for a persistent session, whose work the provider does not count as activity.
+func (d driver) warnIfStopsWhenIdle() {
+	if after, remedy := d.store.IdleStop(d.record); after != "" {
+		d.r.UI.Warn("the provider " + d.record.Provider.Name + " stops " + d.id + " " + after + " after its last connection, even while a session works there" +
+			"\nhint: to prevent that, run this and then dl restart: " + remedy)
+	}
+}
+
+// lacksClone reports whether the workspace's folder is a clone that dl has yet to make.
+func (d driver) lacksClone() bool {
+	return d.repo != nil && !here.Exists(d.folder) && d.folder == d.r.clones().Dir(*d.repo)
+}
+
+// isWhole reports whether the workspace's last build finished. devpod's own
+// record of that outlives a failed rebuild, so dl flags each build that it begins.
+func (d driver) isWhole() bool {
+	built := d.store.Built(d.id)
+	if d.record == nil || built == nil || built.Failed || d.lacksClone() && !d.hasCopy() {
+		return false
+	}
+	begun, err := os.Stat(d.stateFile("building"))
+	return err != nil || built.Finished.After(begun.ModTime())
+}
+
+func (d driver) buildIfNeeded(ctx context.Context) error {
+	switch {
+	case d.isWhole():
+		return nil
+	case d.record == nil:
+		// A first build needs no explanation.
+	case d.lacksClone():
+		d.r.UI.Warn("the clone of " + d.id + " is gone; making it anew")
+	case here.Exists(d.stateFile("building")):
+		d.r.UI.Warn("the last build of " + d.id + " did not finish; building it again")
+	default:
+		return fault.New(fault.NoLaunch, "%s is half-built: its %s up never finished", d.id, d.store.Engine.Name).
+			WithHint("rebuild it: dl recreate " + d.address())
+	}
+	return d.build(ctx)
+}
+
+// build makes the workspace's container, in place of any that it has.
+func (d driver) build(ctx context.Context) error {
+	if d.lacksClone() {
+		if err := d.clone(ctx); err != nil {
+			return err
+		}
+	}
+	devcontainer, err := d.devcontainer()
+	if err != nil {
+		return err
+	}
+	flag := d.stateFile("building")
+	if err := os.WriteFile(flag, nil, 0o600); err != nil {
+		return err
+	}
+	file := cmp.Or(devcontainer, d.lastDevcontainer())
+	defer d.watchFolder(file).finish()
+	up := devpod.Up{Devcontainer: devcontainer, Recreate: d.record != nil, User: devpod.ReadDevcontainer(filepath.Join(d.folder, file)).User()}
+	if err := d.up(ctx, "building ", up); err != nil {
+		return err
+	}
+	return os.Remove(flag)
+}
+
+func (d driver) clone(ctx context.Context) error {
+	done := d.r.UI.Progress("cloning " + d.repo.Key())
+	made, err := d.r.clones().Make(ctx, *d.repo)
+	done()
+	if made.NewBranch {
+		d.r.UI.Note(d.repo.Branch + " is a new branch, from the default branch of " + d.repo.Key())
+	}
+	for _, warning := range made.Warnings {
+		d.r.UI.Warn(warning)
+	}
+	return err
+}
+
+// start makes sure that a workspace that was built runs.
+func (d driver) start(ctx context.Context) error {
+	switch now, err := d.state(ctx); {
+	case err != nil || now == devpod.Running:
+		return err
+	case now == devpod.NotFound && !d.hasCopy():
+		// A copy outlives its container, and a rebuild would overwrite it.
+		return d.build(ctx)
+	}
+	return d.up(ctx, "starting ", devpod.Up{})
+}
+
+func (d driver) up(ctx context.Context, doing string, up devpod.Up) error {
+	cli, err := d.cli()
+	if err != nil {
+		return err
+	}
+	// Left to itself, devpod up would download Docker and install it.
+	if docker := d.store.Docker(d.record); docker != "" && d.r.program(docker).Path == "" {
+		return devpod.NoDocker()
+	}
+	up.ID = d.id
+	if here.Exists(d.folder) {
+		up.Folder = d.folder
+	}
+	up.Scratch = d.stateFile("extra.json")
+	defer d.r.UI.Progress(doing + d.id)()
+	return cli.Up(ctx, d.record, up)
+}
+
+func (d driver) stop(ctx context.Context) error {
+	// With some providers it is an error to stop what does not run.
+	if now, err := d.state(ctx); err != nil || now.Down() {
+		return err
+	}
+	cli, _ := d.cli() // state has found it
+	defer d.r.UI.Progress("stopping " + d.id)()
+	return cli.Stop(ctx, d.id)
+}
+
+// delete removes the container and the engine's record of it.
+func (d driver) delete(ctx context.Context) error {
+	cli, err := d.cli()
+	if err != nil {
+		return err
+	}
+	defer d.r.UI.Progress("removing " + d.id)()
+	return cli.Delete(ctx, d.id)
+}
+
+// devcontainer is the file that --devcontainer names, relative to the folder.
+func (d driver) devcontainer() (string, error) {
+	file := d.r.Devcontainer
+	switch {
+	case file == "":
+		return "", nil
+	case !strings.Contains(file, "/") && !strings.HasSuffix(file, ".json"):
+		file = filepath.Join(".devcontainer", file, "devcontainer.json")
+	case filepath.IsAbs(file):
+		if resolved, err := filepath.EvalSymlinks(file); err == nil {
+			file = resolved
+		}
+		file, _ = filepath.Rel(d.folder, file)
+	}
+	if d.folder == "" {
+		return filepath.Clean(file), nil
+	}
+	if here.IsDir(filepath.Join(d.folder, file)) {
+		file = filepath.Join(file, "devcontainer.json")
+	}
+	if !here.Exists(filepath.Join(d.folder, file)) {
+		return "", fault.New(fault.Usage, "there is no %s in %s", file, d.folder).
+			WithHint("give a folder's name under .devcontainer, or a path from the project's root")
+	}
+	return filepath.Clean(file), nil
+}
+
+// lastDevcontainer is the file that the engine goes by unless it is given another.
+func (d driver) lastDevcontainer() string {
+	if d.record != nil && d.record.Devcontainer != "" {
+		return filepath.Clean(d.record.Devcontainer)
+	}
+	return devpod.DefaultFile(d.folder)
+}
+
+// checkDevcontainer refuses a workspace that was built from another file than the one asked for.
+func (d driver) checkDevcontainer() error {
+	asked, err := d.devcontainer()
+	if err != nil || asked == "" || d.record == nil {
+		return err
+	}
+	if d.lastDevcontainer() == asked {
+		return nil
+	}
+	return fault.New(fault.NoLaunch, "%s was not built from %s", d.id, asked).
+		WithHint("rebuild it: dl recreate " + d.address() + " --devcontainer " + asked)
+}
