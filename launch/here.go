@@ -57,6 +57,12 @@ func prepareHere(ctx context.Context, t target) (*local.Repository, error) {
 
 // enterCopy sends the caller's checkout to the workspace.
 func enterCopy(ctx context.Context, in entered) (repo.Checkout, transfer.Arrival, error) {
+	typed := in.carry(in.here.Subdirectory)[len(in.ws.Info().Config.Carry):]
+	for i, pattern := range typed {
+		if files, err := in.here.Ignored(ctx, []string{pattern}); err == nil && len(files) == 0 && pattern[0] != '!' {
+			in.caller.UI.Warn("--carry " + in.flags.Carry[i] + " matches no ignored file")
+		}
+	}
 	arrival, err := in.peer(in.Hop, in.here).Send(ctx, in.carry(in.here.Subdirectory))
 	if err != nil {
 		return repo.Checkout{}, arrival, err

@@ -2,7 +2,8 @@
 # Helpers that every job uses. git.go joins this file with the others that a job
 # needs, and describes how a job answers and fails.
 
-unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR
+unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
+unset GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
 export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
 
 say() { printf '%s\n' "$*"; }

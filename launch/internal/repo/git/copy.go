@@ -24,7 +24,7 @@ var (
 	findCopyJob   = job{"find_copy", []string{"copy.sh"}}
 	removeCopyJob = job{"remove_copy", slices.Concat(removeFiles, []string{"copy.sh"})}
 	pulledJob     = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
-	unpackJob     = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "carry.sh"}}
+	unpackJob     = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "users.sh", "carry.sh"}}
 )
 
 // args are the arguments of locate_copy, in copy.sh, and then more.
@@ -59,6 +59,7 @@ func (c Copy) NotePulled(ctx context.Context, sh Shell, snapshot Snapshot) error
 // that write makes has them under files/, and ends with an entry named end.
 func (c Copy) Unpack(ctx context.Context, pipe Pipe, digest string, write func(io.Writer) error) (notes []string, err error) {
 	s := unpackJob.start(ctx, pipe, c.args(digest)...)
+	defer s.detach()
 	text, err := s.feed(write)
 	return parseAnswer(text).state.Notes, err
 }

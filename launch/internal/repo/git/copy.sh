@@ -30,6 +30,10 @@ enter_copy() {
 	cat "$own/sent"
 }
 
+# workers answers with the processes under which the copy's files must not change. A shell
+# at its prompt is not disturbed, and a git of dl's own may still wait on a dead link.
+workers() { lasting_users_of "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git'; }
+
 # remember REF SNAPSHOT points refs/dl/REF at a snapshot that the user's machine has. If
 # the one before had commits that this one lacks, it keeps a ref too, so that they
 # still count as saved. The ref's log has the older snapshots.

@@ -27,6 +27,7 @@ const (
 	TooLarge     Code = "too-large"     // the untracked files are over the limit
 	InUse        Code = "in-use"        // a process works in the copy that was to be changed
 	InTheWay     Code = "in-the-way"    // an ignored file would be overwritten; the reason is its path
+	Sparse       Code = "sparse"        // an uncommitted change is to a file that a sparse checkout leaves out
 	Changed      Code = "changed"       // the checkout has changed since the job's snapshot
 )
 

@@ -84,6 +84,7 @@ check_the_way() {
 # refuses to touch a file that has changed since the last snapshot.
 move_to() (
 	scratch_git read-tree -m -u "$now" "$1" || exit
+	[ ! -e "$gitdir/info/sparse-checkout" ] || check_sparse "$1"
 	[ "$(git rev-parse "$1^{tree}")" = "$(git rev-parse "$1~^{tree}")" ] || scratch_git read-tree -m -i "$1~" || exit
 	mv "$scratch/index" "$gitdir/index" || exit
 	to=$(git rev-parse --quiet --verify "$1~2")
@@ -97,6 +98,14 @@ move_to() (
 		plain_git symbolic-ref HEAD "refs/heads/$2" && plain_git update-ref -d "refs/heads/$2"
 	fi
 )
+
+# check_sparse SNAPSHOT fails if git has not written a file that only the snapshot has, being
+# uncommitted, because the checkout is sparse.
+check_sparse() {
+	git diff-tree -r --name-only --no-renames --diff-filter=d "$1~" "$1" >"$scratch/uncommitted" || exit
+	left=$(scratch_git ls-files -t | LC_ALL=C sed -n 's/^S //p' | LC_ALL=C grep -xF -f "$scratch/uncommitted" | head -n 1)
+	[ ! -s "$scratch/uncommitted" ] || [ -z "$left" ] || fail sparse "$left has uncommitted changes, and is outside this sparse checkout"
+}
 
 # recover takes back a landing that was cut short, if there was one.
 recover() {
@@ -149,6 +158,13 @@ settle() {
 	recover
 	take_snapshot
 	report_snapshot
+}
+
+# check_way GITDIR SNAPSHOT is the job for check_the_way.
+check_way() {
+	open_checkout "$1"
+	take_snapshot >/dev/null
+	check_the_way "$2"
 }
 
 # change GITDIR FROM TO BRANCH is the job that lands TO on a checkout that is still FROM.

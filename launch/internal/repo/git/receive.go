@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "carry.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver, and at last Close.

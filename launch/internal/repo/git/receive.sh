@@ -12,7 +12,8 @@ receive() {
 		take_snapshot "${sent:?}"
 		report_snapshot
 		say "have ${now:?}"
-		cat "${own:?}/settings" "$own/carried.sum" 2>/dev/null
+		cat "${own:?}/settings" 2>/dev/null
+		[ ! -f "$own/carried.sum" ] || ! has_all_carried || cat "$own/carried.sum"
 		[ -d "./$subdirectory" ] || mkdir -p "./$subdirectory" 2>/dev/null
 		describe_history .git
 	elif [ -d "${store:?}/refs" ]; then
@@ -75,8 +76,7 @@ update_copy() {
 		lock "$own/landing.lock" && held=yes || exit
 		write_landing "$to" "$to_branch" "$token"
 	else
-		# A shell at its prompt is not disturbed, and a git of dl's own may still wait on a dead link.
-		users=$(lasting_users_of "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git') || exit
+		users=$(workers) || exit
 		say "$users"
 		case $users in (user*) fail in-use "it is in use" ;; esac
 		take_pack .git
@@ -94,7 +94,7 @@ update_copy() {
 check_branch() {
 	[ -n "$to_branch" ] && has "refs/heads/$to_branch" || return 0
 	[ -z "$(git rev-list --max-count=1 "refs/heads/$to_branch" --not "$to" --glob='refs/dl/*' --remotes --)" ] ||
-		fail branch "the branch $to_branch there has commits that you have not pulled"
+		fail branch "$to_branch"
 }
 
 # make_copy builds the copy under another name, so that it exists whole or not at all.
@@ -103,9 +103,10 @@ make_copy() {
 	[ "${place:?}" != nested ] || [ -e "$home/.gitignore" ] || say '*' >"$home/.gitignore"
 	(umask 077 && mkdir -p "$copies") && copies=$(cd "$copies" && pwd -P) || exit
 	store=$copies/.objects copy=$copies/${copy##*/}
+	export GIT_DEFAULT_HASH="${format:-sha1}"
 	# The copies borrow any object in the store, so git must never delete one.
 	if [ ! -d "$store/refs/dl" ]; then
-		git init --quiet --bare --template= ${format:+"--object-format=$format"} "$store" &&
+		git init --quiet --bare --template= "$store" &&
 			git --git-dir="$store" config gc.pruneExpire never || exit
 	fi
 	take_pack "$store"
@@ -114,7 +115,7 @@ make_copy() {
 	for unfinished in "$copies"/.new.*; do
 		[ ! -d "$unfinished" ] || kill -0 "${unfinished##*.}" 2>/dev/null || rm -rf "$unfinished"
 	done
-	git -c init.defaultBranch=main init --quiet ${format:+"--object-format=$format"} "$copies/.new.$$" && cd "$copies/.new.$$" || exit
+	git -c init.defaultBranch=main init --quiet "$copies/.new.$$" && cd "$copies/.new.$$" || exit
 	say ../../../.objects/objects >.git/objects/info/alternates || exit
 	[ ! -f "$store/shallow" ] || cp "$store/shallow" .git/shallow || exit
 	open_checkout "$PWD/.git"

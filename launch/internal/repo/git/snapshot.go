@@ -84,11 +84,12 @@ func (s *State) read(key, text string) {
 var (
 	landFiles = []string{"lock.sh", "snapshot.sh", "land.sh"}
 
-	lookJob   = job{"look", landFiles}
-	settleJob = job{"settle", landFiles}
-	changeJob = job{"change", landFiles}
-	sealJob   = job{"seal", []string{"snapshot.sh"}}
-	carryJob  = job{"carried_files", []string{"carry.sh"}}
+	lookJob     = job{"look", landFiles}
+	settleJob   = job{"settle", landFiles}
+	changeJob   = job{"change", landFiles}
+	checkWayJob = job{"check_way", landFiles}
+	sealJob     = job{"seal", []string{"snapshot.sh"}}
+	carryJob    = job{"carried_files", []string{"carry.sh"}}
 )
 
 // Own is a checkout on this machine.
@@ -113,6 +114,12 @@ func (o Own) Settle(ctx context.Context) (State, error) {
 // Change makes the checkout to, if it is still from. If it fails, it has changed nothing.
 func (o Own) Change(ctx context.Context, from, to Snapshot) error {
 	_, err := changeJob.run(ctx, o.Shell, o.GitDir, from.ID, to.ID, to.Branch)
+	return err
+}
+
+// CheckWay fails with the code InTheWay if a file of to is in the place of an ignored one.
+func (o Own) CheckWay(ctx context.Context, to Snapshot) error {
+	_, err := checkWayJob.run(ctx, o.Shell, o.GitDir, to.ID)
 	return err
 }
 

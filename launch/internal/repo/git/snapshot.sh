@@ -4,7 +4,6 @@
 # Taking one adds objects to the repository, and changes nothing else in it.
 
 export GIT_NO_REPLACE_OBJECTS=1
-unset GIT_OBJECT_DIRECTORY GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
 
 # max_loose_files is the limit, in bytes, for the untracked files of a snapshot.
 max_loose_files=104857600

@@ -89,7 +89,7 @@ func (o Obstacles) String() string {
 		for _, p := range o.Users {
 			users = append(users, p.Name+" (process "+p.ID+")")
 		}
-		return "is in use by " + firstFew(users)
+		return "is in use by " + FirstFew(users)
 	}
 	var kinds, lines []string
 	for _, heading := range headings {
@@ -101,7 +101,7 @@ func (o Obstacles) String() string {
 		}
 		if len(items) > 0 {
 			kinds = append(kinds, heading.text)
-			lines = append(lines, "  "+string(heading.kind)+": "+firstFew(items))
+			lines = append(lines, "  "+string(heading.kind)+": "+FirstFew(items))
 		}
 	}
 	return "has " + strings.Join(kinds, ", ") + "\n" + strings.Join(lines, "\n")
@@ -118,7 +118,8 @@ func (o Obstacles) Remedy() string {
 	return "commit and push it"
 }
 
-func firstFew(items []string) string {
+// FirstFew lists the start of items, for a message.
+func FirstFew(items []string) string {
 	if len(items) > shownItems {
 		return strings.Join(items[:shownItems], ", ") + " and more"
 	}

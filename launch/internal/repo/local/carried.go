@@ -8,10 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"aid/launch/internal/fault"
 )
@@ -43,9 +46,9 @@ func (r *Repository) Carried(ctx context.Context, patterns []string) (Carried, e
 		return c, err
 	}
 	var total int64
-	for _, path := range paths {
-		if info, err := os.Stat(filepath.Join(r.Top, path)); err == nil && info.Mode().IsRegular() {
-			c.files, total = append(c.files, carriedFile{path, info}), total+info.Size()
+	for _, file := range r.withIgnoreFiles(ctx, paths) {
+		if info, err := os.Stat(filepath.Join(r.Top, file)); err == nil && info.Mode().IsRegular() {
+			c.files, total = append(c.files, carriedFile{file, info}), total+info.Size()
 		}
 	}
 	if total > maxCarried {
@@ -54,6 +57,21 @@ func (r *Repository) Carried(ctx context.Context, patterns []string) (Carried, e
 			MiB(total), maxCarried>>20, largest.path, MiB(largest.info.Size())).WithHint("narrow --carry, or carry in the config")
 	}
 	return c, nil
+}
+
+// withIgnoreFiles adds to paths each .gitignore above them that ignores itself. Without
+// that file they would not be ignored in the copy.
+func (r *Repository) withIgnoreFiles(ctx context.Context, paths []string) []string {
+	above := map[string]bool{}
+	for _, file := range paths {
+		for dir := file; dir != "."; {
+			dir = path.Dir(dir)
+			above[path.Join(dir, ".gitignore")] = true
+		}
+	}
+	// check-ignore fails if none is ignored.
+	ignored, _ := r.git.output(ctx, strings.NewReader(strings.Join(slices.Collect(maps.Keys(above)), "\x00")), "check-ignore", "-z", "--stdin")
+	return slices.Compact(slices.Sorted(slices.Values(append(paths, splitNul(ignored)...))))
 }
 
 // MiB spells a number of bytes for a message.

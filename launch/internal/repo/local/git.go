@@ -24,9 +24,10 @@ type Git struct {
 	dir     string
 }
 
-// locating are the variables that would turn git to another repository than that of
-// the directory, as they do in a hook.
-var locating = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+// overriding are the variables that would turn git to another repository than that of
+// the directory, as they do in a hook, or change how it reads a path.
+var overriding = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
+	GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS`)
 
 // NewGit finds git on the caller's PATH.
 func NewGit(machine here.Machine) (Git, error) {
@@ -34,7 +35,7 @@ func NewGit(machine here.Machine) (Git, error) {
 	if path == "" {
 		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git")
 	}
-	return Git{path: path, environ: environ.Without(machine.Environ, locating...), dir: machine.Dir}, nil
+	return Git{path: path, environ: environ.Without(machine.Environ, overriding...), dir: machine.Dir}, nil
 }
 
 // with returns g with more variables.

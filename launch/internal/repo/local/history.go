@@ -31,6 +31,9 @@ func (p Parts) Clean() bool { return p.Files == p.Committed && p.Staged == p.Com
 
 // Read takes a snapshot apart. It fails if the repository does not have it.
 func (h History) Read(ctx context.Context, s git.Snapshot) (Parts, error) {
+	if s.ID == "" {
+		return Parts{}, errors.New("there is no snapshot")
+	}
 	out, err := h.git.run(ctx, "rev-list", "--max-count=3", "--first-parent", "--format=%T", s.ID, "--")
 	// Each commit gives the word "commit", its id and its tree.
 	switch words := strings.Fields(out); {
@@ -115,6 +118,14 @@ func (h History) Commit(ctx context.Context, message, tree string, parents ...st
 		return commit(ctx, h.git.with(anonymous...), message, tree, parents...)
 	}
 	return commit(ctx, h.git, message, tree, parents...)
+}
+
+// CommitMerge is Commit for one that goes on a branch, and so is signed if the user's are.
+func (h History) CommitMerge(ctx context.Context, message, tree, mine, theirs string) (string, error) {
+	if signs, _ := h.git.run(ctx, "config", "--bool", "commit.gpgSign"); signs == "true" {
+		return h.git.run(ctx, "commit-tree", "-S", "-m", message, "-p", mine, "-p", theirs, tree)
+	}
+	return h.Commit(ctx, message, tree, mine, theirs)
 }
 
 // Change makes a commit of the tree to, on top of a commit of the tree from that has no

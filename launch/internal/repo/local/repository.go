@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,6 +92,28 @@ func (r *Repository) rebases(ctx context.Context, folder string, isMain bool, br
 	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply"}, func(state string) bool {
 		name, _ := os.ReadFile(filepath.Join(gitDir, state, "head-name"))
 		return string(name) == "refs/heads/"+branch+"\n"
+	})
+}
+
+// HasEdits reports whether git status would show anything.
+func (r *Repository) HasEdits(ctx context.Context) bool {
+	status, _ := r.git.run(ctx, "--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
+	return status != ""
+}
+
+// Exposed lists the files that git has stopped ignoring, now that the checkout has gone
+// from one tree to another. It is for a warning, and lists none if it cannot tell.
+func (r *Repository) Exposed(ctx context.Context, from, to string) []string {
+	changed, _ := r.History().Changed(ctx, from, to)
+	if !slices.ContainsFunc(changed, func(file string) bool { return path.Base(file) == ".gitignore" }) {
+		return nil
+	}
+	untracked, _ := r.git.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
+	tree, _ := r.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", to)
+	known := slices.Sorted(slices.Values(splitNul(tree)))
+	return slices.DeleteFunc(splitNul(untracked), func(file string) bool {
+		_, found := slices.BinarySearch(known, file)
+		return found
 	})
 }
 

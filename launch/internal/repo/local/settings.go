@@ -76,14 +76,15 @@ func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
 }
 
 var (
-	password = regexp.MustCompile(`(://[^/:@]*):[^/]*@`)
-	query    = regexp.MustCompile(`(://[^?#]*)[?#].*`)
+	password    = regexp.MustCompile(`(://[^/:@]*):[^/]*@`)
+	brokenLogin = regexp.MustCompile(`://[^/:@[]*:[0-9]*[^0-9/@][^/@]*/.*@`)
+	query       = regexp.MustCompile(`(://[^?#]*)[?#].*`)
 )
 
-// withoutSecrets drops each part of a remote's URL that may be a token. It returns "" for
-// a command line, of which any part may be.
+// withoutSecrets drops each part of a remote's URL that may be a token. It returns "" if any
+// part may be: for a command line, or a URL whose login has a slash in it.
 func withoutSecrets(url string) string {
-	if strings.HasPrefix(url, "ext::") {
+	if strings.HasPrefix(url, "ext::") || brokenLogin.MatchString(url) {
 		return ""
 	}
 	return query.ReplaceAllString(password.ReplaceAllString(spelling.Redact(url), "$1@"), "$1")

@@ -13,6 +13,7 @@ func TestWithoutSecrets(t *testing.T) {
 		"ssh://example.com:22/me@work/api":          "ssh://example.com:22/me@work/api",
 		"git@example.com:me/api.git":                "git@example.com:me/api.git",
 		"/srv/git/what?.git":                        "/srv/git/what?.git",
+		"https://me:p/ss@example.com/api":           "",
 		"ext::sshpass -p pass ssh host %S api":      "",
 	} {
 		if got := withoutSecrets(url); got != want {

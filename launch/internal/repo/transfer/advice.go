@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
 )
@@ -13,7 +14,17 @@ import (
 // offer saves both sides, and returns the error that tells the user how to merge them.
 func (p puller) offer(ctx context.Context, base, mine local.Parts, why string) (outcome, error) {
 	h := p.history
-	work, err := p.workCommit(ctx)
+	// git merge would overwrite an ignored file unasked.
+	if err := p.Repo.CheckWay(ctx, p.theirs.Snapshot); codeOf(err) == git.InTheWay {
+		refs, failure := p.keep(ctx, nil)
+		if failure != nil {
+			return "", failure
+		}
+		return offered, refs.refuseOverwrite(err)
+	} else if err != nil {
+		return "", err
+	}
+	work, err := p.workCommit(ctx, mine.Head)
 	if err != nil {
 		return "", err
 	}
@@ -31,7 +42,7 @@ func (p puller) offer(ctx context.Context, base, mine local.Parts, why string) (
 	if err != nil {
 		return "", err
 	}
-	if err := p.record(ctx, pull{Outcome: offered, Number: refs.number, Base: base.Snapshot, Work: work}); err != nil {
+	if err := p.record(ctx, pull{Outcome: offered, Number: refs.number, Work: work}); err != nil {
 		return "", err
 	}
 
@@ -39,18 +50,14 @@ func (p puller) offer(ctx context.Context, base, mine local.Parts, why string) (
 	if !mine.Clean() {
 		steps = append(steps, "git add --all", "git commit --allow-empty -m 'Work in progress'")
 	}
-	merge := "git merge "
+	merge := "git merge --ff "
 	if shared.Head == "" {
 		merge += "--allow-unrelated-histories "
 	}
-	switch {
-	case changes == "":
+	if changes == "" {
 		steps = append(steps, merge+refs.name(workRef))
-	case work != "":
-		steps = append(steps, merge+"--no-commit --strategy=ours "+refs.name(workRef))
-		fallthrough
-	default:
-		steps = append(steps, "git cherry-pick --no-commit "+refs.name(changesRef))
+	} else {
+		steps = append(steps, merge+"--no-commit --strategy=ours "+refs.name(workRef), "git cherry-pick --no-commit "+refs.name(changesRef))
 	}
 	return offered, refs.refuse(why, "to merge by hand: "+strings.Join(steps, " && "))
 }
@@ -99,6 +106,21 @@ func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
 		text += "; you are now on " + cmp.Or(result.Branch, "no branch") + ", as it is"
 	}
 	return text
+}
+
+// surprises lists what a pull that has landed has done that its summary does not suggest.
+func (p puller) surprises(ctx context.Context, base, mine, result local.Parts) (warnings []string) {
+	h := p.history
+	if n := h.CountNew(ctx, result.Head, mine.Head); n > 0 && result.Branch == mine.Branch {
+		warnings = append(warnings, count(n, "commit")+" of this branch had been amended, rebased or dropped there, and now also here")
+	}
+	if n := h.CountNew(ctx, mine.Head, base.Head); n > 0 && h.Contains(ctx, result.Head, base.Head) {
+		warnings = append(warnings, "the work there builds on "+count(n, "commit")+" that you had since amended, rebased or dropped; your history has that again")
+	}
+	if files := p.Repo.Exposed(ctx, mine.Files, result.Files); len(files) > 0 {
+		warnings = append(warnings, "git no longer ignores "+git.FirstFew(files)+", so the next --here would send that")
+	}
+	return warnings
 }
 
 func (p puller) nothingNew() string { return "no new commit or edit on " + p.Label }

@@ -2,80 +2,117 @@ package transfer
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
 
-// findBase returns the newest snapshot whose work both mine and there are known to have
-// had. It is the zero value if the two have nothing in common. Only its Snapshot is set
-// if this repository lacks it.
-func findBase(ctx context.Context, h local.History, mine local.Parts, there git.State, last pull) (local.Parts, error) {
-	base, known := local.Parts{Snapshot: there.Sent}, false
-	for _, candidate := range []git.Snapshot{last.base(ctx, h, mine, there.Sent), there.Sent} {
-		if candidate.ID == "" {
-			continue
-		}
-		if parts, err := h.Read(ctx, candidate); err == nil {
-			base, known = parts, true
-			break
+// agreement is the last time that this side took all of the work there, or sent its own.
+type agreement struct {
+	// theirs is what that side then had, and mine what this side had. Both are the zero
+	// value if there was no such time, and mine is if the user merged by hand.
+	theirs, mine git.Snapshot
+	pulled       bool
+}
+
+// lastAgreement finds the newest pull from there that stands, or else the send. head is this side's.
+func (l ledger) lastAgreement(ctx context.Context, h local.History, head string, there git.State) agreement {
+	for _, p := range slices.Backward(l.pullsFrom(there)) {
+		// The line that undoes a pull deletes its result's ref.
+		if p.Outcome == landed && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) == p.Result.ID ||
+			p.Outcome == offered && h.Contains(ctx, head, p.Work) {
+			return agreement{theirs: p.Theirs, mine: p.Result, pulled: true}
 		}
 	}
-	if known && base.Head == there.Head || !known && base.ID != "" {
+	// A duplicate of the repository, as from cp -r, sends to the same copy.
+	if !slices.Contains(l.Sent, there.Sent.ID) {
+		return agreement{}
+	}
+	return agreement{theirs: there.Sent, mine: there.Sent}
+}
+
+// baseFinder works out from which snapshot both sides have gone on.
+//
+// That is the last agreement, less whatever of it this side has put away since. A merge
+// takes all that the base has and this side lacks for deleted on purpose, which is wrong
+// after git stash, or in another worktree.
+type baseFinder struct {
+	history local.History
+	mine    local.Parts
+	there   git.State
+	// ownBranch means that the copy has a branch of its own, which may be behind here.
+	ownBranch bool
+}
+
+// find returns the zero value if the two sides have nothing in common.
+func (f baseFinder) find(ctx context.Context, last agreement) (local.Parts, error) {
+	h := f.history
+	shared := h.Shared(ctx, f.mine.Head, f.there.Head)
+	base, err := h.Read(ctx, last.theirs)
+	switch {
+	case err != nil && shared == "" && f.mine.Head != "" && f.there.Head != "":
+		return local.Parts{}, nil
+	case err != nil: // there was no agreement, or git has pruned it
+		return f.commit(ctx, shared)
+	case (last.pulled || f.ownBranch) && f.lostCommits(ctx, base):
+		return f.commit(ctx, h.Shared(ctx, f.mine.Head, base.Head))
+	case shared != base.Head && h.Contains(ctx, shared, base.Head):
+		return f.advance(ctx, base, shared)
+	}
+	// A merge by hand has committed all.
+	if then, err := h.Read(ctx, last.mine); err != nil || f.keepsAny(ctx, base.Committed, base.Files, then.Committed) {
 		return base, nil
 	}
-	// Their commits may have come here another way, as through a forge or a merge by hand.
-	shared := h.Shared(ctx, mine.Head, there.Head)
-	unrelated := shared == "" && mine.Head != "" && there.Head != ""
-	if !known && !unrelated || known && shared != base.Head && h.Contains(ctx, shared, base.Head) {
-		return h.Snapshot(ctx, there.Now.Branch, shared, "", "")
-	}
-	return base, nil
+	return f.commit(ctx, base.Head)
 }
 
-// base is the base that p has left, or the zero value if it has left none. That depends
-// on what the user has done since, which mine shows.
-func (p pull) base(ctx context.Context, h local.History, mine local.Parts, sent git.Snapshot) git.Snapshot {
-	switch {
-	case p.Outcome == "" || mine.Snapshot == sent && p.After.Branch == mine.Branch && p.After != sent:
-		return git.Snapshot{}
-	case p.Outcome == parked:
-		return p.After
-	case p.Outcome == offered && !h.Contains(ctx, mine.Head, p.Work), p.Outcome == landed && p.undone(ctx, h, mine):
-		return p.Base
-	default:
-		return p.Theirs
-	}
+// commit is the snapshot with nothing uncommitted.
+func (f baseFinder) commit(ctx context.Context, id string) (local.Parts, error) {
+	return f.history.Snapshot(ctx, f.there.Now.Branch, id, "", "")
 }
 
-// undone reports whether the user has run p's line for undoing it, or has otherwise left
-// nothing of what it brought, as git stash does. The work there is then to be pulled again.
-func (p pull) undone(ctx context.Context, h local.History, mine local.Parts) bool {
-	switch {
-	case mine.Snapshot == p.After:
-		return false
-	case h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) != p.After.ID:
-		return true
-	case p.Before.ID == p.After.ID || mine.Branch != p.Before.Branch || mine.Branch != p.After.Branch:
-		return false
-	case mine.ID == p.Before.ID:
-		return true
-	}
-	before, err1 := h.Read(ctx, p.Before)
-	after, err2 := h.Read(ctx, p.After)
-	brought, err3 := h.Changed(ctx, p.Before.ID, p.After.ID)
-	changed, err4 := h.Changed(ctx, p.Before.ID, mine.ID)
-	if errors.Join(err1, err2, err3, err4) != nil {
-		return true // of the two answers, this one overwrites nothing
-	}
-	if len(brought) == 0 || after.Head != before.Head && h.Contains(ctx, mine.Head, after.Head) {
+// lostCommits reports whether this side has left commits of base behind. After git reset, it
+// has unless all their changes are still in the files; after an amend or a rebase, unless any is.
+func (f baseFinder) lostCommits(ctx context.Context, base local.Parts) bool {
+	if f.history.Contains(ctx, f.mine.Head, base.Head) {
 		return false
 	}
-	slices.Sort(changed)
-	return !slices.ContainsFunc(brought, func(file string) bool {
-		_, kept := slices.BinarySearch(changed, file)
-		return kept
-	})
+	older, err := f.commit(ctx, f.history.Shared(ctx, f.mine.Head, base.Head))
+	kept, all := f.kept(ctx, older.Files, base.Committed, older.Files)
+	return err == nil && kept < all && (kept == 0 || older.Head == f.mine.Head)
+}
+
+// advance moves base on to a newer commit of theirs, which has come here by a branch or a
+// forge. Its uncommitted work goes along if this side still has that.
+func (f baseFinder) advance(ctx context.Context, base local.Parts, commit string) (local.Parts, error) {
+	newer, err := f.commit(ctx, commit)
+	if err != nil {
+		return newer, err
+	}
+	files, err := f.history.MergeTrees(ctx, base.Committed, base.Files, newer.Files)
+	if err != nil || files == newer.Files || !f.keepsAny(ctx, newer.Files, files, newer.Files) {
+		return newer, nil // a conflict means that their commits have built on that work
+	}
+	return f.history.Snapshot(ctx, newer.Branch, commit, "", files)
+}
+
+// keepsAny reports whether kept finds any file, or no change to keep.
+func (f baseFinder) keepsAny(ctx context.Context, from, to, without string) bool {
+	kept, all := f.kept(ctx, from, to, without)
+	return kept > 0 || all == 0
+}
+
+// kept counts all the files that differ between two trees, and those in which this side
+// may have kept that change, since they are not as in the tree without.
+func (f baseFinder) kept(ctx context.Context, from, to, without string) (kept, all int) {
+	change, _ := f.history.Changed(ctx, from, to) // the trees have just been read
+	differing, _ := f.history.Changed(ctx, without, f.mine.ID)
+	slices.Sort(differing)
+	for _, file := range change {
+		if _, differs := slices.BinarySearch(differing, file); differs {
+			kept++
+		}
+	}
+	return kept, len(change)
 }

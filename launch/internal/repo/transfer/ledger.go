@@ -16,9 +16,9 @@ import (
 // ownFolder is dl's folder in a repository's git folder.
 const ownFolder = "dl.v1"
 
-// The ledger keeps only so many of each. Losing an old pull can make dl refuse to send,
-// or merge from an older base, but never overwrite.
-const maxSent, maxPulls = 16, 256
+// maxEntries bounds each list of the ledger. Losing an old entry can make dl refuse to
+// send, or merge from an older base, but never overwrite.
+const maxEntries = 256
 
 // ledger is what a repository records of its transfers. It is kept in the git folder,
 // so that the copies are still found once the repository has been moved.
@@ -26,9 +26,9 @@ type ledger struct {
 	// Name and ID together name the repository in every workspace. They are empty until it is first sent.
 	Name string `json:"name"`
 	ID   string `json:"id"`
-	// Sent lists the latest snapshots that were sent, which a pull need not bring back.
+	// Sent lists the latest snapshots that were sent.
 	Sent []string `json:"sent"`
-	// Pulls has the last pull from each source, oldest first.
+	// Pulls lists the latest pulls. Both lists end with the newest.
 	Pulls []pull `json:"pulls"`
 }
 
@@ -39,13 +39,11 @@ type pull struct {
 	Outcome outcome `json:"outcome"`
 	// Number is that of its refs.
 	Number int `json:"number"`
-	// Base is what it started from, and Theirs what it found there.
-	Base   git.Snapshot `json:"base"`
+	// Theirs is what it found there.
 	Theirs git.Snapshot `json:"theirs"`
-	// Before and After are this side's, if it landed.
-	Before git.Snapshot `json:"before,omitzero"`
-	After  git.Snapshot `json:"after,omitzero"`
-	// Work is the commit that the user was told to merge, if it was offered.
+	// Result is what it made of this side, if it landed.
+	Result git.Snapshot `json:"result,omitzero"`
+	// Work is the commit of its workRef, if it has one.
 	Work string `json:"work,omitempty"`
 }
 
@@ -65,13 +63,15 @@ func sourceOf(there git.State) string {
 	return strings.Join([]string{there.Token, there.Now.Branch, there.Dir}, " ")
 }
 
-// lastPull returns the last pull from a checkout, or the zero value.
-func (l ledger) lastPull(there git.State) pull {
+// pullsFrom lists the pulls from a checkout, oldest first.
+func (l ledger) pullsFrom(there git.State) []pull {
 	source := sourceOf(there)
-	if i := slices.IndexFunc(l.Pulls, func(p pull) bool { return p.Source == source }); i >= 0 {
-		return l.Pulls[i]
-	}
-	return pull{}
+	return slices.DeleteFunc(slices.Clone(l.Pulls), func(p pull) bool { return p.Source != source })
+}
+
+// isParked reports whether a checkout is just as it was when a pull parked its work.
+func (l ledger) isParked(there git.State) bool {
+	return slices.ContainsFunc(l.pullsFrom(there), func(p pull) bool { return p.Outcome == parked && p.Theirs == there.Now })
 }
 
 func ledgerFile(repo *local.Repository) state.File[ledger] {
@@ -105,20 +105,22 @@ func nameRepository(ctx context.Context, repo *local.Repository) (ledger, error)
 
 func recordSend(ctx context.Context, repo *local.Repository, sent git.Snapshot) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		l.Sent = latest(l.Sent, sent.ID, maxSent, func(id string) bool { return id == sent.ID })
+		l.Sent = addEntry(l.Sent, sent.ID)
 		return nil
 	})
 }
 
 func recordPull(ctx context.Context, repo *local.Repository, p pull) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		l.Pulls = latest(l.Pulls, p, maxPulls, func(old pull) bool { return old.Source == p.Source })
+		l.Pulls = addEntry(l.Pulls, p)
 		return nil
 	})
 }
 
-// latest adds item to the end of list, in place of those that it replaces, and keeps the last limit.
-func latest[T any](list []T, item T, limit int, replaces func(T) bool) []T {
-	list = append(slices.DeleteFunc(list, replaces), item)
-	return list[max(len(list)-limit, 0):]
+// addEntry adds an entry to the end of a list, or moves it there.
+func addEntry[T comparable](list []T, entry T) []T {
+	list = append(slices.DeleteFunc(list, func(old T) bool { return old == entry }), entry)
+	return newest(list, maxEntries)
 }
+
+func newest[T any](list []T, n int) []T { return list[max(len(list)-n, 0):] }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
 
@@ -60,7 +61,7 @@ func (p puller) mergeHeads(ctx context.Context, mine string) (string, error) {
 }
 
 func (p puller) commitMerge(ctx context.Context, tree, mine string) (string, error) {
-	return p.history.Commit(ctx, "Merge the work on "+p.Label, tree, mine, p.theirs.Head)
+	return p.history.CommitMerge(ctx, "Merge the work on "+p.Label, tree, mine, p.theirs.Head)
 }
 
 // whyUnmerged words an error that leaves the merge to the user. It is "" for any other.
@@ -74,9 +75,5 @@ func whyUnmerged(err error) string {
 	case len(conflict.Files) == 0:
 		return "both sides have changed, and the changes conflict"
 	}
-	why := "both sides have changed " + conflict.Files[0]
-	if others := len(conflict.Files) - 1; others > 0 {
-		why += " and " + count(others, "other file")
-	}
-	return why
+	return "both sides have changed " + git.FirstFew(conflict.Files)
 }

@@ -18,10 +18,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	}
 	head, err := p.parkedHead(ctx, tip)
 	if why := whyUnmerged(err); why != "" {
-		switchTo := shellword.Line([]string{"git", "switch", p.branch})
-		return offered, p.setAsideFor(ctx, why, func(refs pullRefs) string {
-			return "to merge by hand: " + switchTo + " && git merge " + refs.name(theirsRef) + "~2"
-		})
+		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+p.switchAndPull(ctx, p.branch))
 	} else if err != nil {
 		return "", err
 	}
@@ -35,11 +32,13 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 
 	if head == tip && p.theirs.Clean() {
 		p.UI.Note(p.nothingNew())
-		return parked, p.recordParked(ctx, 0)
+		return parked, p.record(ctx, pull{Outcome: parked})
 	}
-	work, err := p.workCommit(ctx)
-	if err != nil {
-		return "", err
+	var work string
+	if p.theirs.Files != p.theirs.Committed {
+		if work, err = p.workCommit(ctx, head); err != nil {
+			return "", err
+		}
 	}
 	refs, err := p.keep(ctx, map[refName]string{branchRef: tip, workRef: work})
 	if err == nil && head != tip {
@@ -50,7 +49,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	}
 	ctx = context.WithoutCancel(ctx) // the branch has moved
 	p.reportParked(ctx, refs, tip, head)
-	return parked, p.recordParked(ctx, refs.number)
+	return parked, p.record(ctx, pull{Outcome: parked, Number: refs.number, Work: work})
 }
 
 // related reports whether their history meets that of the branch, or else of the checkout.
@@ -66,8 +65,10 @@ func (p puller) parkedHead(ctx context.Context, tip string) (string, error) {
 	}
 	// The base is what they last had of this branch, if that is known.
 	known := p.there.Sent
-	if p.last.Outcome == landed || p.last.Outcome == parked {
-		known = p.last.Theirs
+	for _, earlier := range p.ledger.pullsFrom(p.there) {
+		if earlier.Outcome != offered {
+			known = earlier.Theirs
+		}
 	}
 	var base local.Parts
 	if known.ID != "" && cmp.Or(p.Branch, known.Branch) == p.branch {
@@ -79,19 +80,6 @@ func (p puller) parkedHead(ctx context.Context, tip string) (string, error) {
 	return p.mergeHeads(ctx, tip)
 }
 
-// recordParked records that their commits are in effect here, and their uncommitted work is not.
-func (p puller) recordParked(ctx context.Context, number int) error {
-	commits, err := p.history.Snapshot(ctx, p.theirs.Branch, p.theirs.Head, "", "")
-	if err != nil {
-		return err
-	}
-	// Nothing is new since a pull that landed, and that one has brought more.
-	if p.last.Outcome == landed && p.last.Theirs == p.theirs.Snapshot {
-		return nil
-	}
-	return p.record(ctx, pull{Outcome: parked, Number: number, After: commits.Snapshot})
-}
-
 func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head string) {
 	switch {
 	case head == tip:
@@ -101,7 +89,7 @@ func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head strin
 		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.history.CountNew(ctx, tip, p.theirs.Head), "commit"), p.Label))
 		p.UI.Note("to undo that: " + shellword.Line([]string{"git", "branch", "--force", p.branch, refs.name(branchRef)}))
 	}
-	if !p.theirs.Clean() {
-		p.UI.Note("the uncommitted work there is in " + refs.name(workRef) + "; to have it as edits: " + p.switchAndPull(p.branch))
+	if p.theirs.Files != p.theirs.Committed {
+		p.UI.Note("the uncommitted work there is in " + refs.name(workRef) + "; to have it as edits: " + p.switchAndPull(ctx, p.branch))
 	}
 }

@@ -35,7 +35,7 @@ type puller struct {
 	theirs  local.Parts
 	// branch is the one here that their commits are for, or "" if they are on none.
 	branch string
-	last   pull
+	ledger ledger
 }
 
 func (p Peer) pull(ctx context.Context) (Pulled, error) {
@@ -52,7 +52,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	if err != nil {
 		return Pulled{}, err
 	}
-	run := puller{Peer: p, history: p.Repo.History(), there: there, branch: cmp.Or(p.Branch, there.Now.Branch), last: l.lastPull(there)}
+	run := puller{Peer: p, history: p.Repo.History(), there: there, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
 	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
 		return Pulled{}, err
 	}
@@ -73,7 +73,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 // fetch stores the objects of the work there, and checks them.
 func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, err error) {
 	defer p.UI.Progress("fetching the work on " + p.Label)()
-	known, err := p.Repo.Known(ctx, l.Sent)
+	known, err := p.Repo.Known(ctx, newest(l.Sent, 32))
 	if err != nil {
 		return there, err
 	}
@@ -105,10 +105,9 @@ func (p puller) take(ctx context.Context) (outcome, error) {
 	if p.there.Operation != "" {
 		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
 	}
-	checkedOut := p.Repo.Branch(ctx) == p.branch
-	// The checkout may follow its copy to a branch that was made there.
+	// Only the copy of the checkout itself can lead it to another branch.
 	mayFollow := p.Branch == "" && p.there.Sent.ID != ""
-	if !checkedOut && !mayFollow && p.branch != "" {
+	if !mayFollow && p.branch != "" && p.branch != p.Repo.Branch(ctx) {
 		return p.park(ctx)
 	}
 	here, err := p.Repo.Settle(ctx)
@@ -120,26 +119,28 @@ func (p puller) take(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return "", err
 	}
-	base, err := findBase(ctx, p.history, mine, p.there, p.last)
-	// Settle may have taken back a switch of branch.
-	checkedOut = mine.Branch == p.branch
-	switch {
-	case err != nil:
+	last := p.ledger.lastAgreement(ctx, p.history, mine.Head, p.there)
+	base, err := baseFinder{p.history, mine, p.there, p.Branch != ""}.find(ctx, last)
+	if err != nil {
 		return "", err
-	case base.Files == "":
+	} else if base.ID == "" {
 		return "", p.unrelated()
-	case checkedOut && p.theirs.ID == base.ID:
+	}
+	// What was only sent is never news, even if this side has put it away.
+	onlySent := !last.pulled && last.theirs == p.there.Now && p.Branch == ""
+	unchanged := here.Operation == "" && mine.Snapshot == last.theirs
+	switch {
+	case onlySent || mine.Branch == p.branch && p.theirs.ID == base.ID:
 		p.UI.Note(p.nothingNew())
 		return landed, nil
-	case !checkedOut && (!mayFollow || here.Operation != "" || mine.Snapshot != base.Snapshot || !p.canSwitch(ctx)):
-		if p.branch != "" {
-			return p.park(ctx)
-		}
-		return p.offer(ctx, base, mine, p.Label+" is on no branch")
-	case here.Operation != "":
+	case mine.Branch == p.branch && here.Operation != "":
 		return offered, p.setAside(ctx, "this checkout is in the middle of "+here.Operation, "finish or abort it, and pull again")
+	case mine.Branch == p.branch || mayFollow && unchanged && p.canSwitch(ctx):
+		return p.land(ctx, base, mine)
+	case p.branch == "":
+		return p.offer(ctx, base, mine, p.Label+" is on no branch")
 	}
-	return p.land(ctx, base, mine)
+	return p.park(ctx)
 }
 
 // canSwitch reports whether the checkout can go to their branch with no commit of it lost.
@@ -167,7 +168,7 @@ func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, erro
 		err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot)
 	}
 	if codeOf(err) == git.InTheWay {
-		return offered, refs.refuse("pulling would overwrite "+err.Error()+", which is ignored here", "move it away, and pull again")
+		return offered, refs.refuseOverwrite(err)
 	} else if err != nil {
 		return "", err
 	}
@@ -177,7 +178,8 @@ func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, erro
 	if result.Snapshot != mine.Snapshot {
 		p.UI.Note("to undo that: " + refs.undoLine(mine, result))
 	}
-	return landed, p.record(ctx, pull{Outcome: landed, Number: refs.number, Base: base.Snapshot, Before: mine.Snapshot, After: result.Snapshot})
+	p.warnAll(p.surprises(ctx, base, mine, result))
+	return landed, p.record(ctx, pull{Outcome: landed, Number: refs.number, Result: result.Snapshot})
 }
 
 func (p puller) record(ctx context.Context, done pull) error {

@@ -52,11 +52,11 @@ func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, er
 	if err != nil {
 		return pullRefs{}, err
 	}
-	var newest pullRefs
+	var highest pullRefs
 	for _, ref := range existing {
 		digits, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, local.PullRefs+"/"), "/")
 		number, _ := strconv.Atoi(digits)
-		newest.number = max(newest.number, number)
+		highest.number = max(highest.number, number)
 	}
 	list := func(r pullRefs) (refs []git.Ref) {
 		for name, id := range wanted {
@@ -64,34 +64,42 @@ func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, er
 		}
 		return refs
 	}
-	if !slices.ContainsFunc(list(newest), func(ref git.Ref) bool { return !slices.Contains(existing, ref) }) {
-		return newest, nil
+	if !slices.ContainsFunc(list(highest), func(ref git.Ref) bool { return !slices.Contains(existing, ref) }) {
+		return highest, nil
 	}
-	next := pullRefs{newest.number + 1}
+	next := pullRefs{highest.number + 1}
 	return next, p.history.Create(ctx, list(next))
+}
+
+// refuseOverwrite is refuse for an error with the code InTheWay.
+func (r pullRefs) refuseOverwrite(err error) error {
+	return r.refuse("pulling would overwrite "+err.Error()+", which is ignored here", "move it away, and pull again")
 }
 
 // setAside saves their side, and returns the error that says why that is all.
 func (p puller) setAside(ctx context.Context, why, hint string) error {
-	return p.setAsideFor(ctx, why, func(pullRefs) string { return hint })
-}
-
-func (p puller) setAsideFor(ctx context.Context, why string, hint func(pullRefs) string) error {
 	refs, err := p.keep(ctx, nil)
 	if err != nil {
 		return err
 	}
-	return refs.refuse(why, hint(refs))
+	return refs.refuse(why, hint)
 }
 
-// workCommit returns the commit for workRef. The same work gives the same commit.
-func (p puller) workCommit(ctx context.Context) (string, error) {
-	if p.theirs.Files == p.theirs.Committed {
-		return p.theirs.Head, nil
+// workCommit returns the commit for workRef, which is not in the history of head. So once
+// it is, the user has merged it. The same work gives the same commit.
+func (p puller) workCommit(ctx context.Context, head string) (string, error) {
+	candidates := []string{p.theirs.Head}
+	if p.theirs.Files != p.theirs.Committed {
+		candidates = nil
 	}
-	if last := (pullRefs{p.last.Number}); p.history.Resolve(ctx, last.name(theirsRef)) == p.theirs.ID {
-		if made := p.history.Resolve(ctx, last.name(workRef)); made != "" {
-			return made, nil
+	for _, earlier := range p.ledger.pullsFrom(p.there) {
+		if earlier.Theirs.ID == p.theirs.ID && earlier.Work == p.history.Resolve(ctx, pullRefs{earlier.Number}.name(workRef)) {
+			candidates = append(candidates, earlier.Work)
+		}
+	}
+	for _, commit := range candidates {
+		if !p.history.Contains(ctx, head, commit) {
+			return commit, nil
 		}
 	}
 	return p.history.Commit(ctx, "Uncommitted work on "+p.Label, p.theirs.Files, p.theirs.Head)

@@ -48,7 +48,34 @@ func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
 		return git.Removal{}, err
 	}
 	defer unlock()
+	if !force {
+		if err := p.keepSent(ctx); err != nil {
+			return git.Removal{}, err
+		}
+	}
 	return c.Remove(ctx, p.Copies.Shell, force)
+}
+
+// keepSent saves under a ref a copy that is as it was sent, if it has uncommitted work and
+// this checkout has changed. The guard counts it as saved, but it may be gone from here.
+func (p Peer) keepSent(ctx context.Context) error {
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return err
+	}
+	p.Checkout = nil
+	there, err := p.fetch(ctx, l)
+	if codeOf(err) == git.TooLarge || err == nil && there.Now != there.Sent {
+		return nil // the guard will judge that
+	} else if err != nil {
+		return err
+	}
+	saver := puller{Peer: p, history: p.Repo.History()}
+	here, _ := p.Repo.Look(ctx) // if it fails, the copy is saved all the same
+	if saver.theirs, err = saver.history.Read(ctx, there.Now); err == nil && !saver.theirs.Clean() && here.Now.ID != there.Now.ID {
+		_, err = saver.keep(ctx, nil)
+	}
+	return err
 }
 
 // sentCopy names the copy, unless the repository has never been sent anywhere.

@@ -62,52 +62,27 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		return Arrival{}, onSide("there", err)
 	}
 
-	arrival := Arrival{Top: there.Dir, Made: there.Now.ID == ""}
-	var deliver bool
-	if deliver, arrival.Behind, err = p.compare(ctx, mine, there, l.lastPull(there)); deliver {
-		arrival, err = p.deliver(ctx, receiver, mine, there)
+	arrival := Arrival{Top: there.Dir}
+	switch verdict, err := p.compare(ctx, mine, there, l); {
+	case err != nil:
+		return Arrival{}, err
+	case verdict == hereAhead:
+		if arrival, err = p.deliver(ctx, receiver, mine, there); err != nil {
+			return Arrival{}, err
+		}
+	case verdict == thereAhead:
+		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
+	case verdict == leftThere:
+		p.UI.Note(p.Label + " has work that this checkout lacks, and stays as it is; to bring that here: " + p.switchAndPull(ctx, p.Branch))
+	case verdict == bothAhead:
+		arrival.Behind = p.bothAheadError(ctx, mine, there, l)
 	}
-	if digest := mine.carried.Digest(); err == nil && arrival.Behind == nil && digest != "" && digest != there.Carried {
+	if digest := mine.carried.Digest(); arrival.Behind == nil && digest != "" && digest != there.Carried {
 		var notes []string
 		notes, err = p.copyIn(l).Unpack(ctx, p.Copies, digest, mine.carried.WriteTar)
 		p.warnAll(notes)
 	}
 	return arrival, err
-}
-
-// compare decides by which side has changed since the base. If it is both, behind says so.
-func (p Peer) compare(ctx context.Context, mine parcel, there git.State, last pull) (deliver bool, behind, err error) {
-	switch {
-	case there.Now.ID == "":
-		return true, nil, nil
-	case there.Now == mine.Snapshot:
-		return there.Sent != mine.Snapshot || there.Settings != mine.settings.Digest(), nil, nil
-	case there.Now == there.Sent && there.Operation == "" && last.Outcome == "":
-		return true, nil, nil
-	}
-	base, err := findBase(ctx, p.Repo.History(), mine.Parts, there, last)
-	switch {
-	case err != nil:
-		return false, nil, err
-	case there.Now == base.Snapshot && there.Operation == "":
-		return true, nil, nil
-	case last.Outcome == parked && last.Theirs == there.Now && mine.apart:
-		p.UI.Note(p.Label + " has uncommitted work, so it stays as it is; to take that: " + p.switchAndPull(p.Branch))
-		return false, nil, nil
-	case mine.ID == base.ID:
-		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
-		return false, nil, nil
-	}
-	next := p.line("pull")
-	if last.Outcome == parked && last.Theirs == there.Now && there.Now.Branch != mine.Branch {
-		next = p.switchAndPull(there.Now.Branch)
-	}
-	return false, fault.New(fault.NoLaunch, "both sides are ahead: %s has work that you have not pulled, and this checkout has changed too", p.Label).
-		WithHint("bring that work here first, with: " + next + "; or drop it with: " + p.line("rm", "--here", "--force")), nil
-}
-
-func (p Peer) switchAndPull(branch string) string {
-	return shellword.Line([]string{"git", "switch", branch}) + " && " + p.line("pull")
 }
 
 // deliver sends what the copy lacks, and has it land there.
@@ -137,13 +112,16 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there g
 
 	var recording sync.WaitGroup
 	defer recording.Wait()
-	recording.Go(func() { _ = recordSend(ctx, p.Repo, mine.Snapshot) }) // it only makes a pull smaller
+	recording.Go(func() { _ = recordSend(ctx, p.Repo, mine.Snapshot) }) // without it, a pull merges from an older base
 	done, users, err := to.Deliver(d)
 	p.warnAll(done.Notes)
 	switch codeOf(err) {
 	case git.InUse:
 		return Arrival{Top: there.Dir, Behind: fault.New(fault.NoLaunch, "this checkout is ahead, but the copy on %s %v, so its files stay as they are", p.Label, git.Obstacles{Users: users}).
 			WithHint("let that end, and run this again; or send to a copy of its own, with another -b")}, nil
+	case git.BadBranch:
+		return Arrival{}, fault.New(fault.NoLaunch, "the branch %s on %s has commits that you have not pulled", mine.Branch, p.Label).
+			WithHint("bring them here with: " + shellword.Line([]string{"dl", p.Name, "-C", there.Dir, "--", "git", "switch", mine.Branch}) + " && " + p.line("pull"))
 	case git.InTheWay:
 		return Arrival{}, fault.New(fault.NoLaunch, "sending would overwrite %w, which is ignored on %s", err, p.Label).
 			WithHint("move it away in " + there.Dir + ", and run this again")

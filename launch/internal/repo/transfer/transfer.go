@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
@@ -121,12 +122,17 @@ func (p Peer) explain(doing string, err error) error {
 			WithHint("--here on a launch makes one; for a repository that is there already, name its directory, as in host:src/api")
 	case git.TooLarge:
 		hint = "ignore or commit the large ones; .git/info/exclude ignores them for you alone"
+	case git.Sparse:
+		hint = "add its folder with git sparse-checkout add, and run it again"
 	case git.Changed:
 		hint = "nothing was overwritten; run it again"
 	case git.Locked:
 		hint = "if no git is at work in that repository, delete that file"
 	case git.GitFailed:
 		hint = "nothing is lost; mend that, and run it again"
+		if strings.Contains(failure.Reason, "not uptodate") {
+			hint = "that file has an edit which assume-unchanged or skip-worktree hides, or was saved just now; nothing was overwritten"
+		}
 	}
 	return fault.New(fault.NoLaunch, "cannot %s: %w", doing, failure).WithHint(hint)
 }
