@@ -105,7 +105,7 @@ func (t target) carry(subdirectory string) []string {
 func (t target) peer(hop *sshhop.Hop, checkout *local.Repository) transfer.Peer {
 	p := transfer.Peer{
 		Repo: checkout, Branch: t.branch(), Nested: isContainer(t.ws),
-		Name: t.ws.Info().Name, Label: t.label(), UI: t.caller.UI, Detail: func(string) {},
+		Name: t.ws.Info().Name, Label: t.label(), UI: t.caller.UI, Detail: detailOf(t.caller.UI),
 	}
 	if hop == nil {
 		return p

@@ -38,6 +38,15 @@ type UI interface {
 	Pause()
 }
 
+// detailOf returns the function that shows a line beside the latest progress. UI has no such
+// method, so that older implementations still fit it; for those the function does nothing.
+func detailOf(ui UI) func(line string) {
+	if detailed, ok := ui.(interface{ Detail(line string) }); ok {
+		return detailed.Detail
+	}
+	return func(string) {}
+}
+
 // Request is a command line, parsed.
 type Request struct {
 	Workspace string
