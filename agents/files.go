@@ -51,7 +51,7 @@ func claudeSetup() Setup {
 		Beside:       "rules/dl-CLAUDE.md",
 		Files:        []string{"rules", "commands", "agents"},
 		Skills:       []string{"skills"},
-		Private: strings.Fields(`settings.json settings.local.json hooks .credentials.json .claude.json ~/.claude.json
+		Private: strings.Fields(`settings.json settings.local.json hooks hooks.json .mcp.json .credentials.json .claude.json ~/.claude.json
 			backups history.jsonl projects session-env shell-snapshots`),
 	}
 }

@@ -1,8 +1,10 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,6 +45,15 @@ func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan
 		return nil, fault.New(fault.NoLaunch, "cannot send your conversation to %s: %w", label, err).
 			WithHint("nothing was lost; leave out --continue to start a new one there")
 	}
+	// A line with a prompt never returns to a session.
+	sent := sending.Outcome == conversation.Sent || sending.Outcome == conversation.SentBeside
+	if sent && in.flags.persistent() && !agent.HasPrompt {
+		if name := runningIn(ctx, in, agent, path.Join(p.Dirs...)); name != "" {
+			ui.Note("your conversation is now on " + label + ", but the " + agent.Name + " that runs in session " + name +
+				" goes on with its own; to continue yours in its place, end that session and launch again")
+			return row.Resuming(p.Argv, sending.ID), nil
+		}
+	}
 	switch sending.Outcome {
 	case conversation.Unsupported:
 		ui.Note(agent.Name + "'s conversation cannot go along, so it starts from what is on " + label)
@@ -56,34 +67,63 @@ func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan
 	return row.Resuming(p.Argv, sending.ID), nil
 }
 
-// fetchConversations brings back what agents have said in there, the absolute path in the
-// workspace that stands for the caller's directory. A failure is only a warning, since the work itself has come.
+// runningIn returns the name of a session in which the agent runs in dir, or "".
+func runningIn(ctx context.Context, in entered, agent *Agent, dir string) string {
+	sessions, _ := in.sessions(in.Hop).Running(ctx) // the launch lists them again, and reports a failure
+	for _, s := range sessions {
+		if s.Agent == agent.Name && s.In(dir) {
+			return s.Name
+		}
+	}
+	return ""
+}
+
+// fetchConversations brings back what agents have said anywhere in a checkout of the workspace's. there
+// is the absolute path in it that stands for the caller's directory. A failure is only a warning,
+// since the work itself has come.
 func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, there string) {
 	ui := t.caller.UI
-	p, err := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, line{})
-	if err != nil {
+	checkout, openErr := openCheckout(ctx, t.caller)
+	p, planErr := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, line{})
+	if err := cmp.Or(openErr, planErr); err != nil {
 		ui.Warn("cannot bring back the conversations: " + err.Error())
 		return
 	}
+	tops := t.conversations(hop, strings.TrimSuffix(there, checkout.Subdirectory), p.Env.Set)
+	tops.Machine.Dir = checkout.Top
 	done := ui.Progress("bringing back the conversations from " + t.label())
-	results := t.conversations(hop, there, p.Env.Set).Fetch(ctx, t.resolver.Config.Agents)
+	results := tops.Fetch(ctx, t.resolver.Config.Agents)
 	done()
 	for _, f := range results {
 		// A directory that is not there has no conversations.
 		if f.Err != nil && fault.StageOf(f.Err) != sshhop.StageDir && ctx.Err() == nil {
 			ui.Warn("cannot bring back all of " + f.Agent.Name + "'s conversations: " + f.Err.Error())
 		}
-		if f.ID == "" {
-			continue
+		if f.ID != "" {
+			ui.Note(describeFetched(f, filepath.Join(checkout.Top, checkout.Subdirectory)))
 		}
-		argv := slices.Concat(f.Agent.Command, f.Agent.Continue)
-		if f.Unregistered {
-			argv = f.Agent.Resuming(argv, f.ID)
-		}
-		kept := ""
-		if f.Parted {
-			kept = " beside yours, which had gone on too"
-		}
-		ui.Note("brought back " + f.Agent.Name + "'s conversation" + kept + "; to go on here: " + shellword.Line(argv))
 	}
+}
+
+// describeFetched says what has come back, and how a user who is in dir goes on with it.
+func describeFetched(f conversation.Fetched, dir string) string {
+	argv := slices.Concat(f.Agent.Command, f.Agent.Continue)
+	if f.Unregistered || f.Open {
+		argv = f.Agent.Resuming(argv, f.ID)
+	}
+	command := shellword.Line(argv)
+	if way, err := filepath.Rel(dir, f.Dir); err == nil && way != "." {
+		if strings.HasPrefix(way, "-") {
+			way = "./" + way
+		}
+		command = shellword.Line([]string{"cd", way}) + " && " + command
+	}
+	kept := ""
+	switch {
+	case f.Open:
+		kept = " beside yours, which is still open"
+	case f.Parted:
+		kept = " beside yours, which had gone on too"
+	}
+	return "brought back " + f.Agent.Name + "'s conversation" + kept + "; to go on here: " + command
 }

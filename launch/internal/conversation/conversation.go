@@ -1,34 +1,29 @@
 // Package conversation takes an agent's conversations to a directory of a workspace, and back.
 //
 // Start with [Pair.Send] and [Pair.Fetch]. A conversation is a file that only grows, so
-// one side lacks either nothing, or the end, or the two have parted. Only the end is
-// sent, and two that have parted are both kept. Times are compared only as ages, each
-// by its own machine's clock.
+// one side lacks nothing, or lacks the end, or the two have parted. Only the end is sent,
+// and two that have parted are both kept. Nothing is added to a file that an agent has
+// open, since it would go on from its own last message and hide what was added. Times
+// are compared only as ages, each by its own machine's clock.
 package conversation
 
 import (
 	"bytes"
-	"context"
-	_ "embed"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"strconv"
-	"strings"
+	"slices"
+	"syscall"
 	"time"
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/cksum"
 	"aid/launch/internal/dialog"
 	"aid/launch/internal/here"
-	"aid/launch/internal/shellword"
 )
-
-//go:embed files.sh
-var filesScript string
 
 const (
 	// maxBytes bounds a file, and all that one Send or Fetch moves for an agent.
@@ -55,6 +50,13 @@ type layout interface {
 	folder(dir string) string
 	// lister is the call of the function in files.sh that lists the files of dir.
 	lister(dir string) string
+	// finder is the call of the function in files.sh that names the subdirectories of dir that have conversations.
+	finder(dir string) string
+	// running is the folder, inside the agent's, in which each running agent keeps a PID.json
+	// that names its conversation. It is "" if there is none.
+	running() string
+	// messages returns a conversation up to the end of its last message. What follows is only bookkeeping.
+	messages(data []byte) []byte
 	// id returns the id in a conversation's name, or "" for any other name.
 	id(name string) string
 	// allows reports whether a workspace may send a file of this name.
@@ -91,6 +93,8 @@ type store struct {
 	// path is the folder on this machine, which may not exist yet.
 	path        string
 	here, there string
+	// agentFolder is the agent's whole folder on this machine.
+	agentFolder string
 }
 
 type file struct {
@@ -129,53 +133,6 @@ func wholeLines(name string, data []byte) []byte {
 	return data[:bytes.LastIndexByte(data, '\n')+1]
 }
 
-// listed is a file in the workspace.
-type listed struct {
-	name string
-	size int
-	// sum is its checksum, and startSum that of as many bytes as were asked about.
-	sum, startSum string
-	// resumable marks a conversation of the directory. Only that has an age.
-	resumable bool
-	age       time.Duration
-	// bare marks a [bridge] to which no turn has been added.
-	bare bool
-}
-
-// startOf reports whether data starts with all of the file.
-func (l listed) startOf(data []byte) bool {
-	return l.size <= len(data) && cksum.Of(data[:l.size]) == l.sum
-}
-
-// parseListed reads "SUM START_SUM AGE NAME", where AGE is seconds, "bare", or "-" for a file that is not resumable.
-func parseListed(line string) (listed, bool) {
-	words := strings.SplitN(line, " ", 4)
-	if len(words) < 4 {
-		return listed{}, false
-	}
-	_, sizeText, _ := strings.Cut(words[0], ".")
-	size, err := strconv.Atoi(sizeText)
-	seconds, noAge := strconv.ParseInt(words[2], 10, 32)
-	l := listed{name: words[3], size: size, sum: words[0], startSum: words[1], bare: words[2] == "bare"}
-	l.resumable = l.bare || noAge == nil
-	if noAge == nil {
-		l.age = time.Duration(max(seconds, 0)) * time.Second
-	}
-	return l, err == nil && size >= 0
-}
-
-// listing is the files of a directory in the workspace. Its conversations are in order, the latest first.
-type listing []listed
-
-func (files listing) latest() (listed, bool) {
-	for _, l := range files {
-		if l.resumable {
-			return l, true
-		}
-	}
-	return listed{}, false
-}
-
 // movedError gives the path that the directory in the workspace has once its links are followed.
 type movedError string
 
@@ -188,45 +145,14 @@ func (p Pair) withStore(row agents.Agent, use func(store) error) error {
 		return err
 	}
 	s := store{layout: layoutOf(row), row: row, here: dir, there: path.Clean(p.There)}
-	s.path = filepath.Join(agentpath.Local(p.Machine, row.Folder)[0], row.Conversations.Folder, s.folder(dir))
+	s.agentFolder = agentpath.Local(p.Machine, row.Folder)[0]
+	s.path = filepath.Join(s.agentFolder, row.Conversations.Folder, s.folder(dir))
 	err = use(s)
 	if moved, ok := errors.AsType[movedError](err); ok {
 		s.there = string(moved)
 		return use(s)
 	}
 	return err
-}
-
-// talk lists the files there, and the others that are named, and passes that to then.
-// startSize is the number of bytes for each file's startSum.
-func (p Pair) talk(ctx context.Context, s store, startSize int, others []string, then func(dialog.Dialog, listing) error) error {
-	script := agentpath.Assign("folder", s.row.Folder) +
-		"folder=$folder/" + shellword.Quote(path.Join(s.row.Conversations.Folder, s.folder(s.there))) + "\n" +
-		"list_directory() { " + s.lister(s.there) + "; }\n" + filesScript
-	place := p.Place
-	place.Dirs = []string{s.there}
-	return place.Run(ctx, script, append([]string{strconv.Itoa(startSize)}, others...), func(d dialog.Dialog) error {
-		dir, err := d.Line()
-		if err != nil {
-			return err
-		}
-		if dir != s.there {
-			return movedError(dir)
-		}
-		lines, err := d.Lines(maxFiles)
-		if err != nil {
-			return err
-		}
-		var files listing
-		seen := map[string]bool{}
-		for _, line := range lines {
-			if l, ok := parseListed(line); ok && s.allows(l.name) && !seen[l.name] {
-				l.resumable = l.resumable && s.id(l.name) != ""
-				files, seen[l.name] = append(files, l), true
-			}
-		}
-		return then(d, files)
-	})
 }
 
 // relatives reads the files of this machine's that may be the same as the named one.
@@ -241,4 +167,33 @@ func (s store) relatives(name string) []file {
 		}
 	}
 	return files
+}
+
+// knows reports whether this machine has every message of a file of the workspace's.
+func (s store) knows(l listed) bool {
+	return slices.ContainsFunc(s.relatives(l.name), func(f file) bool { return l.messagesSum.starts(f.data) })
+}
+
+// openHere returns the ids of the conversations that the agent has open on this machine.
+func (s store) openHere() (ids []string) {
+	if s.running() == "" {
+		return nil
+	}
+	folder := filepath.Join(s.agentFolder, s.running())
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if path.Ext(entry.Name()) != ".json" {
+			continue
+		}
+		var running struct {
+			PID int    `json:"pid"`
+			ID  string `json:"sessionId"`
+		}
+		data, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		// An agent that was killed leaves its file behind.
+		if json.Unmarshal(data, &running) == nil && running.PID > 0 && running.ID != "" && syscall.Kill(running.PID, 0) == nil {
+			ids = append(ids, running.ID)
+		}
+	}
+	return ids
 }

@@ -153,7 +153,7 @@ func TestProjectsThereAndBack(t *testing.T) {
 	equal(t, fetch(t, p).Agent.Name, "")
 
 	// Both go on. Each keeps its own, and the other's comes beside it.
-	theirs.add(theirs.project(name), "\"}\n", time.Minute)
+	theirs.add(theirs.project(name), "\"}\n"+turn("theirs"), time.Minute)
 	mine.add(mine.project(name), turn("mine"), time.Hour)
 	equal(t, send(t, p, "claude", NewerThere), firstID)
 	got := fetch(t, p)
@@ -289,7 +289,7 @@ func TestMangledInput(t *testing.T) {
 	passed := 0
 	for range 5000 {
 		for _, name := range []string{firstID + ".jsonl", firstID + "/subagents/a/b", rollout} {
-			l, ok := parseListed(mangle("1.2 1.2 3 " + name))
+			l, ok := parseListed(mangle("1.2 1.2 1.2 3 " + name))
 			if ok && (projects{}.allows(l.name) || rollouts{}.allows(l.name)) {
 				passed++
 				if !filepath.IsLocal(l.name) || filepath.Clean(l.name) != l.name || strings.ContainsAny(l.name, " \n\x00") || l.size < 0 || l.age < 0 {

@@ -24,40 +24,85 @@ import (
 	"aid/sshhop/environ"
 )
 
-// Fetched is what has come back for one agent.
+// Fetched is what has come back for one agent and one directory.
 type Fetched struct {
 	Agent agents.Agent
-	// ID is the conversation that is now the latest of the directory here, or "" if that has not changed.
+	// Dir is the directory here.
+	Dir string
+	// ID is the conversation that is now the latest of that directory, or "" if that has not changed.
 	ID string
 	// Parted means that it had gone on here too. That side is kept, under its own id.
 	Parted bool
+	// Open means that the agent has this machine's side of it open. That will be the latest again when it ends.
+	Open bool
 	// Unregistered means that the agent could not be told of it, so that it must be resumed by its ID.
 	Unregistered bool
 	// Err says why all or a part of the conversations stayed there.
 	Err error
 }
 
-// Fetch brings back the conversations of the directory there, for all agents at once. It takes one
-// round trip, or two if anything is new. The result has only the agents for which there is something to tell.
+// Fetch brings back the conversations of the directory there and of its subdirectories, for all
+// agents at once. Each directory that has any takes one round trip, or two if anything is new.
+// The result has only the entries for which there is something to tell.
 func (p Pair) Fetch(ctx context.Context, table agents.Table) []Fetched {
-	var results []Fetched
+	var rows []agents.Agent
 	for _, row := range table {
-		sameFiles := func(f Fetched) bool {
-			return slices.Equal(f.Agent.Folder, row.Folder) && f.Agent.Conversations.Folder == row.Conversations.Folder
+		sameFiles := func(other agents.Agent) bool {
+			return slices.Equal(other.Folder, row.Folder) && other.Conversations.Folder == row.Conversations.Folder
 		}
-		if layoutOf(row) != nil && !slices.ContainsFunc(results, sameFiles) {
-			results = append(results, Fetched{Agent: row})
+		if layoutOf(row) != nil && !slices.ContainsFunc(rows, sameFiles) {
+			rows = append(rows, row)
 		}
 	}
+	results := make([][]Fetched, len(rows))
 	var all sync.WaitGroup
-	for i := range results {
-		all.Go(func() {
-			f := &results[i]
-			f.Err = p.withStore(f.Agent, func(s store) error { return p.fetch(ctx, s, f) })
-		})
+	for i, row := range rows {
+		all.Go(func() { results[i] = p.fetchTree(ctx, row) })
 	}
 	all.Wait()
-	return slices.DeleteFunc(results, func(f Fetched) bool { return f.ID == "" && f.Err == nil })
+	return slices.DeleteFunc(slices.Concat(results...), func(f Fetched) bool { return f.ID == "" && f.Err == nil })
+}
+
+// fetchTree fetches one agent's conversations for the directory, and then for each subdirectory that both sides have.
+func (p Pair) fetchTree(ctx context.Context, row agents.Agent) []Fetched {
+	top, below := p.fetchDirectory(ctx, row, query{below: true})
+	results := []Fetched{top}
+	for _, sub := range below {
+		pair := p
+		pair.Machine.Dir, pair.There = filepath.Join(top.Dir, sub), path.Join(p.There, sub)
+		// A link may have come with the work, and lead to another project of this machine's.
+		if resolved, _ := filepath.EvalSymlinks(pair.Machine.Dir); resolved == pair.Machine.Dir {
+			result, _ := pair.fetchDirectory(ctx, row, query{})
+			results = append(results, result)
+		}
+	}
+	return results
+}
+
+// fetchDirectory also returns the subdirectories, if q asks for them.
+func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (result Fetched, below []string) {
+	result.Agent = row
+	result.Err = p.withStore(row, func(s store) error {
+		var (
+			gets     []get
+			latest   listed
+			tooLarge error
+		)
+		result.Dir = s.here
+		err := p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
+			latest, _ = there.latest()
+			below = there.below
+			if gets, tooLarge = s.planFetch(there); len(gets) == 0 {
+				return nil
+			}
+			return receive(d, gets)
+		})
+		if err != nil {
+			return err
+		}
+		return cmp.Or(p.keepAll(ctx, s, gets, latest.name, &result), tooLarge)
+	})
+	return result, below
 }
 
 // get is a file that this machine lacks, or lacks the end of.
@@ -70,47 +115,37 @@ type get struct {
 	rest []byte
 }
 
-func (p Pair) fetch(ctx context.Context, s store, result *Fetched) error {
-	var (
-		gets   []get
-		latest listed
-		left   error
-	)
-	err := p.talk(ctx, s, 0, nil, func(d dialog.Dialog, there listing) error {
-		latest, _ = there.latest()
-		if gets, left = s.planFetch(there); len(gets) == 0 {
-			return nil
-		}
-		return receive(d, gets)
-	})
-	if err != nil {
-		return err
-	}
-
-	name, grown := latest.name, false
+// keepAll stores what has come back, and makes the workspace's latest conversation the latest here.
+// A file that cannot be stored does not hold up the others.
+func (p Pair) keepAll(ctx context.Context, s store, gets []get, latest string, result *Fetched) (failure error) {
+	name, grown, open := latest, false, s.openHere()
 	for _, g := range gets {
-		stored, err := s.keep(g)
-		left = cmp.Or(err, left)
-		if g.name == latest.name && stored != "" {
-			name, grown, result.Parted = stored, true, g.base.name == "" && stored != g.name
+		stored, err := s.keep(g, open)
+		failure = cmp.Or(failure, err)
+		if g.name == latest && stored != "" {
+			mine, _ := s.read(g.name)
+			name, grown = stored, true
+			result.Parted = g.base.name == "" && !bytes.HasPrefix(g.rest, s.messages(mine.data))
+			result.Open = slices.ContainsFunc(s.relatives(g.name), func(f file) bool { return slices.Contains(open, s.id(f.name)) })
 		}
 	}
 	if name == "" {
-		return left
+		return failure
 	}
-	if name, err = s.adopt(s, name, grown); name != "" && err == nil {
+	name, err := s.adopt(s, name, grown)
+	if name != "" && err == nil {
 		result.ID = s.id(name)
 		result.Unregistered = p.register(ctx, s.row, result.ID) != nil
 	}
-	return cmp.Or(left, err)
+	return cmp.Or(failure, err)
 }
 
 // planFetch chooses the files to ask for. The error says that some are past the limit.
 func (s store) planFetch(there listing) (gets []get, left error) {
 	room := maxBytes
-	for _, l := range there {
+	for _, l := range there.files {
 		g, relatives := get{listed: l}, s.relatives(l.name)
-		if l.size == 0 || slices.ContainsFunc(relatives, func(f file) bool { return l.startOf(f.data) }) {
+		if l.size == 0 || slices.ContainsFunc(relatives, func(f file) bool { return l.messagesSum.starts(f.data) }) {
 			continue
 		}
 		if l.size > room {
@@ -150,7 +185,7 @@ func receive(d dialog.Dialog, gets []get) error {
 		if _, err := io.ReadFull(d, g.rest); err != nil {
 			return err
 		}
-		whole := slices.IndexFunc(starts, func(f file) bool { return cksum.Of(slices.Concat(f.data, g.rest)) == g.sum })
+		whole := slices.IndexFunc(starts, func(f file) bool { return checksumOf(slices.Concat(f.data, g.rest)) == g.sum })
 		if whole < 0 {
 			return fmt.Errorf("%s changed as it was read", g.name)
 		}
@@ -160,7 +195,8 @@ func receive(d dialog.Dialog, gets []get) error {
 }
 
 // keep stores a file that has come back, and returns its name here. That is "" if it had nothing to add.
-func (s store) keep(g get) (string, error) {
+// open are the ids of the conversations that must not be added to.
+func (s store) keep(g get, open []string) (string, error) {
 	if len(g.rest) == 0 {
 		return "", nil
 	}
@@ -169,7 +205,10 @@ func (s store) keep(g get) (string, error) {
 		return "", fmt.Errorf("%s is not a conversation of that directory", g.name)
 	}
 	name := cmp.Or(g.base.name, g.name)
-	err := s.extend(name, len(g.base.data), g.rest)
+	err := errParted
+	if !slices.Contains(open, s.id(name)) {
+		err = s.extend(name, len(g.base.data), g.rest)
+	}
 	if errors.Is(err, errParted) {
 		if name = s.rename(g.name, whole); name == "" {
 			return "", parted(g.name)
@@ -187,9 +226,10 @@ func (s store) keep(g get) (string, error) {
 	return name, os.Chtimes(filepath.Join(s.path, name), modified, modified)
 }
 
-var errParted = errors.New("the file has another length")
+var errParted = errors.New("the file has gone on differently")
 
-// extend adds data to a file that has offset bytes, which with 0 need not exist. It cannot write outside the store.
+// extend adds data to a file that has offset bytes, which with 0 need not exist. If an earlier
+// pull was killed as it wrote, this one adds the rest. It cannot write outside the store.
 func (s store) extend(name string, offset int, data []byte) error {
 	if err := os.MkdirAll(s.path, 0o700); err != nil {
 		return err
@@ -202,17 +242,22 @@ func (s store) extend(name string, offset int, data []byte) error {
 	if err := root.MkdirAll(path.Dir(name), 0o700); err != nil {
 		return err
 	}
-	f, err := root.OpenFile(name, os.O_WRONLY|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
+	f, err := root.OpenFile(name, os.O_RDWR|os.O_APPEND|os.O_CREATE|syscall.O_NONBLOCK, 0o600)
 	if err != nil {
 		return err
 	}
 	defer f.Close()
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX) // against another dl, where the file system can
-	if info, err := f.Stat(); err != nil || info.Size() != int64(offset) {
+	info, err := f.Stat()
+	if err != nil || info.Size() < int64(offset) || info.Size() > int64(offset+len(data)) {
 		return cmp.Or(err, errParted)
 	}
-	if _, err = f.Write(data); err != nil {
-		_ = f.Truncate(int64(offset))
+	written := make([]byte, info.Size()-int64(offset))
+	if _, err := f.ReadAt(written, int64(offset)); err != nil || !bytes.HasPrefix(data, written) {
+		return cmp.Or(err, errParted)
+	}
+	if _, err = f.Write(data[len(written):]); err != nil {
+		_ = f.Truncate(info.Size())
 	}
 	return err
 }
@@ -220,9 +265,10 @@ func (s store) extend(name string, offset int, data []byte) error {
 const registerTimeout = 30 * time.Second
 
 // register tells this machine's agent of a conversation. It runs in the home directory,
-// where no settings apply that came with the repository.
+// where no settings apply that came with the repository. An interrupt does not stop it,
+// since that could leave the conversation archived.
 func (p Pair) register(ctx context.Context, row agents.Agent, id string) error {
-	ctx, cancel := context.WithTimeout(ctx, registerTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), registerTimeout)
 	defer cancel()
 	for _, argv := range row.Registering(id) {
 		cmd := &exec.Cmd{Path: environ.LookPath(p.Machine.Environ, argv[0]), Args: argv, Env: p.Machine.Environ, Dir: p.Machine.Home()}

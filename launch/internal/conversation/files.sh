@@ -1,9 +1,16 @@
-# shellcheck shell=sh disable=SC2154 # the lines before this script set folder, and define sum_input
+# shellcheck shell=sh disable=SC2154 # the lines before this script set the variables, and define sum_input
 # Lists, sends and takes one agent's conversations for the current directory. The lines
-# before it define list_directory. $1 is a number of bytes, and the other arguments name
-# more files to list.
+# before it define list_directory and list_below, and set these variables:
 #
-#   here  the directory; "SUM START_SUM AGE NAME" for each file; an empty line
+#   agent_folder  the agent's folder
+#   all           the folder with all of its conversations
+#   folder        the folder with those of this directory, where each NAME starts
+#   running       the name of the folder that has a file for each running agent, or nothing
+#
+# $1 is a number of bytes, and the other arguments name more files to list. The exchange:
+#
+#   here  the directory, then any number of these lines, then an empty one:
+#         "file SUM START_SUM MESSAGES_SUM AGE NAME", "open ID", "below JSON_STRING"
 #   dl    nothing, or one of these lines and then the end of the input:
 #         "get", and "NAME SIZE OFFSET:SUM..." for each file
 #         "put", "NAME BEFORE OFFSET SIZE AFTER" for each file, an empty line, the data
@@ -15,19 +22,20 @@ shift
 # sum_start FILE SIZE sets sum to that of the file's first bytes.
 sum_start() { sum=$(head -c "$2" "$1" | { sum_input && echo "$sum"; }); }
 
-# describe NAME AGE prints the line for a file.
+# describe NAME AGE [LINES] prints the line for a file, whose last message ends with that many lines.
 describe() {
 	case $1 in *[!A-Za-z0-9._/-]*) return ;; esac
 	[ -f "$1" ] && [ ! -L "$1" ] && sum_input <"$1" || return 0
-	whole=$sum
+	whole=$sum messages=$sum
+	[ -z "${3-}" ] || messages=$(head -n "$3" "./$1" | { sum_input && echo "$sum"; })
 	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum_start "$1" "$start_size"
-	echo "$whole $sum $2 $1"
+	echo "file $whole $sum $messages $2 $1"
 }
 
-# describe_conversation NAME prints the line for a file that can be resumed.
+# describe_conversation NAME [LINES] prints the line for a file that can be resumed.
 describe_conversation() {
 	modified=$(stat -c %Y "./$1" 2>/dev/null || stat -f %m "./$1") || modified=$now
-	describe "$1" $((now - modified))
+	describe "$1" $((now - modified)) "${2-}"
 }
 
 # latest_first NAME... prints the hundred latest.
@@ -37,8 +45,9 @@ latest_first() { [ $# = 0 ] || ls -td -- "$@" 2>/dev/null | head -n 100; }
 list_projects() {
 	latest_first ./*.jsonl | while IFS= read -r name; do
 		name=${name#./}
-		grep -q '"type":"user"' "./$name" || continue
-		describe_conversation "$name"
+		last=$(grep -an -e '"type":"user"' -e '"type":"assistant"' "./$name" | cut -d : -f 1 | tail -n 1)
+		[ -n "$last" ] || continue
+		describe_conversation "$name" "$last"
 		find "./${name%.jsonl}/subagents" "./${name%.jsonl}/tool-results" -type f 2>/dev/null | head -n 40 |
 			while IFS= read -r side; do describe "${side#./}" -; done
 	done
@@ -58,6 +67,36 @@ list_rollouts() {
 		*'"originator":"dl"'*:3) describe "$name" bare ;;
 		*) describe_conversation "$name" ;;
 		esac
+	done
+}
+
+# find_in_projects SLUG TEXT and find_in_rollouts TEXT print the directories whose field starts with the text.
+find_in_projects() { (cd "$all" && printf '%s\n' "./$1"-*/*.jsonl) 2>/dev/null | print_below "$2" 0; }
+find_in_rollouts() { (cd "$all" && find . -name 'rollout-*.jsonl' -type f) 2>/dev/null | print_below "$1" 1; }
+
+# print_below TEXT LINES reads names. In each file it looks for the first such field, in that many lines or with 0 in all.
+print_below() {
+	ALL=$all TEXT=$1 awk -v limit="$2" '{
+		name = ENVIRON["ALL"] "/" $0
+		for (n = 1; (limit == 0 || n <= limit) && (getline line <name) > 0; n++) {
+			at = index(line, ENVIRON["TEXT"])
+			if (at == 0) continue
+			value = substr(line, at + length("\"cwd\":"), 8192)
+			if (match(value, /^"([^"\\]|\\.)*"/) && !seen[value = substr(value, 1, RLENGTH)]++) print "below " value
+			break
+		}
+		close(name)
+	}'
+}
+
+# list_open prints the conversation of each agent that runs. One that was killed leaves its file behind.
+list_open() {
+	[ -n "$running" ] || return 0
+	for record in "$agent_folder/$running"/[1-9]*.json; do
+		pid=${record##*/}
+		kill -0 "${pid%.json}" 2>/dev/null || continue
+		id=$(sed -n 's/.*"sessionId":"\([0-9a-f-]*\)".*/\1/p' "$record")
+		echo "open $id"
 	done
 }
 
@@ -108,7 +147,9 @@ if cd "$folder" 2>/dev/null; then
 	now=$(date +%s)
 	list_directory
 	for name; do describe "$name" -; done
+	list_open
 fi
+list_below
 echo
 read -r verb || exit 0
 case $verb in get) get ;; put) put ;; esac

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"time"
 	"unicode/utf16"
+
+	"aid/launch/internal/shellword"
 )
 
 // projects is [agents.Projects], claude's layout. A conversation is ID.jsonl, with side
@@ -50,6 +52,21 @@ func (projects) folder(dir string) string {
 
 func (projects) lister(string) string { return "list_projects" }
 
+func (l projects) finder(dir string) string {
+	return "find_in_projects " + shellword.Quote(l.folder(dir)) + " " + shellword.Quote(cwdBelow(dir))
+}
+
+func (projects) running() string { return "sessions" }
+
+// messages drops the lines that the agent adds as it ends, such as its costs. files.sh looks for the same two texts.
+func (projects) messages(data []byte) []byte {
+	last := max(bytes.LastIndex(data, []byte(`"type":"user"`)), bytes.LastIndex(data, []byte(`"type":"assistant"`)))
+	if last < 0 {
+		return nil
+	}
+	return data[:last+bytes.IndexByte(data[last:], '\n')+1]
+}
+
 func (projects) allows(name string) bool { return projectName().MatchString(name) }
 
 func (l projects) id(name string) string {
@@ -80,7 +97,7 @@ func (l projects) latest(s store) (*outgoing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !bytes.Contains(main.data, []byte(`"type":"user"`)) {
+		if len(l.messages(main.data)) == 0 {
 			continue // it was opened and closed, and cannot be resumed
 		}
 		out := &outgoing{main: main, modified: c.modified}

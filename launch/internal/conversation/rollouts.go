@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"aid/launch/internal/here"
@@ -31,8 +30,16 @@ var rolloutName = sync.OnceValue(func() *regexp.Regexp {
 func (rollouts) folder(string) string { return "" }
 
 func (rollouts) lister(dir string) string {
-	return "list_rollouts " + shellword.Quote(`"cwd":`+strings.TrimSpace(string(jsonLine(dir))))
+	return "list_rollouts " + shellword.Quote(cwdField(dir))
 }
+
+func (rollouts) finder(dir string) string {
+	return "find_in_rollouts " + shellword.Quote(cwdBelow(dir))
+}
+
+func (rollouts) running() string { return "" }
+
+func (rollouts) messages(data []byte) []byte { return data }
 
 func (l rollouts) allows(name string) bool { return l.id(name) != "" }
 
@@ -161,7 +168,7 @@ func (l rollouts) latest(s store) (*outgoing, error) {
 	return out, nil
 }
 
-// accepts keeps a workspace from planting a conversation in another directory of this machine.
+// accepts takes only a file that names the directory there, so that the agent here does not list it as one of its own.
 func (rollouts) accepts(s store, data []byte) bool { return headerOf(file{data: data}).Cwd == s.there }
 
 func (l rollouts) adopt(s store, name string, _ bool) (string, error) {

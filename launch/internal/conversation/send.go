@@ -58,7 +58,8 @@ func (p Pair) Send(ctx context.Context, row agents.Agent) (result Sending, err e
 		for _, f := range slices.Concat(out.bases, out.sides) {
 			names = append(names, f.name)
 		}
-		return p.talk(ctx, s, len(out.main.data), names, func(d dialog.Dialog, there listing) error {
+		q := query{startSize: len(s.messages(out.main.data)), others: names}
+		return p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
 			var puts []put
 			if result, puts, err = s.planSend(out, age, there); len(puts) > 0 && err == nil {
 				d.Finish(encode(puts))
@@ -80,8 +81,11 @@ type put struct {
 func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sending, []put, error) {
 	latest, hasLatest := there.latest()
 	goneOn := func() bool { return hasLatest && !latest.bare && !s.knows(latest) }
-	switch {
-	case hasLatest && s.has(there, out):
+	switch whole, has := s.copyThere(there, out); {
+	case hasLatest && has && s.family(latest.name, whole.name) && !goneOn():
+		// An earlier copy may have been touched since, as its agent ended.
+		return Sending{AlreadyThere, s.id(whole.name)}, nil, nil
+	case hasLatest && has:
 		return Sending{AlreadyThere, s.id(latest.name)}, nil, nil
 	case latest.age+ageSlack < age && goneOn():
 		return Sending{NewerThere, s.id(latest.name)}, nil, nil
@@ -90,9 +94,9 @@ func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sendin
 	var puts []put
 	for i, f := range slices.Concat(out.bases, out.sides) {
 		switch old := there.find(f.name); {
-		case old.name == "" || old.size < len(f.data) && old.startOf(f.data):
+		case old.name == "" || old.size < len(f.data) && old.sum.starts(f.data):
 			puts = append(puts, put{f, old})
-		case i < len(out.bases) && old.size <= len(f.data) && !old.startOf(f.data):
+		case i < len(out.bases) && old.size <= len(f.data) && !old.sum.starts(f.data):
 			return Sending{}, nil, parted(f.name)
 		}
 	}
@@ -111,24 +115,19 @@ func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sendin
 	return Sending{Sent, s.id(main.name)}, puts, err
 }
 
-// has reports whether the workspace has all of a conversation.
-func (s store) has(there listing, out *outgoing) bool {
-	sum := cksum.Of(out.main.data)
-	return slices.ContainsFunc(there, func(l listed) bool {
+// copyThere returns the latest file of the workspace's that has every message of a conversation.
+func (s store) copyThere(there listing, out *outgoing) (listed, bool) {
+	sum := checksumOf(s.messages(out.main.data))
+	return there.first(func(l listed) bool {
 		return s.family(out.main.name, l.name) && (out.byName || l.startSum == sum)
 	})
-}
-
-// knows reports whether this machine has all that is in a file of the workspace's.
-func (s store) knows(l listed) bool {
-	return slices.ContainsFunc(s.relatives(l.name), func(f file) bool { return l.startOf(f.data) })
 }
 
 // placeMain chooses the file there that a conversation extends, or else a free name for it.
 func (s store) placeMain(main file, there listing) (put, error) {
 	best := put{file: main}
-	for _, l := range there {
-		if s.family(main.name, l.name) && l.size >= best.old.size && l.startOf(main.data) {
+	for _, l := range there.files {
+		if s.family(main.name, l.name) && l.size >= best.old.size && l.sum.starts(main.data) && !slices.Contains(there.open, s.id(l.name)) {
 			best.name, best.old = l.name, l
 		}
 	}
@@ -144,14 +143,6 @@ func parted(name string) error {
 	return fmt.Errorf("%s has gone on differently on the two sides, and both stay as they are", name)
 }
 
-// find returns the zero value if there is no such file.
-func (files listing) find(name string) listed {
-	if i := slices.IndexFunc(files, func(l listed) bool { return l.name == name }); i >= 0 {
-		return files[i]
-	}
-	return listed{}
-}
-
 // encode spells puts as files.sh reads them.
 func encode(puts []put) io.Reader {
 	plan := bytes.NewBufferString("put\n")
@@ -159,7 +150,7 @@ func encode(puts []put) io.Reader {
 	for _, p := range puts {
 		before, rest := "none", p.data[p.old.size:]
 		if p.old.name != "" {
-			before = p.old.sum
+			before = string(p.old.sum)
 		}
 		fmt.Fprintln(plan, p.name, before, p.old.size, len(rest), cksum.Of(p.data))
 		parts = append(parts, bytes.NewReader(rest))

@@ -7,6 +7,7 @@
 package setup
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"errors"
@@ -210,7 +211,7 @@ func (c *collector) read() {
 			c.skip(f, textfile.Cause(err).Error())
 			continue
 		}
-		if c.isInstructions(f) && (len(f.data) == 0 || slices.ContainsFunc(c.files, c.isInstructions)) {
+		if c.isInstructions(f) && (len(bytes.TrimSpace(f.data)) == 0 || slices.ContainsFunc(c.files, c.isInstructions)) {
 			continue // the agent does not read it here either
 		}
 		c.files = append(c.files, f)

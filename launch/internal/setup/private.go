@@ -29,7 +29,7 @@ type private struct {
 }
 
 func findPrivate(machine here.Machine, table agents.Table, launched agents.Agent) private {
-	p := private{names: []string{".env"}}
+	var p private
 	for _, name := range launched.Setup.Private {
 		if strings.Contains(path.Base(name), ".") {
 			p.names = append(p.names, path.Base(name))
@@ -67,10 +67,17 @@ func (p *private) add(name string) {
 
 // covers reports whether the entry of this name, which leads to resolved, is private.
 func (p *private) covers(name, resolved string, info fs.FileInfo) bool {
-	return slices.Contains(p.names, path.Base(name)) || slices.Contains(p.names, filepath.Base(resolved)) ||
+	return p.isPrivateName(path.Base(name)) || p.isPrivateName(filepath.Base(resolved)) ||
 		slices.ContainsFunc(p.files, func(f fs.FileInfo) bool { return os.SameFile(f, info) }) ||
 		slices.ContainsFunc(p.folders, func(folder string) bool { return within(resolved, folder) }) ||
 		slices.ContainsFunc(p.homes, func(home string) bool { return within(home, resolved) })
+}
+
+// isPrivateName covers names, and files of variables such as .env and .env.local, but not their templates.
+func (p *private) isPrivateName(name string) bool {
+	hasVariables := name == ".env" || name == ".envrc" || strings.HasPrefix(name, ".env.")
+	isTemplate := slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
+	return slices.Contains(p.names, name) || hasVariables && !isTemplate
 }
 
 // within reports whether name is folder, or lies in it.

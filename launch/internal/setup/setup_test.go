@@ -117,3 +117,17 @@ func TestCutAfterAnyAction(t *testing.T) {
 		}
 	}
 }
+
+// An editor leaves a line's end in a file that was emptied, and codex passes over such a file.
+func TestBlankInstructionsHideNothing(t *testing.T) {
+	row, _ := agents.Builtin().Find("codex")
+	home := t.TempDir()
+	must(t, os.Mkdir(home+"/.codex", 0o700))
+	must(t, os.WriteFile(home+"/.codex/AGENTS.override.md", []byte("\r\n"), 0o600))
+	must(t, os.WriteFile(home+"/.codex/AGENTS.md", []byte("\ufeffmine\r\n"), 0o600))
+	set, err := Collect(here.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin())
+	must(t, err)
+	if len(set.files) != 1 || string(set.files[0].data) != "\ufeffmine\r\n" {
+		t.Errorf("got %q", set.Describe())
+	}
+}
