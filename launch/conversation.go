@@ -1,7 +1,6 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -78,18 +78,16 @@ func runningIn(ctx context.Context, in entered, agent *Agent, dir string) string
 	return ""
 }
 
-// fetchConversations brings back what agents have said anywhere in a checkout of the workspace's. there
-// is the absolute path in it that stands for the caller's directory. A failure is only a warning,
-// since the work itself has come.
-func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, there string) {
+// fetchConversations brings back what agents have said anywhere in the workspace's checkout at top.
+// A failure is only a warning, since the work itself has come.
+func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, top string) {
 	ui := t.caller.UI
-	checkout, openErr := openCheckout(ctx, t.caller)
-	p, planErr := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, line{})
-	if err := cmp.Or(openErr, planErr); err != nil {
+	p, err := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, line{})
+	if err != nil {
 		ui.Warn("cannot bring back the conversations: " + err.Error())
 		return
 	}
-	tops := t.conversations(hop, strings.TrimSuffix(there, checkout.Subdirectory), p.Env.Set)
+	tops := t.conversations(hop, top, p.Env.Set)
 	tops.Machine.Dir = checkout.Top
 	done := ui.Progress("bringing back the conversations from " + t.label())
 	results := tops.Fetch(ctx, t.resolver.Config.Agents)

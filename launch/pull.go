@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path"
 	"strings"
 
 	"aid/launch/internal/program"
@@ -30,7 +29,7 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 		defer hop.Close()
 		pulled, err := t.workPeer(hop, checkout, req.Workspace).Pull(ctx)
 		if pulled.Landed {
-			fetchConversations(ctx, t, hop, path.Join(pulled.Top, checkout.Subdirectory))
+			fetchConversations(ctx, t, hop, checkout, pulled.Top)
 		}
 		return err
 	})
