@@ -27,7 +27,7 @@ const (
 
 // Doctor takes the steps of a launch one by one, up to the first that fails,
 // and reports each. With no workspace it checks this machine. It starts no
-// devpod workspace. After a failed check the error has a code and no message.
+// container. After a failed check the error has a code and no message.
 func Doctor(ctx context.Context, c Caller, req Request, report func(Finding)) error {
 	signals := interrupt.Catch()
 	defer signals.Release()

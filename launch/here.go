@@ -115,6 +115,6 @@ func (t target) peer(hop *sshhop.Hop, checkout *local.Repository) transfer.Peer 
 	if p.Nested {
 		dirs = t.ws.Dirs("")
 	}
-	p.Account, p.Copies = hop.Account(), pipe(hop, dirs)
+	p.Account, p.Copies = hop.Account(), workspace.Pipe(hop, dirs)
 	return p
 }

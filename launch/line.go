@@ -64,7 +64,7 @@ func checkFlags(t target, req Request) error {
 	case f.Rm && f.persistent():
 		return refuse("--rm cannot go with a persistent session", "add --no-persist, or leave out --rm and use dl rm later")
 	case f.Rm && f.Branch == nil && !f.Here && !isContainer(t.ws):
-		return refuse("--rm removes a devpod workspace or a worktree, and "+req.Workspace+" is neither", "add --branch or --here, or leave out --rm")
+		return refuse("--rm removes a container, a worktree or a copy, and "+req.Workspace+" is none of them", "add --branch or --here, or leave out --rm")
 	case valueOf(f.Credentials) && req.Agent == nil:
 		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
 	case valueOf(f.Setup) && req.Agent == nil:

@@ -3,11 +3,7 @@ package launch
 import (
 	"context"
 	"errors"
-	"io"
-	"strings"
 
-	"aid/launch/internal/program"
-	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -94,26 +90,10 @@ func (t target) workPeer(hop *sshhop.Hop, checkout *local.Repository, spelt stri
 	// Without a branch, plain local's directory is the caller's own checkout.
 	hasOwn := isContainer(t.ws) || len(t.startDirs()) > 0 && (!info.Local || info.Config.Dir != "" || t.branch() != "")
 	if !t.flags.Here && (named || hasOwn) {
-		peer.Checkout = pipe(hop, t.startDirs())
+		peer.Checkout = workspace.Pipe(hop, t.startDirs())
 	}
 	if !t.flags.Here && named {
 		peer.Copies = nil
 	}
 	return peer
-}
-
-// pipe returns a way to run dl's own commands, with their streams, in dirs at the far end of hop.
-func pipe(hop *sshhop.Hop, dirs []string) git.Pipe {
-	return func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-		var stderr strings.Builder
-		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
-		if err != nil {
-			return err
-		}
-		status, err := process.Wait()
-		if err == nil && status != 0 {
-			err = program.Exited(status, stderr.String())
-		}
-		return err
-	}
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // Remove removes the copy for --here, or the worktree for --branch, or with neither a
-// devpod workspace and the clone that dl made for it. Their saved variables go with them.
+// container and the clone that dl made for it. Their saved variables go with them.
 func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
 		if t.flags.Here {
@@ -26,7 +26,7 @@ func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 				return err
 			}
 		} else if t.branch() == "" {
-			return fault.New(fault.Failed, "cannot remove %s: it is not a devpod workspace", req.Workspace).
+			return fault.New(fault.Failed, "cannot remove %s: it is not a container", req.Workspace).
 				WithHint("add --branch to remove a worktree there, or --here for a copy")
 		}
 		hop, err := workspace.Connect(ctx, t.ws, false)

@@ -36,7 +36,7 @@ func resolveWith(resolver *workspace.Resolver, c Caller, req Request) (target, e
 		return target{}, err
 	}
 	if req.Flags.Devcontainer != "" && !isContainer(ws) {
-		return target{}, fault.New(fault.Usage, "--devcontainer needs a devpod workspace, and %s is not one", req.Workspace).
+		return target{}, fault.New(fault.Usage, "--devcontainer needs a container, and %s is not one", req.Workspace).
 			WithHint("leave it out, or name a folder or a repository")
 	}
 	return target{caller: c, flags: req.Flags, resolver: resolver, ws: ws}, nil
@@ -68,21 +68,10 @@ func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {
 	}, err
 }
 
-// DetailUI is a UI that can show what a step is doing, beside its progress.
-type DetailUI interface {
-	UI
-	// Detail replaces the detail of the latest step in progress.
-	Detail(line string)
-}
-
 // buildLog shows an engine's whole log with -v, or if no person is watching. Otherwise
 // its latest line stands beside the progress.
 func buildLog(c Caller, flags Flags) devpod.Log {
-	log := devpod.Log{Print: c.UI.Note, Whole: flags.Verbose || !isTerminal(c.Stderr)}
-	if ui, ok := c.UI.(DetailUI); ok {
-		log.Latest = ui.Detail
-	}
-	return log
+	return devpod.Log{Print: c.UI.Note, Latest: detailOf(c.UI), Whole: flags.Verbose || !isTerminal(c.Stderr)}
 }
 
 // hopOptions is what the flags and dl's own variables say about connecting.

@@ -60,22 +60,22 @@ func Up(ctx context.Context, c Caller, req Request) error {
 	})
 }
 
-// Stop stops a devpod workspace.
+// Stop stops a container.
 func Stop(ctx context.Context, c Caller, req Request, force bool) error {
 	return changeContainer(ctx, c, req, force, guard.Stop, workspace.Container.Stop)
 }
 
-// Restart stops a devpod workspace and starts it again.
+// Restart stops a container and starts it again.
 func Restart(ctx context.Context, c Caller, req Request, force bool) error {
 	return changeContainer(ctx, c, req, force, guard.Restart, workspace.Container.Restart)
 }
 
-// Recreate builds a new container for a devpod workspace. Its folder stays.
+// Recreate builds a new container for a container. Its folder stays.
 func Recreate(ctx context.Context, c Caller, req Request, force bool) error {
 	return changeContainer(ctx, c, req, force, guard.Recreate, workspace.Container.Recreate)
 }
 
-// changeContainer runs a verb that ends whatever runs in a devpod workspace.
+// changeContainer runs a verb that ends whatever runs in a container.
 func changeContainer(ctx context.Context, c Caller, req Request, force bool, verb guard.Verb,
 	change func(workspace.Container, context.Context, workspace.Guard) error,
 ) error {
@@ -83,7 +83,7 @@ func changeContainer(ctx context.Context, c Caller, req Request, force bool, ver
 		container, ok := t.ws.(workspace.Container)
 		switch {
 		case !ok:
-			return fault.New(fault.Failed, "cannot %s %s: it is not a devpod workspace", verb, req.Workspace).
+			return fault.New(fault.Failed, "cannot %s %s: it is not a container", verb, req.Workspace).
 				WithHint("dl ls shows each workspace's kind")
 		case t.branch() != "":
 			return fault.New(fault.Usage, "%s acts on a whole workspace, not on a worktree", verb).WithHint("leave out --branch")

@@ -13,7 +13,7 @@ import (
 
 const usage = `Examples:
   aid box --claude fix the login test      an agent on an SSH host
-  aid owner/repo@feat/x --codex --yolo     in a devpod workspace, never asking
+  aid owner/repo@feat/x --codex --yolo     in a container, never asking
   git diff | aid box -p review this        one turn; the answer is on stdout
   aid box:src/api -b feat/x --persist      in a worktree; Ctrl-\ detaches
 

@@ -10,7 +10,7 @@ import (
 const usage = `Examples:
   dl box                                   a login shell on an SSH host
   dl box:src/api -b feat/x -- make test    a command, in a git worktree there
-  dl owner/repo@feat/x                     a shell in a devpod workspace
+  dl owner/repo@feat/x                     a shell in a container
 
 Usage: dl [WS] [FLAGS] [-- [K=V...] CMD [ARG...]]      dl VERB --help
 ` + cli.Workspaces + `Ctrl-\ detaches from a persistent session.

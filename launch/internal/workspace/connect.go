@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"io"
 	"strings"
 	"time"
 
@@ -120,5 +121,21 @@ func Shell(hop *sshhop.Hop, dirs []string) git.Shell {
 			err = program.Exited(status, stderr.String())
 		}
 		return stdout.String(), err
+	}
+}
+
+// Pipe is Shell for commands that read or write much, and so have no time limit.
+func Pipe(hop *sshhop.Hop, dirs []string) git.Pipe {
+	return func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
+		var stderr strings.Builder
+		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		if err != nil {
+			return err
+		}
+		status, err := process.Wait()
+		if err == nil && status != 0 {
+			err = program.Exited(status, stderr.String())
+		}
+		return err
 	}
 }

@@ -125,7 +125,7 @@ func (d driver) build(ctx context.Context) error {
 		}
 	}
 	devcontainer, err := d.devcontainer()
-	if err != nil {
+	if err = cmp.Or(err, d.checkPullTrusted()); err != nil {
 		return err
 	}
 	flag := d.stateFile("building")

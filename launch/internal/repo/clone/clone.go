@@ -76,7 +76,7 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 	d.copyThrough(ctx, cache, from)
 	note := origin{URL: spelling.Redact(from.url), Branch: repo.Branch}
 	if pull, ok := repo.Pull(); ok {
-		note.PullHead, made.Warnings = d.checkOutPull(ctx, pull, from.defaultBranch)
+		note.PullHead, note.ChangesDevcontainer = d.checkOutPull(ctx, pull, from.defaultBranch)
 	} else {
 		made = d.checkOutBranch(ctx, repo.Branch, from.defaultBranch)
 	}

@@ -16,6 +16,8 @@ type origin struct {
 	Branch string `json:"branch"`
 	// PullHead is the commit that was checked out for a pull request.
 	PullHead string `json:"pull_head,omitempty"`
+	// ChangesDevcontainer means that the pull request changes the devcontainer files.
+	ChangesDevcontainer bool `json:"changes_devcontainer,omitempty"`
 }
 
 func originFile(clone string) state.File[origin] {
