@@ -10,21 +10,43 @@ import (
 	"time"
 )
 
-// sendCheckout times --here against rsync and git, and then again with ten times the files.
+const checkoutFiles = 20_000
+
+// sendCheckout times --here against rsync and git.
 func sendCheckout(b *bench) []result {
-	const files = 20_000
-	b.Link.Delay(50 * time.Millisecond)
-	ssh := "ssh -F " + b.SSHConfig + " " + b.master("far")
-	timed(b.Command("dl", "far", "--", "true"))
-	small, large := newCheckout(b, ssh, files).measure(5, 15), newCheckout(b, ssh, 10*files).measure(3, 5)
+	c := newCheckout(b, b.farMaster(), checkoutFiles)
+	first, push, pushFiles := c.firstSend(5)
+	timed(c.rsync())
+	again, rsync := c.nextSend(15, c.rsync)
 	return []result{
-		against("--here again with one edit, against rsync -a", small.again, small.rsync, 0.8),
-		against("--here the first time, against git push", small.first, small.push, 1.2),
-		against("the same, against a git push that also checks out", small.first, small.pushFiles, 0),
+		against("--here again with one edit, against rsync -a", again, rsync, 0.8),
+		against("--here the first time, against git push", first, push, 1.2),
+		against("the same, against a git push that also checks out", first, pushFiles, 0),
+	}
+}
+
+// sendLargeCheckout compares how the times of --here and of git grow with ten times the files.
+func sendLargeCheckout(b *bench) []result {
+	ssh := b.farMaster()
+	measure := func(files, runs int) (t struct{ first, push, pushFiles, again, pushAgain time.Duration }) {
+		c := newCheckout(b, ssh, files)
+		t.first, t.push, t.pushFiles = c.firstSend(runs)
+		t.again, t.pushAgain = c.nextSend(3*runs, func() *exec.Cmd { return c.sh("git add --all && git commit -qm edit && git push -q far:files main") })
+		return t
+	}
+	small, large := measure(checkoutFiles, 5), measure(10*checkoutFiles, 3)
+	return []result{
 		growth("--here again at ten times the files, against commit and push", large.again, small.again, large.pushAgain, small.pushAgain),
 		growth("--here the first time at ten times the files, against git push", large.first, small.first, large.push, small.push),
 		growth("the same, against a git push that also checks out", large.first, small.first, large.pushFiles, small.pushFiles),
 	}
+}
+
+// farMaster warms both sides' connections to far, 50 ms away, and returns the line for the peer's ssh.
+func (b *bench) farMaster() string {
+	b.Link.Delay(50 * time.Millisecond)
+	timed(b.Command("dl", "far", "--", "true"))
+	return "ssh -F " + b.SSHConfig + " " + b.master("far")
 }
 
 // growth compares by what factor two times grow.
@@ -69,34 +91,41 @@ func (c checkout) in(name string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// sendTimes are medians.
-type sendTimes struct{ first, push, pushFiles, again, rsync, pushAgain time.Duration }
+func (c checkout) here() *exec.Cmd { return c.in("dl", "far", "--here", "--", "true") }
 
-func (c checkout) measure(firsts, repeats int) sendTimes {
-	var first, push, pushFiles, again, rsync, pushAgain samples
-	// Each run starts with nothing left to write from the one before.
-	run := func(to *samples, cmd *exec.Cmd) {
-		syscall.Sync()
-		time.Sleep(500 * time.Millisecond)
-		*to = append(*to, timed(cmd))
-	}
-	here := func() *exec.Cmd { return c.in("dl", "far", "--here", "--", "true") }
+// rsync leaves out the git folder, which is to its advantage.
+func (c checkout) rsync() *exec.Cmd {
+	return c.in("rsync", "-a", "--exclude=/.git", "./", "far:synced/")
+}
+
+// settled times a command that starts with nothing left to write from the one before.
+func settled(cmd *exec.Cmd) time.Duration {
+	syscall.Sync()
+	time.Sleep(500 * time.Millisecond)
+	return timed(cmd)
+}
+
+// firstSend returns the medians of --here, of a push to a bare repository, and of one that also checks out.
+func (c checkout) firstSend(runs int) (here, push, pushFiles time.Duration) {
 	wipe := func() { timed(c.sh(`cd "$REMOTE" && rm -rf bare files synced .local/share/dl/copies.v1`)) }
-	defer wipe()
-	for range firsts {
+	c.afterRow(wipe)
+	var a, b, files samples
+	for range runs {
 		wipe()
 		timed(c.sh(`cd "$REMOTE" && git init -q --bare bare && git init -q -b main files && git -C files config receive.denyCurrentBranch updateInstead`))
-		run(&first, here())
-		run(&push, c.in("git", "push", "-q", "far:bare", "main"))
-		run(&pushFiles, c.in("git", "push", "-q", "far:files", "main"))
+		a = append(a, settled(c.here()))
+		b = append(b, settled(c.in("git", "push", "-q", "far:bare", "main")))
+		files = append(files, settled(c.in("git", "push", "-q", "far:files", "main")))
 	}
-	sync := func() *exec.Cmd { return c.in("rsync", "-a", "./", "far:synced/") }
-	timed(sync())
-	for i := range repeats {
+	return a.median(), b.median(), files.median()
+}
+
+// nextSend returns the medians of --here and of a peer, each after the same edit.
+func (c checkout) nextSend(runs int, peer func() *exec.Cmd) (here, other time.Duration) {
+	var a, b samples
+	for i := range runs {
 		timed(c.sh(fmt.Sprintf("echo // %d >>part0/package0/file0.go", i)))
-		run(&again, here())
-		run(&rsync, sync())
-		run(&pushAgain, c.sh("git add --all && git commit -qm edit && git push -q far:files main"))
+		a, b = append(a, settled(c.here())), append(b, settled(peer()))
 	}
-	return sendTimes{first.median(), push.median(), pushFiles.median(), again.median(), rsync.median(), pushAgain.median()}
+	return a.median(), b.median()
 }

@@ -46,6 +46,7 @@ var rows = []row{
 	{"ps", manySessions},
 	{"wait", waitDelay},
 	{"here", sendCheckout},
+	{"here-large", sendLargeCheckout},
 	{"tab", tab},
 	{"profile", profile},
 }
