@@ -85,7 +85,12 @@ check_the_way() {
 move_to() (
 	scratch_git read-tree -m -u "$now" "$1" || exit
 	[ ! -e "$gitdir/info/sparse-checkout" ] || check_sparse "$1"
-	[ "$(git rev-parse "$1^{tree}")" = "$(git rev-parse "$1~^{tree}")" ] || scratch_git read-tree -m -i "$1~" || exit
+	if [ "$(git rev-parse "$1^{tree}")" != "$(git rev-parse "$1~^{tree}")" ]; then
+		# git would read each file again that is no older than the index, in case it was
+		# edited at once. Nobody can have edited a copy that is still being made.
+		[ -z "${unpublished?}" ] || touch -t 203701010000 "$scratch/index"
+		scratch_git read-tree -m -i "$1~" || exit
+	fi
 	mv "$scratch/index" "$gitdir/index" || exit
 	to=$(git rev-parse --quiet --verify "$1~2")
 	if [ "$to:$2" = "$head:$branch" ]; then

@@ -119,7 +119,7 @@ make_copy() {
 	say ../../../.objects/objects >.git/objects/info/alternates || exit
 	[ ! -f "$store/shallow" ] || cp "$store/shallow" .git/shallow || exit
 	open_checkout "$PWD/.git"
-	mkdir "$own" && head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
+	mkdir "$own" && unpublished=yes head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
 	write_landing "$to" "$to_branch" "$token"
 	move_to "$to" "$to_branch" || exit
 	finish_landing

@@ -24,7 +24,7 @@ scratch_git() (
 # open_checkout GITDIR sets gitdir, own (dl's folder in it) and scratch, a folder
 # that lasts as long as the job.
 open_checkout() {
-	gitdir=$1 own=$1/dl.v1
+	gitdir=$1 own=$1/dl.v1 unpublished=''
 	for scratch in "$gitdir"/dl-scratch.*; do
 		[ ! -d "$scratch" ] || kill -0 "${scratch##*.}" 2>/dev/null || rm -rf "$scratch"
 	done
