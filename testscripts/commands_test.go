@@ -147,7 +147,13 @@ func cmdLink(ts *testscript.TestScript, args []string) {
 		roundTrip, err := time.ParseDuration(args[1])
 		ts.Check(err)
 		l.Delay(roundTrip)
+	case args[0] == "carried" && len(args) == 2:
+		limit, err := strconv.ParseInt(args[1], 10, 64)
+		ts.Check(err)
+		if carried := l.Carried(); carried > limit {
+			ts.Fatalf("the link has carried %d bytes", carried)
+		}
 	default:
-		ts.Fatalf("usage: link reset | strand | silence | down | up | delay ROUND_TRIP")
+		ts.Fatalf("usage: link reset | strand | silence | down | up | delay ROUND_TRIP | carried BYTES")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,6 +13,8 @@ import (
 type Link struct {
 	listener net.Listener
 	target   func() string
+
+	carried atomic.Int64
 
 	mu      sync.Mutex
 	changed *sync.Cond
@@ -56,6 +59,9 @@ func Start(target func() string) (*Link, error) {
 
 // Port is the port that the link listens on.
 func (l *Link) Port() int { return l.listener.Addr().(*net.TCPAddr).Port }
+
+// Carried returns how many bytes have entered the link, either way, since it was last asked.
+func (l *Link) Carried() int64 { return l.carried.Swap(0) }
 
 // Delay gives the link this round-trip time.
 func (l *Link) Delay(roundTrip time.Duration) { l.change(func() { l.delay = roundTrip / 2 }) }
@@ -151,6 +157,7 @@ func (l *Link) pump(f *flow, to, from *net.TCPConn) {
 			if err != nil {
 				return
 			}
+			l.carried.Add(int64(n))
 			chunks <- chunk{bytes.Clone(buf[:n]), time.Now()}
 		}
 	}()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -33,56 +32,37 @@ type Known struct {
 	Commits, Shallow []string
 }
 
+// Store takes the pack that follows a job's answer.
+type Store func(found State, pack io.Reader) error
+
 // ReadWork takes a snapshot of a source, and gives store a pack of all that the
 // snapshot, and the one that the source was sent, need beyond known.
-func ReadWork(ctx context.Context, pipe Pipe, from Source, known Known, store func(State, io.Reader) error) (State, error) {
+func ReadWork(ctx context.Context, pipe Pipe, from Source, known Known, store Store) (State, error) {
 	args := slices.Concat(from.sourceArgs(), []string{strings.Join(known.Shallow, " ")}, known.Commits)
-	var state State
-	err := workJob.start(ctx, pipe, args...).readPack(func(text string, pack io.Reader) error {
-		state = parseAnswer(text).state
-		return store(state, pack)
-	})
-	return state, err
+	return workJob.start(ctx, pipe, args...).readPack(store)
 }
 
-// Difference is what has changed in a source since it was sent, or else since it branched.
-type Difference struct {
-	State
-	// Before and After are trees.
-	Before, After string
+// ReadChanges finds the trees of a source as it is, and as it was sent or else as it branched.
+// It gives store a pack of just the objects in which they differ.
+func ReadChanges(ctx context.Context, pipe Pipe, from Source, store Store) (State, error) {
+	return changesJob.start(ctx, pipe, from.sourceArgs()...).readPack(store)
 }
 
-var treesLine = regexp.MustCompile(`(?m)^trees ([0-9a-f]+) ([0-9a-f]+)$`)
-
-// ReadChanges gives store a pack of just the objects in which the two trees differ.
-func ReadChanges(ctx context.Context, pipe Pipe, from Source, store func(State, io.Reader) error) (Difference, error) {
-	var changes Difference
-	err := changesJob.start(ctx, pipe, from.sourceArgs()...).readPack(func(text string, pack io.Reader) error {
-		trees := treesLine.FindStringSubmatch(text)
-		if trees == nil {
-			return &Error{Reason: "git's answer there names no trees"}
-		}
-		changes = Difference{State: parseAnswer(text).state, Before: trees[1], After: trees[2]}
-		return store(changes.State, pack)
-	})
-	return changes, err
-}
-
-// readPack gives use the job's answer, and the pack that follows it.
-func (s *stream) readPack(use func(answer string, pack io.Reader) error) error {
+func (s *stream) readPack(store Store) (State, error) {
 	defer s.detach()
 	text, err := s.answer()
+	found := parseAnswer(text).state
 	if err != nil {
-		return err
+		return found, err
 	}
-	if err = use(text, s.out); err == nil {
-		return s.wait()
+	if err = store(found, s.out); err == nil {
+		return found, s.wait()
 	}
 	select {
 	case <-s.ended: // then its failure, if any, is why the pack was bad
-		return cmp.Or(s.err, err)
+		return found, cmp.Or(s.err, err)
 	default:
 		s.cancel()
-		return err
+		return found, err
 	}
 }

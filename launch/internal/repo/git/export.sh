@@ -8,6 +8,7 @@
 
 # read_source takes a snapshot of that checkout, and answers with it.
 read_source() {
+	sent=''
 	if [ "$1" = copy ]; then
 		locate_copy "$2" "$3" "$4"
 		enter_copy
@@ -54,7 +55,7 @@ export_work() {
 	# shellcheck disable=SC2086 # lists of ids
 	{
 		[ -z "$shallow" ] || printf -- '--shallow %s\n' $shallow
-		printf '%s\n' "$now" ${sent-}
+		printf '%s\n' "$now" $sent
 		[ -z "$known" ] || printf '^%s\n' $known
 	} | git pack-objects --quiet --revs --thin --shallow --delta-base-offset --stdout
 }

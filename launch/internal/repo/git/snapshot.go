@@ -2,7 +2,6 @@ package git
 
 import (
 	"context"
-	"regexp"
 	"strings"
 )
 
@@ -42,22 +41,30 @@ type State struct {
 	Has, Shallow []string
 	// Settings and Carried are the digests of what a copy was last given of each.
 	Settings, Carried string
+	// Before and After are the trees that ReadChanges compares.
+	Before, After string
 }
 
-var objectID = regexp.MustCompile(`^(?:[0-9a-f]{40}|[0-9a-f]{64})$`)
+// objectID returns word if it is the id of an object, and otherwise "".
+func objectID(word string) string {
+	if (len(word) == 40 || len(word) == 64) && strings.Trim(word, "0123456789abcdef") == "" {
+		return word
+	}
+	return ""
+}
 
 // read takes one line of an answer. The ids go into git's command lines, so anything
 // else in their place is dropped.
 func (s *State) read(key, text string) {
 	id, rest, _ := strings.Cut(text, " ")
-	if !objectID.MatchString(id) {
-		id = ""
-	}
+	id = objectID(id)
 	switch key {
 	case "now":
 		s.Now = Snapshot{ID: id, Branch: rest}
 	case "sent":
 		s.Sent = Snapshot{ID: id, Branch: rest}
+	case "trees":
+		s.Before, s.After = id, objectID(rest)
 	case "head":
 		s.Head = id
 	case "pulled":

@@ -61,13 +61,11 @@ func (r *Repository) excludes(configured string) []string {
 	return lines
 }
 
-var fetchLine = regexp.MustCompile(`(?m)^(\S+)\t(.+) \(fetch\)`)
-
 // remotes lists the remotes with their URLs as git uses them, after any insteadOf.
 func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
 	out, err := r.git.run(ctx, "remote", "--verbose")
 	var remotes []git.Remote
-	for _, found := range fetchLine.FindAllStringSubmatch(out, -1) {
+	for _, found := range regexp.MustCompile(`(?m)^(\S+)\t(.+) \(fetch\)`).FindAllStringSubmatch(out, -1) {
 		if url := withoutSecrets(found[2]); url != "" {
 			remotes = append(remotes, git.Remote{Name: found[1], URL: url})
 		}
@@ -75,18 +73,14 @@ func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
 	return remotes, err
 }
 
-var (
-	password    = regexp.MustCompile(`(://[^/:@]*):[^/]*@`)
-	brokenLogin = regexp.MustCompile(`://[^/:@[]*:[0-9]*[^0-9/@][^/@]*/.*@`)
-	query       = regexp.MustCompile(`(://[^?#]*)[?#].*`)
-)
-
 // withoutSecrets drops each part of a remote's URL that may be a token. It returns "" if any
 // part may be: for a command line, or a URL whose login has a slash in it.
 func withoutSecrets(url string) string {
+	brokenLogin := regexp.MustCompile(`://[^/:@[]*:[0-9]*[^0-9/@][^/@]*/.*@`)
 	if strings.HasPrefix(url, "ext::") || brokenLogin.MatchString(url) {
 		return ""
 	}
+	password, query := regexp.MustCompile(`(://[^/:@]*):[^/]*@`), regexp.MustCompile(`(://[^?#]*)[?#].*`)
 	return query.ReplaceAllString(password.ReplaceAllString(spelling.Redact(url), "$1@"), "$1")
 }
 

@@ -48,7 +48,7 @@ func (v *View) Store(ctx context.Context, there git.State, pack io.Reader) error
 }
 
 // Show runs git diff on these streams, with its pager and colours.
-func (v *View) Show(changes git.Difference, stat bool, stdin, stdout, stderr *os.File) error {
+func (v *View) Show(changes git.State, stat bool, stdin, stdout, stderr *os.File) error {
 	args := []string{"diff"}
 	if stat {
 		args = append(args, "--stat")

@@ -9,7 +9,7 @@ import (
 )
 
 // Diff puts into view what has changed there since it was sent, or else since it branched.
-func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.Difference, err error) {
+func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, err error) {
 	defer p.UI.Progress("reading the changes on " + p.Label)()
 	l, err := readLedger(p.Repo)
 	if err != nil {

@@ -62,7 +62,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	}
 
 	result, err := run.take(ctx)
-	if result != "" && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
+	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
 		if err := p.copyIn(l).NotePulled(ctx, p.Copies.Shell, there.Now); err != nil {
 			p.UI.Warn("cannot tell " + p.Label + " that its work is saved, so dl rm will refuse it until the next pull: " + err.Error())
 		}
@@ -164,6 +164,8 @@ func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, erro
 	if err != nil {
 		return "", err
 	}
+	// Once the files may change, a signal must not keep that from being recorded and said.
+	ctx = context.WithoutCancel(ctx)
 	if result.Snapshot != mine.Snapshot {
 		err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot)
 	}
@@ -172,8 +174,6 @@ func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, erro
 	} else if err != nil {
 		return "", err
 	}
-	// The files have changed, so a signal must not keep that from being recorded and said.
-	ctx = context.WithoutCancel(ctx)
 	p.UI.Note(p.summary(ctx, mine, result))
 	if result.Snapshot != mine.Snapshot {
 		p.UI.Note("to undo that: " + refs.undoLine(mine, result))
