@@ -4,7 +4,9 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"os/signal"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,6 +50,8 @@ func TestEndReachesOtherGroups(t *testing.T) {
 // A host with no setsid leaves a command in the server's process group.
 func TestSignalSparesAGroupThatIsNotOurs(t *testing.T) {
 	const server = `trap 'echo server' HUP; sh -c 'sleep 60 & echo $$; wait'; echo over`
+	// Under nohup HUP is ignored. A handler here keeps the children from inheriting that.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 	overEverySh(t, func(t *testing.T, sh string) {
 		for _, script := range []func(Process, string) string{Process.Signal, Process.End} {
 			cmd := exec.CommandContext(t.Context(), sh, "-c", server)

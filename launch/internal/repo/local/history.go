@@ -96,6 +96,30 @@ func (h History) Shared(ctx context.Context, one, other string) string {
 	return shared
 }
 
+// AllShared is Shared for histories that have met in more than one place.
+func (h History) AllShared(ctx context.Context, one, other string) []string {
+	shared, _ := h.git.run(ctx, "merge-base", "--all", one, other)
+	return strings.Fields(shared)
+}
+
+// StashHasAny reports whether a recent entry of the stash changes one of files.
+func (h History) StashHasAny(ctx context.Context, files []string) bool {
+	entries, _ := h.git.run(ctx, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--") // it fails if there is none
+	return slices.ContainsFunc(strings.Fields(entries), func(entry string) bool {
+		stashed, _ := h.Changed(ctx, entry+"~", entry)
+		return len(Without(files, stashed)) < len(files)
+	})
+}
+
+// Without returns those of files that are not among others.
+func Without(files, others []string) []string {
+	sorted := slices.Sorted(slices.Values(others))
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool {
+		_, found := slices.BinarySearch(sorted, file)
+		return found
+	})
+}
+
 // CountNew counts the commits of newer that older lacks.
 func (h History) CountNew(ctx context.Context, older, newer string) int {
 	if newer == "" {

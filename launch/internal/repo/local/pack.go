@@ -31,9 +31,14 @@ func (r *Repository) existing(ctx context.Context, commits []string) ([]string, 
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	// Without --missing, a partial clone would try to fetch the others.
-	out, err := r.git.run(ctx, slices.Concat([]string{"rev-list", "--no-walk=unsorted", "--ignore-missing", "--missing=allow-any"}, commits, []string{"--"})...)
-	return strings.Fields(out), err
+	out, err := r.git.output(ctx, strings.NewReader(lines("", commits)), "cat-file", "--batch-check=%(objectname)")
+	var found []string
+	for line := range strings.Lines(out) {
+		if words := strings.Fields(line); len(words) == 1 { // the others end in "missing"
+			found = append(found, words[0])
+		}
+	}
+	return found, err
 }
 
 // Known lists commits that another clone of the repository is likely to have too: those of
@@ -49,14 +54,14 @@ func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, err
 	if known.Commits, err = r.existing(ctx, likely); err != nil {
 		return git.Known{}, err
 	}
-	history, err := r.git.run(ctx, "rev-list", "--ignore-missing", "--first-parent", "--max-count="+strconv.Itoa(reach), "HEAD", "--")
+	history, _ := r.git.run(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(reach), "HEAD", "--") // it fails before the first commit
 	for i, id := range strings.Fields(history) {
 		if i < recent || i&(i+1) == 0 {
 			known.Commits = append(known.Commits, id)
 		}
 	}
 	known.Commits = append(known.Commits, strings.Fields(tips)...)
-	return known, err
+	return known, nil
 }
 
 // PullRefs is the folder of refs in which each pull keeps both sides.

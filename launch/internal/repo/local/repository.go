@@ -110,11 +110,7 @@ func (r *Repository) Exposed(ctx context.Context, from, to string) []string {
 	}
 	untracked, _ := r.git.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
 	tree, _ := r.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", to)
-	known := slices.Sorted(slices.Values(splitNul(tree)))
-	return slices.DeleteFunc(splitNul(untracked), func(file string) bool {
-		_, found := slices.BinarySearch(known, file)
-		return found
-	})
+	return Without(splitNul(untracked), splitNul(tree))
 }
 
 // Shallow lists the commits at which the history ends.

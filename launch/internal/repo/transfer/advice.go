@@ -63,11 +63,10 @@ func (p puller) offer(ctx context.Context, base, mine local.Parts, why string) (
 }
 
 // undoLine is the git line that takes the checkout from result back to mine. It keeps
-// later edits to other files, and stops at one to a file that the pull changed. It ends
-// by deleting the result's ref, which tells dl that the work is to be pulled again.
+// later edits to other files, and stops at one to a file that the pull changed.
 func (r pullRefs) undoLine(mine, result local.Parts) string {
 	before, after := r.name(mineRef), r.name(resultRef)
-	forget := " && git update-ref -d " + after
+	forget := r.forgetResult()
 	if mine.Clean() && result.Clean() && mine.Branch == result.Branch && mine.Head != "" {
 		return "git reset --keep " + before + "~2" + forget
 	}
@@ -92,6 +91,9 @@ func (r pullRefs) undoLine(mine, result local.Parts) string {
 	return strings.Join(steps, " && ") + forget
 }
 
+// forgetResult ends each line that undoes a pull. It tells dl that the work is to be pulled again.
+func (r pullRefs) forgetResult() string { return " && git update-ref -d " + r.name(resultRef) }
+
 // summary says what a pull that has landed has brought.
 func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
 	if result.Snapshot == mine.Snapshot {
@@ -111,8 +113,8 @@ func (p puller) summary(ctx context.Context, mine, result local.Parts) string {
 // surprises lists what a pull that has landed has done that its summary does not suggest.
 func (p puller) surprises(ctx context.Context, base, mine, result local.Parts) (warnings []string) {
 	h := p.history
-	if n := h.CountNew(ctx, result.Head, mine.Head); n > 0 && result.Branch == mine.Branch {
-		warnings = append(warnings, count(n, "commit")+" of this branch had been amended, rebased or dropped there, and now also here")
+	if result.Branch == mine.Branch {
+		warnings = p.dropped(ctx, mine.Head, result.Head)
 	}
 	if n := h.CountNew(ctx, mine.Head, base.Head); n > 0 && h.Contains(ctx, result.Head, base.Head) {
 		warnings = append(warnings, "the work there builds on "+count(n, "commit")+" that you had since amended, rebased or dropped; your history has that again")
@@ -121,6 +123,14 @@ func (p puller) surprises(ctx context.Context, base, mine, result local.Parts) (
 		warnings = append(warnings, "git no longer ignores "+git.FirstFew(files)+", so the next --here would send that")
 	}
 	return warnings
+}
+
+// dropped warns if a branch that has moved no longer has all of its commits.
+func (p puller) dropped(ctx context.Context, from, to string) []string {
+	if n := p.history.CountNew(ctx, to, from); n > 0 {
+		return []string{count(n, "commit") + " of this branch had been amended, rebased or dropped there, and now also here"}
+	}
+	return nil
 }
 
 func (p puller) nothingNew() string { return "no new commit or edit on " + p.Label }

@@ -19,9 +19,7 @@ type agreement struct {
 // lastAgreement finds the newest pull from there that stands, or else the send. head is this side's.
 func (l ledger) lastAgreement(ctx context.Context, h local.History, head string, there git.State) agreement {
 	for _, p := range slices.Backward(l.pullsFrom(there)) {
-		// The line that undoes a pull deletes its result's ref.
-		if p.Outcome == landed && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) == p.Result.ID ||
-			p.Outcome == offered && h.Contains(ctx, head, p.Work) {
+		if p.Outcome == landed && !p.undone(ctx, h) || p.Outcome == offered && h.Contains(ctx, head, p.Work) {
 			return agreement{theirs: p.Theirs, mine: p.Result, pulled: true}
 		}
 	}
@@ -30,6 +28,11 @@ func (l ledger) lastAgreement(ctx context.Context, h local.History, head string,
 		return agreement{}
 	}
 	return agreement{theirs: there.Sent, mine: there.Sent}
+}
+
+// undone reports whether the user has run the line that undoes p, which deletes its result's ref.
+func (p pull) undone(ctx context.Context, h local.History) bool {
+	return p.Result.ID != "" && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) != p.Result.ID
 }
 
 // baseFinder works out from which snapshot both sides have gone on.
@@ -60,11 +63,13 @@ func (f baseFinder) find(ctx context.Context, last agreement) (local.Parts, erro
 	case shared != base.Head && h.Contains(ctx, shared, base.Head):
 		return f.advance(ctx, base, shared)
 	}
-	// A merge by hand has committed all.
-	if then, err := h.Read(ctx, last.mine); err != nil || f.keepsAny(ctx, base.Committed, base.Files, then.Committed) {
-		return base, nil
+	// After a merge by hand there is no such snapshot, and all has been committed.
+	if then, err := h.Read(ctx, last.mine); err == nil {
+		if base, err = f.withoutPutAway(ctx, base, then.Committed); err != nil {
+			return base, err
+		}
 	}
-	return f.commit(ctx, base.Head)
+	return f.withUpstream(ctx, base)
 }
 
 // commit is the snapshot with nothing uncommitted.
@@ -79,8 +84,11 @@ func (f baseFinder) lostCommits(ctx context.Context, base local.Parts) bool {
 		return false
 	}
 	older, err := f.commit(ctx, f.history.Shared(ctx, f.mine.Head, base.Head))
-	kept, all := f.kept(ctx, older.Files, base.Committed, older.Files)
-	return err == nil && kept < all && (kept == 0 || older.Head == f.mine.Head)
+	if err != nil {
+		return false
+	}
+	lack := f.lacks(ctx, older.Files, base.Committed, older.Files)
+	return lack.all || len(lack.files) > 0 && older.Head == f.mine.Head
 }
 
 // advance moves base on to a newer commit of theirs, which has come here by a branch or a
@@ -91,28 +99,74 @@ func (f baseFinder) advance(ctx context.Context, base local.Parts, commit string
 		return newer, err
 	}
 	files, err := f.history.MergeTrees(ctx, base.Committed, base.Files, newer.Files)
-	if err != nil || files == newer.Files || !f.keepsAny(ctx, newer.Files, files, newer.Files) {
+	if err != nil || files == newer.Files {
 		return newer, nil // a conflict means that their commits have built on that work
 	}
-	return f.history.Snapshot(ctx, newer.Branch, commit, "", files)
+	if base, err = f.history.Snapshot(ctx, newer.Branch, commit, "", files); err != nil {
+		return base, err
+	}
+	return f.withoutPutAway(ctx, base, base.Committed)
 }
 
-// keepsAny reports whether kept finds any file, or no change to keep.
-func (f baseFinder) keepsAny(ctx context.Context, from, to, without string) bool {
-	kept, all := f.kept(ctx, from, to, without)
-	return kept > 0 || all == 0
+// withoutPutAway takes from base the uncommitted work that this side has put away: all
+// of it, or a part that is in the stash. committed is this side's tree at that time.
+func (f baseFinder) withoutPutAway(ctx context.Context, base local.Parts, committed string) (local.Parts, error) {
+	lack := f.lacks(ctx, base.Committed, base.Files, committed)
+	if lack.all {
+		return f.commit(ctx, base.Head)
+	}
+	if lack.restored == "" || len(lack.files) == 0 || !f.history.StashHasAny(ctx, lack.files) {
+		return base, nil
+	}
+	rest, err := f.history.MergeTrees(ctx, lack.restored, f.mine.Files, base.Files)
+	if err != nil {
+		return f.commit(ctx, base.Head)
+	}
+	return f.history.Snapshot(ctx, base.Branch, base.Head, "", rest)
 }
 
-// kept counts all the files that differ between two trees, and those in which this side
-// may have kept that change, since they are not as in the tree without.
-func (f baseFinder) kept(ctx context.Context, from, to, without string) (kept, all int) {
-	change, _ := f.history.Changed(ctx, from, to) // the trees have just been read
-	differing, _ := f.history.Changed(ctx, without, f.mine.ID)
-	slices.Sort(differing)
-	for _, file := range change {
-		if _, differs := slices.BinarySearch(differing, file); differs {
-			kept++
+// withUpstream adds to base the commits that both sides have taken in since, as when each
+// has merged main or rebased onto it. A change to those on one side would otherwise be lost.
+func (f baseFinder) withUpstream(ctx context.Context, base local.Parts) (local.Parts, error) {
+	h, files := f.history, base.Files
+	for _, commit := range h.AllShared(ctx, f.mine.Head, f.there.Head) {
+		if fork := h.Shared(ctx, base.Head, commit); fork != "" && fork != commit {
+			// After a conflict, each side has resolved it, and the merge compares those.
+			if merged, err := h.MergeTrees(ctx, fork+"^{tree}", files, commit+"^{tree}"); err == nil {
+				files = merged
+			}
 		}
 	}
-	return kept, len(change)
+	if files == base.Files {
+		return base, nil
+	}
+	return h.Snapshot(ctx, base.Branch, base.Head, base.Staged, files)
+}
+
+// lack is what this side does not have of a change.
+type lack struct {
+	// files are those that lack some of it, and all means that every file of the change does.
+	files []string
+	all   bool
+	// restored is this side's tree with the change, or "" if the two conflict.
+	restored string
+}
+
+// lacks judges the change between two trees by merging it into this side. If that conflicts, a
+// file lacks the change only if it is just as in the tree without.
+func (f baseFinder) lacks(ctx context.Context, from, to, without string) (found lack) {
+	h := f.history
+	change, _ := h.Changed(ctx, from, to) // the trees have just been read
+	if len(change) == 0 {
+		return lack{}
+	}
+	if restored, err := h.MergeTrees(ctx, from, f.mine.Files, to); err == nil {
+		found.restored = restored
+		found.files, _ = h.Changed(ctx, f.mine.Files, restored)
+	} else {
+		differing, _ := h.Changed(ctx, without, f.mine.Files)
+		found.files = local.Without(change, differing)
+	}
+	found.all = len(local.Without(change, found.files)) == 0
+	return found
 }

@@ -31,11 +31,15 @@ func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledge
 	case there.Now.ID == "" || there.Now == mine.Snapshot || settled && there.Now == there.Sent && len(pulls) == 0:
 		return hereAhead, nil
 	}
-	last := l.lastAgreement(ctx, h, mine.Head, there)
-	if settled && there.Now == last.theirs {
+	last := l.lastAgreement(ctx, h, mine.head, there)
+	if settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch) {
 		return hereAhead, nil
 	}
-	base, err := baseFinder{h, mine.Parts, there, p.Branch != ""}.find(ctx, last)
+	parts, err := h.Read(ctx, mine.Snapshot)
+	if err != nil {
+		return level, err
+	}
+	base, err := baseFinder{h, parts, there, p.Branch != ""}.find(ctx, last)
 	switch isParked := l.isParked(there); {
 	case err != nil:
 		return level, err

@@ -41,7 +41,7 @@ type pull struct {
 	Number int `json:"number"`
 	// Theirs is what it found there.
 	Theirs git.Snapshot `json:"theirs"`
-	// Result is what it made of this side, if it landed.
+	// Result is what it made of the checkout, or the commit to which it moved a branch.
 	Result git.Snapshot `json:"result,omitzero"`
 	// Work is the commit of its workRef, if it has one.
 	Work string `json:"work,omitempty"`

@@ -12,7 +12,8 @@ import (
 
 // parcel is all that a copy is to have.
 type parcel struct {
-	local.Parts
+	git.Snapshot
+	head string
 	// apart means that the copy's branch is not the one that is checked out here, and
 	// ofBranch that the snapshot is of that branch's last commit, and not of the checkout.
 	apart, ofBranch bool
@@ -40,7 +41,8 @@ func (p Peer) pack(ctx context.Context, carry []string) (parcel, error) {
 	}
 	if err == nil {
 		mine.apart = p.Branch != "" && p.Branch != here.Now.Branch
-		mine.Parts, mine.ofBranch, err = p.snapshotToSend(ctx, here)
+		mine.Snapshot, mine.head, err = p.snapshotToSend(ctx, here)
+		mine.ofBranch = mine.head != here.Head
 	}
 	aside.Wait()
 	return mine, cmp.Or(asideErr, onSide("here", err), settingErr, carryErr)
@@ -59,13 +61,13 @@ func checkSettled(here git.State) error {
 
 // snapshotToSend is the checkout's, on the peer's branch. If that branch has commits here which
 // the checkout lacks, as after a pull, it is the branch's: the checkout would take them away.
-func (p Peer) snapshotToSend(ctx context.Context, here git.State) (_ local.Parts, ofBranch bool, err error) {
+func (p Peer) snapshotToSend(ctx context.Context, here git.State) (_ git.Snapshot, head string, err error) {
 	h := p.Repo.History()
 	if p.Branch != "" && p.Branch != here.Now.Branch {
 		if tip := h.Tip(ctx, p.Branch); !h.Contains(ctx, here.Head, tip) {
 			parts, err := h.Snapshot(ctx, p.Branch, tip, "", "")
-			return parts, true, err
+			return parts.Snapshot, tip, err
 		}
 	}
-	return local.Parts{Snapshot: git.Snapshot{ID: here.Now.ID, Branch: cmp.Or(p.Branch, here.Now.Branch)}, Head: here.Head}, false, nil
+	return git.Snapshot{ID: here.Now.ID, Branch: cmp.Or(p.Branch, here.Now.Branch)}, here.Head, nil
 }

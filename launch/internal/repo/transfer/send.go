@@ -62,6 +62,9 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		return Arrival{}, onSide("there", err)
 	}
 
+	if mine.ofBranch {
+		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so the copy follows that, and not this checkout")
+	}
 	arrival := Arrival{Top: there.Dir}
 	switch verdict, err := p.compare(ctx, mine, there, l); {
 	case err != nil:
@@ -92,8 +95,8 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there g
 		d.Settings = &mine.settings
 	}
 	made := there.Now.ID == ""
-	if made && mine.Head != "" {
-		tags, err := p.Repo.History().Refs(ctx, "--merged="+mine.Head, "refs/tags")
+	if made && mine.head != "" {
+		tags, err := p.Repo.History().Refs(ctx, "--merged="+mine.head, "refs/tags")
 		if err != nil {
 			return Arrival{}, err
 		}
@@ -125,9 +128,6 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there g
 	case git.InTheWay:
 		return Arrival{}, fault.New(fault.NoLaunch, "sending would overwrite %w, which is ignored on %s", err, p.Label).
 			WithHint("move it away in " + there.Dir + ", and run this again")
-	}
-	if err == nil && mine.ofBranch && mine.ID != there.Now.ID {
-		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so it was sent in place of this checkout")
 	}
 	return Arrival{Top: done.Dir, Made: made}, err
 }
