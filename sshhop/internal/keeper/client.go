@@ -31,7 +31,7 @@ type Client struct {
 func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Session, err error) {
 	// A keeper that is just leaving hangs up on those in its queue.
 	for range 3 {
-		if sh, err = c.open(ctx, req); !errors.Is(err, ErrUnavailable) {
+		if sh, err = c.open(ctx, req); !errors.Is(err, ErrUnavailable) || errors.Is(err, errLocked) {
 			break
 		}
 	}
@@ -50,14 +50,16 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, err
 		err = ctx.Err()
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		replaceFrozen(ctx, c.Socket, dialled)
+		if failure := replaceFrozen(ctx, c.Socket, dialled); failure != nil {
+			err = fmt.Errorf("%w: %w", ErrUnavailable, failure)
+		}
 	}
 	if err != nil {
 		_ = s.Close()
 		return nil, err
 	}
 	if req.Watch && req.Pty {
-		s.onFrozen = func() { replaceFrozen(context.WithoutCancel(ctx), c.Socket, dialled) }
+		s.onFrozen = func() { _ = replaceFrozen(context.WithoutCancel(ctx), c.Socket, dialled) } // the next launch tries again
 	}
 	s.wait = sync.OnceValues(s.readEnd)
 	return &pool.Session{Session: s, Info: info}, nil

@@ -47,12 +47,17 @@ func dial(socket string) (*net.UnixConn, error) {
 	return net.DialUnix("unix", nil, &net.UnixAddr{Name: socket, Net: "unix"})
 }
 
+// errLocked means that the lock stays taken, as by a launch that was suspended while it started a keeper.
+var errLocked = errors.New("another dl holds the keepers' lock")
+
 // lock guards the making and the removing of keepers' sockets.
 func lock(ctx context.Context, socket string) (unlock func(), err error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	file := flock.New(filepath.Join(filepath.Dir(socket), "keeper.lock"))
-	_, err = file.TryLockContext(ctx, lockEvery)
+	if _, err = file.TryLockContext(ctx, lockEvery); errors.Is(err, context.DeadlineExceeded) {
+		err = errLocked
+	}
 	return func() { _ = file.Close() }, err
 }
 
@@ -78,17 +83,18 @@ func dialOrSpawn(ctx context.Context, socket string) (*net.UnixConn, os.FileInfo
 
 // replaceFrozen makes way for another keeper, unless a launch has done so
 // already. The frozen one is asked to retire, which it does if it ever thaws.
-func replaceFrozen(ctx context.Context, socket string, frozen os.FileInfo) {
+func replaceFrozen(ctx context.Context, socket string, frozen os.FileInfo) error {
 	unlock, err := lock(ctx, socket)
 	defer unlock()
 	if err != nil || !isFile(socket, frozen) {
-		return
+		return err
 	}
 	if conn, err := dial(socket); err == nil {
 		_, _ = conn.Write([]byte{opRetire})
 		_ = conn.Close()
 	}
 	_ = os.Remove(socket)
+	return nil
 }
 
 // isFile reports whether path still names the file that it once did.
