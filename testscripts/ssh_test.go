@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -137,6 +138,9 @@ func answers(addr net.Addr) bool {
 
 // unusedPort stays below the range from which other tests are handed theirs.
 func unusedPort(t *testing.T) *net.TCPAddr {
+	// A child that another test forks meanwhile would hold the port until its exec.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	for {
 		addr := &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 20000 + (os.Getpid()*64+int(portsUsed.Add(1)))%10000}
 		if l, err := net.ListenTCP("tcp", addr); err == nil {
