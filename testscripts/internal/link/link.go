@@ -1,4 +1,4 @@
-// Package link is a TCP proxy on loopback that fails as networks do.
+// Package link is a TCP proxy on loopback that fails as networks do, and counts round trips.
 package link
 
 import (
@@ -21,6 +21,7 @@ type Link struct {
 	state   state
 	delay   time.Duration
 	flows   map[*flow]bool
+	trips   trips
 }
 
 type state int
@@ -75,8 +76,8 @@ func (l *Link) Down() {
 	l.Reset()
 }
 
-// Up undoes Silence and Down.
-func (l *Link) Up() { l.change(func() { l.state = up }) }
+// Up undoes Silence, Down and Allow.
+func (l *Link) Up() { l.change(func() { l.state, l.trips.last = up, 0 }) }
 
 // Strand silences the open connections for good, as a laptop's sleep does.
 // New connections are not affected.
@@ -144,9 +145,11 @@ func (l *Link) carry(client *net.TCPConn) {
 
 // pump reads ahead of its writes, so that a delay does not limit throughput.
 func (l *Link) pump(f *flow, to, from *net.TCPConn) {
+	toServer := to == f.server
 	type chunk struct {
 		data []byte
 		read time.Time
+		trip int
 	}
 	chunks := make(chan chunk, 256)
 	go func() {
@@ -158,24 +161,25 @@ func (l *Link) pump(f *flow, to, from *net.TCPConn) {
 				return
 			}
 			l.carried.Add(int64(n))
-			chunks <- chunk{bytes.Clone(buf[:n]), time.Now()}
+			chunks <- chunk{bytes.Clone(buf[:n]), time.Now(), l.enter(toServer)}
 		}
 	}()
 	for c := range chunks {
-		time.Sleep(time.Until(c.read.Add(l.passable(f))))
+		time.Sleep(time.Until(c.read.Add(l.passable(f, c.trip))))
+		l.leave(toServer, c.trip)
 		if _, err := to.Write(c.data); err != nil {
 			from.Close()
 		}
 	}
-	l.passable(f)
+	l.passable(f, 0)
 	_ = to.CloseWrite() // fails only if that end has gone too
 }
 
-// passable waits until bytes may pass or f is reset, and returns the delay.
-func (l *Link) passable(f *flow) time.Duration {
+// passable waits until the bytes of a trip may pass or f is reset, and returns the delay.
+func (l *Link) passable(f *flow, trip int) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for l.flows[f] && (f.stranded || l.state == silent) {
+	for l.flows[f] && (f.stranded || l.state == silent || l.trips.exceeds(trip)) {
 		l.changed.Wait()
 	}
 	return l.delay
