@@ -5,8 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"time"
-
-	"aid/testscripts/internal/terminal"
 )
 
 func warm(host, setting string) func(*bench) []result {
@@ -36,15 +34,9 @@ func firstByte(b *bench) []result {
 }
 
 // toFirstByte times the stand-in agent's start in a pty, and then ends it.
-func toFirstByte(cmd *exec.Cmd) time.Duration {
+func toFirstByte(cmd *exec.Cmd) (elapsed time.Duration) {
 	start := time.Now()
-	term := must(terminal.Start(cmd))
-	defer term.Close()
-	must(term.Expect("env "))
-	elapsed := time.Since(start)
-	must(term.Expect("\nready"))
-	check(term.Type("exit 0\r"))
-	must(term.Wait())
+	startsAgent(func() *exec.Cmd { return cmd })(func() { elapsed = time.Since(start) })
 	return elapsed
 }
 

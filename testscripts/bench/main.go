@@ -20,6 +20,14 @@ type row struct {
 }
 
 var rows = []row{
+	{"net-warm", networkWarm},
+	{"net-new", networkNewSession},
+	{"net-return", networkReturn},
+	{"net-branch", networkBranch},
+	{"net-cold", networkCold},
+	{"net-ps", networkVerb("list-sessions", "ps")},
+	{"net-peek", networkVerb("capture-pane -p -t bench", "peek", "far", "bench")},
+	{"net-send", networkVerb("send-keys -t bench hello Enter", "send", "far", "bench", "hello")},
 	{"warm", warm("box", "loopback")},
 	{"far", warm("far", "50 ms round trip")},
 	{"floor", floor},
@@ -51,7 +59,7 @@ var rows = []row{
 	{"profile", profile},
 }
 
-const layout = "%-10s  %-62s %10s %10s %7s  %-10s %s\n"
+const layout = "%-10s  %-62s %10s %10s %7s %7s  %-10s %s\n"
 
 func main() {
 	log.SetFlags(0)
@@ -71,7 +79,7 @@ func run(s *sandbox.Sandbox, wanted *regexp.Regexp) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf(layout, "row", "work", "ours", "peer", "ratio", "target", "")
+	fmt.Printf(layout, "row", "work", "ours", "peer", "ratio", "trips", "target", "")
 	for _, row := range rows {
 		if !wanted.MatchString(row.name) {
 			continue
@@ -90,7 +98,9 @@ func run(s *sandbox.Sandbox, wanted *regexp.Regexp) error {
 // A result is a figure of ours, and how it stands against its target.
 type result struct {
 	work, ours, peer, ratio, target string
-	missed                          bool
+	// trips is the round trips that were counted, ours and the peer's.
+	trips  string
+	missed bool
 }
 
 func (r result) print(row string) {
@@ -98,7 +108,7 @@ func (r result) print(row string) {
 	if r.missed {
 		mark = "MISSED"
 	}
-	fmt.Printf(layout, row, r.work, r.ours, r.peer, r.ratio, r.target, mark)
+	fmt.Printf(layout, row, r.work, r.ours, r.peer, r.ratio, r.trips, r.target, mark)
 }
 
 // against compares two times. A limit of 0 means that there is no target.
