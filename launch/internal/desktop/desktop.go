@@ -1,9 +1,9 @@
 // Package desktop offers this machine's clipboard, files, browser and ports to one
 // launch, or to one attach of a session.
 //
-// Each launch has a private folder in the workspace. Pasted files go there, and
-// so does the script that $BROWSER names. A second command on the hop, the relay,
-// passes that script's links to dl. It starts after the launch, and so delays nothing.
+// Each launch has a private folder in the workspace. Pasted files go there, and so do
+// the links of the opener, the script that $BROWSER names. A second command on the hop,
+// the relay, passes those links to dl. It starts after the launch, and so delays nothing.
 //
 // The workspace is not trusted. It can ask for one thing, that a link be opened,
 // and package links decides on that. Only the user's own input sends a file.
@@ -107,9 +107,6 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	return d
 }
 
-// Setup is the [sshhop.Command.Setup] of a plain launch.
-func (d *Desktop) Setup(f Features) string { return setup(f, d.folder.places) }
-
 // Output is where the command's output must go, in place of the Screen. It is nil without one.
 func (d *Desktop) Output() io.Writer {
 	if d.notices == nil {
@@ -151,7 +148,12 @@ func (d *Desktop) Serve() {
 	} else {
 		d.relay.stop()
 	}
-	d.relay = startRelay(d.life, d.folder, d.open)
+	d.relay = newRelay(d.life, d.folder, d.open)
+	if d.folder.inSession != nil || d.opts.Ports {
+		d.relay.start() // the folder is there already, and needs its relay
+	} else {
+		time.AfterFunc(relayAfter, d.relay.start)
+	}
 	if d.opts.Ports {
 		go d.watchPorts(d.relay.life)
 	}
@@ -164,6 +166,7 @@ func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command) (*ssh
 	r := d.relay
 	d.mu.Unlock()
 	if r != nil {
+		r.start()
 		select {
 		case <-r.started:
 		case <-ctx.Done():

@@ -7,20 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/desktop/ports"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
 )
 
-var (
-	//go:embed setup.sh
-	setupScript string
-	//go:embed open.sh
-	openScript string
-	//go:embed enter.sh
-	enterScript string
-)
+//go:embed enter.sh
+var enterScript string
 
 // sessionPlace is the folder's name inside that of a session, whose holder removes it at the command's end.
 const sessionPlace = "desktop.v1"
@@ -28,6 +20,8 @@ const sessionPlace = "desktop.v1"
 // folder is the private folder of a launch or a session, in the workspace.
 type folder struct {
 	hop *sshhop.Hop
+	// id tells a plain launch's folder from the others.
+	id string
 	// places are the paths that it may have, best first, as words of sh.
 	places string
 	// inSession is nil for a plain launch.
@@ -35,32 +29,14 @@ type folder struct {
 }
 
 // launchFolder has a path that is known without asking, which TMPDIR is not. The
-// home directory serves where nothing in /tmp may be executed.
+// home directory serves where /tmp cannot be written. open.sh knows both places too.
 func launchFolder(hop *sshhop.Hop) folder {
-	name := "dl-desktop-" + strings.ToLower(rand.Text()[:16])
-	return folder{hop: hop, places: "/tmp/" + name + ` "$HOME/.` + name + `"`}
+	id := strings.ToLower(rand.Text()[:16])
+	return folder{hop: hop, id: id, places: "/tmp/dl-desktop-" + id + ` "$HOME/.dl-desktop-` + id + `"`}
 }
 
 func sessionFolder(hop *sshhop.Hop, inSession func(sshhop.Command) sshhop.Command) folder {
 	return folder{hop: hop, places: sessionPlace, inSession: inSession}
-}
-
-// SessionSetup is the [sshhop.Command.Setup] of a new session. folder is a word of sh for that session's folder.
-func SessionSetup(f Features, folder string) string { return setup(f, folder+"/"+sessionPlace) }
-
-// setup is what has to be there before the command starts: the opener, which it may
-// call at once, and the list of the ports that were not its doing.
-func setup(f Features, places string) (script string) {
-	if f.Browser {
-		script += "dl_offer_browser " + shellword.Quote("#!/bin/sh\n"+shlib.Compact(openScript)) + " " + places + "\n"
-	}
-	if f.Ports {
-		script += "dl_list_ports() " + ports.Baseline() + "\ndl_record_ports " + places + "\n"
-	}
-	if script == "" {
-		return ""
-	}
-	return shlib.Compact(setupScript) + script
 }
 
 // start runs a command in the folder, which it makes if need be. The scripts go in the

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# This is $BROWSER in the workspace. It leaves its link in a file beside itself, names
+# This is $BROWSER in the workspace. It leaves its link in a file in the launch's folder, names
 # that to the relay, and waits for the answer. If it fails, an agent prints the link.
 
 PATH=$PATH:/usr/bin:/bin
@@ -9,20 +9,33 @@ fail() {
 	exit 1
 }
 
-# await FILE TENTHS waits for a file to have something in it.
+# await TENTHS COMMAND waits for a command to succeed.
 await() {
-	tenths=$2
-	until [ -s "$1" ]; do
-		[ -e open ] || fail 'the launch has ended' # and has taken this folder with it
+	tenths=$1
+	until "$2"; do
 		[ $((tenths -= 1)) -gt 0 ] || return
 		sleep 0.1
 	done
 }
 
+# find_relay goes to the folder, once a relay has been there. A session has its own copy
+# of this script in that folder. Plain launches share one, and DL_DESKTOP tells them apart.
+find_relay() {
+	for folder in "${0%/*}" "/tmp/dl-desktop-$DL_DESKTOP" "$HOME/.dl-desktop-$DL_DESKTOP"; do
+		# shellcheck disable=SC3067 # dash, BusyBox and bash all have -O
+		[ ! -L "$folder" ] && [ -O "$folder" ] && [ -s "$folder/relay" ] && cd "$folder" && return
+	done
+}
+
+answered() {
+	[ -s "answer.$$" ] && return
+	[ -e relay ] || fail 'the launch has ended' # and has taken this folder with it
+	return 1
+}
+
 [ $# = 1 ] || fail 'it takes one link'
-cd "${0%/*}" 2>/dev/null || fail 'the launch has ended'
 # The relay starts a moment after the command.
-if ! await relay 50 || ! read -r pid <relay || [ ! -p "requests.$pid" ]; then
+if ! await 50 find_relay || ! read -r pid <relay || [ ! -p "requests.$pid" ]; then
 	fail 'nobody is attached'
 fi
 
@@ -31,6 +44,6 @@ rm -f "answer.$$"
 printf '%s' "$1" >"link.$$" || exit
 # Opening a FIFO for reading too never blocks.
 echo $$ 1<>"requests.$pid"
-await "answer.$$" 150 || fail 'there is no answer from the machine with the browser'
+await 150 answered || fail 'there is no answer from the machine with the browser'
 read -r answer <"answer.$$"
 [ "$answer" = yes ] || fail 'it was refused, or there is no browser where dl runs'

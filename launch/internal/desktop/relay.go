@@ -8,6 +8,7 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"aid/sshhop"
@@ -16,47 +17,52 @@ import (
 //go:embed relay.sh
 var relayScript string
 
-// cleanUpWait is the longest that the end of a launch waits for its folder's sake.
-const cleanUpWait = 3 * time.Second
-
 // relay is one run of relay.sh.
 type relay struct {
 	folder folder
+	// open is called for each link that the relay passes on.
+	open func(link string) bool
 	// life ends when the relay is stopped.
 	life context.Context //nolint:containedctx // it is the relay's lifetime
 	stop context.CancelFunc
 
+	// decided is used up by start, or by a finish that comes first.
+	decided sync.Once
 	// started is closed once err says whether it did start, and ended once it is over.
 	started, ended chan struct{}
 	err            error
 }
 
-// startRelay runs the relay in the background, and calls open for each link that it passes on.
-func startRelay(ctx context.Context, f folder, open func(context.Context, string) bool) *relay {
+func newRelay(ctx context.Context, f folder, open func(context.Context, string) bool) *relay {
 	r := &relay{folder: f, started: make(chan struct{}), ended: make(chan struct{})}
+	// The forwards that a link gets outlast a relay.
+	r.open = func(link string) bool { return open(ctx, link) }
 	r.life, r.stop = context.WithCancel(ctx)
+	return r
+}
+
+// start runs the relay in the background, unless it has been started or finished.
+func (r *relay) start() { r.decided.Do(func() { go r.run() }) }
+
+func (r *relay) run() {
+	defer close(r.ended)
 	requests, stdout := io.Pipe()
+	defer stdout.Close()
 	stdin, answers := io.Pipe()
 	// The end of its input ends the relay with no round trip, where a signal would take one.
 	context.AfterFunc(r.life, func() { _ = answers.Close() })
 	go func() {
-		// The forwards that a link gets outlast a relay.
-		answerRequests(requests, answers, func(link string) bool { return open(ctx, link) })
+		answerRequests(requests, answers, r.open)
 		_, _ = io.Copy(io.Discard, requests)
 	}()
-	go func() {
-		defer close(r.ended)
-		defer stdout.Close()
-		cmd := r.command()
-		cmd.Stdin, cmd.Stdout = stdin, stdout
-		process, err := f.start(context.WithoutCancel(ctx), cmd)
-		r.err = err
-		close(r.started)
-		if err == nil {
-			_, _ = process.Wait() // the command itself tells of a lost link
-		}
-	}()
-	return r
+	cmd := r.command()
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	process, err := r.folder.start(context.WithoutCancel(r.life), cmd)
+	r.err = err
+	close(r.started)
+	if err == nil {
+		_, _ = process.Wait() // the command itself tells of a lost link
+	}
 }
 
 func (r *relay) command() sshhop.Command {
@@ -83,10 +89,12 @@ func answerRequests(requests io.Reader, answers io.Writer, open func(link string
 }
 
 // finish stops the relay, and returns once that is sure to remove a plain launch's
-// folder. That takes no time, unless the launch was over before its relay had started.
+// folder. That takes no time, unless the launch was over just as its relay was starting.
 func (r *relay) finish() (wait func()) {
 	r.stop()
-	if r.folder.inSession != nil {
+	neverStarted := false
+	r.decided.Do(func() { neverStarted = true })
+	if neverStarted || r.folder.inSession != nil {
 		return func() {}
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.life), cleanUpWait)

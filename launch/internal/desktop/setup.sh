@@ -2,34 +2,49 @@
 # Runs in the shell that is about to become the launch's command, so it changes
 # nothing there but BROWSER. A failure costs the feature, and never the launch.
 
-# dl_make_folder FOLDER makes it, unless the account has it already: a session's relay may get there first.
-dl_make_folder() {
+dl_is_own() {
 	# shellcheck disable=SC3067 # dash, BusyBox and bash all have -O
-	mkdir "$1" || { [ ! -L "$1" ] && [ -d "$1" ] && [ -O "$1" ]; }
+	[ ! -L "$1" ] && [ -d "$1" ] && [ -O "$1" ]
 }
 
-# dl_offer_browser SCRIPT FOLDER... makes the first folder in which the script can
-# be executed, and points BROWSER at it.
+# dl_make_folder FOLDER makes it, unless the account has it already: a relay may get there first.
+dl_make_folder() {
+	mkdir -p "$1" && dl_is_own "$1"
+}
+
+# dl_use_opener FILE points BROWSER at the file, if it is the account's and can be executed.
+dl_use_opener() {
+	dl_is_own "${1%/*}" && [ -s "$1" ] && [ -x "$1" ] && export BROWSER="$1"
+}
+
+# dl_install_opener SCRIPT FILE writes the file whole or not at all, since other launches may be using it.
+dl_install_opener() (
+	PATH=$PATH:/usr/bin:/bin
+	umask 077
+	dl_make_folder "${2%/*}" || exit
+	printf '%s' "$1" >"$2.$$" && chmod 700 "$2.$$" && exec mv -f "$2.$$" "$2"
+	rm -f "$2.$$"
+)
+
+# dl_offer_browser SCRIPT FILE... uses the first of the files that will do, and that
+# takes no process. If there is none, it installs the script as one.
 dl_offer_browser() {
-	dl_opener=$1
+	dl_script=$1
 	shift
-	for dl_desktop; do
-		(
-			PATH=$PATH:/usr/bin:/bin
-			umask 077
-			dl_make_folder "$dl_desktop" && printf '%s' "$dl_opener" >"$dl_desktop/open" && exec chmod 700 "$dl_desktop/open"
-		) || continue
-		[ -x "$dl_desktop/open" ] && export BROWSER="$dl_desktop/open" && return
-		command -p rm -rf "$dl_desktop"
+	for dl_opener; do
+		dl_use_opener "$dl_opener" && return
 	done
-	dl_desktop=
+	for dl_opener; do
+		dl_install_opener "$dl_script" "$dl_opener" && dl_use_opener "$dl_opener" && return
+	done
 } 2>/dev/null
 
-# dl_record_ports FOLDER... lists the listeners in the folder that has been made, or else in the first.
+# dl_record_ports FOLDER... lists the listeners in the first folder that can be had.
 dl_record_ports() (
 	PATH=$PATH:/usr/bin:/bin
 	umask 077
-	[ -n "$dl_desktop" ] || dl_make_folder "$1" || exit
-	# The watcher may be running already, and must not read half a list.
-	cd "${dl_desktop:-$1}" && dl_list_ports >ports.part && exec mv -f ports.part ports.v1
+	for dl_folder; do
+		# The watcher may be running already, and must not read half a list.
+		dl_make_folder "$dl_folder" && cd "$dl_folder" && dl_list_ports >ports.part && exec mv -f ports.part ports.v1
+	done
 ) </dev/null 2>/dev/null

@@ -1,0 +1,22 @@
+package desktop
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+// This Desktop has no hop, so a relay that did start would panic.
+func TestShortLaunchNeedsNoRelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := New(t.Context(), Options{Features: Features{Browser: true}})
+		d.Serve()
+		time.Sleep(relayAfter / 2)
+		closing := time.Now()
+		d.Close()()
+		if waited := time.Since(closing); waited > 0 {
+			t.Errorf("the launch's end waited for %v", waited)
+		}
+		time.Sleep(relayAfter)
+	})
+}

@@ -1,0 +1,88 @@
+package desktop
+
+import (
+	"crypto/rand"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// account is a scratch user in a workspace.
+type account struct {
+	t          *testing.T
+	home, user string
+}
+
+func newAccount(t *testing.T) account {
+	a := account{t, t.TempDir(), "test-" + rand.Text()}
+	t.Cleanup(func() { _ = os.RemoveAll(a.inTmp()) })
+	return a
+}
+
+func (a account) inTmp() string { return "/tmp/dl-opener-" + a.user }
+
+// run runs a script in the home directory, and returns its output.
+func (a account) run(script string) string {
+	a.t.Helper()
+	cmd := exec.CommandContext(a.t.Context(), "sh", "-c", script)
+	cmd.Dir, cmd.Env = a.home, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + a.home, "USER=" + a.user}
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		a.t.Fatalf("%v: %s", err, out)
+	}
+	return string(out)
+}
+
+// launch runs a plain launch's setup after some commands, and returns its BROWSER.
+func (a account) launch(before string) string {
+	a.t.Helper()
+	d := &Desktop{folder: launchFolder(nil)}
+	return a.run(before + "\n" + d.Setup(Features{Browser: true}) + `printf %s "$BROWSER"`)
+}
+
+func TestOpenerIsInstalledOnce(t *testing.T) {
+	for name, before := range map[string]string{"in the home": "", "in /tmp": ": >.local"} {
+		t.Run(name, func(t *testing.T) {
+			a := newAccount(t)
+			first := a.launch(before)
+			if inTmp := filepath.Dir(first) == a.inTmp(); inTmp != (before != "") || !inTmp && !strings.HasPrefix(first, a.home) {
+				t.Fatalf("BROWSER is %q", first)
+			}
+			if again := a.launch("mkdir() { echo ran mkdir; }"); again != first {
+				t.Errorf("the second launch printed %q, and not %q", again, first)
+			}
+		})
+	}
+}
+
+func TestDamagedOpenerIsReplaced(t *testing.T) {
+	a := newAccount(t)
+	opener := a.launch("")
+	for _, damage := range []string{"rm", "chmod 600", ": >"} {
+		if again := a.launch(damage + " " + opener); again != opener {
+			t.Fatalf("after %s, BROWSER is %q", damage, again)
+		}
+		a.run("test -s " + opener + " && test -x " + opener)
+	}
+}
+
+// Anyone can make a name in /tmp.
+func TestOpenerIsNotTakenThroughALink(t *testing.T) {
+	a := newAccount(t)
+	a.launch(": >.local")
+	if opener := a.launch("mv " + a.inTmp() + " moved && ln -s $PWD/moved " + a.inTmp()); opener != "" {
+		t.Errorf("BROWSER is %q", opener)
+	}
+}
+
+// A session's command may start only with its first attach, whose relay makes the folder too.
+func TestSessionSetupUsesAFolderThatIsThereAlready(t *testing.T) {
+	for features, check := range map[Features]string{
+		{Browser: true}: `[ -x "$BROWSER" ]`,
+		{Ports: true}:   `[ -e desktop.v1/ports.v1 ]`,
+	} {
+		newAccount(t).run("mkdir desktop.v1\n" + SessionSetup(features, `"$PWD"`) + check)
+	}
+}
