@@ -21,7 +21,7 @@ func (v *endVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, err
 	case v.All:
 		return 0, launch.EndAll(ctx, c, v.request(v.WS))
 	case v.Name == "":
-		return 0, cli.BadUsage("the name is missing").WithHint("usage: dl end WS NAME, or dl end WS --all")
+		return 0, cli.BadUsage("the session's name is missing").WithHint("usage: dl end WS NAME, or dl end WS --all")
 	}
 	return 0, launch.End(ctx, c, v.request(v.WS), v.Name)
 }

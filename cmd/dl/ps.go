@@ -41,10 +41,26 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	if err := out.table(rows); err != nil {
 		return 0, err
 	}
-	if i := slices.IndexFunc(sessions, func(s launch.Session) bool { return s.State == "running" }); i >= 0 && cli.IsTerminal(c.Stdout) {
-		out.Note("to attach to " + sessions[i].Name + ": " + sessions[i].Attach)
+	if cli.IsTerminal(c.Stdout) {
+		noteNextStep(out, sessions)
 	}
 	return 0, nil
+}
+
+// noteNextStep tells a person what to do about the first session that runs, or how to start one.
+func noteNextStep(out *output, sessions []launch.Session) {
+	if len(sessions) == 0 {
+		out.Note("found no sessions; --persist or --detach on a launch starts one")
+	}
+	i := slices.IndexFunc(sessions, func(s launch.Session) bool { return s.State == "running" })
+	if i < 0 {
+		return
+	}
+	first := sessions[i]
+	if first.Activity == "blocked" {
+		out.Note(first.Name + " is waiting for an answer; dl peek shows its screen, and dl send --key answers")
+	}
+	out.Note("to attach to " + first.Name + ": " + first.Attach)
 }
 
 const psWidth = 100

@@ -23,7 +23,7 @@ func (v *waitVerb) run(ctx context.Context, c launch.Caller, out *output) (int, 
 	case v.Any && v.Name != "":
 		return 0, cli.BadUsage("--any does not go with a session's name").WithHint("leave out one of them")
 	case !v.Any && v.Name == "":
-		return 0, cli.BadUsage("the name is missing").WithHint("usage: dl wait WS NAME, or dl wait --any [WS]")
+		return 0, cli.BadUsage("the session's name is missing").WithHint("usage: dl wait WS NAME, or dl wait --any [WS]")
 	}
 	result, err := launch.Wait(ctx, c, v.request(v.WS), v.Name, launch.WaitOptions{For: v.For, Timeout: v.Timeout, Git: v.JSON})
 	switch {

@@ -77,8 +77,11 @@ func (g *Grammar) checkWords(words []string) error {
 
 // noun is what a message calls a positional argument.
 func noun(arg *kong.Positional) string {
-	if placeholder(arg) == "WS" {
+	switch placeholder(arg) {
+	case "WS":
 		return "workspace"
+	case "NAME":
+		return "session's name"
 	}
 	return arg.Name
 }
