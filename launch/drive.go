@@ -143,7 +143,7 @@ func waitAt(ctx context.Context, t target, wait session.Wait) (result session.Wa
 func waitAnywhere(ctx context.Context, c Caller, flags Flags, wait session.Wait) (session.Waited, error) {
 	return session.Anywhere{
 		Machine: c.machine(), UI: c.UI,
-		Wait: func(ctx context.Context, p session.Place) (session.Waited, error) {
+		Wait: func(ctx context.Context, p session.Visit) (session.Waited, error) {
 			switch t, err := resolvePlace(c, flags, p); {
 			case errors.Is(err, workspace.ErrNoContainer):
 				return session.Waited{}, session.ErrNoneRuns

@@ -78,13 +78,14 @@ func withSessions(ctx context.Context, t target, use func(*session.Account) erro
 }
 
 // resolvePlace resolves one of several places that are asked at once.
-func resolvePlace(c Caller, flags Flags, p session.Place) (target, error) {
+func resolvePlace(c Caller, flags Flags, p session.Visit) (target, error) {
 	flags.SSHConfig, flags.Transport = p.SSHConfig, cmp.Or(flags.Transport, p.Transport)
 	resolver, err := newResolver(c, flags)
 	if err != nil {
 		return target{}, err
 	}
 	resolver.Hop.NoPrompt = true // they cannot share one terminal
+	resolver.Hop.JoinOnly = !p.Keep
 	return resolveWith(resolver, c, Request{Workspace: p.Address, Flags: flags})
 }
 
@@ -92,11 +93,11 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 	return session.Survey{
 		Machine: c.machine(),
 		UI:      c.UI,
-		Slow: func(p session.Place) bool {
+		Slow: func(p session.Visit) bool {
 			t, _ := resolvePlace(c, flags, p)
 			return isContainer(t.ws)
 		},
-		Ask: func(ctx context.Context, p session.Place) ([]session.Listed, error) {
+		Ask: func(ctx context.Context, p session.Visit) ([]session.Listed, error) {
 			switch t, err := resolvePlace(c, flags, p); {
 			case errors.Is(err, workspace.ErrNoContainer):
 				return nil, nil // its sessions went with it

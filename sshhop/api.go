@@ -61,6 +61,9 @@ type Options struct {
 	NoPrompt bool
 	// Share keeps the connection in a background process for later hops.
 	Share bool
+	// JoinOnly limits Share to a background process that is there already. Without
+	// one, the hop has a connection of its own and leaves nothing behind.
+	JoinOnly bool
 	// ForShell says that the command with a pty will be the user's shell. That reads the
 	// start-up files itself, so the hop need not run them as well.
 	ForShell bool

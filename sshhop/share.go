@@ -27,12 +27,13 @@ func (h *Hop) newKeeper(settings pool.Options) *keeper.Client {
 	key := h.route.Key() + " " + keeper.Build()
 	settings.WarmFor = cmp.Or(h.opts.Idle, defaultIdle)
 	return &keeper.Client{
-		Socket:  filepath.Join(h.opts.RunDir, socketPrefix(h.Account())+digest(key)[:20]),
-		Options: settings,
-		Recipe:  keeper.Recipe{Route: h.route, Environ: h.helperEnviron(), RunDir: h.opts.RunDir, CanAsk: h.canAsk()},
-		MayDial: h.checkDial,
-		Ask:     h.ask,
-		Step:    h.opts.Step,
+		Socket:   filepath.Join(h.opts.RunDir, socketPrefix(h.Account())+digest(key)[:20]),
+		JoinOnly: h.opts.JoinOnly,
+		Options:  settings,
+		Recipe:   keeper.Recipe{Route: h.route, Environ: h.helperEnviron(), RunDir: h.opts.RunDir, CanAsk: h.canAsk()},
+		MayDial:  h.checkDial,
+		Ask:      h.ask,
+		Step:     h.opts.Step,
 	}
 }
 

@@ -38,9 +38,9 @@ type Survey struct {
 	Machine here.Machine
 	UI      UI
 	// Ask lists one place's sessions. It is called for all places at once, so it must not prompt.
-	Ask func(context.Context, Place) ([]Listed, error)
+	Ask func(context.Context, Visit) ([]Listed, error)
 	// Slow reports whether a place needs seconds just to connect.
-	Slow func(Place) bool
+	Slow func(Visit) bool
 }
 
 // Run returns the sessions, in order of address. It warns of each place that does
@@ -53,7 +53,7 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	found, errs := make([][]Listed, len(places)), make([]error, len(places))
 	var asking sync.WaitGroup
 	for i, p := range places {
-		asking.Go(func() { found[i], errs[i] = sv.ask(ctx, p.Place) })
+		asking.Go(func() { found[i], errs[i] = sv.ask(ctx, visitTo(p, places)) })
 	}
 	asking.Wait()
 
@@ -84,16 +84,16 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	return all, nil
 }
 
-func (sv Survey) ask(ctx context.Context, p Place) ([]Listed, error) {
+func (sv Survey) ask(ctx context.Context, v Visit) ([]Listed, error) {
 	wait := surveyWait
-	if sv.Slow(p) {
+	if sv.Slow(v) {
 		wait = slowSurveyWait
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	sessions, err := sv.Ask(ctx, p)
+	sessions, err := sv.Ask(ctx, v)
 	if err != nil && ctx.Err() != nil {
-		err = fmt.Errorf("no answer within %s; dl ps %s waits longer", wait, p.Address)
+		err = fmt.Errorf("no answer within %s; dl ps %s waits longer", wait, v.Address)
 	}
 	return sessions, err
 }

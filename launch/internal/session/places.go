@@ -39,6 +39,28 @@ func knownPlaces(m here.Machine) state.File[[]knownPlace] {
 	return state.File[[]knownPlace]{Path: m.StatePath("sessions", "hosts.json"), Version: 1}
 }
 
+// maxKeptPlaces bounds the background processes that a look at every place leaves
+// behind, while a look that is repeated over a few places still needs no login.
+const maxKeptPlaces = 5
+
+// Visit is a look at one place among all those that this machine knows.
+type Visit struct {
+	Place
+	// Keep says that the place is among the few used last, whose connections are worth keeping.
+	Keep bool
+}
+
+// visitTo returns the visit to p, which is one of places.
+func visitTo(p knownPlace, places []knownPlace) Visit {
+	usedSince := 0
+	for _, other := range places {
+		if other.Seen.After(p.Seen) {
+			usedSince++
+		}
+	}
+	return Visit{Place: p.Place, Keep: usedSince < maxKeptPlaces}
+}
+
 // rememberPlace records the account's place, so that a Survey asks there. It fails
 // only if the place is left unknown: an older record will do on a full disk.
 func (a *Account) rememberPlace(ctx context.Context) error {

@@ -15,7 +15,7 @@ type Anywhere struct {
 	Machine here.Machine
 	UI      UI
 	// Wait waits at one place. It is called for all places at once, so it must not prompt.
-	Wait func(context.Context, Place) (Waited, error)
+	Wait func(context.Context, Visit) (Waited, error)
 }
 
 // placeWait is the wait at one place, for the sessions that were known there when it began.
@@ -42,14 +42,14 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	waits, results := map[Place]*placeWait{}, make(chan placeResult)
-	start := func(p Place, newest time.Time) {
+	start := func(v Visit, newest time.Time) {
 		placeCtx, cancel := context.WithCancel(ctx)
 		wait := &placeWait{newest: newest, cancel: cancel}
-		waits[p] = wait
+		waits[v.Place] = wait
 		waiting.Go(func() {
-			waited, err := aw.waitAt(placeCtx, p, !newest.IsZero())
+			waited, err := aw.waitAt(placeCtx, v, !newest.IsZero())
 			select {
-			case results <- placeResult{p, wait, waited, err}:
+			case results <- placeResult{v.Place, wait, waited, err}:
 			case <-placeCtx.Done():
 			}
 		})
@@ -65,10 +65,10 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 			// Names cannot show that a session is new, since it may take that of one that has ended.
 			newest := seenAt(aw.Machine, p.Address).lastAdded()
 			if wait := waits[p.Place]; wait == nil {
-				start(p.Place, newest)
+				start(visitTo(p, places), newest)
 			} else if newest.After(wait.newest) {
 				wait.cancel()
-				start(p.Place, newest)
+				start(visitTo(p, places), newest)
 			}
 			active = active || !waits[p.Place].over
 		}
@@ -91,9 +91,9 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 }
 
 // waitAt waits at one place. If persist is set, it outlasts a network that is down at the start.
-func (aw Anywhere) waitAt(ctx context.Context, p Place, persist bool) (Waited, error) {
+func (aw Anywhere) waitAt(ctx context.Context, v Visit, persist bool) (Waited, error) {
 	for warned := false; ; warned = true {
-		waited, err := aw.Wait(ctx, p)
+		waited, err := aw.Wait(ctx, v)
 		if err != nil && ctx.Err() != nil {
 			return waited, ctx.Err()
 		}
@@ -101,7 +101,7 @@ func (aw Anywhere) waitAt(ctx context.Context, p Place, persist bool) (Waited, e
 			return waited, err
 		}
 		if !warned {
-			aw.UI.Warn("cannot reach " + p.Address + ", and will keep trying: " + err.Error())
+			aw.UI.Warn("cannot reach " + v.Address + ", and will keep trying: " + err.Error())
 		}
 		select {
 		case <-time.After(retryPlaceAfter):

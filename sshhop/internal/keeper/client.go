@@ -18,16 +18,18 @@ var ErrUnavailable = errors.New("no keeper")
 
 // Client is a launch's way to its keeper.
 type Client struct {
-	Socket  string
-	Options pool.Options
-	Recipe  Recipe
+	Socket string
+	// JoinOnly keeps Open from starting a keeper.
+	JoinOnly bool
+	Options  pool.Options
+	Recipe   Recipe
 	// MayDial can forbid a new connection.
 	MayDial func(context.Context) error
 	Ask     transport.Asker
 	Step    func(string)
 }
 
-// Open is pool.Open, done by the keeper. It starts one if need be.
+// Open is pool.Open, done by the keeper. It starts one if need be, and if it may.
 func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Session, err error) {
 	// A keeper that is just leaving hangs up on those in its queue.
 	for range 3 {
@@ -39,7 +41,7 @@ func (c *Client) Open(ctx context.Context, req pool.Request) (sh *pool.Session, 
 }
 
 func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, error) {
-	conn, dialled, err := dialOrSpawn(ctx, c.Socket)
+	conn, dialled, err := c.connect(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnavailable, err)
 	}

@@ -61,12 +61,19 @@ func lock(ctx context.Context, socket string) (unlock func(), err error) {
 	return func() { _ = file.Close() }, err
 }
 
-// dialOrSpawn connects to the keeper, and starts one unless one answers. It also
+// errNotRunning is for a Client that may not start a keeper.
+var errNotRunning = errors.New("none is running")
+
+// connect connects to the keeper, and starts one unless one answers. It also
 // returns the socket's file, which tells this keeper from a successor.
-func dialOrSpawn(ctx context.Context, socket string) (*net.UnixConn, os.FileInfo, error) {
+func (c *Client) connect(ctx context.Context) (*net.UnixConn, os.FileInfo, error) {
+	socket := c.Socket
 	file, _ := os.Stat(socket)
 	if conn, err := dial(socket); err == nil {
 		return conn, file, nil
+	}
+	if c.JoinOnly {
+		return nil, nil, errNotRunning
 	}
 	unlock, err := lock(ctx, socket)
 	if err != nil {
