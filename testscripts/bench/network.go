@@ -150,13 +150,13 @@ func networkCold(b *bench) []result {
 	return b.race("cold aid, to the first byte", ours, startsAgent(b.sshLine("-t", "far", remoteAgent)), target{ratio: 1})
 }
 
-// idler reports that it is idle, at its start and after each line of input.
-const idler = `while printf '\033]7501;state=idle\007'; read -r _; do :; done`
+// quickTurns reports a short turn of work for each line of input.
+const quickTurns = `report() { printf '\033]7501;state=%s\007' "$1"; }; while report idle; read -r _; do report working; sleep 0.1; done`
 
 // networkVerb compares a verb of dl's about a session with the tmux command that does the same.
 func networkVerb(tmuxCommand string, args ...string) func(*bench) []result {
 	return func(b *bench) []result {
-		b.detached("dl", "--", "sh", "-c", idler)
+		b.detached("dl", "--", "sh", "-c", quickTurns)
 		return b.race("dl "+args[0]+", against tmux", finishes(b.line("dl", args...)), finishes(b.peerTmux()(tmuxCommand)), target{trips: 1})
 	}
 }
