@@ -26,6 +26,8 @@ type fakeHost struct {
 	// maxSessions is sshd's setting. loginTime is how long the start-up files take.
 	maxSessions int
 	loginTime   time.Duration
+	// overtaken makes the first request for a session arrive after the second.
+	overtaken atomic.Bool
 
 	dials, probes, opened atomic.Int64
 
@@ -140,6 +142,9 @@ func (c *fakeConn) Forward(ctx context.Context, _ transport.Forward) (func(), er
 }
 
 func (c *fakeConn) Open(ctx context.Context, pty bool) (transport.Session, error) {
+	if c.host.overtaken.Swap(false) {
+		time.Sleep(time.Millisecond)
+	}
 	if err := c.exchange(ctx); err != nil {
 		return nil, err
 	}

@@ -122,8 +122,15 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 		}
 		o.mu.Unlock()
 	}
-	// The probe's session goes first, for servers that allow just one.
-	return pr, o.await(ctx, pr.slot.link, pr.slot.opened)
+	o.mu.Lock()
+	crowded := pr.slot.link.room() <= 0
+	o.mu.Unlock()
+	if crowded {
+		// The launch would dial, which is futile if the host refuses the probe.
+		return pr, o.await(ctx, pr.slot.link, pr.slot.opened)
+	}
+	// The probe asks first, for servers that allow just one session.
+	return pr, o.await(ctx, pr.slot.link, pr.slot.asked)
 }
 
 func (o *opening) reuses(l *link) bool { return l.born.Before(o.began) }

@@ -19,8 +19,12 @@ type slot struct {
 	nonce shell.Nonce
 	born  time.Time
 
-	opened, ready, ended *outcome
-	status               int
+	// rival is the probe that the slot's launch waits for, or nil.
+	rival *probe
+
+	// These are the slot's steps, in order. refused is reached only if the server had no room.
+	asked, refused, opened, ready, ended *outcome
+	status                               int
 
 	close func()
 }
@@ -30,8 +34,8 @@ type slot struct {
 func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &slot{
-		link: l, pty: pty, nonce: shell.NewNonce(), born: time.Now(),
-		opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
+		link: l, pty: pty, nonce: shell.NewNonce(), born: time.Now(), rival: rival,
+		asked: newOutcome(), refused: newOutcome(), opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
 	}
 	var running sync.WaitGroup
 	s.close = func() {
@@ -42,6 +46,7 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 		defer p.releaseSlot(l)
 		err := p.serveAnyWay(ctx, s)
 		if errors.Is(err, transport.ErrFull) {
+			s.refused.set(nil)
 			awaitRoom(ctx, rival)
 			err = p.serveAnyWay(ctx, s)
 		}
@@ -59,6 +64,7 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
 	starting, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
+	s.asked.set(nil)
 	session, err := s.open(starting, way)
 	if err != nil {
 		if s.link.ended() || starting.Err() != nil {
@@ -80,6 +86,9 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
 	if err := s.greet(starting, session, wait); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
 		return err
 	}
+	if s.displacesRival(ctx) {
+		return transport.ErrFull
+	}
 	s.Session = session
 	s.ready.set(nil)
 
@@ -91,6 +100,21 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
 	case <-ctx.Done():
 	}
 	return nil
+}
+
+// displacesRival reports whether s has got the last session that the server allows, ahead
+// of its probe. The two are asked for at once, so either may be first.
+func (s *slot) displacesRival(ctx context.Context) bool {
+	if s.rival == nil || s.rival.slot.link != s.link {
+		return false
+	}
+	probe := s.rival.slot
+	select {
+	case <-probe.ready.known:
+	case <-probe.refused.known:
+	case <-ctx.Done():
+	}
+	return isClosed(probe.refused.known) && !isClosed(probe.ready.known)
 }
 
 // awaitRoom gives the server time to free a session that has just ended.

@@ -1,0 +1,23 @@
+package testscripts
+
+import (
+	"testing"
+
+	"aid/testscripts/internal/procs"
+)
+
+// coldTrips is the login's six, and one each to open the sessions, to start them, to read
+// the login environment and to launch. ssh takes eight.
+const coldTrips = 10
+
+func TestTripsOfColdLaunch(t *testing.T) {
+	c := newCounted(t)
+	noKeeper := func() {
+		c.run("dl disconnect")
+		if !procs.Eventually(func() bool { return len(c.Keepers()) == 0 }) {
+			t.Fatal("the keeper did not leave")
+		}
+	}
+	c.within(trial{line: "aid box --claude", shows: agentReady, trips: coldTrips, keys: agentExit, before: noKeeper})
+	c.within(trial{line: "dl box -T -- true", trips: coldTrips, before: noKeeper})
+}
