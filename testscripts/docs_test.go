@@ -14,15 +14,8 @@ import (
 // eachBlock runs test on each fenced block of the docs that is in this language.
 func eachBlock(t *testing.T, language string, test func(t *testing.T, block string)) {
 	t.Parallel()
-	pages, err := filepath.Glob("../docs/*.md")
-	check(t, err)
-	readme, err := filepath.Glob("../README.md")
-	check(t, err)
 	fence := regexp.MustCompile("(?ms)^```" + language + "\n(.*?)^```$")
-	for _, page := range append(pages, readme...) {
-		data, err := os.ReadFile(page)
-		check(t, err)
-		text := string(data)
+	for page, text := range manualPages(t) {
 		for _, at := range fence.FindAllStringSubmatchIndex(text, -1) {
 			line := 1 + strings.Count(text[:at[0]], "\n")
 			t.Run(filepath.Base(page)+":"+strconv.Itoa(line), func(t *testing.T) {
