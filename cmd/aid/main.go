@@ -23,12 +23,16 @@ func run(args []string) error {
 	if len(args) > 0 && args[0] == cli.PickWord {
 		return cli.ServePicker(args[1:])
 	}
-	var opts options
-	grammar := newGrammar(&opts)
 	if len(args) > 0 && args[0] == cli.CompleteWord {
+		grammar := newGrammar(new(options))
 		before, typed := cli.SplitTab(args[1:])
 		return show(grammar.Complete(grammar.Scan(before), typed).String())
 	}
+	if opts, agentArgs, ok := plainLine(args); ok {
+		return start(opts, agentArgs)
+	}
+	var opts options
+	grammar := newGrammar(&opts)
 	line := grammar.Scan(args)
 	if err := checkOrder(line); err != nil {
 		return err
