@@ -8,7 +8,7 @@ import (
 
 // coldTrips is the login's six, and one each to open the sessions, to start them, to read
 // the login environment and to launch. ssh takes eight.
-const coldTrips = 10
+const coldTrips = 9
 
 func TestTripsOfColdLaunch(t *testing.T) {
 	c := newCounted(t)

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -28,8 +29,18 @@ type session struct {
 }
 
 func (c *conn) Open(ctx context.Context, pty bool) (transport.Session, error) {
+	return c.OpenCommand(ctx, pty, transport.Line)
+}
+
+// Takes trusts only OpenSSH with a long command. dropbear would end the connection.
+func (c *conn) Takes(command string) bool {
+	const short = 1024
+	return len(command) <= short || bytes.HasPrefix(c.client.ServerVersion(), []byte("SSH-2.0-OpenSSH_"))
+}
+
+func (c *conn) OpenCommand(ctx context.Context, pty bool, command string) (transport.Session, error) {
 	return detached(ctx, func() (transport.Session, error) {
-		return c.open(pty, "exec", ssh.Marshal(struct{ Command string }{transport.Line}))
+		return c.open(pty, "exec", ssh.Marshal(struct{ Command string }{command}))
 	})
 }
 

@@ -22,22 +22,23 @@ var errDetached = errors.New("the session has no controlling terminal")
 // greet waits until transport.Line runs, and starts the supervisor. The user's start-up files come first,
 // and one may prompt or exec another shell. Typing Line answers the first and
 // gets through to the second; if the files are merely slow, it just runs twice.
-func (s *slot) greet(ctx context.Context, session transport.Session, wait func() (int, error)) error {
+func (s *slot) greet(ctx context.Context, session transport.Session, wait func() (int, error), headStart bool) error {
 	type result struct {
+		// noise is the end of the output. If the session is ready, it is what followed the greeting.
 		noise []byte
 		ready bool
 	}
-	var typing sync.Mutex // protects greeted, so that Line is never typed after the supervisor
+	var typing sync.Mutex // protects greeted and handshake, so that Line is never typed after the supervisor
 	greeted := false
 	handshake := shell.Handshake{Nonce: s.nonce, Pty: s.pty}
 	read := make(chan result, 1)
 	go func() {
 		noise, ready := readUntil(session.Stdout(), func(seen []byte) (rest []byte, done bool) {
+			typing.Lock()
 			reply, rest, done := handshake.Next(seen)
+			greeted = greeted || done || reply != ""
+			typing.Unlock()
 			if reply != "" {
-				typing.Lock()
-				greeted = true
-				typing.Unlock()
 				_, _ = io.WriteString(session, reply) // a failure ends the session too
 			}
 			return rest, done
@@ -59,11 +60,15 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 				return errDetached
 			}
 			if r.ready {
+				s.probing, s.unread = handshake.Probing, r.noise
 				return nil
 			}
 			status, err := wait()
 			if err != nil {
 				return err
+			}
+			if headStart && !greeted {
+				return errRejected
 			}
 			if s.pty && status == shell.NoPty {
 				return transport.Fail(transport.StageShell, "the host refuses a terminal").
@@ -74,6 +79,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 		case <-retype.C:
 			typing.Lock()
 			if !greeted {
+				handshake.Typed = true
 				typeLine(session)
 			}
 			typing.Unlock()

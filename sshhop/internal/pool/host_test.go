@@ -182,10 +182,12 @@ func (s *fakeSession) Write(p []byte) (int, error) {
 		if s.nonce = shell.Nonce(noncePattern.FindString(text)); s.pty {
 			s.stdout <- shell.Up(s.nonce)
 		}
-	case text == probe.Begin():
+	case strings.HasPrefix(text, probe.Begin()):
 		s.conn.host.probes.Add(1)
 		s.stderr <- nonce + "claims/tmp/claims" + nonce + "."
-	case text == probe.Try(shell.Interactive):
+		if text == probe.Begin() {
+			break
+		}
 		time.AfterFunc(roundTrip+s.conn.host.loginTime, func() {
 			s.stdout <- nonce + "login-envPATH=/login\x00" + nonce + "." + nonce + "files/tmp/stamp\n" + nonce + "." + nonce + "interactive"
 		})

@@ -30,6 +30,8 @@ type link struct {
 	// retired means that it takes no new launch, and ends with its last one.
 	retired bool
 	ptyWay  ptyWay // how a session gets a whole terminal here, as far as is known
+	// onlyLine means that the host has rejected another command than transport.Line.
+	onlyLine bool
 }
 
 // add takes in a new connection with one slot reserved. The caller holds mu.

@@ -67,7 +67,7 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		s = o.start(l, o.req.Pty, pr)
+		s = o.start(l, forLaunch(o.req.Pty, pr))
 	}
 	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link), Link: s.link.id}}
 	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {

@@ -26,7 +26,8 @@ func (pr *probe) serves(req Request) bool { return pr != nil && (!pr.bare || req
 
 // newProbe starts a probe in a slot that is reserved on l.
 func (p *Pool) newProbe(l *link, bare bool) *probe {
-	pr := &probe{slot: p.start(l, false, nil), born: time.Now(), done: newOutcome(), bare: bare}
+	headStart := func(nonce shell.Nonce) string { return shell.ProbeHeadStart(nonce, firstSteps(nonce, bare)) }
+	pr := &probe{slot: p.start(l, purpose{headStart: headStart}), born: time.Now(), done: newOutcome(), bare: bare}
 	go func() {
 		<-pr.slot.ready.known
 		err := pr.slot.ready.err
@@ -102,26 +103,40 @@ func (p *Pool) forget(pr *probe) {
 	}
 }
 
+// firstSteps is the part of a probe that depends on no answer.
+func firstSteps(nonce shell.Nonce, bare bool) string {
+	script := shell.Probe{Nonce: nonce}
+	if bare {
+		return script.Begin()
+	}
+	return script.Begin() + script.Try(shell.Interactive)
+}
+
 func readLogin(s *slot, bare bool) (shell.Login, error) {
 	defer s.CloseWrite() //nolint:errcheck // the answer is in by then
 	done := make(chan struct{})
 	defer close(done)
 	script := shell.Probe{Nonce: s.nonce}
-	stdout, stderr := collect(s.Stdout(), done), collect(s.Stderr(), done)
+	stdout, stderr := collect(io.MultiReader(bytes.NewReader(s.unread), s.Stdout()), done), collect(s.Stderr(), done)
 	send := func(text string) { _, _ = io.WriteString(s, text) } // a failure ends the answers too
 
 	hung := false
-	try := func(way shell.ProbeWay, wait time.Duration) bool {
-		send(script.Try(way))
+	works := func(way shell.ProbeWay, wait time.Duration) bool {
 		over := stdout.await(wait, func(seen []byte) bool { return script.Answered(seen) || script.Over(seen, way) })
 		// The files may clean up as their shell ends, and the launch must see what is left.
 		over = over && stdout.await(fallbackWait, func(seen []byte) bool { return script.Over(seen, way) })
 		hung = hung || !over
 		return script.Answered(stdout.seen)
 	}
-	send(script.Begin())
+	try := func(way shell.ProbeWay, wait time.Duration) bool {
+		send(script.Try(way))
+		return works(way, wait)
+	}
+	if !s.probing {
+		send(firstSteps(s.nonce, bare))
+	}
 	var trouble string
-	if !bare && !try(shell.Interactive, probeWait) && (hung || !try(shell.Typed, probeWait)) {
+	if !bare && !works(shell.Interactive, probeWait) && (hung || !try(shell.Typed, probeWait)) {
 		trouble = "the shell's start-up files ended it early"
 		if hung {
 			trouble = fmt.Sprintf("the shell's start-up files did not finish within %v", probeWait)

@@ -23,13 +23,13 @@ const (
 // serveAnyWay is serve, with the next way for as long as one gives no whole terminal.
 func (p *Pool) serveAnyWay(ctx context.Context, s *slot) error {
 	if !s.pty {
-		return p.serve(ctx, s, byCommand)
+		return p.serveAhead(ctx, s, byCommand)
 	}
 	p.mu.Lock()
 	way := s.link.ptyWay
 	p.mu.Unlock()
 	for {
-		err := p.serve(ctx, s, way)
+		err := p.serveAhead(ctx, s, way)
 		failure, _ := errors.AsType[*transport.Error](err)
 		loginFailed := way == byLogin && failure != nil && failure.Stage == transport.StageShell
 		if ctx.Err() != nil || !loginFailed && !errors.Is(err, errDetached) {
@@ -43,7 +43,10 @@ func (p *Pool) serveAnyWay(ctx context.Context, s *slot) error {
 }
 
 // open asks the server for the slot's session.
-func (s *slot) open(ctx context.Context, way ptyWay) (transport.Session, error) {
+func (s *slot) open(ctx context.Context, way ptyWay, command string) (transport.Session, error) {
+	if opener, ok := s.link.conn.(transport.CommandOpener); ok && command != "" {
+		return opener.OpenCommand(ctx, s.pty, command)
+	}
 	opener, ok := s.link.conn.(transport.LoginOpener)
 	if way != byLogin || !ok {
 		return s.link.conn.Open(ctx, s.pty)

@@ -14,13 +14,14 @@ import (
 type slot struct {
 	transport.Session // set once ready
 
+	purpose
 	link  *link
-	pty   bool
 	nonce shell.Nonce
 	born  time.Time
 
-	// rival is the probe that the slot's launch waits for, or nil.
-	rival *probe
+	// probing means that a probe's head start has run. unread is the output that came with its greeting.
+	probing bool
+	unread  []byte
 
 	// These are the slot's steps, in order. refused is reached only if the server had no room.
 	asked, refused, opened, ready, ended *outcome
@@ -29,12 +30,30 @@ type slot struct {
 	close func()
 }
 
+// purpose is what a slot is for.
+type purpose struct {
+	pty bool
+	// rival is the probe that the slot's launch waits for, or nil.
+	rival *probe
+	// headStart gives a command that saves a round trip over transport.Line. It may be nil.
+	headStart func(shell.Nonce) string
+}
+
+// forLaunch is the purpose of a slot that a launch waits for. A spare gets no head
+// start, since it has the time, and so needs no stty.
+func forLaunch(pty bool, rival *probe) purpose {
+	if pty {
+		return purpose{pty: true, rival: rival, headStart: shell.PtyHeadStart}
+	}
+	return purpose{rival: rival}
+}
+
 // start fills a reserved slot in the background. If the server refuses the session,
 // it tries once more after the probe rival, if any, has given up its own.
-func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
+func (p *Pool) start(l *link, use purpose) *slot {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &slot{
-		link: l, pty: pty, nonce: shell.NewNonce(), born: time.Now(), rival: rival,
+		purpose: use, link: l, nonce: shell.NewNonce(), born: time.Now(),
 		asked: newOutcome(), refused: newOutcome(), opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
 	}
 	var running sync.WaitGroup
@@ -47,7 +66,7 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 		err := p.serveAnyWay(ctx, s)
 		if errors.Is(err, transport.ErrFull) {
 			s.refused.set(nil)
-			awaitRoom(ctx, rival)
+			awaitRoom(ctx, s.rival)
 			err = p.serveAnyWay(ctx, s)
 		}
 		if errors.Is(err, transport.ErrFull) {
@@ -60,12 +79,12 @@ func (p *Pool) start(l *link, pty bool, rival *probe) *slot {
 	return s
 }
 
-// serve holds a session from its opening until the slot is closed.
-func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
+// serve holds a session from its opening until the slot is closed. command is a head start, or "".
+func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay, command string) error {
 	starting, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
 	s.asked.set(nil)
-	session, err := s.open(starting, way)
+	session, err := s.open(starting, way, command)
 	if err != nil {
 		if s.link.ended() || starting.Err() != nil {
 			return transport.ErrLost
@@ -83,7 +102,7 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay) error {
 		defer close(exited)
 		_, _ = wait()
 	}()
-	if err := s.greet(starting, session, wait); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
+	if err := s.greet(starting, session, wait, command != ""); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
 		return err
 	}
 	if s.displacesRival(ctx) {

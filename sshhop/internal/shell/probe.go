@@ -51,7 +51,7 @@ func (p Probe) Try(way ProbeWay) string {
 }
 
 // Finish ends the probe, and spares whatever the start-up files left running on purpose.
-func (p Probe) Finish() string { return "trap - EXIT; exit\n" }
+func (p Probe) Finish() string { return p.Nonce.fill("dl_finish\n") }
 
 // Over reports whether the shell of a way has ended.
 func (p Probe) Over(stdout []byte, way ProbeWay) bool {

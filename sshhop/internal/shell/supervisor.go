@@ -2,6 +2,7 @@ package shell
 
 import (
 	"bytes"
+	"strings"
 
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/shlib"
@@ -24,12 +25,21 @@ func Supervisor(nonce Nonce, pty bool) string {
 	}
 	// The line may be sent twice. The second copy then reaches the waiting sh, which
 	// has an argument and so skips the call.
-	functions := oneLine(shlib.Compact(shlib.JobControl()) + source("supervise_pty.sh"))
-	return nonce.fill(functions+"[ $# -gt 0 ] || dl_supervise ") + testKeys + "\n"
+	return ptySupervisor(nonce, "[ $# -gt 0 ] || dl_check_first "+testKeys)
 }
 
-// Up is what a Supervisor on a pty prints once it runs. Until then nothing more
-// may be sent, since bash's read takes more than its line from a terminal.
+func ptySupervisor(nonce Nonce, call string) string {
+	return nonce.fill(oneLine(shlib.Compact(shlib.JobControl())+source("supervise_pty.sh"))+call) + "\n"
+}
+
+// readAhead is the most that bash's read takes from a terminal beyond its line. Those bytes are lost.
+const readAhead = 4096
+
+// takeTerminal gives the sh that waits on a pty its output back.
+const takeTerminal = "exec >&3\n"
+
+// Up is what a Supervisor on a pty prints once it has checked the terminal, and what
+// a ProbeHeadStart prints first.
 func Up(nonce Nonce) string { return nonce.note("up") }
 
 // note is a note with no arguments, less its first fence.
@@ -41,7 +51,11 @@ func (n Nonce) note(kind string) string { return string(n) + kind + string(fence
 type Handshake struct {
 	Nonce Nonce
 	Pty   bool
+	// Typed must be set once transport.Line has been typed, since it may then run more than once.
+	Typed bool
 
+	// Probing is set if a ProbeHeadStart has run, so that there is no sh that waits.
+	Probing bool
 	// Detached is set if the pty is not the session's controlling terminal. A command
 	// would then have no /dev/tty, and no signal for a key, a resize or a hang-up.
 	Detached bool
@@ -52,10 +66,18 @@ type Handshake struct {
 // Next looks at the session's latest output. It returns what to send, and the part
 // of that output to show it again, with whatever follows, until it is done.
 func (h *Handshake) Next(output []byte) (reply string, rest []byte, done bool) {
+	if !h.Pty {
+		if _, rest, h.Probing = bytes.Cut(output, []byte(Up(h.Nonce))); h.Probing {
+			return "", rest, true
+		}
+	}
 	for {
-		_, after, found := bytes.Cut(output, []byte(transport.Ready))
+		before, after, found := bytes.Cut(output, []byte(transport.Ready))
 		if !found {
 			break
+		}
+		if h.Pty && !h.Typed && bytes.HasSuffix(before, []byte(checked)) {
+			return ptySupervisor(h.Nonce, "dl_supervise") + strings.Repeat(" ", readAhead) + takeTerminal, after, true
 		}
 		reply, output = reply+Supervisor(h.Nonce, h.Pty), after
 		if !h.Pty {
@@ -71,7 +93,7 @@ func (h *Handshake) Next(output []byte) (reply string, rest []byte, done bool) {
 	if !up {
 		return reply, output, false
 	}
-	reply += "exec >&3\n"
+	reply += takeTerminal
 	if h.echoes {
 		// Only echo was on, which the supervisor cannot see. No value may be sent until it is off.
 		h.echoes = false

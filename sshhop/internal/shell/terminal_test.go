@@ -33,7 +33,15 @@ type ptySession struct {
 // startOnPty runs the shell command before, as a start-up file would be, and then Line.
 func startOnPty(t *testing.T, sh, before string, controlling bool) *ptySession {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), sh, "-c", before+"; "+transport.Line)
+	return runOnPty(t, sh, before+"; "+transport.Line, controlling)
+}
+
+// ptyCommands are the two that a session with a pty may begin with.
+func ptyCommands() []string { return []string{transport.Line, PtyHeadStart("")} }
+
+func runOnPty(t *testing.T, sh, command string, controlling bool) *ptySession {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), sh, "-c", command)
 	cmd.Dir, cmd.Env = filepath.Dir(sh), []string{"PATH=" + filepath.Dir(sh) + ":/usr/bin:/bin", "TERM=dumb"}
 	blocking, tty, err := pty.Open()
 	if err != nil {
@@ -110,10 +118,19 @@ func (s *ptySession) launch(argv ...string) {
 const asRequested = "stty raw -echo -iexten"
 
 func TestLaunchPassesAnyTerminalIntactAndUnechoed(t *testing.T) {
+	for _, command := range ptyCommands() {
+		testLaunchOnAnyTerminal(t, command)
+	}
+}
+
+func testLaunchOnAnyTerminal(t *testing.T, command string) {
 	word := "secret\ta\r\x11\x13\x15\x04\x7f" + strings.Repeat("x", 5000)
 	overEverySh(t, func(t *testing.T, sh string) {
 		for _, modes := range []string{"raw", "sane", "echo", "icanon", "icrnl", "ixon"} {
-			s := startOnPty(t, sh, asRequested+"; stty "+modes, true)
+			s := runOnPty(t, sh, asRequested+"; stty "+modes+"; "+command, true)
+			if waited := bytes.Contains(s.output, []byte(Up(s.Nonce))); waited != (command == transport.Line) {
+				t.Errorf("after stty %s, the handshake waited for the supervisor: %v", modes, waited)
+			}
 			if ranStty := bytes.Contains(s.output, []byte(s.Nonce.note("raw"))); ranStty && modes == "raw" {
 				t.Error("the supervisor ran stty on a terminal that did not need it")
 			}
@@ -132,8 +149,10 @@ func TestLaunchPassesAnyTerminalIntactAndUnechoed(t *testing.T) {
 func TestHandshakeFindsADetachedTerminal(t *testing.T) {
 	overEverySh(t, func(t *testing.T, sh string) {
 		for _, controlling := range []bool{true, false} {
-			if s := startOnPty(t, sh, asRequested, controlling); s.Detached == controlling {
-				t.Errorf("with controlling %v, Detached is %v", controlling, s.Detached)
+			for _, command := range ptyCommands() {
+				if s := runOnPty(t, sh, asRequested+"; "+command, controlling); s.Detached == controlling {
+					t.Errorf("with controlling %v, Detached is %v after %s", controlling, s.Detached, command)
+				}
 			}
 		}
 	})

@@ -1,5 +1,5 @@
 // Package transport is the interface between the ways of reaching a host and
-// everything that dl does once it is there. A transport only ever runs Line,
+// everything that dl does once it is there. A transport need only run Line,
 // so the launch protocol above it is the same over all of them.
 package transport
 
@@ -9,7 +9,7 @@ import (
 	"io"
 )
 
-// Line is the one command that a transport runs. It reads the same in bash,
+// Line is the command that every transport runs. It reads the same in bash,
 // dash, zsh, fish and tcsh, and holds nothing of any launch. Its variable has
 // an odd name so as not to overwrite one that the command should inherit.
 const Line = `exec sh -c 'echo dl-"ready"; IFS= read -r dl_q7x2k && eval "$dl_q7x2k"'`
@@ -55,6 +55,14 @@ type Conn interface {
 type LoginOpener interface {
 	// OpenLogin is Open with a pty, except that the caller has to type Line.
 	OpenLogin(ctx context.Context) (Session, error)
+}
+
+// CommandOpener is a Conn that can run another command in the place of Line.
+type CommandOpener interface {
+	// Takes reports whether the server is sure to take a command of that length.
+	Takes(command string) bool
+	// OpenCommand is Open with that command.
+	OpenCommand(ctx context.Context, pty bool, command string) (Session, error)
 }
 
 // Session is one run of Line. Writes go to its stdin.

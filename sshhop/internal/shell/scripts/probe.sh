@@ -11,6 +11,11 @@
 # kill, since on some hosts the server is in it.
 trap 'family_of $$ $$ && signal_family KILL' EXIT
 
+dl_finish() {
+	trap - EXIT
+	exit
+}
+
 # This prints a line for the umask, for each limit, and for each variable that names
 # a file which exists. Those variables also go into the file $DL_PATHS, for dl_lasting.
 dl_facts='printf "umask "; umask

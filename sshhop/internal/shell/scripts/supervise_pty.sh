@@ -17,8 +17,17 @@ dl_on_exit() {
 	exit "$1"
 }
 
-# dl_supervise KEYS gets three control characters, unless the terminal has acted on some.
 dl_supervise() {
+	dl_control_jobs
+	# With a terminal for its output this sh would be interactive, and BusyBox's would
+	# put the launch through its line editor. Handshake gives it the terminal back.
+	sh -s "$PPID" >/dev/null 2>&1
+	dl_job_returned $?
+}
+
+# dl_check_first KEYS checks the terminal, and then supervises. It gets three control
+# characters, unless the terminal has acted on some.
+dl_check_first() {
 	# The code is NoPty.
 	[ -t 0 ] || exit 93
 	if [ ${#1} != 3 ]; then
@@ -26,10 +35,6 @@ dl_supervise() {
 		dl_note raw
 	fi
 	true 2>/dev/null </dev/tty || dl_note detached
-	dl_control_jobs
 	dl_note up
-	# With a terminal for its output this sh would be interactive, and BusyBox's would
-	# put the launch through its line editor. Handshake gives it the terminal back.
-	sh -s "$PPID" >/dev/null 2>&1
-	dl_job_returned $?
+	dl_supervise
 }
