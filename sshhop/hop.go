@@ -80,6 +80,7 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 	interval, count := h.route.Alive()
 	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	h.own = pool.New(settings)
+	h.own.KnockAt(h.route.Door())
 	if opts.Share && opts.RunDir != "" && h.route.Shareable() {
 		h.keeper = h.newKeeper(settings)
 	}

@@ -5,18 +5,15 @@ import (
 	"os"
 	"time"
 
+	"aid/sshhop/internal/knock"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 	"aid/sshhop/internal/tty"
 )
 
-const (
-	// The pause between Reconnect's tries doubles from the first to the last of these.
-	firstRetryAfter, lastRetryAfter = 250 * time.Millisecond, 2 * time.Second
-	// maxHostTries gives a host that answers time to let go of a port, or to finish booting.
-	maxHostTries = 10
-)
+// maxHostTries gives a host that answers time to let go of a port, or to finish booting.
+const maxHostTries = 10
 
 // Connect logs in now, which Run would otherwise do. Its session serves the
 // next command if that agrees on having a pty.
@@ -111,22 +108,53 @@ func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
 	}
 	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: !h.dest.SerialDials && len(h.dest.Stdio) == 0}
 	hostTries := maxHostTries
-	for wait := firstRetryAfter; ; wait = min(2*wait, lastRetryAfter) {
-		due := time.After(wait)
+	for pace := newBackOff(knock.CurrentNetworks); ; {
 		h.forwards.stopStale()
-		err := h.prepare(ctx, req, h.open)
+		err := h.prepare(pool.OnRetry(ctx, h.opts.Step), req, h.open)
 		if stage := stageOf(err); (stage == transport.StageForward || stage == transport.StageShell) && hostTries > 0 {
 			hostTries--
 		} else if !Dropped(err) {
 			return err
 		}
 		h.opts.Step("not back yet: " + err.Error())
+		if pace.wait(ctx); ctx.Err() != nil {
+			return err
+		}
+	}
+}
+
+// backOff paces the tries that the pool does not repeat by itself, such as those through
+// a proxy. Each costs a process, so only a new network here makes the next one early.
+type backOff struct {
+	networks func() knock.Networks
+	// pause is the time from the start of the latest try to that of the next.
+	pause  time.Duration
+	began  time.Time
+	before knock.Networks
+}
+
+func newBackOff(networks func() knock.Networks) *backOff {
+	return &backOff{networks: networks, pause: pool.FirstRetryAfter, began: time.Now(), before: networks()}
+}
+
+// wait returns when the next try is due, or ctx has ended.
+func (b *backOff) wait(ctx context.Context) {
+	defer func() { b.began = time.Now() }()
+	due := time.After(b.pause - time.Since(b.began))
+	b.pause = min(2*b.pause, pool.LastRetryAfter)
+	for {
 		select {
 		case <-due:
+			return
 		case <-ctx.Done():
+			return
+		case <-time.After(networksEvery):
 		}
-		if ctx.Err() != nil {
-			return err
+		now := b.networks()
+		joined := now.Beyond(b.before)
+		if b.before = now; joined {
+			b.pause = pool.FirstRetryAfter
+			return
 		}
 	}
 }

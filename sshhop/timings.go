@@ -34,3 +34,6 @@ const (
 	// unnoticedSilence is a little more than it takes to give up a Resumable command's silent link.
 	unnoticedSilence = 12 * time.Second
 )
+
+// networksEvery is how often Reconnect looks whether this machine has joined a network.
+const networksEvery = 200 * time.Millisecond

@@ -87,33 +87,31 @@ func cpuTime(pid int) (total time.Duration) {
 	return total
 }
 
-// reconnect times how soon a line that was printed during an outage is on screen.
-// The outages differ in length, to meet the back-off at different moments.
+// reconnect times how soon a line that was printed during an outage is on screen, against
+// a login. The outages differ in length, to meet the tries at different moments.
 func reconnect(b *bench) []result {
-	lines := must(os.Create(b.Remote + "/lines"))
-	defer lines.Close()
-	must(fmt.Fprintln(lines, "ready"))
-	term := b.terminal(b.persistent("far", "tail", "-f", "lines"), "ready")
-	worst := func(kind string, cut func(), outages ...time.Duration) result {
+	p := b.newPane()
+	worst := func(kind string, cut func(), milliseconds ...time.Duration) result {
 		var worst time.Duration
-		for _, outage := range outages {
+		for _, outage := range milliseconds {
+			time.Sleep(time.Second)
 			cut()
-			line := fmt.Sprint(kind, "-", outage.Milliseconds(), "ms")
-			must(fmt.Fprintln(lines, line))
-			time.Sleep(outage)
+			line := p.print()
+			time.Sleep(outage * time.Millisecond)
 			b.Link.Up()
-			start := time.Now()
-			must(term.Expect(line))
-			worst = max(worst, time.Since(start))
+			worst = max(worst, p.toShow(line))
 		}
-		return within(fmt.Sprintf("screen back after a %s, login included, worst of %d", kind, len(outages)), worst, 3*time.Second)
+		work := fmt.Sprintf("screen back after %s, against a login, worst of %d", kind, len(milliseconds))
+		return lessLogin(work, worst, p.login, 500*time.Millisecond)
 	}
-	silence := func() {
+	deadLink := func() {
 		b.Link.Silence()
 		b.Link.Strand()
 	}
 	return []result{
-		worst("reset", b.Link.Down, 500*time.Millisecond, 2*time.Second, 7*time.Second),
-		worst("silence", silence, 11*time.Second, 13*time.Second),
+		worst("a reset", b.Link.Down, 500, 1850, 3950, 7000),
+		worst("a short silence", deadLink, 3000, 4500, 6000),
+		worst("a long silence", deadLink, 11000, 13000),
+		worst("a mere pause", b.Link.Silence, 1500, 5000),
 	}
 }

@@ -40,7 +40,8 @@ func (l *launch) serve(ctx context.Context) {
 
 	p := l.poolFor(req.Options)
 	stopBeating := l.peer.beat()
-	sh, err := p.Open(pool.OnSlowLogin(connected, func() { l.peer.send(msgSlowLogin, nil) }), req.Request, l.dial)
+	reporting := pool.OnRetry(pool.OnSlowLogin(connected, func() { l.peer.send(msgSlowLogin, nil) }), l.step)
+	sh, err := p.Open(reporting, req.Request, l.dial)
 	stopBeating()
 	if err != nil {
 		l.peer.sendFailure(err)
@@ -137,16 +138,20 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 		return nil, ctx.Err()
 	}
 	l.lastRecipe.Store(recipe)
+	p, _ := l.current()
+	p.KnockAt(recipe.Route.Door())
 	dialing := transport.Dialing{
 		Environ: recipe.Environ,
 		RunDir:  recipe.RunDir,
-		Step:    func(step string) { l.peer.send(msgStep, []byte(step)) },
+		Step:    l.step,
 	}
 	if recipe.CanAsk {
 		dialing.Ask = transport.Asker(l.ask).After(asking)
 	}
 	return recipe.Route.Dial(ctx, dialing)
 }
+
+func (l *launch) step(text string) { l.peer.send(msgStep, []byte(text)) }
 
 func (l *launch) ask(ctx context.Context, q transport.Question) (string, error) {
 	l.peer.send(msgQuestion, toJSON(q))

@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"aid/sshhop/internal/transport"
@@ -20,9 +18,16 @@ type dialTurn struct {
 	unreachable error // a network failure, which the waiting launches share rather than repeat
 }
 
-// reserve returns a link on which it has reserved a slot. It waits for room or
-// for the turn to dial, whichever comes first.
+// reserve returns a link on which it has reserved a slot.
 func (o *opening) reserve(ctx context.Context) (*link, error) {
+	if o.req.Eager {
+		return o.reserveEagerly(ctx)
+	}
+	return o.reserveOnce(ctx, nil)
+}
+
+// reserveOnce waits for room or for the turn to dial, whichever comes first. eager may be nil.
+func (o *opening) reserveOnce(ctx context.Context, eager *redial) (*link, error) {
 	var awaited *dialTurn
 	var patience <-chan time.Time
 	if o.req.Control {
@@ -47,7 +52,7 @@ func (o *opening) reserve(ctx context.Context) (*link, error) {
 			turn := &dialTurn{}
 			o.dialing = turn
 			o.mu.Unlock()
-			return o.connect(ctx, turn)
+			return o.connect(ctx, turn, eager)
 		}
 		awaited = o.dialing
 		changed := o.changed
@@ -70,21 +75,23 @@ func (o *opening) fits(l *link) bool {
 }
 
 // connect dials, and passes the turn on when the dial ends or asks a question.
-func (o *opening) connect(ctx context.Context, turn *dialTurn) (*link, error) {
+func (o *opening) connect(ctx context.Context, turn *dialTurn, eager *redial) (*link, error) {
 	yield := func() {
 		if o.dialing == turn {
 			o.dialing = nil
 		}
 		o.notify()
 	}
-	dial := o.dial
-	if o.req.Eager {
-		dial = dial.eagerly
+	var cost loginCost // protected by mu
+	dial := o.timedDial(&cost)
+	if eager != nil {
+		dial = eager.racing(dial)
 	}
 	// Nobody else should wait for a question on a terminal that they cannot see.
 	conn, err := dial(ctx, func() {
 		o.mu.Lock()
 		defer o.mu.Unlock()
+		cost.asked = true
 		yield()
 	})
 
@@ -92,7 +99,7 @@ func (o *opening) connect(ctx context.Context, turn *dialTurn) (*link, error) {
 	defer o.mu.Unlock()
 	defer yield()
 	if err != nil {
-		if failure, ok := errors.AsType[*transport.Error](err); ok && failure.Stage == transport.StageNetwork && ctx.Err() == nil {
+		if unreachable(err) && ctx.Err() == nil {
 			turn.unreachable = err
 		}
 		return nil, err
@@ -101,53 +108,25 @@ func (o *opening) connect(ctx context.Context, turn *dialTurn) (*link, error) {
 		_ = conn.Close()
 		return nil, transport.ErrLost
 	}
-	return o.add(conn), nil
+	o.door.noteLogin()
+	return o.add(conn, cost), nil
 }
 
-// eagerly adds a try every so often, because one that began while the network
-// was away may not notice its return. The first to ask, succeed or fail decides.
-func (dial Dial) eagerly(ctx context.Context, asking func()) (transport.Conn, error) {
-	type result struct {
-		conn transport.Conn
-		err  error
-	}
-	var (
-		tries   sync.WaitGroup
-		leader  atomic.Int64
-		decided = make(chan result, 1)
-	)
-	race, endRace := context.WithCancel(ctx)
-	defer tries.Wait()
-	defer endRace()
-	tick := time.NewTicker(redialEvery)
-	defer tick.Stop()
-	for id := int64(1); ; id++ {
-		if leader.Load() == 0 {
-			tries.Go(func() {
-				try, cancel := context.WithCancel(ctx)
-				defer cancel()
-				stopCancel := context.AfterFunc(race, cancel)
-				leads := func() bool { return leader.CompareAndSwap(0, id) || leader.Load() == id }
-				conn, err := dial(try, func() {
-					if !leads() {
-						cancel()
-						return
-					}
-					stopCancel()
-					endRace()
-					asking()
-				})
-				if leads() {
-					decided <- result{conn, err}
-				} else if err == nil {
-					_ = conn.Close()
-				}
-			})
+// timedDial returns the launch's Dial, which now notes in cost how long a successful try took.
+func (o *opening) timedDial(cost *loginCost) Dial {
+	return func(ctx context.Context, asking func()) (transport.Conn, error) {
+		began := time.Now()
+		conn, err := o.dial(ctx, asking)
+		if err == nil {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			cost.took = time.Since(began)
 		}
-		select {
-		case r := <-decided:
-			return r.conn, r.err
-		case <-tick.C:
-		}
+		return conn, err
 	}
+}
+
+func unreachable(err error) bool {
+	failure, ok := errors.AsType[*transport.Error](err)
+	return ok && failure.Stage == transport.StageNetwork
 }

@@ -21,7 +21,10 @@ type link struct {
 	id    LinkID
 	conn  transport.Conn
 	born  time.Time
+	login loginCost
 	close func()
+	// givenUp is set once its watched sessions should move to another link.
+	givenUp *outcome
 
 	used     int                 // slots reserved
 	open     int                 // slots that the server has granted
@@ -32,11 +35,15 @@ type link struct {
 	ptyWay  ptyWay // how a session gets a whole terminal here, as far as is known
 	// onlyLine means that the host has rejected another command than transport.Line.
 	onlyLine bool
+
+	sleep sleepDetector
+	slept bool // the machine has slept, and no launch has checked the link since
 }
 
 // add takes in a new connection with one slot reserved. The caller holds mu.
-func (p *Pool) add(conn transport.Conn) *link {
+func (p *Pool) add(conn transport.Conn, login loginCost) *link {
 	l := &link{id: LinkID(rand.Text()), conn: conn, born: time.Now(), used: 1, limit: sessionsPerLink + 1}
+	l.login, l.givenUp, l.sleep = login, newOutcome(), p.newSleepDetector(p.opts.AliveInterval)
 	l.close = sync.OnceFunc(func() {
 		_ = conn.Close()
 		p.mu.Lock()
@@ -77,6 +84,7 @@ func (p *Pool) keepAlive(l *link) {
 		select {
 		case <-l.conn.Done():
 		case <-tick.C:
+			p.sleptOn(l) // the detector needs regular looks; the next launch acts on them
 			missed++
 			if l.ping(context.Background(), p.opts.AliveInterval) {
 				missed = 0

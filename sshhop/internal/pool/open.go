@@ -42,13 +42,15 @@ func (o *opening) review(ctx context.Context) {
 		o.probe = nil
 		o.dropSpares(func(*slot) bool { return true })
 	}
-	links := slices.Clone(o.links)
+	links := slices.DeleteFunc(slices.Clone(o.links), func(l *link) bool { return l.retired })
 	o.mu.Unlock()
 
 	var pings sync.WaitGroup
 	for _, l := range links {
 		if !l.conn.Trusted() || age(l.born) > maxLinkAge {
 			o.retire(l)
+		} else if o.sleptOn(l) {
+			pings.Go(func() { o.checkAfterSleep(ctx, l) })
 		} else if o.req.Verify {
 			pings.Go(func() { o.answers(ctx, l) })
 		}

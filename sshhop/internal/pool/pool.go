@@ -25,6 +25,7 @@ import (
 	"sync"
 	"time"
 
+	"aid/sshhop/internal/knock"
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
 )
@@ -55,7 +56,8 @@ type Request struct {
 	OwnLogin bool
 	// Watch ends the session within seconds of the link falling silent.
 	Watch bool
-	// Eager dials again while an earlier try is still waiting.
+	// Eager is for a destination that has been away. It dials again while an earlier try is
+	// still waiting. After [Pool.KnockAt] it also waits for as long as the network fails.
 	Eager bool
 }
 
@@ -78,6 +80,10 @@ type Info struct {
 // Pool holds the connections to one destination. It is safe for concurrent use.
 type Pool struct {
 	opts Options
+	door door
+	// wallClock and networks read this machine's state. Tests replace them.
+	wallClock func() time.Time
+	networks  func() knock.Networks
 
 	// mu protects the fields below, and those fields of each link that change.
 	mu         sync.Mutex
@@ -99,7 +105,7 @@ func New(opts Options) *Pool {
 		opts.AliveInterval, opts.AliveCount = defaultAliveInterval, defaultAliveCount
 	}
 	opts.AliveCount = max(opts.AliveCount, 1)
-	return &Pool{opts: opts, changed: make(chan struct{}), want: map[bool]int{}}
+	return &Pool{opts: opts, wallClock: wallClock, networks: knock.CurrentNetworks, changed: make(chan struct{}), want: map[bool]int{}}
 }
 
 // Retire closes each connection as soon as no command or forward uses it.

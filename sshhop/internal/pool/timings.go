@@ -4,8 +4,13 @@ import "time"
 
 // Dialling.
 const (
-	// redialEvery is how often an Eager request adds a try.
+	// The pause between tries to reconnect doubles from the first to the last of these.
+	FirstRetryAfter, LastRetryAfter = 250 * time.Millisecond, 2 * time.Second
+	// redialEvery is how long an Eager request waits for a try before it knocks, or
+	// else adds another.
 	redialEvery = 1500 * time.Millisecond
+	// doorRest is the time without knocks after one that was answered, unless a login succeeds.
+	doorRest = 30 * time.Second
 	// controlPatience is how long a control session waits for room before it dials.
 	// Another control session is soon over, and that beats a new login.
 	controlPatience = time.Second
@@ -21,6 +26,18 @@ const (
 	defaultAliveInterval, defaultAliveCount = 15 * time.Second, 3
 	// A watched session ends after watchMisses unanswered pings in a row.
 	watchEvery, watchMisses = time.Second, 7
+	// returnWait is how long a silent link gets to answer once a knock has been answered.
+	// Its ping has had a start on the knock.
+	returnWait = 100 * time.Millisecond
+	// shortestSleep is the least gap in time that is taken for a sleep.
+	shortestSleep = 2 * time.Second
+	// slowestUnaidedLogin is the longest that a login takes if it waits for nobody.
+	slowestUnaidedLogin = 3 * time.Second
+	// leastWakeWait is the least that a link gets to answer after a sleep.
+	leastWakeWait = 200 * time.Millisecond
+	// waryPings is how many pings get no longer than that. The first may take bytes
+	// from before the sleep for its answer.
+	waryPings = 2
 	// maxLinkAge bounds how long a login counts, since the host may withdraw it.
 	maxLinkAge = 8 * time.Hour
 )

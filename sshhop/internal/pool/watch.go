@@ -3,23 +3,100 @@ package pool
 import (
 	"context"
 	"time"
+
+	"aid/sshhop/internal/knock"
 )
 
-// watch closes s within nine seconds of its link falling silent.
+// watch closes s once its link is given up. That takes nine seconds of silence at most,
+// and less if the machine has slept, or if the network has come back without the link.
 func (p *Pool) watch(s *slot) {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	w := &watcher{Pool: p, link: s.link, sleep: p.newSleepDetector(watchEvery), stopKnocking: func() {}}
+	go w.run(ctx)
+	select {
+	case <-s.ended.known:
+	case <-s.link.givenUp.known:
+		_ = s.Close()
+	}
+}
+
+// watcher pings a link for as long as one session needs that.
+type watcher struct {
+	*Pool
+	link  *link
+	sleep sleepDetector
+
+	missed int // pings in a row
+	// wary is how many more pings have to be answered before a sleep counts as survived.
+	wary         int
+	stopKnocking func()
+}
+
+func (w *watcher) run(ctx context.Context) {
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
-	for missed := 0; missed < watchMisses; {
+	var networks knock.Networks
+	for first := true; ; first = false {
 		select {
-		case <-s.ended.known:
+		case <-ctx.Done():
 			return
 		case <-tick.C:
-			missed++
-			if s.link.ping(context.Background(), watchEvery) {
-				missed = 0
-			}
+		}
+		if first { // most sessions are over by now
+			networks = w.networks()
+		}
+		if w.sleep.slept() {
+			w.startOver(waryPings)
+		}
+		hasty, wait := w.wary > 0 && !w.link.login.tookHelp(), watchEvery
+		if hasty {
+			wait = w.link.login.wakeWait()
+		}
+		if w.link.ping(ctx, wait) || ctx.Err() != nil {
+			w.startOver(max(w.wary-1, 0))
+			continue
+		}
+		if w.missed++; hasty || w.missed == watchMisses {
+			w.giveUp()
+			return
+		}
+		// A link that took the user's help is worth the whole wait, unless there has been a sleep.
+		if w.missed == 1 && (w.wary > 0 || !w.link.login.tookHelp()) {
+			var knocking context.Context
+			knocking, w.stopKnocking = context.WithCancel(ctx)
+			go w.giveUpOnReturn(knocking, networks)
 		}
 	}
-	p.retire(s.link)
-	_ = s.Close()
+}
+
+// startOver forgets the silence so far.
+func (w *watcher) startOver(wary int) {
+	w.stopKnocking()
+	w.missed, w.wary = 0, wary
+}
+
+// giveUpOnReturn gives the link up if it stays silent once the destination answers a
+// knock. Even a link that has survived may then be silent for as long again, since TCP
+// doubles its pause each time it repeats a packet. A new login is quicker than that.
+func (w *watcher) giveUpOnReturn(ctx context.Context, before knock.Networks) {
+	took, answered := w.door.await(ctx)
+	if !answered {
+		return
+	}
+	wait, login := returnWait, w.link.login
+	if login.tookHelp() {
+		wait = watchEvery + took // but not if the user has to help
+	} else if took < 2*login.wakeWait() && !before.Beyond(w.networks()) {
+		return // the network has not been away, so the link may only be busy
+	}
+	if !w.link.ping(ctx, wait) && ctx.Err() == nil {
+		w.giveUp()
+	}
+}
+
+// giveUp ends the link's watched sessions, and leaves its other commands alone.
+func (w *watcher) giveUp() {
+	w.retire(w.link)
+	w.link.givenUp.set(nil)
 }

@@ -118,8 +118,17 @@ func reset(conn *net.TCPConn) {
 	conn.Close()
 }
 
+func (l *Link) isDown() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.state == down
+}
+
 func (l *Link) carry(client *net.TCPConn) {
 	defer reset(client)
+	if l.isDown() {
+		return // the server hears nothing of it
+	}
 	server, err := net.Dial("tcp", l.target())
 	if err != nil {
 		return

@@ -1,0 +1,18 @@
+package route
+
+import (
+	"cmp"
+
+	"aid/sshhop/internal/knock"
+)
+
+// Door is where the route's first connection goes. It is zero if a proxy or a master
+// makes that connection, or if ssh has settings that may send it another way.
+func (r *Route) Door() knock.Target {
+	h := r.Hosts[0]
+	if len(r.Stdio) > 0 || r.Master != "" || h.ProxyCommand != "" || h.NeedsSSH != "" {
+		return knock.Target{}
+	}
+	network := cmp.Or(map[string]string{"inet": "ip4", "inet6": "ip6"}[h.AddressFamily], "ip")
+	return knock.Target{Network: network, Host: h.HostName, Port: uint16(h.Port)} //nolint:gosec // a port
+}
