@@ -67,6 +67,8 @@ type Options struct {
 	// ForShell says that the command with a pty will be the user's shell. That reads the
 	// start-up files itself, so the hop need not run them as well.
 	ForShell bool
+	// ForResumable says that the first command will be Resumable, so that Connect's session can serve it.
+	ForResumable bool
 	// Idle is how long a shared connection outlives its last command.
 	Idle time.Duration
 	// LocalForwards and RemoteForwards are spelt as for ssh's -L and -R. They
@@ -105,6 +107,7 @@ const (
 	StageLogin    = transport.StageLogin
 	StageForward  = transport.StageForward
 	StageDir      = transport.StageDir
+	StageDeclined = transport.StageDeclined
 	StageNotFound = transport.StageNotFound
 	StageNoExec   = transport.StageNoExec
 	StageLimit    = transport.StageLimit

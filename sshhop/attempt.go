@@ -17,6 +17,8 @@ type attempt struct {
 
 	// firstNote gives the first note. It is closed without one if the session ends.
 	firstNote chan shell.Note
+	// answers are those that came before it.
+	answers shell.Answers
 	// notes gives the later ones.
 	notes chan shell.Note
 	// over is closed once the session has ended, with status or lost set.
@@ -93,7 +95,7 @@ func (g *gate) Write(p []byte) (int, error) {
 
 // pumpNoted passes on the stream that carries the notes. to is read only after accept.
 func (a *attempt) pumpNoted(from io.Reader, to *io.Writer) {
-	var out gate
+	out := gate{to: &a.answers}
 	seenFirst := false
 	splitter := shell.NewSplitter(a.Nonce, &out, func(note shell.Note) {
 		if seenFirst {
@@ -103,7 +105,10 @@ func (a *attempt) pumpNoted(from io.Reader, to *io.Writer) {
 			}
 			return
 		}
-		seenFirst = true
+		if a.answers.Take(note) {
+			return
+		}
+		seenFirst, out.to = true, nil
 		a.firstNote <- note
 		if note.Kind == shell.Start && a.awaitAccept() {
 			out.to = *to

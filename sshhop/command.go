@@ -19,6 +19,8 @@ type Command struct {
 	// Dirs are entered in turn, each relative to the one before. A leading ~
 	// is the home directory there. None means where a login starts.
 	Dirs []string
+	// Enter is shell code that runs after that, and may go on to another directory.
+	Enter string
 	// Env is laid over the login environment, as NAME=value; later beats earlier.
 	Env []string
 	// Unset names the variables that are removed after that.
@@ -26,6 +28,14 @@ type Command struct {
 	// Setup is shell code for the sh that is about to become the command. It runs once
 	// the command has been found, in its directory and environment, and must keep "$@".
 	Setup string
+	// Answer lets one round trip ask a question and start the command. It is given each
+	// text that Enter or Setup has passed to the function hop_answer, before the command's
+	// first output. They may also call hop_decline, which starts nothing: see [StageDeclined].
+	Answer func(text string)
+	// Inner is a command that Setup is to start by itself, as in the background, or nil. It
+	// is refused as by [Hop.Check]. Otherwise Setup finds its directory in $hop_inner_dir,
+	// and in $hop_inner_script what [Hop.Script] would return.
+	Inner *Command
 	// TTY gives the command a pty. Run models it on Stdin if that is a terminal.
 	TTY bool
 	// Size is the size of that pty, unless Run finds a terminal to take it from.
@@ -90,6 +100,9 @@ func validate(cmd *Command) error {
 				return transport.Fail(StageConfig, "an argument or a value holds a NUL byte").WithHint("send binary data through stdin")
 			}
 		}
+	}
+	if cmd.Inner != nil {
+		return validate(cmd.Inner)
 	}
 	return nil
 }

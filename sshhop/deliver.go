@@ -33,6 +33,7 @@ type delivery struct {
 type reply struct {
 	attempt *attempt // nil unless the note is Start
 	note    shell.Note
+	answers []string
 	err     error
 }
 
@@ -105,12 +106,16 @@ func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim str
 	script := d.script(session, claim)
 	a := send(session, script, d.pty)
 	note, err := a.awaitFirstNote(ctx, replyWait+time.Duration(len(script)/slowestRate)*time.Second)
+	if err != nil {
+		a.discard()
+		return reply{err: err}
+	}
 	if note.Kind != shell.Start {
 		a.discard()
-		return reply{note: note, err: err}
+		return reply{note: note, answers: a.answers.Texts()}
 	}
 	a.process = shell.ProcessOf(note)
-	return reply{attempt: a, note: note}
+	return reply{attempt: a, note: note, answers: a.answers.Texts()}
 }
 
 // awaitFirstNote waits a little longer after a cancellation or a lost link, since

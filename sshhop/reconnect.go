@@ -18,7 +18,7 @@ const maxHostTries = 10
 // Connect logs in now, which Run would otherwise do. Its session serves the
 // next command if that agrees on having a pty.
 func (h *Hop) Connect(ctx context.Context, pty bool) error {
-	return h.prepare(ctx, pool.Request{Pty: pty, OwnLogin: pty && h.opts.ForShell}, h.session)
+	return h.prepare(ctx, pool.Request{Pty: pty, Watch: h.opts.ForResumable, OwnLogin: pty && h.opts.ForShell}, h.session)
 }
 
 // prepare opens a session, and keeps it for the next command.

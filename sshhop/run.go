@@ -34,14 +34,24 @@ func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 // that so has the login environment already. It holds every value of cmd, so
 // deliver it through a pipe.
 func (h *Hop) Script(cmd Command) string {
-	launch := shell.Launch{
-		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Setup: cmd.Setup, Term: h.replaceableTerm(&cmd),
+	var hooks shell.Hooks
+	if latest := h.hooks.Load(); latest != nil {
+		hooks = *latest
+	}
+	return h.standalone(&cmd, hooks).Standalone()
+}
+
+// standalone is cmd as a launch for an sh that has the login environment already.
+func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
+	launch := &shell.Launch{
+		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
+		Term: h.replaceableTerm(cmd),
 	}
 	// An interactive shell runs its own hooks.
-	if hooks := h.hooks.Load(); hooks != nil && len(cmd.Argv) > 0 {
-		launch.Base.Hooks = *hooks
+	if len(cmd.Argv) > 0 {
+		launch.Base.Hooks = hooks
 	}
-	return launch.Standalone()
+	return launch
 }
 
 func (h *Hop) run(ctx context.Context, cmd *Command, check bool) (int, error) {

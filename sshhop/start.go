@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"aid/sshhop/environ"
@@ -63,7 +64,11 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 			return nil, r.uncertain(got.err, sh.Login)
 		case got.note.Kind == shell.Start:
 			r.hop.settleOn(ctx, got.attempt.Link)
+			r.answer(got.answers)
 			return got.attempt, nil
+		case got.note.Kind == shell.Declined:
+			r.answer(got.answers)
+			return nil, transport.Fail(StageDeclined, "the command on %s chose not to start", r.hop.name()).WithHint("run it again")
 		case got.note.Kind == shell.Unclaimed && claims:
 			claims, req.FreshLogin = false, true // the probe makes the folder again
 		case got.note.Kind == shell.Stale && !req.FreshLogin:
@@ -73,6 +78,17 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 			req.FreshLogin = true // it may have been installed since
 		default:
 			return nil, r.refusal(got.note, sh.Login)
+		}
+	}
+}
+
+func (r *run) answer(answers []string) {
+	for _, text := range answers {
+		if r.cmd.TTY {
+			text = strings.ReplaceAll(text, "\r\n", "\n") // undo what the pty did
+		}
+		if r.cmd.Answer != nil {
+			r.cmd.Answer(text)
 		}
 	}
 }
@@ -129,7 +145,13 @@ func (r *run) request() pool.Request {
 // script is the command as a script for sh.
 func (r *run) script(sh *pool.Session, claim string) string {
 	cmd := r.cmd
-	l := shell.Launch{Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Setup: cmd.Setup, Claim: claim, Check: r.check}
+	l := shell.Launch{
+		Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
+		Claim: claim, Check: r.check,
+	}
+	if cmd.Inner != nil {
+		l.Inner = r.hop.standalone(cmd.Inner, sh.Login.Hooks)
+	}
 	if cmd.TTY {
 		l.Stty = r.stty()
 		l.Term = r.hop.replaceableTerm(cmd)
@@ -174,6 +196,10 @@ func (r *run) uncertain(err error, login shell.Login) error {
 
 // refusal is the error for a script that said why it started nothing.
 func (r *run) refusal(note shell.Note, login shell.Login) error {
+	if r.cmd.Inner != nil {
+		// It is checked first, and the command around it is the caller's own plumbing.
+		return (&run{hop: r.hop, cmd: r.cmd.Inner}).refusal(note, login)
+	}
 	where, name := r.hop.name(), "the login shell"
 	if len(r.cmd.Argv) > 0 {
 		name = fmt.Sprintf("%.80q", r.cmd.Argv[0])

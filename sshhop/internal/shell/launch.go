@@ -16,8 +16,12 @@ type Launch struct {
 	Env   []string
 	Unset []string
 	Dirs  []string
+	// Enter is shell code that runs once Dirs have been entered.
+	Enter string
 	// Setup is shell code that runs once the command has been found, unless Check is set.
 	Setup string
+	// Inner is checked first, and is then given to Setup: see inner.sh. It may be nil.
+	Inner *Launch
 	// Term is replaced by a common terminal type if the host does not know it.
 	Term string
 	// Stty holds the terminal modes to restore, as arguments of stty.
@@ -42,7 +46,16 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	if len(l.Stty) > 0 {
 		s.line("stty %s || stty sane", quoteAll(l.Stty))
 	}
+	if l.Enter != "" || l.Setup != "" {
+		s.include("answer.sh")
+	}
+	s.applyLogin(l.Base)
+	if l.Inner != nil {
+		s.checkInner(l.Inner)
+	}
+	s.enter(l)
 	s.prepare(l)
+	s.setUp(l)
 	// Each stream needs the note, to tell the command's output from start-up noise.
 	s.line("dl_started >&2")
 	if !pty {
@@ -58,12 +71,34 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 func (l *Launch) Standalone() string {
 	s := &script{nonce: NewNonce()}
 	s.include("standalone.sh")
+	s.enter(l)
 	s.prepare(l)
+	s.finishStandalone(l)
+	return compound(s.String())
+}
+
+func (s *script) finishStandalone(l *Launch) {
+	s.setUp(l)
 	if l.Base.Hooks != (Hooks{}) {
 		s.line("dl_complain")
 	}
 	s.run(l)
-	return compound(s.String())
+}
+
+// checkInner does in a subshell all that l would, short of its Setup and its command. It
+// then assembles l's Standalone script. The two share the part that has the values.
+func (s *script) checkInner(l *Launch) {
+	part := func(write func(*script)) string {
+		sub := &script{nonce: s.nonce}
+		write(sub)
+		return Quote(sub.String())
+	}
+	s.include("inner.sh")
+	s.line("dl_inner %s %s %s %s",
+		part(func(s *script) { s.include("standalone.sh") }),
+		part(func(s *script) { s.enter(l) }),
+		part(func(s *script) { s.prepare(l) }),
+		part(func(s *script) { s.finishStandalone(l) }))
 }
 
 // script is a launch script in the making.
@@ -83,13 +118,19 @@ func (s *script) line(format string, args ...any) {
 // commonTerm is the terminal type that every host is taken to know.
 const commonTerm = "xterm-256color"
 
-// prepare sets the environment and the directory, and finds the command.
-func (s *script) prepare(l *Launch) {
-	s.applyLogin(l.Base)
-	// This comes before Env, so that ~ is the account's home whatever the command's HOME is.
+// enter goes to the directory. It comes before prepare, so that ~ is the account's
+// home whatever the command's HOME is.
+func (s *script) enter(l *Launch) {
 	for i, dir := range l.Dirs {
 		s.line("cd %s || dl_refuse '%s %d'", quoteDir(dir), NoDir, i)
 	}
+	if l.Enter != "" {
+		s.WriteString(l.Enter + "\n")
+	}
+}
+
+// prepare sets the environment, and finds the command.
+func (s *script) prepare(l *Launch) {
 	s.runHooks(l.Base.Hooks)
 	s.setEnv(l.Env, l.Unset)
 	if l.Term != "" && l.Term != commonTerm {
@@ -106,6 +147,9 @@ func (s *script) prepare(l *Launch) {
 	}
 	s.line("set -- %s", words)
 	s.include("find_command.sh")
+}
+
+func (s *script) setUp(l *Launch) {
 	if l.Setup != "" && !l.Check {
 		s.WriteString(l.Setup + "\n")
 	}

@@ -27,6 +27,7 @@ const (
 	Unclaimed NoteKind = "unclaimed" // the claim could not be written
 	Stale     NoteKind = "stale"     // a start-up file has changed since the login was read
 	NoDir     NoteKind = "nodir"     // the index of the directory
+	Declined  NoteKind = "declined"  // the launch's own code has called hop_decline
 	NotFound  NoteKind = "notfound"
 	NoExec    NoteKind = "noexec"
 	Stop      NoteKind = "stop" // the command is suspended until a line is sent

@@ -32,6 +32,7 @@ const (
 	StageForward  Stage = "forward"   // a forward could not be made
 	StageShell    Stage = "shell"     // the login shell did not run Line
 	StageDir      Stage = "directory" // the working directory cannot be entered
+	StageDeclined Stage = "declined"  // the command's own Enter or Setup chose not to start it
 	StageNotFound Stage = "not found" // there is no such command
 	StageNoExec   Stage = "no exec"   // the command cannot be run
 	StageLimit    Stage = "limit"     // a time or output limit ended the command

@@ -1,0 +1,40 @@
+package sshhop
+
+import "context"
+
+// Begun is a command that has started, and whose output is held back. The caller
+// must call Run or Close.
+type Begun struct {
+	run     *run
+	attempt *attempt
+}
+
+// Begin is the first half of [Hop.Run]: it starts cmd, and leaves the terminal
+// alone. So the caller can act on the command's Answer before it shows the command.
+// Only the end of ctx cancels it. Any error is an *Error.
+func (h *Hop) Begin(ctx context.Context, cmd Command) (*Begun, error) {
+	if err := validate(&cmd); err != nil {
+		return nil, err
+	}
+	r := &run{hop: h, cmd: &cmd, stty: newConsole(&cmd).stty}
+	a, err := r.launch(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Begun{r, a}, nil
+}
+
+// Run is the second half. It takes the streams, the limits and the callbacks from
+// cmd, which must otherwise describe the same command as before.
+func (b *Begun) Run(ctx context.Context, cmd Command) (int, error) {
+	defer b.Close()
+	b.run.cmd = &cmd
+	m := newMonitor(b.run, b.attempt)
+	if cmd.Started != nil {
+		cmd.Started()
+	}
+	return newConsole(&cmd).follow(ctx, m)
+}
+
+// Close leaves the command. One with a pty gets a hang-up.
+func (b *Begun) Close() { b.attempt.discard() }
