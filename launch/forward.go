@@ -20,7 +20,7 @@ func Forward(ctx context.Context, c Caller, req Request, specs []string) error {
 		if t.ws.Info().Local {
 			return refuse("the ports of "+name+" are on this machine already", "name a host or a container")
 		}
-		hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
+		hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
 		if err != nil {
 			return err
 		}

@@ -19,7 +19,7 @@ func sessionGuard(t target, force bool) workspace.Guard {
 			return nil
 		}
 		var running []session.Session
-		hop, closeHop, err := workspace.ConnectIfRunning(ctx, ws)
+		hop, closeHop, err := workspace.ConnectIfRunning(ctx, ws, false)
 		defer closeHop()
 		if err == nil {
 			running, err = t.with(ws).sessions(hop).Running(ctx)

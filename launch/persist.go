@@ -20,8 +20,8 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	features := desktopFeatures(in.target, l.request.Agent)
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
 		launch := session.Launch{
-			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Screen: c.Stdout,
-			Attaching: !in.flags.Detach, InContainer: isContainer(in.ws), Refusal: in.arrival.Behind,
+			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Stdin: c.Stdin, Stdout: c.Stdout,
+			Detached: in.flags.Detach, InContainer: isContainer(in.ws), Refusal: in.arrival.Behind,
 		}
 		launch.Command.Setup += desktop.SessionSetup(toSetUp(features, p), holder.Folder)
 		err = startWithSetup(ctx, in, l, launch.Command, func(cmd sshhop.Command) (err error) {
@@ -32,6 +32,9 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		return s, err
 	})
 	if err != nil {
+		if s.ID != "" {
+			account.Detach(s) // a signal came too late to stop it
+		}
 		return 0, err
 	}
 	if behind := in.arrival.Behind; behind != nil {

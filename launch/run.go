@@ -2,13 +2,11 @@ package launch
 
 import (
 	"context"
-	"path"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/repo"
-	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -38,7 +36,8 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	defer t.pane.leave()
 
 	// Enter, and plan.
-	t.resolver.Hop.ForShell = len(line.argv) == 0
+	t.resolver.Hop.ForResumable = t.flags.persistent() && !t.flags.Here
+	t.resolver.Hop.ForShell = len(line.argv) == 0 && !t.flags.persistent()
 	var in entered
 	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ plan.Plan, err error) {
 		if in, err = enter(ctx, t, line); err != nil {
@@ -48,14 +47,18 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	})
 	defer in.leave()
 	if err != nil {
-		if req.Flags.Rm && in.madeAnything() {
-			removeMade(ctx, in, signals, nil)
-		}
-		return 0, asError(err)
+		return 0, giveUp(ctx, in, signals, err)
 	}
 
-	// Run.
+	// Run. If the worktree turns out not to be ready, make it and run again.
 	status, err = executeOrInstall(ctx, in, line, p, signals)
+	if in.checkout.Mistaken(err) {
+		if err = signals.Run(ctx, in.ensureWorktree); err != nil {
+			return 0, giveUp(ctx, in, signals, err)
+		}
+		p.Dirs, p.Enter = in.checkout.Dirs, ""
+		status, err = executeOrInstall(ctx, in, line, p, signals)
+	}
 	t.pane.leave()
 	if req.Flags.Rm {
 		removeMade(ctx, in, signals, err)
@@ -63,8 +66,16 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	return status, asError(err)
 }
 
-// entered is a target that is built and connected, and in which the worktree for
-// --branch or the copy for --here exists.
+// giveUp ends a launch that has failed with err before its command. --rm takes away what it has made.
+func giveUp(ctx context.Context, in entered, signals interrupt.Signals, err error) error {
+	if in.flags.Rm && in.madeAnything() {
+		removeMade(ctx, in, signals, nil)
+	}
+	return asError(err)
+}
+
+// entered is a target that is built and connected, and in which the copy for --here
+// exists. The worktree for --branch may only be presumed to.
 type entered struct {
 	target
 	workspace.Entry
@@ -75,7 +86,7 @@ type entered struct {
 	arrival transfer.Arrival
 }
 
-// enter connects to the workspace, having made or started it and the worktree or copy.
+// enter connects to the workspace, having made or started it and any copy.
 // l is the launch that is to follow on this hop. Even after an error the result
 // says what was made, and the caller must call its leave method.
 func enter(ctx context.Context, t target, l line) (in entered, err error) {
@@ -84,37 +95,32 @@ func enter(ctx context.Context, t target, l line) (in entered, err error) {
 			return in, err
 		}
 	}
-	in.Entry, err = workspace.Enter(ctx, t.ws, l.tty && !t.flags.persistent() && t.branch() == "" && !t.flags.Here)
+	in.Entry, err = workspace.Enter(ctx, t.ws, l.tty && !t.flags.Detach && !t.flags.Here)
 	in.target = t.with(in.Workspace)
 	switch {
 	case err != nil:
 	case t.flags.Here:
 		in.checkout, in.arrival, err = enterCopy(ctx, in)
+	case t.branch() != "" && len(t.flags.Carry) > 0:
+		in.checkout, err = in.worktree(in.Hop).Enter(ctx)
 	case t.branch() != "":
-		in.checkout, err = enterWorktree(ctx, in, l)
+		in.checkout = in.worktree(in.Hop).Presume(ctx)
 	}
 	return in, err
 }
 
-// enterWorktree finds or makes the worktree. Before an agent starts there, it tells
-// the user of any that a session runs there. A persistent launch does that itself.
-func enterWorktree(ctx context.Context, in entered, l line) (repo.Checkout, error) {
-	worktree := in.worktree(in.Hop)
-	if l.request.Agent == nil || in.flags.persistent() {
-		return worktree.Enter(ctx)
+// ensureWorktree finds or makes the worktree, if that was only presumed to be there.
+func (in *entered) ensureWorktree(ctx context.Context) (err error) {
+	if presumed := in.checkout; presumed.Enter != "" {
+		defer presumed.Leave()
+		in.checkout, err = in.worktree(in.Hop).Enter(ctx)
 	}
-	neighbours, shell := in.sessions(in.Hop).Neighbours(), worktree.Shell
-	worktree.Shell = func(dirs []string) git.Shell { return neighbours.Along(shell(dirs)) }
-	checkout, err := worktree.Enter(ctx)
-	if err == nil {
-		neighbours.Note(ctx, path.Join(checkout.Dirs...))
-	}
-	return checkout, err
+	return err
 }
 
-func (in entered) madeAnything() bool { return in.Made != workspace.MadeNothing || in.checkout.Made }
+func (in *entered) madeAnything() bool { return in.Made != workspace.MadeNothing || in.checkout.Made }
 
-func (in entered) leave() {
+func (in *entered) leave() {
 	in.checkout.Leave()
 	in.Close()
 }
@@ -143,6 +149,9 @@ func execute(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	}
 	cmd := p.Command(in.caller.Stdin, in.caller.Stdout, in.caller.Stderr)
 	cmd.Signals, cmd.Tap = signals, in.pane.board.Tap()
+	if l.request.Agent != nil && in.branch() != "" && !in.flags.Here {
+		in.sessions(in.Hop).NoteNeighbours(&cmd)
+	}
 	cmd.Started = func() {
 		in.resolver.MarkUsed(in.ws)
 		in.pane.started(in.target)

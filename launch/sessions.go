@@ -66,7 +66,8 @@ func listSessions(ctx context.Context, t target) (listed []session.Listed, err e
 
 // withSessions calls use with the target's sessions. It never starts a workspace that is stopped.
 func withSessions(ctx context.Context, t target, use func(*session.Account) error) error {
-	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws)
+	t.resolver.Hop.ForResumable = true
+	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
 	if err != nil {
 		return err
 	}
@@ -161,7 +162,8 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req); err == nil {
 			t = inPane(t, req)
-			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws)
+			t.resolver.Hop.ForResumable = true
+			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws, c.wantsPty(req.Flags))
 		}
 		return err
 	})
@@ -171,7 +173,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	account := t.sessions(hop)
 	defer account.Close()
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
-		return account.Take(ctx, name, c.wantsPty(req.Flags))
+		return account.Take(ctx, name, c.Stdin, c.Stdout, c.wantsPty(req.Flags))
 	})
 	if err != nil {
 		return 0, asError(err)

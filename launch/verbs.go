@@ -49,6 +49,9 @@ func Up(ctx context.Context, c Caller, req Request) error {
 		}
 		in, err := enter(ctx, t, line{tty: c.wantsPty(req.Flags)})
 		defer in.leave()
+		if err == nil {
+			err = in.ensureWorktree(ctx)
+		}
 		if err != nil {
 			return err
 		}

@@ -56,8 +56,8 @@ type trial struct {
 // and on a busy machine the count can be too high. But it is never too low.
 func (c counted) within(tr trial) {
 	c.t.Helper()
-	for _, milliseconds := range []time.Duration{50, 100, 200, 400, 600, 600} {
-		if c.try(tr, milliseconds*time.Millisecond) {
+	for _, milliseconds := range []int{50, 100, 200, 400, 600, 600} {
+		if c.try(tr, time.Duration(milliseconds)*time.Millisecond) {
 			return
 		}
 	}
@@ -116,4 +116,5 @@ func TestTripsOfDriving(t *testing.T) {
 	defer c.run("dl end box --all")
 	c.within(trial{line: "dl ps", trips: 1})
 	c.within(trial{line: "dl peek box one", trips: 1})
+	c.within(trial{line: "dl send box one hello", trips: 1})
 }

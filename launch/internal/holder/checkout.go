@@ -2,9 +2,13 @@ package holder
 
 import (
 	"context"
+	_ "embed"
 	"path"
 	"strings"
 )
+
+//go:embed checkout.sh
+var checkoutScript string
 
 // Checkout is the git checkout that a session's directory is in. It is the zero value for none.
 type Checkout struct {

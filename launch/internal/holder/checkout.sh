@@ -1,5 +1,5 @@
-# shellcheck shell=sh disable=SC2154 # store.sh sets record and text
-# Looks at the git checkout in which a session runs. See store.sh.
+# shellcheck shell=sh
+# Looks at the git checkout in which a session runs. open.sh and drive.sh use it.
 
 # find_checkout DIR sets top to the checkout that DIR is in, or fails. It starts no process.
 find_checkout() {
@@ -10,20 +10,6 @@ find_checkout() {
 		top=${top%/*}
 	done
 }
-
-# list_checkout prints the checkout's git folder and HEAD, for the session of record.
-# It decodes no JSON, so it misses a checkout whose own path has a quote, a backslash or a control character.
-list_checkout() {
-	top=${record#*'"dir":"'}
-	find_checkout "${top%%\"*}" || return 0
-	gitdir=$top/.git
-	if [ -f "$gitdir" ]; then
-		line "$gitdir" >/dev/null
-		case ${text#gitdir: } in /*) gitdir=${text#gitdir: } ;; *) gitdir=$top/${text#gitdir: } ;; esac
-	fi
-	printf 'gitdir %s\nhead ' "$gitdir"
-	line "$gitdir/HEAD"
-} 2>/dev/null
 
 # git_status DIR prints git's status up to the first change. It takes no lock that an agent could meet.
 git_status() {
@@ -42,10 +28,3 @@ record_checkout() {
 	} &
 	wait $timer
 } </dev/null >/dev/null 2>&1
-
-# compare_checkout ID DIR prints the status at the start, the line "now", and the status now.
-compare_checkout() {
-	! any_root enter "$1" || cat git.v1 2>/dev/null
-	echo now
-	git_status "$2"
-}

@@ -33,8 +33,11 @@ const codeHolderFailed = 1
 // sendTimeout has room for an agent to start, and then to begin its first turn.
 const sendTimeout = 3 * time.Minute
 
+// maxEarlyInput is how much of an input travels in a variable, which Linux limits to 128 KiB.
+const maxEarlyInput = 64 << 10
+
 func (st *Store) driveCommand(holders Set, function string, args ...string) sshhop.Command {
-	return st.command(driveScript, holders, function, args...)
+	return st.CommandWith(checkoutScript+driveScript, holders, function, args...)
 }
 
 // Survey is List with each session's activity and checkout. Given a name, it
@@ -55,7 +58,9 @@ func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) 
 func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
 	text, _ := json.Marshal(input) // strings cannot fail
 	cmd := st.driveCommand(holders, "drive", name, "send")
-	stdin, hangUp := heldOpen(text)
+	early := min(len(text), maxEarlyInput)
+	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
+	stdin, hangUp := heldOpen(text[early:])
 	defer hangUp()
 	cmd.Stdin, cmd.Timeout = stdin, sendTimeout
 	sessions, result, err := st.drive(ctx, holders, cmd)

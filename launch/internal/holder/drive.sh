@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first: it sets record and held_by, and reads ask
+# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first: it sets record, text and held_by, and reads ask
 # Drives sessions without attaching to them. See store.sh, which comes before this script.
 #
 # For this, the script of a holder named H also defines:
@@ -31,6 +31,18 @@ drive() {
 	verb=$2
 	shift 2
 	"${held_by}_$verb" "$@"
+}
+
+# with_input COMMAND... runs a command whose input is DL_INPUT, and then stdin. The start of
+# the input comes along with the script, since stdin flows only a round trip later.
+with_input() {
+	input=$DL_INPUT
+	unset DL_INPUT
+	exec 3<&0
+	{
+		printf %s "$input"
+		cat <&3 2>/dev/null &
+	} | "$@"
 }
 
 # await NAME WATCH... starts a waiter for each WATCH, which is the words "ID HOLDER
@@ -68,4 +80,25 @@ await_one() {
 		}
 	fi
 	kill -USR1 $$
+}
+
+# list_checkout prints the checkout's git folder and HEAD, for the session of record.
+# It decodes no JSON, so it misses a checkout whose own path has a quote, a backslash or a control character.
+list_checkout() {
+	top=${record#*'"dir":"'}
+	find_checkout "${top%%\"*}" || return 0
+	gitdir=$top/.git
+	if [ -f "$gitdir" ]; then
+		line "$gitdir" >/dev/null
+		case ${text#gitdir: } in /*) gitdir=${text#gitdir: } ;; *) gitdir=$top/${text#gitdir: } ;; esac
+	fi
+	printf 'gitdir %s\nhead ' "$gitdir"
+	line "$gitdir/HEAD"
+} 2>/dev/null
+
+# compare_checkout ID DIR prints the status at the start, the line "now", and the status now.
+compare_checkout() {
+	! any_root enter "$1" || cat git.v1 2>/dev/null
+	echo now
+	git_status "$2"
 }

@@ -7,12 +7,10 @@ package holder
 
 import (
 	"context"
-	"errors"
 	"io"
 	"os"
 
 	"aid/agents"
-	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
 
@@ -26,9 +24,9 @@ type Holder interface {
 	Script() string
 	// Check reports whether the workspace has what the holder needs.
 	Check(ctx context.Context) (Readiness, error)
-	// Create starts a session. It returns ErrNameTaken if another has the record's
-	// name, and an *UnavailableError if this holder cannot run in the workspace.
-	Create(ctx context.Context, start Start) error
+	// Open calls [Store.Open], with this holder for a new session. It returns an
+	// *UnavailableError if one is due, and this holder cannot run in the workspace.
+	Open(ctx context.Context, opening Opening, start Start) (Opened, error)
 	// View prepares to show a running session on a terminal.
 	View(a Attachment) View
 	// Collect returns the outcome of a session that has ended. It needs no terminal.
@@ -52,9 +50,6 @@ type View interface {
 type UnavailableError struct{ Why, Hint string }
 
 func (e *UnavailableError) Error() string { return e.Why }
-
-// ErrNameTaken means that another session has the name.
-var ErrNameTaken = errors.New("the name is taken")
 
 // Set is the holders that this dl has.
 type Set []Holder
@@ -87,14 +82,9 @@ type Readiness struct {
 	Text, Hint string
 }
 
-// Start is what a new session starts with.
+// Start is what a holder has to know of a new session, besides its [Opening].
 type Start struct {
-	Record        Record
-	Identity      Identity
-	Command       sshhop.Command
 	Columns, Rows int
-	// Attaching means that an attach follows at once, whose terminal should see all the output.
-	Attaching bool
 	// Rules tell the activity of the record's agent. HasPrompt means that it starts with a turn.
 	Rules     []agents.Rule
 	HasPrompt bool

@@ -50,7 +50,7 @@ func parseListing(out string, holders Set) (root string, sessions []Session) {
 func (e *entry) set(key, value string) {
 	switch key {
 	case "record":
-		e.record, e.readable = parseRecord(value)
+		e.record, e.readable = ParseRecord(value)
 	case "identity":
 		_ = json.Unmarshal([]byte(value), &e.identity) // empty when there is none
 	case "owner":

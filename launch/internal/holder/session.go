@@ -67,16 +67,34 @@ func (r *Record) format() int {
 }
 
 // Line is the record as it is stored: one line of JSON, with its format.
-func (r *Record) Line() (string, error) {
+func (r *Record) Line() (string, error) { return encode(storedRecord{r.format(), *r}) }
+
+func encode[T storedRecord | string](value T) (string, error) {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false) // checkout.sh reads the directory, and decodes no escapes
-	err := encoder.Encode(storedRecord{r.format(), *r})
+	encoder.SetEscapeHTML(false) // the scripts read the directory, and decode no escapes
+	err := encoder.Encode(value)
 	return strings.TrimSuffix(line.String(), "\n"), err
 }
 
-// parseRecord reads a Line. It fails for one that is damaged or of a newer format.
-func parseRecord(line string) (_ Record, ok bool) {
+// lineParts returns the Line in three parts, between which belong the name and the directory.
+func (r *Record) lineParts() (parts [3]string, err error) {
+	const gap = "@gap@" // no field before those two can hold it
+	blank := *r
+	blank.Name, blank.Dir = gap, gap
+	line, err := blank.Line()
+	copy(parts[:], strings.SplitN(line, gap, len(parts)))
+	return parts, err
+}
+
+// inJSON is text as it stands between the quotes in a Line.
+func inJSON(text string) string {
+	quoted, _ := encode(text) // a string cannot fail
+	return quoted[1 : len(quoted)-1]
+}
+
+// ParseRecord reads a Line. It fails for one that is damaged or of a newer format.
+func ParseRecord(line string) (_ Record, ok bool) {
 	var stored storedRecord
 	err := json.Unmarshal([]byte(line), &stored)
 	return stored.Record, err == nil && stored.Format == stored.format() && stored.ID != ""

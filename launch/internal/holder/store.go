@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/shellword"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
 )
@@ -19,13 +20,12 @@ var (
 	rootsScript string
 	//go:embed store.sh
 	storeScript string
-	//go:embed checkout.sh
-	checkoutScript string
+	//go:embed remove.sh
+	removeScript string
 )
 
 // The exit codes of store.sh. A holder's own script may use 4 to 9.
 const (
-	codeNameTaken = 3
 	codeEnded     = 10
 	codeTakenOver = 11
 	codeRemoved   = 12
@@ -47,27 +47,32 @@ type Store struct {
 	// root is where the first List would put a new session. It depends on the login
 	// environment, which a later connection may fail to read.
 	root string
+	// begun is the attach that Open has started, until Attach takes it.
+	begun *sshhop.Begun
 }
 
 // Command calls a function of store.sh or of the holders' scripts. The text goes
 // in the environment, to keep the output of ps there readable.
 func (st *Store) Command(holders Set, function string, args ...string) sshhop.Command {
-	return st.command("", holders, function, args...)
+	return st.CommandWith("", holders, function, args...)
 }
 
-// command is Command with more of the script, which not every call needs.
-func (st *Store) command(more string, holders Set, function string, args ...string) sshhop.Command {
-	script, names := rootsScript+storeScript+checkoutScript+more, ""
-	for _, h := range holders {
-		script, names = script+h.Script(), names+h.Name()+" "
-	}
-	script += "holders='" + names + "'\n"
+// CommandWith is Command with more of the script, which not every call needs.
+func (st *Store) CommandWith(more string, holders Set, function string, args ...string) sshhop.Command {
 	return sshhop.Command{
 		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, "dl-sessions", function}, args...),
-		Env:       []string{"DL_SESSIONS=" + shlib.Compact(script), "DL_ROOT=" + st.root},
+		Env:       []string{"DL_SESSIONS=" + script(more, holders), "DL_ROOT=" + st.root},
 		Unset:     st.Unset,
 		Resumable: true,
 	}
+}
+
+func script(more string, holders Set) string {
+	text, names := rootsScript+storeScript, ""
+	for _, h := range holders {
+		text, names = text+h.Script(), names+h.Name()+" "
+	}
+	return shlib.Compact(text + more + "holders='" + names + "'\n")
 }
 
 // Folder is a word of sh for the session's folder, in the Setup of a session's command.
@@ -96,11 +101,14 @@ func (st *Store) runUnbounded(ctx context.Context, cmd sshhop.Command, expected 
 		return "", 0, err
 	case code == 0 || slices.Contains(expected, code):
 		return stdout.String(), code, nil
-	case code == codeNameTaken:
-		return "", code, ErrNameTaken
 	}
-	complaint, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
-	return "", code, fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q (status %d)", st.Where, complaint, code).
+	return "", code, st.failure(code, stderr.String())
+}
+
+// failure is the error for a script that has failed in a way that dl does not expect.
+func (st *Store) failure(code int, said string) error {
+	complaint, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
+	return fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q (status %d)", st.Where, complaint, code).
 		WithHint("check that ~/.local/state there can be written to")
 }
 
@@ -115,20 +123,42 @@ func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
 	return sessions, nil
 }
 
+// ListOnTheWay has cmd list the sessions before it starts, which so takes no round trip
+// of its own. listed is given them, less Attached, and the directory that cmd starts in.
+func ListOnTheWay(cmd *sshhop.Command, holders Set, listed func(sessions []Session, dir string)) {
+	const dirMark = "\ndir "
+	cmd.Enter += "\ndl_list=" + shellword.Quote(script("", holders)+"ask=life\nlist\n") + `
+hop_answer "$(eval "$dl_list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`
+	cmd.Answer = func(text string) {
+		listing, dir, _ := strings.Cut(text, dirMark)
+		_, sessions := parseListing(listing, holders)
+		listed(sessions, dir)
+	}
+}
+
 // AttachCommand makes a the session's owner, and has h's script show the session.
 // That script's function is given arg.
 func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg string) sshhop.Command {
 	s := a.Session
-	cmd := st.Command(Set{h}, "attach", h.Name(), s.ID, s.Name, a.Token, s.Owner, strconv.FormatBool(returning), arg)
+	return st.attachCommand(Set{h}, a, s.Owner, strconv.FormatBool(returning), arg, h.Name(), s.ID, s.Name)
+}
+
+func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop.Command {
+	cmd := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
 	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
 	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Started = true, a.Stdin, a.Stdout, a.Started
 	cmd.DetachKey, cmd.Input, cmd.Output = a.DetachKey, a.Input, a.Output
 	return cmd
 }
 
-// Attach runs an AttachCommand, and returns why it ended. If that is the command's end, collect has the outcome.
+// Attach runs an AttachCommand, or goes on with the one that Open has started, and returns
+// why it ended. If that is the command's end, collect has the outcome.
 func (st *Store) Attach(ctx context.Context, cmd sshhop.Command, collect func(context.Context) (Outcome, error)) (Outcome, error) {
-	code, err := st.Hop.Run(ctx, cmd)
+	run := st.Hop.Run
+	if st.begun != nil {
+		run, st.begun = st.begun.Run, nil
+	}
+	code, err := run(ctx, cmd)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -161,8 +191,15 @@ func (st *Store) Collect(ctx context.Context, s Session) (Outcome, error) {
 	return Outcome{Reason: Died}, nil
 }
 
-// Remove has h's script end a session if it runs, and deletes the session.
-func (st *Store) Remove(ctx context.Context, h Holder, s Session) error {
-	_, _, err := st.Run(ctx, st.Command(Set{h}, "remove", h.Name(), s.ID, s.Name))
+// Remove ends a session if it runs, and deletes it. endScript is what remove.sh asks of h.
+func (st *Store) Remove(ctx context.Context, h Holder, endScript string, s Session) error {
+	_, _, err := st.Run(ctx, st.CommandWith(shlib.ProcessFamily()+removeScript+endScript, Set{h}, "remove", h.Name(), s.ID, s.Name))
 	return err
+}
+
+// Close lets go of an attach that Open has started, if it was never shown.
+func (st *Store) Close() {
+	if st.begun != nil {
+		st.begun.Close()
+	}
 }

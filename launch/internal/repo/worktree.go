@@ -56,6 +56,8 @@ func UseLock(machine here.Machine, account, branch string) guard.UseLock {
 type Checkout struct {
 	// Dirs lead to where the launch starts.
 	Dirs []string
+	// Enter is set if the worktree is only presumed to be there. It goes on from Dirs: see [Worktree.Presume].
+	Enter string
 	// Made means that it was not there before.
 	Made bool
 
@@ -67,6 +69,21 @@ func (c Checkout) Leave() {
 	if c.release != nil {
 		c.release()
 	}
+}
+
+// Presume is Enter with no round trip: the launch itself is to find the worktree. If
+// its error shows that the Checkout was [Checkout.Mistaken], the caller must call Enter.
+func (w Worktree) Presume(ctx context.Context) Checkout {
+	dirs := w.Dirs
+	if w.Cwd != "" {
+		dirs = append(slices.Clip(dirs), w.Cwd)
+	}
+	return Checkout{Dirs: dirs, Enter: w.Tree.EnterIfReady(), release: w.Lock.Share(ctx)}
+}
+
+// Mistaken reports whether a launch has failed, with nothing started, because its presumed worktree was not ready.
+func (c Checkout) Mistaken(err error) bool {
+	return c.Enter != "" && (fault.StageOf(err) == sshhop.StageDeclined || fault.StageOf(err) == sshhop.StageDir)
 }
 
 // Enter finds or makes the worktree, and marks it as in use until Leave.

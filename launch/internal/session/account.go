@@ -5,11 +5,12 @@
 //
 // Sessions belong to an account on a host: start with [Open]. They are recorded
 // there, by their holders. This machine records only the places to ask for them,
-// which [Survey] does, and which sessions one of its own dl processes holds.
+// which [Survey] does, what it last saw there, and which sessions its own dl processes hold.
 package session
 
 import (
 	"context"
+	"crypto/rand"
 	"slices"
 	"strings"
 
@@ -58,19 +59,24 @@ type Account struct {
 	holders holder.Set
 	holds   holds
 	seen    seenNames
+	// token tells this dl's attach from any other.
+	token string
 }
 
 // Open returns the account at the far end of a hop. It runs nothing there.
 func Open(opts Options) *Account {
 	// A session outlives the pane that starts it, so it is not inside that pane's tmux.
 	unset := append(env.OfOneLaunch(), "TMUX", "TMUX_PANE")
-	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}}
+	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}, token: rand.Text()}
 	a.holders, a.holds, a.seen = a.allHolders(), holds{machine: opts.Machine}, seenAt(opts.Machine, opts.Place.Address)
 	return a
 }
 
 // Close lets go of the sessions that this dl holds. They go on, and the hop stays open.
-func (a *Account) Close() { a.holds.release() }
+func (a *Account) Close() {
+	a.store.Close()
+	a.holds.releaseOthers("")
+}
 
 // list returns the account's sessions, oldest first.
 func (a *Account) list(ctx context.Context) ([]Session, error) {
@@ -87,6 +93,9 @@ func (a *Account) survey(ctx context.Context, name string) (sessions []Session, 
 	}
 	if err == nil && name == "" {
 		a.seen.replace(sessions)
+	}
+	if err == nil && name == "" && a.opts.Hop != nil {
+		a.opts.known().replace(sessions)
 	}
 	return sessions, err
 }
@@ -127,21 +136,6 @@ func (a *Account) pick(sessions []Session, name string) (Session, error) {
 	case s.State == holder.Unknown:
 		return Session{}, a.opts.unreadable(s)
 	}
-	return s, nil
-}
-
-// Take finds a session by its name, and holds it so that it can be attached to.
-// With no name, the account must have just one. A running session needs a pty.
-func (a *Account) Take(ctx context.Context, name string, havePty bool) (Session, error) {
-	s, err := a.find(ctx, name)
-	if err != nil || s.State != holder.Running {
-		return s, err
-	}
-	if !havePty {
-		return s, fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).WithHint("run it in a terminal")
-	}
-	a.holds.take(ctx, s.ID)
-	a.warnUnlisted(a.rememberPlace(ctx))
 	return s, nil
 }
 

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"os"
 	"sync/atomic"
@@ -46,17 +45,14 @@ type attachment struct {
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t}
-	shown := holder.Attachment{
-		Session: s, Token: rand.Text(), Identity: a.opts.identity(), DetachKey: a.opts.DetachKey.Char,
-		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: t.Stdin, Stdout: t.Stdout, Tap: t.Board.Tap(),
-		Note: a.opts.UI.Note, Lost: t.Board.Offline,
-		Started: func() {
-			at.offline.Store(false)
-			t.Board.Running()
-			if t.Desktop != nil {
-				t.Desktop.Serve()
-			}
-		},
+	shown := a.attachment(t.Stdin, t.Stdout)
+	shown.Session, shown.Tap, shown.Lost = s, t.Board.Tap(), t.Board.Offline
+	shown.Started = func() {
+		at.offline.Store(false)
+		t.Board.Running()
+		if t.Desktop != nil {
+			t.Desktop.Serve()
+		}
 	}
 	if t.Desktop != nil {
 		shown.Input, shown.Output = t.Desktop.Input, t.Desktop.Output()
@@ -79,6 +75,14 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 		return 0, at.explain(err)
 	}
 	return interrupt.Get(ctx, t.Signals, func(ctx context.Context) (int, error) { return at.finish(ctx, outcome) })
+}
+
+// attachment is the part of an attach that is known before its session is.
+func (a *Account) attachment(stdin, stdout *os.File) holder.Attachment {
+	return holder.Attachment{
+		Token: a.token, Identity: a.opts.identity(), DetachKey: a.opts.DetachKey.Char,
+		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: stdin, Stdout: stdout, Note: a.opts.UI.Note,
+	}
 }
 
 // InFolder returns a function that makes a command run in the folder of s.

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"os"
+	"slices"
 
 	"aid/launch/internal/here"
 	"aid/launch/internal/state"
@@ -12,23 +13,29 @@ import (
 // lock while it holds that session, and a line with no --name passes over one that is held.
 type holds struct {
 	machine here.Machine
-	unlocks []func()
+	held    []hold
+}
+
+type hold struct {
+	id     string
+	unlock func()
 }
 
 func (h *holds) file(id string) string { return h.machine.StatePath("sessions", id+".held") }
 
-// take shares the session's lock until release. A session works without its lock.
+// take shares the session's lock until it is released. A session works without its lock.
 func (h *holds) take(ctx context.Context, id string) {
 	if unlock, err := state.Share(ctx, h.file(id)); err == nil {
-		h.unlocks = append(h.unlocks, unlock)
+		h.held = append(h.held, hold{id, unlock})
 	}
 }
 
-// takeFirstFree holds the first of sessions that no dl on this machine holds. If
-// locks cannot be made, as on a read-only disk, it takes the first with no client.
-func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Session, found bool) {
+// takeFirstFree holds the first of sessions that no dl on this machine holds, or returns
+// the zero value. passed has the ids of those before it. If locks cannot be made, as
+// on a read-only disk, it takes the first with no client.
+func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Session, passed []string) {
 	if len(sessions) == 0 {
-		return Session{}, false
+		return Session{}, nil
 	}
 	// Looking and holding are one step, or two panes could both take one session.
 	if unlock, err := state.Lock(ctx, h.file("all")); err == nil {
@@ -39,19 +46,25 @@ func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Sessio
 		if unlock != nil {
 			unlock()
 		} else if err == nil || s.Attached {
+			passed = append(passed, s.ID)
 			continue
 		}
 		h.take(ctx, s.ID)
-		return s, true
+		return s, passed
 	}
-	return Session{}, false
+	return Session{}, passed
 }
 
-func (h *holds) release() {
-	for _, unlock := range h.unlocks {
-		unlock()
-	}
-	h.unlocks = nil
+// releaseOthers lets go of all sessions but the one with that id, and returns their ids.
+func (h *holds) releaseOthers(id string) (released []string) {
+	h.held = slices.DeleteFunc(h.held, func(held hold) bool {
+		if held.id != id {
+			held.unlock()
+			released = append(released, held.id)
+		}
+		return held.id != id
+	})
+	return released
 }
 
 // delete clears away the lock of a session that is gone.

@@ -43,25 +43,24 @@ func (a *Account) CheckHolders(ctx context.Context) (found []holder.Readiness, e
 	return found, nil
 }
 
-// startInBest starts a session in the best holder that can run, and returns its record.
-func (st starter) startInBest(ctx context.Context, start holder.Start) (holder.Record, error) {
-	a := st.account
+// openInBest carries out an opening. A new session gets the best holder that can run.
+func (a *Account) openInBest(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
 	var why string // the better holders cannot serve
 	var last *holder.UnavailableError
 	for _, h := range a.candidates() {
-		start.Record.Holder = a.holders.Label(h)
-		err := h.Create(ctx, start)
+		opening.Record.Holder = a.holders.Label(h)
+		opened, err := h.Open(ctx, opening, start)
 		unavailable, ok := errors.AsType[*holder.UnavailableError](err)
 		if !ok {
-			if err == nil && h.Drawback() != "" && a.opts.files().firstTime("noted") {
+			if opened.Session.ID == opening.Record.ID && h.Drawback() != "" && a.opts.files().firstTime("noted") {
 				a.opts.UI.Note(cmp.Or(why, "as the config asks, ") + "sessions on " + a.opts.Name + " use " + h.Name() + ", " + h.Drawback())
 			}
-			return start.Record, err
+			return opened, err
 		}
 		if last != nil {
 			unavailable.Why = last.Why + "; " + unavailable.Why
 		}
 		why, last = unavailable.Why+", so ", unavailable
 	}
-	return start.Record, fault.New(fault.NoLaunch, "%w", last).WithHint(last.Hint)
+	return holder.Opened{}, fault.New(fault.NoLaunch, "%w", last).WithHint(last.Hint)
 }

@@ -2,13 +2,10 @@ package session
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/state"
 )
 
 const maxName = 48
@@ -33,40 +30,15 @@ func asName(text string) string {
 	return name[:min(len(name), maxName)]
 }
 
-// freeName returns the first of base, base-2, base-3 and so on that no session had
-// when they were listed, and that it can reserve until release is called.
-func (st starter) freeName(sessions []Session, listed time.Time, base string) (name string, release func()) {
-	name = base
+// freeName returns the first of base, base-2, base-3 and so on that none of sessions has, as open.sh does.
+func freeName(sessions []Session, base string) string {
+	name := base
 	for n := 2; ; n++ {
 		if _, taken := named(sessions, name); !taken {
-			if release, ok := reserveName(st.account.opts.files().path("name."+name), listed); ok {
-				return name, release
-			}
+			return name
 		}
 		name = fmt.Sprint(base, "-", n)
 	}
-}
-
-// reserveName takes the lock for a name, so that launches that start at once on
-// this machine each try a different one. The host still has the last word, so where
-// no lock can be made, the name is simply tried.
-//
-// A release is stamped on the lock's file. A name that was released since the
-// sessions were listed is passed over, as its session may be missing from that list.
-func reserveName(lock string, listed time.Time) (release func(), ok bool) {
-	unlock, err := state.TryLock(lock)
-	if unlock == nil {
-		return func() {}, err != nil
-	}
-	stamp, _ := os.ReadFile(lock) // a new lock has none
-	if released, err := time.Parse(time.RFC3339Nano, string(stamp)); err == nil && released.After(listed) && released.Before(time.Now()) {
-		unlock()
-		return nil, false
-	}
-	return func() {
-		_ = os.WriteFile(lock, []byte(time.Now().Format(time.RFC3339Nano)), 0o600) // at worst another launch tries twice
-		unlock()
-	}, true
 }
 
 // derivesFrom reports whether name is base, or base with a dash and a number.

@@ -1,11 +1,11 @@
 package session
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
 	"aid/launch/internal/holder"
+	"aid/sshhop"
 )
 
 // agentsIn returns those of sessions in which an agent runs in dir.
@@ -28,34 +28,8 @@ func (a *Account) noteAgents(sessions []Session) {
 	a.opts.UI.Note(s.Agent + " already runs in this directory, in session " + s.Name + others + "; to attach to that one: " + a.AttachLine(s))
 }
 
-// Neighbours finds the agents that already run where a launch with no session is
-// about to start one. It costs no round trip unless there seems to be such an agent.
-type Neighbours struct {
-	account  *Account
-	recorded []Session
-}
-
-// Neighbours returns a search that has seen no session yet.
-func (a *Account) Neighbours() *Neighbours { return &Neighbours{account: a} }
-
-// Shell runs an argv in the workspace, and returns its stdout.
-type Shell = func(ctx context.Context, argv ...string) (string, error)
-
-// Along returns a shell that does what run does, and reads the sessions' records on the way.
-func (n *Neighbours) Along(run Shell) Shell {
-	return func(ctx context.Context, argv ...string) (string, error) {
-		out, err := run(ctx, n.account.store.WithRecords(argv)...)
-		n.recorded, out = holder.CutRecords(out, n.account.holders)
-		return out, err
-	}
-}
-
-// Note tells the user of the agents that run in dir.
-func (n *Neighbours) Note(ctx context.Context, dir string) {
-	if len(agentsIn(n.recorded, dir)) == 0 {
-		return
-	}
-	// A record outlives a restart of the host, so ask the holders. The launch goes on without an answer.
-	sessions, _ := n.account.list(ctx)
-	n.account.noteAgents(agentsIn(sessions, dir))
+// NoteNeighbours has cmd, an agent with no session, tell the user of the agents that
+// already run in its directory. That costs no round trip.
+func (a *Account) NoteNeighbours(cmd *sshhop.Command) {
+	holder.ListOnTheWay(cmd, a.holders, func(sessions []Session, dir string) { a.noteAgents(agentsIn(sessions, dir)) })
 }

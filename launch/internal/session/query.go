@@ -25,7 +25,7 @@ type Query struct {
 	Placed bool
 	Origin holder.Origin
 
-	// dir is where the command would start. FindOrCreate asks the workspace.
+	// dir is where the command would start. FindOrCreate guesses it, or asks the workspace.
 	dir string
 }
 
@@ -84,8 +84,16 @@ func (q Query) mismatch(s Session) string {
 
 // startedLike reports whether the line names its directory and branch as the one that
 // started s did. It then means s, even if the branch has since moved to another worktree.
-func (q Query) startedLike(s Session) bool {
-	return s.Origin != nil && *s.Origin == q.Origin && s.Branch == q.Branch && q.Branch != ""
+func (q Query) startedLike(s Session) bool { return q.Branch != "" && q.speltLike(s) }
+
+// speltLike is startedLike with or without a branch.
+func (q Query) speltLike(s Session) bool {
+	return s.Origin != nil && *s.Origin == q.Origin && s.Branch == q.Branch
+}
+
+// returnsToAny returns those of sessions that run, and that a line with no --name means.
+func (q Query) returnsToAny(sessions []Session) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State != holder.Running || !q.returnsTo(s) })
 }
 
 // returnsTo reports whether a line with no --name means s. It never means a

@@ -3,10 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"slices"
-	"time"
 
 	"golang.org/x/term"
 
@@ -21,16 +19,19 @@ type Launch struct {
 	Command sshhop.Command
 	// Variables are Command.Env, each with the layer that it came from.
 	Variables env.Variables
-	// Screen gives a new session its size, if it is a terminal.
-	Screen *os.File
-	// Attaching means that the caller attaches at once.
-	Attaching bool
+	// Stdin and Stdout are the caller's. A terminal gives a new session its size and modes.
+	Stdin, Stdout *os.File
+	// Detached means that the caller will not attach.
+	Detached bool
 	// InContainer means that no session may start unless this machine can record its
 	// place, since only that record keeps dl stop and dl rm from ending it unasked.
 	InContainer bool
 	// Refusal, if it is set, is the error for a line that means no session which is there already.
 	Refusal error
 }
+
+// maxChoices bounds how often dl chooses again because other launches were quicker.
+const maxChoices = 20
 
 // starter finds or starts the session that one command line means.
 type starter struct {
@@ -41,109 +42,182 @@ type starter struct {
 
 // FindOrCreate returns the session that q means, having started it if there was
 // none. This dl then holds it, until Close.
-func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (_ Session, err error) {
-	if q.dir, err = a.opts.Hop.Check(ctx, launch.Command); err != nil {
-		return Session{}, err
+//
+// It first chooses among the sessions that this machine knows of, which mostly settles
+// the matter in one round trip. Otherwise the answer has a listing to choose from.
+func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (Session, error) {
+	unlisted := a.rememberPlace(ctx)
+	if launch.InContainer {
+		launch.Refusal = cmp.Or(launch.Refusal, unlisted)
 	}
-	st, unlisted := starter{a, q, launch}, a.rememberPlace(ctx)
-	for {
-		listed := time.Now()
-		sessions, err := a.list(ctx)
+	st := &starter{a, q, launch}
+	guess := st.guess(ctx, a.opts.known().read())
+	for range maxChoices {
+		opened, err := st.open(ctx, guess)
+		s := opened.Session
+		if err == nil && s.ID == "" {
+			st.query.dir, guess = opened.Dir, nil
+			s, err = st.chooseAgain(ctx, opened.Sessions)
+		}
 		if err != nil {
 			return Session{}, err
 		}
-		s, found, err := st.choose(ctx, withoutLost(sessions))
-		switch {
-		case err != nil || found:
-		case launch.Refusal != nil:
-			return Session{}, launch.Refusal
-		case unlisted != nil && launch.InContainer:
-			return Session{}, unlisted
-		default:
-			s, err = st.start(ctx, sessions, listed)
-		}
-		if err == nil {
+		if s.ID != "" {
 			a.warnUnlisted(unlisted)
 			a.seen.add(s.Name)
-		}
-		// If another launch has taken the name meanwhile, choose again.
-		if !errors.Is(err, holder.ErrNameTaken) {
-			return s, err
+			return s, nil
 		}
 	}
+	return Session{}, fault.New(fault.NoLaunch, "cannot take the name %s on %s", cmp.Or(q.Name, q.baseName()), a.opts.Name).
+		WithHint("choose another --name")
 }
 
-// withoutLost returns the sessions that keep their names. That of a lost session is free.
-func withoutLost(sessions []Session) []Session {
-	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State == holder.Lost })
-}
-
-// start names and starts a new session, beside those that were there when they were listed.
-func (st starter) start(ctx context.Context, sessions []Session, listed time.Time) (Session, error) {
-	a, q := st.account, st.query
-	name := q.Name
-	if name == "" {
-		var release func()
-		name, release = st.freeName(withoutLost(sessions), listed, q.baseName())
-		defer release()
-	}
-	if lost, found := named(sessions, name); found {
-		if err := a.remove(ctx, lost); err != nil {
-			return Session{}, err
+// guess chooses among sessions that may be out of date, and holds the one to return to.
+// It takes the line to lead to the same directory as the last one that was spelt alike.
+func (st *starter) guess(ctx context.Context, known []Session) *holder.Guess {
+	a, q := st.account, &st.query
+	for _, s := range known {
+		if q.speltLike(s) {
+			q.dir = s.Dir
 		}
 	}
-	s, err := st.create(ctx, q.record(name, st.launch.Variables))
-	if err != nil {
-		return Session{}, err
-	}
-	// A line with --name is also the line that attaches, so its user may expect the old session.
 	if q.Name != "" {
-		a.opts.UI.Note("started a new session, " + name + ", in " + s.Dir)
+		s, found := named(known, q.Name)
+		if !found || q.mismatch(s) != "" {
+			return &holder.Guess{}
+		}
+		a.holds.take(ctx, s.ID)
+		return &holder.Guess{Back: s}
 	}
-	if s.Agent != "" {
-		a.noteAgents(agentsIn(sessions, s.Dir))
+	guess := &holder.Guess{Rivals: !q.Agent.HasPrompt}
+	guess.Back, guess.Passed = a.holds.takeFirstFree(ctx, q.returnsToAny(known))
+	for _, s := range known {
+		if q.dir != "" && !q.returnsTo(s) {
+			guess.Passed = append(guess.Passed, s.ID)
+		}
 	}
-	return s, nil
+	return guess
 }
 
-// choose returns the session that the query means, if there is one, and holds it.
-func (st starter) choose(ctx context.Context, sessions []Session) (_ Session, found bool, err error) {
+// chooseAgain returns the session of a fresh listing that the line means, and holds it.
+// If there is none, it clears the way for a new one, and returns the zero value.
+func (st *starter) chooseAgain(ctx context.Context, sessions []Session) (Session, error) {
+	a, q := st.account, st.query
+	living := slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return s.State == holder.Lost })
+	if s, err := st.choose(ctx, living); err != nil || s.ID != "" {
+		return s, err
+	}
+	if st.launch.Refusal != nil {
+		return Session{}, st.launch.Refusal
+	}
+	// The name of a lost session is free.
+	if lost, found := named(sessions, cmp.Or(q.Name, freeName(living, q.baseName()))); found {
+		return Session{}, a.remove(ctx, lost)
+	}
+	return Session{}, nil
+}
+
+func (st *starter) choose(ctx context.Context, sessions []Session) (Session, error) {
 	a, q := st.account, st.query
 	if q.Name == "" {
-		s, found := a.holds.takeFirstFree(ctx, slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
-			return s.State != holder.Running || !q.returnsTo(s)
-		}))
-		return s, found, nil
+		s, _ := a.holds.takeFirstFree(ctx, q.returnsToAny(sessions))
+		return s, nil
 	}
 	s, found := named(sessions, q.Name)
 	switch {
 	case !found:
-		return Session{}, false, nil
+		return Session{}, nil
 	case s.State == holder.Unknown:
-		return Session{}, false, a.opts.unreadable(s)
+		return Session{}, a.opts.unreadable(s)
 	}
 	if mismatch := q.mismatch(s); mismatch != "" {
-		return Session{}, false, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).
+		return Session{}, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).
 			WithHint("choose another --name, or attach with: " + a.AttachLine(s))
 	}
 	a.holds.take(ctx, s.ID)
-	return s, true, nil
+	return s, nil
 }
 
-func (st starter) create(ctx context.Context, record holder.Record) (Session, error) {
-	a, launch := st.account, st.launch
-	columns, rows, _ := term.GetSize(int(launch.Screen.Fd())) // without a terminal, the usual size will do
-	a.holds.take(ctx, record.ID)
-	record, err := st.startInBest(ctx, holder.Start{
-		Record: record, Identity: a.opts.identity(), Command: launch.Command, Attaching: launch.Attaching,
-		Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
-		Rules: a.opts.Rules(record.Agent), HasPrompt: st.query.Agent.HasPrompt,
-	})
+// open has the workspace return to the guessed session, if there is one, or else start a new one.
+func (st *starter) open(ctx context.Context, guess *holder.Guess) (opened holder.Opened, err error) {
+	a, q, launch := st.account, st.query, st.launch
+	opening := holder.Opening{
+		Holders: a.holders, Command: &launch.Command, Dir: q.dir, Guess: guess,
+		Record: q.record(cmp.Or(q.Name, q.baseName()), launch.Variables), Numbered: q.Name == "",
+		Attachment: a.attachment(launch.Stdin, launch.Stdout), Detached: launch.Detached,
+	}
+	a.holds.take(ctx, opening.Record.ID)
+	if launch.Refusal != nil {
+		opened, err = a.store.Open(ctx, opening, holder.Creation{})
+	} else {
+		columns, rows, _ := term.GetSize(int(launch.Stdout.Fd())) // without a terminal, the usual size will do
+		opened, err = a.openInBest(ctx, opening, holder.Start{
+			Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
+			Rules: a.opts.Rules(q.Agent.Name), HasPrompt: q.Agent.HasPrompt,
+		})
+	}
+	if opened.Session.ID == opening.Record.ID {
+		st.announce(opened)
+	} else {
+		a.holds.delete(opening.Record.ID)
+	}
+	if err == nil {
+		a.takeIn(opened)
+	}
+	return opened, err
+}
+
+// announce tells the user what may be unexpected about a new session.
+func (st *starter) announce(opened holder.Opened) {
+	a, s := st.account, opened.Session
+	// A line with --name is also the line that attaches, so its user may expect the old session.
+	if st.query.Name != "" {
+		a.opts.UI.Note("started a new session, " + s.Name + ", in " + opened.Dir)
+	}
+	if s.Agent != "" {
+		a.noteAgents(slices.DeleteFunc(agentsIn(opened.Sessions, s.Dir), func(other Session) bool { return other.ID == s.ID }))
+	}
+}
+
+// takeIn remembers an answer's listing, and lets go of each session but the one that was opened.
+func (a *Account) takeIn(opened holder.Opened) {
+	a.opts.known().replace(opened.Sessions)
+	for _, id := range a.holds.releaseOthers(opened.Session.ID) {
+		if !slices.ContainsFunc(opened.Sessions, func(s Session) bool { return s.ID == id }) {
+			a.holds.delete(id)
+		}
+	}
+}
+
+// Take finds a session by its name, and holds it so that it can be attached to. With
+// no name, the account must have just one. A running session needs a pty.
+func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File, havePty bool) (Session, error) {
+	if a.opts.Hop == nil {
+		return a.pick(nil, name)
+	}
+	guess := &holder.Guess{Alone: name == ""}
+	if s, err := a.pick(a.opts.known().read(), name); err == nil && havePty {
+		guess.Back = s
+		a.holds.take(ctx, s.ID)
+	}
+	opening := holder.Opening{Holders: a.holders, Guess: guess, Attachment: a.attachment(stdin, stdout), Detached: !havePty}
+	opened, err := a.store.Open(ctx, opening, holder.Creation{})
 	if err != nil {
-		a.holds.delete(record.ID)
 		return Session{}, err
 	}
-	return Session{Record: record, State: holder.Running}, nil
+	a.takeIn(opened)
+	s := opened.Session
+	if s.ID == "" {
+		if s, err = a.pick(opened.Sessions, name); err != nil || s.State != holder.Running {
+			return s, err
+		}
+		if !havePty {
+			return s, fault.New(fault.Usage, "session %s still runs, and attaching needs a pty", s.Name).WithHint("run it in a terminal")
+		}
+		a.holds.take(ctx, s.ID)
+	}
+	a.warnUnlisted(a.rememberPlace(ctx))
+	return s, nil
 }
 
 // Detach leaves s as it is, and tells the user how to attach to it.

@@ -19,6 +19,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"unicode"
 
@@ -44,6 +45,8 @@ type Set struct {
 	skipped []string
 	// digest changes with anything above.
 	digest string
+	// reminded keeps a launch that is tried twice from repeating its warnings.
+	reminded sync.Once
 }
 
 type file struct {

@@ -76,13 +76,13 @@ func Connect(ctx context.Context, ws Workspace, pty bool) (*sshhop.Hop, error) {
 
 // ConnectIfRunning is like Connect, but does not start a Container that is stopped.
 // The hop is then nil. Either way the caller must call closeHop.
-func ConnectIfRunning(ctx context.Context, ws Workspace) (hop *sshhop.Hop, closeHop func(), err error) {
+func ConnectIfRunning(ctx context.Context, ws Workspace, pty bool) (hop *sshhop.Hop, closeHop func(), err error) {
 	if container, ok := ws.(Container); ok {
 		if stopped, err := container.Stopped(ctx); stopped || err != nil {
 			return nil, func() {}, err
 		}
 	}
-	if hop, err = Connect(ctx, ws, false); err != nil {
+	if hop, err = Connect(ctx, ws, pty); err != nil {
 		return nil, func() {}, err
 	}
 	return hop, hop.Close, nil

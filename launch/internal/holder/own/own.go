@@ -11,6 +11,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -21,14 +22,22 @@ import (
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own/builds"
 	"aid/launch/internal/holder/own/wire"
+	"aid/sshhop"
 	"aid/sshhop/environ"
-	"aid/sshhop/shlib"
 )
 
-//go:embed own.sh
-var holderScript string
+var (
+	//go:embed own.sh
+	holderScript string
+	//go:embed create.sh
+	createScript string
+	//go:embed install.sh
+	installScript string
+	//go:embed end.sh
+	endScript string
+)
 
-// The exit codes of own.sh.
+// The exit codes of create.sh and install.sh.
 const (
 	codeNoBuild       = 4
 	codeOtherPlatform = 5
@@ -53,11 +62,11 @@ func (Holder) Name() string { return "dl" }
 func (Holder) Drawback() string { return "" }
 
 // Script implements [holder.Holder].
-func (Holder) Script() string { return shlib.ProcessFamily() + holderScript }
+func (Holder) Script() string { return holderScript }
 
 // Check reports whether the workspace has the holder, or could be given it.
 func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
-	out, code, err := h.Store.Run(ctx, h.Store.Command(holder.Set{h}, "dl_check", builds.Names()...),
+	out, code, err := h.Store.Run(ctx, h.installCommand("dl_check", builds.Names()...),
 		codeNoBuild, codeOtherPlatform, codeCannotRun, codeNoTools)
 	found := holder.Readiness{Subject: "holder", Ready: err == nil, Text: strings.TrimSpace(out)}
 	if why := h.unavailable(code, out); why != nil {
@@ -83,55 +92,59 @@ func (h Holder) unavailable(code int, out string) *holder.UnavailableError {
 	return nil
 }
 
-// Create starts a session, having copied the holder to the workspace if it is not there.
-func (h Holder) Create(ctx context.Context, start holder.Start) error {
-	if why := h.unavailable(0, ""); why != nil {
-		return why
-	}
-	missing, err := h.create(ctx, start)
-	// Another version of dl may delete the build between its install and its use.
-	for tries := 0; missing != "" && err == nil && tries < 3; tries++ {
-		if err = h.install(ctx, missing); err == nil {
-			missing, err = h.create(ctx, start)
-		}
-	}
-	if missing != "" && err == nil {
-		return &holder.UnavailableError{Why: "dl's holder does not stay on " + h.Store.Where}
-	}
-	return err
-}
+// missingBuildError names the build that the workspace lacks.
+type missingBuildError struct{ name string }
 
-// create starts a session, or else names the build that the workspace lacks.
-func (h Holder) create(ctx context.Context, start holder.Start) (missing string, err error) {
-	record, cmd := start.Record, start.Command
-	line, err := record.Line()
-	if err != nil {
-		return "", err
+func (e *missingBuildError) Error() string { return "the holder is missing" }
+
+// Open implements [holder.Holder]. It copies the holder to the workspace if a new session needs it.
+func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
+	if why := h.unavailable(0, ""); why != nil {
+		return holder.Opened{}, why
 	}
-	cmd.Dirs = []string{record.Dir}
+	cmd := *opening.Command
 	// A session that a script starts is still for a real terminal.
-	if term := environ.Get(cmd.Env, "TERM"); !start.Attaching && (term == "" || term == "dumb") {
+	if term := environ.Get(cmd.Env, "TERM"); opening.Detached && (term == "" || term == "dumb") {
 		cmd.Env = append(slices.Clip(cmd.Env), "TERM=xterm-256color")
 	}
-	when := "now"
-	if start.Attaching {
-		when = "attached"
+	opening.Command = &cmd
+
+	// Another version of dl may delete the build between its install and its use.
+	for range 4 {
+		opened, err := h.Store.Open(ctx, opening, h.creation(opening, start))
+		missing, ok := errors.AsType[*missingBuildError](err)
+		if !ok {
+			return opened, err
+		}
+		if err := h.install(ctx, missing.name); err != nil {
+			return holder.Opened{}, err
+		}
+	}
+	return holder.Opened{}, &holder.UnavailableError{Why: "dl's holder does not stay on " + h.Store.Where}
+}
+
+func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Creation {
+	when := "attached" // so that the terminal sees all the output
+	if opening.Detached {
+		when = "now"
 	}
 	var agent []byte
-	if record.Agent != "" {
+	if opening.Record.Agent != "" {
 		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, HasPrompt: start.HasPrompt}) // strings cannot fail
 	}
-	args := []string{record.ID, record.Name, record.Dir, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}
-	create := h.Store.Command(holder.Set{h}, "dl_create", append(args, builds.Names()...)...)
-	create.Stdin = strings.NewReader(line + "\n" + start.Identity.Line() + "\n" + h.Store.Hop.Script(cmd))
-	out, code, err := h.Store.Run(ctx, create, codeNoBuild, codeOtherPlatform, codeCannotRun, codeNoTools)
-	if why := h.unavailable(code, out); why != nil {
-		return "", why
+	return holder.Creation{
+		Script: createScript,
+		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
+		Explain: func(code int, said string) error {
+			if code == codeNoBuild {
+				return &missingBuildError{strings.TrimSpace(said)}
+			}
+			if why := h.unavailable(code, said); why != nil {
+				return why
+			}
+			return nil
+		},
 	}
-	if code == codeNoBuild {
-		return strings.TrimSpace(out), nil
-	}
-	return "", err
 }
 
 // install copies a build to the workspace, unless another launch does so first.
@@ -142,16 +155,20 @@ func (h Holder) install(ctx context.Context, name string) error {
 	}
 	defer h.Progress(fmt.Sprintf("copying dl's holder to %s, %.1f MB", h.Store.Where, float64(len(packed))/1e6))()
 	defer h.TakeTurns(ctx)()
-	if _, code, err := h.Store.Run(ctx, h.Store.Command(holder.Set{h}, "dl_check", name), codeNoBuild, codeCannotRun); code != codeNoBuild {
+	if _, code, err := h.Store.Run(ctx, h.installCommand("dl_check", name), codeNoBuild, codeCannotRun); code != codeNoBuild {
 		return err
 	}
-	cmd := h.Store.Command(holder.Set{h}, "dl_install", name)
+	cmd := h.installCommand("dl_install", name)
 	cmd.Stdin, cmd.Timeout = bytes.NewReader(packed), installTimeout
 	_, code, err := h.Store.Run(ctx, cmd, codeDamaged)
 	if code == codeDamaged {
 		return fault.New(fault.NoLaunch, "dl's holder arrived damaged on %s, and was thrown away", h.Store.Where).WithHint("try again")
 	}
 	return err
+}
+
+func (h Holder) installCommand(function string, args ...string) sshhop.Command {
+	return h.Store.CommandWith(createScript+installScript, holder.Set{h}, function, args...)
 }
 
 // installTimeout lets the holder through a link of 20 kbit/s.
@@ -173,4 +190,6 @@ func (h Holder) collect(ctx context.Context, s holder.Session) (_ holder.Outcome
 }
 
 // Remove ends the command and its holder, and deletes the session.
-func (h Holder) Remove(ctx context.Context, s holder.Session) error { return h.Store.Remove(ctx, h, s) }
+func (h Holder) Remove(ctx context.Context, s holder.Session) error {
+	return h.Store.Remove(ctx, h, endScript, s)
+}

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,13 +17,17 @@ import (
 var (
 	//go:embed tmux.sh
 	holderScript string
+	//go:embed create.sh
+	createScript string
+	//go:embed end.sh
+	endScript string
 	//go:embed pane.sh
 	paneScript string
 	//go:embed tmux.conf
 	serverConfig string
 )
 
-// The exit codes of tmux.sh.
+// The exit codes of create.sh.
 const (
 	codeMissing = 4
 	codeTooOld  = 5
@@ -43,11 +46,11 @@ func (Holder) Drawback() string {
 }
 
 // Script implements [holder.Holder].
-func (Holder) Script() string { return shlib.ProcessFamily() + holderScript }
+func (Holder) Script() string { return holderScript }
 
 // Check looks for a tmux that is new enough.
 func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
-	path, code, err := h.Store.Run(ctx, h.Store.Command(holder.Set{h}, "tmux_check"), codeMissing, codeTooOld)
+	path, code, err := h.Store.Run(ctx, h.Store.CommandWith(createScript, holder.Set{h}, "tmux_check"), codeMissing, codeTooOld)
 	found := holder.Readiness{Subject: "tmux"}
 	switch code {
 	case codeMissing:
@@ -60,24 +63,24 @@ func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
 	return found, err
 }
 
-// Create starts a server, with the command in its one pane.
-func (h Holder) Create(ctx context.Context, start holder.Start) error {
-	record, cmd := start.Record, start.Command
-	line, err := record.Line()
-	if err != nil {
-		return err
-	}
+// Open implements [holder.Holder]. A new session is a server, with the command in its one pane.
+func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
 	// The command's terminal is tmux, but tmux's server is none of its business.
+	cmd := *opening.Command
 	cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), func(entry string) bool { return strings.HasPrefix(entry, "TERM=") })
 	cmd.Unset = slices.Concat(cmd.Unset, []string{"TMUX", "TMUX_PANE"})
-	cmd.Dirs = []string{record.Dir}
+	opening.Command = &cmd
 
-	create := h.Store.Command(holder.Set{h}, "tmux_create", record.ID, record.Name,
-		record.Dir, strconv.Itoa(start.Columns), strconv.Itoa(start.Rows))
-	create.Env = append(create.Env, "DL_TMUX_CONF="+serverConfig, "DL_PANE_SH="+shlib.Compact(shlib.JobControl()+paneScript))
-	create.Stdin = strings.NewReader(fmt.Sprintf("%s\n%s\n%s", line, start.Identity.Line(), h.Store.Hop.Script(cmd)))
-	_, code, err := h.Store.Run(ctx, create, codeMissing, codeTooOld)
+	pane := shlib.Compact(shlib.JobControl() + paneScript)
+	return h.Store.Open(ctx, opening, holder.Creation{
+		Script:  createScript,
+		Call:    []string{"tmux_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), serverConfig, pane},
+		Explain: h.unavailable,
+	})
+}
 
+// unavailable words an exit code that rules tmux out, and returns nil for any other.
+func (h Holder) unavailable(code int, _ string) error {
 	const install = "install it there: apt install tmux, dnf install tmux or brew install tmux; or use --no-persist"
 	switch code {
 	case codeMissing:
@@ -85,7 +88,7 @@ func (h Holder) Create(ctx context.Context, start holder.Start) error {
 	case codeTooOld:
 		return &holder.UnavailableError{Why: "a persistent session needs tmux 3.2 or newer, and that of " + h.Store.Where + " is older", Hint: install}
 	}
-	return err
+	return nil
 }
 
 // View runs a tmux client on the attachment's terminal.
@@ -131,5 +134,5 @@ func trimCapture(capture []byte) []byte {
 
 // Remove ends the command and its server, and deletes the session.
 func (h Holder) Remove(ctx context.Context, s holder.Session) error {
-	return h.Store.Remove(ctx, h, s)
+	return h.Store.Remove(ctx, h, endScript, s)
 }

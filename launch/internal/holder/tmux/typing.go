@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"context"
+	_ "embed"
 	"fmt"
 	"strings"
 
@@ -9,6 +10,9 @@ import (
 	"aid/launch/internal/typing"
 	"aid/sshhop/terminal"
 )
+
+//go:embed typing.sh
+var typingScript string
 
 // Type implements [holder.Polled].
 func (h Holder) Type(ctx context.Context, s holder.Session, input typing.Input) error {
@@ -20,9 +24,9 @@ func (h Holder) Type(ctx context.Context, s holder.Session, input typing.Input) 
 		}
 		args = append(args, sendKeysArgs(key))
 	}
-	cmd := h.Store.Command(holder.Set{h}, "tmux_press", args...)
+	cmd := h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_press", args...)
 	if len(input.Keys) == 0 {
-		cmd = h.Store.Command(holder.Set{h}, "tmux_paste", s.ID, input.Token)
+		cmd = h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_paste", s.ID, input.Token)
 		cmd.Stdin = strings.NewReader(input.Text + input.Token)
 	}
 	_, _, err := h.Store.Run(ctx, cmd)

@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	exportFiles = slices.Concat(copyFiles, []string{"place.sh", "export.sh"})
+	exportFiles = slices.Concat(copyFiles, []string{"root.sh", "place.sh", "export.sh"})
 
 	workJob    = job{"export_work", exportFiles}
 	changesJob = job{"export_changes", exportFiles}

@@ -28,11 +28,12 @@ type job struct {
 }
 
 var (
-	placeFiles  = []string{"lock.sh", "place.sh", "users.sh"}
+	placeFiles  = []string{"lock.sh", "root.sh", "place.sh", "users.sh"}
 	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh"}
 	removeFiles = slices.Concat(placeFiles, guardFiles, []string{"remove.sh"})
 
 	findJob    = job{"find_folder", placeFiles}
+	readyJob   = job{"ready", []string{"root.sh", "ready.sh"}}
 	ensureJob  = job{"ensure", slices.Concat(placeFiles, []string{"branch.sh", "carry.sh", "ensure.sh"})}
 	removeJob  = job{"remove", removeFiles}
 	discardJob = job{"discard", removeFiles}

@@ -7,14 +7,8 @@ locate() {
 	branch=$1
 	require_repository
 	common=$(cd "$common" && pwd -P) || exit
-	main=${common%/.git}
-	if [ "$3" = nested ]; then
-		root=$main/.dl-worktrees
-	else
-		sum=$(say "$common" | cksum)
-		root=${XDG_DATA_HOME:-$HOME/.local/share}/dl/worktrees/${main##*/}-${sum%% *}
-		(umask 077 && mkdir -p "${root%/*}") || exit
-	fi
+	choose_root "$3"
+	[ "$3" = nested ] || (umask 077 && mkdir -p "${root%/*}") || exit
 	lock "$common/dl.lock" || exit
 	trap 'rmdir "$root" 2>/dev/null; rm -f "$common/dl.lock"' EXIT
 	trap 'exit 1' HUP INT PIPE QUIT TERM

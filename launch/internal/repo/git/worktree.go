@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/devpod"
+	"aid/launch/internal/shellword"
 )
 
 // Worktree is the worktree for one branch.
@@ -52,6 +53,12 @@ func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
 	}
 	answer, err := ensureJob.run(ctx, sh, slices.Concat(w.args(), []string{when}, w.Carry)...)
 	return answer.checkout, err
+}
+
+// EnterIfReady returns code for a command's Enter, which goes from the repository to the
+// worktree if Ensure would have nothing to do or to say. Otherwise it declines the command.
+func (w Worktree) EnterIfReady() string {
+	return "dl_ready=$(" + shellword.Line(readyJob.argv(w.args())) + ` </dev/null 2>/dev/null) && cd "${dl_ready#dir }" 2>/dev/null || hop_decline`
 }
 
 // Folder is the folder that Remove would delete. It may not exist.

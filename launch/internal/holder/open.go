@@ -1,0 +1,167 @@
+package holder
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/shellword"
+	"aid/sshhop"
+	"aid/sshhop/shlib"
+)
+
+var (
+	//go:embed open.sh
+	openScript string
+	//go:embed open_setup.sh
+	openSetup string
+)
+
+// codeChooseAgain is open.sh's exit code if things are not as dl expected.
+const codeChooseAgain = 3
+
+// Opening is a request to return to a session or to start one, and then to attach to it.
+//
+// Listing the sessions first would cost a round trip. So dl chooses among those that it
+// knows of, and sends along what its choice depends on. The workspace checks that, and
+// either goes ahead or answers with a listing, from which dl chooses again.
+type Opening struct {
+	// Holders are all that a listing may need.
+	Holders Set
+	// Command is what a new session would run. It is refused as a plain launch would be. It may be nil.
+	Command *sshhop.Command
+	// Dir is where Command is expected to start, or "" if that is not known.
+	Dir string
+	// Guess is nil if dl has just listed the sessions, and has found none to return to.
+	Guess *Guess
+	// Record describes a new session, less its directory. With Numbered, a number
+	// is added to its name if that is taken.
+	Record   Record
+	Numbered bool
+	// Attachment is for the session, whichever that turns out to be. With Detached it gives only the Identity.
+	Attachment Attachment
+	Detached   bool
+}
+
+// Guess is a choice that was made without a fresh listing.
+type Guess struct {
+	// Back is the session to return to if it still runs, or the zero value.
+	Back Session
+	// Alone means that there must be no other session.
+	Alone bool
+	// Rivals means that the line may mean a session that dl does not know of. Before a new one
+	// starts, each that has a like name and the same directory must be among Passed, by its id.
+	Rivals bool
+	Passed []string
+}
+
+// Creation is a holder's way to start a session. The zero value starts none.
+type Creation struct {
+	// Script defines the function that Call calls. See open.sh for what that has to do.
+	Script string
+	Call   []string
+	// Explain returns the error for one of that function's own exit codes, and nil for any other.
+	Explain func(code int, said string) error
+}
+
+// Opened is what came of an Opening.
+type Opened struct {
+	// Session has no ID if dl must choose again.
+	Session Session
+	// Dir is where the command would start.
+	Dir string
+	// Sessions are all of them. Attached is known only if dl must choose again.
+	Sessions []Session
+}
+
+// Open carries out an Opening in one round trip. The attach that it starts shows nothing until Attach.
+func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, error) {
+	variables, err := o.variables()
+	if err != nil {
+		return Opened{}, err
+	}
+	cmd := st.attachCommand(o.Holders, o.Attachment, "", "false", "")
+	if o.Detached {
+		cmd.Argv, cmd.TTY = []string{"sh", "-c", ":"}, false
+	}
+	var answers []string
+	cmd.Inner, cmd.Answer = o.Command, func(text string) { answers = append(answers, text) }
+	cmd.Setup = fmt.Sprintf("dl_opening=%s dl_call=%s\n%s", shellword.Quote(shlib.Compact(checkoutScript+openScript+create.Script)+variables),
+		shellword.Quote("open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
+	begun, err := st.Hop.Begin(ctx, cmd)
+	if err != nil && (fault.StageOf(err) != sshhop.StageDeclined || len(answers) == 0) {
+		return Opened{}, err
+	}
+	opened, err := st.readAnswers(o, create, answers)
+	if st.begun = begun; o.Detached {
+		st.Close()
+	}
+	return opened, err
+}
+
+// variables returns the shell code that sets those of open.sh.
+func (o Opening) variables() (string, error) {
+	parts, err := o.Record.lineParts()
+	guess, passed := Guess{}, "all"
+	if o.Guess != nil {
+		guess = *o.Guess
+	}
+	if guess.Rivals {
+		passed = " " + strings.Join(guess.Passed, " ") + " "
+	}
+	flag := func(on bool) string {
+		if on {
+			return "yes"
+		}
+		return ""
+	}
+	var code strings.Builder
+	for _, v := range [][2]string{
+		{"guessed", flag(o.Guess != nil)}, {"back_id", guess.Back.ID}, {"back_name", guess.Back.Name}, {"alone", flag(guess.Alone)},
+		{"passed", passed}, {"known_dir", o.Dir}, {"json_dir", inJSON(o.Dir)},
+		{"id", o.Record.ID}, {"base", o.Record.Name}, {"numbered", flag(o.Numbered)},
+		{"record_1", parts[0]}, {"record_2", parts[1]}, {"record_3", parts[2]},
+	} {
+		code.WriteString(v[0] + "=" + shellword.Quote(v[1]) + "\n")
+	}
+	return code.String(), err
+}
+
+// readAnswers reads the three answers of open_setup.sh.
+func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Opened, error) {
+	if len(answers) != 3 {
+		return Opened{}, st.failure(0, "its answer was cut short")
+	}
+	opened := Opened{Dir: answers[2]}
+	st.root, opened.Sessions = parseListing(answers[1], o.Holders)
+	status, said, _ := strings.Cut(answers[0], " ")
+	switch code, _ := strconv.Atoi(status); {
+	case code == codeChooseAgain:
+		return opened, nil
+	case code != 0 && create.Explain != nil && create.Explain(code, said) != nil:
+		return Opened{}, create.Explain(code, said)
+	case code != 0:
+		return Opened{}, st.failure(code, said)
+	}
+
+	// The session may have ended since, which the attach will find.
+	var heldBy, id, name string
+	_, _ = fmt.Sscanf(said[strings.LastIndexByte(said, '\n')+1:], "opened %s %s %s", &heldBy, &id, &name) // a missing id is no session's
+	s := Session{Record: o.Record}
+	if s.Name, s.Dir = name, opened.Dir; o.Guess != nil && id == o.Guess.Back.ID {
+		s = o.Guess.Back
+	}
+	if s.ID != id || id == "" {
+		return Opened{}, st.failure(0, said)
+	}
+	if i := slices.IndexFunc(opened.Sessions, func(listed Session) bool { return listed.ID == id }); i >= 0 {
+		s = opened.Sessions[i]
+	}
+	s.HeldBy, s.State = heldBy, Running
+	opened.Session = s
+	return opened, nil
+}

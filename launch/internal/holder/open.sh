@@ -1,0 +1,142 @@
+# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first, and open.go sets the variables below
+# Returns to a session or starts one, whichever dl would choose. It follows store.sh
+# and checkout.sh. See open.go for why dl does not ask first.
+#
+#   dir                 where the command would start, and script, its script
+#   guessed             is set unless dl has just listed the sessions
+#   back_id, back_name  the session to return to, if any. With alone, it must be the only one
+#   base                the name for a new session. With numbered, base-2 and so on will do
+#   passed              the sessions that the line does not mean, as " ID ID ", or "all"
+#   known_dir           where dl expects the command to start, if it knows, and json_dir the same for JSON
+#   record_1 to _3      the new session's record, less its name and its directory
+
+# The exit code for "list the sessions, and let dl choose again", as in open.go.
+choose_again=3
+
+# open_session CREATE... prints "opened HOLDER ID NAME" last. A holder's function CREATE
+# starts a new session. Without one, none may be started.
+open_session() {
+	[ -z "$guessed" ] || [ "${known_dir:-$dir}" = "$dir" ] || exit $choose_again
+	[ -z "$alone" ] || ! (any_root has_other) || exit $choose_again
+	[ -z "$back_id" ] || ! (any_root go_back) || return 0
+	[ $# != 0 ] || exit $choose_again
+	[ "$passed" = all ] || ! (any_root has_rival) || exit $choose_again
+	if [ -z "$json_dir" ]; then
+		case $dir in *[\"\\]* | *[[:cntrl:]]*) exit $choose_again ;; esac
+		json_dir=$dir
+	fi
+	name=$base number=1
+	skip_taken_names
+	"$@"
+}
+
+# list_after STATUS is the listing that follows open_session. It asks the holders only if dl must choose.
+list_after() {
+	[ "$1" = $choose_again ] || ask=life
+	list
+}
+
+has_other() {
+	for link in "$root"/name.*; do
+		[ ! -d "$link" ] || [ "$link" = "$root/name.$back_name" ] || return 0
+	done
+	return 1
+}
+
+go_back() {
+	enter "$back_id" && same_file "../name.$back_name" . && [ ! -e status ] && read_record >/dev/null &&
+		holder_lives && echo "opened $held_by $back_id $back_name"
+}
+
+# has_rival succeeds if a session runs that the line may mean, and that dl has not ruled out.
+has_rival() {
+	for link in "$root/name.$base" "$root/name.$base"-[0-9]*; do
+		if ! cd "$link" 2>/dev/null || [ -e status ]; then continue; fi
+		read_record >/dev/null
+		its_id=${record#*'"id":"'} its_dir=${record#*'"dir":"'}
+		case $passed in *" ${its_id%%\"*} "*) continue ;; esac
+		# Only dl can decode an escape.
+		case ${its_dir%%\"*} in "$dir" | *\\*) return 0 ;; esac
+	done
+	return 1
+}
+
+# skip_taken_names moves name on to one that no session has. That of a lost session is
+# free, but only once dl has removed the session.
+skip_taken_names() {
+	home=$root
+	while any_root enter "name.$name"; do
+		root=$home
+		read_record >/dev/null
+		[ -z "$guessed" ] || [ -z "$held_by" ] || holder_lives || [ -e status ] || exit $choose_again
+		next_name
+	done
+	root=$home
+}
+
+next_name() {
+	[ -n "$numbered" ] || exit $choose_again
+	name=$base-$((number += 1))
+}
+
+# begin_session UNDO makes the new session's folder, and enters it. If this script ends before it
+# calls keep_session, as when dl is killed, the function UNDO ends the holder, and the folder goes.
+begin_session() {
+	undo=$1
+	mkdir -p "$root/$id" && cd "$root/$id" || exit
+	trap 'trap "" HUP INT PIPE TERM; "$undo"; rm -rf "${root:?}/$id"' EXIT
+	trap 'exit 1' HUP INT PIPE TERM
+	register_root
+	# The empty owner takes its disk space now, so that an attach needs none.
+	write_record && printf '%s' "$DL_IDENTITY" >identity && echo >owner || exit
+	# The session's processes inherit the id: see end_remains. They outlive this attach and its terminal.
+	export DL_SESSION_ID="$id"
+	unset DL_IDENTITY SSH_TTY
+}
+
+write_record() { printf '%s\n' "$record_1$name$record_2$json_dir$record_3" >record; }
+
+# keep_session HOLDER
+keep_session() {
+	trap - EXIT
+	echo "opened $1 $id $name"
+}
+
+# command_script prints the command's script. It starts from the home directory as a
+# plain launch does, or OLDPWD would name the session's folder.
+command_script() {
+	# shellcheck disable=SC2016 # for that script to expand
+	printf '%s\n' 'dl_session_folder=$PWD; cd 2>/dev/null || cd /' "$script"
+}
+
+# link_agent leads SSH_AUTH_SOCK through a link, which each attach points at its
+# own connection's ssh-agent. A socket's path has a limit.
+link_agent() {
+	if [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
+		ln -s "$SSH_AUTH_SOCK" agent
+		SSH_AUTH_SOCK=$PWD/agent
+	fi
+}
+
+# claim_name makes the session's link. Of two launches at once only one gets the
+# name, and the other goes on to the next or lets dl choose again.
+claim_name() {
+	until link_name; do
+		next_name
+		write_record || exit
+	done
+}
+
+link_name() {
+	[ ! -d "../name.$name" ] || return
+	[ ! -L "../name.$name" ] || [ -d "../name.$name" ] || rm -f "../name.$name"
+	ln -sn "$id" "../name.$name" 2>/dev/null || { [ -d "../name.$name" ] && return 1; ln -sn "$id" "../name.$name" || exit; }
+	(any_root names_another) || return 0
+	rm -f "../name.$name"
+	return 1
+}
+
+# names_another succeeds if this root has another session of the new one's name.
+names_another() {
+	[ -d "$root/name.$name" ] && ! same_file "$root/name.$name" .
+}

@@ -1,0 +1,49 @@
+# shellcheck shell=sh disable=SC2034,SC2154 # store.sh and open.sh come first, and set root and dir
+# Starts a session in dl's own holder.
+#
+# The builds are in $root/builds, each named OS-ARCH.DIGEST. A session has a hard
+# link to its own, so deleting a build takes it from no session.
+
+# The exit codes, as in own.go.
+no_build=4 other_platform=5 cannot_run=6 no_tools=7 damaged=8
+
+# dl_find_build NAME... sets build to the one that is for this machine, or exits.
+dl_find_build() {
+	platform=$(uname -sm)
+	case $platform in Linux*) os=linux ;; Darwin*) os=darwin ;; *) os= ;; esac
+	case $platform in *x86_64) arch=amd64 ;; *aarch64 | *arm64) arch=arm64 ;; *) arch= ;; esac
+	for build; do
+		case $build in "$os-$arch".*) return ;; esac
+	done
+	printf '%s\n' "$platform"
+	exit $other_platform
+}
+
+# dl_need_build exits unless this machine has the build. If it can be installed, its name is printed.
+dl_need_build() {
+	[ ! -f "$root/builds/$build" ] || return 0
+	command -v gzip >/dev/null || exit $no_tools
+	command -v sha256sum >/dev/null || command -v shasum >/dev/null || exit $no_tools
+	printf '%s\n' "$build"
+	exit $no_build
+}
+
+# dl_create COLUMNS ROWS now|attached AGENT BUILD... The command's script is never stored.
+dl_create() {
+	columns=$1 rows=$2 when=$3 agent=$4
+	shift 4
+	dl_find_build "$@"
+	dl_need_build
+	mask=$(umask)
+	umask 077
+	begin_session dl_kill_holder
+	ln "../builds/$build" dl-holder 2>/dev/null || cp "../builds/$build" dl-holder || exit
+	link_agent
+	record_checkout "$dir"
+	umask "$mask"
+	holder start "$columns" "$rows" >/dev/null || exit $cannot_run
+
+	claim_name
+	command_script | holder run "$when" "$agent" || exit
+	keep_session dl
+}

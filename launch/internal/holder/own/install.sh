@@ -1,0 +1,29 @@
+# shellcheck shell=sh disable=SC2154 # create.sh comes first
+# Copies dl's own holder to this machine.
+
+# dl_check NAME... prints the path of a build that runs here, or exits as dl_create would.
+dl_check() {
+	dl_find_build "$@"
+	dl_need_build
+	[ -x "$root/builds/$build" ] || exit "$cannot_run"
+	printf '%s\n' "$root/builds/$build"
+}
+
+# dl_install NAME takes a gzipped build on stdin. It appears whole or not at all.
+dl_install() {
+	umask 077
+	mkdir -p "$root/builds" && cd "$root/builds" || exit
+	part=part.$$
+	trap 'rm -f "$part" "$part.gz"' EXIT
+	trap 'exit 1' HUP INT PIPE TERM
+	# gzip fails alike on a full disk and on damaged input, so the input is tested apart.
+	cat >"$part.gz" || exit
+	gzip -t <"$part.gz" || exit "$damaged"
+	gzip -dc <"$part.gz" >"$part" || exit
+	digest=$(sha256sum <"$part" 2>/dev/null || shasum -a 256 <"$part")
+	[ "${digest%% *}" = "${1#*.}" ] || exit "$damaged"
+	chmod 700 "$part" && mv -f "$part" "$1" || exit
+	# The other builds go, and so does what an install that was killed has left.
+	find . -type f ! -name "$1" \( ! -name 'part.*' -o -mmin +60 \) -exec rm -f {} +
+	:
+}

@@ -1,0 +1,23 @@
+# shellcheck shell=sh disable=SC2154 # root.sh sets root
+# The job that finds a worktree in which there is nothing to do.
+
+# ready BRANCH FOLDER PLACE answers as ensure would, if that would make, mend and say
+# nothing. Otherwise it fails. A launch waits for it, so it takes no lock and runs git once.
+ready() {
+	found=$(git rev-parse --git-common-dir --show-prefix) || exit
+	common=$(cd "${found%%"$newline"*}" && pwd -P) || exit
+	case $found in (*"$newline"*) prefix=${found#*"$newline"} ;; (*) prefix= ;; esac
+	choose_root "$3"
+	tree=$(cd "$root/$2" && pwd -P) || exit
+	[ ! -L "$common/dl.lock" ] && [ ! -e "$common/dl.lock" ] && [ ! -e "$tree.unfinished" ] || exit
+
+	# The worktree and its folder in the repository must name each other.
+	IFS= read -r gitdir <"$tree/.git" || exit
+	gitdir=${gitdir#gitdir: }
+	IFS= read -r named <"$gitdir/gitdir" && IFS= read -r head <"$gitdir/HEAD" || exit
+	[ "${gitdir%/*}" = "$common/worktrees" ] && [ "$named" = "$tree/.git" ] && [ -s "$gitdir/index" ] || exit
+	case $head in ("ref: refs/heads/$1" | [0-9a-f]*) say "dir $tree${prefix:+/${prefix%/}}" ;; (*) exit 1 ;; esac
+}
+
+newline='
+'

@@ -1,0 +1,37 @@
+package git
+
+import "testing"
+
+// A launch may skip Ensure only where that would find the same directory, and do and say nothing.
+func TestEnterIfReady(t *testing.T) {
+	for _, shell := range shells() {
+		for _, c := range []struct {
+			name, change, from string
+			ready              bool
+		}{
+			{"untouched", ":", "", true},
+			{"from a subdirectory", `mkdir "a b" ~/api/"a b"`, "/a b", true},
+			{"detached", "git switch -q --detach", "", true},
+			{"subdirectory is missing", "mkdir ~/api/new", "/new", false},
+			{"switched", "git switch -qc other", "", false},
+			{"cut short", `: >"$PWD.unfinished"`, "", false},
+			{"no index", `rm "$(git rev-parse --git-dir)/index"`, "", false},
+			{"another job at work", "ln -s 1 ~/api/.git/dl.lock", "", false},
+			{"cloned again", "rm -rf ~/api; git clone -q ~/origin ~/api", "", false},
+			{"deleted", `rm -rf "$PWD"`, "", false},
+		} {
+			t.Run(shell+"/"+c.name, func(t *testing.T) {
+				t.Parallel()
+				f := newFixture(t, shell)
+				f.run(f.tree, c.change)
+				want := "declined\n"
+				if c.ready {
+					want = f.tree + c.from + "\n"
+				}
+				if got := f.run(f.home+"/api"+c.from, "hop_decline() { echo declined; exit; }\n"+branchX.EnterIfReady()+"\npwd"); got != want {
+					t.Errorf("got %q, want %q", got, want)
+				}
+			})
+		}
+	}
+}
