@@ -19,20 +19,20 @@ var ErrStopped = errors.New("reading was stopped")
 // Reader reads a file or a terminal until Stop. A plain read cannot be called off,
 // and would take input that is meant for whoever reads the file next.
 type Reader struct {
-	file        *os.File
-	isTerminal  bool
-	wake, waker *os.File // wake becomes readable when waker is closed
-	stopped     atomic.Bool
-	reading     sync.Mutex // held by a Read
+	file       *os.File
+	isTerminal bool
+	input      watch
+	stopped    atomic.Bool
+	reading    sync.Mutex // held by a Read
 }
 
 // NewReader returns a Reader of file. Call Stop to release it.
 func NewReader(file *os.File) (*Reader, error) {
-	wake, waker, err := os.Pipe()
+	input, err := newWatch(file)
 	if err != nil {
 		return nil, err
 	}
-	r := &Reader{file: file, wake: wake, waker: waker}
+	r := &Reader{file: file, input: input}
 	_ = withFd(file, func(fd int32) { r.isTerminal = term.IsTerminal(int(fd)) }) // Read reports a closed file
 	return r, nil
 }
@@ -41,12 +41,8 @@ func (r *Reader) Read(p []byte) (int, error) {
 	r.reading.Lock()
 	defer r.reading.Unlock()
 	for {
-		var err error
-		closed := withFd(r.wake, func(wake int32) {
-			err = await(r.file, unix.POLLIN, unix.PollFd{Fd: wake, Events: unix.POLLIN})
-		})
-		switch {
-		case closed != nil || r.stopped.Load():
+		switch err := r.input.wait(); {
+		case r.stopped.Load():
 			return 0, ErrStopped
 		case err != nil:
 			return 0, err
@@ -71,12 +67,11 @@ func (r *Reader) Read(p []byte) (int, error) {
 // A read of any other file may hang, as on a dead network mount.
 func (r *Reader) Stop() {
 	r.stopped.Store(true)
-	_ = r.waker.Close()
+	r.input.stop()
 	if r.isTerminal {
 		r.reading.Lock()
 		defer r.reading.Unlock()
 	}
-	_ = r.wake.Close()
 }
 
 // inBackground reports whether reading the terminal would stop this process.

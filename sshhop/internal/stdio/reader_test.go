@@ -59,6 +59,30 @@ func TestHangUpIsTheEndOfInput(t *testing.T) {
 	}
 }
 
+// On Linux a terminal gets another kind of watch than on macOS.
+func TestWatchesWaitForInputOrStop(t *testing.T) {
+	for _, newWatch := range []func(*os.File) (watch, error){newWatch, newPollWatch} {
+		keyboard, terminal := openTerminal(t)
+		w, err := newWatch(terminal)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for range 100 {
+			go func() { _, _ = keyboard.WriteString("a\n") }()
+			// Input that is left unread counts again.
+			for range 2 {
+				err := w.wait()
+				if ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(terminal.Fd()), Events: unix.POLLIN}}, 0); err != nil || ready == 0 {
+					t.Fatalf("%T returned %v, with nothing to read", w, err)
+				}
+				_, _ = terminal.Read(make([]byte, 1))
+			}
+		}
+		go w.stop()
+		_ = w.wait()
+	}
+}
+
 // Only macOS reaches awaitDevice, but select works alike everywhere.
 func TestAwaitDevice(t *testing.T) {
 	keyboard, terminal := openTerminal(t)

@@ -1,0 +1,35 @@
+package stdio
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// A watch waits for a file to have input, and leaves the file's mode alone.
+type watch interface {
+	// wait returns when a read would not block, or when stop is called.
+	wait() error
+	stop()
+}
+
+// pollWatch works for any file, but keeps a thread in a system call.
+type pollWatch struct {
+	file        *os.File
+	wake, waker *os.File // wake becomes readable when waker is closed
+}
+
+func newPollWatch(file *os.File) (watch, error) {
+	wake, waker, err := os.Pipe()
+	return pollWatch{file, wake, waker}, err
+}
+
+func (w pollWatch) wait() (err error) {
+	closed := withFd(w.wake, func(wake int32) {
+		err = await(w.file, unix.POLLIN, unix.PollFd{Fd: wake, Events: unix.POLLIN})
+	})
+	return errors.Join(closed, err)
+}
+
+func (w pollWatch) stop() { _, _ = w.waker.Close(), w.wake.Close() }
