@@ -99,7 +99,7 @@ func offer[T *Recipe | *string | bool](c chan<- T, value T) {
 // once all the output is in the pipes.
 func (l *launch) relay(sh *pool.Session, stderr *startWatch, pty bool) {
 	go func() {
-		transport.Copy(sh, &widening{file: l.pipes.stdin})
+		transport.Copy(sh, newWidening(l.pipes.stdin))
 		if !pty {
 			_ = sh.CloseWrite()
 		}
@@ -121,7 +121,7 @@ func (l *launch) relay(sh *pool.Session, stderr *startWatch, pty bool) {
 
 // copyToPipe copies a stream into a pipe, and closes the pipe.
 func copyToPipe(pipe *os.File, from io.Reader) {
-	transport.Copy(&widening{file: pipe}, from)
+	transport.Copy(newWidening(pipe), from)
 	_ = pipe.Close()
 }
 

@@ -2,9 +2,12 @@ package keeper
 
 import (
 	"errors"
+	"io"
 	"net"
 	"os"
 	"syscall"
+
+	"aid/sshhop/internal/rawio"
 )
 
 // pipes are one side's ends of stdin, stdout and stderr. Each launch has its
@@ -58,12 +61,15 @@ const wideAfter = 1 << 20
 
 // widening is a pipe that grows once it proves busy.
 type widening struct {
-	file  *os.File
-	moved int
+	file   *os.File
+	stream io.ReadWriter
+	moved  int
 }
 
-func (w *widening) Read(p []byte) (int, error)  { return w.count(w.file.Read(p)) }
-func (w *widening) Write(p []byte) (int, error) { return w.count(w.file.Write(p)) }
+func newWidening(pipe *os.File) *widening { return &widening{file: pipe, stream: rawio.Wrap(pipe)} }
+
+func (w *widening) Read(p []byte) (int, error)  { return w.count(w.stream.Read(p)) }
+func (w *widening) Write(p []byte) (int, error) { return w.count(w.stream.Write(p)) }
 
 func (w *widening) count(n int, err error) (int, error) {
 	if w.moved < wideAfter && w.moved+n >= wideAfter {

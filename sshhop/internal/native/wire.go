@@ -13,6 +13,7 @@ import (
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/carrier"
 	"aid/sshhop/internal/pulse"
+	"aid/sshhop/internal/rawio"
 	"aid/sshhop/internal/sshconfig"
 	"aid/sshhop/internal/transport"
 )
@@ -38,7 +39,8 @@ func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
 }
 
 func tcpWire(socket *net.TCPConn) *wire {
-	return newWire(&eagerReader{socket: socket, left: 64}, socket, func() {
+	stream := rawio.Wrap(socket)
+	return newWire(&eagerReader{socket: socket, stream: stream, left: 64}, stream, func() {
 		_ = socket.SetLinger(0) // keys typed into a dead link must not arrive when it comes back
 		_ = socket.Close()
 	})
@@ -48,6 +50,7 @@ func tcpWire(socket *net.TCPConn) *wire {
 // leaves Nagle's algorithm on, and a delayed acknowledgement stalls it for 40 ms.
 type eagerReader struct {
 	socket *net.TCPConn
+	stream io.Reader
 	left   int
 }
 
@@ -56,7 +59,7 @@ func (r *eagerReader) Read(p []byte) (int, error) {
 		r.left--
 		defer quickAck(r.socket)
 	}
-	return r.socket.Read(p)
+	return r.stream.Read(p)
 }
 
 // proxy starts argv and makes a wire of its stdin and stdout.
