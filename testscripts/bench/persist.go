@@ -91,13 +91,13 @@ func cpuTime(pid int) (total time.Duration) {
 // a login. The outages differ in length, to meet the tries at different moments.
 func reconnect(b *bench) []result {
 	p := b.newPane()
-	worst := func(kind string, cut func(), milliseconds ...time.Duration) result {
+	worst := func(kind string, cut func(), milliseconds ...int) result {
 		var worst time.Duration
 		for _, outage := range milliseconds {
 			time.Sleep(time.Second)
 			cut()
 			line := p.print()
-			time.Sleep(outage * time.Millisecond)
+			time.Sleep(time.Duration(outage) * time.Millisecond)
 			b.Link.Up()
 			worst = max(worst, p.toShow(line))
 		}

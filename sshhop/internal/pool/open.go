@@ -47,11 +47,12 @@ func (o *opening) review(ctx context.Context) {
 
 	var pings sync.WaitGroup
 	for _, l := range links {
-		if !l.conn.Trusted() || age(l.born) > maxLinkAge {
+		switch {
+		case !l.conn.Trusted() || age(l.born) > maxLinkAge:
 			o.retire(l)
-		} else if o.sleptOn(l) {
+		case o.sleptOn(l):
 			pings.Go(func() { o.checkAfterSleep(ctx, l) })
-		} else if o.req.Verify {
+		case o.req.Verify:
 			pings.Go(func() { o.answers(ctx, l) })
 		}
 	}

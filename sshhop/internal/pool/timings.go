@@ -4,8 +4,10 @@ import "time"
 
 // Dialling.
 const (
-	// The pause between tries to reconnect doubles from the first to the last of these.
-	FirstRetryAfter, LastRetryAfter = 250 * time.Millisecond, 2 * time.Second
+	// FirstRetryAfter is the first pause between tries to reconnect, which then doubles.
+	FirstRetryAfter = 250 * time.Millisecond
+	// LastRetryAfter is the longest that it gets.
+	LastRetryAfter = 2 * time.Second
 	// redialEvery is how long an Eager request waits for a try before it knocks, or
 	// else adds another.
 	redialEvery = 1500 * time.Millisecond
