@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"testing"
+	"time"
 
 	"aid/testscripts/internal/procs"
 )
@@ -20,4 +21,16 @@ func TestTripsOfColdLaunch(t *testing.T) {
 	}
 	c.within(trial{line: "aid box --claude", shows: agentReady, trips: coldTrips, keys: agentExit, before: noKeeper})
 	c.within(trial{line: "dl box -T -- true", trips: coldTrips, before: noKeeper})
+}
+
+// The probe's session and the launch's are asked for at once, and the probe must get the only one.
+func TestColdLaunchOnOneSessionLogsInOnce(t *testing.T) {
+	c := newCounted(t)
+	c.Box.Config = []string{"MaxSessions 1"}
+	check(t, c.Box.Restart())
+	c.Link.Delay(200 * time.Millisecond)
+	stdoutOf(t, c.command("dl box --no-share -- claude"))
+	if logins := c.Box.Logins(); logins != 1 {
+		t.Errorf("it logged in %d times", logins)
+	}
 }

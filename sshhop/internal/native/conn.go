@@ -21,6 +21,7 @@ type conn struct {
 	suspect bool        // the host key was wrong, and the config let that pass
 	done    chan struct{}
 	pinging atomic.Bool
+	opening queue
 
 	forwards forward.Set
 	// lastCancel is closed once the host has confirmed the end of every remote forward so far.

@@ -40,17 +40,17 @@ func (c *conn) Takes(command string) bool {
 
 func (c *conn) OpenCommand(ctx context.Context, pty bool, command string) (transport.Session, error) {
 	return detached(ctx, func() (transport.Session, error) {
-		return c.open(pty, "exec", ssh.Marshal(struct{ Command string }{command}))
+		return c.open(ctx, pty, "exec", ssh.Marshal(struct{ Command string }{command}))
 	})
 }
 
 func (c *conn) OpenLogin(ctx context.Context) (transport.Session, error) {
-	return detached(ctx, func() (transport.Session, error) { return c.open(true, "shell", nil) })
+	return detached(ctx, func() (transport.Session, error) { return c.open(ctx, true, "shell", nil) })
 }
 
 // open starts a session with a request of RFC 4254, section 6.5.
-func (c *conn) open(pty bool, request string, payload []byte) (transport.Session, error) {
-	channel, requests, err := c.client.OpenChannel("session", nil)
+func (c *conn) open(ctx context.Context, pty bool, request string, payload []byte) (transport.Session, error) {
+	channel, requests, err := c.openChannel(ctx)
 	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
 		return nil, transport.ErrFull
 	} else if err != nil {
@@ -83,6 +83,16 @@ func (c *conn) open(pty bool, request string, payload []byte) (transport.Session
 	}
 	return nil, transport.Fail(transport.StageShell, "the host refused to run a command").
 		WithHint("check that this account may run commands")
+}
+
+func (c *conn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
+	answer := c.opening.join(func() grant {
+		channel, requests, err := c.client.OpenChannel("session", nil)
+		return grant{channel, requests, err}
+	})
+	transport.ReportQueued(ctx)
+	g := <-answer
+	return g.channel, g.requests, g.err
 }
 
 // ptyRequest is RFC 4254, section 6.2.

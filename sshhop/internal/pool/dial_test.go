@@ -109,14 +109,11 @@ func TestMaxSessionsIsLearnt(t *testing.T) {
 }
 
 func TestOneSessionServesTheProbeAndThenTheLaunch(t *testing.T) {
-	for _, overtaken := range []bool{false, true} {
-		withHost(t, Options{}, func(t *testing.T, h *fakeHost) {
-			h.maxSessions, h.loginTime = 1, time.Second
-			h.overtaken.Store(overtaken)
-			want(t, "PATH", h.open(Request{}).Login.Path, "/login")
-			want(t, fmt.Sprint("dials, with the probe overtaken: ", overtaken), h.dials.Load(), 1)
-		})
-	}
+	withHost(t, Options{}, func(t *testing.T, h *fakeHost) {
+		h.maxSessions, h.loginTime = 1, time.Second
+		want(t, "PATH", h.open(Request{}).Login.Path, "/login")
+		want(t, "dials", h.dials.Load(), 1)
+	})
 }
 
 func TestServerThatAllowsNoSession(t *testing.T) {

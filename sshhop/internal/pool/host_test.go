@@ -26,8 +26,6 @@ type fakeHost struct {
 	// maxSessions is sshd's setting. loginTime is how long the start-up files take.
 	maxSessions int
 	loginTime   time.Duration
-	// overtaken makes the first request for a session arrive after the second.
-	overtaken atomic.Bool
 
 	dials, probes, opened atomic.Int64
 
@@ -142,9 +140,8 @@ func (c *fakeConn) Forward(ctx context.Context, _ transport.Forward) (func(), er
 }
 
 func (c *fakeConn) Open(ctx context.Context, pty bool) (transport.Session, error) {
-	if c.host.overtaken.Swap(false) {
-		time.Sleep(time.Millisecond)
-	}
+	// The pause keeps the requests in order.
+	time.AfterFunc(time.Nanosecond, func() { transport.ReportQueued(ctx) })
 	if err := c.exchange(ctx); err != nil {
 		return nil, err
 	}

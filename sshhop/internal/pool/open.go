@@ -132,8 +132,8 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 		// The launch would dial, which is futile if the host refuses the probe.
 		return pr, o.await(ctx, pr.slot.link, pr.slot.opened)
 	}
-	// The probe asks first, for servers that allow just one session.
-	return pr, o.await(ctx, pr.slot.link, pr.slot.asked)
+	// The probe's session goes first, for servers that allow just one session.
+	return pr, o.await(ctx, pr.slot.link, pr.slot.queued)
 }
 
 func (o *opening) reuses(l *link) bool { return l.born.Before(o.began) }

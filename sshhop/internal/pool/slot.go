@@ -23,9 +23,9 @@ type slot struct {
 	probing bool
 	unread  []byte
 
-	// These are the slot's steps, in order. refused is reached only if the server had no room.
-	asked, refused, opened, ready, ended *outcome
-	status                               int
+	// These are the slot's steps, in order.
+	queued, opened, ready, ended *outcome
+	status                       int
 
 	close func()
 }
@@ -54,7 +54,7 @@ func (p *Pool) start(l *link, use purpose) *slot {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &slot{
 		purpose: use, link: l, nonce: shell.NewNonce(), born: time.Now(),
-		asked: newOutcome(), refused: newOutcome(), opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
+		queued: newOutcome(), opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
 	}
 	var running sync.WaitGroup
 	s.close = func() {
@@ -65,7 +65,6 @@ func (p *Pool) start(l *link, use purpose) *slot {
 		defer p.releaseSlot(l)
 		err := p.serveAnyWay(ctx, s)
 		if errors.Is(err, transport.ErrFull) {
-			s.refused.set(nil)
 			awaitRoom(ctx, s.rival)
 			err = p.serveAnyWay(ctx, s)
 		}
@@ -83,8 +82,8 @@ func (p *Pool) start(l *link, use purpose) *slot {
 func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay, command string) error {
 	starting, cancel := context.WithTimeout(ctx, startWait)
 	defer cancel()
-	s.asked.set(nil)
-	session, err := s.open(starting, way, command)
+	session, err := s.open(transport.OnQueued(starting, func() { s.queued.set(nil) }), way, command)
+	s.queued.set(nil)
 	if err != nil {
 		if s.link.ended() || starting.Err() != nil {
 			return transport.ErrLost
@@ -105,9 +104,6 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay, command string) e
 	if err := s.greet(starting, session, wait, command != ""); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
 		return err
 	}
-	if s.displacesRival(ctx) {
-		return transport.ErrFull
-	}
 	s.Session = session
 	s.ready.set(nil)
 
@@ -119,21 +115,6 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay, command string) e
 	case <-ctx.Done():
 	}
 	return nil
-}
-
-// displacesRival reports whether s has got the last session that the server allows, ahead
-// of its probe. The two are asked for at once, so either may be first.
-func (s *slot) displacesRival(ctx context.Context) bool {
-	if s.rival == nil || s.rival.slot.link != s.link {
-		return false
-	}
-	probe := s.rival.slot
-	select {
-	case <-probe.ready.known:
-	case <-probe.refused.known:
-	case <-ctx.Done():
-	}
-	return isClosed(probe.refused.known) && !isClosed(probe.ready.known)
 }
 
 // awaitRoom gives the server time to free a session that has just ended.
