@@ -7,13 +7,19 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
+	"aid/cmd/dl/internal/onecore"
 	"aid/launch"
 	"aid/launch/cli"
 )
 
+// startUp is longer than a warm launch takes on this machine.
+const startUp = 20 * time.Millisecond
+
 func main() {
 	launch.Helper()
+	time.AfterFunc(startUp, onecore.Release)
 	out := newOutput(os.Stdout, os.Stderr)
 	status, err := run(context.Background(), out, os.Args[1:])
 	if err != nil {
