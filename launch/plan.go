@@ -37,7 +37,11 @@ func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
 		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
 	}
 
-	p := plan.Plan{Argv: l.argv, Dirs: in.checkout.Dirs, Enter: in.checkout.Enter, Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput)}
+	p := plan.Plan{
+		Argv: l.argv, Dirs: in.checkout.Dirs,
+		Enter: in.checkout.Enter, Library: in.checkout.Library,
+		Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput),
+	}
 	if p.Dirs == nil && !in.flags.Here {
 		p.Dirs = in.startDirs()
 	}

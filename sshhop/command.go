@@ -28,6 +28,10 @@ type Command struct {
 	// Setup is shell code for the sh that is about to become the command. It runs once
 	// the command has been found, in its directory and environment, and must keep "$@".
 	Setup string
+	// Library is pieces of shell code that define variables or functions for Enter and Setup,
+	// and do nothing else. A shared connection sends those that it has seen ahead of time, so
+	// they must hold no value of one launch's. That keeps a large launch to one round trip.
+	Library []string
 	// Answer lets one round trip ask a question and start the command. It is given each
 	// text that Enter or Setup has passed to the function hop_answer, before the command's
 	// first output. They may also call hop_decline, which starts nothing: see [StageDeclined].

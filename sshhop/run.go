@@ -45,7 +45,7 @@ func (h *Hop) Script(cmd Command) string {
 func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 	launch := &shell.Launch{
 		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
-		Term: h.replaceableTerm(cmd),
+		Library: cmd.Library, Term: h.replaceableTerm(cmd),
 	}
 	// An interactive shell runs its own hooks.
 	if len(cmd.Argv) > 0 {

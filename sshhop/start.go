@@ -147,10 +147,11 @@ func (r *run) script(sh *pool.Session, claim string) string {
 	cmd := r.cmd
 	l := shell.Launch{
 		Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
-		Claim: claim, Check: r.check,
+		Library: sh.Lacking(cmd.Library), Claim: claim, Check: r.check,
 	}
 	if cmd.Inner != nil {
 		l.Inner = r.hop.standalone(cmd.Inner, sh.Login.Hooks)
+		l.Library = append(l.Library, sh.Lacking(cmd.Inner.Library)...)
 	}
 	if cmd.TTY {
 		l.Stty = r.stty()

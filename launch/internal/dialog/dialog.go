@@ -32,12 +32,12 @@ umask 077
 trap 'exit 129' HUP; trap 'exit 130' INT; trap 'exit 141' PIPE; trap 'exit 143' TERM
 ` + cksum.Function
 
-// Place is where a script runs. Dirs, Enter, Env and Unset are as for an [sshhop.Command],
+// Place is where a script runs. Dirs, Enter, Library, Env and Unset are as for an [sshhop.Command],
 // so that the script can see what a launch would.
 type Place struct {
-	Hop              *sshhop.Hop
-	Dirs, Env, Unset []string
-	Enter            string
+	Hop                       *sshhop.Hop
+	Dirs, Library, Env, Unset []string
+	Enter                     string
 	// Signals are passed on to the script. It may be nil.
 	Signals <-chan os.Signal
 }
@@ -59,7 +59,7 @@ func (p Place) Run(ctx context.Context, script string, args []string, talk func(
 	var stderr head
 	process, err := p.Hop.Start(ctx, sshhop.Command{
 		Argv: append([]string{"sh", "-c", prelude + shlib.Compact(script), "dl-files"}, args...),
-		Dirs: p.Dirs, Enter: p.Enter, Env: p.Env, Unset: p.Unset, Signals: p.Signals,
+		Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: p.Env, Unset: p.Unset, Signals: p.Signals,
 		Stdin: stdin, Stdout: stdout, Stderr: &stderr, Timeout: timeout,
 	})
 	if err != nil {

@@ -61,6 +61,8 @@ type Guess struct {
 
 // Creation is a holder's way to start a session. The zero value starts none.
 type Creation struct {
+	// Holder is the holder's name.
+	Holder string
 	// Script defines the function that Call calls. See open.sh for what that has to do.
 	Script string
 	Call   []string
@@ -90,8 +92,14 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 	}
 	var answers []string
 	cmd.Inner, cmd.Answer = o.Command, func(text string) { answers = append(answers, text) }
-	cmd.Setup = fmt.Sprintf("dl_opening=%s dl_call=%s\n%s", shellword.Quote(shlib.Compact(checkoutScript+openScript+create.Script)+variables),
-		shellword.Quote("open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, "DL_SESSIONS=") })
+	cmd.Library = []string{
+		storePiece(o.Holders),
+		"dl_opening=" + shellword.Quote(shlib.Compact(checkoutScript+openScript)),
+		"dl_create_" + create.Holder + "=" + shellword.Quote(shlib.Compact(create.Script)),
+	}
+	cmd.Setup = fmt.Sprintf("dl_call=$dl_create_%s%s\n%s",
+		create.Holder, shellword.Quote(variables+"open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
 	begun, err := st.Hop.Begin(ctx, cmd)
 	if err != nil && (fault.StageOf(err) != sshhop.StageDeclined || len(answers) == 0) {
 		return Opened{}, err

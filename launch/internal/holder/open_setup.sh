@@ -1,11 +1,11 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # open.go sets dl_opening, and the hop the inner command's two
+# shellcheck shell=sh disable=SC2034,SC2154 # open.go sets dl_store, dl_opening and dl_call, and the hop the inner command's two
 # The Setup of the command that opens a session. It answers with the outcome, the
 # listing and the directory, and adds the session to the arguments of the attach.
 
 # dl_in_store CALL runs in a subshell, which keeps the store's variables from the attach.
 dl_in_store() {
 	dir=$hop_inner_dir script=$hop_inner_script
-	eval "unset DL_SESSIONS; $DL_SESSIONS$dl_opening$1"
+	eval "$dl_store$dl_opening$1"
 } </dev/null
 
 dl_said=$(dl_in_store "$dl_call" 2>&1)
@@ -14,5 +14,6 @@ hop_answer "$dl_status $dl_said"
 hop_answer "$(dl_in_store "list_after $dl_status" 2>/dev/null)"
 hop_answer "$hop_inner_dir"
 [ $dl_status = 0 ] || hop_decline
+export DL_SESSIONS="$dl_store"
 # shellcheck disable=SC2086 # three plain words
 set -- "$@" ${dl_said##*opened }

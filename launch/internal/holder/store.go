@@ -75,6 +75,9 @@ func script(more string, holders Set) string {
 	return shlib.Compact(text + more + "holders='" + names + "'\n")
 }
 
+// storePiece is a piece of a command's Library, which sets dl_store to the script of Command.
+func storePiece(holders Set) string { return "dl_store=" + shellword.Quote(script("", holders)) }
+
 // Folder is a word of sh for the session's folder, in the Setup of a session's command.
 const Folder = `"$dl_session_folder"`
 
@@ -127,8 +130,9 @@ func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
 // of its own. listed is given them, less Attached, and the directory that cmd starts in.
 func ListOnTheWay(cmd *sshhop.Command, holders Set, listed func(sessions []Session, dir string)) {
 	const dirMark = "\ndir "
-	cmd.Enter += "\ndl_list=" + shellword.Quote(script("", holders)+"ask=life\nlist\n") + `
-hop_answer "$(eval "$dl_list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`
+	cmd.Library = append(cmd.Library, storePiece(holders))
+	cmd.Enter += `
+hop_answer "$(eval "$dl_store ask=life; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`
 	cmd.Answer = func(text string) {
 		listing, dir, _ := strings.Cut(text, dirMark)
 		_, sessions := parseListing(listing, holders)

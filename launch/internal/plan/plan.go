@@ -14,11 +14,12 @@ import (
 type Plan struct {
 	// Argv is empty for the user's shell.
 	Argv []string
-	// Dirs are entered in turn, and Enter is shell code that may go on from there.
-	Dirs  []string
-	Enter string
-	Env   env.Environment
-	TTY   bool
+	// Dirs are entered in turn, and Enter is shell code that may go on from there. Library is what that needs.
+	Dirs    []string
+	Enter   string
+	Library []string
+	Env     env.Environment
+	TTY     bool
 	// Prepare is shell code that must run before the agent first does, as its installer may make it.
 	Prepare string
 	// Timeout and MaxOutput end the command, unless they are zero.
@@ -34,6 +35,7 @@ func (p Plan) Command(stdin, stdout, stderr *os.File) sshhop.Command {
 		Argv:       p.Argv,
 		Dirs:       p.Dirs,
 		Enter:      p.Enter,
+		Library:    p.Library,
 		Env:        p.Env.Set.Entries(),
 		Unset:      p.Env.Unset,
 		Setup:      p.Prepare,

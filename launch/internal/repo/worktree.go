@@ -58,6 +58,8 @@ type Checkout struct {
 	Dirs []string
 	// Enter is set if the worktree is only presumed to be there. It goes on from Dirs: see [Worktree.Presume].
 	Enter string
+	// Library is what Enter needs.
+	Library []string
 	// Made means that it was not there before.
 	Made bool
 
@@ -78,7 +80,8 @@ func (w Worktree) Presume(ctx context.Context) Checkout {
 	if w.Cwd != "" {
 		dirs = append(slices.Clip(dirs), w.Cwd)
 	}
-	return Checkout{Dirs: dirs, Enter: w.Tree.EnterIfReady(), release: w.Lock.Share(ctx)}
+	enter, library := w.Tree.EnterIfReady()
+	return Checkout{Dirs: dirs, Enter: enter, Library: []string{library}, release: w.Lock.Share(ctx)}
 }
 
 // Mistaken reports whether a launch has failed, with nothing started, because its presumed worktree was not ready.

@@ -69,7 +69,7 @@ func (s Sender) launch(ctx context.Context, cmd sshhop.Command, run func(sshhop.
 	}
 
 	s.Set.reminded.Do(func() { s.tell(known.outcome) })
-	token, where := rand.Text(), sshhop.Command{Dirs: cmd.Dirs, Enter: cmd.Enter, Env: cmd.Env, Unset: cmd.Unset}
+	token, where := rand.Text(), sshhop.Command{Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
 	r := newRepair(sshhop.Quietly(ctx), func(ctx context.Context) (*decision, error) { return s.sync(ctx, where, token) })
 	// The wait is a part of the command, so that no limit on a command's start applies to it.
 	wait := fmt.Sprintf("\necho '%s' >&2\ndl_await %s %s\n%sexec \"$@\"", waiting, s.Set.digest, token, addText)

@@ -78,7 +78,7 @@ func (s Sender) sync(ctx context.Context, cmd sshhop.Command, token string) (res
 	if token == "" {
 		unless = ""
 	}
-	place := dialog.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
+	place := dialog.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
 	err := place.Run(ctx, s.prelude()+syncScript, []string{unless}, func(script dialog.Dialog) error {
 		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
 		if answer, err := script.Line(); answer == "current" || err != nil {

@@ -64,7 +64,8 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, err
 		s.onFrozen = func() { _ = replaceFrozen(context.WithoutCancel(ctx), c.Socket, dialled) } // the next launch tries again
 	}
 	s.wait = sync.OnceValues(s.readEnd)
-	return &pool.Session{Session: s, Info: info}, nil
+	learn := func(piece string) { s.peer.send(msgLearn, []byte(piece)) }
+	return &pool.Session{Session: s, Info: info, Learn: learn}, nil
 }
 
 func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (info pool.Info, err error) {

@@ -50,6 +50,7 @@ func (l *launch) serve(ctx context.Context) {
 	l.count(+1)
 	defer l.count(-1)
 	defer sh.Close()
+	sh.Learn = p.Learn
 	l.session.Store(sh)
 	l.peer.send(msgOpened, encodeInfo(sh.Info))
 
@@ -80,6 +81,10 @@ func (l *launch) listen() {
 		case msgResize:
 			if sh := l.session.Load(); sh != nil {
 				_ = sh.Resize(fromBinary[transport.Size](body)) // a lost link shows elsewhere
+			}
+		case msgLearn:
+			if sh := l.session.Load(); sh != nil {
+				sh.Learn(string(body))
 			}
 		case msgGoodbye:
 			l.goodbye = true

@@ -48,6 +48,7 @@ const (
 	msgResize // transport.Size, in binary
 	msgGoodbye
 	msgForward // forwardRequest
+	msgLearn   // a piece of shell code, for pool.Learn
 	msgCheck   // asks whether a forward is current
 )
 
@@ -176,7 +177,7 @@ func infoFields(info *pool.Info) (texts []*string, flags []*bool, lists []*[]str
 	l := &info.Login
 	return []*string{(*string)(&info.Nonce), (*string)(&info.Link), &l.Shell, &l.Path, &l.Home, &l.ClaimDir, &l.Trouble, &l.Files.Stamp, &l.Names},
 		[]*bool{&info.Reused, &l.TimedOut, &l.Hooks.Direnv, &l.Hooks.Mise},
-		[]*[]string{&l.Set, &l.Unset, &l.Perishable, &l.Limits, &l.Files.Present, &l.Files.Absent}
+		[]*[]string{&l.Set, &l.Unset, &l.Perishable, &l.Limits, &l.Files.Present, &l.Files.Absent, &info.Library}
 }
 
 // encodeInfo separates the fields with NUL, the one byte that no variable holds.

@@ -65,6 +65,8 @@ type Request struct {
 type Session struct {
 	transport.Session
 	Info
+	// Learn is the [Pool.Learn] of a keeper, or nil.
+	Learn func(piece string)
 }
 
 // Info is what a script for a Session has to know.
@@ -75,6 +77,8 @@ type Info struct {
 	Reused bool
 	// Link names the connection, so that a forward can share it.
 	Link LinkID
+	// Library identifies the pieces of shell code that the sh has run already.
+	Library []string
 }
 
 // Pool holds the connections to one destination. It is safe for concurrent use.
@@ -93,6 +97,7 @@ type Pool struct {
 	spares     []*slot
 	want       map[bool]int // how many spares to keep, by whether they have a pty
 	probe      *probe       // the latest reading of the login environment, or nil
+	library    library
 	lastUsed   time.Time
 	tidying    *time.Timer // runs tidy; nil if that is not due
 	refreshing bool        // refresh is due or under way

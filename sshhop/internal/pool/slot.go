@@ -3,6 +3,7 @@ package pool
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"time"
 
@@ -37,6 +38,9 @@ type purpose struct {
 	rival *probe
 	// headStart gives a command that saves a round trip over transport.Line. It may be nil.
 	headStart func(shell.Nonce) string
+	// library is sent as soon as the sh waits. libraryIDs identifies its pieces.
+	library    library
+	libraryIDs []string
 }
 
 // forLaunch is the purpose of a slot that a launch waits for. A spare gets no head
@@ -103,6 +107,9 @@ func (p *Pool) serve(ctx context.Context, s *slot, way ptyWay, command string) e
 	}()
 	if err := s.greet(starting, session, wait, command != ""); err != nil && (way != lastResort || !errors.Is(err, errDetached)) {
 		return err
+	}
+	if len(s.library) > 0 {
+		_, _ = io.WriteString(session, shell.Library(s.library)) // a failure ends the session too
 	}
 	s.Session = session
 	s.ready.set(nil)

@@ -87,7 +87,7 @@ func (p *Pool) refill() {
 		}
 		for ; want > 0; want-- {
 			if l := p.spareLink(); l != nil {
-				p.spares = append(p.spares, p.start(l, purpose{pty: pty}))
+				p.spares = append(p.spares, p.start(l, purpose{pty: pty, library: p.library, libraryIDs: p.library.ids()}))
 			}
 		}
 	}

@@ -16,6 +16,8 @@ type Launch struct {
 	Env   []string
 	Unset []string
 	Dirs  []string
+	// Library is the pieces of shell code that Enter and Setup need, and that the sh lacks.
+	Library []string
 	// Enter is shell code that runs once Dirs have been entered.
 	Enter string
 	// Setup is shell code that runs once the command has been found, unless Check is set.
@@ -38,6 +40,7 @@ type Launch struct {
 func (l *Launch) Script(nonce Nonce, pty bool) string {
 	s := &script{nonce: nonce}
 	s.include("launch.sh")
+	s.WriteString(Library(l.Library))
 	if l.Claim != "" {
 		s.include("claim.sh")
 		s.line("dl_claim %s", Quote(l.Claim))
@@ -67,10 +70,19 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	return compound(s.String())
 }
 
+// Library renders pieces of shell code that only define things. It is one compound command, or empty.
+func Library(pieces []string) string {
+	if len(pieces) == 0 {
+		return ""
+	}
+	return compound(strings.Join(pieces, "\n") + "\n")
+}
+
 // Standalone renders l for any plain sh, with no supervisor and no notes.
 func (l *Launch) Standalone() string {
 	s := &script{nonce: NewNonce()}
 	s.include("standalone.sh")
+	s.WriteString(Library(l.Library))
 	s.enter(l)
 	s.prepare(l)
 	s.finishStandalone(l)

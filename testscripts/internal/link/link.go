@@ -170,7 +170,7 @@ func (l *Link) pump(f *flow, to, from *net.TCPConn) {
 				return
 			}
 			l.carried.Add(int64(n))
-			chunks <- chunk{bytes.Clone(buf[:n]), time.Now(), l.enter(toServer)}
+			chunks <- chunk{bytes.Clone(buf[:n]), time.Now(), l.enter(toServer, n)}
 		}
 	}()
 	for c := range chunks {

@@ -15,6 +15,8 @@ type trips struct {
 	counted int
 	// last is the last trip that may pass, or 0 if all may.
 	last int
+	// window is how many more of the client's bytes the first trip takes, while there is a last one.
+	window int
 	// moved is when bytes last entered or left the link.
 	moved time.Time
 }
@@ -22,14 +24,19 @@ type trips struct {
 func (t *trips) exceeds(trip int) bool { return t.last > 0 && trip > t.last }
 
 // enter returns the trip of bytes that have just been read.
-func (l *Link) enter(toServer bool) (trip int) {
+func (l *Link) enter(toServer bool, size int) (trip int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.trips.moved = time.Now()
-	if toServer {
-		return l.trips.answered + 1
+	if !toServer {
+		return l.trips.arrived
 	}
-	return l.trips.arrived
+	if l.trips.last > 0 && l.trips.answered == l.trips.counted {
+		if l.trips.window -= size; l.trips.window < 0 {
+			return l.trips.answered + 2
+		}
+	}
+	return l.trips.answered + 1
 }
 
 // leave records that the bytes of a trip are about to be passed on.
@@ -65,4 +72,10 @@ func (l *Link) RoundTrips() int {
 
 // Allow lets n round trips pass, counted from Settle, and holds back all later ones
 // until Up. Work that gets done all the same needs no more, however slow the machine.
-func (l *Link) Allow(n int) { l.change(func() { l.trips.last = l.trips.counted + n }) }
+// The first trip carries no more of the client's bytes than TCP would after a pause.
+func (l *Link) Allow(n int) {
+	l.change(func() { l.trips.last, l.trips.window = l.trips.counted+n, firstWindow })
+}
+
+// firstWindow is TCP's initial congestion window: ten segments of a usual size.
+const firstWindow = 10 * 1400

@@ -133,6 +133,7 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, HasPrompt: start.HasPrompt}) // strings cannot fail
 	}
 	return holder.Creation{
+		Holder: h.Name(),
 		Script: createScript,
 		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
 		Explain: func(code int, said string) error {

@@ -73,6 +73,7 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 
 	pane := shlib.Compact(shlib.JobControl() + paneScript)
 	return h.Store.Open(ctx, opening, holder.Creation{
+		Holder:  h.Name(),
 		Script:  createScript,
 		Call:    []string{"tmux_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), serverConfig, pane},
 		Explain: h.unavailable,

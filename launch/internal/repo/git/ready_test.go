@@ -28,7 +28,8 @@ func TestEnterIfReady(t *testing.T) {
 				if c.ready {
 					want = f.tree + c.from + "\n"
 				}
-				if got := f.run(f.home+"/api"+c.from, "hop_decline() { echo declined; exit; }\n"+branchX.EnterIfReady()+"\npwd"); got != want {
+				enter, library := branchX.EnterIfReady()
+				if got := f.run(f.home+"/api"+c.from, "hop_decline() { echo declined; exit; }\n"+library+"\n"+enter+"\npwd"); got != want {
 					t.Errorf("got %q, want %q", got, want)
 				}
 			})

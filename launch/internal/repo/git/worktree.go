@@ -57,8 +57,10 @@ func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
 
 // EnterIfReady returns code for a command's Enter, which goes from the repository to the
 // worktree if Ensure would have nothing to do or to say. Otherwise it declines the command.
-func (w Worktree) EnterIfReady() string {
-	return "dl_ready=$(" + shellword.Line(readyJob.argv(w.args())) + ` </dev/null 2>/dev/null) && cd "${dl_ready#dir }" 2>/dev/null || hop_decline`
+// library is what that code needs.
+func (w Worktree) EnterIfReady() (enter, library string) {
+	job := `set -- ` + shellword.Line(w.args()) + `; eval "$dl_ready" </dev/null 2>/dev/null`
+	return `dl_found=$(` + job + `) && cd "${dl_found#dir }" 2>/dev/null || hop_decline`, "dl_ready=" + shellword.Quote(readyJob.script())
 }
 
 // Folder is the folder that Remove would delete. It may not exist.
