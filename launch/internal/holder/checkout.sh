@@ -18,8 +18,11 @@ git_status() {
 
 # record_checkout DIR keeps the status at the session's start. It waits a second at
 # most: in a larger repository, git goes on beside the command.
-record_checkout() {
+record_checkout() (
 	find_checkout "$1" || return 0
+	# Without exec, sh would keep copies of these, and whoever reads them would wait for git.
+	exec </dev/null >/dev/null 2>&1
+	trap '' HUP # the attach's terminal may go first
 	sleep 1 &
 	timer=$!
 	{
@@ -27,4 +30,4 @@ record_checkout() {
 		kill -KILL $timer
 	} &
 	wait $timer
-} </dev/null >/dev/null 2>&1
+)
