@@ -5,6 +5,7 @@ import (
 
 	"aid/launch/internal/desktop"
 	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/plan"
@@ -18,6 +19,7 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	c, account := in.caller, in.sessions(in.Hop)
 	defer account.Close()
 	features := desktopFeatures(in.target, l.request.Agent)
+	var unanswered bool // the workspace was asked for the session, and has not said what came of that
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
 		launch := session.Launch{
 			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Stdin: c.Stdin, Stdout: c.Stdout,
@@ -27,13 +29,17 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		err = startWithSetup(ctx, in, l, launch.Command, func(cmd sshhop.Command) (err error) {
 			launch.Command = cmd
 			s, err = account.FindOrCreate(ctx, sessionQuery(in, l, p), launch)
+			unanswered = fault.StageOf(err) == sshhop.StageLost && ctx.Err() != nil
 			return err
 		})
 		return s, err
 	})
 	if err != nil {
+		// A signal may have come too late to stop it.
 		if s.ID != "" {
-			account.Detach(s) // a signal came too late to stop it
+			account.Detach(s)
+		} else if unanswered {
+			account.NoteUncertain()
 		}
 		return 0, err
 	}

@@ -11,6 +11,7 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/shellword"
 	"aid/sshhop"
 )
 
@@ -223,4 +224,10 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 // Detach leaves s as it is, and tells the user how to attach to it.
 func (a *Account) Detach(s Session) {
 	a.opts.UI.Note("session " + s.Name + " is " + string(s.State) + "; to attach: " + a.AttachLine(s))
+}
+
+// NoteUncertain tells the user that a launch which was called off may still start its session.
+func (a *Account) NoteUncertain() {
+	ps := append([]string{"dl", "ps", a.opts.Place.Address}, a.opts.Place.configFlag(a.opts.Machine)...)
+	a.opts.UI.Note("the session may start all the same; to see: " + shellword.Line(ps))
 }
