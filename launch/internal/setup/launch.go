@@ -69,7 +69,9 @@ func (s Sender) launch(ctx context.Context, cmd sshhop.Command, run func(sshhop.
 	}
 
 	s.Set.reminded.Do(func() { s.tell(known.outcome) })
-	token, where := rand.Text(), sshhop.Command{Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+	// The command may be waiting for the repair, so its Enter must not decline that.
+	enter := "hop_decline() { :; }\n" + cmd.Enter
+	token, where := rand.Text(), sshhop.Command{Dirs: cmd.Dirs, Enter: enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
 	r := newRepair(sshhop.Quietly(ctx), func(ctx context.Context) (*decision, error) { return s.sync(ctx, where, token) })
 	// The wait is a part of the command, so that no limit on a command's start applies to it.
 	wait := fmt.Sprintf("\necho '%s' >&2\ndl_await %s %s\n%sexec \"$@\"", waiting, s.Set.digest, token, addText)
