@@ -67,7 +67,8 @@ type Creation struct {
 	Script string
 	Call   []string
 	// Explain returns the error for one of that function's own exit codes, and nil for any other.
-	Explain func(code int, said string) error
+	// lastLine is the last that the function printed.
+	Explain func(code int, lastLine string) error
 }
 
 // Opened is what came of an Opening.
@@ -147,18 +148,19 @@ func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Open
 	opened := Opened{Dir: answers[2]}
 	st.root, opened.Sessions = parseListing(answers[1], o.Holders)
 	status, said, _ := strings.Cut(answers[0], " ")
+	result := said[strings.LastIndexByte(said, '\n')+1:] // before it may come any tool's warnings
 	switch code, _ := strconv.Atoi(status); {
 	case code == codeChooseAgain:
 		return opened, nil
-	case code != 0 && create.Explain != nil && create.Explain(code, said) != nil:
-		return Opened{}, create.Explain(code, said)
+	case code != 0 && create.Explain != nil && create.Explain(code, result) != nil:
+		return Opened{}, create.Explain(code, result)
 	case code != 0:
 		return Opened{}, st.failure(code, said)
 	}
 
 	// The session may have ended since, which the attach will find.
 	var heldBy, id, name string
-	_, _ = fmt.Sscanf(said[strings.LastIndexByte(said, '\n')+1:], "opened %s %s %s", &heldBy, &id, &name) // a missing id is no session's
+	_, _ = fmt.Sscanf(result, "opened %s %s %s", &heldBy, &id, &name) // a missing id is no session's
 	s := Session{Record: o.Record}
 	if s.Name, s.Dir = name, opened.Dir; o.Guess != nil && id == o.Guess.Back.ID {
 		s = o.Guess.Back

@@ -136,11 +136,11 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 		Holder: h.Name(),
 		Script: createScript,
 		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
-		Explain: func(code int, said string) error {
+		Explain: func(code int, lastLine string) error {
 			if code == codeNoBuild {
-				return &missingBuildError{strings.TrimSpace(said)}
+				return &missingBuildError{lastLine}
 			}
-			if why := h.unavailable(code, said); why != nil {
+			if why := h.unavailable(code, lastLine); why != nil {
 				return why
 			}
 			return nil
