@@ -89,8 +89,8 @@ dl_on_terminal() {
 	esac
 }
 
-# hop_decline answers every question with Ctrl-D. Enter might be taken for a yes.
-hop_decline() {
+# dl_decline answers every question with Ctrl-D. Enter might be taken for a yes.
+dl_decline() {
 	while sleep 0.2 && printf '\004'; do :; done
 }
 
@@ -128,8 +128,8 @@ dl_try() {
 	if [ "$1" != interactive ] || dl_starts_multiplexer; then dl_as_if_multiplexed; fi
 	case $1 in
 	interactive)
-		hop_decline | { dl_on_terminal; dl_over "$1"; } &
-		# hop_decline lasts a little longer, and must not hold the session open.
+		dl_decline | { dl_on_terminal; dl_over "$1"; } &
+		# dl_decline lasts a little longer, and must not hold the session open.
 		exec >/dev/null
 		wait
 		;;
