@@ -2,7 +2,7 @@
 # Returns to a session or starts one, whichever dl would choose. It follows store.sh
 # and checkout.sh. See open.go for why dl does not ask first.
 #
-#   dir                 where the command would start, and script, its script
+#   dir                 where the command would start. Its script is in hop_inner_script
 #   guessed             is set unless dl has just listed the sessions
 #   back_id, back_name  the session to return to, if any. With alone, it must be the only one
 #   base                the name for a new session. With numbered, base-2 and so on will do
@@ -36,6 +36,7 @@ list_after() {
 	list
 }
 
+# has_other succeeds if this root has a session besides the one to return to.
 has_other() {
 	for link in "$root"/name.*; do
 		[ ! -d "$link" ] || [ "$link" = "$root/name.$back_name" ] || return 0
@@ -43,9 +44,13 @@ has_other() {
 	return 1
 }
 
+# go_back succeeds if the session to return to is in this root, still has its name and a
+# record that dl can read, and runs.
 go_back() {
-	enter "$back_id" && same_file "../name.$back_name" . && [ ! -e status ] && read_record >/dev/null &&
-		holder_lives && echo "opened $held_by $back_id $back_name"
+	enter "$back_id" && same_file "../name.$back_name" . && [ ! -e status ] || return
+	read_record >/dev/null
+	case $record in '{"format":'[12],*'"id":"'"$back_id"'"'*'}') ;; *) return 1 ;; esac
+	[ -n "$held_by" ] && holder_lives && echo "opened $held_by $back_id $back_name"
 }
 
 # has_rival succeeds if a session runs that the line may mean, and that dl has not ruled out.
@@ -64,16 +69,17 @@ has_rival() {
 # skip_taken_names moves name on to one that no session has. That of a lost session is
 # free, but only once dl has removed the session.
 skip_taken_names() {
-	home=$root
+	own_root=$root
 	while any_root enter "name.$name"; do
-		root=$home
+		root=$own_root
 		read_record >/dev/null
 		[ -z "$guessed" ] || [ -z "$held_by" ] || holder_lives || [ -e status ] || exit $choose_again
 		next_name
 	done
-	root=$home
+	root=$own_root
 }
 
+# next_name moves name on by one number, or exits if the line has asked for that very name.
 next_name() {
 	[ -n "$numbered" ] || exit $choose_again
 	name=$base-$((number += 1))
@@ -96,7 +102,7 @@ begin_session() {
 
 write_record() { printf '%s\n' "$record_1$name$record_2$json_dir$record_3" >record; }
 
-# keep_session HOLDER
+# keep_session HOLDER calls off the clearing up that begin_session arranged, and reports the session.
 keep_session() {
 	trap - EXIT
 	echo "opened $1 $id $name"
@@ -106,7 +112,7 @@ keep_session() {
 # plain launch does, or OLDPWD would name the session's folder.
 command_script() {
 	# shellcheck disable=SC2016 # for that script to expand
-	printf '%s\n' 'dl_session_folder=$PWD; cd 2>/dev/null || cd /' "$script"
+	printf '%s\n' 'dl_session_folder=$PWD; cd 2>/dev/null || cd /' "$hop_inner_script"
 }
 
 # link_agent leads SSH_AUTH_SOCK through a link, which each attach points at its
@@ -127,10 +133,15 @@ claim_name() {
 	done
 }
 
+# link_name fails if the name is taken, in this root or another. The link of a session
+# whose folder is gone does not count.
 link_name() {
 	[ ! -d "../name.$name" ] || return
 	[ ! -L "../name.$name" ] || [ -d "../name.$name" ] || rm -f "../name.$name"
-	ln -sn "$id" "../name.$name" 2>/dev/null || { [ -d "../name.$name" ] && return 1; ln -sn "$id" "../name.$name" || exit; }
+	if ! ln -sn "$id" "../name.$name" 2>/dev/null; then
+		[ ! -d "../name.$name" ] || return
+		ln -sn "$id" "../name.$name" || exit # this time it may say why
+	fi
 	(any_root names_another) || return 0
 	rm -f "../name.$name"
 	return 1

@@ -2,13 +2,14 @@
 # The Setup of the command that opens a session. It answers with the outcome, the
 # listing and the directory, and adds the session to the arguments of the attach.
 
-# dl_in_store CALL runs in a subshell, which keeps the store's variables from the attach.
+# dl_in_store CALL must run in a subshell, to keep the store's variables from the attach.
 dl_in_store() {
-	dir=$hop_inner_dir script=$hop_inner_script
+	exec </dev/null
+	dir=$hop_inner_dir
 	eval "$dl_store$dl_opening$1"
-} </dev/null
+}
 
-dl_said=$(dl_in_store "$dl_call" 2>&1)
+dl_said=$(exec 2>&1 && dl_in_store "$dl_call")
 dl_status=$?
 hop_answer "$dl_status $dl_said"
 hop_answer "$(dl_in_store "list_after $dl_status" 2>/dev/null)"

@@ -67,10 +67,13 @@ list_session() {
 	done
 }
 
-# holder_lives is H_clients for the session of read_record, but mostly starts no process.
+# holder_lives succeeds if the session of read_record still has its holder. To save a
+# process, it first looks whether the holder's pid works in this folder. So does this
+# shell, which after a restart may have been given that pid.
 holder_lives() {
 	line holder >/dev/null
-	same_file "/proc/${text:-0}/cwd" . || "${held_by}_clients" >/dev/null
+	same_file "/proc/${text:-0}/cwd" . && ! same_file "/proc/$text" /proc/self && return
+	"${held_by}_clients" >/dev/null
 }
 
 list_clients() {

@@ -31,9 +31,9 @@ func (h *holds) take(ctx context.Context, id string) {
 }
 
 // takeFirstFree holds the first of sessions that no dl on this machine holds, or returns
-// the zero value. passed has the ids of those before it. If locks cannot be made, as
-// on a read-only disk, it takes the first with no client.
-func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Session, passed []string) {
+// the zero value. held has the ids of those before it that another dl holds. If locks
+// cannot be made, as on a read-only disk, it takes the first with no client.
+func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Session, held []string) {
 	if len(sessions) == 0 {
 		return Session{}, nil
 	}
@@ -43,16 +43,19 @@ func (h *holds) takeFirstFree(ctx context.Context, sessions []Session) (_ Sessio
 	}
 	for _, s := range sessions {
 		unlock, err := state.TryLock(h.file(s.ID))
-		if unlock != nil {
+		switch {
+		case unlock != nil:
 			unlock()
-		} else if err == nil || s.Attached {
-			passed = append(passed, s.ID)
+		case err == nil:
+			held = append(held, s.ID)
+			continue
+		case s.Attached:
 			continue
 		}
 		h.take(ctx, s.ID)
-		return s, passed
+		return s, held
 	}
-	return Session{}, passed
+	return Session{}, held
 }
 
 // releaseOthers lets go of all sessions but the one with that id, and returns their ids.

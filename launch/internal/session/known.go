@@ -17,12 +17,12 @@ type known string
 
 func (o Options) known() known { return known(o.files().path("sessions")) }
 
-// read returns the sessions, oldest first.
+// read returns the sessions, oldest first. Any may have a client by now, so each counts as attached.
 func (file known) read() (sessions []Session) {
 	text, _ := os.ReadFile(string(file))
 	for line := range strings.Lines(string(text)) {
 		if record, ok := holder.ParseRecord(line); ok {
-			sessions = append(sessions, Session{Record: record, State: holder.Running})
+			sessions = append(sessions, Session{Record: record, State: holder.Running, Attached: true})
 		}
 	}
 	return sessions

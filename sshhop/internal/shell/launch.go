@@ -2,6 +2,7 @@ package shell
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -54,7 +55,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	}
 	s.applyLogin(l.Base)
 	if l.Inner != nil {
-		s.checkInner(l.Inner)
+		s.checkInner(l.Inner, l.Base)
 	}
 	s.enter(l)
 	s.prepare(l)
@@ -99,7 +100,7 @@ func (s *script) finishStandalone(l *Launch) {
 
 // checkInner does in a subshell all that l would, short of its Setup and its command. It
 // then assembles l's Standalone script. The two share the part that has the values.
-func (s *script) checkInner(l *Launch) {
+func (s *script) checkInner(l *Launch, login Login) {
 	part := func(write func(*script)) string {
 		sub := &script{nonce: s.nonce}
 		write(sub)
@@ -107,10 +108,22 @@ func (s *script) checkInner(l *Launch) {
 	}
 	s.include("inner.sh")
 	s.line("dl_inner %s %s %s %s",
-		part(func(s *script) { s.include("standalone.sh") }),
+		part(func(s *script) {
+			s.include("standalone.sh")
+			s.setEnv(lowerCase(login.Set), nil)
+		}),
 		part(func(s *script) { s.enter(l) }),
 		part(func(s *script) { s.prepare(l) }),
 		part(func(s *script) { s.finishStandalone(l) }))
+}
+
+// lowerCase returns the entries whose names have no capital. Scripts name their own
+// variables so, and a Setup may therefore have overwritten these of the login's.
+func lowerCase(entries []string) []string {
+	return slices.DeleteFunc(slices.Clone(entries), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name != strings.ToLower(name)
+	})
 }
 
 // script is a launch script in the making.
