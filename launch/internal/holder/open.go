@@ -77,7 +77,7 @@ type Opened struct {
 	Session Session
 	// Dir is where the command would start.
 	Dir string
-	// Sessions are all of them. Attached is known only if dl must choose again.
+	// Sessions are all of the account's. Attached is known only if dl must choose again.
 	Sessions []Session
 }
 
@@ -87,7 +87,9 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 	if err != nil {
 		return Opened{}, err
 	}
-	cmd := st.attachCommand(o.Holders, o.Attachment, "", "false", "")
+	// This is a first attach. open_setup.sh adds the arguments that name the session.
+	const lastOwner, returning, holdersArg = "", "false", ""
+	cmd := st.attachCommand(o.Holders, o.Attachment, lastOwner, returning, holdersArg)
 	if o.Detached {
 		cmd.Argv, cmd.TTY = []string{"sh", "-c", ":"}, false
 	}
@@ -106,7 +108,8 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 		return Opened{}, err
 	}
 	opened, err := st.readAnswers(o, create, answers)
-	if st.begun = begun; o.Detached {
+	st.begun = begun
+	if o.Detached {
 		st.Close()
 	}
 	return opened, err
@@ -162,7 +165,8 @@ func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Open
 	var heldBy, id, name string
 	_, _ = fmt.Sscanf(result, "opened %s %s %s", &heldBy, &id, &name) // a missing id is no session's
 	s := Session{Record: o.Record}
-	if s.Name, s.Dir = name, opened.Dir; o.Guess != nil && id == o.Guess.Back.ID {
+	s.Name, s.Dir = name, opened.Dir
+	if o.Guess != nil && id == o.Guess.Back.ID {
 		s = o.Guess.Back
 	}
 	if s.ID != id || id == "" {

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # open.go sets dl_store, dl_opening and dl_call, and the hop the inner command's two
+# shellcheck shell=sh disable=SC2034,SC2154 # open.go sets dl_store, dl_opening and dl_call, and sshhop hop_inner_dir
 # The Setup of the command that opens a session. It answers with the outcome, the
 # listing and the directory, and adds the session to the arguments of the attach.
 
@@ -16,5 +16,5 @@ hop_answer "$(dl_in_store "list_after $dl_status" 2>/dev/null)"
 hop_answer "$hop_inner_dir"
 [ $dl_status = 0 ] || hop_decline
 export DL_SESSIONS="$dl_store"
-# shellcheck disable=SC2086 # three plain words
+# shellcheck disable=SC2086 # the holder, the id and the name are plain words
 set -- "$@" ${dl_said##*opened }

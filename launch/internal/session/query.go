@@ -86,7 +86,7 @@ func (q Query) mismatch(s Session) string {
 // started s did. It then means s, even if the branch has since moved to another worktree.
 func (q Query) startedLike(s Session) bool { return q.Branch != "" && q.speltLike(s) }
 
-// speltLike is startedLike with or without a branch.
+// speltLike reports whether the line spells its directory, and its branch if it has one, as the line that started s did.
 func (q Query) speltLike(s Session) bool {
 	return s.Origin != nil && *s.Origin == q.Origin && s.Branch == q.Branch
 }

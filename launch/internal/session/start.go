@@ -163,7 +163,7 @@ func (st *starter) open(ctx context.Context, guess *holder.Guess) (opened holder
 		a.holds.delete(opening.Record.ID)
 	}
 	if err == nil {
-		a.takeIn(opened)
+		a.rememberListing(opened)
 	}
 	return opened, err
 }
@@ -180,8 +180,8 @@ func (st *starter) announce(opened holder.Opened) {
 	}
 }
 
-// takeIn remembers an answer's listing, and lets go of each session but the one that was opened.
-func (a *Account) takeIn(opened holder.Opened) {
+// rememberListing stores an answer's listing, and lets go of each session but the one that was opened.
+func (a *Account) rememberListing(opened holder.Opened) {
 	a.opts.known().replace(opened.Sessions)
 	for _, id := range a.holds.releaseOthers(opened.Session.ID) {
 		if !slices.ContainsFunc(opened.Sessions, func(s Session) bool { return s.ID == id }) {
@@ -206,7 +206,7 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 	if err != nil {
 		return Session{}, err
 	}
-	a.takeIn(opened)
+	a.rememberListing(opened)
 	s := opened.Session
 	if s.ID == "" {
 		if s, err = a.pick(opened.Sessions, name); err != nil || s.State != holder.Running {

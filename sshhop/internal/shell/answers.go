@@ -9,8 +9,8 @@ const (
 // maxAnswers bounds the bytes of all of a launch's answers. The rest is dropped.
 const maxAnswers = 16 << 20
 
-// Answers collects what a launch script passes to hop_answer. It is written all
-// that comes before the first note, and drops the start-up noise in that.
+// Answers collects what a launch script passes to hop_answer. Its Write gets all the
+// output before the first note, and keeps only what is inside an answer.
 type Answers struct {
 	texts []string
 	text  []byte

@@ -110,7 +110,8 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 	opening.Command = &cmd
 
 	// Another version of dl may delete the build between its install and its use.
-	for range 4 {
+	const maxInstalls = 4
+	for range maxInstalls {
 		opened, err := h.Store.Open(ctx, opening, h.creation(opening, start))
 		missing, ok := errors.AsType[*missingBuildError](err)
 		if !ok {
