@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strings"
 	"time"
@@ -39,16 +38,15 @@ func (o options) prompt() (string, error) {
 
 func (o options) readPrompt() (string, error) {
 	const hint = "--prompt-file takes a text file on this machine with the prompt in it, or - for stdin"
-	path := o.PromptFile
-	if path == "-" {
-		saved, err := o.awaitPrompt()
+	read := func() (string, error) { return cli.ReadText(o.PromptFile) }
+	if o.PromptFile == "-" {
+		input, err := o.awaitPrompt()
 		if err != nil {
 			return "", err
 		}
-		defer saved.Close()
-		path = fmt.Sprint("/dev/fd/", saved.Fd())
+		read = func() (string, error) { return cli.ReadInput(strings.NewReader(input)) }
 	}
-	text, err := cli.ReadText(path)
+	text, err := read()
 	switch {
 	case err != nil:
 		return "", cli.BadUsage("cannot read the prompt file %q: %w", o.PromptFile, err).WithHint(hint)
@@ -60,20 +58,17 @@ func (o options) readPrompt() (string, error) {
 	return strings.TrimRight(text, "\n"), nil
 }
 
-// awaitPrompt saves stdin in a file, to be decoded as any prompt file is. The user
-// has said that a prompt will come, so only --timeout ends the wait.
-func (o options) awaitPrompt() (*os.File, error) {
+// awaitPrompt reads all of stdin. The user has said that a prompt will come, so only
+// --timeout ends the wait.
+func (o options) awaitPrompt() (string, error) {
 	if cli.IsTerminal(os.Stdin) {
 		warn("type the prompt, then Ctrl-D on a line of its own")
 	} else {
 		defer time.AfterFunc(stdinPatience, func() { warn("waiting for the prompt on stdin") }).Stop()
 	}
 	text, err := readStdin(o.Timeout)
-	if err == nil {
-		err = takeKeysFromTerminal()
-	}
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return fileWith(text)
+	return text, takeKeysFromTerminal()
 }

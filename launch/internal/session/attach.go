@@ -153,8 +153,7 @@ func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, 
 		return 0, fault.New(fault.NoLaunch, "session %s was ended from elsewhere", s.Name).WithHint("dl ps lists the sessions")
 	}
 	_ = a.remove(ctx, s) // the next launch tries again
-	return 0, fault.New(fault.NoLaunch, "session %s is gone without a status, as after a restart of %s", s.Name, a.opts.Name).
-		WithHint("start it again; --continue picks up an agent's conversation")
+	return 0, a.opts.lost(fault.NoLaunch, s)
 }
 
 func (at *attachment) reconnect(ctx context.Context) error {

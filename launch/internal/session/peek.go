@@ -33,15 +33,16 @@ func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool)
 	case err != nil:
 		return "", err
 	case s.State == holder.Lost:
-		return "", a.opts.lost(s)
+		return "", a.opts.lost(fault.Failed, s)
 	case s.State == holder.Ended && lines == 0:
 		lines = lastScreen
 	}
 	return lastLines(output, lines, styled), nil
 }
 
-func (o Options) lost(s Session) error {
-	return fault.New(fault.Failed, "session %s is gone without a status, as after a restart of %s", s.Name, o.Name).
+// lost is the error for a session whose holder has died, with the exit code of the verb that met it.
+func (o Options) lost(code int, s Session) error {
+	return fault.New(code, "session %s is gone without a status, as after a restart of %s", s.Name, o.Name).
 		WithHint("start it again; --continue picks up an agent's conversation")
 }
 

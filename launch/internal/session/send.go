@@ -105,7 +105,7 @@ func (sd sending) inDoubt(drop error) error {
 // explain returns the error for a receipt, or nil if the input was typed.
 func (sd sending) explain(s Session, receipt typing.Receipt) error {
 	question := cmp.Or(activity.OneLine(receipt.Reading.Message), "see its screen")
-	answer := "look with " + sd.line("peek") + ", and answer with --key, as in: " + sd.line("send") + " --key Enter"
+	answer := "look with " + sd.line("peek") + ", and press the keys that choose your answer, as in: " + sd.line("send") + " --key Down --key Enter"
 	fail := func(hint, format string, args ...any) error {
 		return fault.New(fault.Failed, "session %s %s", s.Name, fmt.Sprintf(format, args...)).WithHint(hint)
 	}
@@ -121,7 +121,7 @@ func (sd sending) explain(s Session, receipt typing.Receipt) error {
 	case result == typing.Unread:
 		return fail("see what it is doing: "+sd.line("peek"), "stopped reading its terminal, and has only a part of the input")
 	case s.State == holder.Lost:
-		return sd.account.opts.lost(s)
+		return sd.account.opts.lost(fault.Failed, s)
 	}
 	return fail("see its last output: "+sd.line("peek"), "has ended, so nothing was sent")
 }

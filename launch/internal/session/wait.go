@@ -164,7 +164,7 @@ func (w *waiter) judge(sessions []Session) (Waited, error) {
 	case w.Name == "":
 		return Waited{}, ErrNoneRuns
 	case candidates[0].State == holder.Lost:
-		return Waited{}, w.account.opts.lost(candidates[0].Session)
+		return Waited{}, w.account.opts.lost(fault.Failed, candidates[0].Session)
 	}
 	return Waited{}, fault.New(fault.Failed, "session %s has ended", w.Name).WithHint("dl peek shows its last output, unless it was removed")
 }
