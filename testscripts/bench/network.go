@@ -46,6 +46,7 @@ func (b *bench) race(work string, ours, peer action, limit target) []result {
 	ourTrips, peerTrips := math.MaxInt, math.MaxInt
 	work = fmt.Sprintf("%s, %d ms round trip", work, networkTrip.Milliseconds())
 	r := compare(work, counting(ours, &ourTrips), counting(peer, &peerTrips), limit.ratio, pace{turns: networkTurns, burst: 1})[0]
+	ourTrips, peerTrips = b.fewestTrips(ours, ourTrips), b.fewestTrips(peer, peerTrips)
 	r.trips = fmt.Sprintf("%d : %d", ourTrips, peerTrips)
 	if limit.trips > 0 {
 		r.missed = r.missed || ourTrips > limit.trips
@@ -54,6 +55,24 @@ func (b *bench) race(work string, ours, peer action, limit target) []result {
 		}
 	}
 	return []result{r}
+}
+
+// fewestTrips lowers a count for as long as the action gets there on a link that allows one
+// trip less. The count includes what the keeper does while the host is at work.
+func (b *bench) fewestTrips(act action, trips int) int {
+	for ; trips > 1; trips-- {
+		b.Link.Settle(networkQuiet)
+		b.Link.Allow(trips - 1)
+		lift, enough := time.AfterFunc(time.Duration(trips+5)*networkTrip, b.Link.Up), false
+		act(func() {
+			enough = lift.Stop()
+			b.Link.Up()
+		})
+		if !enough {
+			break
+		}
+	}
+	return trips
 }
 
 // startsAgent runs a command in a pty to the stand-in agent's first byte, and then ends the agent.
