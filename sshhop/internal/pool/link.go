@@ -29,6 +29,7 @@ type link struct {
 	used     int                 // slots reserved
 	open     int                 // slots that the server has granted
 	limit    int                 // the most that it grants
+	served   bool                // it has granted one
 	forwards []transport.Forward // running or starting
 	// retired means that it takes no new launch, and ends with its last one.
 	retired bool

@@ -141,20 +141,25 @@ func awaitRoom(ctx context.Context, rival *probe) {
 func (p *Pool) countOpen(l *link, change int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l.open += change
+	l.open, l.served = l.open+change, true
 }
 
 // learnLimit lowers the limit of l to the sessions that it had when the server
-// refused another. A second refusal on an empty link means that none is allowed.
+// refused another. A second refusal on an empty link means that none is allowed, unless
+// the link has had one: the system's ssh can leave a closed session open on the server.
 // A link with another slot is not empty: that one's session may not be counted yet.
 func (p *Pool) learnLimit(l *link) error {
 	p.mu.Lock()
-	defer p.mu.Unlock()
-	if l.open == 0 && l.limit == 1 && l.used == 1 {
+	noneLeft, served := l.open == 0 && l.limit == 1 && l.used == 1, l.served
+	l.limit = max(min(l.open, l.limit), 1)
+	p.mu.Unlock()
+	switch {
+	case noneLeft && !served:
 		return transport.Fail(transport.StageShell, "the server allows no session").
 			WithHint("check MaxSessions in the server's sshd_config")
+	case noneLeft:
+		p.retire(l)
 	}
-	l.limit = max(min(l.open, l.limit), 1)
 	return errAgain
 }
 
