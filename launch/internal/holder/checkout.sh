@@ -16,14 +16,14 @@ git_status() {
 	git -C "$1" --no-optional-locks status --porcelain=v2 --branch --no-ahead-behind -unormal </dev/null 2>/dev/null | sed '/^[^#]/q'
 }
 
-# record_checkout DIR keeps the status at the session's start. It waits a second at
+# record_checkout DIR keeps the status at the session's start. It waits half a second at
 # most: in a larger repository, git goes on beside the command.
 record_checkout() (
 	find_checkout "$1" || return 0
 	# Without exec, sh would keep copies of these, and whoever reads them would wait for git.
 	exec </dev/null >/dev/null 2>&1
 	trap '' HUP # the attach's terminal may go first
-	sleep 1 &
+	sleep 0.5 &
 	timer=$!
 	{
 		git_status "$1" >git.v1.new && mv git.v1.new git.v1
