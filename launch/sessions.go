@@ -8,6 +8,7 @@ import (
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -124,6 +125,10 @@ func exportSession(s session.Listed) Session {
 		Workspace: s.Address, Name: s.Name, State: string(s.State), Attached: s.Attached,
 		Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: s.AttachLine,
 		Holder: s.HeldBy, Activity: string(s.Doing.Activity), Message: s.Doing.Message, Checkout: s.Checkout,
+	}
+	// A copy's own path is long, and says little.
+	if name := git.CopyOf(s.Dir); name != "" {
+		item.Checkout.Repository = name + " (copy)"
 	}
 	if s.State == holder.Ended {
 		item.Status = &s.Status

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 )
 
 // Copy is a workspace's copy of a checkout on this machine. It may not exist.
@@ -26,6 +27,17 @@ var (
 	pulledJob     = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
 	unpackJob     = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "users.sh", "carry.sh"}}
 )
+
+// CopyOf returns the name of the user's repository if dir is in a copy of it, and otherwise "".
+// A Repository is that name, a dash and an id.
+func CopyOf(dir string) string {
+	_, below, _ := strings.Cut(dir, "/copies.v1/")
+	repository, _, inCopy := strings.Cut(below, "/")
+	if dash := strings.LastIndexByte(repository, '-'); inCopy && dash > 0 {
+		return repository[:dash]
+	}
+	return ""
+}
 
 // args are the arguments of locate_copy, in copy.sh, and then more.
 func (c Copy) args(more ...string) []string {
