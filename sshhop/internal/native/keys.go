@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
@@ -152,18 +153,34 @@ func (l *login) offer(ctx context.Context, id *identity) []ssh.Signer {
 	l.attempt(id.name)
 	return []ssh.Signer{&lazySigner{public, algorithms, func(data []byte, algorithm string) (*ssh.Signature, error) {
 		if id.inAgent != nil {
-			defer l.User.AwaitApproval()() // it may want a touch or a click
-			signature, err := sign(id.inAgent, data, algorithm)
-			if err != nil { // as for a key restricted with "ssh-add -h", which takes ssh's proof of the host
-				l.unable = "the agent would not sign"
-			}
-			return signature, err
+			return l.signInAgent(ctx, id, data, algorithm)
 		}
 		if unlocked == nil {
 			unlocked = l.unlock(ctx, id.file)
 		}
 		return sign(unlocked, data, algorithm)
 	}}}
+}
+
+// slowAgent is how long an agent may take to sign before it is taken to be waiting for the user.
+const slowAgent = 500 * time.Millisecond
+
+// signInAgent has the agent sign, which may want a touch or a click.
+func (l *login) signInAgent(ctx context.Context, id *identity, data []byte, algorithm string) (*ssh.Signature, error) {
+	if isToken(id.public) {
+		transport.ReportApproval(ctx)
+	} else {
+		defer time.AfterFunc(slowAgent, func() { transport.ReportApproval(ctx) }).Stop()
+	}
+	if ctx.Err() != nil { // another try may be waiting for a touch already
+		return nil, context.Cause(ctx)
+	}
+	defer l.User.AwaitApproval()()
+	signature, err := sign(id.inAgent, data, algorithm)
+	if err != nil { // as for a key restricted with "ssh-add -h", which takes ssh's proof of the host
+		l.unable = "the agent would not sign"
+	}
+	return signature, err
 }
 
 func sign(signer ssh.Signer, data []byte, algorithm string) (*ssh.Signature, error) {

@@ -112,11 +112,16 @@ func (o *opening) connect(ctx context.Context, turn *dialTurn, eager *redial) (*
 	return o.add(conn, cost), nil
 }
 
-// timedDial returns the launch's Dial, which now notes in cost how long a successful try took.
+// timedDial returns the launch's Dial, which now notes in cost how long a successful try took,
+// and whether it waited for an approval.
 func (o *opening) timedDial(cost *loginCost) Dial {
 	return func(ctx context.Context, asking func()) (transport.Conn, error) {
 		began := time.Now()
-		conn, err := o.dial(ctx, asking)
+		conn, err := o.dial(transport.OnApproval(ctx, func() {
+			o.mu.Lock()
+			defer o.mu.Unlock()
+			cost.asked = true
+		}), asking)
 		if err == nil {
 			o.mu.Lock()
 			defer o.mu.Unlock()

@@ -80,7 +80,7 @@ func (r *redial) racing(dial Dial) Dial {
 }
 
 // race dials, and adds further tries, because one that began while the network was
-// away may not notice its return. The first to ask, succeed or fail decides.
+// away may not notice its return. The first to need the user, succeed or fail decides.
 func (r *redial) race(ctx context.Context, dial Dial, asking func()) (transport.Conn, error) {
 	type result struct {
 		conn transport.Conn
@@ -103,14 +103,19 @@ func (r *redial) race(ctx context.Context, dial Dial, asking func()) (transport.
 				defer cancel()
 				stopCancel := context.AfterFunc(race, cancel)
 				leads := func() bool { return leader.CompareAndSwap(0, id) || leader.Load() == id }
-				conn, err := dial(try, func() {
+				// Only one try may trouble the user, so that ends the others.
+				needsUser := func() {
 					if !leads() {
 						cancel()
 						return
 					}
 					stopCancel()
 					endRace()
-					asking()
+				}
+				conn, err := dial(transport.OnApproval(try, needsUser), func() {
+					if needsUser(); leads() {
+						asking()
+					}
 				})
 				if leads() {
 					decided <- result{conn, err}

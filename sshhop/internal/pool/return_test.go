@@ -192,6 +192,40 @@ func TestLinkThatTookHelpGetsTheWholeWait(t *testing.T) {
 	}
 }
 
+// dialWithTouch returns a Dial that waits so long for the touch of a security key.
+func (l *laptop) dialWithTouch(touches *atomic.Int64, after time.Duration) Dial {
+	return func(ctx context.Context, asking func()) (transport.Conn, error) {
+		if transport.ReportApproval(ctx); ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		touches.Add(1)
+		time.Sleep(after)
+		return l.dial(ctx, asking)
+	}
+}
+
+func TestReconnectingSessionsAskForOneTouch(t *testing.T) {
+	onLaptop(t, func(t *testing.T, l *laptop) {
+		var touches atomic.Int64
+		var panes sync.WaitGroup
+		for range 3 {
+			panes.Go(func() { l.openWith(Request{Eager: true}, l.dialWithTouch(&touches, 10*time.Second)) })
+		}
+		panes.Wait()
+		want(t, "touches", touches.Load(), 1)
+		want(t, "knocks", l.knocks.Load(), 0)
+	})
+}
+
+func TestLinkThatTookAQuickTouchGetsTheWholeWait(t *testing.T) {
+	onLaptop(t, func(t *testing.T, l *laptop) {
+		s := l.openWith(Request{Watch: true}, l.dialWithTouch(new(atomic.Int64), time.Second))
+		l.conn(0).silent.Store(true)
+		l.offlineFor(4 * time.Second)
+		want(t, "time", endsAfter(s), (watchMisses+1)*watchEvery)
+	})
+}
+
 func TestSleepEndsAWatchedSessionOnADeadLink(t *testing.T) {
 	onLaptop(t, func(t *testing.T, l *laptop) {
 		l.open(Request{})

@@ -54,7 +54,7 @@ func (p *Pool) checkAfterSleep(ctx context.Context, l *link) {
 // loginCost is what it took to make a link, and so what it would take to replace it.
 type loginCost struct {
 	took  time.Duration
-	asked bool // it put a question, such as for a code
+	asked bool // it asked for something, such as a code or the touch of a key
 }
 
 // tookHelp reports whether the user had a part in the login. A slow one may have
