@@ -226,6 +226,17 @@ func TestLinkThatTookAQuickTouchGetsTheWholeWait(t *testing.T) {
 	})
 }
 
+func TestChangeOfAddressThatTheLinkSurvivedIsForgotten(t *testing.T) {
+	onLaptop(t, func(t *testing.T, l *laptop) {
+		s := l.open(Request{Watch: true})
+		time.Sleep(time.Minute)
+		l.join("198.51.100.1")
+		time.Sleep(time.Minute + watchEvery/2)
+		l.conn(0).silent.Store(true)
+		want(t, "time", endsAfter(s), watchEvery/2+watchMisses*watchEvery)
+	})
+}
+
 func TestSleepEndsAWatchedSessionOnADeadLink(t *testing.T) {
 	onLaptop(t, func(t *testing.T, l *laptop) {
 		l.open(Request{})

@@ -28,6 +28,9 @@ const (
 	defaultAliveInterval, defaultAliveCount = 15 * time.Second, 3
 	// A watched session ends after watchMisses unanswered pings in a row.
 	watchEvery, watchMisses = time.Second, 7
+	// pingsPerNetworkCheck is how often a watcher notes this machine's addresses, so that
+	// a change which the link has survived is not blamed for a later silence.
+	pingsPerNetworkCheck = 30
 	// returnWait is how long a silent link gets to answer once a knock has been answered.
 	// Its ping has had a start on the knock.
 	returnWait = 100 * time.Millisecond

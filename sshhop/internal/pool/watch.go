@@ -36,15 +36,19 @@ type watcher struct {
 func (w *watcher) run(ctx context.Context) {
 	tick := time.NewTicker(watchEvery)
 	defer tick.Stop()
-	var networks knock.Networks
-	for first := true; ; first = false {
+	var networks knock.Networks // those on which the link is known to have worked
+	for round := 0; ; round++ {
 		select {
 		case <-ctx.Done():
 			return
 		case <-tick.C:
 		}
-		if first { // most sessions are over by now
-			networks = w.networks()
+		current := networks
+		if round%pingsPerNetworkCheck == 0 {
+			current = w.networks()
+		}
+		if round == 0 { // no sooner, since most sessions are over by now
+			networks = current
 		}
 		if w.sleep.slept() {
 			w.startOver(waryPings)
@@ -54,6 +58,7 @@ func (w *watcher) run(ctx context.Context) {
 			wait = w.link.login.wakeWait()
 		}
 		if w.link.ping(ctx, wait) || ctx.Err() != nil {
+			networks = current
 			w.startOver(max(w.wary-1, 0))
 			continue
 		}
