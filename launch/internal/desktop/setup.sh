@@ -31,6 +31,8 @@ dl_install_opener() (
 dl_offer_browser() {
 	dl_script=$1
 	shift
+	# Programs split BROWSER at spaces and colons, so a home that has one is passed over.
+	case $1 in *[\ :]*) [ $# = 1 ] || shift ;; esac
 	for dl_opener; do
 		dl_use_opener "$dl_opener" && return
 	done

@@ -68,6 +68,16 @@ func TestDamagedOpenerIsReplaced(t *testing.T) {
 	}
 }
 
+// Programs split BROWSER at spaces and colons.
+func TestOpenerAvoidsAHomeThatWouldBeSplit(t *testing.T) {
+	for _, home := range []string{"Jo Doe", "a:b"} {
+		a := newAccount(t)
+		if opener := a.launch(`HOME="$HOME/` + home + `"`); filepath.Dir(opener) != a.inTmp() {
+			t.Errorf("BROWSER is %q", opener)
+		}
+	}
+}
+
 // Anyone can make a name in /tmp.
 func TestOpenerIsNotTakenThroughALink(t *testing.T) {
 	a := newAccount(t)
