@@ -151,7 +151,7 @@ func (b *backOff) wait(ctx context.Context) {
 		case <-time.After(networksEvery):
 		}
 		now := b.networks()
-		joined := now.Beyond(b.before)
+		joined := now.HasAnyNotIn(b.before)
 		if b.before = now; joined {
 			b.pause = pool.FirstRetryAfter
 			return

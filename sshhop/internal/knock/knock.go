@@ -23,8 +23,8 @@ type Target struct {
 // maxAddresses is how many of a name's addresses are tried, the preferred ones first.
 const maxAddresses = 2
 
-// at adds the target's port to the addresses that are tried.
-func (t Target) at(addresses []netip.Addr) (tried []netip.AddrPort) {
+// endpoints adds the target's port to the addresses that are tried.
+func (t Target) endpoints(addresses []netip.Addr) (tried []netip.AddrPort) {
 	for _, address := range addresses[:min(len(addresses), maxAddresses)] {
 		tried = append(tried, netip.AddrPortFrom(address.Unmap(), t.Port))
 	}
@@ -67,9 +67,9 @@ func (k *knocker) until(ctx context.Context) bool {
 		}
 	}()
 
-	for accepted := 0; ctx.Err() == nil; accepted++ {
+	for unanswered := 0; ctx.Err() == nil; unanswered++ {
 		again := time.After(knockEvery)
-		if accepted >= maxQuickHangUps {
+		if unanswered >= maxQuickHangUps {
 			again = time.After(slowKnockEvery)
 		}
 		// An accepted connection proves little: a port forwarder or a VPN may have taken it.
@@ -88,7 +88,7 @@ func (k *knocker) resolve(ctx context.Context) (next <-chan time.Time) {
 	soon, later := time.After(knockEvery), time.After(lookUpEvery)
 	addresses, err := k.lookUp(ctx, k.target.Network, k.target.Host)
 	if err == nil {
-		k.addresses.Store(new(k.target.at(addresses)))
+		k.addresses.Store(new(k.target.endpoints(addresses)))
 	} else if failure, ok := errors.AsType[*net.DNSError](err); ok && !failure.IsNotFound {
 		return soon // no name server has answered
 	}

@@ -20,7 +20,7 @@ func CurrentNetworks() (networks Networks) {
 	return networks
 }
 
-// Beyond reports whether n has a network that other lacks.
-func (n Networks) Beyond(other Networks) bool {
+// HasAnyNotIn reports whether n has a network that other lacks.
+func (n Networks) HasAnyNotIn(other Networks) bool {
 	return slices.ContainsFunc(n, func(address netip.Addr) bool { return !slices.Contains(other, address) })
 }

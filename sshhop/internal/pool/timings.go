@@ -32,7 +32,7 @@ const (
 	// a change which the link has survived is not blamed for a later silence.
 	pingsPerNetworkCheck = 30
 	// returnWait is how long a silent link gets to answer once a knock has been answered.
-	// Its ping has had a start on the knock.
+	// It can be short, since a ping was sent before the knock.
 	returnWait = 100 * time.Millisecond
 	// shortestSleep is the least gap in time that is taken for a sleep.
 	shortestSleep = 2 * time.Second

@@ -91,9 +91,9 @@ func (w *watcher) giveUpOnReturn(ctx context.Context, before knock.Networks) {
 	}
 	wait, login := returnWait, w.link.login
 	if login.tookHelp() {
-		wait = watchEvery + took // but not if the user has to help
-	} else if took < 2*login.wakeWait() && !before.Beyond(w.networks()) {
-		return // the network has not been away, so the link may only be busy
+		wait = watchEvery + took // a new login would trouble the user, so TCP gets its time
+	} else if took < 2*login.wakeWait() && !before.HasAnyNotIn(w.networks()) {
+		return // the answer came at once and no address has gone, so the link may only be busy
 	}
 	if !w.link.ping(ctx, wait) && ctx.Err() == nil {
 		w.giveUp()
