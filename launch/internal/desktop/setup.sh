@@ -26,8 +26,9 @@ dl_install_opener() (
 	rm -f "$2.$$"
 )
 
-# dl_offer_browser SCRIPT FILE... uses the first of the files that will do, and that
-# takes no process. If there is none, it installs the script as one.
+# dl_offer_browser SCRIPT FILE... uses the first of the files that is there, which takes no
+# process, or that the script can be installed as. So an account with a usable home never
+# looks in /tmp, where other users can make names.
 dl_offer_browser() {
 	dl_script=$1
 	shift
@@ -35,8 +36,6 @@ dl_offer_browser() {
 	case $1 in *[\ :]*) [ $# = 1 ] || shift ;; esac
 	for dl_opener; do
 		dl_use_opener "$dl_opener" && return
-	done
-	for dl_opener; do
 		dl_install_opener "$dl_script" "$dl_opener" && dl_use_opener "$dl_opener" && return
 	done
 } 2>/dev/null

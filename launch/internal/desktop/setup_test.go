@@ -50,7 +50,7 @@ func TestOpenerIsInstalledOnce(t *testing.T) {
 			if inTmp := filepath.Dir(first) == a.inTmp(); inTmp != (before != "") || !inTmp && !strings.HasPrefix(first, a.home) {
 				t.Fatalf("BROWSER is %q", first)
 			}
-			if again := a.launch("mkdir() { echo ran mkdir; }"); again != first {
+			if again := a.launch("chmod() { echo ran chmod; }"); again != first {
 				t.Errorf("the second launch printed %q, and not %q", again, first)
 			}
 		})
@@ -79,6 +79,14 @@ func TestOpenerAvoidsAHomeThatWouldBeSplit(t *testing.T) {
 }
 
 // Anyone can make a name in /tmp.
+func TestOpenerIsInTheHomeIfItCanBe(t *testing.T) {
+	a := newAccount(t)
+	a.launch(": >.local")
+	if opener := a.launch("rm .local"); !strings.HasPrefix(opener, a.home) {
+		t.Errorf("BROWSER is %q", opener)
+	}
+}
+
 func TestOpenerIsNotTakenThroughALink(t *testing.T) {
 	a := newAccount(t)
 	a.launch(": >.local")
