@@ -10,6 +10,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"aid/sshhop/internal/capture"
 )
 
 // grace is how long a program has to tidy up, between TERM and KILL.
@@ -29,9 +31,9 @@ type Process struct {
 // no terminal. The caller must call Wait or Stop, even if the child has exited.
 func Start(cmd *exec.Cmd, detached bool) (*Process, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: detached}
-	cmd.WaitDelay = grace // its own children may keep its output open
 	watch, dismiss := startGuard()
-	if err := cmd.Start(); err != nil {
+	wait, err := capture.Start(cmd, grace)
+	if err != nil {
 		dismiss()
 		return nil, err
 	}
@@ -41,7 +43,7 @@ func Start(cmd *exec.Cmd, detached bool) (*Process, error) {
 	}
 	watch(p.target)
 	go func() {
-		p.err = cmd.Wait()
+		p.err = wait()
 		close(p.exited)
 	}()
 	return p, nil

@@ -4,7 +4,6 @@ package program
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os/exec"
@@ -43,7 +42,7 @@ func (p Program) Output(ctx context.Context, args ...string) (string, error) {
 	switch {
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+	case err != nil:
 		return stdout.String(), &RunError{Stdout: stdout.String(), Stderr: stderr.String(), cause: err}
 	}
 	return stdout.String(), nil

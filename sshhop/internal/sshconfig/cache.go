@@ -14,8 +14,8 @@ import (
 )
 
 // A cache file holds, parted by NULs: the seal, ssh's output, and the sources.
-// The name carries the format's version.
-const cachePrefix = "config1-"
+// The name carries the format's version. Version 1 is not read, as it may hold only part of an answer.
+const cachePrefix = "config2-"
 
 // sources is everything that an answer of ssh's depends on. Each is a
 // variable as "$NAME", or a glob; a plain path is a glob that may match nothing.

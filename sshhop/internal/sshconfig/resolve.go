@@ -3,7 +3,6 @@ package sshconfig
 import (
 	"bytes"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"strconv"
@@ -11,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"aid/sshhop/internal/capture"
 	"aid/sshhop/internal/transport"
 )
 
@@ -103,12 +103,14 @@ func (r *Resolver) askSSH(ctx context.Context, q Query) (text string, files []st
 	cmd := exec.CommandContext(ctx, r.SSH, append([]string{"-v", "-G", "-T"}, q.Args(r.File)...)...)
 	cmd.Env = append([]string{}, r.Environ...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	cmd.WaitDelay = pipeWait
 	if r.Batch {
 		cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 		cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	}
-	err = cmd.Run()
+	wait, err := capture.Start(cmd, pipeWait)
+	if err == nil {
+		err = wait()
+	}
 
 	var complaint string
 	for line := range strings.Lines(stderr.String()) {
@@ -125,7 +127,7 @@ func (r *Resolver) askSSH(ctx context.Context, q Query) (text string, files []st
 	case ctx.Err() != nil:
 		return "", nil, transport.Fail(transport.StageConfig, "reading the ssh config did not finish").
 			WithHint("look for a `Match exec` that hangs")
-	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+	case err != nil:
 		if complaint == "" {
 			complaint = err.Error()
 		}

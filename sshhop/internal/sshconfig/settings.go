@@ -157,6 +157,8 @@ func needsSSH(s settings, h *Host) string {
 
 func (s settings) strictness() Strictness {
 	switch value := Strictness(strings.ToLower(s.text("stricthostkeychecking"))); {
+	case value == "":
+		return StrictAsk
 	case value == StrictAsk, value == StrictAcceptNew:
 		return value
 	case s.on("stricthostkeychecking"):

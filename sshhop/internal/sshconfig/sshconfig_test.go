@@ -5,8 +5,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -93,6 +96,56 @@ func TestMatchExecIsNotCached(t *testing.T) {
 	f.useSSH()
 	if f.cacheable() {
 		t.Error("it was cached")
+	}
+}
+
+// When dl ps asks many hosts at once, ssh can be long gone before its answer is read.
+func TestAnswerIsWholeOnABusyMachine(t *testing.T) {
+	f := newFixture(t, "StrictHostKeyChecking yes\nProxyJump gate\n")
+	f.useSSH()
+	f.CacheDir = ""
+	want := f.box()
+
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	var done atomic.Bool
+	defer done.Store(true)
+	for range 6 {
+		go func() {
+			for !done.Load() { //nolint:revive // its job is to use up the CPU
+			}
+		}()
+	}
+	var asking sync.WaitGroup
+	for range 30 {
+		asking.Go(func() {
+			if got, err := f.Resolve(t.Context(), Query{Host: "box"}); !reflect.DeepEqual(got, want) {
+				t.Errorf("got %+v, %v", got, err)
+			}
+		})
+	}
+	asking.Wait()
+}
+
+func TestMatchExecMayLeaveAChild(t *testing.T) {
+	// The child keeps ssh's stderr open for as long as the config is there.
+	f := newFixture(t, "Match exec \"while test -e ~/config; do sleep 0.05; done &\"\nUser matched\n")
+	f.useSSH()
+	if h := f.box(); h.User != "matched" {
+		t.Errorf("the user is %s", h.User)
+	}
+}
+
+func TestHostKeysAreCheckedUnlessTheConfigSaysNo(t *testing.T) {
+	for text, want := range map[string]Strictness{
+		"":                                 StrictAsk,
+		"stricthostkeychecking ask":        StrictAsk,
+		"stricthostkeychecking accept-new": StrictAcceptNew,
+		"stricthostkeychecking true":       StrictYes,
+		"stricthostkeychecking false":      StrictNo,
+	} {
+		if got := parseSettings(text).strictness(); got != want {
+			t.Errorf("%q gives %s, want %s", text, got, want)
+		}
 	}
 }
 
