@@ -29,7 +29,7 @@ func TestDocsPagesAreShort(t *testing.T) {
 	t.Parallel()
 	const limit = 1500
 	for path, text := range manualPages(t) {
-		if words := len(strings.Fields(text)); words > limit && filepath.Base(path) != "performance.md" {
+		if words := len(strings.Fields(text)); words > limit {
 			t.Errorf("%s has %d words, and the limit is %d; split it by topic", path, words, limit)
 		}
 	}
