@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -25,6 +26,7 @@ var commands = map[string]func(ts *testscript.TestScript, neg bool, args []strin
 	"host":       plain(1, cmdHost),
 	"keeper":     plain(1, cmdKeeper),
 	"link":       plain(1, cmdLink),
+	"listening":  plain(1, cmdListening),
 	"need":       plain(1, func(ts *testscript.TestScript, args []string) { need(scriptOf(ts).t, args...) }),
 	"ordinary":   plain(0, func(ts *testscript.TestScript, _ []string) { ts.Check(scriptOf(ts).Ordinary()) }),
 	"term":       plain(1, cmdTerm),
@@ -73,6 +75,25 @@ func cmdEventually(ts *testscript.TestScript, neg bool, args []string) {
 	if !procs.Eventually(func() bool { return (ts.Exec(args[0], args[1:]...) != nil) == neg }) {
 		ts.Fatalf("gave up after %v", procs.Patience)
 	}
+}
+
+// listening SOCKET... waits until each Unix socket takes connections.
+func cmdListening(ts *testscript.TestScript, args []string) {
+	for _, socket := range args {
+		ts.Check(awaitListener(socket))
+	}
+}
+
+// awaitListener dials a Unix socket until it answers. Its file is there a moment sooner.
+func awaitListener(socket string) (err error) {
+	procs.Eventually(func() bool {
+		var conn net.Conn
+		if conn, err = net.Dial("unix", socket); err == nil {
+			err = conn.Close()
+		}
+		return err == nil
+	})
+	return err
 }
 
 // exits STATUS PROGRAM ARG... is exec with an exact exit status.

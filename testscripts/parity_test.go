@@ -171,9 +171,7 @@ func (p *parity) background(socket, name string, args ...string) {
 	cmd := p.Command(name, args...)
 	check(p.T, cmd.Start())
 	p.Cleanup(func() { _, _ = cmd.Process.Kill(), cmd.Wait() })
-	if !procs.Eventually(func() bool { _, err := os.Stat(socket); return err == nil }) {
-		p.Fatalf("%s made no socket", name)
-	}
+	check(p.T, awaitListener(socket))
 }
 
 // compare runs one client from the row's first state, checks the outcome, and returns its messages.
