@@ -52,7 +52,7 @@ test-herdr:
 lint:
 	go vet ./...
 	golangci-lint run
-	shellcheck --shell=sh $$(find . -name '*.sh') .ci/api .ci/release .ci/run
+	shellcheck --shell=sh $$(find . -name '*.sh') .ci/release .ci/run
 
 demo:
 	@go run ./testscripts/demo

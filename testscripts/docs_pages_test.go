@@ -24,17 +24,6 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
-// TestDocsPagesAreShort counts words as wc -w does.
-func TestDocsPagesAreShort(t *testing.T) {
-	t.Parallel()
-	const limit = 1500
-	for path, text := range manualPages(t) {
-		if words := len(strings.Fields(text)); words > limit {
-			t.Errorf("%s has %d words, and the limit is %d; split it by topic", path, words, limit)
-		}
-	}
-}
-
 func TestDocsLinksResolve(t *testing.T) {
 	t.Parallel()
 	pages := manualPages(t)

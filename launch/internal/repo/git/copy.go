@@ -22,10 +22,9 @@ type Copy struct {
 var (
 	copyFiles = slices.Concat(landFiles, []string{"copy.sh"})
 
-	findCopyJob   = job{"find_copy", []string{"copy.sh"}}
-	removeCopyJob = job{"remove_copy", slices.Concat(removeFiles, []string{"copy.sh"})}
-	pulledJob     = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
-	unpackJob     = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "users.sh", "carry.sh"}}
+	findCopyJob = job{"find_copy", []string{"copy.sh"}}
+	pulledJob   = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
+	unpackJob   = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "users.sh", "carry.sh"}}
 )
 
 // CopyOf returns the name of the user's repository if dir is in a copy of it, and otherwise "".
@@ -48,17 +47,6 @@ func (c Copy) args(more ...string) []string {
 func (c Copy) Folder(ctx context.Context, sh Shell) (string, error) {
 	answer, err := findCopyJob.run(ctx, sh, c.args()...)
 	return answer.state.Dir, err
-}
-
-// Remove deletes the copy. Without force, it spares one that is in use or that holds
-// work which was neither sent nor pulled.
-func (c Copy) Remove(ctx context.Context, sh Shell, force bool) (Removal, error) {
-	args := c.args()
-	if force {
-		args = c.args("force")
-	}
-	answer, err := removeCopyJob.run(ctx, sh, args...)
-	return answer.removal, err
 }
 
 // NotePulled records that this machine has a snapshot of the copy.

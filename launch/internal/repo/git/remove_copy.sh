@@ -1,0 +1,25 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2034,SC2154 # the files of a job share their variables
+# The job that removes a copy.
+
+# remove_copy REPOSITORY NAME PLACE [force] deletes a copy, unless it answers with a
+# process that uses it or with work that only it holds. The last one takes the store along.
+remove_copy() {
+	locate_copy "$@"
+	[ -e "$copy" ] || fail no-copy "there is none"
+	cd "$copies" || exit
+	if [ -z "${4-}" ]; then
+		users=$(lasting_users_of "$copy") || exit
+		say "$users"
+		case $users in (user*) return ;; esac
+		work=$(folder_work "$copy") || exit
+		say "$work"
+		case $work in (*unsaved\ *) return ;; esac
+	fi
+	trash=$copies/.removed
+	move_aside "$copy"
+	[ -n "$(ls)" ] || [ ! -e "$store" ] || move_aside "$store"
+	empty_trash
+	cd / && rmdir "$copies" "${copies%/*}" 2>/dev/null
+	return 0
+}
