@@ -43,6 +43,16 @@ type Removal struct {
 	Left string
 	// Notes are what the user would not expect.
 	Notes []string
+	// KeptIn is the folder to which the files that git does not have were moved, if there were any.
+	KeptIn string
+}
+
+// Kept is the line that tells the user of KeptIn, or "".
+func (r Removal) Kept() string {
+	if r.KeptIn == "" {
+		return ""
+	}
+	return "files that git does not have are kept for 14 days in " + r.KeptIn
 }
 
 // Ensure finds or makes the worktree, and finishes one whose making was cut short.
