@@ -31,6 +31,8 @@ type State struct {
 	Token string
 	// Format is the repository's kind of object id, or "" for git's first, SHA-1.
 	Format string
+	// LFS means that the repository has a Git LFS store.
+	LFS bool
 	// Notes are what the user would not expect.
 	Notes []string
 
@@ -81,6 +83,8 @@ func (s *State) read(key, text string) {
 		s.Token = text
 	case "format":
 		s.Format = text
+	case "lfs":
+		s.LFS = true
 	case "settings":
 		s.Settings = text
 	case "carried":

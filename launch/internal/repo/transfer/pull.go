@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"slices"
 	"strings"
 
 	"aid/launch/internal/fault"
@@ -50,6 +51,12 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	}
 	there, err := p.fetch(ctx, l)
 	if err != nil {
+		return Pulled{}, p.nameOtherCopies(ctx, err)
+	}
+	pipe, source := p.fetchedFrom(l, there)
+	reportOtherWork := p.lookForOtherWork(ctx, pipe, source, there)
+	defer func() { reportOtherWork(p.broughtSince(l)) }()
+	if err := p.fetchLFS(ctx, pipe, source, there); err != nil {
 		return Pulled{}, err
 	}
 	run := puller{Peer: p, history: p.Repo.History(), there: there, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
@@ -57,9 +64,6 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 		return Pulled{}, err
 	}
 	run.there.Head = run.theirs.Head // as the objects have it
-	for _, folder := range there.Nested {
-		p.UI.Warn(folder + " is a repository of its own, and stays there")
-	}
 
 	result, err := run.take(ctx)
 	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
@@ -185,4 +189,18 @@ func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, erro
 func (p puller) record(ctx context.Context, done pull) error {
 	done.Source, done.Theirs = sourceOf(p.there), p.theirs.Snapshot
 	return recordPull(ctx, p.Repo, done)
+}
+
+// fetchedFrom returns the source that fetch has read, and the pipe that reaches it.
+func (p Peer) fetchedFrom(l ledger, there git.State) (git.Pipe, git.Source) {
+	if there.Sent.ID != "" {
+		return p.Copies, p.copyIn(l)
+	}
+	return p.Checkout, git.Worktree{Branch: p.Branch, Nested: p.Nested}
+}
+
+// broughtSince reports whether a pull has saved new work since the ledger was read.
+func (p Peer) broughtSince(before ledger) bool {
+	after, _ := readLedger(p.Repo) // it only decides how much is said
+	return slices.ContainsFunc(after.Pulls, func(done pull) bool { return done.Number != 0 && !slices.Contains(before.Pulls, done) })
 }
