@@ -66,22 +66,11 @@ func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
 	out, err := r.git.run(ctx, "remote", "--verbose")
 	var remotes []git.Remote
 	for _, found := range regexp.MustCompile(`(?m)^(\S+)\t(.+) \(fetch\)`).FindAllStringSubmatch(out, -1) {
-		if url := withoutSecrets(found[2]); url != "" {
+		if url, ok := spelling.WithoutLogin(found[2]); ok {
 			remotes = append(remotes, git.Remote{Name: found[1], URL: url})
 		}
 	}
 	return remotes, err
-}
-
-// withoutSecrets drops each part of a remote's URL that may be a token. It returns "" if any
-// part may be: for a command line, or a URL whose login has a slash in it.
-func withoutSecrets(url string) string {
-	brokenLogin := regexp.MustCompile(`://[^/:@[]*:[0-9]*[^0-9/@][^/@]*/.*@`)
-	if strings.HasPrefix(url, "ext::") || brokenLogin.MatchString(url) {
-		return ""
-	}
-	password, query := regexp.MustCompile(`(://[^/:@]*):[^/]*@`), regexp.MustCompile(`(://[^?#]*)[?#].*`)
-	return query.ReplaceAllString(password.ReplaceAllString(spelling.Redact(url), "$1@"), "$1")
 }
 
 // remoteBranches fills in each remote's default branch, and returns the refs of those
