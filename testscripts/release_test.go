@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -17,18 +18,30 @@ import (
 )
 
 // TestReleases holds this build to each commit in .ci/releases. In the scripts,
-// $OLD is the folder with that release's aid and dl.
+// $OLD is the folder with that release's aid and dl, and the condition
+// since:COMMIT holds for that release and the later ones.
 func TestReleases(t *testing.T) {
 	t.Parallel()
-	commits, err := os.ReadFile("../.ci/releases")
+	need(t, "make")
+	list, err := os.ReadFile("../.ci/releases")
 	check(t, err)
-	for commit := range strings.FieldsSeq(string(commits)) {
+	commits := strings.Fields(string(list))
+	for i, commit := range commits {
 		t.Run(commit[:7], func(t *testing.T) {
 			t.Parallel()
 			old := buildRelease(t, commit)
 			t.Run("flags", func(t *testing.T) { testFlagsRemain(t, old) })
 
 			p := devpodParams(t, "release")
+			withCheckoutTools(&p)
+			others := p.Condition
+			p.Condition = func(name string) (bool, error) {
+				first := slices.IndexFunc(commits, func(commit string) bool { return name == "since:"+commit[:7] })
+				if first < 0 {
+					return others(name)
+				}
+				return i >= first, nil
+			}
 			andSetUp(&p, func(env *testscript.Env, _ *script) error {
 				env.Setenv("OLD", old)
 				return nil
@@ -38,7 +51,8 @@ func TestReleases(t *testing.T) {
 	}
 }
 
-// buildRelease builds a commit from this repository's history, and returns the programs' folder.
+// buildRelease builds a commit from this repository's history, with a holder for this
+// platform only, and returns the programs' folder.
 func buildRelease(t *testing.T, commit string) string {
 	archive, err := exec.Command("git", "-C", "..", "archive", commit).Output()
 	if err != nil {
@@ -48,9 +62,7 @@ func buildRelease(t *testing.T, commit string) string {
 	unpack := exec.Command("tar", "-x", "-C", dir)
 	unpack.Stdin = bytes.NewReader(archive)
 	stdoutOf(t, unpack)
-	build := exec.Command("go", "build", "-C", dir, "-trimpath", "-o", "bin/", "./cmd/...")
-	build.Env = append(os.Environ(), "CGO_ENABLED=0")
-	stdoutOf(t, build)
+	stdoutOf(t, exec.Command("make", "-C", dir, "build", "PLATFORMS="+runtime.GOOS+"-"+runtime.GOARCH))
 	return filepath.Join(dir, "bin")
 }
 
