@@ -42,6 +42,34 @@ func sendLargeCheckout(b *bench) []result {
 	}
 }
 
+// sendManyTags compares how the first --here and git push grow with ten times the tags.
+func sendManyTags(b *bench) []result {
+	c := newCheckout(b, b.farMaster(), 100)
+	measure := func(tags int) (here, push time.Duration) {
+		var orders strings.Builder
+		for i := range tags {
+			fmt.Fprintf(&orders, "update refs/tags/v%d HEAD\n", i)
+		}
+		tag := c.sh("git update-ref --stdin && git pack-refs --all")
+		tag.Stdin = strings.NewReader(orders.String())
+		timed(tag)
+		var a, b samples
+		for range 3 {
+			c.wipe()
+			timed(c.sh(`git init -q --bare "$REMOTE/bare"`))
+			a, b = append(a, settled(c.here())), append(b, settled(c.in("git", "push", "-q", "--tags", "far:bare", "main")))
+		}
+		return a.median(), b.median()
+	}
+	b.afterRow(c.wipe)
+	few, pushFew := measure(2_000)
+	many, pushMany := measure(20_000)
+	return []result{
+		against("--here the first time with 20,000 tags, against git push", many, pushMany, 1.2),
+		growth("the same at ten times the tags", many, few, pushMany, pushFew),
+	}
+}
+
 // farMaster warms both sides' connections to far, 50 ms away, and returns the line for the peer's ssh.
 func (b *bench) farMaster() string {
 	b.Link.Delay(50 * time.Millisecond)
@@ -105,13 +133,17 @@ func settled(cmd *exec.Cmd) time.Duration {
 	return timed(cmd)
 }
 
+// wipe removes all that was sent.
+func (c checkout) wipe() {
+	timed(c.sh(`cd "$REMOTE" && rm -rf bare files synced .local/share/dl/copies.v1`))
+}
+
 // firstSend returns the medians of --here, of a push to a bare repository, and of one that also checks out.
 func (c checkout) firstSend(runs int) (here, push, pushFiles time.Duration) {
-	wipe := func() { timed(c.sh(`cd "$REMOTE" && rm -rf bare files synced .local/share/dl/copies.v1`)) }
-	c.afterRow(wipe)
+	c.afterRow(c.wipe)
 	var a, b, files samples
 	for range runs {
-		wipe()
+		c.wipe()
 		timed(c.sh(`cd "$REMOTE" && git init -q --bare bare && git init -q -b main files && git -C files config receive.denyCurrentBranch updateInstead`))
 		a = append(a, settled(c.here()))
 		b = append(b, settled(c.in("git", "push", "-q", "far:bare", "main")))

@@ -5,10 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/fault"
 )
 
 var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "carry.sh", "receive.sh"})}
@@ -57,10 +60,18 @@ type Ref struct{ Name, ID string }
 type Settings struct {
 	Name, Email string
 	Remotes     []Remote
+	// Push has the keys that decide where git push goes, if not to the remote's URL.
+	Push []Config
 	// Upstream is the remote that the branch follows, and Merge its ref there.
 	Upstream, Merge string
 	// Excludes are the lines of the ignore files that are not in the checkout.
 	Excludes []string
+}
+
+// Config is a key of git's config, and all of its values.
+type Config struct {
+	Key    string
+	Values []string
 }
 
 // Remote is a remote's name, its URL and the ref of its default branch, which may be "".
@@ -69,10 +80,17 @@ type Remote struct{ Name, URL, Default string }
 // Digest is what State.Settings is once a copy has s.
 func (s Settings) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.orders()))) }
 
+// noSHA256 is the code for a git that is too old for the repository. The reason is its version.
+const noSHA256 Code = "no-sha256"
+
 // Deliver makes or updates the copy. It returns the copy's folder, or with the code
 // InUse the processes that work there.
 func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
 	text, err := r.stream.feed(d.write)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == noSHA256 {
+		err = fault.New(fault.NoLaunch, "the host's git, version %q, is too old for this SHA-256 repository", failure.Reason).
+			WithHint("install git 2.29 or later there")
+	}
 	answer := parseAnswer(text)
 	return answer.state, answer.removal.Users, err
 }
@@ -84,8 +102,13 @@ func (d Delivery) write(to io.Writer) error {
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))
 	}
-	for _, ref := range d.Refs {
-		lists.WriteString(order("ref", ref.Name, ref.ID))
+	if len(d.Refs) > 0 {
+		// There may be very many, so they go as one block of known length. No name has a colon.
+		var refs strings.Builder
+		for _, ref := range d.Refs {
+			refs.WriteString(ref.ID + " " + ref.Name + ":")
+		}
+		lists.WriteString(order("refs", fmt.Sprint(refs.Len())) + refs.String())
 	}
 	if d.Settings != nil {
 		lists.WriteString(d.Settings.orders() + order("settings", d.Settings.Digest()))
@@ -119,6 +142,12 @@ func (s Settings) orders() string {
 	}
 	add("user", "name", s.Name)
 	add("user", "email", s.Email)
+	for _, config := range s.Push {
+		add("replace", config.Key)
+		for _, value := range config.Values {
+			add("add", config.Key, value)
+		}
+	}
 	for _, remote := range s.Remotes {
 		add("remote", remote.Name, remote.URL)
 		add("default", remote.Name, remote.Default)

@@ -58,9 +58,9 @@ read_orders() {
 		(token) token=$text ;;
 		(format) format=$text ;;
 		(shallow) shallow="$shallow $text" ;;
-		(ref) refs="${refs}update $text$newline" ;;
+		(refs) refs=$(read_bytes "$text") || return ;;
 		(exclude) excludes=$excludes$text$newline ;;
-		(settings | user | remote | default | upstream) settings=$settings$line$newline ;;
+		(settings | user | replace | add | remote | default | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
 		esac
 	done
@@ -69,6 +69,20 @@ read_orders() {
 
 newline='
 '
+
+# read_bytes COUNT copies exactly that much of stdin, which must have no line break in it.
+# The shell's read takes one byte at a time, and head may take too many.
+read_bytes() (
+	LC_ALL=C left=$1
+	while [ "$left" -gt 0 ]; do
+		part=$(dd bs="$left" count=1 2>/dev/null) && [ -n "$part" ] || exit
+		printf %s "$part"
+		left=$((left - ${#part}))
+	done
+)
+
+# list_refs prints each ref that was sent as an id and a name.
+list_refs() { printf %s "$refs" | LC_ALL=C tr : '\n'; }
 
 update_copy() {
 	if [ "$to $to_branch" = "$now ${branch?}" ]; then
@@ -99,6 +113,10 @@ check_branch() {
 
 # make_copy builds the copy under another name, so that it exists whole or not at all.
 make_copy() {
+	if [ "$format" = sha256 ]; then
+		version=$(git version) && version=${version#git version }
+		case $version in (1.* | 2.?.* | 2.1?.* | 2.2[0-8].*) fail no-sha256 "$version" ;; esac
+	fi
 	mkdir -p "${home:?}" || exit
 	[ "${place:?}" != nested ] || [ -e "$home/.gitignore" ] || say '*' >"$home/.gitignore"
 	(umask 077 && mkdir -p "$copies") && copies=$(cd "$copies" && pwd -P) || exit
@@ -118,6 +136,10 @@ make_copy() {
 	git -c init.defaultBranch=main init --quiet "$copies/.new.$$" && cd "$copies/.new.$$" || exit
 	say ../../../.objects/objects >.git/objects/info/alternates || exit
 	[ ! -f "$store/shallow" ] || cp "$store/shallow" .git/shallow || exit
+	# A file for each ref would take most of the time. pack-refs sorts and checks the list.
+	if [ -n "$refs" ] && [ ! -d .git/reftable ]; then
+		list_refs >.git/packed-refs && plain_git pack-refs && refs='' || exit
+	fi
 	open_checkout "$PWD/.git"
 	mkdir "$own" && unpublished=yes head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
 	write_landing "$to" "$to_branch" "$token"
@@ -145,7 +167,7 @@ take_pack() {
 finish_landing() {
 	remember sent "$to"
 	mv "$own/landing" "$own/sent" || exit
-	[ -z "$refs" ] || printf %s "$refs" | plain_git update-ref --stdin 2>/dev/null ||
+	[ -z "$refs" ] || list_refs | LC_ALL=C awk '{ print "update", $2, $1 }' | plain_git update-ref --stdin 2>/dev/null ||
 		say "note the tags and the remotes' branches could not be updated there"
 	[ -z "$settings" ] || apply_settings
 }
@@ -157,9 +179,13 @@ apply_settings() {
 		sed '/^# dl: from your machine$/,/^# dl: end$/d' .git/info/exclude 2>/dev/null
 		printf '%s\n%s%s\n' '# dl: from your machine' "$excludes" '# dl: end'
 	} >"$scratch/exclude" && mv "$scratch/exclude" .git/info/exclude || exit
+	# dl.replaced lists the keys that the last settings replaced, so that those go which are gone here.
+	for key in $(git config --local --get-all dl.replaced) dl.replaced; do git config --unset-all "$key"; done
 	printf %s "$settings" | while read -r kind name value; do
 		case $kind in
 		(user) git config --global --includes "user.$name" >/dev/null || git config --system "user.$name" >/dev/null 2>&1 || git config "user.$name" "$value" ;;
+		(replace) git config --unset-all "$name"; git config --add dl.replaced "$name" ;;
+		(add) git config --add "$name" "$value" ;;
 		(remote) git config "remote.$name.url" "$value" && { git config "remote.$name.fetch" >/dev/null || git config "remote.$name.fetch" "+refs/heads/*:refs/remotes/$name/*"; } ;;
 		(default) plain_git symbolic-ref "refs/remotes/$name/HEAD" "$value" ;;
 		(upstream) git config "branch.$to_branch.remote" "$name" && git config "branch.$to_branch.merge" "$value" ;;

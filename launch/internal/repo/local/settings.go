@@ -32,8 +32,13 @@ func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings,
 		Name: get("user.name"), Email: get("user.email"), Excludes: r.excludes(get("core.excludesfile")),
 		Upstream: get("branch." + branch + ".remote"), Merge: get("branch." + branch + ".merge"),
 	}
-	if s.Remotes, err = r.remotes(ctx); err != nil {
+	if err := r.addRemotes(ctx, &s); err != nil {
 		return git.Settings{}, nil, err
+	}
+	for _, key := range []string{"remote.pushdefault", "branch." + branch + ".pushremote"} {
+		if target := get(key); target != "" {
+			s.Push = append(s.Push, pushConfig(key, target))
+		}
 	}
 	if !slices.ContainsFunc(s.Remotes, func(remote git.Remote) bool { return remote.Name == s.Upstream }) {
 		s.Upstream, s.Merge = "", ""
@@ -61,16 +66,41 @@ func (r *Repository) excludes(configured string) []string {
 	return lines
 }
 
-// remotes lists the remotes with their URLs as git uses them, after any insteadOf.
-func (r *Repository) remotes(ctx context.Context) ([]git.Remote, error) {
+// addRemotes adds the remotes with their URLs as git uses them, after any insteadOf or
+// pushInsteadOf. It leaves out a remote whose URL may hold a secret.
+func (r *Repository) addRemotes(ctx context.Context, s *git.Settings) error {
 	out, err := r.git.run(ctx, "remote", "--verbose")
-	var remotes []git.Remote
+	pushes := map[string][]string{}
+	for _, found := range regexp.MustCompile(`(?m)^(\S+)\t(.*) \(push\)$`).FindAllStringSubmatch(out, -1) {
+		pushes[found[1]] = append(pushes[found[1]], found[2])
+	}
 	for _, found := range regexp.MustCompile(`(?m)^(\S+)\t(.+) \(fetch\)`).FindAllStringSubmatch(out, -1) {
-		if url, ok := spelling.WithoutLogin(found[2]); ok {
-			remotes = append(remotes, git.Remote{Name: found[1], URL: url})
+		name := found[1]
+		url, ok := spelling.WithoutLogin(found[2])
+		if !ok {
+			continue
+		}
+		s.Remotes = append(s.Remotes, git.Remote{Name: name, URL: url})
+		if !slices.Equal(pushes[name], found[2:]) {
+			s.Push = append(s.Push, pushConfig("remote."+name+".pushurl", pushes[name]...))
 		}
 	}
-	return remotes, err
+	return err
+}
+
+// pushConfig is key with those of targets that may cross. If none may, it names a
+// target that does not exist, since git would otherwise push to where it fetches from.
+func pushConfig(key string, targets ...string) git.Config {
+	config := git.Config{Key: key}
+	for _, target := range targets {
+		if clean, ok := spelling.WithoutLogin(target); ok {
+			config.Values = append(config.Values, clean)
+		}
+	}
+	if config.Values == nil {
+		config.Values = []string{"no_push"}
+	}
+	return config
 }
 
 // remoteBranches fills in each remote's default branch, and returns the refs of those
