@@ -2,12 +2,66 @@ package transfer
 
 import (
 	"context"
+	"errors"
+	"io"
+	"slices"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
 )
 
 // fetchLFS stores here the Git LFS objects that the fetched work points to. Call it before
 // any ref is made of that work, and before any file changes.
-func (p Peer) fetchLFS(_ context.Context, _ git.Pipe, _ git.Source, _ git.State) error {
+func (p Peer) fetchLFS(ctx context.Context, pipe git.Pipe, _ git.Source, there git.State) error {
+	if !there.LFS {
+		return nil
+	}
+	files, pointers, err := p.Repo.History().LFSPointers(ctx, there.Now.ID)
+	if err != nil || len(pointers) == 0 {
+		return err
+	}
+	store := p.Repo.LFSStore(ctx)
+	var wanted []git.LFSObject
+	for _, pointer := range slices.DeleteFunc(pointers, store.Has) {
+		wanted = append(wanted, pointer.Object)
+	}
+	// What the workspace lacks too was not made there, so git-lfs gets it from the remote as usual.
+	if _, err := p.downloadLFS(ctx, pipe, there.Dir, store, wanted); err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(file local.LFSFile) bool { return !store.Has(file.LFSPointer) })
+	if len(files) > 0 && !p.Repo.ChecksOutLFS(ctx) {
+		p.UI.Warn(onlyPointers(files, store))
+	}
 	return nil
+}
+
+// downloadLFS adds to store those of wanted that the repository in dir has, and counts them.
+func (p Peer) downloadLFS(ctx context.Context, pipe git.Pipe, dir string, store local.LFSStore, wanted []git.LFSObject) (added int, err error) {
+	if len(wanted) == 0 {
+		return 0, nil
+	}
+	defer p.UI.Progress("fetching the Git LFS files on " + p.Label)()
+	slices.Sort(wanted)
+	progress := meter{show: p.Detail}
+	err = git.ReadLFS(ctx, pipe, dir, slices.Compact(wanted), func(object git.LFSObject, content io.Reader) error {
+		added++
+		progress.Reader = content
+		return store.Add(object, &progress)
+	})
+	if errors.Is(err, local.ErrDamagedLFS) {
+		err = fault.New(fault.Failed, "on %s, %w", p.Label, err).WithHint("no file was changed; git lfs fsck, run in " + dir + " there, sets it aside")
+	}
+	return added, err
+}
+
+func onlyPointers(files []local.LFSFile, store local.LFSStore) string {
+	var paths []string
+	for _, file := range files {
+		paths = append(paths, file.Path)
+	}
+	return "Git LFS is not set up here, so you get only a pointer for " + git.FirstFew(paths) +
+		"; the content of " + paths[0] + " is in " + store.File(files[0].Object) +
+		"\nhint: install git-lfs; then git lfs install && git lfs checkout fills in the files that git tracks"
 }

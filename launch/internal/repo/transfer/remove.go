@@ -1,7 +1,9 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
+	"sync"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
@@ -18,18 +20,21 @@ func (p Peer) Folder(ctx context.Context) (string, error) {
 	return folder, p.explain("find the copy on "+p.Label, err)
 }
 
-// Remove deletes the copy. Without force, it refuses one that is in use, or that holds
-// work which was neither sent nor pulled.
+// Remove deletes the copy. Without force, it first saves the copy's own refs and Git LFS
+// objects, and refuses a copy that is in use or holds work which was neither sent nor pulled.
 func (p Peer) Remove(ctx context.Context, force bool) error {
 	removal, err := p.remove(ctx, force)
 	p.warnAll(removal.Notes)
+	if kept := removal.Kept(); kept != "" {
+		p.UI.Note(kept)
+	}
 	if removal.Left != "" {
 		p.UI.Warn("cannot delete all of the copy; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
 	}
 	if err != nil || !removal.Any() {
 		return p.explain("remove the copy on "+p.Label, err)
 	}
-	remedy := "bring it here with " + p.line("pull") + ", which leaves the stash and other branches there"
+	remedy := "bring it here with " + p.line("pull") + ", which also says how to get the stash and other branches"
 	if len(removal.Users) > 0 {
 		remedy = removal.Remedy()
 	}
@@ -48,12 +53,40 @@ func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
 		return git.Removal{}, err
 	}
 	defer unlock()
-	if !force {
-		if err := p.keepSent(ctx); err != nil {
+	if force {
+		return c.Remove(ctx, p.Copies.Shell, true)
+	}
+	return p.saveAndRemove(ctx, c)
+}
+
+// saveAndRemove saves what the guard does not look after, and then has the guard remove the copy.
+// The job that removes checks that all is still as it was saved.
+func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error) {
+	var (
+		inventory git.Inventory
+		listErr   error
+		listing   sync.WaitGroup
+	)
+	listing.Go(func() { inventory, listErr = c.Inventory(ctx, p.Copies.Shell) })
+	err := p.keepSent(ctx)
+	listing.Wait()
+	if err := cmp.Or(err, listErr); err != nil {
+		return git.Removal{}, err
+	}
+	// It may change once with nobody at work: the snapshot of keepSent can add an LFS object.
+	const attempts = 3
+	for range attempts {
+		commits, err := p.saveInventory(ctx, inventory)
+		if err != nil {
 			return git.Removal{}, err
 		}
+		removal, changed, err := c.RemoveSaved(ctx, p.Copies.Shell, inventory, commits)
+		if err != nil || changed == nil {
+			return removal, err
+		}
+		inventory = *changed
 	}
-	return c.Remove(ctx, p.Copies.Shell, force)
+	return git.Removal{}, &git.Error{Code: git.Changed, Reason: "its refs or its Git LFS objects keep changing"}
 }
 
 // keepSent saves under a ref a copy that is as it was sent, if it has uncommitted work and

@@ -1,0 +1,86 @@
+package git
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/spelling"
+)
+
+// Inventory is what a copy's git folder holds that no pull brings, and that would go with the copy.
+type Inventory struct {
+	Dir string
+	// Refs leaves out dl's own, and the remotes' branches.
+	Refs []CopyRef
+	LFS  []LFSObject
+	// digest changes with anything in the inventory.
+	digest string
+}
+
+// CopyRef is a ref in a copy.
+type CopyRef struct {
+	Ref
+	// Current and Follows are for a branch: it is checked out, and it has an upstream.
+	Current, Follows bool
+}
+
+var (
+	inventoryFiles = []string{"lfs.sh", "inventory.sh"}
+
+	inventoryJob   = job{"list_inventory", slices.Concat([]string{"copy.sh"}, inventoryFiles)}
+	objectsJob     = job{"export_objects", inventoryFiles}
+	removeSavedJob = job{"remove_saved_copy", slices.Concat(removeCopyJob.files, inventoryFiles)}
+)
+
+// Inventory lists what the copy holds.
+func (c Copy) Inventory(ctx context.Context, sh Shell) (Inventory, error) {
+	out, err := sh(ctx, inventoryJob.argv(c.args())...)
+	if err != nil {
+		return Inventory{}, asError(err)
+	}
+	return parseInventory(out)
+}
+
+// RemoveSaved is Remove without force, for a copy whose inventory this machine has saved. The
+// guard counts commits as saved too. If the copy's inventory is another by now, RemoveSaved
+// removes nothing, and returns that one.
+func (c Copy) RemoveSaved(ctx context.Context, sh Shell, saved Inventory, commits []string) (_ Removal, changed *Inventory, _ error) {
+	out, err := sh(ctx, removeSavedJob.argv(c.args(saved.digest, strings.Join(commits, " ")))...)
+	if err != nil || !strings.Contains(out, "\ninventory ") {
+		return parseAnswer(out).removal, nil, asError(err)
+	}
+	now, err := parseInventory(out)
+	return Removal{}, &now, err
+}
+
+// parseInventory fails on a ref that it cannot read, since that could not be saved.
+func parseInventory(out string) (Inventory, error) {
+	var found Inventory
+	for line := range strings.Lines(out) {
+		switch key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
+		case "dir":
+			found.Dir = text
+		case "inventory":
+			found.digest = text
+		case "lfs":
+			if object, ok := ParseLFSObject(text); ok {
+				found.LFS = append(found.LFS, object)
+			}
+		case "ref":
+			words := strings.SplitN(text, " ", 4)
+			if len(words) < 4 || objectID(words[0]) == "" || !strings.HasPrefix(words[1], "refs/") || spelling.CheckBranch(words[1]) != nil {
+				return Inventory{}, &Error{Code: Damaged, Reason: "it has a ref that cannot be saved: " + strings.TrimSpace(text)}
+			}
+			found.Refs = append(found.Refs, CopyRef{Ref: Ref{Name: words[1], ID: words[0]}, Follows: words[2] != "", Current: words[3] == "*"})
+		}
+	}
+	return found, nil
+}
+
+// ReadObjects gives store a pack of all that ids need beyond known, from the repository in dir.
+func ReadObjects(ctx context.Context, pipe Pipe, dir string, ids []string, known Known, store func(pack io.Reader) error) error {
+	args := slices.Concat([]string{dir, strings.Join(known.Shallow, " ")}, known.Commits)
+	return objectsJob.start(ctx, pipe, args...).download(strings.Join(ids, "\n")+"\n", store)
+}

@@ -1,0 +1,63 @@
+# shellcheck shell=sh
+# shellcheck disable=SC2154 # the files of a job share their variables
+# What a copy's git folder holds besides its snapshot: refs and Git LFS objects.
+
+# take_inventory sets inventory to those lines of an answer, and digest to their hash.
+take_inventory() {
+	inventory=$(
+		cd "$copy" || exit
+		refs=$(git for-each-ref --format='ref %(objectname) %(refname) %(upstream) %(HEAD)') || exit
+		say "$refs" | LC_ALL=C sed '/^ref [0-9a-f]* refs\/dl\//d; /^ref [0-9a-f]* refs\/remotes\//d'
+		# A store that lies elsewhere outlives the copy.
+		if enter_lfs_store && is_under "$PWD" "$copy"; then
+			objects=$(find . -type f) || exit
+			say "$objects" | LC_ALL=C sed 's|.*/|lfs |' | LC_ALL=C sort
+		fi
+	) && digest=$(say "$inventory" | git -C "$copy" hash-object --stdin) || exit
+}
+
+report_inventory() { printf '%s\n' "dir $copy" "$inventory" "inventory $digest"; }
+
+find_copy_or_fail() {
+	locate_copy "$@"
+	[ -e "$copy" ] || fail no-copy "there is none"
+}
+
+# list_inventory REPOSITORY NAME PLACE is the job that answers with the inventory.
+list_inventory() {
+	find_copy_or_fail "$@"
+	take_inventory
+	report_inventory
+}
+
+# export_objects DIR SHALLOW HAVE... is the job that reads ids, one a line, and ends its answer
+# with a pack of what they need. The arguments are as for export_work.
+export_objects() {
+	cd "$1" || exit
+	shallow=$2
+	shift 2
+	known=$(git rev-list --no-walk=unsorted --ignore-missing "$@" --) || known=''
+	say over
+	# shellcheck disable=SC2086 # lists of ids
+	{
+		[ -z "$shallow" ] || printf -- '--shallow %s\n' $shallow
+		cat
+		[ -z "$known" ] || printf '^%s\n' $known
+	} | git --no-replace-objects pack-objects --quiet --revs --thin --shallow --delta-base-offset --stdout
+}
+
+# remove_saved_copy REPOSITORY NAME PLACE DIGEST COMMITS is remove_copy for a copy whose inventory
+# is saved, with these commits. If the inventory has changed since, the job answers with it instead.
+remove_saved_copy() {
+	find_copy_or_fail "$@"
+	# Wait for the processes first, since one that is about to end may still add to the inventory.
+	users=$(lasting_users_of "$copy") || exit
+	case $users in (user*) say "$users" && return ;; esac
+	take_inventory
+	if [ "$digest" != "$4" ]; then
+		report_inventory
+		return
+	fi
+	for commit in $5; do plain_git -C "$copy" update-ref "refs/dl/kept/$commit" "$commit" || exit; done
+	remove_copy "$1" "$2" "$3"
+}

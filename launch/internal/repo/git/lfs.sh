@@ -1,0 +1,21 @@
+# shellcheck shell=sh
+# The Git LFS store of the repository in the current directory. Nothing here needs git-lfs.
+
+# enter_lfs_store goes to the folder of its objects, and fails if there is none.
+enter_lfs_store() {
+	storage=$(git config lfs.storage)
+	common=$(git rev-parse --git-common-dir) && cd "$common" || exit
+	[ -d "${storage:-lfs}/objects" ] || return
+	cd -P "${storage:-lfs}/objects" || exit
+}
+
+# export_lfs DIR is the job that reads paths in the store, one a line, and ends its answer
+# with a tar of those that exist.
+export_lfs() {
+	cd "$1" || exit
+	found=$(enter_lfs_store && while read -r path; do [ ! -f "$path" ] || say "$path"; done)
+	say over
+	[ -n "$found" ] || return 0
+	# COPYFILE_DISABLE keeps the tar of macOS from adding entries of its own.
+	enter_lfs_store && say "$found" | COPYFILE_DISABLE=1 tar -chf - -T -
+}
