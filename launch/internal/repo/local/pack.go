@@ -67,15 +67,23 @@ func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, err
 // PullRefs is the folder of refs in which each pull keeps both sides.
 const PullRefs = "refs/dl-pull"
 
-// Store adds the objects of a pack from a workspace to the repository, if git finds each
-// well formed. Like git fetch, it unpacks a small pack.
+// cosmetic names those of git's checks that old tools often failed, and that protect nothing.
+// git refuses a name that it does not know, so all are as old as git 2.25. treeNotSorted is
+// not among them, since git finds duplicate entries only in a sorted tree.
+var cosmetic = strings.Fields(`badDate badDateOverflow badEmail badName badTimezone zeroPaddedDate
+	missingAuthor missingCommitter missingEmail missingNameBeforeEmail missingSpaceBeforeDate missingSpaceBeforeEmail
+	multipleAuthors nulInCommit badTagName missingTaggerEntry badFilemode zeroPaddedFilemode`)
+
+// Store adds the objects of a pack from a workspace to the repository, if git finds none
+// that could do harm here. Like git fetch, it unpacks a small pack.
 func (r *Repository) Store(ctx context.Context, from io.Reader) error {
 	pack := bufio.NewReader(from)
-	args := []string{"index-pack", "--stdin", "--fix-thin", "--strict"}
+	strict := "--strict=" + strings.Join(cosmetic, "=ignore,") + "=ignore"
+	args := []string{"index-pack", "--stdin", "--fix-thin", strict}
 	if count, err := git.CountObjects(pack); err != nil {
 		return err
 	} else if count < 100 {
-		args = []string{"unpack-objects", "-q", "--strict"}
+		args = []string{"unpack-objects", "-q", strict}
 	}
 	_, err := r.git.output(ctx, pack, args...)
 	return err
