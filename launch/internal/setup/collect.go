@@ -27,6 +27,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/here"
+	"aid/launch/internal/secret"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/terminal"
 )
@@ -39,15 +40,17 @@ const (
 
 // Set is the user's files for one agent.
 type Set struct {
-	row   agents.Agent
-	files []file
-	// skipped says what was left out, and why.
-	skipped []string
+	row     agents.Agent
+	files   []file
+	skipped []omission
 	// digest changes with anything above.
 	digest string
 	// reminded keeps a launch that is tried twice from repeating its warnings.
 	reminded sync.Once
 }
+
+// omission is a file or folder that was left out.
+type omission struct{ name, why string }
 
 type file struct {
 	// name is a path as [agents.Setup] spells them.
@@ -60,13 +63,14 @@ type file struct {
 	data       []byte
 }
 
-// Collect reads the files that row names, following links. Nothing that any row of table calls private is among them.
+// Collect reads the files that row names, following links. Nothing that any row of table calls private
+// is among them. Nor is what looks like a secret or what a skill ignores, unless git tracks it in a skill.
 func Collect(machine here.Machine, row agents.Agent, table agents.Table) (*Set, error) {
-	c := collector{Set: &Set{row: row}, private: findPrivate(machine, table, row), seen: map[string]bool{}}
+	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}}
 	folder := agentpath.Local(machine, row.Folder)[0]
 	for _, name := range slices.Concat(row.Setup.Instructions, row.Setup.Skills, row.Setup.Files) {
 		if source := machine.Abs(folder, name); here.Exists(source) {
-			c.visit(file{name: name, source: source}, nil)
+			c.visit(file{name: name, source: source}, nil, gitView{})
 		}
 	}
 	if err := c.checkSize(); err != nil {
@@ -85,8 +89,8 @@ func (s *Set) Describe() []string {
 	if len(lines) == 0 {
 		lines = []string{"sends nothing: no instructions, skills or commands were found for " + s.row.Name}
 	}
-	for _, why := range s.skipped {
-		lines = append(lines, "leaves out "+why)
+	for _, left := range s.skipped {
+		lines = append(lines, "leaves out "+s.show(left.name)+": "+left.why)
 	}
 	return lines
 }
@@ -101,16 +105,18 @@ func (s *Set) show(name string) string {
 	return strings.ReplaceAll(terminal.Printable(name), "\n", "?")
 }
 
-// collector walks the user's folders. It reads no file until the whole is known to be small enough.
+// collector walks the user's folders. It loads no file until the whole is known to be small enough.
 type collector struct {
 	*Set
+	machine here.Machine
 	private private
 	// seen holds the name of each entry that was visited.
 	seen map[string]bool
 }
 
-// visit adds a file, or all that is in a folder. above is the folders that led to it.
-func (c *collector) visit(f file, above []fs.FileInfo) {
+// visit adds a file, or all that is in a folder. above is the folders that led to it,
+// and view is that of the last.
+func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
 	if c.seen[f.name] || len(c.seen) > maxEntries {
 		return
 	}
@@ -120,7 +126,11 @@ func (c *collector) visit(f file, above []fs.FileInfo) {
 	if err == nil {
 		info, err = os.Stat(resolved)
 	}
+	name := path.Base(f.name)
+	view.ignored = view.ignored || view.ignores.cover(name, err == nil && info.IsDir())
 	switch {
+	case view.ignored && !view.tracks(f.source):
+		c.skip(f, "git ignores it")
 	case errors.Is(err, fs.ErrPermission):
 		c.skip(f, textfile.Cause(err).Error())
 	case err != nil:
@@ -129,11 +139,13 @@ func (c *collector) visit(f file, above []fs.FileInfo) {
 		c.skip(f, "its name holds a control character")
 	case c.private.covers(f.name, resolved, info):
 		c.skip(f, "it may hold settings, hooks or a login")
+	case looksSecret(f.name, resolved, info) && (resolved != f.source || !view.tracks(resolved)):
+		c.skip(f, "it looks like a secret")
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		c.skip(f, "it is a link to a folder that holds it")
 	case info.IsDir():
-		f.source = resolved
-		c.visitFolder(f, append(above, info))
+		f.source, view.ignores = resolved, view.ignores.in(name)
+		c.visitFolder(f, append(above, info), view)
 	case info.Mode().IsRegular():
 		f.source, f.size, f.executable = resolved, info.Size(), info.Mode()&0o100 != 0
 		c.files = append(c.files, f)
@@ -142,11 +154,27 @@ func (c *collector) visit(f file, above []fs.FileInfo) {
 	}
 }
 
-func (c *collector) visitFolder(folder file, above []fs.FileInfo) {
+// looksSecret judges an entry by its own name, and by the name and the start of what it leads to.
+func looksSecret(name, resolved string, info fs.FileInfo) bool {
+	if info.IsDir() {
+		// A skill may well be named credentials.
+		return path.Base(name)[0] == '.' && secret.Name(name)
+	}
+	return secret.Name(name) || info.Mode().IsRegular() && secret.File("/", resolved)
+}
+
+func (c *collector) visitFolder(folder file, above []fs.FileInfo, view gitView) {
 	entries, err := os.ReadDir(folder.source)
 	if err != nil {
 		c.skip(folder, textfile.Cause(err).Error())
 		return
+	}
+	holdsSkills := slices.Contains(c.row.Setup.Skills, folder.name)
+	if folder.skill == folder.name {
+		view = view.around(c.machine, folder.source)
+	}
+	if holdsSkills || folder.skill != "" {
+		view = view.at(c.machine, folder.source)
 	}
 	for _, entry := range entries {
 		// A hidden entry at the top is the agent's own, such as the skills that come with codex.
@@ -155,14 +183,14 @@ func (c *collector) visitFolder(folder file, above []fs.FileInfo) {
 			continue
 		}
 		f := file{name: path.Join(folder.name, name), skill: folder.skill, source: filepath.Join(folder.source, name)}
-		if slices.Contains(c.row.Setup.Skills, folder.name) && here.IsDir(f.source) {
+		if holdsSkills && here.IsDir(f.source) {
 			f.skill = f.name
 		}
-		c.visit(f, above)
+		c.visit(f, above, view)
 	}
 }
 
-func (c *collector) skip(f file, why string) { c.skipped = append(c.skipped, c.show(f.name)+": "+why) }
+func (c *collector) skip(f file, why string) { c.skipped = append(c.skipped, omission{f.name, why}) }
 
 func (c *collector) checkSize() error {
 	const hint = "move what the agent does not need out of its folders, or launch with --no-setup"

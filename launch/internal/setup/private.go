@@ -11,10 +11,8 @@ import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/here"
+	"aid/launch/internal/secret"
 )
-
-// otherLogins are where programs other than agents keep logins, in the home directory.
-var otherLogins = strings.Fields(".ssh .gnupg .aws .azure .kube .docker .config/gh .config/gcloud .netrc .git-credentials .npmrc .pypirc")
 
 // private recognises what must stay on this machine, however it is reached.
 type private struct {
@@ -45,7 +43,7 @@ func findPrivate(machine here.Machine, table agents.Table, launched agents.Agent
 			}
 		}
 	}
-	for _, name := range otherLogins {
+	for _, name := range secret.InHome() {
 		p.add(filepath.Join(machine.Home(), name))
 	}
 	p.add(machine.ConfigFile())
@@ -67,17 +65,10 @@ func (p *private) add(name string) {
 
 // covers reports whether the entry of this name, which leads to resolved, is private.
 func (p *private) covers(name, resolved string, info fs.FileInfo) bool {
-	return p.isPrivateName(path.Base(name)) || p.isPrivateName(filepath.Base(resolved)) ||
+	return slices.Contains(p.names, path.Base(name)) || slices.Contains(p.names, filepath.Base(resolved)) ||
 		slices.ContainsFunc(p.files, func(f fs.FileInfo) bool { return os.SameFile(f, info) }) ||
 		slices.ContainsFunc(p.folders, func(folder string) bool { return within(resolved, folder) }) ||
 		slices.ContainsFunc(p.homes, func(home string) bool { return within(home, resolved) })
-}
-
-// isPrivateName covers names, and files of variables such as .env and .env.local, but not their templates.
-func (p *private) isPrivateName(name string) bool {
-	hasVariables := name == ".env" || name == ".envrc" || strings.HasPrefix(name, ".env.")
-	isTemplate := slices.Contains([]string{".example", ".sample", ".template"}, path.Ext(name))
-	return slices.Contains(p.names, name) || hasVariables && !isTemplate
 }
 
 // within reports whether name is folder, or lies in it.

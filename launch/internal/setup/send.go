@@ -52,6 +52,8 @@ type Sender struct {
 // memory is what this machine remembers of one account and agent.
 type memory struct {
 	Digest string `json:"digest"`
+	// Skipped is the digest of the list of what was left out, which the user has seen.
+	Skipped string `json:"skipped,omitempty"`
 	outcome
 }
 
@@ -117,13 +119,9 @@ func encode(actions []action) io.Reader {
 
 // conclude tells the user how a sync went, less what was told already, and remembers it.
 func (s Sender) conclude(ctx context.Context, d decision, told memory) {
-	if told.Digest == "" {
-		for _, why := range s.Set.skipped[:min(len(s.Set.skipped), maxListed)] {
-			s.UI.Warn("--setup leaves out " + why)
-		}
-		if more := len(s.Set.skipped) - maxListed; more > 0 {
-			s.UI.Warn(fmt.Sprintf("--setup leaves out %d more, which --dry-run lists", more))
-		}
+	skipped := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q", s.Set.skipped)))
+	if last, _ := s.recall(); len(s.Set.skipped) > 0 && skipped != last.Skipped {
+		s.tellSkipped()
 	}
 	if d.AsArgument != told.AsArgument || !slices.Equal(d.Unused, told.Unused) {
 		s.tell(d.outcome)
@@ -131,7 +129,7 @@ func (s Sender) conclude(ctx context.Context, d decision, told memory) {
 	if len(d.edited) > 0 {
 		s.UI.Warn("deleted here, but kept in " + s.Label + ", where it was changed: " + s.list(d.edited))
 	}
-	now := memory{s.Set.digest, d.outcome}
+	now := memory{s.Set.digest, skipped, d.outcome}
 	if len(d.failed) > 0 {
 		s.UI.Warn("could not be written in " + s.Label + ": " + s.list(d.failed))
 		now = memory{} // so that the next launch tries again
@@ -151,6 +149,19 @@ func (s Sender) tell(o outcome) {
 	if o.AsArgument && s.Continues {
 		s.UI.Warn(s.Label + " has its own instructions for " + s.Set.row.Name + ", and yours can join them only in a new conversation")
 	}
+}
+
+// tellSkipped says in one line what was left out.
+func (s Sender) tellSkipped() {
+	var names []string
+	for _, left := range s.Set.skipped {
+		names = append(names, left.name)
+	}
+	why := "; --dry-run says why"
+	if len(names) == 1 {
+		why = ": " + s.Set.skipped[0].why
+	}
+	s.UI.Warn("--setup leaves out " + s.list(names) + why)
 }
 
 // maxListed is how many files a warning names.
