@@ -11,7 +11,7 @@ import (
 	"syscall"
 )
 
-// How much is read of any file, and of one in which certificates may come before the key.
+// How much is read of any file, and of one in which certificates or a listing may come before the key.
 const startBytes, bundleBytes = 4 << 10, 256 << 10
 
 // File reports whether the file at name below dir looks like a secret, by that name
@@ -33,7 +33,8 @@ func File(dir, name string) bool {
 		return true
 	}
 	text := decode(start)
-	isBundle := startsWithAny(text, "-----BEGIN ", "---- BEGIN ", "Bag Attributes", "Key Attributes", "Certificate:", "subject=")
+	isBundle := startsWithAny(text, "-----BEGIN ", "---- BEGIN ", "Bag Attributes", "Key Attributes", "Certificate:", "subject=",
+		"Private-Key:", "RSA Private-Key:")
 	if isBundle {
 		text = decode(start + readText(f, bundleBytes))
 	}
