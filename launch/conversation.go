@@ -1,34 +1,57 @@
 package launch
 
 import (
+	"cmp"
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"aid/agents"
 	"aid/launch/internal/conversation"
 	"aid/launch/internal/dialog"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/guard"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
-	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
-// conversations pairs the caller's directory with one in the workspace. Of a launch's
-// variables, only those that move an agent's folder go along.
-func (t target) conversations(hop *sshhop.Hop, there string, vars env.Variables) conversation.Pair {
-	movesFolder := func(v env.Variable) bool {
-		return slices.ContainsFunc(t.resolver.Config.Agents, func(row agents.Agent) bool {
-			return slices.ContainsFunc(row.Folder, func(choice string) bool { return strings.HasPrefix(choice+"/", "$"+v.Name+"/") })
-		})
+// conversationPlace reaches the workspace's conversations. Of a launch's variables, only those
+// that move an agent's folder go along.
+func (t target) conversationPlace(hop *sshhop.Hop, vars env.Variables) dialog.Place {
+	var folders []string
+	for _, row := range t.resolver.Config.Agents {
+		for _, h := range row.Histories() {
+			folders = append(folders, h.Location...)
+		}
 	}
-	vars = vars.Except(func(v env.Variable) bool { return !movesFolder(v) })
-	return conversation.Pair{Machine: t.resolver.Here, There: there, Place: dialog.Place{Hop: hop, Env: vars.Entries()}}
+	vars = vars.Except(func(v env.Variable) bool {
+		return !slices.ContainsFunc(folders, func(choice string) bool { return strings.HasPrefix(choice, "$"+v.Name+"/") })
+	})
+	return dialog.Place{Hop: hop, Env: vars.Entries()}
+}
+
+// usualPlace is conversationPlace with the variables that a launch with the target's flags has.
+func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (dialog.Place, error) {
+	saved, err := t.saved(hop).Read(ctx)
+	if err != nil {
+		return dialog.Place{}, err
+	}
+	// After a launch with --rm, a pipe cannot be read again.
+	files := slices.DeleteFunc(slices.Clone(t.flags.EnvFile), func(name string) bool {
+		info, err := os.Stat(t.resolver.Here.Abs(t.resolver.Here.Dir, name))
+		return err != nil || !info.Mode().IsRegular()
+	})
+	asked, err := env.ReadAsked(t.resolver.Here, files, t.flags.Env)
+	settings := t.ws.Info().Config
+	merged, _ := env.Layers{
+		Rules: t.rules(), SSHConfig: hop.ConfigEnv(), Forwards: settings.Forwards, Config: settings.Env, Saved: saved, Asked: asked.Variables,
+	}.Merge()
+	return t.conversationPlace(hop, merged.Set), err
 }
 
 // sendConversation takes the caller's latest conversation to the copy for --here, and
@@ -36,7 +59,8 @@ func (t target) conversations(hop *sshhop.Hop, there string, vars env.Variables)
 func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan) ([]string, error) {
 	row, label, ui := in.agentRow(agent), in.label(), in.caller.UI
 	done := ui.Progress("sending your conversation to " + label)
-	sending, err := in.conversations(in.Hop, path.Join(p.Dirs...), p.Env.Set).Send(ctx, row)
+	pair := conversation.Pair{Machine: in.resolver.Here, There: path.Join(p.Dirs...), Place: in.conversationPlace(in.Hop, p.Env.Set)}
+	sending, err := pair.Send(ctx, row)
 	done()
 	if fault.StageOf(err) != "" {
 		return nil, err
@@ -81,26 +105,61 @@ func runningIn(ctx context.Context, in entered, agent *Agent, dir string) string
 // fetchConversations brings back what agents have said anywhere in the workspace's checkout at top.
 // A failure is only a warning, since the work itself has come.
 func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, top string) {
-	ui := t.caller.UI
-	p, err := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, line{})
+	place, err := t.usualPlace(ctx, hop)
 	if err != nil {
-		ui.Warn("cannot bring back the conversations: " + err.Error())
+		t.caller.UI.Warn("cannot bring back the conversations: " + err.Error())
 		return
 	}
-	tops := t.conversations(hop, top, p.Env.Set)
+	for _, f := range fetchInto(ctx, t, place, checkout, top) {
+		// A directory that is not there has no conversations.
+		if f.Err != nil && fault.StageOf(f.Err) != sshhop.StageDir && ctx.Err() == nil {
+			t.caller.UI.Warn("cannot bring back all of " + f.Agent.Name + "'s conversations: " + f.Err.Error())
+		}
+	}
+}
+
+// fetchInto brings conversations to the checkout's directories, and says how to go on with each.
+func fetchInto(ctx context.Context, t target, place dialog.Place, checkout *local.Repository, top string) []conversation.Fetched {
+	tops := conversation.Pair{Machine: t.resolver.Here, There: top, Place: place}
 	tops.Machine.Dir = checkout.Top
-	done := ui.Progress("bringing back the conversations from " + t.label())
+	done := t.caller.UI.Progress("bringing back the conversations from " + t.label())
 	results := tops.Fetch(ctx, t.resolver.Config.Agents)
 	done()
 	for _, f := range results {
-		// A directory that is not there has no conversations.
-		if f.Err != nil && fault.StageOf(f.Err) != sshhop.StageDir && ctx.Err() == nil {
-			ui.Warn("cannot bring back all of " + f.Agent.Name + "'s conversations: " + f.Err.Error())
-		}
 		if f.ID != "" {
-			ui.Note(describeFetched(f, filepath.Join(checkout.Top, checkout.Subdirectory)))
+			t.caller.UI.Note(describeFetched(f, filepath.Join(checkout.Top, checkout.Subdirectory)))
 		}
 	}
+	return results
+}
+
+// saveConversations fails unless this machine has, by its end, every conversation of the folder at
+// top, or with "" of the whole account. If checkout is not nil, the folder is its copy, and what
+// a pull would bring goes to the agents here. The rest is archived.
+func saveConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, top string) error {
+	place, err := t.usualPlace(ctx, hop)
+	if err != nil {
+		return err
+	}
+	if checkout != nil {
+		fetchInto(ctx, t, place, checkout, top) // whatever fails to come is still missing below
+	}
+	done := t.caller.UI.Progress("saving the conversations of " + t.label())
+	archived, err := conversation.Archive{Machine: t.resolver.Here, Place: place, Top: top, Label: t.label()}.Save(ctx, t.resolver.Config.Agents)
+	done()
+	if err == nil && archived.Folder != "" {
+		t.caller.UI.Note("saved the conversations of " + strings.Join(archived.Agents, " and ") + " in " + shellword.Quote(archived.Folder))
+	}
+	return err
+}
+
+// refuseIfUnsaved refuses verb if saving the target's conversations failed with err.
+func refuseIfUnsaved(t target, verb guard.Verb, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failed, "cannot save the conversations of %s: %s", t.label(), cmp.Or(err.Error(), "interrupted")).
+		WithHint("mend that and run it again, or add --force to " + string(verb) + " it without them")
 }
 
 // describeFetched says what has come back, and how a user who is in dir goes on with it.

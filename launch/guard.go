@@ -6,38 +6,54 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
-// sessionGuard keeps a verb from ending the sessions that run in a container.
-func sessionGuard(t target, force bool) workspace.Guard {
+// containerGuard keeps a verb from ending the sessions that run in a container, and from
+// destroying the conversations in its home.
+func containerGuard(t target, force bool) workspace.Guard {
 	return workspace.Guard{Force: force, Check: func(ctx context.Context, ws workspace.Workspace, verb guard.Verb) error {
-		// Only this machine starts sessions in its containers, so its own records can rule them out.
-		if !session.MayHaveStarted(t.resolver.Here, ws.Address()) {
-			return nil
+		t := t.with(ws)
+		if err := checkNoSession(ctx, t, verb); err != nil || verb != guard.Remove && verb != guard.Recreate {
+			return err
 		}
-		var running []session.Session
-		hop, closeHop, err := workspace.ConnectIfRunning(ctx, ws, false)
-		defer closeHop()
-		if err == nil {
-			running, err = t.with(ws).sessions(hop).Running(ctx)
-		}
-		return refuseIfRunning(verb, ws.Info().Label, ws, running, err)
+		return refuseIfUnsaved(t, verb, workspace.Visit(ctx, ws, func(hop *sshhop.Hop) error {
+			return saveConversations(ctx, t, hop, nil, "")
+		}))
 	}}
 }
 
-// checkNoSessionIn keeps dl rm from removing the folder of a session that runs.
-func checkNoSessionIn(ctx context.Context, t target, hop *sshhop.Hop, findFolder func(context.Context) (string, error)) error {
-	running, err := t.sessions(hop).Running(ctx)
-	if len(running) > 0 {
-		// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
-		var folder string
-		folder, err = findFolder(ctx)
-		running = session.Within(running, folder)
+// checkNoSession refuses verb while a session runs in a container.
+func checkNoSession(ctx context.Context, t target, verb guard.Verb) error {
+	// Only this machine starts sessions in its containers, so its own records can rule them out.
+	if !session.MayHaveStarted(t.resolver.Here, t.ws.Address()) {
+		return nil
 	}
-	return refuseIfRunning(guard.Remove, t.label(), t.ws, running, err)
+	var running []session.Session
+	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
+	defer closeHop()
+	if err == nil {
+		running, err = t.sessions(hop).Running(ctx)
+	}
+	return refuseIfRunning(verb, t.ws.Info().Label, t.ws, running, err)
+}
+
+// guardFolder keeps dl rm from removing the folder of a session that runs, and saves the folder's
+// conversations. checkout is the one that the folder is a copy of, or nil for a worktree.
+func guardFolder(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, findFolder func(context.Context) (string, error)) error {
+	// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
+	folder, err := findFolder(ctx)
+	if err != nil {
+		return err
+	}
+	running, err := t.sessions(hop).Running(ctx)
+	if err := refuseIfRunning(guard.Remove, t.label(), t.ws, session.Within(running, folder), err); err != nil {
+		return err
+	}
+	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, checkout, folder))
 }
 
 // refuseIfRunning refuses verb if sessions run in the place named label, or if listing them failed with err.

@@ -2,10 +2,12 @@ package launch
 
 import (
 	"context"
+	"errors"
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -45,7 +47,7 @@ func removeContainer(ctx context.Context, t target, container workspace.Containe
 		return err
 	}
 	defer hop.Close()
-	if err := container.Remove(ctx, sessionGuard(t, force), workspace.WithClone); err != nil {
+	if err := container.Remove(ctx, containerGuard(t, force), workspace.WithClone); err != nil {
 		return err
 	}
 	return t.saved(hop).RemoveAccount(ctx)
@@ -54,7 +56,11 @@ func removeContainer(ctx context.Context, t target, container workspace.Containe
 // removeWorktree removes the worktree for --branch, and its saved variables.
 func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) error {
 	if !force {
-		if err := checkNoSessionIn(ctx, t, hop, t.worktree(hop).Folder); err != nil {
+		err := guardFolder(ctx, t, hop, nil, t.worktree(hop).Folder)
+		if failure, ok := errors.AsType[*git.Error](err); ok {
+			return fault.New(fault.NoLaunch, "cannot remove the worktree for %s: %w", t.branch(), failure).WithHint(failure.Hint())
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -91,7 +97,7 @@ func removeHere(ctx context.Context, t target, spelt string, force bool) error {
 func removeCopy(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, force bool) error {
 	peer := t.peer(hop, checkout)
 	if !force {
-		if err := checkNoSessionIn(ctx, t, hop, peer.Folder); err != nil {
+		if err := guardFolder(ctx, t, hop, checkout, peer.Folder); err != nil {
 			return err
 		}
 	}
@@ -126,7 +132,7 @@ func undo(ctx context.Context, in entered) error {
 	case workspace.MadeContainer:
 		// The folder was there before, so it stays, and so do its saved variables.
 		in.Close()
-		return container.Remove(ctx, sessionGuard(in.target, false), workspace.KeepFolder)
+		return container.Remove(ctx, containerGuard(in.target, false), workspace.KeepFolder)
 	}
 	if in.flags.Here {
 		return removeCopy(ctx, in.target, in.Hop, in.here, false)

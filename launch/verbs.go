@@ -91,7 +91,7 @@ func changeContainer(ctx context.Context, c Caller, req Request, force bool, ver
 		case t.branch() != "":
 			return fault.New(fault.Usage, "%s acts on a whole workspace, not on a worktree", verb).WithHint("leave out --branch")
 		default:
-			return change(container, ctx, sessionGuard(t, force))
+			return change(container, ctx, containerGuard(t, force))
 		}
 	})
 }

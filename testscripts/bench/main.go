@@ -57,11 +57,13 @@ var rows = []row{
 	{"wait", waitDelay},
 	{"here", sendCheckout},
 	{"here-large", sendLargeCheckout},
+	{"tags", sendManyTags},
+	{"conversation", moveConversation},
 	{"tab", tab},
 	{"profile", profile},
 }
 
-const layout = "%-10s  %-62s %10s %10s %7s %7s  %-10s %s\n"
+const layout = "%-12s  %-62s %10s %10s %7s %7s  %-10s %s\n"
 
 func main() {
 	log.SetFlags(0)

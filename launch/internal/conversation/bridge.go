@@ -1,7 +1,6 @@
 package conversation
 
 import (
-	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
@@ -19,7 +18,14 @@ const (
 // isBare reports whether f is a bridge with nothing of its own.
 func isBare(f file) bool {
 	h := headerOf(f)
-	return h.Originator == bridgeOriginator && h.Base != nil && bytes.Count(f.data, []byte("\n")) == bridgeLines
+	if h.Originator != bridgeOriginator || h.Base == nil {
+		return false
+	}
+	lines := 0
+	for range f.data.forward("\n") {
+		lines++
+	}
+	return lines == bridgeLines
 }
 
 // event is the payload of the kinds of line that a bridge reads or writes.
@@ -48,7 +54,7 @@ const strictSettings = `{"model": %[1]s, "model_provider_id": %[2]s, "cwd": %[3]
 func bridge(chain []file, dir string, like file) file {
 	parent := chain[len(chain)-1]
 	old := headerOf(parent)
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", old.ID, len(parent.data), dir))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", old.ID, parent.data.size(), dir))
 	id := fmt.Sprintf("%s%x", old.ID[:familyLength], sum[:6])
 	h := header{
 		ID: id, SessionID: id, Timestamp: old.Timestamp, Cwd: dir, Originator: bridgeOriginator, Version: old.Version,
@@ -56,11 +62,11 @@ func bridge(chain []file, dir string, like file) file {
 	}
 
 	// An older agent's fork has a copy of its parent's lines, and no ordinals.
-	_, copied, _ := bytes.Cut(parent.data, []byte("\n"))
+	copied := parent.data.after(parent.data.lineEnd(0))
 	ordinal := func(int) *int { return nil }
 	if last := lastRecord(parent, `"ordinal"`, func(r record[event]) bool { return r.Ordinal != nil }); old.HistoryMode == "paginated" && last.Ordinal != nil {
 		h.HistoryMode, h.ForkedAt = old.HistoryMode, *last.Ordinal+1
-		h.Base, copied = &base{ID: old.ID, Ordinal: h.ForkedAt, Offset: len(parent.data)}, nil
+		h.Base, copied = &base{ID: old.ID, Ordinal: h.ForkedAt, Offset: parent.data.size()}, nil
 		ordinal = func(line int) *int { return new(h.ForkedAt + line) }
 	}
 
@@ -68,12 +74,12 @@ func bridge(chain []file, dir string, like file) file {
 	if settings == nil {
 		settings = fmt.Appendf(nil, strictSettings, jsonLine(lastModel(chain)), jsonLine(h.Provider), jsonLine(dir))
 	}
-	return file{strings.Replace(parent.name, old.ID, id, 1), slices.Concat(
-		jsonLine(record[header]{old.Timestamp, ordinal(0), "session_meta", h}),
+	return file{name: strings.Replace(parent.name, old.ID, id, 1), data: slices.Concat(
+		inMemory(jsonLine(record[header]{old.Timestamp, ordinal(0), "session_meta", h})),
 		copied,
-		jsonLine(record[event]{old.Timestamp, ordinal(1), "event_msg", event{Type: settingsEvent, Thread: id, Settings: settings}}),
+		inMemory(jsonLine(record[event]{old.Timestamp, ordinal(1), "event_msg", event{Type: settingsEvent, Thread: id, Settings: settings}})),
 		// The agent lists only a conversation that has a message. The model does not see this one.
-		jsonLine(record[event]{old.Timestamp, ordinal(2), "event_msg", event{Type: "user_message", Message: "Continued from " + old.Cwd}}),
+		inMemory(jsonLine(record[event]{old.Timestamp, ordinal(2), "event_msg", event{Type: "user_message", Message: "Continued from " + old.Cwd}})),
 	)}
 }
 
@@ -89,10 +95,7 @@ func lastModel(chain []file) string {
 
 // lastRecord returns the last line that has the text and is wanted, or the zero value.
 func lastRecord(f file, text string, wanted func(record[event]) bool) record[event] {
-	for _, line := range slices.Backward(bytes.Split(f.data, []byte("\n"))) {
-		if !bytes.Contains(line, []byte(text)) {
-			continue
-		}
+	for line := range f.data.linesBackward(text) {
 		// Another kind of line may use one of event's keys for another type, and the rest is still decoded.
 		var r record[event]
 		if _ = json.Unmarshal(line, &r); wanted(r) {

@@ -135,17 +135,17 @@ func TestSubdirectories(t *testing.T) {
 		equal(t, got.Dir, here.dir)
 	}
 	equal(t, strings.Join(mine.all("before"), " "), here.project(results[0].ID+".jsonl"))
-	equal(t, headerOf(file{data: []byte(read(mine.rollout(results[1].ID)))}).Cwd, here.dir)
+	equal(t, headerOf(fileOf("", read(mine.rollout(results[1].ID)))).Cwd, here.dir)
 }
 
 // TestCutSend ends the script's input early, as a cut link or a killed dl does.
 func TestCutSend(t *testing.T) {
 	p, _, theirs, name := handedOver(t)
 	row, _ := agents.Builtin().Find("claude")
-	old, grown := []byte(turn("one")), []byte(turn("one")+turn("two"))
-	input, _ := io.ReadAll(encode([]put{{file{name, grown}, listed{name: name, size: len(old), sum: checksumOf(old)}}}))
+	old, grown := turn("one"), turn("one")+turn("two")
+	input, _ := io.ReadAll(encode([]put{{fileOf(name, grown), listed{name: name, size: len(old), sum: fileOf(name, old).data.sum()}, len(old)}}))
 	for cut := len(input) % 9; cut <= len(input); cut += 9 {
-		equal(t, read(theirs.project(name)), string(old))
+		equal(t, read(theirs.project(name)), old)
 		_ = p.withStore(row, func(s store) error {
 			return p.talk(t.Context(), s, query{}, func(d dialog.Dialog, _ listing) error {
 				d.Finish(bytes.NewReader(input[:cut]))
@@ -156,7 +156,7 @@ func TestCutSend(t *testing.T) {
 		left, _ := os.ReadDir(theirs.project(""))
 		equal(t, len(left), 1)
 	}
-	equal(t, read(theirs.project(name)), string(grown))
+	equal(t, read(theirs.project(name)), grown)
 }
 
 func TestSendsAtOnce(t *testing.T) {

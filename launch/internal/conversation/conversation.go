@@ -1,6 +1,6 @@
 // Package conversation takes an agent's conversations to a directory of a workspace, and back.
 //
-// Start with [Pair.Send] and [Pair.Fetch]. A conversation is a file that only grows, so
+// Start with [Pair.Send], [Pair.Fetch] and [Archive.Save]. A conversation is a file that only grows, so
 // one side lacks nothing, or lacks the end, or the two have parted. Only the end is sent,
 // and two that have parted are both kept. Nothing is added to a file that an agent has
 // open, since it would go on from its own last message and hide what was added. Times
@@ -8,10 +8,10 @@
 package conversation
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"path"
 	"path/filepath"
@@ -26,7 +26,7 @@ import (
 )
 
 const (
-	// maxBytes bounds a file, and all that one Send or Fetch moves for an agent.
+	// maxBytes bounds all that one Send or Fetch moves for an agent.
 	maxBytes = 256 << 20
 	maxFiles = 5000
 )
@@ -56,7 +56,7 @@ type layout interface {
 	// that names its conversation. It is "" if there is none.
 	running() string
 	// messages returns a conversation up to the end of its last message. What follows is only bookkeeping.
-	messages(data []byte) []byte
+	messages(data content) content
 	// id returns the id in a conversation's name, or "" for any other name.
 	id(name string) string
 	// allows reports whether a workspace may send a file of this name.
@@ -64,12 +64,16 @@ type layout interface {
 	// family reports whether two names may be those of one conversation.
 	family(a, b string) bool
 	// rename returns a new name in the family for data, or "" if files cannot be renamed.
-	rename(name string, data []byte) string
+	rename(name string, data content) string
+	// directories gives the directories that a conversation records, if a folder may hold those of several.
+	directories(data content) iter.Seq[string]
+	// label returns the line that gives a conversation to dir, or nothing. See owner.go.
+	label(name, dir string) content
 
 	// latest returns the latest conversation of s, as it must be stored there. It is nil if there is none.
 	latest(s store) (*outgoing, error)
 	// accepts reports whether a file that has come back may be stored.
-	accepts(s store, data []byte) bool
+	accepts(s store, data content) bool
 	// adopt makes a conversation that has come back the latest of s. grown says that it
 	// has just gained something. It returns the name to continue here, or "" if nothing is new.
 	adopt(s store, name string, grown bool) (string, error)
@@ -99,7 +103,9 @@ type store struct {
 
 type file struct {
 	name string
-	data []byte
+	data content
+	// labelled means that on disk the label for the directory here follows data.
+	labelled bool
 }
 
 // outgoing is a conversation that is ready to be sent.
@@ -112,25 +118,32 @@ type outgoing struct {
 	byName bool
 }
 
-// read returns a file of this machine's, less a last line of JSON that is still being written.
+// read returns a file of this machine's, less a last line of JSON that is still being written, and less its label.
 func (s store) read(name string) (file, error) {
-	switch info, err := os.Stat(filepath.Join(s.path, name)); {
-	case err != nil:
+	f, err := os.OpenFile(filepath.Join(s.path, name), os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
 		return file{}, err
-	case !info.Mode().IsRegular():
-		return file{}, fmt.Errorf("%s is not a file", name)
-	case info.Size() > maxBytes:
-		return file{}, errTooLarge
 	}
-	data, err := os.ReadFile(filepath.Join(s.path, name))
-	return file{name, wholeLines(name, data)}, err
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return file{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return file{}, fmt.Errorf("%s is not a file", name)
+	}
+	data, label := wholeLines(name, onDisk(f.Name(), int(info.Size()))), s.label(name, s.here)
+	if end := data.size() - label.size(); label != nil && data.after(end).hasPrefix(label) {
+		return file{name, data.slice(0, end), true}, nil
+	}
+	return file{name: name, data: data}, nil
 }
 
-func wholeLines(name string, data []byte) []byte {
+func wholeLines(name string, data content) content {
 	if path.Ext(name) != ".jsonl" {
 		return data
 	}
-	return data[:bytes.LastIndexByte(data, '\n')+1]
+	return data.slice(0, data.lineStart(data.size()))
 }
 
 // movedError gives the path that the directory in the workspace has once its links are followed.
@@ -155,13 +168,13 @@ func (p Pair) withStore(row agents.Agent, use func(store) error) error {
 	return err
 }
 
-// relatives reads the files of this machine's that may be the same as the named one.
+// relatives returns the files of the directory here that may be the same as the named one.
 func (s store) relatives(name string) []file {
 	entries, _ := os.ReadDir(filepath.Join(s.path, path.Dir(name)))
 	var files []file
 	for _, entry := range entries {
 		if other := path.Join(path.Dir(name), entry.Name()); s.family(name, other) {
-			if f, err := s.read(other); err == nil {
+			if f, err := s.read(other); err == nil && s.owns(f) {
 				files = append(files, f)
 			}
 		}

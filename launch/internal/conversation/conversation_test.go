@@ -65,6 +65,8 @@ func read(name string) string {
 	return string(data)
 }
 
+func fileOf(name, text string) file { return file{name: name, data: inMemory([]byte(text))} }
+
 func turn(text string) string { return `{"type":"user","text":"` + text + "\"}\n" }
 
 // all returns the files of the home that hold text.
@@ -224,7 +226,7 @@ func TestRolloutsThereAndBack(t *testing.T) {
 
 	id := send(t, p, "codex", Sent)
 	equal(t, read(theirs.rollout(firstID)), parent)
-	h := headerOf(file{data: []byte(read(theirs.rollout(id)))})
+	h := headerOf(fileOf("", read(theirs.rollout(id))))
 	equal(t, h.Cwd, theirs.dir)
 	equal(t, *h.Base, base{secondID, 3, len(read(mine.rollout(secondID)))})
 	equal(t, send(t, p, "codex", AlreadyThere), id)
@@ -235,7 +237,7 @@ func TestRolloutsThereAndBack(t *testing.T) {
 	must(t, got.Err)
 	equal(t, got.Unregistered, true) // there is no codex on this PATH
 	back := read(mine.rollout(got.ID))
-	equal(t, headerOf(file{data: []byte(back)}).Base.ID, id)
+	equal(t, headerOf(fileOf("", back)).Base.ID, id)
 	equal(t, strings.Contains(back, `{"my":"settings"}`), true)
 	equal(t, fetch(t, p).Agent.Name, "")
 	equal(t, send(t, p, "codex", AlreadyThere), id)
@@ -297,9 +299,9 @@ func TestMangledInput(t *testing.T) {
 				}
 			}
 		}
-		if f := (file{rollout, []byte(mangle(rolloutText(firstID, "/a", nil)))}); headerOf(f).ID == firstID {
+		if f := fileOf(rollout, mangle(rolloutText(firstID, "/a", nil))); headerOf(f).ID == firstID {
 			if b := bridge([]file{f}, "/b", f); headerOf(b).Cwd != "/b" || !(rollouts{}).allows(b.name) {
-				t.Fatalf("%q gave %q", f.data, b.data)
+				t.Fatalf("%q gave %q", f.data.load(), b.data.load())
 			}
 		}
 	}

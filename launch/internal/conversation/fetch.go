@@ -18,7 +18,6 @@ import (
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/cksum"
 	"aid/launch/internal/dialog"
 	"aid/sshhop/child"
 	"aid/sshhop/environ"
@@ -87,7 +86,9 @@ func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (re
 			gets     []get
 			latest   listed
 			tooLarge error
+			incoming spool
 		)
+		defer incoming.close()
 		result.Dir = s.here
 		err := p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
 			latest, _ = there.latest()
@@ -95,7 +96,10 @@ func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (re
 			if gets, tooLarge = s.planFetch(there); len(gets) == 0 {
 				return nil
 			}
-			return receive(d, gets)
+			if err := incoming.open(s.path); err != nil {
+				return err
+			}
+			return receive(d, gets, &incoming)
 		})
 		if err != nil {
 			return err
@@ -112,7 +116,7 @@ type get struct {
 	starts []file
 	// base is the one that is, and rest what follows it. Both are set once it has come.
 	base file
-	rest []byte
+	rest content
 }
 
 // keepAll stores what has come back, and makes the workspace's latest conversation the latest here.
@@ -123,9 +127,9 @@ func (p Pair) keepAll(ctx context.Context, s store, gets []get, latest string, r
 		stored, err := s.keep(g, open)
 		failure = cmp.Or(failure, err)
 		if g.name == latest && stored != "" {
-			mine, _ := s.read(g.name)
+			mine, err := s.read(g.name)
 			name, grown = stored, true
-			result.Parted = g.base.name == "" && !bytes.HasPrefix(g.rest, s.messages(mine.data))
+			result.Parted = g.base.name == "" && err == nil && s.owns(mine) && !g.rest.hasPrefix(s.messages(mine.data))
 			result.Open = slices.ContainsFunc(s.relatives(g.name), func(f file) bool { return slices.Contains(open, s.id(f.name)) })
 		}
 	}
@@ -144,28 +148,61 @@ func (p Pair) keepAll(ctx context.Context, s store, gets []get, latest string, r
 func (s store) planFetch(there listing) (gets []get, left error) {
 	room := maxBytes
 	for _, l := range there.files {
+		if l.foreign || l.size == 0 {
+			continue
+		}
 		g, relatives := get{listed: l}, s.relatives(l.name)
-		if l.size == 0 || slices.ContainsFunc(relatives, func(f file) bool { return l.messagesSum.starts(f.data) }) {
+		if slices.ContainsFunc(relatives, func(f file) bool { return l.messagesSum.starts(f.data) }) {
 			continue
 		}
 		if l.size > room {
 			left = fmt.Errorf("%s would take it past %d MiB at once", l.name, maxBytes>>20)
 			continue
 		}
-		g.starts = slices.DeleteFunc(relatives, func(f file) bool { return len(f.data) == 0 || len(f.data) >= l.size })
-		slices.SortFunc(g.starts, func(a, b file) int { return len(b.data) - len(a.data) })
+		g.starts = slices.DeleteFunc(relatives, func(f file) bool { return f.data.size() == 0 || f.data.size() >= l.size })
+		slices.SortFunc(g.starts, func(a, b file) int { return b.data.size() - a.data.size() })
 		gets, room = append(gets, g), room-l.size
 	}
 	return gets, left
 }
 
+// spool holds what has come until it has been checked. It is a file with no name, so nothing is left if dl is killed.
+type spool struct {
+	file *os.File
+	size int
+}
+
+// open makes the file in dir, since the system's temporary folder may be kept in memory.
+func (s *spool) open(dir string) (err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	if s.file, err = os.CreateTemp(dir, ".dl-incoming"); err != nil {
+		return err
+	}
+	return os.Remove(s.file.Name())
+}
+
+func (s *spool) add(r io.Reader, size int) (content, error) {
+	added := content{{s.file, s.size, size}}
+	s.size += size
+	_, err := io.CopyN(s.file, r, int64(size))
+	return added, err
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+}
+
 // receive asks for the files, and checks each against its listing.
-func receive(d dialog.Dialog, gets []get) error {
+func receive(d dialog.Dialog, gets []get, incoming *spool) error {
 	request := bytes.NewBufferString("get\n")
 	for _, g := range gets {
 		fmt.Fprint(request, g.name, " ", g.size)
 		for _, start := range g.starts {
-			fmt.Fprintf(request, " %d:%s", len(start.data), cksum.Of(start.data))
+			fmt.Fprintf(request, " %d:%s", start.data.size(), start.data.sum())
 		}
 		request.WriteByte('\n')
 	}
@@ -177,15 +214,14 @@ func receive(d dialog.Dialog, gets []get) error {
 			return err
 		}
 		// Several may have that length, and the checksum of the whole tells which it is.
-		starts := slices.DeleteFunc(append(g.starts, file{}), func(f file) bool { return strconv.Itoa(len(f.data)) != offset })
+		starts := slices.DeleteFunc(append(g.starts, file{}), func(f file) bool { return strconv.Itoa(f.data.size()) != offset })
 		if len(starts) == 0 {
 			return errors.New("the workspace's answer makes no sense")
 		}
-		g.rest = make([]byte, g.size-len(starts[0].data))
-		if _, err := io.ReadFull(d, g.rest); err != nil {
+		if g.rest, err = incoming.add(d, g.size-starts[0].data.size()); err != nil {
 			return err
 		}
-		whole := slices.IndexFunc(starts, func(f file) bool { return checksumOf(slices.Concat(f.data, g.rest)) == g.sum })
+		whole := slices.IndexFunc(starts, func(f file) bool { return slices.Concat(f.data, g.rest).sum() == g.sum })
 		if whole < 0 {
 			return fmt.Errorf("%s changed as it was read", g.name)
 		}
@@ -197,7 +233,7 @@ func receive(d dialog.Dialog, gets []get) error {
 // keep stores a file that has come back, and returns its name here. That is "" if it had nothing to add.
 // open are the ids of the conversations that must not be added to.
 func (s store) keep(g get, open []string) (string, error) {
-	if len(g.rest) == 0 {
+	if g.rest.size() == 0 {
 		return "", nil
 	}
 	whole := slices.Concat(g.base.data, g.rest)
@@ -206,15 +242,15 @@ func (s store) keep(g get, open []string) (string, error) {
 	}
 	name := cmp.Or(g.base.name, g.name)
 	err := errParted
-	if !slices.Contains(open, s.id(name)) {
-		err = s.extend(name, len(g.base.data), g.rest)
+	if old, _ := s.read(name); s.owns(old) && !slices.Contains(open, s.id(name)) {
+		err = s.extend(name, g.base.data.size(), slices.Concat(g.rest, s.labelFor(name, whole, s.here)))
 	}
 	if errors.Is(err, errParted) {
-		if name = s.rename(g.name, whole); name == "" {
+		if name = s.rename(g.name, slices.Concat(whole, s.labelFor(g.name, whole, s.here))); name == "" {
 			return "", parted(g.name)
 		}
 		// The name follows from the content, so a file that has it is this one.
-		if err = s.extend(name, 0, whole); errors.Is(err, errParted) {
+		if err = s.extend(name, 0, slices.Concat(whole, s.labelFor(name, whole, s.here))); errors.Is(err, errParted) {
 			return "", nil
 		}
 	}
@@ -228,9 +264,10 @@ func (s store) keep(g get, open []string) (string, error) {
 
 var errParted = errors.New("the file has gone on differently")
 
-// extend adds data to a file that has offset bytes, which with 0 need not exist. If an earlier
-// pull was killed as it wrote, this one adds the rest. It cannot write outside the store.
-func (s store) extend(name string, offset int, data []byte) error {
+// extend adds data to a file that has offset bytes and perhaps its label, which data replaces. With 0 the file
+// need not exist. If an earlier pull was killed as it wrote, this one adds the rest.
+// It cannot write outside the store.
+func (s store) extend(name string, offset int, data content) error {
 	if err := os.MkdirAll(s.path, 0o700); err != nil {
 		return err
 	}
@@ -249,15 +286,21 @@ func (s store) extend(name string, offset int, data []byte) error {
 	defer f.Close()
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_EX) // against another dl, where the file system can
 	info, err := f.Stat()
-	if err != nil || info.Size() < int64(offset) || info.Size() > int64(offset+len(data)) {
+	if err != nil || info.Size() < int64(offset) {
 		return cmp.Or(err, errParted)
 	}
-	written := make([]byte, info.Size()-int64(offset))
-	if _, err := f.ReadAt(written, int64(offset)); err != nil || !bytes.HasPrefix(data, written) {
-		return cmp.Or(err, errParted)
+	written, label := content{{f, offset, int(info.Size()) - offset}}, s.label(name, s.here)
+	if label != nil && written.size() == label.size() && written.hasPrefix(label) {
+		if err := f.Truncate(int64(offset)); err != nil {
+			return err
+		}
+		written = nil
 	}
-	if _, err = f.Write(data[len(written):]); err != nil {
-		_ = f.Truncate(info.Size())
+	if !data.hasPrefix(written) {
+		return errParted
+	}
+	if _, err = io.Copy(f, data.after(written.size()).reader()); err != nil {
+		_ = f.Truncate(int64(offset + written.size()))
 	}
 	return err
 }

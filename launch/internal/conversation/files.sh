@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # the lines before this script set the variables, and define sum_input
+# shellcheck shell=sh disable=SC2154 # the lines before this script set the variables, and define sum_input and what common.sh has
 # Lists, sends and takes one agent's conversations for the current directory. The lines
 # before it define list_directory and list_below, and set these variables:
 #
@@ -10,7 +10,8 @@
 # $1 is a number of bytes, and the other arguments name more files to list. The exchange:
 #
 #   here  the directory, then any number of these lines, then an empty one:
-#         "file SUM START_SUM MESSAGES_SUM AGE NAME", "open ID", "below JSON_STRING"
+#         "file SUM START_SUM MESSAGES_SUM AGE NAME", "open ID", "below JSON_STRING",
+#         and "dir ID JSON_STRING" before the files of a conversation that records its directory
 #   dl    nothing, or one of these lines and then the end of the input:
 #         "get", and "NAME SIZE OFFSET:SUM..." for each file
 #         "put", "NAME BEFORE OFFSET SIZE AFTER" for each file, an empty line, the data
@@ -42,11 +43,23 @@ describe_conversation() {
 # shellcheck disable=SC2012 # describe drops a name that is not plain
 latest_first() { [ $# = 0 ] || ls -td -- "$@" 2>/dev/null | head -n 100; }
 
+# describe_directory NAME prints the directory that a conversation belongs to. See owner.go.
+describe_directory() {
+	{ grep -a -m 1 '"cwd":"' "./$1"; grep -a '^{"type":"relocated"' "./$1"; } 2>/dev/null | ID=${1%.jsonl} awk '
+		match($0, /"(cwd|relocatedCwd)":"([^"\\]|\\.)*"/) && RLENGTH < 8192 { dir = substr($0, RSTART, RLENGTH) }
+		END { if (dir != "") print "dir " ENVIRON["ID"] " " substr(dir, index(dir, ":") + 1) }'
+}
+
+# list_projects TEXT lists the latest conversations in the folder. Since other directories
+# may share it, the latest that have the text are listed too.
 list_projects() {
-	latest_first ./*.jsonl | while IFS= read -r name; do
+	own=$(grep -alF -e "$1" ./*.jsonl 2>/dev/null | grep -v '[^A-Za-z0-9._/-]')
+	# shellcheck disable=SC2086 # the names are plain
+	{ latest_first ./*.jsonl; latest_first $own; } | awk '!seen[$0]++' | while IFS= read -r name; do
 		name=${name#./}
-		last=$(grep -an -e '"type":"user"' -e '"type":"assistant"' "./$name" | cut -d : -f 1 | tail -n 1)
+		last=$(last_message "./$name")
 		[ -n "$last" ] || continue
+		describe_directory "$name"
 		describe_conversation "$name" "$last"
 		find "./${name%.jsonl}/subagents" "./${name%.jsonl}/tool-results" -type f 2>/dev/null | head -n 40 |
 			while IFS= read -r side; do describe "${side#./}" -; done
@@ -137,16 +150,14 @@ put() {
 	done
 }
 
-fail() {
-	echo "$1" >&2
-	exit 1
-}
-
 pwd -P
 if cd "$folder" 2>/dev/null; then
 	now=$(date +%s)
 	list_directory
-	for name; do describe "$name" -; done
+	for name; do
+		case $name in */*) ;; *) describe_directory "$name" ;; esac
+		describe "$name" -
+	done
 	list_open
 fi
 list_below

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/cksum"
 	"aid/launch/internal/dialog"
 	"aid/launch/internal/shellword"
 )
@@ -20,10 +19,11 @@ import (
 //go:embed files.sh
 var filesScript string
 
-// checksum is what [cksum.Of] gives, which includes a size.
-type checksum string
+//go:embed common.sh
+var commonScript string
 
-func checksumOf(data []byte) checksum { return checksum(cksum.Of(data)) }
+// checksum is what package cksum gives, which includes a size.
+type checksum string
 
 // size is negative if c is malformed.
 func (c checksum) size() int {
@@ -36,9 +36,9 @@ func (c checksum) size() int {
 }
 
 // starts reports whether data starts with the bytes that c is the checksum of.
-func (c checksum) starts(data []byte) bool {
+func (c checksum) starts(data content) bool {
 	size := c.size()
-	return size >= 0 && size <= len(data) && checksumOf(data[:size]) == c
+	return size >= 0 && size <= data.size() && data.slice(0, size).sum() == c
 }
 
 // listed is a file in the workspace.
@@ -53,6 +53,8 @@ type listed struct {
 	age       time.Duration
 	// bare marks a [bridge] to which no turn has been added.
 	bare bool
+	// foreign marks a file of another directory that shares the folder. It is neither read nor added to.
+	foreign bool
 }
 
 // parseListed reads "SUM START_SUM MESSAGES_SUM AGE NAME", where AGE is seconds, "bare",
@@ -99,7 +101,7 @@ func (there listing) first(wanted func(listed) bool) (listed, bool) {
 
 // parseListing reads the lines of files.sh, and drops any that is damaged or names what may not be moved.
 func (s store) parseListing(lines []string) (there listing) {
-	seen := map[string]bool{}
+	seen, foreign := map[string]bool{}, map[string]bool{}
 	for _, line := range lines {
 		switch kind, rest, _ := strings.Cut(line, " "); kind {
 		case "open":
@@ -110,9 +112,16 @@ func (s store) parseListing(lines []string) (there listing) {
 			if sub, ok := strings.CutPrefix(dir, s.there+"/"); ok && filepath.IsLocal(sub) {
 				there.below = append(there.below, sub)
 			}
+		case "dir":
+			var dir string
+			if id, spelt, _ := strings.Cut(rest, " "); json.Unmarshal([]byte(spelt), &dir) == nil {
+				foreign[id] = !s.ownsThere(dir)
+			}
 		case "file":
 			if l, ok := parseListed(rest); ok && s.allows(l.name) && !seen[l.name] {
-				l.resumable = l.resumable && s.id(l.name) != ""
+				id, _, _ := strings.Cut(strings.TrimSuffix(l.name, ".jsonl"), "/")
+				l.foreign = foreign[id]
+				l.resumable = l.resumable && s.id(l.name) != "" && !l.foreign
 				there.files, seen[l.name] = append(there.files, l), true
 			}
 		}
@@ -141,7 +150,7 @@ func (p Pair) talk(ctx context.Context, s store, q query, then func(dialog.Dialo
 		"folder=$agent_folder/" + shellword.Quote(path.Join(table.Folder, s.folder(s.there))) + "\n" +
 		"running=" + shellword.Quote(s.running()) + "\n" +
 		"list_directory() { " + s.lister(s.there) + "; }\n" +
-		"list_below() { " + finder + "; }\n" + filesScript
+		"list_below() { " + finder + "; }\n" + commonScript + filesScript
 	place := p.Place
 	place.Dirs = []string{s.there}
 	return place.Run(ctx, script, append([]string{strconv.Itoa(q.startSize)}, q.others...), func(d dialog.Dialog) error {
@@ -165,3 +174,6 @@ func cwdField(dir string) string { return `"cwd":` + strings.TrimSpace(string(js
 
 // cwdBelow is the text that starts the [cwdField] of any subdirectory of dir.
 func cwdBelow(dir string) string { return strings.TrimSuffix(cwdField(dir+"/"), `"`) }
+
+// eitherField is the text that a field which names dir has, whether it is cwd or relocatedCwd.
+func eitherField(field string) string { return strings.TrimPrefix(field, `"c`) }

@@ -1,9 +1,9 @@
 package conversation
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,8 +19,8 @@ import (
 )
 
 // projects is [agents.Projects], claude's layout. A conversation is ID.jsonl, with side
-// files under ID. The agent goes by the file's name and time, and not by the id or the
-// directory that its lines have, so a file moves as it is.
+// files under ID. The agent goes by the file's name and time, and not by the id that
+// its lines have, so a file moves as it is, but for the label that owner.go describes.
 type projects struct{}
 
 const uuidPattern = `[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`
@@ -50,7 +50,9 @@ func (projects) folder(dir string) string {
 	return string(slug[:maxSlug]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
 }
 
-func (projects) lister(string) string { return "list_projects" }
+func (projects) lister(dir string) string {
+	return "list_projects " + shellword.Quote(eitherField(cwdField(dir)))
+}
 
 func (l projects) finder(dir string) string {
 	return "find_in_projects " + shellword.Quote(l.folder(dir)) + " " + shellword.Quote(cwdBelow(dir))
@@ -58,13 +60,16 @@ func (l projects) finder(dir string) string {
 
 func (projects) running() string { return "sessions" }
 
-// messages drops the lines that the agent adds as it ends, such as its costs. files.sh looks for the same two texts.
-func (projects) messages(data []byte) []byte {
-	last := max(bytes.LastIndex(data, []byte(`"type":"user"`)), bytes.LastIndex(data, []byte(`"type":"assistant"`)))
+// messages drops the lines that the agent adds as it ends, such as its costs. last_message, in common.sh, looks for the same two texts.
+func (projects) messages(data content) content {
+	last := data.last(`"type":"user"`)
+	if later := data.after(last + 1).last(`"type":"assistant"`); later >= 0 {
+		last += 1 + later
+	}
 	if last < 0 {
 		return nil
 	}
-	return data[:last+bytes.IndexByte(data[last:], '\n')+1]
+	return data.slice(0, data.lineEnd(last))
 }
 
 func (projects) allows(name string) bool { return projectName().MatchString(name) }
@@ -83,12 +88,13 @@ func (l projects) family(a, b string) bool {
 	return a == b || l.id(a) != "" && l.id(b) != "" && a[:familyLength] == b[:familyLength]
 }
 
-func (l projects) rename(name string, data []byte) string {
+func (l projects) rename(name string, data content) string {
 	if l.id(name) == "" {
 		return ""
 	}
-	sum := sha256.Sum256(data)
-	return fmt.Sprintf("%s%x.jsonl", name[:familyLength], sum[:6])
+	sum := sha256.New()
+	_, _ = io.Copy(sum, data.reader()) // storing it reports a failure
+	return fmt.Sprintf("%s%x.jsonl", name[:familyLength], sum.Sum(nil)[:6])
 }
 
 func (l projects) latest(s store) (*outgoing, error) {
@@ -97,13 +103,14 @@ func (l projects) latest(s store) (*outgoing, error) {
 		if err != nil {
 			return nil, err
 		}
-		if len(l.messages(main.data)) == 0 {
-			continue // it was opened and closed, and cannot be resumed
+		// One that was only opened and closed cannot be resumed.
+		if l.messages(main.data).size() == 0 || !s.owns(main) {
+			continue
 		}
 		out := &outgoing{main: main, modified: c.modified}
 		_ = fs.WalkDir(os.DirFS(s.path), l.id(c.name), func(name string, _ fs.DirEntry, _ error) error {
 			if l.allows(name) && len(out.sides) < maxSides {
-				if side, err := s.read(name); err == nil && len(side.data) > 0 {
+				if side, err := s.read(name); err == nil && side.data.size() > 0 {
 					out.sides = append(out.sides, side)
 				}
 			}
@@ -117,7 +124,7 @@ func (l projects) latest(s store) (*outgoing, error) {
 // maxSides is how many side files go with a conversation. files.sh has the same number.
 const maxSides = 40
 
-func (projects) accepts(store, []byte) bool { return true }
+func (projects) accepts(store, content) bool { return true }
 
 func (projects) adopt(s store, name string, grown bool) (string, error) {
 	if !grown {

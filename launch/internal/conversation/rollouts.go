@@ -1,12 +1,10 @@
 package conversation
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"io"
-	"os"
+	"iter"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -39,7 +37,7 @@ func (rollouts) finder(dir string) string {
 
 func (rollouts) running() string { return "" }
 
-func (rollouts) messages(data []byte) []byte { return data }
+func (rollouts) messages(data content) content { return data }
 
 func (l rollouts) allows(name string) bool { return l.id(name) != "" }
 
@@ -50,8 +48,12 @@ func (rollouts) id(name string) string {
 	return ""
 }
 
-func (rollouts) family(a, b string) bool      { return a == b }
-func (rollouts) rename(string, []byte) string { return "" }
+func (rollouts) family(a, b string) bool       { return a == b }
+func (rollouts) rename(string, content) string { return "" }
+
+// A file is listed only for the directory in its first line, so it needs no label.
+func (rollouts) directories(content) iter.Seq[string] { return func(func(string) bool) {} }
+func (rollouts) label(string, string) content         { return nil }
 
 // header is the payload of a file's first line.
 type header struct {
@@ -85,12 +87,10 @@ type record[T any] struct {
 	Payload   T      `json:"payload"`
 }
 
-// maxHeader bounds a first line, which holds the agent's own instructions.
-const maxHeader = 1 << 20
-
-// readHeader returns the zero value unless r starts with a header.
-func readHeader(r io.Reader) header {
-	line, _ := bufio.NewReader(io.LimitReader(r, maxHeader)).ReadBytes('\n')
+// headerOf returns the zero value unless f starts with a header.
+func headerOf(f file) header {
+	start := f.data.slice(0, maxRecord)
+	line := start.slice(0, start.lineEnd(0)).load()
 	var first record[header]
 	if json.Unmarshal(line, &first) != nil || first.Type != "session_meta" {
 		return header{}
@@ -98,37 +98,27 @@ func readHeader(r io.Reader) header {
 	return first.Payload
 }
 
-func headerOf(f file) header { return readHeader(bytes.NewReader(f.data)) }
-
 // latestHere returns the latest of all that belongs to the directory here, and not to a subagent.
 func (rollouts) latestHere(s store, all []dated) (dated, bool) {
 	for _, c := range all {
-		f, err := os.Open(filepath.Join(s.path, c.name))
-		if err != nil {
-			continue
-		}
-		h := readHeader(f)
-		f.Close()
-		if h.Cwd == s.here && !bytes.HasPrefix(h.Source, []byte("{")) {
+		f := file{data: onDisk(filepath.Join(s.path, c.name), maxRecord)}
+		if h := headerOf(f); h.Cwd == s.here && !bytes.HasPrefix(h.Source, []byte("{")) {
 			return c, true
 		}
 	}
 	return dated{}, false
 }
 
-// chain reads a file and those that it goes on from, the oldest first.
+// chain returns a file and those that it goes on from, the oldest first.
 func (l rollouts) chain(s store, all []dated, name string) ([]file, error) {
 	var chain []file
-	for needed, size := 0, 0; ; {
+	for needed := 0; ; {
 		f, err := s.read(name)
-		if size += len(f.data); size > maxBytes {
-			err = errTooLarge
-		}
 		if err != nil {
 			return nil, err
 		}
 		h := headerOf(f)
-		if h.ID != l.id(name) || len(f.data) < needed || slices.ContainsFunc(chain, func(f file) bool { return f.name == name }) {
+		if h.ID != l.id(name) || f.data.size() < needed || slices.ContainsFunc(chain, func(f file) bool { return f.name == name }) {
 			return nil, fmt.Errorf("%s is damaged", name)
 		}
 		chain = slices.Insert(chain, 0, f)
@@ -169,7 +159,7 @@ func (l rollouts) latest(s store) (*outgoing, error) {
 }
 
 // accepts takes only a file that names the directory there, so that the agent here does not list it as one of its own.
-func (rollouts) accepts(s store, data []byte) bool { return headerOf(file{data: data}).Cwd == s.there }
+func (rollouts) accepts(s store, data content) bool { return headerOf(file{data: data}).Cwd == s.there }
 
 func (l rollouts) adopt(s store, name string, _ bool) (string, error) {
 	all := s.conversations()

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/cksum"
 	"aid/launch/internal/dialog"
 )
 
@@ -58,7 +57,7 @@ func (p Pair) Send(ctx context.Context, row agents.Agent) (result Sending, err e
 		for _, f := range slices.Concat(out.bases, out.sides) {
 			names = append(names, f.name)
 		}
-		q := query{startSize: len(s.messages(out.main.data)), others: names}
+		q := query{startSize: s.messages(out.main.data).size(), others: names}
 		return p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
 			var puts []put
 			if result, puts, err = s.planSend(out, age, there); len(puts) > 0 && err == nil {
@@ -76,6 +75,8 @@ type put struct {
 	file
 	// old has no name if there is no such file.
 	old listed
+	// kept is how many of its bytes stay: all but its label.
+	kept int
 }
 
 func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sending, []put, error) {
@@ -94,9 +95,9 @@ func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sendin
 	var puts []put
 	for i, f := range slices.Concat(out.bases, out.sides) {
 		switch old := there.find(f.name); {
-		case old.name == "" || old.size < len(f.data) && old.sum.starts(f.data):
-			puts = append(puts, put{f, old})
-		case i < len(out.bases) && old.size <= len(f.data) && !old.sum.starts(f.data):
+		case old.name == "" || old.size < f.data.size() && old.sum.starts(f.data):
+			puts = append(puts, put{f, old, old.size})
+		case i < len(out.bases) && old.size <= f.data.size() && !old.sum.starts(f.data):
 			return Sending{}, nil, parted(f.name)
 		}
 	}
@@ -104,7 +105,7 @@ func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sendin
 	puts = append(puts, main) // last, so that it is never there without the others
 	size := 0
 	for _, p := range puts {
-		size += len(p.data) - p.old.size
+		size += p.data.size() - p.kept
 	}
 	if size > maxBytes {
 		return Sending{}, nil, errTooLarge
@@ -117,9 +118,9 @@ func (s store) planSend(out *outgoing, age time.Duration, there listing) (Sendin
 
 // copyThere returns the latest file of the workspace's that has every message of a conversation.
 func (s store) copyThere(there listing, out *outgoing) (listed, bool) {
-	sum := checksumOf(s.messages(out.main.data))
+	sum := s.messages(out.main.data).sum()
 	return there.first(func(l listed) bool {
-		return s.family(out.main.name, l.name) && (out.byName || l.startSum == sum)
+		return !l.foreign && s.family(out.main.name, l.name) && (out.byName || l.startSum == sum)
 	})
 }
 
@@ -127,8 +128,11 @@ func (s store) copyThere(there listing, out *outgoing) (listed, bool) {
 func (s store) placeMain(main file, there listing) (put, error) {
 	best := put{file: main}
 	for _, l := range there.files {
-		if s.family(main.name, l.name) && l.size >= best.old.size && l.sum.starts(main.data) && !slices.Contains(there.open, s.id(l.name)) {
-			best.name, best.old = l.name, l
+		if l.foreign || !s.family(main.name, l.name) || slices.Contains(there.open, s.id(l.name)) {
+			continue
+		}
+		if kept, ok := s.startOf(main, l); ok && kept >= best.kept {
+			best.name, best.old, best.kept = l.name, l, kept
 		}
 	}
 	if best.old.name == "" && there.find(main.name).name != "" {
@@ -136,7 +140,18 @@ func (s store) placeMain(main file, there listing) (put, error) {
 			return best, parted(main.name)
 		}
 	}
+	best.data = slices.Concat(main.data, s.labelFor(best.name, main.data, s.there))
 	return best, nil
+}
+
+// startOf reports whether a file there, less its label, is the start of f, and how long that start is.
+func (s store) startOf(f file, l listed) (size int, ok bool) {
+	if l.sum.starts(f.data) {
+		return l.size, true
+	}
+	label := s.label(l.name, s.there)
+	size = l.size - label.size()
+	return size, label != nil && slices.Concat(f.data.slice(0, size), label).sum() == l.sum
 }
 
 func parted(name string) error {
@@ -148,12 +163,12 @@ func encode(puts []put) io.Reader {
 	plan := bytes.NewBufferString("put\n")
 	parts := []io.Reader{plan}
 	for _, p := range puts {
-		before, rest := "none", p.data[p.old.size:]
+		before, rest := "none", p.data.after(p.kept)
 		if p.old.name != "" {
 			before = string(p.old.sum)
 		}
-		fmt.Fprintln(plan, p.name, before, p.old.size, len(rest), cksum.Of(p.data))
-		parts = append(parts, bytes.NewReader(rest))
+		fmt.Fprintln(plan, p.name, before, p.kept, rest.size(), p.data.sum())
+		parts = append(parts, rest.reader())
 	}
 	plan.WriteByte('\n')
 	return io.MultiReader(parts...)
