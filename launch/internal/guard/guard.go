@@ -1,6 +1,6 @@
 // Package guard holds what the checks before a destructive verb have in common,
 // for containers and worktrees alike: the lock that shows a place to be in use,
-// and the wording of a refusal.
+// the wording of a refusal, and fetching the files that a container would take along.
 package guard
 
 import (

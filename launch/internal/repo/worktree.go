@@ -131,6 +131,9 @@ func (w Worktree) Remove(ctx context.Context, force bool) error {
 	for _, note := range removal.Notes {
 		w.UI.Warn(note)
 	}
+	if kept := removal.Kept(); kept != "" {
+		w.UI.Note(kept)
+	}
 	if removal.Left != "" {
 		w.UI.Warn("cannot delete all of the worktree; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
 	}
@@ -170,6 +173,8 @@ func (w Worktree) explain(action string, err error) error {
 	hint := failure.Hint()
 	if action == "remove" && failure.Code == git.GitFailed {
 		hint = "look for yourself, then add --force"
+	} else if failure.Code == git.CannotKeep {
+		hint = "make room there, or add --force to delete them"
 	}
 	return fault.New(fault.NoLaunch, "cannot %s the worktree for %s: %w", action, w.Tree.Branch, failure).WithHint(hint)
 }

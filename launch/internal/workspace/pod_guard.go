@@ -3,8 +3,10 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"aid/launch/internal/devpod"
@@ -54,7 +56,8 @@ type podSurvey struct {
 
 const lookHint = "look for yourself, then add --force"
 
-// checkSaved refuses unless git is sure that no work would be lost.
+// checkSaved refuses unless git is sure that no work would be lost, and the files that git
+// does not have are kept on this machine.
 func (s podSurvey) checkSaved(ctx context.Context) error {
 	p := s.pod
 	if s.nothingToSearch() {
@@ -68,12 +71,53 @@ func (s podSurvey) checkSaved(ctx context.Context) error {
 	if err := s.judge(p.Info().Label, found, hint, err); err != nil {
 		return err
 	}
-	if !s.worksOnCopy() || !s.deletesFolder() {
+	if s.worksOnCopy() && s.deletesFolder() {
+		// The clone that was copied is deleted too, and may have work of its own.
+		inClone, err := s.searchFromHere(ctx)
+		if err := s.judge("the clone in "+p.folder, inClone, lookHint, err); err != nil {
+			return err
+		}
+	}
+	return s.fetch(ctx, found)
+}
+
+// fetch brings to this machine the files that git does not have, and that the verb would destroy.
+func (s podSurvey) fetch(ctx context.Context, found git.Findings) error {
+	p := s.pod
+	if s.verb == guard.Recreate {
+		found.ToKeep = slices.DeleteFunc(found.ToKeep, func(file string) bool { return s.outlivesRebuild(found.Top, file) })
+	}
+	if len(found.ToKeep) == 0 {
 		return nil
 	}
-	// The clone that was copied is deleted too, and may have work of its own.
-	found, err = s.searchFromHere(ctx)
-	return s.judge("the clone in "+p.folder, found, lookHint, err)
+	hop, err := Connect(ctx, p, false)
+	if err != nil {
+		return err
+	}
+	defer hop.Close()
+	done := p.resolver.UI.Progress("fetching the files that git does not have from " + p.id)
+	found.KeptIn, err = s.verb.Fetch(ctx, Pipe(hop, nil), found, p.removedFolder(), p.id)
+	done()
+	if err == nil {
+		p.resolver.UI.Note(found.Kept())
+	}
+	return err
+}
+
+// outlivesRebuild reports whether a file in the workspace's copy, at top, has no counterpart here to overwrite it.
+func (s podSurvey) outlivesRebuild(top, file string) bool {
+	below, inCopy := strings.CutPrefix(file, top+"/")
+	_, err := os.Lstat(filepath.Join(s.pod.folder, below))
+	return inCopy && errors.Is(err, fs.ErrNotExist)
+}
+
+func (p pod) removedFolder() string {
+	return filepath.Join(p.resolver.Here.DataDir(), git.RemovedFolder)
+}
+
+// shellHere runs a git job on this machine.
+func (p pod) shellHere() git.Shell {
+	return program.Program{Path: "/usr/bin/env", Environ: p.resolver.program("git").Environ}.Output
 }
 
 // nothingToSearch reports whether the workspace mounts a folder that is gone, or one
@@ -132,7 +176,7 @@ func followLink(file string) string {
 }
 
 // search runs git wherever the workspace's state allows. hint is the next step if that fails.
-func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Obstacles, hint string, err error) {
+func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Findings, hint string, err error) {
 	p := s.pod
 	startHint := "start it, so that git can look inside: dl up " + p.Address() + "; or add --force"
 	switch copied := s.worksOnCopy(); {
@@ -158,27 +202,37 @@ func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Obst
 	}
 }
 
-func (s podSurvey) searchInside(ctx context.Context) (git.Obstacles, error) {
+func (s podSurvey) searchInside(ctx context.Context) (git.Findings, error) {
 	hop, err := Connect(ctx, s.pod, false)
 	if err != nil {
-		return git.Obstacles{}, err
+		return git.Findings{}, err
 	}
 	defer hop.Close()
 	return git.Survey{Stays: s.folderStays(), Generated: s.pod.generated()}.Run(ctx, Shell(hop, nil))
 }
 
-func (s podSurvey) searchFromHere(ctx context.Context) (git.Obstacles, error) {
-	run := program.Program{Path: "/usr/bin/env", Environ: s.pod.resolver.program("git").Environ}
-	return git.Survey{Dir: s.pod.folder, Outside: true, Generated: s.pod.generated()}.Run(ctx, run.Output)
+func (s podSurvey) searchFromHere(ctx context.Context) (git.Findings, error) {
+	p := s.pod
+	found, err := git.Survey{Dir: p.folder, Outside: true, Generated: p.generated(), Removed: p.removedFolder()}.Run(ctx, p.shellHere())
+	if kept := found.Kept(); kept != "" {
+		p.resolver.UI.Note(kept)
+	}
+	return found, err
 }
 
 // judge turns the outcome of a search of the place named label into a refusal, or nil.
-func (s podSurvey) judge(label string, found git.Obstacles, hint string, err error) error {
+func (s podSurvey) judge(label string, found git.Findings, hint string, err error) error {
+	failure, _ := errors.AsType[*git.Error](err)
 	switch p := s.pod; {
+	case failure != nil && failure.Code == git.CannotKeep:
+		return fault.New(fault.Failed, "%w", err).WithHint("make room there, or add --force to delete them")
+	case found.Has(git.Tags) && hint != lookHint:
+		// Only git in the container may ask the remote.
+		return fault.New(fault.Failed, "%s %v", label, found.Obstacles).WithHint(hint)
 	case found.Any() && p.folder != "" && !s.deletesFolder():
-		return s.verb.Refuse(label, found, p.folder+" on this machine would stay")
+		return s.verb.Refuse(label, found.Obstacles, p.folder+" on this machine would stay")
 	case found.Any():
-		return s.verb.Refuse(label, found, "only what was pushed would stay")
+		return s.verb.Refuse(label, found.Obstacles, "only what was pushed would stay")
 	case err != nil:
 		return fault.New(fault.Failed, "git cannot tell whether %s has unsaved work: %w", label, err).WithHint(hint)
 	}

@@ -7,6 +7,7 @@ import (
 	"aid/launch/internal/guard"
 	"aid/launch/internal/here"
 	"aid/launch/internal/repo/clone"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/textfile"
 )
@@ -53,6 +54,9 @@ func (p pod) Remove(ctx context.Context, g Guard, extent Extent) error {
 			if err := p.delete(ctx); err != nil {
 				return err
 			}
+		}
+		if here.Exists(p.removedFolder()) {
+			_ = git.Expire(ctx, p.shellHere(), p.removedFolder()) // the next removal tries again
 		}
 		_ = os.Remove(p.stateFile("building"))
 		p.resolver.recent().Forget(p.Address())

@@ -18,7 +18,7 @@ ensure() {
 		reuse
 	else
 		[ ! -d "$tree" ] || rmdir "$tree" 2>/dev/null || disowned
-		! registered || forget_vanished
+		! registered || fail vanished "its worktree $tree is gone"
 		other=$(checkout_of_branch)
 		if [ -z "$other" ]; then
 			add
@@ -31,25 +31,6 @@ ensure() {
 	[ $# = 0 ] || [ "$carry" != always ] || carry_to_worktree "$tree" "$@"
 	say "dir $tree${prefix:+/${prefix%/}}"
 }
-
-# forget_vanished frees the branch from a worktree whose folder was moved or deleted
-# by hand. That deletes the worktree's git folder, so it fails if work is in there.
-forget_vanished() {
-	if record=$(grep -lxF "$tree/.git" "${common:?}"/worktrees/*/gitdir) && [ -n "$(work_in_record "${record%/*}")" ]; then
-		fail branch "its worktree $tree is gone, but git still holds work done there; move the folder back, or see that work with dl rm -b"
-	fi
-	must git worktree remove --force --force "$tree"
-}
-
-# work_in_record GITDIR prints something if a worktree's git folder has an autostash,
-# or a commit of its own or of a submodule that is nowhere else.
-work_in_record() {
-	find "$1" -name autostash -o -name MERGE_AUTOSTASH
-	git --git-dir="$1" rev-list -1 HEAD --not --remotes --branches --
-	find "$1/modules" -type f -name HEAD | while IFS= read -r head; do
-		git --git-dir="${head%/*}" --work-tree=. rev-list -1 --all --not --remotes --glob='refs/dl/*' --
-	done
-} 2>/dev/null
 
 reuse() {
 	registered || disowned
@@ -128,7 +109,7 @@ clone_submodule() {
 # line of its output that says why. The output goes to a file, because the launch
 # would wait for a hook's background job that held one of this job's pipes.
 attempt() {
-	log=$common/dl.log
+	log=${common:?}/dl.log
 	"$@" </dev/null >"$log" 2>&1
 	status=$?
 	if [ "$status" != 0 ]; then

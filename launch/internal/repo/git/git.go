@@ -29,7 +29,7 @@ type job struct {
 
 var (
 	placeFiles  = []string{"lock.sh", "root.sh", "place.sh", "users.sh"}
-	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh"}
+	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh", "unsaved_lfs.sh", "keep_list.sh", "keep.sh"}
 	removeFiles = slices.Concat(placeFiles, guardFiles, []string{"remove.sh"})
 
 	findJob    = job{"find_folder", placeFiles}
@@ -37,6 +37,7 @@ var (
 	ensureJob  = job{"ensure", slices.Concat(placeFiles, []string{"branch.sh", "carry.sh", "ensure.sh"})}
 	removeJob  = job{"remove", removeFiles}
 	discardJob = job{"discard", removeFiles}
+	forgetJob  = job{"forget", removeFiles}
 	surveyJob  = job{"survey", slices.Concat(guardFiles, []string{"users.sh"})}
 )
 
@@ -68,6 +69,8 @@ type answer struct {
 	checkout Checkout
 	removal  Removal
 	state    State
+	// toKeep is Findings.ToKeep.
+	toKeep []string
 }
 
 func parseAnswer(out string) answer {
@@ -91,6 +94,10 @@ func parseAnswer(out string) answer {
 			a.removal.Users = append(a.removal.Users, Process{ID: first, Name: rest})
 		case "keeps":
 			a.removal.Keeps = text
+		case "keep":
+			a.toKeep = append(a.toKeep, strings.ReplaceAll(text, "\x01", "\n"))
+		case "kept":
+			a.removal.KeptIn = text
 		case "left":
 			a.removal.Left = text
 		default:

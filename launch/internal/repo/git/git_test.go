@@ -39,6 +39,22 @@ var branchX = Worktree{Branch: "x"}
 // newFixture runs the jobs with the given shell. With busybox, they also use its tools.
 func newFixture(t *testing.T, shell string) *fixture {
 	t.Helper()
+	return newFixtureAfter(t, shell, ":")
+}
+
+// newGit is what to prepare for the newest git, with relative links to worktrees and with reftables.
+func newGit(t *testing.T) string {
+	t.Helper()
+	path := os.Getenv("DL_TEST_NEW_GIT")
+	if path == "" {
+		t.Skip("DL_TEST_NEW_GIT is not set")
+	}
+	return `ln -s '` + path + `' bin/git; bin/git config --global worktree.useRelativePaths true; bin/git config --global init.defaultRefFormat reftable`
+}
+
+// newFixtureAfter first runs prepare in the home.
+func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
+	t.Helper()
 	need(t, "git")
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(need(t, shell), home+"/bin/sh")); err != nil {
@@ -49,8 +65,9 @@ func newFixture(t *testing.T, shell string) *fixture {
 		"GIT_AUTHOR_NAME=dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=dev", "GIT_COMMITTER_EMAIL=dev@example.com",
 	}}}
 	if shell == "busybox" {
-		f.run(home, `for tool in awk cmp cp cut find grep head ls mktemp sed sort timeout wc xargs; do ln -s "$(command -v busybox)" bin/$tool; done`)
+		f.run(home, `for tool in awk cmp cp cut du find grep head ln ls mktemp paste readlink sed sort tar timeout tr uniq wc xargs; do ln -s "$(command -v busybox)" bin/$tool; done`)
 	}
+	f.run(home, prepare)
 	f.run(home, `git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
 		git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
 		git add .; git commit -qm first; git clone -q --recurse-submodules ~/origin ~/api`)
@@ -119,6 +136,12 @@ func TestRemove(t *testing.T) {
 		{"commit on a shallow fetch", fetchOne + `; git commit -q --allow-empty -m work`, `commits: \w+ work \(in build/dep\)$`},
 		{"edit outside a sparse checkout", `git sparse-checkout set --no-cone /lib /.gitmodules; echo mine >file`, "changes: file"},
 		{"ignored worktree of a lost repository", `git -C ~/lib worktree add -q --detach "$PWD/build/w"; mv ~/lib ~/gone`, "not a git repository"},
+		{"new file outside a sparse checkout", `git sparse-checkout set --sparse-index lib; mkdir out; touch out/new`, "untracked: out/"},
+		{"submodule updated over a commit", `git -C lib commit -q --allow-empty -m work; git submodule -q update`, `reflog: \w+ work \(in lib\)$`},
+		{"detached commit left behind", `git switch -q --detach; git commit -q --allow-empty -m work; git switch -q x`, `reflog: \w+ work$`},
+		{"commit that the branch's log keeps", `git commit -q --allow-empty -m work; git reset -q HEAD~`, ""},
+		{"annotated tag in a submodule", `git -C lib tag -m text v1`, `tags: v1 \(in lib\)$`},
+		{"annotated tag that was pushed", `git -C lib tag -m text v1; git -C lib push -q origin v1`, ""},
 		{"checkout cut short", `rm file "$(git rev-parse --git-path index)"`, ""},
 	} {
 		// The cases take turns with the shells, which keeps the test quick.
@@ -127,16 +150,57 @@ func TestRemove(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
 			f.run(f.tree, c.work)
-			removal, err := branchX.Remove(t.Context(), f.shell, false)
-			var got string
-			if err != nil {
-				got = err.Error()
-			} else if removal.Any() {
-				got = removal.String()
+			f.checkRemoval(c.want)
+		})
+	}
+}
+
+// checkRemoval removes the worktree. want matches the refusal, or is empty if there must be none.
+func (f *fixture) checkRemoval(want string) {
+	f.t.Helper()
+	removal, err := branchX.Remove(f.t.Context(), f.shell, false)
+	var got string
+	if err != nil {
+		got = err.Error()
+	} else if removal.Any() {
+		got = removal.String()
+	}
+	_, err = os.Stat(f.tree)
+	if removed := err != nil; removed != (want == "") || removed != (got == "") || !regexp.MustCompile(want).MatchString(got) {
+		f.t.Errorf("removed is %v, and the answer is %q; want %q", removed, got, want)
+	}
+}
+
+func TestRemoveWithNewGit(t *testing.T) {
+	for _, c := range []struct{ name, work, want string }{
+		{"clean", `:`, ""},
+		{"cherry-pick", `git switch -qc side; echo side >file; git commit -qam side; git switch -q x; echo x >file; git commit -qam x; ! git cherry-pick side`, "operation: git cherry-pick\n"},
+		{"revert", `git revert --no-commit HEAD`, "operation: git revert\n"},
+		{"submodule updated over a commit", `git -C lib commit -q --allow-empty -m work; git submodule -q update`, `reflog: \w+ work \(in lib\)$`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixtureAfter(t, shells()[0], newGit(t))
+			f.run(f.tree, c.work)
+			f.checkRemoval(c.want)
+		})
+	}
+}
+
+func TestMovedWorktreeWithNewGit(t *testing.T) {
+	for work, want := range map[string]string{
+		`git switch -q --detach; git commit -q --allow-empty -m detached`: "detached",
+		`git revert --no-commit HEAD`:                                     "git revert",
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			f := newFixtureAfter(t, shells()[0], newGit(t))
+			f.run(f.tree, work+`; grep -q '^gitdir: \.\./' .git; mv "$PWD" ~/moved`)
+			if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || !strings.Contains(removal.String(), want) {
+				t.Errorf("Remove gave %+v, %v", removal, err)
 			}
-			_, err = os.Stat(f.tree)
-			if removed := err != nil; removed != (c.want == "") || removed != (got == "") || !regexp.MustCompile(c.want).MatchString(got) {
-				t.Errorf("with %s: removed is %v, and the answer is %q; want %q", shell, removed, got, c.want)
+			if _, err := branchX.Ensure(t.Context(), f.shell); err == nil || !strings.Contains(err.Error(), "still holds work") {
+				t.Errorf("Ensure gave %v", err)
 			}
 		})
 	}

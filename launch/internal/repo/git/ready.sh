@@ -2,7 +2,7 @@
 # The job that finds a worktree in which there is nothing to do.
 
 # ready BRANCH FOLDER PLACE answers as ensure would, if that would make, mend and say
-# nothing. Otherwise it fails. A launch waits for it, so it takes no lock and runs git once.
+# nothing. Otherwise it fails. A launch waits for it, so it takes no lock and as a rule runs git once.
 ready() {
 	found=$(git rev-parse --git-common-dir --show-prefix) || exit
 	common=$(cd "${found%%"$newline"*}" && pwd -P) || exit
@@ -12,10 +12,12 @@ ready() {
 	[ ! -L "$common/dl.lock" ] && [ ! -e "$common/dl.lock" ] && [ ! -e "$tree.unfinished" ] || exit
 
 	# The worktree and its folder in the repository must name each other.
-	IFS= read -r gitdir <"$tree/.git" || exit
-	gitdir=${gitdir#gitdir: }
-	IFS= read -r named <"$gitdir/gitdir" && IFS= read -r head <"$gitdir/HEAD" || exit
-	[ "${gitdir%/*}" = "$common/worktrees" ] && [ "$named" = "$tree/.git" ] && [ -s "$gitdir/index" ] || exit
+	follow_link "$tree/.git" && gitdir=$target && follow_link "$gitdir/gitdir" && IFS= read -r head <"$gitdir/HEAD" || exit
+	[ "${gitdir%/*}" = "$common/worktrees" ] && [ "$target" = "$tree/.git" ] && [ -s "$gitdir/index" ] || exit
+	# With a reftable, that file is only a placeholder.
+	if [ -d "$gitdir/reftable" ]; then
+		head="ref: $(git -C "$tree" symbolic-ref --quiet HEAD)" || head=$(git -C "$tree" rev-parse HEAD) || exit
+	fi
 	case $head in ("ref: refs/heads/$1" | [0-9a-f]*) say "dir $tree${prefix:+/${prefix%/}}" ;; (*) exit 1 ;; esac
 }
 

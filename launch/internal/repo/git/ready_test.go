@@ -36,3 +36,15 @@ func TestEnterIfReady(t *testing.T) {
 		}
 	}
 }
+
+func TestEnterIfReadyWithNewGit(t *testing.T) {
+	t.Parallel()
+	f := newFixtureAfter(t, shells()[0], newGit(t))
+	enter, library := branchX.EnterIfReady()
+	for _, c := range []struct{ change, want string }{{":", f.tree}, {"git switch -q --detach", f.tree}, {"git switch -qc other", "declined"}} {
+		f.run(f.tree, c.change)
+		if got := f.run(f.home+"/api", "hop_decline() { echo declined; exit; }\n"+library+"\n"+enter+"\npwd"); got != c.want+"\n" {
+			t.Errorf("after %s: got %q, want %q", c.change, got, c.want)
+		}
+	}
+}

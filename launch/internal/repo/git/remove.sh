@@ -2,7 +2,7 @@
 # The jobs that remove the worktree for a branch.
 
 # remove BRANCH FOLDER PLACE deletes the worktree, unless it answers with a
-# process that uses it or with work that only it holds.
+# process that uses it or with work that only it holds. It keeps the files that git does not have.
 remove() {
 	choose "$@"
 	registered || disowned
@@ -20,8 +20,21 @@ remove() {
 		say "$work"
 		say "keeps $now"
 	else
+		[ ! -e "$tree" ] || keep_files "$tree" "$removed" || exit
 		delete
 	fi
+}
+
+# forget BRANCH FOLDER PLACE frees the branch from a worktree whose folder was moved or deleted
+# by hand. That deletes the worktree's git folder, so it fails if work is in there.
+forget() {
+	locate "$@"
+	cd "${common:?}" || exit
+	registered && [ ! -e "$tree" ] || return 0
+	work=$(vanished_work "$tree") || exit
+	[ -z "$work" ] ||
+		fail branch "its worktree $tree is gone, but git still holds work done there; move the folder back, or see that work with dl rm -b"
+	git worktree remove --force --force "$tree" >&2
 }
 
 # discard BRANCH FOLDER PLACE deletes the worktree, whatever it holds.
@@ -32,9 +45,10 @@ discard() {
 	delete
 }
 
-# choose sets tree, and fails unless dl made a worktree for the branch.
+# choose sets tree and removed, and fails unless dl made a worktree for the branch.
 choose() {
 	locate "$@"
+	if [ "$3" = nested ]; then removed=${root:?}/removed.v1; else removed=${XDG_DATA_HOME:-$HOME/.local/share}/dl/removed.v1; fi
 	follow_rename
 	# The job may have started inside the worktree.
 	cd "${common:?}" || exit
@@ -74,7 +88,9 @@ move_aside() {
 	mkdir -p "$trash" && aside=$(mktemp -d "$trash/XXXXXX") && mv "$1" "$aside/tree" || exit
 }
 
+# empty_trash also deletes what has expired in $removed.
 empty_trash() {
+	expire "$removed"
 	rm -rf "$trash" 2>/dev/null && return
 	# Files keep their modes, since they may be hard links into a shared store.
 	find "$trash" -type d ! -perm -700 -exec chmod u+rwx {} \; 2>/dev/null

@@ -8,6 +8,7 @@ remove_copy() {
 	locate_copy "$@"
 	[ -e "$copy" ] || fail no-copy "there is none"
 	cd "$copies" || exit
+	removed=$home/removed.v1 pulled_copy=yes
 	if [ -z "${4-}" ]; then
 		users=$(lasting_users_of "$copy") || exit
 		say "$users"
@@ -15,6 +16,7 @@ remove_copy() {
 		work=$(folder_work "$copy") || exit
 		say "$work"
 		case $work in (*unsaved\ *) return ;; esac
+		keep_files "$copy" "$removed" || exit
 	fi
 	trash=$copies/.removed
 	move_aside "$copy"

@@ -20,6 +20,18 @@ type Survey struct {
 	// Generated is a file that a tool wrote into the folder. While it is untracked and
 	// still has this text, it is nobody's work.
 	Generated File
+	// Removed is this machine's RemovedFolder. A survey from Outside that finds no
+	// obstacle keeps there the files that git does not have.
+	Removed string
+}
+
+// Findings are what a Survey has found.
+type Findings struct {
+	Removal
+	// Top is the repository's folder. ToKeep has the absolute paths of the files that git does not
+	// have, there and in its worktrees. Both are set only inside a container, and with no obstacle.
+	Top    string
+	ToKeep []string
 }
 
 // File is a name at the top of a checkout, and its text.
@@ -29,10 +41,10 @@ type File struct {
 
 // Run finds what speaks against removing the repository. If it fails, it still
 // returns what it had found by then.
-func (s Survey) Run(ctx context.Context, sh Shell) (Obstacles, error) {
+func (s Survey) Run(ctx context.Context, sh Shell) (Findings, error) {
 	flag := map[bool]string{true: "yes"}
-	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays], s.Generated.Name, s.Generated.Text)
-	return answer.removal.Obstacles, err
+	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays], s.Generated.Name, s.Generated.Text, s.Removed)
+	return Findings{Removal: answer.removal, Top: answer.checkout.Dir, ToKeep: answer.toKeep}, err
 }
 
 // Obstacles are the reasons not to remove a folder.
@@ -45,7 +57,7 @@ type Obstacles struct {
 // Process is one whose working directory is in the folder.
 type Process struct{ ID, Name string }
 
-// Work is a file, a commit, a stash entry or an operation that exists nowhere else.
+// Work is a file, a commit, a tag, a stash entry or an operation that exists nowhere else.
 type Work struct {
 	Kind Kind
 	Item string
@@ -60,6 +72,9 @@ const (
 	Stash     Kind = "stash"
 	Changes   Kind = "changes"
 	Commits   Kind = "commits"
+	Reflog    Kind = "reflog"
+	Tags      Kind = "tags"
+	LFS       Kind = "lfs"
 	Untracked Kind = "untracked"
 )
 
@@ -72,6 +87,9 @@ var headings = []struct {
 	{Stash, "stashed changes"},
 	{Changes, "uncommitted changes"},
 	{Commits, "unpushed commits"},
+	{Reflog, "commits on no branch"},
+	{Tags, "tags that no remote is known to have"},
+	{LFS, "LFS content that no remote is known to have"},
 	{Untracked, "untracked files"},
 }
 
@@ -112,10 +130,21 @@ func (o Obstacles) Remedy() string {
 	switch {
 	case len(o.Users) > 0:
 		return "end what runs there"
-	case slices.ContainsFunc(o.Unsaved, func(w Work) bool { return w.Kind == Operation }):
+	case o.Has(Operation):
 		return "finish or abort it"
+	case o.Has(Reflog):
+		return "put them on a branch and push it"
+	case o.Has(Tags):
+		return "push them with git push --tags"
+	case o.Has(LFS):
+		return "push it with git lfs push --all origin"
 	}
 	return "commit and push it"
+}
+
+// Has reports whether there is unsaved work of that kind.
+func (o Obstacles) Has(kind Kind) bool {
+	return slices.ContainsFunc(o.Unsaved, func(w Work) bool { return w.Kind == kind })
 }
 
 // FirstFew lists the start of items, for a message.

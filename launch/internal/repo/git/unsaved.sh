@@ -4,17 +4,37 @@
 # Finds every checkout and repository that would go with a folder, and answers
 # "unsaved KIND ITEM" for the work in them that exists nowhere else.
 
-# top is the folder in question, and where is the part of it being looked at.
-# The others are the fields of Survey in survey.go.
-top='' where='' outside='' stays='' generated='' generated_text=''
+# top is the folder in question, and where is the part of it being looked at. whole
+# means that a container goes, and with it the worktrees in other places. pulled_copy means
+# that top is a copy, whose tags and LFS content dl has seen to. The others are the fields
+# of Survey in survey.go.
+top='' where='' whole='' pulled_copy='' outside='' stays='' generated='' generated_text=''
 
-# survey DIR OUTSIDE STAYS GENERATED TEXT is the job that looks through a whole repository.
+# survey DIR OUTSIDE STAYS GENERATED TEXT REMOVED is the job that looks through a whole repository.
 survey() {
 	outside=$2 stays=$3 generated=$4 generated_text=$5
+	[ -n "$outside" ] || whole=yes
 	cd "${1:-.}" || exit
 	# A damaged clone must not pass for a repository further up.
 	[ -z "$1" ] || vet
 	folder=$(git rev-parse --show-toplevel) && folder=$(cd "$folder" && pwd -P) && cd / || exit
+	work=$(clone_work) || { say "$work" && exit 1; }
+	say "$work"
+	if say "$work" | grep -q -e '^unsaved ' -e '^user '; then
+		return
+	elif [ -n "$outside" ]; then
+		keep_files "$folder" "$6"
+		return
+	fi
+	say "dir $folder"
+	[ -n "$stays" ] || list_to_keep "$folder" || exit
+	say "$work" | sed -n 's/^elsewhere //p' | while IFS= read -r path; do
+		list_to_keep "$path" </dev/null || exit
+	done
+}
+
+# clone_work looks at the repository in $folder.
+clone_work() {
 	if [ -z "$outside" ]; then
 		# devpod's own processes work in the main checkout, so they prove nothing.
 		lasting_users_of "$folder/.dl-worktrees"
@@ -30,25 +50,34 @@ survey() {
 	folder_work "$folder"
 }
 
-# folder_work FOLDER looks at a checkout and at every repository inside it, whether
-# git ignores it or not.
+# list_to_keep FOLDER answers "keep PATH" for each file there that must be kept.
+list_to_keep() (
+	cd "$1" && files=$(files_to_keep .) || exit
+	[ -z "$files" ] || say "$files" | without_generated | prefixed "keep $1/"
+)
+
+# folder_work FOLDER looks at a folder that is to be removed.
 folder_work() (
-	cd -P "$1" || exit
-	top=$PWD
-	checkout_work . || exit
+	cd -P "$1" && top=$PWD && tree_work .
+)
+
+# tree_work DIR looks at a checkout and at every repository inside it, whether git
+# ignores it or not.
+tree_work() (
+	cd -P "$1" && checkout_work . || exit
 	found=$(find . -name .git -prune -print -o -name HEAD -type f -print) || exit
 	say "$found" | while IFS= read -r path; do
 		case $path in
 		(./.git) ;;
-		(./*/.git)
-			# Some tools leave an empty .git, only to stop git from looking further up.
-			if [ -d "$path/objects" ] || { [ -f "$path" ] && [ -s "$path" ]; }; then checkout_work "${path%/*}" || exit; fi
-			;;
+		(./*/.git) ! is_checkout "${path%/*}" || checkout_work "${path%/*}" || exit ;;
 		(./*/HEAD) bare_work "${path%/*}" || exit ;;
 		(*) fail damaged "cannot look into a folder whose name has a line break: $path" ;;
 		esac
 	done
 )
+
+# is_checkout DIR allows for tools that leave an empty .git, only to stop git from looking further up.
+is_checkout() { [ -d "$1/.git/objects" ] || { [ -f "$1/.git" ] && [ -s "$1/.git" ]; }; }
 
 # checkout_work DIR looks at one checkout, and at what its git folder holds.
 checkout_work() (
@@ -57,21 +86,19 @@ checkout_work() (
 	vet
 	gitdir=$(git rev-parse --absolute-git-dir) && modules=$(submodules) || exit
 	operations "$gitdir"
-	is_saved_copy "$gitdir" || changed_files
-	hidden_edits || exit
+	if ! saved=$(saved_snapshot "$gitdir"); then
+		changed_files && hidden_edits
+	elif [ "$(git config --bool core.sparseCheckout)" = true ]; then
+		changed_since "$saved"
+	else
+		hidden_edits
+	fi || exit
 	say "$modules" | while IFS= read -r module; do
 		case $module in (\"*) fail damaged "cannot look into the submodule $module" ;; esac
-		if [ ! -d "$module" ] || [ -h "$module" ]; then
-			continue
-		elif [ ! -e "$module/.git/HEAD" ] && { [ ! -f "$module/.git" ] || [ ! -s "$module/.git" ]; }; then
-			stray_files "$module"
-		elif [ -n "$stays" ]; then
-			# Otherwise folder_work finds it.
-			checkout_work "./$module" || exit
-		fi
+		[ ! -d "$module" ] || [ -h "$module" ] || is_checkout "$module" || stray_files "$module"
 	done || exit
-	if [ -n "$stays" ]; then
-		# Its branch stays with the repository.
+	if [ -n "$stays" ] && [ ! -d .git ] && { is_under "$gitdir" "$top" || [ -e "$gitdir/commondir" ]; }; then
+		# Its branch and its log stay with the repository.
 		git symbolic-ref --quiet HEAD >/dev/null || worktree_commits
 		return
 	elif [ -d .git ]; then
@@ -82,14 +109,14 @@ checkout_work() (
 	modules_work "$gitdir"
 )
 
-# is_saved_copy GITDIR succeeds for a copy that is just as it was sent or last pulled.
-is_saved_copy() (
+# saved_snapshot GITDIR prints the snapshot of a copy that is just as it was sent or last pulled. Otherwise it fails.
+saved_snapshot() (
 	[ -z "$outside" ] && [ -f "$1/dl.v1/sent" ] || exit
 	read -r _ sent _ <"$1/dl.v1/sent"
 	open_checkout "$1"
-	take_snapshot "$sent"
-	[ "${now:?}" = "$sent" ] || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]
-) >/dev/null 2>&1
+	take_snapshot "$sent" >/dev/null
+	{ [ "${now:?}" = "$sent" ] || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]; } && say "$now"
+) 2>/dev/null
 
 # modules_work GITDIR looks at the repositories of a checkout's submodules, which
 # are kept in its git folder even once they are no longer checked out.
@@ -107,11 +134,14 @@ modules_work() {
 # was moved or deleted by hand. It runs in the repository's git folder.
 vanished_work() (
 	top=$1
-	record=$(grep -lxF "$1/.git" worktrees/*/gitdir) || return 0
-	export GIT_DIR="$PWD/${record%/*}"
+	for record in "$PWD"/worktrees/*; do
+		! follow_link "$record/gitdir" || [ "${target:?}" != "$1/.git" ] || export GIT_DIR="$record"
+	done
+	[ -n "${GIT_DIR-}" ] || fail damaged "cannot find git's record of the worktree $1"
 	operations "$GIT_DIR"
-	found=$(commits HEAD --not --remotes --branches) || exit
+	found=$(commits HEAD --glob='refs/worktree/*' --not --remotes --branches) || exit
 	say "$found" | report commits
+	left_behind HEAD
 	modules_work "$GIT_DIR"
 )
 
@@ -124,7 +154,8 @@ bare_work() {
 		git config --file "$1/config" --get-regexp '^remote\.' >/dev/null; then
 		return 0
 	fi
-	git_folder_work "$PWD/$1" "${1#./}"
+	path=$PWD/${1#./}
+	git_folder_work "$path" "${path#"$top"/}"
 }
 
 # git_folder_work GITDIR NAME looks at a repository that may have no checkout.
@@ -139,19 +170,25 @@ git_folder_work() (
 # repository_work looks at the commits of a repository, and at its worktrees in
 # other places, which are of no use without it.
 repository_work() {
-	repository_commits
+	repository_commits || exit
 	worktrees_work
 }
 
 # worktrees_work looks at the linked worktrees that folder_work does not find.
 worktrees_work() {
-	list=$(worktrees) || exit
+	list=$(worktrees) && records=$(git rev-parse --git-common-dir) || exit
 	say "$list" | sed 1d | while IFS= read -r path; do
 		unset GIT_DIR GIT_WORK_TREE
 		if [ ! -d "$path" ]; then
 			[ -z "$outside" ] || fail outside "the worktree $path cannot be seen from outside the container"
-		elif ! is_under "$path" "$top" || { [ -z "$stays" ] && [ ! -e "$path/.git" ]; }; then
+			[ -n "$stays" ] || (cd -P "$records" && vanished_work "$path") || exit
+		elif is_under "$path" "$top"; then
+			[ -n "$stays" ] || [ -e "$path/.git" ] || checkout_work "$path" || exit
+		elif [ -z "$whole" ] || is_under "$top" "$path"; then
 			checkout_work "$path" || exit
+		else
+			say "elsewhere $path"
+			tree_work "$path" || exit
 		fi
 	done || exit
 }

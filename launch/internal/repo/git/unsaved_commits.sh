@@ -32,22 +32,86 @@ worktree_commits() {
 	own=$(git symbolic-ref --quiet HEAD)
 	found=$(commits HEAD --glob='refs/worktree/*' --not --remotes --glob='refs/dl/*' --exclude="${own#refs/heads/}" --branches) || exit
 	say "$found" | report commits
+	[ -n "${stays-}" ] || left_behind HEAD
 }
 
-# repository_commits reports the stash, and the commits of any ref that no remote has.
+# repository_commits reports the stash, and the commits, tags and LFS content that no remote has.
 repository_commits() {
 	if has refs/stash; then
 		{ git log --walk-reflogs --format='%gd %gs' refs/stash -- | grep . || say refs/stash; } | report stash
 	fi
-	set -- --exclude=refs/stash --exclude='refs/prefetch/*' --all --not --remotes --glob='refs/dl/*'
 	# A commit at which a shallow fetch stopped came from a remote, even if no ref says so.
 	shallow=$(git rev-parse --git-path shallow) || exit
-	# shellcheck disable=SC2046 # one id a line
-	[ ! -f "$shallow" ] || set -- "$@" $(cat "$shallow")
-	found=$(commits "$@") || exit
+	theirs=$([ ! -f "$shallow" ] || cat "$shallow")
+	found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	# git keeps no record of which tags and notes a remote has, so ask it.
-	if [ -n "$found" ] && [ -z "${outside-}" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; then
-		found=$(within 15 git ls-remote "$(first_remote)" 2>/dev/null | cut -f 1 | sed 's/^/^/' | commits --stdin "$@") || exit
+	if [ -z "${outside-}" ] && { [ -n "$tags$left" ] || { [ -n "$found" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; }; }; then
+		theirs=$(say "$theirs" && for remote in $(git remote); do within 15 git ls-remote -- "$remote" 2>/dev/null | cut -f 1; done)
+		found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	fi
 	say "$found" | report commits
+	say "$tags" | report tags
+	[ -z "$left" ] || say "$left"
+	[ -n "$found" ] || is_pulled_copy || lfs_content
+}
+
+is_pulled_copy() { [ -n "${pulled_copy-}" ] && [ -z "${where-}" ]; }
+
+# not_theirs prints, for git's --stdin, the objects that a remote is known to have.
+not_theirs() { say "${theirs-}" | sed -n 's/^./^&/p'; }
+
+unpushed() { not_theirs | commits --stdin --exclude=refs/stash --exclude='refs/prefetch/*' --all --not --remotes --glob='refs/dl/*'; }
+
+# own_tags prints the annotated tags that neither came with the clone nor are on a remote.
+own_tags() (
+	! is_pulled_copy || return 0
+	refs=$(git for-each-ref --format='%(objectname) %(objecttype) %(refname)' refs/dl refs/tags) || exit
+	printf '%s\n' "$theirs" "$refs" | awk '$3 !~ /^refs\/tags\// { saved[$1] = 1 } $2 == "tag" && !($1 in saved) { print substr($3, 11) }'
+)
+
+# left_behind REF... reports the commits that no ref has, and that only the logs of these
+# refs remember. A REF that ends with a slash stands for all under it.
+left_behind() (
+	logs=$(git log --walk-reflogs --no-show-signature --ignore-missing --format='%H %gD %gs' HEAD --branches --remotes --exclude='refs/dl/tags/*' --glob='refs/dl/*' --) || exit
+	found=$({
+		not_theirs
+		say "$logs" | judge_logs "$*"
+		# git does not walk the log of a HEAD that has no commit yet.
+		resolves HEAD || cut -d ' ' -f 2 "$(git rev-parse --git-path logs/HEAD)" 2>/dev/null
+	} | commits --stdin --not --all) || exit
+	say "$found" | report reflog
+)
+
+# judge_logs REFS reads log entries, the newest first. It prints the id of each commit that the
+# logs of REFS remember, and ^ID for each that is of no loss: another log has it, a clone or a
+# landing brought it, or an amend or a rebase replaced it. git 2.25 words a rebase differently.
+judge_logs() {
+	LC_ALL=C awk -v going=" $1 " '
+		function wanted(id) { if (id != "") print id }
+		function spared(id) { if (id != "") print "^" id }
+		NF { entry[++count] = $0 }
+		END {
+			for (; count; count--) {
+				$0 = entry[count]; id = $1; ref = $2; why = substr($0, length(id ref) + 3)
+				sub(/@[{].*/, "", ref); old = last[ref]; last[ref] = id
+				if (!index(going, " " (ref ~ /^(HEAD$|refs\/(remotes|dl)\/)/ ? ref : "refs/heads/") " ") || why ~ /^(dl$|clone: )/) {
+					spared(id)
+				} else if (why ~ /^commit \(amend\)/) {
+					spared(old); wanted(id)
+				} else if (why !~ /^(rebase|pull.*(\([a-z]+\)| finished): |pull.*: checkout [0-9a-f]+$)/) {
+					wanted(old); wanted(id)
+					if (why ~ /^checkout: /) { branch = $NF; spared(rebased); rebased = "" }
+				} else if (ref != "HEAD" || why ~ /\((fixup|squash|reword)\): /) {
+					spared(old)
+				} else if (why ~ /(\(start\)|^rebase|^pull[^(]*): checkout /) {
+					spared(rebased); rebased = old
+				} else if (why ~ /(\(abort\): |^rebase: updating HEAD$)/ || why ~ /: returning to / && branch != "" && $NF != "refs/heads/" branch) {
+					# The rebase was given up, or was of another branch than the one that was checked out.
+					wanted(rebased); rebased = ""
+				} else if (why ~ /: returning to /) {
+					spared(rebased); rebased = ""
+				}
+			}
+			spared(rebased)
+		}'
 }

@@ -20,6 +20,7 @@ vet_config() {
 		(core.repositoryformatversion | core.filemode | core.bare | core.logallrefupdates | core.worktree) ;;
 		(core.ignorecase | core.precomposeunicode | core.symlinks | core.autocrlf | core.eol | core.sparsecheckout*) ;;
 		(extensions.objectformat | extensions.refstorage | extensions.worktreeconfig | lfs.repositoryformatversion) ;;
+		(extensions.relativeworktrees | worktree.userelativepaths | index.sparse) ;;
 		(remote.*.url | remote.*.pushurl | remote.*.fetch | remote.*.push | remote.*.tagopt | remote.*.gh-resolved) ;;
 		(submodule.active | submodule.*.active | submodule.*.url | submodule.*.branch) ;;
 		(branch.* | user.* | push.* | pull.* | status.showuntrackedfiles | include.path | includeif.*.path) ;;

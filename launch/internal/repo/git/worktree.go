@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"slices"
 	"strings"
 
@@ -55,13 +56,23 @@ func (r Removal) Kept() string {
 	return "files that git does not have are kept for 14 days in " + r.KeptIn
 }
 
+// vanished is the code for a worktree that git knows, but whose folder was moved or deleted by hand.
+const vanished Code = "vanished"
+
 // Ensure finds or makes the worktree, and finishes one whose making was cut short.
 func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
 	when := "new"
 	if w.AlwaysCarry {
 		when = "always"
 	}
-	answer, err := ensureJob.run(ctx, sh, slices.Concat(w.args(), []string{when}, w.Carry)...)
+	args := slices.Concat(w.args(), []string{when}, w.Carry)
+	answer, err := ensureJob.run(ctx, sh, args...)
+	// This is rare, so the guard's scripts do not travel with every launch.
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == vanished {
+		if _, err = forgetJob.run(ctx, sh, w.args()...); err == nil {
+			answer, err = ensureJob.run(ctx, sh, args...)
+		}
+	}
 	return answer.checkout, err
 }
 
