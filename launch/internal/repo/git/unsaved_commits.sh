@@ -40,9 +40,7 @@ repository_commits() {
 	if has refs/stash; then
 		{ git log --walk-reflogs --format='%gd %gs' refs/stash -- | grep . || say refs/stash; } | report stash
 	fi
-	# A commit at which a shallow fetch stopped came from a remote, even if no ref says so.
-	shallow=$(git rev-parse --git-path shallow) || exit
-	theirs=$([ ! -f "$shallow" ] || cat "$shallow")
+	theirs=$(received) || exit
 	found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	# git keeps no record of which tags and notes a remote has, so ask it.
 	if [ -z "${outside-}" ] && { [ -n "$tags$left" ] || { [ -n "$found" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; }; }; then
@@ -53,6 +51,15 @@ repository_commits() {
 	say "$tags" | report tags
 	[ -z "$left" ] || say "$left"
 	[ -n "$found" ] || is_pulled_copy || lfs_content
+}
+
+# received prints objects that came from elsewhere, though no ref says so: the commits
+# at which a shallow fetch stopped, and the tags that a copy was made with.
+received() {
+	shallow=$(git rev-parse --git-path shallow) || exit
+	[ ! -f "$shallow" ] || cat "$shallow"
+	[ ! -f .git/dl.v1/sent ] || is_pulled_copy || git for-each-ref --format='%(objectname)' refs/tags |
+		GIT_OBJECT_DIRECTORY=../.objects/objects git cat-file --batch-check | sed -n 's/ tag .*//p'
 }
 
 is_pulled_copy() { [ -n "${pulled_copy-}" ] && [ -z "${where-}" ]; }
