@@ -29,8 +29,9 @@ type job struct {
 
 var (
 	placeFiles  = []string{"lock.sh", "root.sh", "place.sh", "users.sh"}
-	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh", "unsaved_lfs.sh", "keep_list.sh", "keep.sh"}
-	removeFiles = slices.Concat(placeFiles, guardFiles, []string{"remove.sh"})
+	guardFiles  = []string{"vet.sh", "snapshot.sh", "unsaved.sh", "unsaved_files.sh", "unsaved_commits.sh", "unsaved_lfs.sh"}
+	keepFiles   = []string{"keep_list.sh", "keep.sh"}
+	removeFiles = slices.Concat(placeFiles, guardFiles, keepFiles, []string{"remove.sh"})
 
 	findJob    = job{"find_folder", placeFiles}
 	readyJob   = job{"ready", []string{"root.sh", "ready.sh"}}
@@ -38,7 +39,7 @@ var (
 	removeJob  = job{"remove", removeFiles}
 	discardJob = job{"discard", removeFiles}
 	forgetJob  = job{"forget", removeFiles}
-	surveyJob  = job{"survey", slices.Concat(guardFiles, []string{"users.sh"})}
+	surveyJob  = job{"survey", slices.Concat(guardFiles, keepFiles, []string{"users.sh"})}
 )
 
 func (j job) script() string {

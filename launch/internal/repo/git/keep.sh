@@ -6,6 +6,7 @@
 # keep_files FOLDER REMOVED puts them there, and answers with where. FOLDER stays
 # whole, so nothing is lost if this fails or is killed.
 keep_files() (
+	export LC_ALL=C
 	cd "$1" && files=$(files_to_keep .) || exit
 	files=$(say "$files" | without_generated)
 	[ -n "$files" ] || return 0
@@ -22,7 +23,7 @@ keep_files() (
 link_all() {
 	dir=. escape=$(printf '\001')
 	while IFS= read -r file; do
-		case $file in (*"$escape"*) file=$(say "$file/" | LC_ALL=C tr '\001' '\n') && file=${file%/} ;; esac
+		case $file in (*"$escape"*) file=$(say "$file/" | tr '\001' '\n') && file=${file%/} ;; esac
 		file=./$file
 		if [ "${file%/*}" != "$dir" ] || [ $# -ge 200 ]; then
 			link_files "$@" || return

@@ -80,12 +80,10 @@ own_tags() (
 # refs remember. A REF that ends with a slash stands for all under it.
 left_behind() (
 	logs=$(git log --walk-reflogs --no-show-signature --ignore-missing --format='%H %gD %gs' HEAD --branches --remotes --exclude='refs/dl/tags/*' --glob='refs/dl/*' --) || exit
-	found=$({
-		not_theirs
-		say "$logs" | judge_logs "$*"
-		# git does not walk the log of a HEAD that has no commit yet.
-		resolves HEAD || cut -d ' ' -f 2 "$(git rev-parse --git-path logs/HEAD)" 2>/dev/null
-	} | commits --stdin --not --all) || exit
+	# git does not walk the log of a HEAD that has no commit yet.
+	unborn=$(resolves HEAD || cut -d ' ' -f 2 "$(git rev-parse --git-path logs/HEAD)" 2>/dev/null)
+	judged=$(say "$logs" | judge_logs "$*") || exit
+	found=$({ not_theirs && printf '%s\n' "$judged" "$unborn"; } | sed '/^$/d' | commits --stdin --not --all) || exit
 	say "$found" | report reflog
 )
 

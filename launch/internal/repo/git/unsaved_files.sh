@@ -12,7 +12,7 @@ changed_files() {
 # without_generated copies a list of paths, less the generated file if it is unchanged.
 without_generated() {
 	if [ -z "${where-}" ] && [ -f "${generated-}" ] && [ "$(cat "./$generated")" = "${generated_text-}" ]; then
-		grep -vxF -e "$generated"
+		LC_ALL=C grep -vxF -e "$generated"
 	else
 		cat
 	fi

@@ -58,6 +58,17 @@ func TestTagsOfAClone(t *testing.T) {
 	f.checkSurvey(Survey{}, `tags: theirs$`)
 }
 
+func TestLFSContentOfASubmodule(t *testing.T) {
+	t.Parallel()
+	need(t, "git-lfs")
+	f := newFixtureAfter(t, shells()[0], `git lfs install --skip-repo`)
+	f.run(f.tree, `git -C lib remote set-url origin "file://$HOME/lib"; cd lib; git lfs track '*.bin'; echo new >new.bin; git add .; git commit -qm new
+		git push -q --no-verify origin HEAD:refs/heads/new; cd ..; git commit -qam new; git push -q --no-verify origin x`)
+	f.checkRemoval(`lfs: lib/new.bin$`)
+	f.run(f.tree, `git -C lib lfs push origin HEAD`)
+	checkKept(t, f.tree, f.removeTree)
+}
+
 func TestLFSContentOfAClone(t *testing.T) {
 	t.Parallel()
 	need(t, "git-lfs")
