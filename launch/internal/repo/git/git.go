@@ -39,7 +39,7 @@ var (
 	removeJob  = job{"remove", removeFiles}
 	discardJob = job{"discard", removeFiles}
 	forgetJob  = job{"forget", removeFiles}
-	surveyJob  = job{"survey", slices.Concat(guardFiles, keepFiles, []string{"users.sh"})}
+	surveyJob  = job{"survey", slices.Concat(guardFiles, keepFiles, []string{"root.sh", "users.sh"})}
 )
 
 func (j job) script() string {

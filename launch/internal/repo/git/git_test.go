@@ -136,7 +136,7 @@ func TestRemove(t *testing.T) {
 		{"commit on a shallow fetch", fetchOne + `; git commit -q --allow-empty -m work`, `commits: \w+ work \(in build/dep\)$`},
 		{"edit outside a sparse checkout", `git sparse-checkout set --no-cone /lib /.gitmodules; echo mine >file`, "changes: file"},
 		{"ignored worktree of a lost repository", `git -C ~/lib worktree add -q --detach "$PWD/build/w"; mv ~/lib ~/gone`, "not a git repository"},
-		{"new file outside a sparse checkout", `git sparse-checkout set --sparse-index lib; mkdir out; touch out/new`, "untracked: out/"},
+		{"new file outside a sparse checkout", `git sparse-checkout set --sparse-index in; mkdir out; touch out/new`, "untracked: out/"},
 		{"submodule updated over a commit", `git -C lib commit -q --allow-empty -m work; git submodule -q update`, `reflog: \w+ work \(in lib\)$`},
 		{"detached commit left behind", `git switch -q --detach; git commit -q --allow-empty -m work; git switch -q x`, `reflog: \w+ work$`},
 		{"commit that the branch's log keeps", `git commit -q --allow-empty -m work; git reset -q HEAD~`, ""},

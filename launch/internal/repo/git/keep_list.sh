@@ -66,7 +66,7 @@ committed() {
 hashed() {
 	while IFS= read -r path; do
 		if [ -h "$path" ]; then
-			printf '%s\t%s\n' "$(printf %s "$(readlink "./$path")" | git hash-object --stdin)" "$path"
+			link=$(readlink "./$path") && id=$(printf %s "$link" | git hash-object --stdin) && printf '%s\t%s\n' "$id" "$path"
 		else
 			say "$path" >&3
 		fi

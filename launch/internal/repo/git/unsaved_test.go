@@ -65,7 +65,7 @@ func TestLFSContentOfASubmodule(t *testing.T) {
 	f.run(f.tree, `git -C lib remote set-url origin "file://$HOME/lib"; cd lib; git lfs track '*.bin'; echo new >new.bin; git add .; git commit -qm new
 		git push -q --no-verify origin HEAD:refs/heads/new; cd ..; git commit -qam new; git push -q --no-verify origin x`)
 	f.checkRemoval(`lfs: lib/new.bin$`)
-	f.run(f.tree, `git -C lib lfs push origin HEAD`)
+	f.run(f.tree, `git -C lib lfs push --all origin`)
 	checkKept(t, f.tree, f.removeTree)
 }
 
