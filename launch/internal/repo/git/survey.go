@@ -137,7 +137,7 @@ func (o Obstacles) Remedy() string {
 	case o.Has(Tags):
 		return "push them with git push --tags"
 	case o.Has(LFS):
-		return "push it with git lfs push --all origin"
+		return "push it with git lfs push --all origin HEAD"
 	}
 	return "commit and push it"
 }

@@ -65,7 +65,7 @@ func TestLFSContentOfASubmodule(t *testing.T) {
 	f.run(f.tree, `git -C lib remote set-url origin "file://$HOME/lib"; cd lib; git lfs track '*.bin'; echo new >new.bin; git add .; git commit -qm new
 		git push -q --no-verify origin HEAD:refs/heads/new; cd ..; git commit -qam new; git push -q --no-verify origin x`)
 	f.checkRemoval(`lfs: lib/new.bin$`)
-	f.run(f.tree, `git -C lib lfs push --all origin`)
+	f.run(f.tree, `git -C lib lfs push --all origin HEAD`)
 	checkKept(t, f.tree, f.removeTree)
 }
 
@@ -84,7 +84,7 @@ func TestLFSContentOfAClone(t *testing.T) {
 	f.checkSurvey(inside, `lfs: new.bin$`)
 	f.checkSurvey(outside, `only git in the container can ask`)
 
-	f.run(inside.Dir, `git lfs push --all origin`)
+	f.run(inside.Dir, `git lfs push --all origin HEAD`)
 	if found, err := inside.Run(t.Context(), f.shell); err != nil || found.Any() || found.ToKeep != nil {
 		t.Errorf("got %+v, %v; want no obstacle, and nothing to keep", found, err)
 	}
