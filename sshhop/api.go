@@ -25,6 +25,10 @@ type Destination struct {
 	Stdio []string
 	// ForwardAgent forwards the caller's ssh-agent to a Stdio destination.
 	ForwardAgent bool
+	// Rights names what a connection lends to the destination. Connections with other
+	// rights are not shared with it. See [Hop.DisconnectOtherRights].
+	Rights string
+	Advice Advice
 	// StdioForward is for a Stdio program that forwards ports by itself. It returns the
 	// "host:port" to which that program is forwarding a port of this machine, or "". It
 	// is asked only about a port that is taken, and may be nil.

@@ -21,6 +21,7 @@ type Hop struct {
 	route    *route.Route // nil for this machine
 	own      *pool.Pool   // holds the connections unless a keeper does
 	forwards forwardList
+	advice   signWatcher
 	// warned is set once the user has heard of a slow login.
 	warned atomic.Bool
 	// hooks are those of the latest command's login, for Script.
@@ -56,7 +57,7 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 			*report = func(string) {}
 		}
 	}
-	h := &Hop{dest: dest, opts: opts}
+	h := &Hop{dest: dest, opts: opts, advice: signWatcher{signs: dest.Advice.Signs}}
 	if err := h.addRequiredForwards(ctx); err != nil {
 		return nil, err
 	}
@@ -136,6 +137,9 @@ func (h *Hop) Close() {
 	h.keepNext(nil, pool.Request{})
 	h.own.Close()
 	h.forwards.close()
+	if h.advice.take() {
+		h.opts.Warn(h.dest.Advice.Text)
+	}
 }
 
 // Aliases lists the Host aliases of an ssh config, or of the user's own.

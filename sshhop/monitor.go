@@ -38,7 +38,7 @@ type monitor struct {
 
 func newMonitor(r *run, a *attempt) *monitor {
 	return &monitor{
-		run: r, attempt: a, out: &output{limit: r.cmd.MaxOutput, tap: r.cmd.Tap, failed: make(chan error, 1)},
+		run: r, attempt: a, out: &output{limit: r.cmd.MaxOutput, tap: r.hop.advice.tapFor(r.cmd), failed: make(chan error, 1)},
 		signals: make(chan os.Signal, 1), unsent: make(chan error, 1), inputErr: make(chan error, 1),
 	}
 }

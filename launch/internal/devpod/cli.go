@@ -50,6 +50,8 @@ type Up struct {
 	User string
 	// Scratch is the path of a file that Up may write.
 	Scratch string
+	// Withheld means that the program's environment is that of [Store.Withhold].
+	Withheld bool
 }
 
 // Stdio is the command that serves SSH for a workspace. It starts a stopped one.
@@ -85,14 +87,23 @@ func (c CLI) Up(ctx context.Context, ws *Workspace, up Up) error {
 	if !c.Log.Whole {
 		c.printTail(log)
 	}
-	if log.failedStep == "" {
+	failed := c.failedUp(up, log.failedStep)
+	if up.Withheld && !strings.Contains(failure.Stderr, "parsing devcontainer.json") {
+		failed.Hint += "\nhint: " + WithheldHint
+	}
+	return failed
+}
+
+// failedUp is the error for an up that failed, in a step of the devcontainer file if that is not "".
+func (c CLI) failedUp(up Up, step string) *fault.Error {
+	if step == "" {
 		return c.failed("up", up.ID)
 	}
 	shell := "ssh " + up.ID
 	if up.User != "" {
 		shell += " --user " + shellword.Quote(up.User)
 	}
-	return fault.New(fault.NoLaunch, "%s failed in %s", log.failedStep, up.ID).
+	return fault.New(fault.NoLaunch, "%s failed in %s", step, up.ID).
 		WithHint("its output is above, and the next launch builds again; to mend it, open a shell in that container: " + c.Store.Typed(shell))
 }
 
@@ -110,6 +121,10 @@ func (c CLI) upArgs(ws *Workspace, up Up) ([]string, error) {
 	}
 	if up.Devcontainer != "" {
 		args = append(args, "--devcontainer-path", up.Devcontainer)
+	}
+	if up.Withheld {
+		// The alias that the engine writes into the ssh config lends everything to whoever uses it.
+		args = append(args, "--configure-ssh=false")
 	}
 	if up.Recreate {
 		args = append(args, "--recreate")
@@ -196,7 +211,7 @@ func (c CLI) printTail(log transcript) {
 	}
 }
 
-func (c CLI) failed(verb, id string) error {
+func (c CLI) failed(verb, id string) *fault.Error {
 	return fault.New(fault.NoLaunch, "%s %s failed for %s", c.Store.Engine.Name, verb, id).
 		WithHint("the end of its log is above; " + c.Store.Typed(verb+" "+id) + " --debug shows more")
 }

@@ -28,6 +28,9 @@ type Store struct {
 	dir          string
 	// config is the text of config.yaml, and provider the one for new workspaces.
 	config, provider string
+	configPath       string
+	// unread is why a config.yaml that exists could not be read.
+	unread error
 }
 
 // Workspace is an engine's record of one workspace.
@@ -85,8 +88,10 @@ func (e *Engine) Open(home string, getenv func(string) string) Store {
 	if root == "" || e.ignoresHome && !here.Exists(filepath.Join(root, "config.yaml")) {
 		root = filepath.Join(home, "."+e.Name)
 	}
-	s := Store{Engine: e}
-	s.config, _ = textfile.Read(cmp.Or(getenv(e.variable("CONFIG")), filepath.Join(root, "config.yaml")))
+	s := Store{Engine: e, configPath: cmp.Or(getenv(e.variable("CONFIG")), filepath.Join(root, "config.yaml"))}
+	if here.Exists(s.configPath) {
+		s.config, s.unread = textfile.Read(s.configPath)
+	}
 	context := getenv(e.variable("CONTEXT"))
 	s.Context, s.fromVariable = cmp.Or(context, s.setting("defaultContext"), "default"), context != ""
 	s.provider = cmp.Or(getenv(e.variable("PROVIDER")), s.setting("contexts", s.Context, "defaultProvider"))

@@ -58,7 +58,11 @@ func (h host) Place(hop *sshhop.Hop, cwd, branch string) env.Place {
 
 func (h host) Open(ctx context.Context) (*sshhop.Hop, error) {
 	dest := sshhop.Destination{Host: h.target.Name, User: h.target.User, Port: h.target.Port, ConfigFile: h.resolver.SSHConfig}
-	return h.open(ctx, dest, hostIdle)
+	limited, err := h.limitLending()
+	if err != nil {
+		return nil, err
+	}
+	return limited.open(ctx, dest, hostIdle)
 }
 
 func (h host) Login(ctx context.Context, hop *sshhop.Hop, pty bool) error {

@@ -43,6 +43,7 @@ func (n named) podByID(store devpod.Store, id string) (pod, error) {
 // engine may change.
 func (p pod) reload() (_ pod, err error) {
 	p.driver, err = p.resolver.locate(p.source, p.stores)
+	p.lending = p.lends()
 	return p, err
 }
 
@@ -76,13 +77,17 @@ func (p pod) Open(ctx context.Context) (*sshhop.Hop, error) {
 		user = built.User
 	}
 	cli, _ := p.cli() // Login reports a missing engine
-	return p.open(ctx, sshhop.Destination{
+	dest := sshhop.Destination{
 		Host:         p.store.Engine.Alias(p.id),
 		User:         user,
 		Stdio:        cli.Stdio(p.id, user),
-		ForwardAgent: p.config.ForwardAgent == nil || *p.config.ForwardAgent,
 		StdioForward: func(ctx context.Context, port int) string { return cli.ForwardOf(ctx, p.id, port) },
-	}, podIdle)
+	}
+	limited, err := p.limitLending(&dest)
+	if err != nil {
+		return nil, err
+	}
+	return limited.open(ctx, dest, podIdle)
 }
 
 func (p pod) Login(ctx context.Context, hop *sshhop.Hop, pty bool) error {
@@ -119,6 +124,7 @@ func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
 		return Entry{Workspace: p}, err
 	}
 	release := identified.useLock().Share(ctx)
+	identified.closeOtherLending(ctx)
 	built, made, err := identified.ensureBuilt(ctx)
 	entry := Entry{Workspace: built, Made: made, release: release}
 	if err == nil {

@@ -21,6 +21,8 @@ type driver struct {
 	r     *Resolver
 	store devpod.Store
 	found
+	// lending means that the container is given the user's credentials.
+	lending bool
 }
 
 // program is a helper on this machine. Its Path is empty if it is not installed.
@@ -175,7 +177,12 @@ func (d driver) up(ctx context.Context, doing string, up devpod.Up) error {
 	if docker := d.store.Docker(d.record); docker != "" && d.r.program(docker).Path == "" {
 		return devpod.NoDocker()
 	}
-	up.ID = d.id
+	if !d.lending {
+		if cli.Program.Environ, err = d.r.withhold(d.store, cli.Program.Environ); err != nil {
+			return err
+		}
+	}
+	up.ID, up.Withheld = d.id, !d.lending
 	if here.Exists(d.folder) {
 		up.Folder = d.folder
 	}

@@ -17,7 +17,8 @@ import (
 // proxyTargets are the variables by which common proxies pick where they lead.
 var proxyTargets = []string{
 	"AWS_PROFILE", "AWS_REGION", "AWS_DEFAULT_REGION", "AWS_ACCESS_KEY_ID", "AZURE_CONFIG_DIR", "CLOUDSDK_*",
-	"KUBECONFIG", "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST", "DEVPOD_HOME", "TELEPORT_*", "CODER_URL", "HOME",
+	"KUBECONFIG", "DOCKER_HOST", "DOCKER_CONTEXT", "CONTAINER_HOST", "DEVPOD_HOME", "DEVPOD_CONFIG", "DEVSY_CONFIG",
+	"TELEPORT_*", "CODER_URL", "HOME",
 }
 
 // digest sums up all that decides which account a dial ends at, and with what rights.

@@ -36,6 +36,7 @@ type line struct {
 	user, command                string
 	context, provider            string
 	recreate, stdio, force       bool
+	configureSSH, gpg            bool
 	options                      map[string]string
 }
 
@@ -53,6 +54,8 @@ func parse(args []string) line {
 	flags.BoolVar(&l.recreate, "recreate", false, "")
 	flags.BoolVar(&l.stdio, "stdio", false, "")
 	flags.BoolVar(&l.force, "force", false, "")
+	flags.BoolVar(&l.configureSSH, "configure-ssh", true, "")
+	flags.BoolVar(&l.gpg, "gpg-agent-forwarding", inherited("_GPG_AGENT_FORWARDING") == "true", "")
 	flags.String("log-output", "", "")
 	if devsy {
 		flags.String("ide-launch", "", "")

@@ -20,6 +20,8 @@ type devcontainer struct {
 	Image             string            `json:"image,omitempty"`
 	RemoteUser        string            `json:"remoteUser,omitempty"`
 	ContainerEnv      map[string]string `json:"containerEnv,omitempty"`
+	InitializeCommand string            `json:"initializeCommand,omitempty"`
+	PostStartCommand  string            `json:"postStartCommand,omitempty"`
 	PostCreateCommand string            `json:"postCreateCommand,omitempty"`
 	WaitFor           string            `json:"waitFor,omitempty"`
 	ForwardPorts      []int             `json:"forwardPorts,omitempty"`
@@ -50,6 +52,9 @@ func (w *workspace) up(l line) error {
 		if err := w.sendFolder(l.recreate); err != nil {
 			return err
 		}
+		if err := w.initialize(); err != nil {
+			return err
+		}
 		if l.recreate || w.state() == "NotFound" {
 			if err := w.create(l.extra); err != nil {
 				if devsy {
@@ -58,8 +63,23 @@ func (w *workspace) up(l line) error {
 				return err
 			}
 		}
+		if l.configureSSH {
+			return errors.Join(w.start(), w.writeResult(), w.writeAlias())
+		}
 		return errors.Join(w.start(), w.writeResult())
 	})
+}
+
+// initialize runs initializeCommand on this machine, from the file as it is now. It
+// comes before every start, also one that ssh causes.
+func (w *workspace) initialize() error {
+	var config devcontainer
+	if readJSON(filepath.Join(w.source(), w.configFile()), &config) != nil || config.InitializeCommand == "" {
+		return nil
+	}
+	cmd := exec.Command("/bin/sh", "-c", config.InitializeCommand)
+	cmd.Dir = w.source()
+	return cmd.Run()
 }
 
 func (w *workspace) writeRecord(l line) error {
@@ -156,7 +176,7 @@ func (w *workspace) create(extraFile string) error {
 		return err
 	}
 	cmd := exec.Command("/bin/sh", "-c", config.PostCreateCommand)
-	cmd.Dir, cmd.Env = w.content(config), w.environ(config)
+	cmd.Dir, cmd.Env = w.content(config), w.hookEnviron(config)
 	if devsy && cmp.Or(config.WaitFor, extra.WaitFor) != "postCreateCommand" {
 		return cmd.Start()
 	}

@@ -92,6 +92,12 @@ func (w *workspace) start() error {
 	if w.state() == "Running" {
 		return nil
 	}
+	var config devcontainer
+	if readJSON(w.container("config"), &config) == nil && config.PostStartCommand != "" {
+		cmd := exec.Command("/bin/sh", "-c", config.PostStartCommand)
+		cmd.Dir, cmd.Env = w.content(config), w.hookEnviron(config)
+		_ = cmd.Run() // Devsy does not wait for it
+	}
 	return writeJSON(w.container("running"), time.Now().UnixNano())
 }
 
@@ -136,12 +142,21 @@ func (w *workspace) serve(l line) error {
 		return errors.New("the stand-in serves only the remote user")
 	}
 	var began, now int64
-	if err := w.locked(func() error { return errors.Join(w.start(), readJSON(w.container("running"), &began)) }); err != nil {
+	err := w.locked(func() error {
+		if w.state() != "Running" {
+			if err := w.initialize(); err != nil {
+				return err
+			}
+		}
+		return errors.Join(w.start(), readJSON(w.container("running"), &began))
+	})
+	if err != nil {
 		return err
 	}
+	env := append(w.environ(config), w.lent(l.gpg))
 	if !l.stdio {
 		cmd := exec.Command("/bin/sh", "-c", cmp.Or(l.command, "sh"))
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = w.content(config), w.environ(config), os.Stdin, os.Stdout
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout = w.content(config), env, os.Stdin, os.Stdout
 		return cmd.Run()
 	}
 	for _, port := range config.ForwardPorts {
@@ -161,7 +176,7 @@ func (w *workspace) serve(l line) error {
 	if err != nil {
 		return err
 	}
-	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.content(config), Env: w.environ(config), Devpod: true}
+	server := sshserver.Server{HostKey: signer, Shell: "/bin/sh", Dir: w.content(config), Env: env, Devpod: true}
 	server.ServeStreams(os.Stdin, os.Stdout)
 	return nil
 }
