@@ -3,6 +3,7 @@ package devpod
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -18,6 +19,11 @@ const GeneratedFile = ".devcontainer.json"
 func DefaultFile(folder string) string {
 	if usual := ".devcontainer/devcontainer.json"; here.Exists(filepath.Join(folder, usual)) {
 		return usual
+	}
+	if !here.Exists(filepath.Join(folder, GeneratedFile)) {
+		if named, _ := fs.Glob(os.DirFS(folder), ".devcontainer/*/devcontainer.json"); len(named) == 1 {
+			return named[0]
+		}
 	}
 	return GeneratedFile
 }

@@ -94,6 +94,9 @@ func (p pod) Login(ctx context.Context, hop *sshhop.Hop, pty bool) error {
 	if _, err := p.cli(); err != nil {
 		return err
 	}
+	if err := p.checkConnect(ctx); err != nil {
+		return err
+	}
 	return p.login(ctx, hop, p.Info().Label, pty)
 }
 
@@ -128,7 +131,10 @@ func (p pod) Enter(ctx context.Context, pty bool) (Entry, error) {
 	built, made, err := identified.ensureBuilt(ctx)
 	entry := Entry{Workspace: built, Made: made, release: release}
 	if err == nil {
-		entry.Hop, err = built.connectOrStart(ctx, pty)
+		withoutLogin := built.removeOldLogin(ctx)
+		if entry.Hop, err = built.connectOrStart(ctx, pty); err == nil && !withoutLogin {
+			built.removeOldLoginInside(ctx, entry.Hop)
+		}
 	}
 	if err == nil && p.resolver.ForSession {
 		built.warnIfStopsWhenIdle()

@@ -127,14 +127,20 @@ func (d driver) build(ctx context.Context) error {
 		}
 	}
 	devcontainer, err := d.devcontainer()
-	if err = cmp.Or(err, d.checkPullTrusted()); err != nil {
+	if err != nil {
 		return err
+	}
+	file := cmp.Or(devcontainer, d.lastDevcontainer())
+	if err := d.checkBuild(ctx, file); err != nil {
+		return err
+	}
+	if d.pull().Name != "" && here.Exists(filepath.Join(d.folder, file)) {
+		devcontainer = file // the engine must not choose another than the one that was checked
 	}
 	flag := d.stateFile("building")
 	if err := os.WriteFile(flag, nil, 0o600); err != nil {
 		return err
 	}
-	file := cmp.Or(devcontainer, d.lastDevcontainer())
 	defer d.watchFolder(file).finish()
 	up := devpod.Up{Devcontainer: devcontainer, Recreate: d.record != nil, User: devpod.ReadDevcontainer(filepath.Join(d.folder, file)).User()}
 	if err := d.up(ctx, "building ", up); err != nil {
@@ -165,6 +171,9 @@ func (d driver) start(ctx context.Context) error {
 		// A copy outlives its container, and a rebuild would overwrite it.
 		return d.build(ctx)
 	}
+	if err := d.checkStart(ctx); err != nil {
+		return err
+	}
 	return d.up(ctx, "starting ", devpod.Up{})
 }
 
@@ -177,6 +186,7 @@ func (d driver) up(ctx context.Context, doing string, up devpod.Up) error {
 	if docker := d.store.Docker(d.record); docker != "" && d.r.program(docker).Path == "" {
 		return devpod.NoDocker()
 	}
+	d.removeOldLogin(ctx)
 	if !d.lending {
 		if cli.Program.Environ, err = d.r.withhold(d.store, cli.Program.Environ); err != nil {
 			return err

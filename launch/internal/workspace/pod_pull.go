@@ -3,23 +3,10 @@ package workspace
 import (
 	"context"
 
-	"aid/launch/internal/devpod"
-	"aid/launch/internal/fault"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
 )
-
-// checkPullTrusted refuses the first build of a pull request that changes the devcontainer
-// files, unless the user has named one. Anyone may have written it.
-func (d driver) checkPullTrusted() error {
-	if d.repo == nil || d.record != nil || d.r.Devcontainer != "" || !d.r.clones().ChangesDevcontainer(*d.repo) {
-		return nil
-	}
-	pull, _ := d.repo.Pull()
-	return fault.New(fault.NoLaunch, "%s changes the devcontainer files, which can run commands on this machine", pull).
-		WithHint("read them in the pull request; to build from them, add --devcontainer " + devpod.DefaultFile(d.folder))
-}
 
 // warnIfPullMoved tells a user who gave the link to a pull request that the workspace
 // lacks its latest commit. It changes nothing: the checkout may hold work, or be in use.

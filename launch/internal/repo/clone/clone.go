@@ -74,7 +74,7 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 	defer func() { _ = removeAll(d.dir) }() // the next clone tries again
 	d.err = errors.Join(os.MkdirAll(filepath.Dir(dir), 0o700), removeAll(d.dir))
 	d.copyThrough(ctx, cache, from)
-	note := origin{URL: spelling.Redact(from.url), Branch: repo.Branch}
+	note := origin{URL: spelling.Redact(from.url), Branch: repo.Branch, WithoutLogin: true}
 	if pull, ok := repo.Pull(); ok {
 		note.PullHead, note.ChangesDevcontainer = d.checkOutPull(ctx, pull, from.defaultBranch)
 	} else {
@@ -83,6 +83,12 @@ func (s Store) Make(ctx context.Context, repo spelling.Repo) (made Result, err e
 	if err = d.err; err == nil {
 		made.Warnings = append(made.Warnings, checkOutSubmodules(ctx, s.Git, d.dir, repo)...)
 		err = ctx.Err()
+	}
+	if err == nil {
+		var notice string
+		if notice, err = RemoveLogin(d.dir); notice != "" {
+			made.Warnings = append(made.Warnings, repo.Name()+": "+notice)
+		}
 	}
 	if err == nil {
 		err = note.save(ctx, dir)

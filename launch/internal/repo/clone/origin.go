@@ -18,6 +18,8 @@ type origin struct {
 	PullHead string `json:"pull_head,omitempty"`
 	// ChangesDevcontainer means that the pull request changes the devcontainer files.
 	ChangesDevcontainer bool `json:"changes_devcontainer,omitempty"`
+	// WithoutLogin means that the clone does not hold the login that it was made with.
+	WithoutLogin bool `json:"without_login,omitempty"`
 }
 
 func originFile(clone string) state.File[origin] {

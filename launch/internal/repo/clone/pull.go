@@ -1,8 +1,14 @@
 package clone
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha1" //nolint:gosec // git's ids
+	"crypto/sha256"
 	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"aid/launch/internal/spelling"
@@ -18,6 +24,8 @@ func (d *draft) checkOutPull(ctx context.Context, pull spelling.Pull, defaultBra
 	// Under refs/remotes/origin, the name could be taken by one of the remote's branches.
 	branch, upstream := pull.Branch(), fmt.Sprintf("refs/remotes/%s/%d", pull.Forge.Initials, pull.Number)
 	d.fetch(ctx, "origin", pull.Ref()+":"+upstream)
+	// It names the URL that the user's insteadOf led to, and git does not know every form of login.
+	_ = os.Remove(filepath.Join(d.dir, ".git", "FETCH_HEAD"))
 	// An exact refspec would fail every fetch once the host has dropped the ref.
 	d.run(ctx, "config", "--add", "remote.origin.fetch", "+"+pull.Ref()+"*:"+upstream+"*")
 	d.checkOut(ctx, "--no-track", "-B", branch, upstream)
@@ -33,10 +41,49 @@ func (d *draft) checkOutPull(ctx context.Context, pull spelling.Pull, defaultBra
 	return head, err != nil
 }
 
-// ChangesDevcontainer reports whether repo is a pull request that changed the devcontainer files when it was cloned.
-func (s Store) ChangesDevcontainer(repo spelling.Repo) bool {
-	stored, _ := originFile(s.Dir(repo)).Read() // a clone has it before it has its name
-	return stored.ChangesDevcontainer
+// Pull is what is known of the pull request that a clone was made from.
+type Pull struct {
+	// Name is as in "pull request 12". It is empty for any other clone or folder.
+	Name string
+	// ChangesDevcontainer means that it changed the devcontainer files when it was cloned.
+	ChangesDevcontainer bool
+}
+
+// PullOf goes by the folder, so that it holds however the workspace is spelt.
+func (s Store) PullOf(dir string) Pull {
+	if !s.Owns(dir) {
+		return Pull{}
+	}
+	stored, err := originFile(dir).Read() // a clone has it before it has its name
+	if err != nil {
+		return Pull{Name: "this clone, whose record is damaged,"}
+	}
+	if pull, ok := (spelling.Repo{Branch: stored.Branch}).Pull(); ok {
+		return Pull{pull.String(), stored.ChangesDevcontainer}
+	}
+	return Pull{}
+}
+
+// DefaultBranchHad reports whether the default branch of the clone's repository has, or once
+// had, text at path. It asks the cache, which no container can change.
+func (s Store) DefaultBranchHad(ctx context.Context, dir, path string, text []byte) bool {
+	stored, _ := originFile(dir).Read()
+	repo, ok := parseURL(stored.URL)
+	if !ok {
+		return false
+	}
+	versions, _ := s.Git.Output(ctx, "--git-dir", s.cache(repo), "--literal-pathspecs",
+		"log", "--format=", "--raw", "--no-abbrev", "--root", "-m", "--no-renames", "--no-follow", "--no-show-signature", "HEAD", "--", path)
+	// The checkout may have changed the line ends.
+	for _, text := range [][]byte{text, bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))} {
+		blob := fmt.Appendf(nil, "blob %d\x00%s", len(text), text)
+		for _, id := range []string{fmt.Sprintf(" %x ", sha1.Sum(blob)), fmt.Sprintf(" %x ", sha256.Sum256(blob))} { //nolint:gosec // git's ids
+			if strings.Contains(versions, id) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // MovedHead returns the head of repo's pull request, if that is no longer the commit
