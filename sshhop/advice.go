@@ -30,9 +30,9 @@ type signWatcher struct {
 func (w *signWatcher) Write(p []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	text := append(w.tail, p...) //nolint:gocritic // the buffer is reused below
-	w.seen = w.seen || slices.ContainsFunc(w.signs, func(sign string) bool { return bytes.Contains(text, []byte(sign)) })
-	w.tail = append(text[:0], text[max(0, len(text)-longestSign):]...)
+	w.tail = append(w.tail, p...)
+	w.seen = w.seen || slices.ContainsFunc(w.signs, func(sign string) bool { return bytes.Contains(w.tail, []byte(sign)) })
+	w.tail = slices.Delete(w.tail, 0, max(0, len(w.tail)-longestSign))
 	return len(p), nil
 }
 

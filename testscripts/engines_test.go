@@ -104,7 +104,7 @@ func (e engine) params(t *testing.T, folder string) testscript.Params {
 			"DEVPOD_DISABLE_TELEMETRY=true", "DEVPOD_AGENT_PREFER_DOWNLOAD=false",
 			"DEVSY_DISABLE_TELEMETRY=true", "DEVSY_AGENT_PREFER_DOWNLOAD=false")
 		env.Vars = append(append(env.Vars, s.Env...), "ENGINE="+e.name, "TITLE="+e.title, "PREFIX="+strings.ToUpper(e.name),
-			"VERBS="+strings.TrimSpace(e.name+" "+e.group), "INSIDE="+inside)
+			"VERBS="+strings.TrimSpace(e.name+" "+e.group), "INSIDE="+inside, "SSH_DIR="+programs.Dir+"/ssh")
 		for _, name := range []string{"A", "B"} {
 			env.Setenv(name, strconv.Itoa(unusedPort(t).Port))
 		}
