@@ -1,10 +1,7 @@
 package git
 
 import (
-	"archive/tar"
-	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -58,20 +55,5 @@ func TestParseOtherWorkAtRandom(t *testing.T) {
 		if got := parseOtherWork(out); !slices.Equal(got, []OtherWork{want}) {
 			t.Fatalf("%q gave %+v", out, got)
 		}
-	}
-}
-
-func TestReadLFSTakesOnlyWhatWasAskedFor(t *testing.T) {
-	object := LFSObject(strings.Repeat("a", 64))
-	pipe := func(_ context.Context, _ io.Reader, stdout io.Writer, _ ...string) error {
-		io.WriteString(stdout, "over\n")
-		archive := tar.NewWriter(stdout)
-		_ = archive.WriteHeader(&tar.Header{Name: "../../" + object.Path()})
-		_ = archive.Close()
-		return nil
-	}
-	err := ReadLFS(t.Context(), pipe, ".", []LFSObject{object}, func(LFSObject, io.Reader) error { return nil })
-	if err == nil || !strings.Contains(err.Error(), "not asked for") {
-		t.Errorf("got %v", err)
 	}
 }

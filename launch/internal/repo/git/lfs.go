@@ -2,6 +2,7 @@ package git
 
 import (
 	"archive/tar"
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -32,23 +33,48 @@ func ReadLFS(ctx context.Context, pipe Pipe, dir string, wanted []LFSObject, sto
 		paths.WriteString(object.Path() + "\n")
 	}
 	return lfsJob.start(ctx, pipe, dir).download(paths.String(), func(data io.Reader) error {
-		for archive := tar.NewReader(data); ; {
-			entry, err := archive.Next()
-			if errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
-			}
-			object, ok := pending[entry.Name]
+		return readTars(data, func(name string, content io.Reader) error {
+			object, ok := pending[name]
 			if !ok {
 				return &Error{Reason: "tar there sent a file that was not asked for"}
 			}
-			delete(pending, entry.Name)
-			if err := store(object, archive); err != nil {
+			delete(pending, name)
+			return store(object, content)
+		})
+	})
+}
+
+// readTars calls visit for each entry of the archives that follow each other in data.
+func readTars(data io.Reader, visit func(name string, content io.Reader) error) error {
+	for in := bufio.NewReader(data); ; {
+		// An archive starts with a name, and is padded with zeros.
+		switch first, err := in.Peek(1); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case first[0] == 0:
+			_, _ = in.Discard(1)
+		default:
+			if err := readTar(tar.NewReader(in), visit); err != nil {
 				return err
 			}
 		}
-	})
+	}
+}
+
+func readTar(archive *tar.Reader, visit func(name string, content io.Reader) error) error {
+	for {
+		entry, err := archive.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(entry.Name, archive); err != nil {
+			return err
+		}
+	}
 }
 
 // download gives the job all of its input, and then gives read what follows the job's answer.

@@ -10,12 +10,12 @@ enter_lfs_store() {
 }
 
 # export_lfs DIR is the job that reads paths in the store, one a line, and ends its answer
-# with a tar of those that exist.
+# with those that exist, in any number of tars. BusyBox's tar may take no list of files.
 export_lfs() {
 	cd "$1" || exit
 	found=$(enter_lfs_store && while read -r path; do [ ! -f "$path" ] || say "$path"; done)
 	say over
 	[ -n "$found" ] || return 0
 	# COPYFILE_DISABLE keeps the tar of macOS from adding entries of its own.
-	enter_lfs_store && say "$found" | COPYFILE_DISABLE=1 tar -chf - -T -
+	enter_lfs_store && say "$found" | COPYFILE_DISABLE=1 xargs tar -chf -
 }

@@ -106,6 +106,8 @@ func (p Peer) otherWorkReport(dir, branch string, inCopy bool) otherWorkReport {
 	if host, ok := spelt.(spelling.Host); ok && host.Dir != "" {
 		host.Dir = ""
 		r.host = host.String()
+	} else if !inCopy {
+		r.again = r.pullFrom(dir) // the line may have had --cwd
 	}
 	return r
 }
