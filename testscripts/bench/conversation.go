@@ -15,7 +15,9 @@ yes "$(printf '{"type":"user","cwd":"%s","text":"%09900d"}' "$(pwd -P)" 0)" | he
 func moveConversation(b *bench) []result {
 	c := newCheckout(b, "", 1)
 	b.afterRow(func() { timed(c.sh(`rm -rf ~/.claude "$REMOTE/.claude" "$REMOTE/.local/share/dl/copies.v1"`)) })
-	sayThere := func(megabytes string) { timed(c.in("dl", "box", "--here", "--", "sh", "-c", converse, "sh", megabytes)) }
+	sayThere := func(megabytes string) {
+		timed(c.in("dl", "box", "--here", "--", "sh", "-c", converse, "sh", megabytes))
+	}
 	pull := func() int64 {
 		var said strings.Builder
 		cmd := c.in("dl", "pull", "box")
