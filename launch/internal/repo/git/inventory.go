@@ -2,6 +2,10 @@ package git
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -12,7 +16,7 @@ import (
 // Inventory is what a copy's git folder holds that no pull brings, and that would go with the copy.
 type Inventory struct {
 	Dir string
-	// Refs leaves out dl's own, and the remotes' branches.
+	// Refs leaves out dl's own, the remotes' branches, and the branch that is checked out.
 	Refs []CopyRef
 	LFS  []LFSObject
 	// digest changes with anything in the inventory.
@@ -22,25 +26,31 @@ type Inventory struct {
 // CopyRef is a ref in a copy.
 type CopyRef struct {
 	Ref
-	// Current and Follows are for a branch: it is checked out, and it has an upstream.
-	Current, Follows bool
+	// Follows means that it is a branch with an upstream.
+	Follows bool
 }
 
 var (
 	inventoryFiles = []string{"lfs.sh", "inventory.sh"}
 
-	inventoryJob   = job{"list_inventory", slices.Concat([]string{"copy.sh"}, inventoryFiles)}
 	objectsJob     = job{"export_objects", inventoryFiles}
 	removeSavedJob = job{"remove_saved_copy", slices.Concat(removeCopyJob.files, inventoryFiles)}
 )
 
-// Inventory lists what the copy holds.
-func (c Copy) Inventory(ctx context.Context, sh Shell) (Inventory, error) {
-	out, err := sh(ctx, inventoryJob.argv(c.args())...)
-	if err != nil {
-		return Inventory{}, asError(err)
+// InventoryOfTags is the inventory of a copy that holds just these tags, which are sorted by name.
+// format is as in State.
+func InventoryOfTags(tags []Ref, format string) Inventory {
+	var lines []string
+	for _, tag := range tags {
+		lines = append(lines, "ref "+tag.ID+" "+tag.Name+" ")
 	}
-	return parseInventory(out)
+	// The digest is the id that git would give to the text of take_inventory.
+	text, sum := strings.Join(lines, "\n")+"\n", sha1.New()
+	if format != "" {
+		sum = sha256.New()
+	}
+	fmt.Fprintf(sum, "blob %d\x00%s", len(text), text)
+	return Inventory{digest: hex.EncodeToString(sum.Sum(nil))}
 }
 
 // RemoveSaved is Remove without force, for a copy whose inventory this machine has saved. The
@@ -69,11 +79,11 @@ func parseInventory(out string) (Inventory, error) {
 				found.LFS = append(found.LFS, object)
 			}
 		case "ref":
-			words := strings.SplitN(text, " ", 4)
-			if len(words) < 4 || objectID(words[0]) == "" || !strings.HasPrefix(words[1], "refs/") || spelling.CheckBranch(words[1]) != nil {
+			words := strings.SplitN(text, " ", 3)
+			if len(words) < 3 || objectID(words[0]) == "" || !strings.HasPrefix(words[1], "refs/") || spelling.CheckBranch(words[1]) != nil {
 				return Inventory{}, &Error{Code: Damaged, Reason: "it has a ref that cannot be saved: " + strings.TrimSpace(text)}
 			}
-			found.Refs = append(found.Refs, CopyRef{Ref: Ref{Name: words[1], ID: words[0]}, Follows: words[2] != "", Current: words[3] == "*"})
+			found.Refs = append(found.Refs, CopyRef{Ref: Ref{Name: words[1], ID: words[0]}, Follows: words[2] != ""})
 		}
 	}
 	return found, nil

@@ -6,28 +6,14 @@
 take_inventory() {
 	inventory=$(
 		cd "$copy" || exit
-		refs=$(git for-each-ref --format='ref %(objectname) %(refname) %(upstream) %(HEAD)') || exit
-		say "$refs" | LC_ALL=C sed '/^ref [0-9a-f]* refs\/dl\//d; /^ref [0-9a-f]* refs\/remotes\//d'
+		refs=$(git for-each-ref --format='ref %(objectname) %(refname) %(upstream)%(if)%(HEAD)%(then) current%(end)') || exit
+		say "$refs" | LC_ALL=C sed '/ current$/d; /^ref [0-9a-f]* refs\/dl\//d; /^ref [0-9a-f]* refs\/remotes\//d'
 		# A store that lies elsewhere outlives the copy.
 		if enter_lfs_store && is_under "$PWD" "$copy"; then
 			objects=$(find . -type f) || exit
 			say "$objects" | LC_ALL=C sed 's|.*/|lfs |' | LC_ALL=C sort
 		fi
 	) && digest=$(say "$inventory" | git -C "$copy" hash-object --stdin) || exit
-}
-
-report_inventory() { printf '%s\n' "dir $copy" "$inventory" "inventory $digest"; }
-
-find_copy_or_fail() {
-	locate_copy "$@"
-	[ -e "$copy" ] || fail no-copy "there is none"
-}
-
-# list_inventory REPOSITORY NAME PLACE is the job that answers with the inventory.
-list_inventory() {
-	find_copy_or_fail "$@"
-	take_inventory
-	report_inventory
 }
 
 # export_objects DIR SHALLOW HAVE... is the job that reads ids, one a line, and ends its answer
@@ -49,13 +35,14 @@ export_objects() {
 # remove_saved_copy REPOSITORY NAME PLACE DIGEST COMMITS is remove_copy for a copy whose inventory
 # is saved, with these commits. If the inventory has changed since, the job answers with it instead.
 remove_saved_copy() {
-	find_copy_or_fail "$@"
+	locate_copy "$@"
+	[ -e "$copy" ] || fail no-copy "there is none"
 	# Wait for the processes first, since one that is about to end may still add to the inventory.
 	users=$(lasting_users_of "$copy") || exit
 	case $users in (user*) say "$users" && return ;; esac
 	take_inventory
 	if [ "$digest" != "$4" ]; then
-		report_inventory
+		printf '%s\n' "dir $copy" "$inventory" "inventory $digest"
 		return
 	fi
 	for commit in $5; do plain_git -C "$copy" update-ref "refs/dl/kept/$commit" "$commit" || exit; done

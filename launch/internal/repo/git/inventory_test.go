@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -22,14 +23,11 @@ func TestParseInventoryAtRandom(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 25))
 	for range 5000 {
 		want := CopyRef{Ref: Ref{Name: "refs/tags/" + randomWord(random, "ab-é$'", 5), ID: randomWord(random, "09af", 40)}}
-		upstream, mark := "", " "
+		upstream := ""
 		if want.Follows = random.IntN(2) == 0; want.Follows {
 			upstream = "refs/remotes/origin/main"
 		}
-		if want.Current = random.IntN(2) == 0; want.Current {
-			mark = "*"
-		}
-		line := fmt.Sprintf("ref %s %s %s %s\n", want.ID, want.Name, upstream, mark)
+		line := fmt.Sprintf("ref %s %s %s\n", want.ID, want.Name, upstream)
 		if got, err := parseInventory(line); err != nil || !slices.Equal(got.Refs, []CopyRef{want}) {
 			t.Fatalf("%q gave %+v, %v", line, got, err)
 		}
@@ -54,6 +52,24 @@ func TestParseOtherWorkAtRandom(t *testing.T) {
 		out := fmt.Sprintf("clock 1000\nother worktree %s %d refs/heads/%s %s\nother short\n", want.Commit, 1000-age, want.Branch, want.Place)
 		if got := parseOtherWork(out); !slices.Equal(got, []OtherWork{want}) {
 			t.Fatalf("%q gave %+v", out, got)
+		}
+	}
+}
+
+// A copy that holds only the tags it was sent is removed by the first job.
+func TestInventoryOfTags(t *testing.T) {
+	f := newFixture(t, "sh")
+	for _, row := range []struct{ format, tags string }{{"", ""}, {"", "a b"}, {"sha256", "a"}} {
+		const dir = "~/.local/share/dl/copies.v1/api-id/api"
+		out := f.run(f.home, "git init -q --object-format="+cmp.Or(row.format, "sha1")+" "+dir+"; cd "+dir+`; git commit -q --allow-empty -m first
+			git update-ref refs/dl/sent HEAD; for tag in `+row.tags+`; do git tag -am text $tag; done; git for-each-ref --format='%(refname) %(objectname)' refs/tags`)
+		var tags []Ref
+		for pair := range slices.Chunk(strings.Fields(out), 2) {
+			tags = append(tags, Ref{pair[0], pair[1]})
+		}
+		removal, changed, err := Copy{Repository: "api-id", Name: "api"}.RemoveSaved(t.Context(), f.shell, InventoryOfTags(tags, row.format), nil)
+		if err != nil || changed != nil || removal.Any() {
+			t.Fatalf("%+v gave %+v, %+v, %v", row, removal, changed, err)
 		}
 	}
 }

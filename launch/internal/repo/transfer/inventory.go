@@ -104,7 +104,7 @@ func planRefs(theirs []git.CopyRef, mine []git.Ref) refsPlan {
 	}
 	plan := refsPlan{names: map[string][]string{}}
 	for _, ref := range theirs {
-		if strings.HasPrefix(ref.Name, "refs/notes/") || strings.HasPrefix(ref.Name, "refs/heads/") && !ref.Current && ids[ref.Name] == ref.ID {
+		if strings.HasPrefix(ref.Name, "refs/notes/") || strings.HasPrefix(ref.Name, "refs/heads/") && ids[ref.Name] == ref.ID {
 			plan.commits = append(plan.commits, ref.ID)
 		}
 		if !needsSaving(ref, ids[ref.Name]) {
@@ -126,7 +126,7 @@ func planRefs(theirs []git.CopyRef, mine []git.Ref) refsPlan {
 func needsSaving(ref git.CopyRef, mine string) bool {
 	switch kind, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, "refs/"), "/"); kind {
 	case "heads": // the guard looks after a branch's commits, so only its name is at stake
-		return mine == "" && !ref.Current && !ref.Follows
+		return mine == "" && !ref.Follows
 	case "stash", "bisect", "rewritten": // the guard refuses a copy that has these
 		return false
 	case "prefetch": // a remote has it

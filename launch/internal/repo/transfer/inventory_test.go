@@ -14,8 +14,8 @@ func TestPlanRefs(t *testing.T) {
 		{Name: "refs/dl-pull/9/copy/tags/saved", ID: "b"}, {Name: "refs/dl-pull/10/theirs", ID: "c"},
 	}
 	for _, row := range []struct {
-		name, id         string
-		current, follows bool
+		name, id string
+		follows  bool
 		// in is the number under which it is saved, or 0. counts means that the guard is told of its commit.
 		in     int
 		counts bool
@@ -31,7 +31,6 @@ func TestPlanRefs(t *testing.T) {
 		{name: "heads/main", id: "a", counts: true},
 		{name: "heads/main", id: "b"},
 		{name: "heads/new", id: "a", in: 11},
-		{name: "heads/new", id: "a", current: true},
 		{name: "heads/new", id: "a", follows: true},
 		{name: "stash", id: "d"},
 		{name: "prefetch/remotes/origin/main", id: "d"},
@@ -47,7 +46,7 @@ func TestPlanRefs(t *testing.T) {
 		if row.counts {
 			want.commits = []string{row.id}
 		}
-		ref := git.CopyRef{Ref: git.Ref{Name: "refs/" + row.name, ID: row.id}, Current: row.current, Follows: row.follows}
+		ref := git.CopyRef{Ref: git.Ref{Name: "refs/" + row.name, ID: row.id}, Follows: row.follows}
 		if got := planRefs([]git.CopyRef{ref}, mine); !reflect.DeepEqual(got, want) {
 			t.Errorf("%+v gave %+v", row, got)
 		}

@@ -1,9 +1,7 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
-	"sync"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
@@ -62,29 +60,22 @@ func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
 // saveAndRemove saves what the guard does not look after, and then has the guard remove the copy.
 // The job that removes checks that all is still as it was saved.
 func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error) {
-	var (
-		inventory git.Inventory
-		listErr   error
-		listing   sync.WaitGroup
-	)
-	listing.Go(func() { inventory, listErr = c.Inventory(ctx, p.Copies.Shell) })
-	err := p.keepSent(ctx)
-	listing.Wait()
-	if err := cmp.Or(err, listErr); err != nil {
+	if err := p.keepSent(ctx); err != nil {
 		return git.Removal{}, err
 	}
-	// It may change once with nobody at work: the snapshot of keepSent can add an LFS object.
-	const attempts = 3
+	// Most copies hold only the tags that they were sent. A wrong guess costs a round trip.
+	tags, _ := p.Repo.History().Refs(ctx, "--merged=HEAD", "refs/tags") // it fails before the first commit
+	saved, commits := git.InventoryOfTags(tags, p.Repo.Format), []string(nil)
+	const attempts = 4
 	for range attempts {
-		commits, err := p.saveInventory(ctx, inventory)
-		if err != nil {
-			return git.Removal{}, err
-		}
-		removal, changed, err := c.RemoveSaved(ctx, p.Copies.Shell, inventory, commits)
+		removal, changed, err := c.RemoveSaved(ctx, p.Copies.Shell, saved, commits)
 		if err != nil || changed == nil {
 			return removal, err
 		}
-		inventory = *changed
+		saved = *changed
+		if commits, err = p.saveInventory(ctx, saved); err != nil {
+			return git.Removal{}, err
+		}
 	}
 	return git.Removal{}, &git.Error{Code: git.Changed, Reason: "its refs or its Git LFS objects keep changing"}
 }
