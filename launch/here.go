@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/plan"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
@@ -57,12 +58,7 @@ func prepareHere(ctx context.Context, t target) (*local.Repository, error) {
 
 // enterCopy sends the caller's checkout to the workspace.
 func enterCopy(ctx context.Context, in entered) (repo.Checkout, transfer.Arrival, error) {
-	typed := in.carry(in.here.Subdirectory)[len(in.ws.Info().Config.Carry):]
-	for i, pattern := range typed {
-		if files, err := in.here.Ignored(ctx, []string{pattern}); err == nil && len(files) == 0 && pattern[0] != '!' {
-			in.caller.UI.Warn("--carry " + in.flags.Carry[i] + " matches no ignored file")
-		}
-	}
+	warnOfIdleCarry(ctx, in)
 	arrival, err := in.peer(in.Hop, in.here).Send(ctx, in.carry(in.here.Subdirectory))
 	if err != nil {
 		return repo.Checkout{}, arrival, err
@@ -78,14 +74,33 @@ func enterCopy(ctx context.Context, in entered) (repo.Checkout, transfer.Arrival
 	return checkout, arrival, arrival.Behind
 }
 
-// describeHere returns, for --dry-run, the checkout that would be sent and its files to carry.
-func describeHere(ctx context.Context, t target) (top string, carry []string, err error) {
+// warnOfIdleCarry names each --carry that adds no file, as one with a typo does.
+func warnOfIdleCarry(ctx context.Context, in entered) {
+	typed := in.carry(in.here.Subdirectory)[len(in.ws.Info().Config.Carry):]
+	if len(typed) == 0 {
+		return
+	}
+	files, _ := in.here.Files(ctx) // sending reports a failure
+	for i, pattern := range typed {
+		if named, err := in.here.Named(ctx, files, []string{pattern}); err == nil && len(named) == 0 && pattern[0] != '!' {
+			in.caller.UI.Warn("--carry " + in.flags.Carry[i] + " matches no ignored file")
+		}
+	}
+}
+
+// describeHere returns, for --dry-run, the checkout that would be sent, and what becomes of its untracked files.
+func describeHere(ctx context.Context, t target) (plan.Checkout, error) {
 	checkout, err := openCheckout(ctx, t.caller)
 	if err != nil {
-		return "", nil, err
+		return plan.Checkout{}, err
 	}
-	carried, err := checkout.Carried(ctx, t.carry(checkout.Subdirectory))
-	return checkout.Top, carried.Paths(), err
+	files, err := checkout.Files(ctx)
+	if err != nil {
+		return plan.Checkout{}, err
+	}
+	carried, err := checkout.Carried(ctx, files, t.carry(checkout.Subdirectory))
+	t.caller.warnAll(carried.Warnings)
+	return plan.Checkout{Top: checkout.Top, Untracked: files.Untracked, Carried: carried.Paths(), Held: local.Without(files.Held, carried.Paths())}, err
 }
 
 // carry returns the patterns of the config and then of the line. git reads ./ in a pattern

@@ -6,6 +6,7 @@ import (
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
 	"aid/launch/internal/setup"
 )
@@ -35,7 +36,7 @@ func readLine(t target, req Request) (line, error) {
 	}
 	c, flags := t.caller, req.Flags
 	assignments, argv := env.SplitCommand(req.Argv)
-	asked, err := env.ReadAsked(c.machine(), flags.EnvFile, slices.Concat(flags.Env, assignments))
+	asked, err := t.readAsked(assignments)
 	if err != nil {
 		return line{}, err
 	}
@@ -53,6 +54,17 @@ func readLine(t target, req Request) (line, error) {
 		return line{}, err
 	}
 	return line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach, setup: files}, env.CheckSize(argv, asked.Variables)
+}
+
+// readAsked reads the variables of --env-file and --env, and then those of words.
+func (t target) readAsked(words []string) (env.Asked, error) {
+	machine := t.caller.machine()
+	for _, file := range t.flags.EnvFile {
+		if err := local.CheckLinks(machine, machine.Abs(machine.Dir, file)); err != nil {
+			return env.Asked{}, fault.New(fault.Usage, "cannot read %s: %w", file, err).WithHint("nothing was sent")
+		}
+	}
+	return env.ReadAsked(machine, t.flags.EnvFile, slices.Concat(t.flags.Env, words))
 }
 
 func (f Flags) persistent() bool { return valueOf(f.Persist) || f.Name != nil || f.Detach }

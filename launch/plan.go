@@ -81,7 +81,7 @@ func dryRun(ctx context.Context, t target, l line) error {
 		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
 	}
 	if t.flags.Here {
-		if setting.CopyOf, setting.Carry, err = describeHere(ctx, t); err != nil {
+		if setting.Copy, err = describeHere(ctx, t); err != nil {
 			return err
 		}
 	}

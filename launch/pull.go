@@ -31,8 +31,19 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 	})
 }
 
-// Diff shows what has changed in a workspace, as git diff would here: in the copy for
-// --here since it was sent, and in another checkout since it branched.
+// UndoPull takes back the latest pull from a workspace into the checkout that the caller is in.
+func UndoPull(ctx context.Context, c Caller, req Request) error {
+	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+		checkout, err := openCheckout(ctx, c)
+		if err != nil {
+			return err
+		}
+		return t.peer(nil, checkout).Undo(ctx)
+	})
+}
+
+// Diff shows what has changed in the place that Pull would read, as git diff would here: in
+// a copy since it was sent, and in another checkout since it branched.
 func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 	here, err := local.NewGit(c.machine())
 	if err != nil {
@@ -52,11 +63,7 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 		if err != nil {
 			return err
 		}
-		peer := t.workPeer(hop, checkout, req.Workspace)
-		if peer.Checkout != nil {
-			peer.Copies = nil // it takes --here to mean the copy
-		}
-		changes, err := peer.Diff(ctx, view)
+		changes, err := t.workPeer(hop, checkout, req.Workspace).Diff(ctx, view)
 		hop.Close()
 		if err != nil {
 			return err

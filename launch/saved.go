@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"aid/launch/internal/env"
@@ -82,7 +81,7 @@ func runSavedVerb(ctx context.Context, c Caller, req Request, verb func(context.
 }
 
 func variablesToSave(t target, words []string) (env.Variables, error) {
-	asked, err := env.ReadAsked(t.resolver.Here, t.flags.EnvFile, slices.Concat(t.flags.Env, words))
+	asked, err := t.readAsked(words)
 	if err != nil {
 		return nil, err
 	}

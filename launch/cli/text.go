@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"aid/launch/internal/here"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/screen"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/textfile"
@@ -15,7 +17,14 @@ import (
 func ShellLine(words []string) string { return shellword.Line(words) }
 
 // ReadText reads a text file of at most 1 MiB, however its editor saved it.
-func ReadText(path string) (string, error) { return textfile.Read(expandHome(path)) }
+func ReadText(path string) (string, error) {
+	path = expandHome(path)
+	dir, _ := os.Getwd() // without one, a relative path cannot be read either
+	if err := local.CheckLinks(here.Machine{Environ: os.Environ(), Dir: dir}, path); err != nil {
+		return "", err
+	}
+	return textfile.Read(path)
+}
 
 // ReadInput is ReadText for a stream.
 func ReadInput(r io.Reader) (string, error) { return textfile.ReadFrom(r) }

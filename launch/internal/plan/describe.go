@@ -13,8 +13,16 @@ import (
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
-	Workspace, Route, Branch, CopyOf, Session, Desktop string
-	LocalForwards, RemoteForwards, Carry, Setup        []string
+	Workspace, Route, Branch, Session, Desktop string
+	LocalForwards, RemoteForwards, Setup       []string
+	Copy                                       Checkout
+}
+
+// Checkout is the one that --here would send.
+type Checkout struct {
+	Top string
+	// Untracked and Carried files go, and Held ones stay though git does not ignore them.
+	Untracked, Carried, Held []string
 }
 
 // Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
@@ -28,15 +36,20 @@ func (p Plan) Describe(s Setting) string {
 	row("workspace", s.Workspace)
 	row("route", s.Route)
 	row("directory", strings.Join(quoted(p.Dirs), ", then "))
-	if s.CopyOf == "" {
+	if s.Copy.Top == "" {
 		row("worktree", s.Branch)
 	} else {
-		row("copy", "of "+quoted([]string{s.CopyOf})[0])
+		row("copy", "of "+quoted([]string{s.Copy.Top})[0])
 		row("branch", s.Branch)
 	}
-	for _, file := range quoted(s.Carry) {
-		row("carry", file)
+	rows := func(key string, files []string) {
+		for _, file := range quoted(files) {
+			row(key, file)
+		}
 	}
+	rows("carry", s.Copy.Carried)
+	rows("untracked", s.Copy.Untracked)
+	rows("stays", s.Copy.Held)
 	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
 	row("session", s.Session)

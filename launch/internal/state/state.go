@@ -3,6 +3,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,8 +19,10 @@ import (
 // File is a state file that holds a T.
 type File[T any] struct {
 	Path string
-	// Version is the format that this program reads and writes.
+	// Version is the format that this program writes.
 	Version int
+	// Oldest is the first format that it reads too, if each later one has only added fields.
+	Oldest int
 }
 
 type envelope[T any] struct {
@@ -46,7 +49,7 @@ func (f File[T]) Read() (T, error) {
 			WithHint("upgrade dl; the file was left as it is")
 	}
 	// Leave out the decoder's message, which may quote a secret value.
-	if err != nil || stored.Version != f.Version || stored.Data == nil {
+	if err != nil || stored.Version < cmp.Or(f.Oldest, f.Version) || stored.Data == nil {
 		return zero, fault.New(fault.NoLaunch, "%s is damaged", f.Path).WithHint("mend it or move it away; it was left as it is")
 	}
 	return *stored.Data, nil

@@ -24,7 +24,7 @@ var (
 
 	findCopyJob = job{"find_copy", []string{"copy.sh"}}
 	pulledJob   = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
-	unpackJob   = job{"unpack_carried", []string{"snapshot.sh", "copy.sh", "users.sh", "carry.sh"}}
+	unpackJob   = job{"unpack_carried", slices.Concat(copyFiles, []string{"users.sh", "unpack.sh"})}
 )
 
 // CopyOf returns the name of the user's repository if dir is in a copy of it, and otherwise "".
@@ -56,7 +56,8 @@ func (c Copy) NotePulled(ctx context.Context, sh Shell, snapshot Snapshot) error
 }
 
 // Unpack puts carried files into the copy, but for those that were changed there. The tar
-// that write makes has them under files/, and ends with an entry named end.
+// that write makes has them under files/, the rules by which the copy is to ignore them in
+// exclude, and last an entry named end.
 func (c Copy) Unpack(ctx context.Context, pipe Pipe, digest string, write func(io.Writer) error) (notes []string, err error) {
 	s := unpackJob.start(ctx, pipe, c.args(digest)...)
 	defer s.detach()

@@ -28,6 +28,7 @@ enter_copy() {
 	say "dir $copy"
 	read -r _ sent _ <"${own:?}/sent"
 	cat "$own/sent"
+	report_stash
 }
 
 # workers answers with the processes under which the copy's files must not change. A shell
@@ -55,3 +56,9 @@ find_copy() {
 	locate_copy "$@"
 	say "dir $copy"
 }
+
+# has_all_carried fails if a carried file has gone from the copy, as after git clean -x.
+has_all_carried() (
+	# shellcheck disable=SC2016 # for the inner shell
+	cd "${own:?}/carried" && find . ! -type d -exec sh -c 'for file; do [ -e "../../../$file" ] || [ -h "../../../$file" ] || exit; done' sh {} +
+) 2>/dev/null

@@ -27,7 +27,8 @@ const (
 	TooLarge     Code = "too-large"     // the untracked files are over the limit
 	InUse        Code = "in-use"        // a process works in the copy that was to be changed
 	InTheWay     Code = "in-the-way"    // an ignored file would be overwritten; the reason is its path
-	Sparse       Code = "sparse"        // an uncommitted change is to a file that a sparse checkout leaves out
+	Edited       Code = "edited"        // a file that was to be replaced is not as the snapshot has it; the reason is its path
+	Hidden       Code = "hidden"        // an uncommitted change is to a file that git is told to overlook; the reason is its path
 	Changed      Code = "changed"       // the checkout has changed since the job's snapshot
 )
 

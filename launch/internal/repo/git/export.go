@@ -43,9 +43,10 @@ func ReadWork(ctx context.Context, pipe Pipe, from Source, known Known, store St
 }
 
 // ReadChanges finds the trees of a source as it is, and as it was sent or else as it branched.
-// It gives store a pack of just the objects in which they differ.
-func ReadChanges(ctx context.Context, pipe Pipe, from Source, store Store) (State, error) {
-	return changesJob.start(ctx, pipe, from.sourceArgs()...).readPack(store)
+// It gives store a pack of just the objects in which they differ. base, unless it is "", takes
+// the place of what was sent. A branch is followed back to one of known, if there is such a commit.
+func ReadChanges(ctx context.Context, pipe Pipe, from Source, base string, known []string, store Store) (State, error) {
+	return changesJob.start(ctx, pipe, slices.Concat(from.sourceArgs(), []string{base}, known)...).readPack(store)
 }
 
 func (s *stream) readPack(store Store) (State, error) {

@@ -18,6 +18,7 @@ read_source() {
 		open_checkout "$(git rev-parse --absolute-git-dir)"
 		take_snapshot
 		say "dir $PWD"
+		report_stash
 		# A worktree that is made anew in the same folder starts its log with another line.
 		say "token $(head -n 1 "${gitdir:?}/logs/HEAD" 2>/dev/null | cksum)"
 	else
@@ -61,10 +62,20 @@ export_work() {
 	} | git pack-objects --quiet --revs --thin --shallow --delta-base-offset --stdout
 }
 
-# export_changes SOURCE... answers with two trees, and packs just the objects in which they differ.
+# export_changes SOURCE... BASE HAVE... answers with two trees, and packs just the objects in which
+# they differ. Without a BASE, the first is what a copy was sent, or where another checkout branched.
 export_changes() {
 	read_source "$@"
-	before=$(tree_of "${sent:-$(branch_point)}") && after=$(tree_of "$now") || exit
+	base=${5:-$sent}
+	shift 5
+	if [ -z "$base" ]; then
+		base=$(branch_point)
+		# A pull would also bring any older commit that the user's machine lacks.
+		known=$(git rev-list --no-walk=unsorted --ignore-missing --missing=allow-any "$@" -- 2>/dev/null)
+		# shellcheck disable=SC2086 # a list of ids
+		[ -z "$base" ] || [ -z "$known" ] || base=$(git merge-base "$base" $known || say "$base")
+	fi
+	before=$(tree_of "$base") && after=$(tree_of "$now") || exit
 	say "trees $before $after"
 	say over
 	git diff-tree -r -t --no-renames "$before" "$after" | LC_ALL=C awk -v roots="$before $after" '

@@ -1,8 +1,9 @@
 # shellcheck shell=sh
 # shellcheck disable=SC2034 # the files of a job share their variables
 # Landing: changing the checkout in the current directory from one snapshot to another.
+# prepare.sh makes every check, and replace.sh then changes the files.
 #
-# The file $own/landing names both from before the first file changes until the
+# The file $own/landing names both snapshots from before the first file changes until the
 # last. If a job finds one that was left behind, it takes that landing back.
 
 # hold_checkout keeps out other jobs of dl's, and git itself by its own lock on the
@@ -30,106 +31,75 @@ release_checkout() {
 	trap 'exit 1' HUP INT PIPE QUIT TERM
 }
 
-# land SNAPSHOT BRANCH TOKEN goes there from the snapshot that was last taken, unless
-# that would lose something. The caller holds the checkout, and removes $own/landing.
+# land SNAPSHOT BRANCH TOKEN goes there from $now and $branch, or fails and changes nothing.
+# The caller holds the checkout, and removes $own/landing.
 land() {
-	{ [ "$(position)" = "${head?}:${branch?}" ] && index_is_unchanged; } || fail changed "it changed meanwhile"
-	check_the_way "$1"
+	was=${head?}:${branch?}:${staged:?}
+	read_position
+	[ "$head:$branch:$staged" = "$was" ] || fail changed "it changed meanwhile"
+	prepare "${now:?}" "$1"
 	write_landing "$@"
-	reason=$(move_to "$1" "$2" 2>&1) && return
-	take_back
-	say "$reason" >&2
-	exit 1
+	if ! reason=$(replace_files 2>&1 && move_head "$1" "$2" 2>&1); then
+		(take_back)
+		say "$reason" >&2
+		exit 1
+	fi
+	say "saved ${saved?}"
+	expire_saved
 }
 
 write_landing() {
-	printf '%s\n' "sent $1 $2" "token $3" "before ${now:?} $branch" >"${scratch:?}/landing" && mv "$scratch/landing" "$own/landing" || exit
+	printf '%s\n' "sent $1 $2" "token $3" "before $now $branch" "saved ${saved-}" >"${scratch:?}/landing" && mv "$scratch/landing" "$own/landing" || exit
 }
 
-# index_is_unchanged allows for git status, which rewrites the index with the same content.
-index_is_unchanged() (
-	[ -e "$gitdir/index" ] || return 0
-	! cmp -s "$gitdir/index" "$scratch/original" || return 0
-	export GIT_INDEX_FILE="$scratch/original"
-	cp -p "$gitdir/index" "$GIT_INDEX_FILE" && [ "$(plain_git write-tree)" = "${staged:?}" ]
-)
-
-# check_the_way SNAPSHOT fails if a file that it adds would replace one that the last
-# snapshot left out, as it does an ignored one. git would overwrite that unasked.
-check_the_way() {
-	git diff-tree -r -z --name-only --no-renames --diff-filter=A "$now" "$1" >"$scratch/added" || exit
-	[ -s "$scratch/added" ] || return 0
-	# A folder is in the way if anything in it is unknown, and a file if it is not known itself.
-	# icase allows for a file system on which README takes the place of readme.
-	# shellcheck disable=SC2016 # for the inner shell
-	blocker=$(GIT_INDEX_FILE=$scratch/index xargs -0 sh -c 'for added; do
-		path=${added%%/*}
-		while [ "$path" != "$added" ] && [ -d "$path" ] && [ ! -h "$path" ]; do
-			rest=${added#"$path"/}
-			path=$path/${rest%%/*}
-		done
-		if [ -d "$path" ] && [ ! -h "$path" ]; then
-			[ -n "$(git ls-files --others -- ":(literal,icase)$path")" ] || continue
-		else
-			[ -e "$path" ] || [ -h "$path" ] || continue
-			[ -z "$(git ls-files -- ":(literal,icase)$path")" ] || continue
-		fi
-		printf "%s\n" "$path"
-		exit
-	done' sh <"$scratch/added") || exit
-	[ -z "$blocker" ] || fail in-the-way "$(say "$blocker" | head -n 1)"
-}
-
-# move_to SNAPSHOT BRANCH changes the files, the index and HEAD, in that order. git
-# refuses to touch a file that has changed since the last snapshot.
-move_to() (
-	scratch_git read-tree -m -u "$now" "$1" || exit
-	[ ! -e "$gitdir/info/sparse-checkout" ] || check_sparse "$1"
-	if [ "$(git rev-parse "$1^{tree}")" != "$(git rev-parse "$1~^{tree}")" ]; then
-		# git would read each file again that is no older than the index, in case it was
-		# edited at once. Nobody can have edited a copy that is still being made.
-		[ -z "${unpublished?}" ] || touch -t 203701010000 "$scratch/index"
-		scratch_git read-tree -m -i "$1~" || exit
-	fi
-	mv "$scratch/index" "$gitdir/index" || exit
+# move_head SNAPSHOT BRANCH puts the prepared index in place, and then moves HEAD.
+move_head() (
+	[ ! -e "$scratch/next" ] || mv "$scratch/next" "$gitdir/index" || exit
 	to=$(git rev-parse --quiet --verify "$1~2")
 	if [ "$to:$2" = "$head:$branch" ]; then
 		return
 	elif [ -z "$2" ]; then
 		plain_git update-ref -m dl --no-deref HEAD "$to"
 	elif [ -n "$to" ]; then
-		plain_git update-ref -m dl "refs/heads/$2" "$to" && plain_git symbolic-ref HEAD "refs/heads/$2"
+		plain_git update-ref -m dl "refs/heads/$2" "$to" && plain_git symbolic-ref -m dl HEAD "refs/heads/$2"
 	else
 		plain_git symbolic-ref HEAD "refs/heads/$2" && plain_git update-ref -d "refs/heads/$2"
 	fi
 )
 
-# check_sparse SNAPSHOT fails if git has not written a file that only the snapshot has, being
-# uncommitted, because the checkout is sparse.
-check_sparse() {
-	git diff-tree -r --name-only --no-renames --diff-filter=d "$1~" "$1" >"$scratch/uncommitted" || exit
-	left=$(scratch_git ls-files -t | LC_ALL=C sed -n 's/^S //p' | LC_ALL=C grep -xF -f "$scratch/uncommitted" | head -n 1)
-	[ ! -s "$scratch/uncommitted" ] || [ -z "$left" ] || fail sparse "$left has uncommitted changes, and is outside this sparse checkout"
+# land_in_empty SNAPSHOT BRANCH TOKEN is land for a copy that is still being made, and so has nothing to lose.
+land_in_empty() {
+	head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
+	write_landing "$@"
+	with_index next read-tree -m -u "$now" "$1" || exit
+	list_regular "$(git rev-parse --quiet --verify "$1~2" || say "$now")" "$1" .
+	note_written
+	if [ "$(tree_of "$1")" != "$(tree_of "$1~")" ]; then
+		# git would read each file again that is no older than the index, in case it was edited at once.
+		touch -t 203701010000 "$scratch/next"
+		with_index next read-tree -m -i "$1~" || exit
+	fi
+	move_head "$1" "$2" || exit
 }
 
 # recover takes back a landing that was cut short, if there was one.
 recover() {
 	[ -e "$own/landing" ] || [ -h "$own/landing.lock" ] || return 0
 	hold_checkout
-	[ ! -e "$own/landing" ] || take_back
+	[ ! -e "$own/landing" ] || (take_back) || exit
 	release_checkout
 }
 
-# take_back undoes the landing that $own/landing names. If someone has worked in the
-# checkout since, it leaves all as it is, and the landing counts as part of that work.
+# take_back undoes the landing that $own/landing names, by landing its first snapshot with the saved
+# files. A file that has been edited since stays. After a commit or a git add, all stays.
 take_back() {
-	{ read -r _ to to_branch && read -r _ && read -r _ from from_branch; } <"$own/landing"
+	{ read -r _ to to_branch && read -r _ && read -r _ from from_branch && read -r _ originals; } <"$own/landing"
 	if git cat-file -e "$from" 2>/dev/null && git cat-file -e "$to" 2>/dev/null; then
-		take_snapshot "$from" "$to" >/dev/null
-		if [ "$now $branch" = "$from $from_branch" ]; then
-			:
-		elif is_half_landed; then
-			move_to "$from" "$from_branch" || exit
+		read_position
+		if [ -z "${operation?}" ] && is_between; then
+			obstacles=skip leave=/dev/null
+			prepare "$to" "$from"
+			replace_files && move_head "$from" "$from_branch" || exit
 		else
 			say "note an earlier change to $PWD was cut short, and stays half made since there has been work in it; check its git status"
 		fi
@@ -137,47 +107,35 @@ take_back() {
 	rm -f "$own/landing"
 }
 
-# is_half_landed succeeds if all of the checkout is as in $from or as in $to, but for
-# files that git was about to write, which are missing or empty.
-is_half_landed() {
-	[ -z "${operation?}" ] || return
+# is_between succeeds if HEAD and the index are each as in $from or as in $to.
+is_between() {
 	case $head:$branch in
 	("$(git rev-parse --quiet --verify "$from~2"):$from_branch" | "$(git rev-parse --quiet --verify "$to~2"):$to_branch") ;;
 	(*) return 1 ;;
 	esac
-	git diff-tree --quiet "$staged" "$from~" || git diff-tree --quiet "$staged" "$to~" || return
-	changes() { git diff-tree -r --no-renames "$@" | sed "s/^/$side /"; }
-	{
-		side=landing && changes "$from" "$to"
-		side=from && changes "$from" "$now"
-		side=to && changes "$to" "$now"
-	} | LC_ALL=C awk -F '\t' -v empty="$(git hash-object --stdin </dev/null)" '
-		{ split($1, field, " "); seen[field[1], $2] = 1 }
-		field[1] == "to" && seen["from", $2] && !(seen["landing", $2] && (field[6] == "D" || field[5] == empty)) { foreign = 1 }
-		END { exit foreign }'
+	[ "$staged" = "$(tree_of "$from~")" ] || [ "$staged" = "$(tree_of "$to~")" ]
 }
 
-# settle GITDIR is the job that recovers a checkout, and answers with a snapshot of it.
+# settle GITDIR is the job that recovers a checkout.
 settle() {
 	open_checkout "$1"
 	recover
-	take_snapshot
-	report_snapshot
 }
 
-# check_way GITDIR SNAPSHOT is the job for check_the_way.
+# check_way GITDIR FROM TO is the job that fails if a file which TO adds would replace one that FROM lacks.
 check_way() {
 	open_checkout "$1"
-	take_snapshot >/dev/null
-	check_the_way "$2"
+	list_changes "$2" "$3"
+	sort_changes
+	check_the_way
 }
 
-# change GITDIR FROM TO BRANCH is the job that lands TO on a checkout that is still FROM.
+# change GITDIR FROM FROM_BRANCH TO TO_BRANCH ORIGINALS is the job that lands TO.
 change() {
 	open_checkout "$1"
 	hold_checkout
-	take_snapshot >/dev/null
-	[ "$now" = "$2" ] || fail changed "it changed meanwhile"
-	land "$3" "$4" none
+	now=$2 branch=$3 originals=$6 head=$(git rev-parse --quiet --verify "$2~2")
+	staged=$(tree_of "$2~") || exit
+	land "$4" "$5" none
 	rm -f "$own/landing"
 }

@@ -1,60 +1,114 @@
 package git
 
 import (
+	"context"
 	"errors"
+	"io"
+	"os/exec"
 	"strings"
 	"testing"
+
+	"aid/launch/internal/program"
 )
 
-// TestSettleTakesBackALanding stands in for a kill in the middle of git's own writing.
+// own is the fixture's clone, as a checkout on this machine.
+func (f *fixture) own() Own {
+	return Own{GitDir: f.home + "/api/.git", Pipe: func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
+		cmd := exec.CommandContext(ctx, f.home+"/bin/sh", argv[1:]...)
+		var stderr strings.Builder
+		cmd.Args[0] = "sh"
+		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.home+"/api", f.env.Environ, stdin, stdout, &stderr
+		if err := cmd.Run(); err != nil {
+			return program.Exited(cmd.ProcessState.ExitCode(), stderr.String())
+		}
+		return nil
+	}}
+}
+
+func (f *fixture) tryLook() (State, error) {
+	return f.own().Look(f.t.Context(), strings.NewReader(f.run(f.home+"/api", `git ls-files -z --others --exclude-standard`)))
+}
+
+func (f *fixture) look() Snapshot {
+	f.t.Helper()
+	state, err := f.tryLook()
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	return state.Now
+}
+
+// TestSettleTakesBackALanding stands in for a kill at each point of a landing.
 func TestSettleTakesBackALanding(t *testing.T) {
-	const toNext = `echo next >file; echo new >new; rm old; git add new; git commit -qm next`
+	const (
+		toNext = `echo next >file; echo new >new; rm old; git add new; git commit -qam next`
+		files  = `git log -1 --format=%s; grep -s "" file mine new old other || :`
+		asWas  = "start\nfile:text\nold:old\nother:other\n"
+	)
 	// Each case leaves the checkout as a landing from the first snapshot to the next might.
-	for i, c := range []struct {
-		name, left string
-		takenBack  bool
-	}{
-		{"not begun", ``, true},
-		{"some files", `rm old; echo new >new`, true},
-		{"file removed to be written", `rm old file`, true},
-		{"file opened to be written", `: >file`, true},
-		{"all but the record", `git reset -q --hard "$NEXT"; echo next >file; rm old`, true},
-		{"edited since", `rm old; echo mine >file`, false},
-		{"deleted since", `rm old other`, false},
-		{"new file since", `rm old; touch mine`, false},
-		{"committed since", `rm old; git commit -qam mine`, false},
+	for i, c := range []struct{ name, left, want string }{
+		{"not begun", `:`, asWas},
+		{"some files", `mv old $saved; echo new >new`, asWas},
+		{"file moved out to be written", `mv old file $saved`, asWas},
+		{"saved as it was moved", `echo late >>file; mv file $saved; echo next >file`, "start\nfile:text\nfile:late\nold:old\nother:other\n"},
+		{"all but the record", `git reset -q --hard "$NEXT"`, asWas},
+		{"edited since", `mv old file $saved; echo mine >file`, "start\nfile:mine\nold:old\nother:other\n"},
+		{"made again since", `mv old $saved; echo mine >old`, "start\nfile:text\nold:mine\nother:other\n"},
+		{"other files since", `mv old $saved; rm other; echo mine >mine`, "start\nfile:text\nmine:mine\nold:old\n"},
+		{"committed since", `mv old $saved; git commit -qam mine`, "mine\nfile:text\nother:other\n"},
 	} {
 		shell := shells()[i%len(shells())]
 		t.Run(c.name+"/"+shell, func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
 			api := f.home + "/api"
-			own := Own{Shell: f.shell, GitDir: api + "/.git"}
-			look := func() Snapshot {
-				state, err := own.Look(t.Context())
-				if err != nil {
-					t.Fatal(err)
-				}
-				return state.Now
-			}
 			f.run(api, `echo old >old; echo other >other; git add .; git commit -qm start`)
-			first := look()
+			first := f.look()
 			f.run(api, toNext)
-			next := look()
-			f.run(api, `NEXT=$(git rev-parse HEAD); git reset -q --hard HEAD~; mkdir .git/dl.v1; `+c.left)
-			want := look()
-			f.run(api, `printf 'sent `+next.ID+` main\ntoken none\nbefore `+first.ID+` main\n' >.git/dl.v1/landing
+			next := f.look()
+			f.run(api, `NEXT=$(git rev-parse HEAD); git reset -q --hard HEAD~; saved=.git/dl.v1/saved.v1/x/files; mkdir -p $saved; `+c.left+`
+				printf 'sent `+next.ID+` main\ntoken none\nbefore `+first.ID+` main\nsaved x\n' >.git/dl.v1/landing
 				echo dl >.git/index.lock; ln -s 99999999 .git/dl.v1/landing.lock`)
 
-			state, err := own.Settle(t.Context())
-			if c.takenBack {
-				want = first
+			notes, err := f.own().Settle(t.Context())
+			if got := f.run(api, files); err != nil || got != c.want || (notes != nil) != (c.name == "committed since") {
+				t.Fatalf("Settle gave %q, %v, and left\n%s\nwant\n%s", notes, err, got, c.want)
 			}
-			if err != nil || state.Now != want || (state.Notes == nil) != c.takenBack {
-				t.Fatalf("Settle gave %+v, %v; want %v", state, err, want)
-			}
-			if left := f.run(api, `ls .git/dl.v1; ls .git | sed -n -e /index.lock/p -e /scratch/p`); left != "" {
+			if left := f.run(api, `ls .git/dl.v1 .git | sed -n -e /landing/p -e /index.lock/p -e /scratch/p`); left != "" {
 				t.Errorf("it left %s", left)
+			}
+		})
+	}
+}
+
+// TestChangeKeepsASave saves a file at each point between the check and the write, from a wrapper around mv.
+func TestChangeKeepsASave(t *testing.T) {
+	for _, c := range []struct{ name, before, save string }{
+		{"in place", "-f", `echo mine >>file`},
+		{"by renaming", "-f", `printf 'text\nmine\n' >.new; "$mv" .new file`},
+		{"while it is moved out", "-n", `printf 'text\nmine\n' >~/api/file`},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, "dash") // BusyBox may prefer its own mv
+			api := f.home + "/api"
+			from := f.look()
+			f.run(api, `echo theirs >file; echo theirs >new; rm .gitignore`)
+			to := f.look()
+			f.run(api, `git reset -q --hard; rm new`)
+			wrapper := "#!/bin/sh\nmv=" + need(t, "mv") + `
+				if [ "$1 $2" = "` + c.before + ` ./file" ] && mkdir ~/once 2>/dev/null; then ` + c.save + `; fi
+				exec "$mv" "$@"`
+			if _, err := f.env.Output(t.Context(), "sh", "-c", `printf %s "$1" >~/bin/mv && chmod +x ~/bin/mv`, "sh", wrapper); err != nil {
+				t.Fatal(err)
+			}
+
+			_, err := f.own().Change(t.Context(), from, to, "")
+			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != Changed {
+				t.Errorf("got %v, want the code %s", err, Changed)
+			}
+			if got := f.run(api, `git status --porcelain; cat file`); got != " M file\ntext\nmine\n" {
+				t.Errorf("it left %q", got)
 			}
 		})
 	}
@@ -65,7 +119,9 @@ func TestChangeRefuses(t *testing.T) {
 		name, meanwhile string
 		want            Code
 	}{
-		{"an edit", `echo mine >>file`, Changed},
+		{"an edit", `echo mine >>file`, Edited},
+		{"a hidden edit", `git update-index --assume-unchanged file; echo mine >>file`, Edited},
+		{"a commit", `git commit -q --allow-empty -m mine`, Changed},
 		{"a git at work", `touch .git/index.lock`, Locked},
 		{"an ignored file", `echo mine >build`, InTheWay},
 	} {
@@ -74,18 +130,14 @@ func TestChangeRefuses(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
 			api := f.home + "/api"
-			own := Own{Shell: f.shell, GitDir: api + "/.git"}
-			from, err1 := own.Look(t.Context())
-			f.run(api, `echo theirs >file; echo theirs >build; git add --force build`)
-			to, err2 := own.Look(t.Context())
-			if err := errors.Join(err1, err2); err != nil {
-				t.Fatal(err)
-			}
+			from := f.look()
+			f.run(api, `echo theirs >file; echo theirs >build; git add --force file build`)
+			to := f.look()
 			f.run(api, `git reset -q --hard; `+c.meanwhile)
 			const files = `cat file; cat build 2>/dev/null || :; ls .git`
 			before := f.run(api, `mkdir .git/dl.v1; `+files)
 
-			err := own.Change(t.Context(), from.Now, to.Now)
+			_, err := f.own().Change(t.Context(), from, to, "")
 			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != c.want {
 				t.Errorf("got %v, want the code %s", err, c.want)
 			}
@@ -101,9 +153,8 @@ func TestLookMeasuresUntrackedFiles(t *testing.T) {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
-			own := Own{Shell: f.shell, GitDir: f.home + "/api/.git"}
 			f.run(f.home+"/api", `dd if=/dev/null of='-a  b' bs=1048576 seek=99 2>/dev/null; dd if=/dev/null of=c bs=1048576 seek=2 2>/dev/null; ln -s c link`)
-			_, err := own.Look(t.Context())
+			_, err := f.tryLook()
 			if want := "the untracked files take 101.0 MiB, and the limit is 100 MiB; the largest: -a  b (99.0 MiB), c (2.0 MiB)"; err == nil || err.Error() != want {
 				t.Errorf("got %v, want %s", err, want)
 			}

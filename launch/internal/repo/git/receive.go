@@ -14,7 +14,7 @@ import (
 	"aid/launch/internal/fault"
 )
 
-var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "carry.sh", "receive.sh"})}
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver, and at last Close.
@@ -47,6 +47,8 @@ type Delivery struct {
 	Shallow []string
 	// Refs are set besides the snapshot's branch.
 	Refs []Ref
+	// Leave are files that the snapshot lacks, but that are not to be deleted.
+	Leave []string
 	// Settings is nil if the copy's are up to date.
 	Settings *Settings
 	// Pack has the objects that the copy lacks.
@@ -101,6 +103,9 @@ func (d Delivery) write(to io.Writer) error {
 	var lists strings.Builder
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))
+	}
+	for _, file := range d.Leave {
+		lists.WriteString(order("leave", quote(file)))
 	}
 	if len(d.Refs) > 0 {
 		// There may be very many, so they go as one block of known length. No name has a colon.

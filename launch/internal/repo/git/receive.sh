@@ -59,6 +59,7 @@ read_orders() {
 		(format) format=$text ;;
 		(shallow) shallow="$shallow $text" ;;
 		(refs) refs=$(read_bytes "$text") || return ;;
+		(leave) leave=${scratch:?}/leave && say "$text" >>"$leave" ;;
 		(exclude) excludes=$excludes$text$newline ;;
 		(settings | user | replace | add | remote | default | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
@@ -98,6 +99,7 @@ update_copy() {
 		hold_checkout
 		read -r _ latest _ <"$own/sent"
 		[ "$latest" = "$sent" ] || fail changed "it changed meanwhile"
+		obstacles=adopt
 		land "$to" "$to_branch" "$token"
 	fi
 	finish_landing
@@ -141,9 +143,8 @@ make_copy() {
 		list_refs >.git/packed-refs && plain_git pack-refs && refs='' || exit
 	fi
 	open_checkout "$PWD/.git"
-	mkdir "$own" && unpublished=yes head='' branch='' now=$(git hash-object -t tree /dev/null) || exit
-	write_landing "$to" "$to_branch" "$token"
-	move_to "$to" "$to_branch" || exit
+	mkdir "$own" || exit
+	land_in_empty "$to" "$to_branch" "$token"
 	finish_landing
 	rm -rf "${scratch:?}"
 	cd "$copies" || exit

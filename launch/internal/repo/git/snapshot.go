@@ -1,9 +1,6 @@
 package git
 
-import (
-	"context"
-	"strings"
-)
+import "strings"
 
 // Snapshot is the whole state of a checkout, less its ignored files.
 //
@@ -35,6 +32,9 @@ type State struct {
 	LFS bool
 	// Notes are what the user would not expect.
 	Notes []string
+
+	// Stash lists the latest entries of the stash, the newest first.
+	Stash []string
 
 	// Sent is what a copy was last sent, and Pulled the ID of what was last pulled from it.
 	Sent   Snapshot
@@ -73,6 +73,8 @@ func (s *State) read(key, text string) {
 		s.Pulled = id
 	case "have":
 		s.Has = append(s.Has, strings.Fields(id)...)
+	case "stash":
+		s.Stash = append(s.Stash, strings.Fields(id)...)
 	case "shallow":
 		s.Shallow = append(s.Shallow, strings.Fields(id)...)
 	case "operation":
@@ -90,58 +92,4 @@ func (s *State) read(key, text string) {
 	case "carried":
 		s.Carried = text
 	}
-}
-
-var (
-	landFiles = []string{"lock.sh", "snapshot.sh", "land.sh"}
-
-	lookJob     = job{"look", landFiles}
-	settleJob   = job{"settle", landFiles}
-	changeJob   = job{"change", landFiles}
-	checkWayJob = job{"check_way", landFiles}
-	sealJob     = job{"seal", []string{"snapshot.sh"}}
-	carryJob    = job{"carried_files", []string{"carry.sh"}}
-)
-
-// Own is a checkout on this machine.
-type Own struct {
-	// Shell runs at its top.
-	Shell  Shell
-	GitDir string
-}
-
-// Look takes a snapshot, and changes nothing.
-func (o Own) Look(ctx context.Context) (State, error) {
-	answer, err := lookJob.run(ctx, o.Shell, o.GitDir)
-	return answer.state, err
-}
-
-// Settle is Look, after taking back a Change that was cut short.
-func (o Own) Settle(ctx context.Context) (State, error) {
-	answer, err := settleJob.run(ctx, o.Shell, o.GitDir)
-	return answer.state, err
-}
-
-// Change makes the checkout to, if it is still from. If it fails, it has changed nothing.
-func (o Own) Change(ctx context.Context, from, to Snapshot) error {
-	_, err := changeJob.run(ctx, o.Shell, o.GitDir, from.ID, to.ID, to.Branch)
-	return err
-}
-
-// CheckWay fails with the code InTheWay if a file of to is in the place of an ignored one.
-func (o Own) CheckWay(ctx context.Context, to Snapshot) error {
-	_, err := checkWayJob.run(ctx, o.Shell, o.GitDir, to.ID)
-	return err
-}
-
-// Seal returns the ID of the snapshot with this HEAD, which may be "", and these trees.
-func (o Own) Seal(ctx context.Context, head, staged, files string) (string, error) {
-	out, err := o.Shell(ctx, sealJob.argv([]string{head, staged, files})...)
-	return strings.TrimSpace(out), asError(err)
-}
-
-// Ignored lists the ignored files that match any of patterns, which are those of .gitignore.
-func (o Own) Ignored(ctx context.Context, patterns []string) ([]string, error) {
-	out, err := o.Shell(ctx, carryJob.argv(patterns)...)
-	return strings.FieldsFunc(out, func(c rune) bool { return c == 0 }), asError(err)
 }

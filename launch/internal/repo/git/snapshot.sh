@@ -12,19 +12,20 @@ max_loose_files=104857600
 # make it overlook a file or write outside the index that it is given.
 plain_git() {
 	git -c core.hooksPath=/dev/null -c core.splitIndex=false -c core.safecrlf=false -c core.ignoreStat=false \
-		-c submodule.recurse=false -c checkout.workers=0 "$@"
+		-c submodule.recurse=false -c checkout.workers=0 -c core.quotePath=true "$@"
 }
 
-# scratch_git ARG... is plain_git on this job's own copy of the index.
-scratch_git() (
-	export GIT_INDEX_FILE="$scratch/index"
+# with_index NAME ARG... is plain_git on one of the job's own indexes.
+with_index() (
+	export GIT_INDEX_FILE="$scratch/$1"
+	shift
 	plain_git "$@"
 )
 
 # open_checkout GITDIR sets gitdir, own (dl's folder in it) and scratch, a folder
 # that lasts as long as the job.
 open_checkout() {
-	gitdir=$1 own=$1/dl.v1 unpublished=''
+	gitdir=$1 own=$1/dl.v1 untracked=''
 	for scratch in "$gitdir"/dl-scratch.*; do
 		[ ! -d "$scratch" ] || kill -0 "${scratch##*.}" 2>/dev/null || rm -rf "$scratch"
 	done
@@ -47,35 +48,71 @@ position() {
 	say "$at:${on#refs/heads/}"
 }
 
-# take_snapshot [SNAPSHOT...] sets now, head, branch and operation. It leaves the
-# scratch index holding every file of the snapshot, and the index that it started
-# from in $scratch/original.
+# take_snapshot [SNAPSHOT...] sets now, staged, head, branch and operation. It takes the
+# untracked files that the file $untracked lists, or else all that git does not ignore.
 #
 # A file of an earlier SNAPSHOT is included even if it is ignored, so that a rule
 # which only this side has does not make it look deleted.
 take_snapshot() {
-	head=$(position) && branch=${head#*:} head=${head%%:*}
-	operation=$(operation_in_progress)
-	rm -f "$scratch/index" "$scratch/original"
-	# The copy keeps the index's time, by which git knows which entries it cannot trust.
-	if [ -e "$gitdir/index" ]; then
-		cp -p "$gitdir/index" "$scratch/original" && cp -p "$scratch/original" "$scratch/index" || exit
-	fi
-	if ! staged=$(scratch_git write-tree 2>/dev/null); then
-		[ -n "$(scratch_git ls-files --unmerged)" ] || scratch_git write-tree || exit
-		operation=${operation:-a conflict} staged=$(tree_of "$head") || exit
-	fi
+	read_position
 	for earlier; do
-		missing=$(scratch_git diff-index --cached --diff-filter=D --no-renames "$earlier" --) || exit
+		missing=$(with_index index diff-index --cached --diff-filter=D --no-renames "$earlier" --) || exit
 		[ -z "$missing" ] || say "$missing" | LC_ALL=C sed 's/^:\([0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* D/\1 \2/' |
-			scratch_git update-index --index-info || exit
+			with_index index update-index --index-info || exit
 	done
-	scratch_git add --update >&2 && scratch_git ls-files -z --others --exclude-standard >"$scratch/untracked" || exit
+	read_edits
+	if [ -n "$untracked" ]; then cat "$untracked"; else list_untracked; fi >"$scratch/untracked" || exit
 	if [ -s "$scratch/untracked" ]; then
 		measure "$scratch/untracked" "the untracked files"
-		scratch_git update-index -z --add --remove --replace --stdin <"$scratch/untracked" || exit
+		with_index index update-index -z --add --remove --replace --stdin <"$scratch/untracked" || exit
 	fi
-	files=$(scratch_git write-tree) && now=$(seal "$head" "$staged" "$files") || exit
+	[ ! -s "$own/written.v1" ] || read_written
+	files=$(with_index index write-tree) && now=$(seal "$head" "$staged" "$files") || exit
+}
+
+# list_untracked leaves out a copy's carried files. Only a rule on the command line prevails over every .gitignore.
+list_untracked() {
+	if [ -f "$own/carried.rules" ]; then
+		while IFS= read -r rule; do set -- "$@" "--exclude=$rule"; done <"$own/carried.rules"
+	fi
+	with_index index ls-files -z --others --exclude-standard "$@"
+}
+
+# read_position sets staged, head, branch and operation, and copies the index to the scratch one.
+read_position() {
+	head=$(position) && branch=${head#*:} head=${head%%:*}
+	operation=$(operation_in_progress)
+	copy_index index
+	if ! staged=$(with_index index write-tree 2>/dev/null); then
+		[ -n "$(with_index index ls-files --unmerged)" ] || with_index index write-tree || exit
+		operation=${operation:-a conflict} staged=$(tree_of "$head") || exit
+	fi
+}
+
+# copy_index NAME keeps the index's time, by which git knows which entries it cannot trust.
+copy_index() {
+	if [ -e "$gitdir/index" ]; then cp -p "$gitdir/index" "$scratch/$1"; else rm -f "$scratch/$1"; fi || exit
+}
+
+# read_edits updates the scratch index from the files, also outside a sparse checkout if git is new enough.
+read_edits() {
+	{ [ -e "$gitdir/info/sparse-checkout" ] && with_index index add --update --sparse 2>/dev/null; } ||
+		with_index index add --update >&2 || exit
+}
+
+# read_written keeps git from converting what a landing wrote, which would look like an edit. $own/written.v1
+# has a line "BYTES BLOB<tab>PATH" for each such file. While it has those bytes, it counts as that blob. Once
+# it is edited, git reads it with the blob in the index, and so keeps the blob's line ends.
+read_written() {
+	with_index index ls-files -v --stage | LC_ALL=C awk -F '\t' '
+		NR == FNR { written[$2] = $1; next }
+		/^H 100/ && $2 in written { split(written[$2], id, " "); print id[1], substr($1, 3, 6), id[2] "\t" $2 }
+	' "$own/written.v1" - >"$scratch/written" || exit
+	cut -d ' ' -f 2- "$scratch/written" | with_index index update-index --index-info || exit
+	read_edits
+	cut -f 2 "$scratch/written" | git hash-object --no-filters --stdin-paths |
+		LC_ALL=C awk 'NR == FNR { line[NR] = $0; next } index(line[FNR], $0 " ") == 1 { print substr(line[FNR], length($0) + 2) }' "$scratch/written" - |
+		with_index index update-index --index-info || exit
 }
 
 report_snapshot() {
@@ -84,15 +121,21 @@ report_snapshot() {
 	[ -z "$operation" ] || say "operation $operation"
 }
 
+# report_stash answers with the latest entries of the stash, the newest first.
+report_stash() { git rev-list --walk-reflogs --max-count=16 refs/stash -- 2>/dev/null | sed 's/^/stash /'; }
+
 operation_in_progress() {
 	if [ -d "$gitdir/rebase-merge" ] || [ -d "$gitdir/rebase-apply" ]; then
 		say "a rebase"
 	elif [ -e "$gitdir/MERGE_HEAD" ]; then
 		say "a merge"
-	elif [ -e "$gitdir/CHERRY_PICK_HEAD" ] || [ -e "$gitdir/REVERT_HEAD" ]; then
+	elif has_pseudoref CHERRY_PICK_HEAD || has_pseudoref REVERT_HEAD; then
 		say "a cherry-pick or revert"
 	fi
 }
+
+# has_pseudoref NAME starts git only for a reftable, which keeps no file of that name.
+has_pseudoref() { [ -e "$gitdir/$1" ] || { [ -d "$gitdir/reftable" ] && git rev-parse --quiet --verify "$1" >/dev/null; }; }
 
 # measure LIST WHAT fails if the files that LIST names are over the limit, before
 # git has read any. It answers with each repository among them, which git lists as
@@ -129,9 +172,10 @@ seal() (
 	index=$(commit ${1:+-p "$1"} -m 'Staged files' "$2") && commit -p "$index" -m 'Working files' "$3"
 )
 
-# look GITDIR is the job that answers with a snapshot.
+# look GITDIR is the job that answers with a snapshot. Its input lists the untracked files to take.
 look() {
 	open_checkout "$1"
+	untracked=-
 	take_snapshot
 	report_snapshot
 }

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,56 +23,109 @@ import (
 // maxCarried is the limit for the carried files together, in bytes.
 const maxCarried = 100 << 20
 
-// Carried are ignored files that go along with a checkout. They travel outside git, so
-// that a secret is in no object store, and keeps its mode.
+// Carried are files that would stay home, but that the user has named. They travel outside git,
+// so that a secret is in no object store, and keeps its mode.
 type Carried struct {
-	top   string
+	// Roots are the files, or for those in an ignored folder the outermost such folder.
+	Roots []string
+	// Warnings name the links that are left out.
+	Warnings []string
+
 	files []carriedFile
 }
 
 type carriedFile struct {
-	path string
-	info fs.FileInfo
+	// path is from the top of the checkout, and source where the bytes are. A link has a target instead.
+	path, source, target string
+	info                 fs.FileInfo
 }
 
-// Carried finds the ignored files that match patterns. A link stands for the file that it
-// leads to, since that may be outside the checkout. A link to anything else is left out.
-func (r *Repository) Carried(ctx context.Context, patterns []string) (Carried, error) {
-	c := Carried{top: r.Top}
+// Named lists the files that match any of patterns, which are those of .gitignore, and would not go otherwise.
+func (r *Repository) Named(ctx context.Context, files Files, patterns []string) ([]string, error) {
 	if len(patterns) == 0 {
-		return c, nil
+		return nil, nil
 	}
-	paths, err := r.Ignored(ctx, patterns)
-	if err != nil {
+	args := []string{"ls-files", "-z", "--others", "--ignored"}
+	for _, pattern := range patterns {
+		args = append(args, "--exclude="+pattern)
+	}
+	out, err := r.git.run(ctx, args...)
+	return Without(splitNul(out), files.Untracked), err
+}
+
+// Carried gathers the Named files.
+func (r *Repository) Carried(ctx context.Context, files Files, patterns []string) (c Carried, err error) {
+	paths, err := r.Named(ctx, files, patterns)
+	if err != nil || len(paths) == 0 {
 		return c, err
 	}
+	going := slices.Sorted(slices.Values(slices.Concat(files.Tracked, files.Untracked, paths)))
 	var total int64
-	for _, file := range r.withIgnoreFiles(ctx, paths) {
-		if info, err := os.Stat(filepath.Join(r.Top, file)); err == nil && info.Mode().IsRegular() {
-			c.files, total = append(c.files, carriedFile{file, info}), total+info.Size()
+	for _, name := range paths {
+		file := carriedFile{path: name, source: filepath.Join(r.Top, name)}
+		if file.info, err = os.Lstat(file.source); err != nil {
+			continue // it has just been deleted
 		}
+		if file.info.Mode()&fs.ModeSymlink != 0 {
+			if why := r.carryLink(ctx, &file, going); why != "" {
+				c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: %s", name, why))
+				continue
+			}
+		} else if !file.info.Mode().IsRegular() {
+			continue
+		}
+		c.files, total = append(c.files, file), total+file.info.Size()
 	}
 	if total > maxCarried {
 		largest := slices.MaxFunc(c.files, func(a, b carriedFile) int { return cmp.Compare(a.info.Size(), b.info.Size()) })
 		return c, fault.New(fault.NoLaunch, "the files to carry take %s, and the limit is %d MiB; the largest: %s (%s)",
 			MiB(total), maxCarried>>20, largest.path, MiB(largest.info.Size())).WithHint("narrow --carry, or carry in the config")
 	}
-	return c, nil
+	c.Roots, err = r.roots(ctx, c.Paths())
+	return c, err
 }
 
-// withIgnoreFiles adds to paths each .gitignore above them that ignores itself. Without
-// that file they would not be ignored in the copy.
-func (r *Repository) withIgnoreFiles(ctx context.Context, paths []string) []string {
+// carryLink decides how a link goes, or returns why it does not. A link of the user's own stands for
+// its file if that is not among going, which is sorted. Any other goes as a link if it stays inside the checkout.
+func (r *Repository) carryLink(ctx context.Context, link *carriedFile, going []string) (why string) {
+	why = "it is a link that leads out of the checkout, and not to a file"
+	end, _ := filepath.EvalSymlinks(link.source)
+	_, goes := slices.BinarySearch(going, strings.TrimPrefix(end, r.Top+"/"))
+	if info, err := os.Stat(end); err == nil && info.Mode().IsRegular() && !goes {
+		if foreignLink(ctx, r.git, link.source) == "" {
+			link.source, link.info = end, info
+			return ""
+		}
+		why = "it leads out of the checkout by a link that came from a workspace"
+	}
+	target, _ := os.Readlink(link.source)
+	if filepath.IsAbs(target) {
+		target, _ = filepath.Rel(filepath.Dir(link.source), target)
+	}
+	if target == "" || !filepath.IsLocal(filepath.Join(path.Dir(link.path), target)) {
+		return why
+	}
+	link.target = target
+	return ""
+}
+
+// roots is Carried.Roots for these files.
+func (r *Repository) roots(ctx context.Context, files []string) ([]string, error) {
 	above := map[string]bool{}
-	for _, file := range paths {
-		for dir := file; dir != "."; {
-			dir = path.Dir(dir)
-			above[path.Join(dir, ".gitignore")] = true
+	for _, file := range files {
+		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+			above[folder] = true
 		}
 	}
-	// check-ignore fails if none is ignored.
-	ignored, _ := r.git.output(ctx, strings.NewReader(strings.Join(slices.Collect(maps.Keys(above)), "\x00")), "check-ignore", "-z", "--stdin")
-	return slices.Compact(slices.Sorted(slices.Values(append(paths, splitNul(ignored)...))))
+	ignored, err := r.git.ignored(ctx, slices.Collect(maps.Keys(above)))
+	roots := map[string]bool{}
+	for _, file := range files {
+		for ignored[path.Dir(file)] {
+			file = path.Dir(file)
+		}
+		roots[file] = true
+	}
+	return slices.Sorted(maps.Keys(roots)), err
 }
 
 // MiB spells a number of bytes for a message.
@@ -91,31 +145,47 @@ func (c Carried) Digest() string {
 		return ""
 	}
 	sum := sha256.New()
+	io.WriteString(sum, c.exclude())
 	for _, file := range c.files {
 		fmt.Fprintln(sum, strconv.Quote(file.path), file.info.Size(), file.info.Mode(), file.info.ModTime().UnixNano())
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
 }
 
+// exclude is the lines of a .gitignore for the roots. A line break can only be matched by a wildcard.
+func (c Carried) exclude() string {
+	special, lineBreaks := regexp.MustCompile(`[\\*?[ ]`), strings.NewReplacer("\n", "?", "\r", "?")
+	var patterns []string
+	for _, root := range c.Roots {
+		patterns = append(patterns, lineBreaks.Replace(special.ReplaceAllString(root, `\$0`)))
+	}
+	return lines("/", patterns)
+}
+
 // WriteTar writes the archive that git.Copy.Unpack takes.
 func (c Carried) WriteTar(to io.Writer) error {
 	archive := tar.NewWriter(to)
-	add := func(name string, mode fs.FileMode, data []byte) error {
+	add := func(header tar.Header, data []byte) error {
 		// GNU's format has long names that BusyBox and BSD tar read too.
-		if err := archive.WriteHeader(&tar.Header{Name: name, Mode: int64(mode), Size: int64(len(data)), Format: tar.FormatGNU}); err != nil {
+		header.Size, header.Format = int64(len(data)), tar.FormatGNU
+		if err := archive.WriteHeader(&header); err != nil {
 			return err
 		}
 		_, err := archive.Write(data)
 		return err
 	}
 	for _, file := range c.files {
-		data, err := os.ReadFile(filepath.Join(c.top, file.path))
-		if err != nil {
+		header := tar.Header{Name: "files/" + file.path, Mode: int64(file.info.Mode().Perm())}
+		var data []byte
+		var err error
+		if file.target != "" {
+			header.Typeflag, header.Linkname = tar.TypeSymlink, file.target
+		} else if data, err = os.ReadFile(file.source); err != nil {
 			return err
 		}
-		if err := add("files/"+file.path, file.info.Mode().Perm(), data); err != nil {
+		if err := add(header, data); err != nil {
 			return err
 		}
 	}
-	return cmp.Or(add("end", 0o600, nil), archive.Close())
+	return cmp.Or(add(tar.Header{Name: "exclude", Mode: 0o600}, []byte(c.exclude())), add(tar.Header{Name: "end", Mode: 0o600}, nil), archive.Close())
 }

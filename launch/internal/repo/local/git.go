@@ -70,13 +70,34 @@ func (g Git) run(ctx context.Context, args ...string) (string, error) {
 	return g.output(ctx, nil, args...)
 }
 
-// shell is a git.Shell. A job runs in a session of its own, so that one which has begun
+// pipe is a git.Pipe. A job runs in a session of its own, so that one which has begun
 // to change files finishes even if dl is killed or its terminal closes.
-func (g Git) shell(ctx context.Context, argv ...string) (string, error) {
+func (g Git) pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
 	cmd := g.program(ctx, "/bin/sh", argv[1:])
+	cmd.Stdin, cmd.Stdout = stdin, stdout
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 0
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	return outputOf(cmd)
+	return runToEnd(cmd)
+}
+
+// ignored returns those of paths that git's rules ignore, whether or not they are tracked. args come before the verb.
+func (g Git) ignored(ctx context.Context, paths []string, args ...string) (map[string]bool, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	cmd := g.command(ctx, append(args, "check-ignore", "--no-index", "-z", "--stdin")...)
+	// Without the ./ a name such as :(top) would be read as an option.
+	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./"))
+	out, err := outputOf(cmd)
+	const none = 1
+	if cmd.ProcessState.ExitCode() == none {
+		return nil, nil
+	}
+	found := map[string]bool{}
+	for _, path := range splitNul(out) {
+		found[strings.TrimPrefix(path, "./")] = true
+	}
+	return found, err
 }
 
 func outputOf(cmd *exec.Cmd) (string, error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 
 	"aid/launch/internal/repo/git"
@@ -107,8 +106,31 @@ func (h History) StashHasAny(ctx context.Context, files []string) bool {
 	entries, _ := h.git.run(ctx, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--") // it fails if there is none
 	return slices.ContainsFunc(strings.Fields(entries), func(entry string) bool {
 		stashed, _ := h.Changed(ctx, entry+"~", entry)
-		return len(Without(files, stashed)) < len(files)
+		untracked, _ := h.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", entry+"^3") // it fails if the entry has none
+		return len(Without(files, append(stashed, splitNul(untracked)...))) < len(files)
 	})
+}
+
+// Commits lists the commits of tips that none of others has. Either may name commits that the repository lacks.
+func (h History) Commits(ctx context.Context, tips []string, others ...string) ([]string, error) {
+	args := slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})
+	out, err := h.git.run(ctx, slices.DeleteFunc(args, func(arg string) bool { return arg == "" })...)
+	return strings.Fields(out), err
+}
+
+// Rewrote reports whether HEAD last left a commit behind by an amend or a rebase, and not by a reset.
+func (h History) Rewrote(ctx context.Context, commit string) bool {
+	log, _ := h.git.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=50", "--format=%H %gs", "HEAD", "--") // there may be none
+	var next string
+	for line := range strings.Lines(log) {
+		id, action, _ := strings.Cut(line, " ")
+		if h.Contains(ctx, id, commit) {
+			break
+		}
+		next = action
+	}
+	verb, _, _ := strings.Cut(next, ":")
+	return strings.Contains(verb, "amend") || strings.Contains(verb, "rebase")
 }
 
 // Without returns those of files that are not among others.
@@ -120,20 +142,10 @@ func Without(files, others []string) []string {
 	})
 }
 
-// CountNew counts the commits of newer that older lacks.
-func (h History) CountNew(ctx context.Context, older, newer string) int {
-	if newer == "" {
-		return 0
-	}
-	out, _ := h.git.run(ctx, slices.Concat([]string{"rev-list", "--count", newer, "--not"}, strings.Fields(older), []string{"--"})...)
-	count, _ := strconv.Atoi(out) // it is only for a message
-	return count
-}
-
-// Changed lists the files that differ between two trees.
-func (h History) Changed(ctx context.Context, from, to string) ([]string, error) {
-	out, err := h.git.run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to)
-	return splitNul(out), err
+// CountNew counts the commits of newer that none of older has.
+func (h History) CountNew(ctx context.Context, newer string, older ...string) int {
+	commits, _ := h.Commits(ctx, []string{newer}, older...) // it is only for a message
+	return len(commits)
 }
 
 // Commit makes a commit in the user's name, or if git knows none in dl's.
@@ -146,10 +158,15 @@ func (h History) Commit(ctx context.Context, message, tree string, parents ...st
 
 // CommitMerge is Commit for one that goes on a branch, and so is signed if the user's are.
 func (h History) CommitMerge(ctx context.Context, message, tree, mine, theirs string) (string, error) {
-	if signs, _ := h.git.run(ctx, "config", "--bool", "commit.gpgSign"); signs == "true" {
+	if h.signs(ctx) {
 		return h.git.run(ctx, "commit-tree", "-S", "-m", message, "-p", mine, "-p", theirs, tree)
 	}
 	return h.Commit(ctx, message, tree, mine, theirs)
+}
+
+func (h History) signs(ctx context.Context) bool {
+	signs, _ := h.git.run(ctx, "config", "--bool", "commit.gpgSign") // it fails if that is not set
+	return signs == "true"
 }
 
 // Change makes a commit of the tree to, on top of a commit of the tree from that has no
@@ -182,6 +199,12 @@ func (h History) Create(ctx context.Context, refs []git.Ref) error {
 		orders.WriteString("create " + ref.Name + " " + ref.ID + "\n")
 	}
 	_, err := h.git.output(ctx, strings.NewReader(orders.String()), "update-ref", "--stdin")
+	return err
+}
+
+// Rename gives a ref another name.
+func (h History) Rename(ctx context.Context, ref git.Ref, name string) error {
+	_, err := h.git.output(ctx, strings.NewReader("update "+name+" "+ref.ID+"\ndelete "+ref.Name+" "+ref.ID+"\n"), "update-ref", "--stdin")
 	return err
 }
 

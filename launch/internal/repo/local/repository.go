@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -52,7 +51,7 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 		r.Format = found[3]
 	}
 	r.git.dir = r.Top
-	r.Own = git.Own{Shell: r.git.shell, GitDir: found[1]}
+	r.Own = git.Own{Pipe: r.git.pipe, GitDir: found[1]}
 	return r, nil
 }
 
@@ -101,16 +100,21 @@ func (r *Repository) HasEdits(ctx context.Context) bool {
 	return status != ""
 }
 
-// Exposed lists the files that git has stopped ignoring, now that the checkout has gone
-// from one tree to another. It is for a warning, and lists none if it cannot tell.
-func (r *Repository) Exposed(ctx context.Context, from, to string) []string {
-	changed, _ := r.History().Changed(ctx, from, to)
-	if !slices.ContainsFunc(changed, func(file string) bool { return path.Base(file) == ".gitignore" }) {
-		return nil
+// OwnPath is a path in dl's folder in the repository.
+func (r *Repository) OwnPath(elements ...string) string {
+	return filepath.Join(append([]string{r.Common, "dl.v1"}, elements...)...)
+}
+
+// Milestones lists the latest commits of a revision, and older ones at growing distances.
+func (r *Repository) Milestones(ctx context.Context, revision string) (commits []string) {
+	const recent = 32
+	history, _ := r.git.run(ctx, "rev-list", "--first-parent", "--max-count=8192", revision, "--") // it fails if there is no such commit
+	for i, id := range strings.Fields(history) {
+		if i < recent || i&(i+1) == 0 {
+			commits = append(commits, id)
+		}
 	}
-	untracked, _ := r.git.run(ctx, "ls-files", "-z", "--others", "--exclude-standard")
-	tree, _ := r.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", to)
-	return Without(splitNul(untracked), splitNul(tree))
+	return commits
 }
 
 // Shallow lists the commits at which the history ends.

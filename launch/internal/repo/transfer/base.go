@@ -14,23 +14,43 @@ type agreement struct {
 	// value if there was no such time, and mine is if the user merged by hand.
 	theirs, mine git.Snapshot
 	pulled       bool
+	// stash was then the newest entry of the stash there.
+	stash string
+	// doubtful means that the copy denies having been sent theirs.
+	doubtful bool
+
+	// sent is the last send, if it is a copy.
+	sent send
+	// taken is a commit of theirs whose work a branch has brought here since, perhaps replayed.
+	taken string
 }
 
 // lastAgreement finds the newest pull from there that stands, or else the send. head is this side's.
-func (l ledger) lastAgreement(ctx context.Context, h local.History, head string, there git.State) agreement {
-	for _, p := range slices.Backward(l.pullsFrom(there)) {
-		if p.Outcome == landed && !p.undone(ctx, h) || p.Outcome == offered && h.Contains(ctx, head, p.Work) {
-			return agreement{theirs: p.Theirs, mine: p.Result, pulled: true}
+// It goes by this machine's records alone.
+func (p Peer) lastAgreement(ctx context.Context, l ledger, head string, there git.State) agreement {
+	h := p.Repo.History()
+	sent, sure := p.lastSend(l, there)
+	if sent.Token == "" { // format 1 has only the snapshot
+		parts, _ := h.Read(ctx, sent.Snapshot)
+		sent.Head = parts.Head
+	}
+	if !sure && !h.Contains(ctx, there.Head, sent.Head) {
+		sent = send{}
+	}
+	last := agreement{theirs: sent.Snapshot, mine: sent.Snapshot, stash: sent.Stash, doubtful: !sure, sent: sent}
+	for _, done := range slices.Backward(l.pullsFrom(there)) {
+		switch {
+		case done.Outcome == landed && !done.undone(ctx, h) || done.Outcome == offered && h.Contains(ctx, head, done.Work):
+			return agreement{theirs: done.Theirs, mine: done.Result, pulled: true, stash: done.Stash, sent: sent, taken: last.taken}
+		case done.Outcome == parked && last.taken == "" && done.Result.ID != "" && h.Contains(ctx, head, done.Result.ID):
+			theirs, _ := h.Read(ctx, done.Theirs) // git may have pruned it
+			last.taken = theirs.Head
 		}
 	}
-	// A duplicate of the repository, as from cp -r, sends to the same copy.
-	if !slices.Contains(l.Sent, there.Sent.ID) {
-		return agreement{}
-	}
-	return agreement{theirs: there.Sent, mine: there.Sent}
+	return last
 }
 
-// undone reports whether the user has run the line that undoes p, which deletes its result's ref.
+// undone reports whether the user has undone p, which deletes its result's ref.
 func (p pull) undone(ctx context.Context, h local.History) bool {
 	return p.Result.ID != "" && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) != p.Result.ID
 }
@@ -44,27 +64,38 @@ type baseFinder struct {
 	history local.History
 	mine    local.Parts
 	there   git.State
-	// ownBranch means that the copy has a branch of its own, which may be behind here.
-	ownBranch bool
 }
 
-// find returns the zero value if the two sides have nothing in common.
-func (f baseFinder) find(ctx context.Context, last agreement) (local.Parts, error) {
-	h := f.history
-	shared := h.Shared(ctx, f.mine.Head, f.there.Head)
+// findBase returns the zero value if the two sides have nothing in common.
+func (p Peer) findBase(ctx context.Context, mine local.Parts, there git.State, last agreement) (local.Parts, error) {
+	h := p.Repo.History()
+	f := baseFinder{h, mine, there}
+	shared := h.Shared(ctx, mine.Head, there.Head)
+	if last.taken != "" && h.Contains(ctx, there.Head, last.taken) && !h.Contains(ctx, shared, last.taken) {
+		shared = last.taken
+	}
 	base, err := h.Read(ctx, last.theirs)
 	switch {
-	case err != nil && shared == "" && f.mine.Head != "" && f.there.Head != "":
+	case err != nil && shared == "" && mine.Head != "" && there.Head != "":
 		return local.Parts{}, nil
 	case err != nil: // there was no agreement, or git has pruned it
 		return f.commit(ctx, shared)
-	case (last.pulled || f.ownBranch) && f.lostCommits(ctx, base):
-		return f.commit(ctx, h.Shared(ctx, f.mine.Head, base.Head))
 	case shared != base.Head && h.Contains(ctx, shared, base.Head):
 		return f.advance(ctx, base, shared)
 	}
 	// After a merge by hand there is no such snapshot, and all has been committed.
-	if then, err := h.Read(ctx, last.mine); err == nil {
+	then, err := h.Read(ctx, last.mine)
+	if err == nil && (last.pulled || p.Branch != "") && !h.Contains(ctx, mine.Head, then.Head) && !h.Contains(ctx, mine.Head, base.Head) {
+		// Commits that were reset away come again, but never one that was sent from here and then rewritten.
+		older := h.Shared(ctx, mine.Head, base.Head)
+		if p.successor(ctx, last.sent) != "" && h.Contains(ctx, base.Head, last.sent.Head) {
+			older = last.sent.Head
+		}
+		if f.lostCommits(ctx, older, base) && !h.Rewrote(ctx, then.Head) {
+			return f.commit(ctx, older)
+		}
+	}
+	if err == nil {
 		if base, err = f.withoutPutAway(ctx, base, then.Committed); err != nil {
 			return base, err
 		}
@@ -77,13 +108,10 @@ func (f baseFinder) commit(ctx context.Context, id string) (local.Parts, error) 
 	return f.history.Snapshot(ctx, f.there.Now.Branch, id, "", "")
 }
 
-// lostCommits reports whether this side has left commits of base behind. After git reset, it
-// has unless all their changes are still in the files; after an amend or a rebase, unless any is.
-func (f baseFinder) lostCommits(ctx context.Context, base local.Parts) bool {
-	if f.history.Contains(ctx, f.mine.Head, base.Head) {
-		return false
-	}
-	older, err := f.commit(ctx, f.history.Shared(ctx, f.mine.Head, base.Head))
+// lostCommits reports whether this side has left behind the commits that base has on top of the commit from. After
+// git reset, it has unless all their changes are still in the files; after further commits, unless any is.
+func (f baseFinder) lostCommits(ctx context.Context, from string, base local.Parts) bool {
+	older, err := f.commit(ctx, from)
 	if err != nil {
 		return false
 	}

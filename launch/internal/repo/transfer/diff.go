@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"io"
 
@@ -15,15 +16,36 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 	if err != nil {
 		return changes, err
 	}
-	err = p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
-		changes, err = git.ReadChanges(ctx, pipe, source, func(there git.State, pack io.Reader) error {
-			return view.Store(ctx, there, p.metered(pack))
+	var known []string
+	if p.Repo != nil {
+		known = p.Repo.Milestones(ctx, "HEAD")
+		if p.Branch != "" {
+			known = append(known, p.Repo.Milestones(ctx, "refs/heads/"+p.Branch)...)
+		}
+	}
+	read := func(base string) error {
+		return p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
+			changes, err = git.ReadChanges(ctx, pipe, source, base, known, func(there git.State, pack io.Reader) error {
+				return view.Store(ctx, there, p.metered(pack))
+			})
+			return err
 		})
-		return err
-	})
+	}
+	if err = read(""); err == nil {
+		// The base is the one that a pull would use, and not the one that the copy names.
+		if _, sure := p.lastSend(l, changes); !sure {
+			err = read(p.recordedBase(ctx, l, changes))
+		}
+	}
 	p.warnAll(changes.Notes)
 	for _, folder := range changes.Nested {
 		p.UI.Warn(folder + " is a repository of its own, and is not shown")
 	}
 	return changes, p.explain("read the changes on "+p.Label, onSide("there", err))
+}
+
+// recordedBase is the snapshot that this machine last sent to a copy, or else the checkout's commit.
+func (p Peer) recordedBase(ctx context.Context, l ledger, there git.State) string {
+	sent, _ := p.lastSend(l, there)
+	return cmp.Or(sent.ID, p.Repo.History().Resolve(ctx, "HEAD"), there.Sent.ID)
 }

@@ -13,9 +13,6 @@ import (
 	"aid/launch/internal/state"
 )
 
-// ownFolder is dl's folder in a repository's git folder.
-const ownFolder = "dl.v1"
-
 // maxEntries bounds each list of the ledger. Losing an old entry can make dl refuse to
 // send, or merge from an older base, but never overwrite.
 const maxEntries = 256
@@ -26,10 +23,26 @@ type ledger struct {
 	// Name and ID together name the repository in every workspace. They are empty until it is first sent.
 	Name string `json:"name"`
 	ID   string `json:"id"`
-	// Sent lists the latest snapshots that were sent.
-	Sent []string `json:"sent"`
-	// Pulls lists the latest pulls. Both lists end with the newest.
+	// Sends and Pulls list the latest of each, and end with the newest.
+	Sends []send `json:"sends"`
 	Pulls []pull `json:"pulls"`
+	// Carried has the roots of all files that were ever carried, as git's -z would list them.
+	Carried []byte `json:"carried,omitempty"`
+	// Sent lists the snapshots that were sent under format 1, which recorded no more of a send.
+	Sent []string `json:"sent,omitempty"`
+}
+
+// send records one delivery to a copy, which may not have arrived.
+type send struct {
+	Account string `json:"account"`
+	Copy    string `json:"copy"`
+	Token   string `json:"token"`
+	git.Snapshot
+	// Head is the snapshot's commit, and From the branch that had it here.
+	Head string `json:"head"`
+	From string `json:"from"`
+	// Stash is the newest entry of the copy's stash at that time.
+	Stash string `json:"stash,omitempty"`
 }
 
 // pull records one pull.
@@ -45,6 +58,10 @@ type pull struct {
 	Result git.Snapshot `json:"result,omitzero"`
 	// Work is the commit of its workRef, if it has one.
 	Work string `json:"work,omitempty"`
+	// Stash is the newest entry of the stash there at that time.
+	Stash string `json:"stash,omitempty"`
+	// Undo is the zero value if it changed neither the checkout nor a branch that existed.
+	Undo undo `json:"undo,omitzero"`
 }
 
 type outcome string
@@ -69,13 +86,52 @@ func (l ledger) pullsFrom(there git.State) []pull {
 	return slices.DeleteFunc(slices.Clone(l.Pulls), func(p pull) bool { return p.Source != source })
 }
 
-// isParked reports whether a checkout is just as it was when a pull parked its work.
-func (l ledger) isParked(there git.State) bool {
-	return slices.ContainsFunc(l.pullsFrom(there), func(p pull) bool { return p.Outcome == parked && p.Theirs == there.Now })
+// parkedPull returns the pull that parked a checkout's work, if that checkout has not changed since.
+func (l ledger) parkedPull(there git.State) (_ pull, ok bool) {
+	for _, p := range slices.Backward(l.pullsFrom(there)) {
+		if p.Outcome == parked && p.Theirs == there.Now {
+			return p, true
+		}
+	}
+	return pull{}, false
+}
+
+// lastSend returns this machine's record of what a copy was last sent, or the zero value. The copy's own
+// word only chooses among the records, since whoever works there can rewrite it. sure is false if that
+// word matches none: it is false, or a duplicate of this repository has sent to the same copy.
+func (p Peer) lastSend(l ledger, there git.State) (_ send, sure bool) {
+	if there.Sent.ID == "" {
+		return send{}, true
+	}
+	var latest send
+	for _, s := range l.Sends {
+		if s.Copy == p.copyIn(l).Name && s.Token == there.Token && s.Snapshot == there.Sent {
+			return s, true
+		} else if s.Copy == p.copyIn(l).Name && s.Account == p.Account {
+			latest = s
+		}
+	}
+	if slices.Contains(l.Sent, there.Sent.ID) && latest.ID == "" {
+		return send{Snapshot: there.Sent}, true
+	}
+	return latest, false
+}
+
+// sentSnapshots lists the latest snapshots that were sent to any copy.
+func (l ledger) sentSnapshots() []string {
+	ids := slices.Clone(l.Sent)
+	for _, s := range l.Sends {
+		ids = append(ids, s.ID)
+	}
+	return newest(ids, 32)
+}
+
+func (l ledger) carriedRoots() []string {
+	return strings.FieldsFunc(string(l.Carried), func(c rune) bool { return c == 0 })
 }
 
 func ledgerFile(repo *local.Repository) state.File[ledger] {
-	return state.File[ledger]{Path: filepath.Join(repo.Common, ownFolder, "transfers.json"), Version: 1}
+	return state.File[ledger]{Path: repo.OwnPath("transfers.json"), Version: 2, Oldest: 1}
 }
 
 // readLedger returns the zero value for no repository.
@@ -103,9 +159,21 @@ func nameRepository(ctx context.Context, repo *local.Repository) (ledger, error)
 	return l, err
 }
 
-func recordSend(ctx context.Context, repo *local.Repository, sent git.Snapshot) error {
+func recordSend(ctx context.Context, repo *local.Repository, s send) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		l.Sent = addEntry(l.Sent, sent.ID)
+		// A copy needs only its last few, and one that is sent to all day must not crowd out the others.
+		const perCopy = 8
+		same := func(old send) bool { return old.Account == s.Account && old.Copy == s.Copy }
+		others := slices.DeleteFunc(slices.Clone(l.Sends), same)
+		own := slices.DeleteFunc(l.Sends, func(old send) bool { return !same(old) })
+		l.Sends = newest(slices.Concat(others, newest(append(own, s), perCopy)), 4*maxEntries)
+		return nil
+	})
+}
+
+func recordCarried(ctx context.Context, repo *local.Repository, roots []string) error {
+	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
+		l.Carried = append(l.Carried, git.NulEnded(local.Without(roots, l.carriedRoots()))...)
 		return nil
 	})
 }

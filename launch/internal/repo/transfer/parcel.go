@@ -12,11 +12,17 @@ import (
 
 // parcel is all that a copy is to have.
 type parcel struct {
-	git.Snapshot
-	head string
+	local.Parts
+	// from is the branch here that has its commit.
+	from string
 	// apart means that the copy's branch is not the one that is checked out here, and
 	// ofBranch that the snapshot is of that branch's last commit, and not of the checkout.
 	apart, ofBranch bool
+
+	// held are the files that stay home though git does not ignore them.
+	held []string
+	// leave are the copy's files that are ignored here. It keeps them.
+	leave []local.Entry
 
 	settings git.Settings
 	refs     []git.Ref
@@ -26,26 +32,33 @@ type parcel struct {
 // pack gathers the parcel, or refuses a checkout of which the copy would be incomplete.
 func (p Peer) pack(ctx context.Context, carry []string) (parcel, error) {
 	var (
-		mine                           parcel
-		asideErr, settingErr, carryErr error
-		aside                          sync.WaitGroup
+		mine                 parcel
+		asideErr, settingErr error
+		aside                sync.WaitGroup
 	)
 	aside.Go(func() {
 		asideErr = p.Repo.CheckSendable(ctx)
 		mine.settings, mine.refs, settingErr = p.Repo.Settings(ctx, cmp.Or(p.Branch, p.Repo.Branch(ctx)))
-		mine.carried, carryErr = p.Repo.Carried(ctx, carry)
 	})
 	here, err := p.Repo.Look(ctx)
 	if err == nil {
-		err = checkSettled(here)
+		err = checkSettled(here.State)
 	}
 	if err == nil {
 		mine.apart = p.Branch != "" && p.Branch != here.Now.Branch
-		mine.Snapshot, mine.head, err = p.snapshotToSend(ctx, here)
-		mine.ofBranch = mine.head != here.Head
+		mine.Parts, err = p.snapshotToSend(ctx, here.State)
+		mine.ofBranch, mine.from = mine.Head != here.Head, here.Now.Branch
+	}
+	if err == nil {
+		mine.carried, err = p.Repo.Carried(ctx, here.Files, carry)
+	}
+	if mine.ofBranch {
+		mine.from = p.Branch
+	} else {
+		mine.held = local.Without(here.Held, mine.carried.Paths())
 	}
 	aside.Wait()
-	return mine, cmp.Or(asideErr, onSide("here", err), settingErr, carryErr)
+	return mine, cmp.Or(asideErr, onSide("here", err), settingErr)
 }
 
 func checkSettled(here git.State) error {
@@ -61,13 +74,12 @@ func checkSettled(here git.State) error {
 
 // snapshotToSend is the checkout's, on the peer's branch. If that branch has commits here which
 // the checkout lacks, as after a pull, it is the branch's: the checkout would take them away.
-func (p Peer) snapshotToSend(ctx context.Context, here git.State) (_ git.Snapshot, head string, err error) {
+func (p Peer) snapshotToSend(ctx context.Context, here git.State) (local.Parts, error) {
 	h := p.Repo.History()
 	if p.Branch != "" && p.Branch != here.Now.Branch {
 		if tip := h.Tip(ctx, p.Branch); !h.Contains(ctx, here.Head, tip) {
-			parts, err := h.Snapshot(ctx, p.Branch, tip, "", "")
-			return parts.Snapshot, tip, err
+			return h.Snapshot(ctx, p.Branch, tip, "", "")
 		}
 	}
-	return git.Snapshot{ID: here.Now.ID, Branch: cmp.Or(p.Branch, here.Now.Branch)}, here.Head, nil
+	return h.Read(ctx, git.Snapshot{ID: here.Now.ID, Branch: cmp.Or(p.Branch, here.Now.Branch)})
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -17,8 +18,18 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	if p.there.Sent.ID == "" && !p.related(ctx, tip) {
 		return "", p.unrelated()
 	}
+	// Switching to the branch will change the rules, and no later look would know today's.
+	files, err := p.Repo.Files(ctx)
+	if err == nil {
+		err = p.Repo.RememberRules(ctx, files)
+	}
+	if err != nil {
+		return "", err
+	}
 	head, err := p.parkedHead(ctx, tip)
-	if why := whyUnmerged(err); why != "" {
+	if why := whyUnmerged(err); why != "" && tip == "" {
+		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+shellword.Line([]string{"git", "switch", "--create", p.branch})+" && "+p.line("pull"))
+	} else if why != "" {
 		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+p.switchAndPull(ctx, p.branch))
 	} else if err != nil {
 		return "", err
@@ -27,7 +38,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		if folder, err := p.Repo.CheckoutOf(ctx, p.branch); err != nil {
 			return "", err
 		} else if folder != "" {
-			return p.leaveTo(ctx, folder)
+			return p.leaveTo(ctx, folder, head)
 		}
 	}
 
@@ -37,7 +48,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	}
 	var work string
 	if p.theirs.Files != p.theirs.Committed {
-		if work, err = p.workCommit(ctx, head); err != nil {
+		if work, err = p.workCommit(ctx, p.theirs, head); err != nil {
 			return "", err
 		}
 	}
@@ -50,19 +61,23 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	}
 	ctx = context.WithoutCancel(ctx) // the branch has moved
 	p.reportParked(ctx, refs, tip, head)
-	return parked, p.record(ctx, pull{Outcome: parked, Number: refs.number, Result: git.Snapshot{ID: head}, Work: work})
+	done := pull{Outcome: parked, Number: refs.number, Result: git.Snapshot{ID: head}, Work: work}
+	if tip != "" && tip != head {
+		done.Undo = p.undoTo(git.Snapshot{ID: tip, Branch: p.branch}, "")
+	}
+	return parked, p.record(ctx, done)
 }
 
 // leaveTo saves their side, and says how it gets into the other worktree that has the branch checked out.
-func (p puller) leaveTo(ctx context.Context, folder string) (outcome, error) {
-	refs, err := p.keep(ctx, nil)
+func (p puller) leaveTo(ctx context.Context, folder, head string) (outcome, error) {
+	refs, err := p.keep(ctx, map[refName]string{workRef: head})
 	if err != nil {
 		return "", err
 	}
 	hint := "run dl pull there"
 	// That worktree has a copy of its own, so a pull there would not read this one.
 	if p.Branch == "" && p.there.Sent.ID != "" {
-		hint = "to take their commits: " + shellword.Line([]string{"git", "-C", folder, "merge", refs.name(theirsRef) + "~2"}) + " && " + p.line("pull")
+		hint = "to take their commits: " + shellword.Line([]string{"git", "-C", folder, "merge", refs.name(workRef)}) + " && " + p.line("pull")
 	}
 	return offered, refs.refuse("the branch "+p.branch+" is checked out in "+folder, hint)
 }
@@ -75,34 +90,44 @@ func (p puller) related(ctx context.Context, tip string) bool {
 
 // parkedHead returns the commit that has both the branch's commits and theirs.
 func (p puller) parkedHead(ctx context.Context, tip string) (string, error) {
-	if p.history.Contains(ctx, p.theirs.Head, tip) {
-		return p.theirs.Head, nil
-	}
+	h, sent := p.history, p.lastAgreement(ctx, p.ledger, tip, p.there).sent
 	// The base is what they last had of this branch, if that is known.
-	known := p.there.Sent
-	for _, earlier := range p.ledger.pullsFrom(p.there) {
+	known, pulled := p.lastKnown(ctx)
+	var base local.Parts
+	if known.Branch == p.theirs.Branch && (pulled || h.Contains(ctx, tip, sent.Head)) {
+		base, _ = h.Read(ctx, known) // without it, the two are merged
+	}
+	successor := p.successor(ctx, sent)
+	switch rewritten := successor != "" && !h.Contains(ctx, tip, sent.Head) && h.Contains(ctx, p.theirs.Head, sent.Head); {
+	case rewritten && h.Contains(ctx, successor, tip):
+		return p.join(ctx, local.Parts{Head: sent.Head}, successor, "")
+	case rewritten && base.Head == "":
+		base.Head = sent.Head
+	case !rewritten && h.Contains(ctx, p.theirs.Head, tip):
+		return p.theirs.Head, p.checkNoneReturns(ctx, tip, p.theirs.Head)
+	}
+	return p.join(ctx, base, tip, "")
+}
+
+// lastKnown returns their snapshot as of the last pull that stands, or else as it was sent.
+func (p puller) lastKnown(ctx context.Context) (_ git.Snapshot, pulled bool) {
+	for _, earlier := range slices.Backward(p.ledger.pullsFrom(p.there)) {
 		if earlier.Outcome != offered && !earlier.undone(ctx, p.history) {
-			known = earlier.Theirs
+			return earlier.Theirs, true
 		}
 	}
-	var base local.Parts
-	if known.Branch == p.theirs.Branch {
-		base, _ = p.history.Read(ctx, known) // without it, a rewritten commit is merged instead
-	}
-	if head, ok := p.laterHead(ctx, base.Head, tip); ok {
-		return head, nil
-	}
-	return p.mergeHeads(ctx, tip)
+	sent, _ := p.lastSend(p.ledger, p.there)
+	return sent.Snapshot, false
 }
 
 func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head string) {
 	switch {
 	case head == tip:
 	case tip == "":
-		p.UI.Note(fmt.Sprintf("made the branch %s, with %s from %s", p.branch, count(p.history.CountNew(ctx, p.history.Resolve(ctx, "HEAD"), head), "commit"), p.Label))
+		p.UI.Note(fmt.Sprintf("made the branch %s, with %s from %s", p.branch, count(p.history.CountNew(ctx, head, "HEAD"), "commit"), p.Label))
 	default:
-		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.history.CountNew(ctx, tip, p.theirs.Head), "commit"), p.Label))
-		p.UI.Note("to undo that: " + shellword.Line([]string{"git", "branch", "--force", p.branch, refs.name(branchRef)}) + refs.forgetResult())
+		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
+		p.UI.Note("to undo that: " + p.line("pull", "--undo"))
 		p.warnAll(p.dropped(ctx, tip, head))
 	}
 	if p.theirs.Files != p.theirs.Committed {

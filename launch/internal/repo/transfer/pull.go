@@ -34,6 +34,8 @@ type puller struct {
 	history local.History
 	there   git.State
 	theirs  local.Parts
+	// pipe reaches their checkout.
+	pipe git.Pipe
 	// branch is the one here that their commits are for, or "" if they are on none.
 	branch string
 	ledger ledger
@@ -59,13 +61,16 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	if err := p.fetchLFS(ctx, pipe, source, there); err != nil {
 		return Pulled{}, err
 	}
-	run := puller{Peer: p, history: p.Repo.History(), there: there, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
+	run := puller{Peer: p, history: p.Repo.History(), there: there, pipe: pipe, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
 	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
 		return Pulled{}, err
 	}
 	run.there.Head = run.theirs.Head // as the objects have it
 
-	result, err := run.take(ctx)
+	var result outcome
+	if err = run.vet(ctx); err == nil {
+		result, err = run.take(ctx)
+	}
 	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
 		if err := p.copyIn(l).NotePulled(ctx, p.Copies.Shell, there.Now); err != nil {
 			p.UI.Warn("cannot tell " + p.Label + " that its work is saved, so dl rm will refuse it until the next pull: " + err.Error())
@@ -77,7 +82,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 // fetch stores the objects of the work there, and checks them.
 func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, err error) {
 	defer p.UI.Progress("fetching the work on " + p.Label)()
-	known, err := p.Repo.Known(ctx, newest(l.Sent, 32))
+	known, err := p.Repo.Known(ctx, l.sentSnapshots())
 	if err != nil {
 		return there, err
 	}
@@ -114,80 +119,90 @@ func (p puller) take(ctx context.Context) (outcome, error) {
 	if !mayFollow && p.branch != "" && p.branch != p.Repo.Branch(ctx) {
 		return p.park(ctx)
 	}
-	here, err := p.Repo.Settle(ctx)
-	p.warnAll(here.Notes)
+	notes, err := p.Repo.Settle(ctx)
+	p.warnAll(notes)
+	if err != nil {
+		return "", err
+	}
+	here, err := p.Repo.Look(ctx)
 	if err != nil {
 		return "", onSide("here", err)
 	}
-	mine, err := p.history.Read(ctx, here.Now)
+	last := p.lastAgreement(ctx, p.ledger, here.Head, p.there)
+	s, err := p.readSides(ctx, here, last)
 	if err != nil {
 		return "", err
-	}
-	last := p.ledger.lastAgreement(ctx, p.history, mine.Head, p.there)
-	base, err := baseFinder{p.history, mine, p.there, p.Branch != ""}.find(ctx, last)
-	if err != nil {
-		return "", err
-	} else if base.ID == "" {
-		return "", p.unrelated()
 	}
 	// What was only sent is never news, even if this side has put it away.
 	onlySent := !last.pulled && last.theirs == p.there.Now && p.Branch == ""
-	unchanged := here.Operation == "" && mine.Snapshot == last.theirs
+	onBranch, unchanged := s.mine.Branch == p.branch, here.Operation == "" && s.mine.Snapshot == last.theirs
 	switch {
-	case onlySent || mine.Branch == p.branch && p.theirs.ID == base.ID:
+	case onlySent || onBranch && p.theirs.ID == s.base.ID:
 		p.UI.Note(p.nothingNew())
 		return landed, nil
-	case mine.Branch == p.branch && here.Operation != "":
+	case onBranch && here.Operation != "":
 		return offered, p.setAside(ctx, "this checkout is in the middle of "+here.Operation, "finish or abort it, and pull again")
-	case mine.Branch == p.branch || mayFollow && unchanged && p.canSwitch(ctx):
-		return p.land(ctx, base, mine)
-	case p.branch == "":
-		return p.offer(ctx, base, mine, p.Label+" is on no branch")
+	case !onBranch && p.branch != "" && (!mayFollow || !unchanged || !p.canSwitch(ctx)):
+		return p.park(ctx)
 	}
-	return p.park(ctx)
+	if s, err = p.reconcile(ctx, s, here, last); err != nil {
+		return "", err
+	} else if !onBranch && (!mayFollow || !unchanged) {
+		return p.offer(ctx, s, p.Label+" is on no branch")
+	}
+	return p.land(ctx, s)
 }
 
 // canSwitch reports whether the checkout can go to their branch with no commit of it lost.
 func (p puller) canSwitch(ctx context.Context) bool {
-	if p.branch == "" {
-		return true
-	}
 	folder, err := p.Repo.CheckoutOf(ctx, p.branch)
 	return err == nil && folder == "" && p.history.Contains(ctx, p.theirs.Head, p.history.Tip(ctx, p.branch))
 }
 
 // land merges their work into the checkout.
-func (p puller) land(ctx context.Context, base, mine local.Parts) (outcome, error) {
-	result, err := p.merge(ctx, base, mine)
+func (p puller) land(ctx context.Context, s sides) (outcome, error) {
+	mine := s.mine
+	result, err := p.merge(ctx, s)
 	if why := whyUnmerged(err); why != "" {
-		return p.offer(ctx, base, mine, why)
-	} else if err != nil {
-		return "", err
+		return p.offer(ctx, s, why)
+	} else if err == nil {
+		err = p.checkNoneTracked(ctx, mine, result)
 	}
-	refs, err := p.keep(ctx, map[refName]string{mineRef: mine.ID, resultRef: result.ID})
-	if err != nil {
-		return "", err
+	var refs pullRefs
+	if err == nil {
+		refs, err = p.keep(ctx, map[refName]string{mineRef: mine.ID, resultRef: result.ID})
 	}
 	// Once the files may change, a signal must not keep that from being recorded and said.
 	ctx = context.WithoutCancel(ctx)
-	if result.Snapshot != mine.Snapshot {
-		err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot)
+	done := pull{Outcome: landed, Number: refs.number, Result: result.Snapshot}
+	if err == nil && result.Snapshot != mine.Snapshot {
+		var saved string
+		saved, err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot, "")
+		done.Undo = p.undoTo(mine.Snapshot, saved)
 	}
 	if codeOf(err) == git.InTheWay {
-		return offered, refs.refuseOverwrite(err)
+		return p.refuseInTheWay(ctx, err)
 	} else if err != nil {
 		return "", err
 	}
-	p.UI.Note(p.summary(ctx, mine, result))
+	p.UI.Note(p.summary(ctx, mine, s.theirs, result))
 	if result.Snapshot != mine.Snapshot {
-		p.UI.Note("to undo that: " + refs.undoLine(mine, result))
+		p.UI.Note("to undo that: " + p.line("pull", "--undo"))
 	}
-	p.warnAll(p.surprises(ctx, base, mine, result))
-	return landed, p.record(ctx, pull{Outcome: landed, Number: refs.number, Result: result.Snapshot})
+	if len(s.kept) > 0 {
+		p.UI.Note("unchanged here, since only put away or ignored there: " + listFiles(s.kept))
+	}
+	if len(s.withheld) > 0 {
+		p.UI.Warn("the changes there to " + listFiles(s.withheld) + " are only in " + refs.name(theirsRef) + ", since such a file here is ignored or stays home")
+	}
+	if result.Branch == mine.Branch {
+		p.warnAll(p.dropped(ctx, mine.Head, result.Head))
+	}
+	return landed, p.record(ctx, done)
 }
 
 func (p puller) record(ctx context.Context, done pull) error {
-	done.Source, done.Theirs = sourceOf(p.there), p.theirs.Snapshot
+	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
 	return recordPull(ctx, p.Repo, done)
 }
 

@@ -21,6 +21,7 @@ const (
 	theirsRef refName = "theirs"
 	mineRef   refName = "mine"
 	resultRef refName = "result"
+	undoneRef refName = "undone"
 	// workRef is their HEAD, and on top of it a commit with their uncommitted work, if any.
 	workRef refName = "work"
 	// changesRef is one commit with all that they changed since the base.
@@ -29,8 +30,8 @@ const (
 	branchRef refName = "branch"
 )
 
-// pullRefs are the refs of one pull, under refs/dl-pull/NUMBER. dl never moves or deletes
-// them, so a line that it printed stays good.
+// pullRefs are the refs of one pull, under refs/dl-pull/NUMBER. dl never moves them, so a
+// line that it printed stays good. Undoing the pull renames resultRef to undoneRef.
 type pullRefs struct{ number int }
 
 func (r pullRefs) name(last refName) string {
@@ -64,16 +65,12 @@ func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, er
 		}
 		return refs
 	}
-	if !slices.ContainsFunc(list(highest), func(ref git.Ref) bool { return !slices.Contains(existing, ref) }) {
+	undone := slices.ContainsFunc(existing, func(ref git.Ref) bool { return ref.Name == highest.name(undoneRef) })
+	if !undone && !slices.ContainsFunc(list(highest), func(ref git.Ref) bool { return !slices.Contains(existing, ref) }) {
 		return highest, nil
 	}
 	next := pullRefs{highest.number + 1}
 	return next, p.history.Create(ctx, list(next))
-}
-
-// refuseOverwrite is refuse for an error with the code InTheWay.
-func (r pullRefs) refuseOverwrite(err error) error {
-	return r.refuse("pulling would overwrite "+err.Error()+", which is ignored here", "move it away, and pull again")
 }
 
 // setAside saves their side, and returns the error that says why that is all.
@@ -87,13 +84,14 @@ func (p puller) setAside(ctx context.Context, why, hint string) error {
 
 // workCommit returns the commit for workRef, which is not in the history of head. So once
 // it is, the user has merged it. The same work gives the same commit.
-func (p puller) workCommit(ctx context.Context, head string) (string, error) {
-	candidates := []string{p.theirs.Head}
-	if p.theirs.Files != p.theirs.Committed {
+func (p puller) workCommit(ctx context.Context, work local.Parts, head string) (string, error) {
+	candidates := []string{work.Head}
+	if work.Files != work.Committed {
 		candidates = nil
 	}
 	for _, earlier := range p.ledger.pullsFrom(p.there) {
-		if earlier.Theirs.ID == p.theirs.ID && earlier.Work == p.history.Resolve(ctx, pullRefs{earlier.Number}.name(workRef)) {
+		if earlier.Theirs.ID == p.theirs.ID && earlier.Work == p.history.Resolve(ctx, pullRefs{earlier.Number}.name(workRef)) &&
+			p.history.Contains(ctx, earlier.Work, work.Head) && p.history.CountNew(ctx, earlier.Work, work.Head) == 1 {
 			candidates = append(candidates, earlier.Work)
 		}
 	}
@@ -102,5 +100,5 @@ func (p puller) workCommit(ctx context.Context, head string) (string, error) {
 			return commit, nil
 		}
 	}
-	return p.history.Commit(ctx, "Uncommitted work on "+p.Label, p.theirs.Files, p.theirs.Head)
+	return p.history.Commit(ctx, "Uncommitted work on "+p.Label, work.Files, work.Head)
 }

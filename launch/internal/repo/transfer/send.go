@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"io"
 	"path"
-	"sync"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
@@ -66,11 +65,16 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so the copy follows that, and not this checkout")
 	}
 	arrival := Arrival{Top: there.Dir}
-	switch verdict, err := p.compare(ctx, mine, there, l); {
+	mine, verdict, err := p.judge(ctx, mine, there, l)
+	p.warnAll(mine.carried.Warnings)
+	if err == nil && len(mine.held) > 0 {
+		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; git add or --carry sends such a file")
+	}
+	switch {
 	case err != nil:
 		return Arrival{}, err
 	case verdict == hereAhead:
-		if arrival, err = p.deliver(ctx, receiver, mine, there); err != nil {
+		if arrival, err = p.deliver(ctx, receiver, mine, there, l); err != nil {
 			return Arrival{}, err
 		}
 	case verdict == thereAhead:
@@ -81,6 +85,9 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		arrival.Behind = p.bothAheadError(ctx, mine, there, l)
 	}
 	if digest := mine.carried.Digest(); arrival.Behind == nil && digest != "" && digest != there.Carried {
+		if err := recordCarried(ctx, p.Repo, mine.carried.Roots); err != nil {
+			return Arrival{}, err
+		}
 		var notes []string
 		notes, err = p.copyIn(l).Unpack(ctx, p.Copies, digest, mine.carried.WriteTar)
 		p.warnAll(notes)
@@ -89,14 +96,17 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 }
 
 // deliver sends what the copy lacks, and has it land there.
-func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there git.State) (Arrival, error) {
+func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there git.State, l ledger) (Arrival, error) {
 	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Shallow(), Refs: mine.refs}
+	for _, file := range mine.leave {
+		d.Leave = append(d.Leave, file.Path)
+	}
 	if there.Settings != mine.settings.Digest() {
 		d.Settings = &mine.settings
 	}
 	made := there.Now.ID == ""
-	if made && mine.head != "" {
-		tags, err := p.Repo.History().Refs(ctx, "--merged="+mine.head, "refs/tags")
+	if made && mine.Head != "" {
+		tags, err := p.Repo.History().Refs(ctx, "--merged="+mine.Head, "refs/tags")
 		if err != nil {
 			return Arrival{}, err
 		}
@@ -113,9 +123,11 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there g
 	defer pack.Close()
 	d.Pack = p.metered(pack)
 
-	var recording sync.WaitGroup
-	defer recording.Wait()
-	recording.Go(func() { _ = recordSend(ctx, p.Repo, mine.Snapshot) }) // without it, a pull merges from an older base
+	// git packs meanwhile.
+	record := send{Account: p.Account, Copy: p.copyIn(l).Name, Token: d.Token, Snapshot: mine.Snapshot, Head: mine.Head, From: mine.from, Stash: newestStash(there)}
+	if err := recordSend(ctx, p.Repo, record); err != nil {
+		return Arrival{}, err
+	}
 	done, users, err := to.Deliver(d)
 	p.warnAll(done.Notes)
 	switch codeOf(err) {

@@ -4,7 +4,8 @@
 // that side's, and the base, which is the last that both had. A side that differs from
 // the base has work that the other must not overwrite.
 //
-// Start with [Peer.Send] and [Peer.Pull]. base.go finds the base.
+// Start with [Peer.Send] and [Peer.Pull]. base.go finds the base, missing.go tells a file that
+// was deleted from one that is only out of git's sight, and vet.go checks what has come.
 package transfer
 
 import (
@@ -12,8 +13,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
@@ -66,7 +65,7 @@ func (p Peer) copyIn(l ledger) git.Copy {
 // several first sends, only one carries the history.
 func (p Peer) lock(ctx context.Context) (unlock func(), err error) {
 	sum := sha256.Sum256([]byte(p.Account))
-	return state.Lock(ctx, filepath.Join(p.Repo.Common, ownFolder, fmt.Sprintf("%x.lock", sum[:8])))
+	return state.Lock(ctx, p.Repo.OwnPath(fmt.Sprintf("%x.lock", sum[:8])))
 }
 
 // line is a dl command line for the peer, as a hint.
@@ -122,17 +121,18 @@ func (p Peer) explain(doing string, err error) error {
 			WithHint("--here on a launch makes one; for a repository that is there already, name its directory, as in host:src/api")
 	case git.TooLarge:
 		hint = "ignore or commit the large ones; .git/info/exclude ignores them for you alone"
-	case git.Sparse:
-		hint = "add its folder with git sparse-checkout add, and run it again"
+	case git.Edited:
+		return fault.New(fault.NoLaunch, "cannot %s: %s has an edit that git does not show, or was saved just now", doing, failure.Reason).
+			WithHint("nothing was overwritten; clear any assume-unchanged or skip-worktree mark on it, and run this again")
+	case git.Hidden:
+		return fault.New(fault.NoLaunch, "cannot %s: git would not show the change to %s, which is marked assume-unchanged or skip-worktree", doing, failure.Reason).
+			WithHint("nothing was changed; clear that mark with git update-index, and run this again")
 	case git.Changed:
 		hint = "nothing was overwritten; run it again"
 	case git.Locked:
 		hint = "if no git is at work in that repository, delete that file"
 	case git.GitFailed:
 		hint = "nothing is lost; mend that, and run it again"
-		if strings.Contains(failure.Reason, "not uptodate") {
-			hint = "that file has an edit which assume-unchanged or skip-worktree hides, or was saved just now; nothing was overwritten"
-		}
 	}
 	return fault.New(fault.NoLaunch, "cannot %s: %w", doing, failure).WithHint(hint)
 }

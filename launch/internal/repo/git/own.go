@@ -1,0 +1,60 @@
+package git
+
+import (
+	"context"
+	"io"
+	"strings"
+)
+
+var (
+	landFiles = []string{"lock.sh", "snapshot.sh", "prepare.sh", "replace.sh", "land.sh"}
+
+	lookJob     = job{"look", []string{"snapshot.sh"}}
+	sealJob     = job{"seal", []string{"snapshot.sh"}}
+	settleJob   = job{"settle", landFiles}
+	changeJob   = job{"change", landFiles}
+	checkWayJob = job{"check_way", landFiles}
+)
+
+// Own is a checkout on this machine.
+type Own struct {
+	// Pipe runs at its top.
+	Pipe   Pipe
+	GitDir string
+}
+
+// Look takes a snapshot, and changes nothing. untracked lists the untracked files to take, each ended by a NUL.
+func (o Own) Look(ctx context.Context, untracked io.Reader) (State, error) {
+	var out strings.Builder
+	err := o.Pipe(ctx, untracked, &out, lookJob.argv([]string{o.GitDir})...)
+	return parseAnswer(out.String()).state, asError(err)
+}
+
+// Settle takes back a Change that was cut short.
+func (o Own) Settle(ctx context.Context) (notes []string, err error) {
+	answer, err := settleJob.run(ctx, o.Pipe.Shell, o.GitDir)
+	return answer.state.Notes, err
+}
+
+// Change takes the checkout from one snapshot to another. It fails, and changes nothing, unless HEAD,
+// the index and each file in which the two differ are as in from.
+//
+// It moves the files that it replaces to a folder, and returns that folder's name. If originals is
+// such a name, the files in it are written in place of git's versions.
+func (o Own) Change(ctx context.Context, from, to Snapshot, originals string) (saved string, err error) {
+	out, err := o.Pipe.Shell(ctx, changeJob.argv([]string{o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals})...)
+	_, saved, _ = strings.Cut(strings.TrimSpace(out), "saved ")
+	return saved, asError(err)
+}
+
+// CheckWay fails with the code InTheWay if a file that to adds is in the place of one that from lacks.
+func (o Own) CheckWay(ctx context.Context, from, to Snapshot) error {
+	_, err := checkWayJob.run(ctx, o.Pipe.Shell, o.GitDir, from.ID, to.ID)
+	return err
+}
+
+// Seal returns the ID of the snapshot with this HEAD, which may be "", and these trees.
+func (o Own) Seal(ctx context.Context, head, staged, files string) (string, error) {
+	out, err := o.Pipe.Shell(ctx, sealJob.argv([]string{head, staged, files})...)
+	return strings.TrimSpace(out), asError(err)
+}

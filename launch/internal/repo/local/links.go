@@ -1,0 +1,124 @@
+package local
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"aid/launch/internal/here"
+)
+
+// linksFolder has an empty file for each link that a workspace has made, named by the link's blob.
+const linksFolder = "links.v1"
+
+// RememberLinks records that a workspace has made those of entries that are links, so that none is ever followed.
+func (r *Repository) RememberLinks(entries []Entry) (err error) {
+	for _, e := range entries {
+		if e.IsLink() {
+			err = errors.Join(err, os.MkdirAll(r.OwnPath(linksFolder), 0o700), os.WriteFile(r.OwnPath(linksFolder, e.ID), nil, 0o600))
+		}
+	}
+	return err
+}
+
+// CheckLinks refuses a file that is to be read and sent, if the way to it has a link that came from a workspace.
+func CheckLinks(machine here.Machine, file string) error {
+	if !filepath.IsAbs(file) {
+		dir, _ := filepath.EvalSymlinks(machine.Dir)
+		file = dir + "/" + file
+	}
+	if len(linksOnTheWay(file)) == 0 {
+		return nil
+	}
+	g, err := NewGit(machine)
+	if err != nil {
+		return nil // without git, nothing has been pulled
+	}
+	if link := foreignLink(context.Background(), g, file); link != "" {
+		target, _ := os.Readlink(link)
+		return fmt.Errorf("%q is a link that came from a workspace; if you mean %q, name that", link, target)
+	}
+	return nil
+}
+
+// foreignLink returns the first link on the way to a file that may have come from a workspace, or "".
+// Such a link must not be followed: it could lead to any of the user's files.
+func foreignLink(ctx context.Context, g Git, file string) string {
+	for _, link := range linksOnTheWay(file) {
+		if g.dir = filepath.Dir(link); !inCheckout(g.dir) {
+			continue
+		}
+		if r, err := Open(ctx, g); err == nil && r.isForeign(ctx, link) {
+			return link
+		}
+	}
+	return ""
+}
+
+// inCheckout spares a start of git for the system's own links, such as /dev/fd.
+func inCheckout(dir string) bool {
+	return here.Exists(filepath.Join(dir, ".git")) || dir != "/" && inCheckout(filepath.Dir(dir))
+}
+
+// isForeign also counts an untracked link whose blob the repository has, since git has
+// then most likely written it. That covers a link that came by another way than this dl.
+func (r *Repository) isForeign(ctx context.Context, link string) bool {
+	id := r.blobID(link)
+	if here.Exists(r.OwnPath(linksFolder, id)) {
+		return true
+	}
+	tracked, _ := r.git.run(ctx, "--literal-pathspecs", "ls-files", "--", link)
+	_, unknown := r.git.run(ctx, "cat-file", "-e", id)
+	return tracked == "" && unknown == nil && here.Exists(r.OwnPath())
+}
+
+// linksOnTheWay lists the links that the system follows to open an absolute path.
+func linksOnTheWay(file string) (links []string) {
+	const maxLinks = 255 // more than any system follows
+	at, rest := "/", strings.Split(file, "/")
+	for len(rest) > 0 && len(links) < maxLinks {
+		next := filepath.Join(at, rest[0])
+		target, err := os.Readlink(next)
+		if rest = rest[1:]; err != nil {
+			at = next
+			continue
+		}
+		if filepath.IsAbs(target) {
+			at = "/"
+		}
+		links, rest = append(links, next), append(strings.Split(target, "/"), rest...)
+	}
+	return links
+}
+
+// blobID is the id that a file or a link would have in the repository with no filter, or "".
+func (r *Repository) blobID(file string) string {
+	sum := sha1.New()
+	if r.Format != "" {
+		sum = sha256.New()
+	}
+	if target, err := os.Readlink(file); err == nil {
+		fmt.Fprintf(sum, "blob %d\x00%s", len(target), target)
+		return fmt.Sprintf("%x", sum.Sum(nil))
+	}
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	fmt.Fprintf(sum, "blob %d\x00", info.Size())
+	if _, err := io.Copy(sum, f); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}

@@ -1,0 +1,135 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/secret"
+)
+
+// Files sorts a checkout's files by whether they may leave this machine. No other code decides that.
+// The files that git ignores are in none of the lists.
+type Files struct {
+	// Tracked and Untracked go.
+	Tracked, Untracked []string
+	// Held stay, though git does not ignore them: they look like secrets, or were ignored before.
+	Held []string
+
+	rules rules
+}
+
+// Files lists and sorts the checkout's files. It changes nothing.
+func (r *Repository) Files(ctx context.Context) (Files, error) {
+	var (
+		own   []string
+		aside sync.WaitGroup
+	)
+	aside.Go(func() {
+		configured, _ := r.git.run(ctx, "config", "core.excludesFile") // it fails if that is not set
+		own = r.excludes(configured)
+	})
+	// A .gitignore counts for the rules even if it is ignored itself.
+	out, err := r.git.run(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+ignoreFile)
+	if aside.Wait(); err != nil {
+		return Files{}, err
+	}
+	var f Files
+	var untracked []string
+	for _, entry := range splitNul(out) {
+		if tag, file, _ := strings.Cut(entry, " "); tag == "?" {
+			untracked = append(untracked, file)
+		} else {
+			f.Tracked = append(f.Tracked, file)
+		}
+	}
+	f.rules = readRules(r.Top, slices.Concat(onlyIgnoreFiles(f.Tracked), onlyIgnoreFiles(untracked)), own)
+	ignored, err := r.git.ignored(ctx, onlyIgnoreFiles(untracked))
+	if err != nil {
+		return Files{}, err
+	}
+	untracked = slices.DeleteFunc(untracked, func(file string) bool { return ignored[file] })
+	if ignored, err = r.ignoredBefore(ctx, f.rules, untracked); err != nil {
+		return Files{}, err
+	}
+	for _, file := range untracked {
+		if ignored[file] || secret.File(r.Top, file) {
+			f.Held = append(f.Held, file)
+		} else {
+			f.Untracked = append(f.Untracked, file)
+		}
+	}
+	return f, nil
+}
+
+func onlyIgnoreFiles(files []string) (found []string) {
+	for _, file := range files {
+		if path.Base(file) == ignoreFile {
+			found = append(found, file)
+		}
+	}
+	return found
+}
+
+// Sight is a snapshot of the files that may leave, and the lists that it was taken from.
+type Sight struct {
+	git.State
+	Files
+}
+
+// Look takes a snapshot, and records the rules for ignoring files. It changes nothing that git shows.
+func (r *Repository) Look(ctx context.Context) (Sight, error) {
+	var (
+		seen    Sight
+		listErr error
+		listing sync.WaitGroup
+	)
+	// git reads the tracked files meanwhile.
+	list, toList := io.Pipe()
+	listing.Go(func() {
+		seen.Files, listErr = r.Files(ctx)
+		_, _ = io.WriteString(toList, git.NulEnded(seen.Untracked))
+		toList.Close()
+	})
+	state, err := r.Own.Look(ctx, list)
+	list.Close()
+	listing.Wait()
+	if seen.State, err = state, cmp.Or(listErr, err); err != nil {
+		return seen, err
+	}
+	return seen, r.RememberRules(ctx, seen.Files)
+}
+
+// HasFile reports whether the checkout has a file or a link at a path, with no link on the way to it.
+func (r *Repository) HasFile(file string) bool {
+	full := filepath.Join(r.Top, file)
+	info, err := os.Lstat(full)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(full))
+	return folder == filepath.Dir(full)
+}
+
+// HasBytes reports whether a file of the checkout is just as an entry has it, with no filter.
+func (r *Repository) HasBytes(e Entry) bool { return r.blobID(filepath.Join(r.Top, e.Path)) == e.ID }
+
+// BlobsOf returns the ids that those of paths which are files would have. Anyone may make a file as short as "x", so those are left out.
+func (r *Repository) BlobsOf(paths []string) map[string]bool {
+	const shortest = 4
+	ids := map[string]bool{}
+	for _, file := range paths {
+		full, _ := filepath.EvalSymlinks(filepath.Join(r.Top, file))
+		if info, err := os.Stat(full); err == nil && info.Size() >= shortest {
+			ids[r.blobID(full)] = true
+		}
+	}
+	return ids
+}

@@ -1,0 +1,152 @@
+package local
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/state"
+)
+
+const ignoreFile = ".gitignore"
+
+// rulesFolder has a folder for each earlier set of rules, with its .gitignore files where the
+// checkout had them. A pull can change the checkout's own, so those alone must not decide what is sent.
+const rulesFolder = "ignored.v1"
+
+// rules has the patterns of each .gitignore of a checkout, by its path.
+type rules map[string][]string
+
+// readRules reads the named files below top. The patterns of own come before those of the top one.
+func readRules(top string, files, own []string) rules {
+	all := rules{}
+	add := func(file, pattern string) {
+		if pattern = strings.TrimRight(pattern, "\r\n"); pattern != "" && pattern[0] != '#' {
+			all[file] = append(all[file], pattern)
+		}
+	}
+	for _, pattern := range own {
+		add(ignoreFile, pattern)
+	}
+	for _, file := range slices.Compact(files) {
+		if info, err := os.Lstat(filepath.Join(top, file)); err != nil || !info.Mode().IsRegular() {
+			continue // git too passes over it
+		}
+		text, _ := os.ReadFile(filepath.Join(top, file))
+		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
+			add(file, line)
+		}
+	}
+	return all
+}
+
+func (all rules) id() string {
+	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", all)))
+}
+
+// covers reports whether all ignores everything that older does. It is sure of that only if all
+// has the older patterns in their order, and no further one that starts with "!".
+func (all rules) covers(older rules) bool {
+	for _, file := range slices.Concat(slices.Collect(maps.Keys(all)), slices.Collect(maps.Keys(older))) {
+		left := older[file]
+		for _, pattern := range all[file] {
+			if len(left) > 0 && pattern == left[0] {
+				left = left[1:]
+			} else if pattern[0] == '!' {
+				return false
+			}
+		}
+		if len(left) > 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// earlierRules returns the folders of the recorded sets other than now.
+func (r *Repository) earlierRules(now rules) (folders []string, err error) {
+	entries, err := os.ReadDir(r.OwnPath(rulesFolder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && name != now.id() && name[0] != '.' {
+			folders = append(folders, r.OwnPath(rulesFolder, name))
+		}
+	}
+	return folders, err
+}
+
+// ignoredBefore returns those of files that an earlier set of rules ignores.
+func (r *Repository) ignoredBefore(ctx context.Context, now rules, files []string) (map[string]bool, error) {
+	if folders, err := r.earlierRules(now); len(folders) == 0 || len(files) == 0 {
+		return nil, err
+	}
+	unlock, err := state.Share(ctx, r.OwnPath(rulesFolder, ".lock"))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	folders, err := r.earlierRules(now)
+	all := map[string]bool{}
+	for _, folder := range folders {
+		ignored, err := r.git.ignored(ctx, files, "-C", folder, "--git-dir="+r.GitDir, "--work-tree=.")
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, ignored)
+	}
+	return all, err
+}
+
+// RememberRules records the rules by which files were sorted, and forgets the sets that they cover.
+func (r *Repository) RememberRules(ctx context.Context, files Files) error {
+	now := files.rules
+	folder := r.OwnPath(rulesFolder, now.id())
+	if _, err := os.Stat(folder); err == nil || len(now) == 0 {
+		return nil
+	}
+	unlock, err := state.Lock(ctx, r.OwnPath(rulesFolder, ".lock"))
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if _, err := os.Stat(folder); err == nil {
+		return nil
+	}
+	draft := r.OwnPath(rulesFolder, ".new")
+	err = os.RemoveAll(draft)
+	for file, patterns := range now {
+		file = filepath.Join(draft, file)
+		err = errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700), os.WriteFile(file, []byte(lines("", patterns)), 0o600))
+	}
+	if err == nil {
+		err = os.Rename(draft, folder)
+	}
+	if err != nil {
+		return err
+	}
+	earlier, err := r.earlierRules(now)
+	for _, folder := range earlier {
+		if now.covers(storedRules(folder)) {
+			err = errors.Join(err, os.RemoveAll(folder))
+		}
+	}
+	return err
+}
+
+func storedRules(folder string) rules {
+	var files []string
+	_ = fs.WalkDir(os.DirFS(folder), ".", func(file string, _ fs.DirEntry, _ error) error {
+		files = append(files, file)
+		return nil
+	})
+	return readRules(folder, files, nil)
+}

@@ -1,0 +1,145 @@
+package transfer
+
+import (
+	"context"
+	"slices"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
+)
+
+// undo is what it takes to undo a pull.
+type undo struct {
+	// Label is the peer's, and Worktree git's name for the checkout in which the pull ran.
+	Label    string `json:"label"`
+	Worktree string `json:"worktree,omitempty"`
+	// To is the checkout before the pull, or the commit of the branch that it moved.
+	To git.Snapshot `json:"to"`
+	// Saved names the folder with the files that it replaced.
+	Saved string `json:"saved,omitempty"`
+}
+
+func (p puller) undoTo(before git.Snapshot, saved string) undo {
+	return undo{Label: p.Label, Worktree: p.Repo.Worktree(), To: before, Saved: saved}
+}
+
+// Undo takes back the latest pull from the peer that stands, so that its work counts as not pulled.
+// It needs no connection, and refuses if a later edit or commit would be lost.
+func (p Peer) Undo(ctx context.Context) error {
+	return p.explain("undo the pull from "+p.Label, p.undo(ctx))
+}
+
+func (p Peer) undo(ctx context.Context) error {
+	h := p.Repo.History()
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return err
+	}
+	for i, done := range slices.Backward(l.Pulls) {
+		if done.Undo.Label != p.Label || done.Undo.Worktree != p.Repo.Worktree() || done.undone(ctx, h) {
+			continue
+		}
+		// Once the files may change, a signal must not keep that from being recorded and said.
+		ctx = context.WithoutCancel(ctx)
+		if done.Outcome == parked {
+			err = p.undoParked(ctx, done)
+		} else {
+			err = p.undoLanded(ctx, done)
+		}
+		if err != nil {
+			return err
+		}
+		// A later pull from there changed nothing, but vouches for the same work.
+		for _, later := range l.Pulls[i:] {
+			if refs := (pullRefs{later.Number}); later.Source == done.Source && later.Outcome == done.Outcome && later.Result.ID != "" && !later.undone(ctx, h) {
+				if err := h.Rename(ctx, git.Ref{Name: refs.name(resultRef), ID: later.Result.ID}, refs.name(undoneRef)); err != nil {
+					return err
+				}
+			}
+		}
+		p.UI.Note("undid the pull from " + p.Label + "; the next dl pull brings that work again")
+		return nil
+	}
+	return fault.New(fault.Failed, "there is no pull from %s to undo in this checkout", p.Label).
+		WithHint("name the workspace and the branch as that pull did; git for-each-ref " + local.PullRefs + " lists what the pulls have saved")
+}
+
+func (p Peer) undoParked(ctx context.Context, done pull) error {
+	h, to := p.Repo.History(), done.Undo.To
+	folder, err := p.Repo.CheckoutOf(ctx, to.Branch)
+	switch {
+	case err != nil:
+		return err
+	case folder != "":
+		return cannotUndo(done, branchRef, "the branch "+to.Branch+" is checked out in "+folder)
+	case h.Tip(ctx, to.Branch) != done.Result.ID:
+		return cannotUndo(done, branchRef, "the branch "+to.Branch+" has moved since")
+	}
+	return h.Move(ctx, to.Branch, done.Result.ID, to.ID)
+}
+
+// undoLanded changes only what the pull changed, so later work on other files stays.
+func (p Peer) undoLanded(ctx context.Context, done pull) error {
+	h := p.Repo.History()
+	notes, err := p.Repo.Settle(ctx)
+	p.warnAll(notes)
+	if err != nil {
+		return err
+	}
+	here, err := p.Repo.Look(ctx)
+	if err != nil {
+		return onSide("here", err)
+	}
+	var now, result, before local.Parts
+	for parts, snapshot := range map[*local.Parts]git.Snapshot{&now: here.Now, &result: done.Result, &before: done.Undo.To} {
+		if *parts, err = h.Read(ctx, snapshot); err != nil {
+			return err
+		}
+	}
+	if now.Head != result.Head || now.Branch != result.Branch || here.Operation != "" ||
+		before.Branch != result.Branch && before.Branch != "" && h.Tip(ctx, before.Branch) != before.Head {
+		return cannotUndo(done, mineRef, "there has been a commit, a merge or a change of branch since")
+	}
+	from, to, err := reversal(ctx, h, now, result, before)
+	if why := whyUnmerged(err); why != "" {
+		return cannotUndo(done, mineRef, "a file that it changed has been staged since")
+	} else if err != nil {
+		return err
+	}
+	_, err = p.Repo.Change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
+	if code := codeOf(err); code == git.Edited || code == git.InTheWay {
+		return cannotUndo(done, mineRef, listFiles([]string{err.Error()})+" has been edited since")
+	}
+	return err
+}
+
+// reversal returns the landing that undoes the step from before to result. from has the pull's own version
+// of each file that it changed, so the landing refuses if that is no longer on disk.
+func reversal(ctx context.Context, h local.History, now, result, before local.Parts) (from, to local.Parts, err error) {
+	differences, err := h.Differences(ctx, result.Files, before.Files)
+	if err != nil {
+		return from, to, err
+	}
+	var pulled, original []local.Entry
+	for _, d := range differences {
+		pulled, original = append(pulled, d.From), append(original, d.To)
+	}
+	if from, err = h.Edit(ctx, now, nil, pulled); err != nil {
+		return from, to, err
+	}
+	if to, err = h.Edit(ctx, now, nil, original); err != nil {
+		return from, to, err
+	}
+	staged, err := h.MergeTrees(ctx, result.Staged, now.Staged, before.Staged)
+	if err != nil {
+		return from, to, err
+	}
+	to, err = h.Snapshot(ctx, before.Branch, before.Head, staged, to.Files)
+	return from, to, err
+}
+
+func cannotUndo(done pull, before refName, why string) error {
+	return fault.New(fault.Failed, "cannot undo that pull: %s; nothing was changed", why).
+		WithHint("what you had before it is in " + pullRefs{done.Number}.name(before))
+}
