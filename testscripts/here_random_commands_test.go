@@ -159,6 +159,5 @@ func (w *twoSides) takeAdvice(r commandRun) (merged bool) {
 	}
 	w.t.Log(w.sh(w.here, `eval "$1" 2>&1 || :; id=merged; `+commitAll, line))
 	w.checkHistory(w.here, r.after.here.commits, w.commits(w.here))
-	w.rewritten = w.rewritten.without(w.commits(w.here)) // TMP
 	return true
 }

@@ -56,14 +56,6 @@ func TestHereAtRandom(t *testing.T) {
 // kindsOf deals each kind to one of every seedsPerDeal seeds. After the first deal, a seed
 // also draws some more.
 func kindsOf(seed int) (kinds []repoKind) {
-	if only := os.Getenv("TMP_KINDS"); only != "" { // TMP
-		for _, k := range repoKinds { // TMP
-			if strings.Contains(only, k.name) { // TMP
-				kinds = append(kinds, k) // TMP
-			} // TMP
-		} // TMP
-		return kinds // TMP
-	} // TMP
 	deal, extra := rand.New(rand.NewPCG(1, uint64(seed/seedsPerDeal))), rand.New(rand.NewPCG(2, uint64(seed)))
 	for i, place := range deal.Perm(len(repoKinds)) {
 		if place%seedsPerDeal == seed%seedsPerDeal || seed >= seedsPerDeal && extra.IntN(5) == 0 {

@@ -29,11 +29,14 @@ func TestHere(t *testing.T) {
 //go:embed testdata/here/state.sh
 var stateScript []byte
 
-// withCheckoutTools adds the program state, and the command follow.
+//go:embed testdata/here/on-host.sh
+var onHostScript []byte
+
+// withCheckoutTools adds the programs state and on-host, and the command follow.
 func withCheckoutTools(p *testscript.Params) {
 	p.Cmds["follow"] = cmdFollow
 	andSetUp(p, func(_ *testscript.Env, s *script) error {
-		return os.WriteFile(s.Work+"/bin/state", stateScript, 0o700)
+		return errors.Join(os.WriteFile(s.Work+"/bin/state", stateScript, 0o700), os.WriteFile(s.Work+"/bin/on-host", onHostScript, 0o700))
 	})
 }
 

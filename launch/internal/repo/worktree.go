@@ -173,8 +173,6 @@ func (w Worktree) explain(action string, err error) error {
 	hint := failure.Hint()
 	if action == "remove" && failure.Code == git.GitFailed {
 		hint = "look for yourself, then add --force"
-	} else if failure.Code == git.CannotKeep {
-		hint = "make room there, or add --force to delete them"
 	}
 	return fault.New(fault.NoLaunch, "cannot %s the worktree for %s: %w", action, w.Tree.Branch, failure).WithHint(hint)
 }

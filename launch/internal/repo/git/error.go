@@ -55,6 +55,8 @@ func (e *Error) Hint() string {
 		return "try again when it has finished"
 	case Disowned:
 		return "save what you need from that folder, then move or delete it"
+	case CannotKeep:
+		return "make room there, or add --force to delete them"
 	case Damaged:
 		return "look for yourself, then add --force"
 	default:

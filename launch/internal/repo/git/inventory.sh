@@ -3,12 +3,12 @@
 # What a copy's git folder holds besides its snapshot: refs and Git LFS objects.
 
 # take_inventory sets inventory to those lines of an answer, and digest to their hash.
+# It leaves out an LFS store that lies elsewhere, which outlives the copy.
 take_inventory() {
 	inventory=$(
 		cd "$copy" || exit
 		refs=$(git for-each-ref --format='ref %(objectname) %(refname) %(upstream)%(if)%(HEAD)%(then) current%(end)') || exit
 		say "$refs" | LC_ALL=C sed '/ current$/d; /^ref [0-9a-f]* refs\/dl\//d; /^ref [0-9a-f]* refs\/remotes\//d'
-		# A store that lies elsewhere outlives the copy.
 		if enter_lfs_store && is_under "$PWD" "$copy"; then
 			objects=$(find . -type f) || exit
 			say "$objects" | LC_ALL=C sed 's|.*/|lfs |' | LC_ALL=C sort

@@ -17,7 +17,7 @@ import (
 var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
-// Deliver, and at last Close.
+// Deliver or Configure, and at last Close.
 type Receiver struct{ stream *stream }
 
 // Receive starts looking at the copy, and returns at once. The copy will have
@@ -95,6 +95,15 @@ func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
 	}
 	answer := parseAnswer(text)
 	return answer.state, answer.removal.Users, err
+}
+
+// Configure gives the copy new settings, and leaves its files and refs alone. branch is the one whose upstream they name.
+func (r Receiver) Configure(branch string, s Settings) error {
+	_, err := r.stream.feed(func(to io.Writer) error {
+		_, err := io.WriteString(to, order("snapshot", "-", branch)+s.orders()+order("settings", s.Digest())+order("end"))
+		return err
+	})
+	return err
 }
 
 // write sends the lines that read_orders takes, in receive.sh, and then the pack.

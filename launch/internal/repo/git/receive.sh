@@ -23,7 +23,7 @@ receive() {
 	say over
 
 	read_orders || return 0
-	if [ -e "$copy" ]; then update_copy; else make_copy; fi
+	if [ -z "$count" ]; then apply_settings; elif [ -e "$copy" ]; then update_copy; else make_copy; fi
 	[ -d "$copy/$subdirectory" ] || mkdir -p "$copy/$subdirectory" 2>/dev/null
 	say "dir $copy"
 	say over
@@ -47,7 +47,7 @@ gather_from_copies() {
 	done </dev/null >/dev/null 2>&1
 }
 
-# read_orders reads up to the line that precedes the pack, and fails if there is none.
+# read_orders reads up to the line that precedes the pack, or "end" if there is no pack. It fails on neither.
 # Delivery.write, in receive.go, lists the lines.
 read_orders() {
 	format='' shallow='' refs='' settings='' excludes=''
@@ -63,6 +63,7 @@ read_orders() {
 		(exclude) excludes=$excludes$text$newline ;;
 		(settings | user | replace | add | remote | default | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
+		(end) count='' && return ;;
 		esac
 	done
 	return 1

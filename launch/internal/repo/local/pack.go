@@ -5,7 +5,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strconv"
 	"strings"
 
 	"aid/launch/internal/repo/git"
@@ -44,8 +43,7 @@ func (r *Repository) existing(ctx context.Context, commits []string) ([]string, 
 // Known lists commits that another clone of the repository is likely to have too: those of
 // likely that this one has, the latest of HEAD, the tips of the newest refs, and older commits at growing distances.
 func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, error) {
-	const recent, reach = 32, 8192
-	tips, err := r.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count="+strconv.Itoa(4*recent), "--format=%(objectname)",
+	tips, err := r.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count=128", "--format=%(objectname)",
 		"refs/heads", "refs/remotes", PullRefs)
 	if err != nil {
 		return git.Known{}, err
@@ -54,13 +52,7 @@ func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, err
 	if known.Commits, err = r.existing(ctx, likely); err != nil {
 		return git.Known{}, err
 	}
-	history, _ := r.git.run(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(reach), "HEAD", "--") // it fails before the first commit
-	for i, id := range strings.Fields(history) {
-		if i < recent || i&(i+1) == 0 {
-			known.Commits = append(known.Commits, id)
-		}
-	}
-	known.Commits = append(known.Commits, strings.Fields(tips)...)
+	known.Commits = slices.Concat(known.Commits, r.Milestones(ctx, "HEAD"), strings.Fields(tips))
 	return known, nil
 }
 

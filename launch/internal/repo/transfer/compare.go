@@ -41,7 +41,7 @@ func (p Peer) judge(ctx context.Context, mine parcel, there git.State, l ledger)
 		return whole, verdict, err
 	}
 	p.Checkout = nil
-	if _, err := p.fetch(ctx, l); err != nil {
+	if _, _, err := p.fetch(ctx, l); err != nil {
 		return mine, verdict, err
 	}
 	whole, err = p.withLeftOut(ctx, mine, there.Now)

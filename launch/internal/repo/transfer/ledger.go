@@ -96,6 +96,11 @@ func (l ledger) parkedPull(there git.State) (_ pull, ok bool) {
 	return pull{}, false
 }
 
+// savedMoreThan reports whether l has a pull that saved work, and that an earlier ledger lacks.
+func (l ledger) savedMoreThan(earlier ledger) bool {
+	return slices.ContainsFunc(l.Pulls, func(done pull) bool { return done.Number != 0 && !slices.Contains(earlier.Pulls, done) })
+}
+
 // lastSend returns this machine's record of what a copy was last sent, or the zero value. The copy's own
 // word only chooses among the records, since whoever works there can rewrite it. sure is false if that
 // word matches none: it is false, or a duplicate of this repository has sent to the same copy.

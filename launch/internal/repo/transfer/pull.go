@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"slices"
 	"strings"
 
 	"aid/launch/internal/fault"
@@ -51,17 +50,19 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	if err != nil {
 		return Pulled{}, err
 	}
-	there, err := p.fetch(ctx, l)
+	there, from, err := p.fetch(ctx, l)
 	if err != nil {
 		return Pulled{}, p.nameOtherCopies(ctx, err)
 	}
-	pipe, source := p.fetchedFrom(l, there)
-	reportOtherWork := p.lookForOtherWork(ctx, pipe, source, there)
-	defer func() { reportOtherWork(p.broughtSince(l)) }()
-	if err := p.fetchLFS(ctx, pipe, source, there); err != nil {
+	reportOtherWork := p.lookForOtherWork(ctx, from.pipe, from.source, there)
+	defer func() {
+		after, _ := readLedger(p.Repo) // it only decides how much is said
+		reportOtherWork(after.savedMoreThan(l))
+	}()
+	if err := p.fetchLFS(ctx, from.pipe, from.source, there); err != nil {
 		return Pulled{}, err
 	}
-	run := puller{Peer: p, history: p.Repo.History(), there: there, pipe: pipe, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
+	run := puller{Peer: p, history: p.Repo.History(), there: there, pipe: from.pipe, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
 	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
 		return Pulled{}, err
 	}
@@ -79,14 +80,21 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	return Pulled{Top: there.Dir, Landed: result == landed}, err
 }
 
+// origin is the checkout that fetch has read, and the pipe that reaches it.
+type origin struct {
+	pipe   git.Pipe
+	source git.Source
+}
+
 // fetch stores the objects of the work there, and checks them.
-func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, err error) {
+func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin, err error) {
 	defer p.UI.Progress("fetching the work on " + p.Label)()
 	known, err := p.Repo.Known(ctx, l.sentSnapshots())
 	if err != nil {
-		return there, err
+		return there, from, err
 	}
 	err = p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
+		from = origin{pipe, source}
 		there, err = git.ReadWork(ctx, pipe, source, known, func(there git.State, pack io.Reader) error {
 			if there.Format != p.Repo.Format {
 				return p.unrelated()
@@ -98,11 +106,11 @@ func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, err error) 
 	p.warnAll(there.Notes)
 	switch {
 	case err != nil:
-		return there, onSide("there", err)
+		return there, from, onSide("there", err)
 	case there.Now.ID == "" || there.Now.Branch != "" && spelling.CheckBranch(there.Now.Branch) != nil:
-		return there, &git.Error{Reason: "git's answer there names no snapshot or no branch"}
+		return there, from, &git.Error{Reason: "git's answer there names no snapshot or no branch"}
 	}
-	return there, p.Repo.CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID)...)
+	return there, from, p.Repo.CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID)...)
 }
 
 func (p Peer) unrelated() error {
@@ -204,18 +212,4 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 func (p puller) record(ctx context.Context, done pull) error {
 	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
 	return recordPull(ctx, p.Repo, done)
-}
-
-// fetchedFrom returns the source that fetch has read, and the pipe that reaches it.
-func (p Peer) fetchedFrom(l ledger, there git.State) (git.Pipe, git.Source) {
-	if there.Sent.ID != "" {
-		return p.Copies, p.copyIn(l)
-	}
-	return p.Checkout, git.Worktree{Branch: p.Branch, Nested: p.Nested}
-}
-
-// broughtSince reports whether a pull has saved new work since the ledger was read.
-func (p Peer) broughtSince(before ledger) bool {
-	after, _ := readLedger(p.Repo) // it only decides how much is said
-	return slices.ContainsFunc(after.Pulls, func(done pull) bool { return done.Number != 0 && !slices.Contains(before.Pulls, done) })
 }

@@ -35,6 +35,8 @@ func (p Peer) Remove(ctx context.Context, force bool) error {
 	remedy := "bring it here with " + p.line("pull") + ", which also says how to get the stash and other branches"
 	if len(removal.Users) > 0 {
 		remedy = removal.Remedy()
+	} else if removal.Has(git.Reflog) {
+		remedy = "put them on a branch there, and pull that"
 	}
 	return fault.New(fault.Failed, "the copy on %s %v", p.Label, removal.Obstacles).
 		WithHint(remedy + "; or remove it all the same with " + p.line("rm", "--here", "--force"))
@@ -88,7 +90,7 @@ func (p Peer) keepSent(ctx context.Context) error {
 		return err
 	}
 	p.Checkout = nil
-	there, err := p.fetch(ctx, l)
+	there, _, err := p.fetch(ctx, l)
 	if codeOf(err) == git.TooLarge || err == nil && there.Now != there.Sent {
 		return nil // the guard will judge that
 	} else if err != nil {

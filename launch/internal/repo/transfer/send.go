@@ -84,6 +84,12 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 	case verdict == bothAhead:
 		arrival.Behind = p.bothAheadError(ctx, mine, there, l)
 	}
+	// A copy that keeps its files must still not push where this checkout no longer would.
+	if verdict != hereAhead && there.Settings != mine.settings.Digest() {
+		if err := receiver.Configure(mine.Branch, mine.settings); err != nil {
+			return Arrival{}, err
+		}
+	}
 	if digest := mine.carried.Digest(); arrival.Behind == nil && digest != "" && digest != there.Carried {
 		if err := recordCarried(ctx, p.Repo, mine.carried.Roots); err != nil {
 			return Arrival{}, err
