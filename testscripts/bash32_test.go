@@ -4,9 +4,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"testing"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // The sh of every Mac is bash 3.2, which no registry has. It finds the end of $( )
@@ -21,8 +23,8 @@ func TestScriptsSuitBash32(t *testing.T) {
 		}
 		scripts++
 		text, err := os.ReadFile(path)
-		for _, body := range misreadByBash32(string(text)) {
-			t.Errorf("%s: bash 3.2 may misread $(%s); in there, write case patterns as (a), and use no comment or here-document", path, body)
+		for _, body := range misreadByBash32(t, string(text)) {
+			t.Errorf("%s: bash 3.2 may misread %s; in there, write case patterns as (a), and use no comment or here-document", path, body)
 		}
 		return err
 	}))
@@ -41,52 +43,31 @@ func TestMisreadByBash32(t *testing.T) {
 		`case $(f) in a) x=$((1 << 2)) ;; esac`:           0,
 		"# $(case in a comment)\nx=$(echo a\\) \"it's\")": 0,
 	} {
-		if got := misreadByBash32(script); len(got) != want {
+		if got := misreadByBash32(t, script); len(got) != want {
 			t.Errorf("%q: found %q, want %d", script, got, want)
 		}
 	}
 }
 
-var (
-	substitutionStart = regexp.MustCompile(`(?m)^\s*#.*|\$\([^(]`)
-	quotedText        = regexp.MustCompile(`^(?s:\\.|'[^']*'|"(?:\\.|[^"\\$]|\$[^(])*")`)
-	commentOrHereDoc  = regexp.MustCompile(`\s#|<<`)
-	caseWord          = regexp.MustCompile(`\bcase\s`)
-)
-
-// misreadByBash32 returns the text of each suspect $( ), as far as bash 3.2 would read.
-func misreadByBash32(script string) (bodies []string) {
-	for _, at := range substitutionStart.FindAllStringIndex(script, -1) {
-		if script[at[0]] != '$' {
-			continue
+// misreadByBash32 returns the text of each suspect $( ).
+func misreadByBash32(t *testing.T, script string) (suspects []string) {
+	t.Helper()
+	file, err := syntax.NewParser(syntax.KeepComments(true), syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(script), "")
+	check(t, err)
+	misleads := func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.CaseItem:
+			return !node.Lparen.IsValid()
+		case *syntax.Redirect:
+			return node.Hdoc != nil
 		}
-		body := unquotedUpToClose(script[at[0]+2:])
-		if len(caseWord.FindAllString(body, -1)) != strings.Count(body, "esac") || commentOrHereDoc.MatchString(body) {
-			bodies = append(bodies, body)
+		_, isComment := node.(*syntax.Comment)
+		return isComment
+	}
+	for node := range syntax.Preorder(file) {
+		if sub, ok := node.(*syntax.CmdSubst); ok && slices.ContainsFunc(slices.Collect(syntax.Preorder(sub)), misleads) {
+			suspects = append(suspects, script[sub.Pos().Offset():sub.End().Offset()])
 		}
 	}
-	return bodies
-}
-
-// unquotedUpToClose returns what stands outside quotes, up to the first unmatched ")".
-func unquotedUpToClose(text string) string {
-	var body strings.Builder
-	for depth := 0; text != ""; {
-		if quoted := quotedText.FindString(text); quoted != "" {
-			text = text[len(quoted):]
-			continue
-		}
-		switch text[0] {
-		case '(':
-			depth++
-		case ')':
-			depth--
-		}
-		if depth < 0 {
-			break
-		}
-		body.WriteByte(text[0])
-		text = text[1:]
-	}
-	return body.String()
+	return suspects
 }
