@@ -159,5 +159,7 @@ func (w *twoSides) takeAdvice(r commandRun) (merged bool) {
 	}
 	w.t.Log(w.sh(w.here, `eval "$1" 2>&1 || :; id=merged; `+commitAll, line))
 	w.checkHistory(w.here, r.after.here.commits, w.commits(w.here))
+	// That line keeps this side's own history, which the copy then follows, whatever it had rewritten.
+	w.rewritten = w.rewritten.without(w.commits(w.here))
 	return true
 }

@@ -35,7 +35,7 @@ var roomMayImport = map[string][]string{
 	"guard":        {"repo"}, // for the type of what git finds
 	"desktop":      {"screen"},
 	"conversation": {},
-	"setup":        {},
+	"setup":        {"repo"},
 }
 
 // eachImport calls visit for each import of each package in the module.

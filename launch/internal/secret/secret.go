@@ -10,8 +10,8 @@ import (
 
 // names are patterns for a file's own name, in lower case.
 var names = strings.Fields(`
-	.env .env.* .env[\-_]* *.env .envrc .envrc.* .dev.vars .dev.vars.* .secret .secrets
-	secrets.json secrets.yaml secrets.yml secrets.toml credentials credentials.json credentials.toml
+	.env .env.* .env[\-_]* *.env .envrc .envrc.* .dev.vars .dev.vars.* .secret .secrets .secrets.*
+	token.json local.settings.json secrets.json secrets.yaml secrets.yml secrets.toml credentials credentials.json credentials.toml
 
 	.netrc _netrc .authinfo .git-credentials .gitcookies .npmrc .pypirc .pgpass .my.cnf .mylogin.cnf .htpasswd
 	.dockercfg .s3cfg .boto .vault-token .vault_pass .vault_pass.txt .terraformrc credentials.tfrc.json rclone.conf

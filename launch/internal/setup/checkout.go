@@ -4,38 +4,80 @@ import (
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"aid/launch/internal/here"
 	"aid/launch/internal/program"
+	"aid/launch/internal/repo/local"
 	"aid/sshhop/environ"
 )
 
-// gitView is what git would make of a folder's entries. It is empty outside the folders of skills.
+// gitView is what git would make of a folder's entries.
 type gitView struct {
-	ignores ignores
+	// now are the rules in force. Each of earlier is a set that a checkout once had, which a pull may have changed.
+	now     ignores
+	earlier []recordedRules
 	// ignored means that the folder is, so that only its tracked files count.
 	ignored bool
 	// tracked returns the set of tracked files, and of their folders, by their full paths. It is nil outside a checkout.
 	tracked func() map[string]bool
 }
 
+// recordedRules are read from folder, which has the .gitignore files where the checkout at top had them.
+type recordedRules struct {
+	ignores
+	top, folder string
+}
+
 func (v gitView) tracks(file string) bool { return v.tracked != nil && v.tracked()[file] }
 
-// at adds what the folder dir has of its own: a .gitignore, and perhaps a repository.
-func (v gitView) at(machine here.Machine, dir string) gitView {
-	if here.Exists(dir + "/.git") {
-		v.ignores, v.tracked = v.ignores.with(dir+"/.git/info/exclude"), trackedIn(machine, dir)
+// covers reports whether any set of rules ignores the folder's entry name.
+func (v gitView) covers(name string, isFolder bool) bool {
+	return v.now.cover(name, isFolder) || slices.ContainsFunc(v.earlier, func(set recordedRules) bool { return set.cover(name, isFolder) })
+}
+
+// edit returns the view with each set of rules changed.
+func (v gitView) edit(change func(ignores) ignores) gitView {
+	v.now, v.earlier = change(v.now), slices.Clone(v.earlier)
+	for i, set := range v.earlier {
+		v.earlier[i].ignores = change(set.ignores)
 	}
-	v.ignores = v.ignores.with(dir + "/.gitignore")
 	return v
 }
 
-// around adds the checkout that the skill in dir is a part of. A rule that would ignore the
-// whole skill, as the * of a repository of dotfiles does, says nothing about the files in it.
-func (v gitView) around(machine here.Machine, dir string) gitView {
+// in returns the view as it applies in the subfolder name.
+func (v gitView) in(name string) gitView {
+	return v.edit(func(all ignores) ignores { return all.in(name) })
+}
+
+// at adds what the folder dir has of its own: a .gitignore, and perhaps a repository.
+func (c *collector) at(v gitView, dir string) gitView {
+	v.earlier = slices.Clone(v.earlier)
+	if here.Exists(dir + "/.git") {
+		rules := c.rulesOf(dir)
+		for _, file := range rules.excludes {
+			v.now = v.now.with(file)
+		}
+		for _, folder := range rules.recorded {
+			v.earlier = append(v.earlier, recordedRules{top: dir, folder: folder})
+		}
+		v.tracked = trackedIn(c.machine, dir)
+	}
+	v.now = v.now.with(dir + "/.gitignore")
+	for i, set := range v.earlier {
+		if within(dir, set.top) {
+			v.earlier[i].ignores = set.with(set.folder + dir[len(set.top):] + "/.gitignore")
+		}
+	}
+	return v
+}
+
+// around adds the checkout that the folder dir is a part of. A rule that would ignore the
+// whole folder, as the * of a repository of dotfiles does, says nothing about the files in it.
+func (c *collector) around(v gitView, dir string) gitView {
 	top := dir
 	for !here.Exists(top + "/.git") {
 		if top == filepath.Dir(top) {
@@ -45,11 +87,32 @@ func (v gitView) around(machine here.Machine, dir string) gitView {
 	}
 	var outer gitView
 	for name := range strings.FieldsFuncSeq(dir[len(top):], func(c rune) bool { return c == '/' }) {
-		outer = outer.at(machine, top)
-		outer.ignores, top = outer.ignores.in(name), filepath.Join(top, name)
+		outer, top = c.at(outer, top).in(name), filepath.Join(top, name)
 	}
-	v.ignores, v.tracked = append(v.ignores, outer.ignores.sparing("SKILL.md")...), trackedIn(machine, dir)
+	outer = outer.edit(func(all ignores) ignores { return all.sparing("SKILL.md") })
+	v.now, v.earlier, v.tracked = slices.Concat(v.now, outer.now), slices.Concat(v.earlier, outer.earlier), trackedIn(c.machine, dir)
 	return v
+}
+
+// checkoutRules names a checkout's ignore files that are not among its own, and the folders of its recorded rules.
+type checkoutRules struct{ excludes, recorded []string }
+
+// rulesOf asks git once for each checkout. If git fails, it goes by the usual place.
+func (c *collector) rulesOf(top string) checkoutRules {
+	rules, known := c.rules[top]
+	if known {
+		return rules
+	}
+	rules.excludes = []string{top + "/.git/info/exclude"}
+	ctx := context.Background()
+	if git, err := local.NewGit(here.Machine{Environ: c.machine.Environ, Dir: top}); err == nil {
+		if repo, err := local.Open(ctx, git); err == nil {
+			rules.excludes = repo.ExcludeFiles(ctx)
+			rules.recorded, _ = repo.RecordedRules() // a pull would have failed too
+		}
+	}
+	c.rules[top] = rules
+	return rules
 }
 
 // trackedIn asks git only once a file would stay home. If git fails, nothing counts as tracked.

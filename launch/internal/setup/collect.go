@@ -27,6 +27,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/here"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/terminal"
@@ -64,9 +65,9 @@ type file struct {
 }
 
 // Collect reads the files that row names, following links. Nothing that any row of table calls private
-// is among them. Nor is what looks like a secret or what a skill ignores, unless git tracks it in a skill.
+// is among them. Nor is what looks like a secret or what git would ignore, unless git tracks it in one of those folders.
 func Collect(machine here.Machine, row agents.Agent, table agents.Table) (*Set, error) {
-	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}}
+	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}, rules: map[string]checkoutRules{}}
 	folder := agentpath.Local(machine, row.Folder)[0]
 	for _, name := range slices.Concat(row.Setup.Instructions, row.Setup.Skills, row.Setup.Files) {
 		if source := machine.Abs(folder, name); here.Exists(source) {
@@ -112,6 +113,8 @@ type collector struct {
 	private private
 	// seen holds the name of each entry that was visited.
 	seen map[string]bool
+	// rules holds those of each checkout that was met, by its top.
+	rules map[string]checkoutRules
 }
 
 // visit adds a file, or all that is in a folder. above is the folders that led to it,
@@ -127,7 +130,7 @@ func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
 		info, err = os.Stat(resolved)
 	}
 	name := path.Base(f.name)
-	view.ignored = view.ignored || view.ignores.cover(name, err == nil && info.IsDir())
+	view.ignored = view.ignored || view.covers(name, err == nil && info.IsDir())
 	switch {
 	case view.ignored && !view.tracks(f.source):
 		c.skip(f, "git ignores it")
@@ -135,6 +138,8 @@ func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
 		c.skip(f, textfile.Cause(err).Error())
 	case err != nil:
 		c.skip(f, "it is a link that leads nowhere")
+	case resolved != f.source && local.CheckLinks(c.machine, f.source) != nil:
+		c.skip(f, "it is a link that came from a workspace")
 	case strings.ContainsFunc(f.name, unicode.IsControl):
 		c.skip(f, "its name holds a control character")
 	case c.private.covers(f.name, resolved, info):
@@ -144,7 +149,10 @@ func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		c.skip(f, "it is a link to a folder that holds it")
 	case info.IsDir():
-		f.source, view.ignores = resolved, view.ignores.in(name)
+		if view = view.in(name); !slices.Contains(c.row.Setup.Skills, f.name) && (f.skill == f.name || above == nil || resolved != f.source) {
+			view = c.around(view, resolved)
+		}
+		f.source = resolved
 		c.visitFolder(f, append(above, info), view)
 	case info.Mode().IsRegular():
 		f.source, f.size, f.executable = resolved, info.Size(), info.Mode()&0o100 != 0
@@ -170,12 +178,7 @@ func (c *collector) visitFolder(folder file, above []fs.FileInfo, view gitView) 
 		return
 	}
 	holdsSkills := slices.Contains(c.row.Setup.Skills, folder.name)
-	if folder.skill == folder.name {
-		view = view.around(c.machine, folder.source)
-	}
-	if holdsSkills || folder.skill != "" {
-		view = view.at(c.machine, folder.source)
-	}
+	view = c.at(view, folder.source)
 	for _, entry := range entries {
 		// A hidden entry at the top is the agent's own, such as the skills that come with codex.
 		name := entry.Name()

@@ -51,6 +51,7 @@ export_work() {
 	shallow=$5
 	shift 5
 	if [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] || git config lfs.storage >/dev/null; then say lfs; fi
+	[ -z "$(git rev-list --max-count=1 --ignore-missing --branches --not HEAD --)" ] || say branches
 	# Without --missing, a partial clone would try to fetch each commit that it lacks.
 	known=$(git rev-list --no-walk=unsorted --ignore-missing --missing=allow-any "$@" --) || known=''
 	say over

@@ -71,7 +71,7 @@ func TestSettleTakesBackALanding(t *testing.T) {
 				echo dl >.git/index.lock; ln -s 99999999 .git/dl.v1/landing.lock`)
 
 			notes, err := f.own().Settle(t.Context())
-			if got := f.run(api, files); err != nil || got != c.want || (notes != nil) != (c.name == "committed since") {
+			if got := f.run(api, files); err != nil || got != c.want || (notes != nil) != (c.name == "committed since" || c.name == "edited since") {
 				t.Fatalf("Settle gave %q, %v, and left\n%s\nwant\n%s", notes, err, got, c.want)
 			}
 			if left := f.run(api, `ls .git/dl.v1 .git | sed -n -e /landing/p -e /index.lock/p -e /scratch/p`); left != "" {
@@ -103,7 +103,7 @@ func TestChangeKeepsASave(t *testing.T) {
 				t.Fatal(err)
 			}
 
-			_, err := f.own().Change(t.Context(), from, to, "")
+			_, _, err := f.own().Change(t.Context(), from, to, "")
 			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != Changed {
 				t.Errorf("got %v, want the code %s", err, Changed)
 			}
@@ -137,7 +137,7 @@ func TestChangeRefuses(t *testing.T) {
 			const files = `cat file; cat build 2>/dev/null || :; ls .git`
 			before := f.run(api, `mkdir .git/dl.v1; `+files)
 
-			_, err := f.own().Change(t.Context(), from, to, "")
+			_, _, err := f.own().Change(t.Context(), from, to, "")
 			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != c.want {
 				t.Errorf("got %v, want the code %s", err, c.want)
 			}

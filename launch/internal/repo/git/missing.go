@@ -10,12 +10,14 @@ import (
 
 var missingJob = job{"find_missing", []string{"missing.sh"}}
 
-// Whereabouts says what has become of work that a workspace's snapshot lacks. Each field is a set of paths.
+// Whereabouts says what has become of work that a workspace's snapshot lacks.
 type Whereabouts struct {
 	// OnDisk are still there, but ignored.
 	OnDisk map[string]bool
-	// Stashed are changed by the stash, and Branched by commits of other branches.
+	// Stashed are changed by the stash, and Branched by commits of other branches and tags.
 	Stashed, Branched map[string]bool
+	// BranchedBlobs has the ids of the versions in those commits.
+	BranchedBlobs map[string]bool
 }
 
 // FindMissing looks for paths in the checkout in dir, and reads those entries of its stash.
@@ -26,7 +28,7 @@ func FindMissing(ctx context.Context, pipe Pipe, dir string, paths, stash []stri
 		_, err := io.WriteString(to, NulEnded(paths))
 		return err
 	})
-	found := Whereabouts{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+	found := Whereabouts{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	for i, line := range strings.Split(text, "\n") {
 		switch key, path, _ := strings.Cut(line, " "); {
 		case key == "exists" && i < len(paths):
@@ -34,7 +36,8 @@ func FindMissing(ctx context.Context, pipe Pipe, dir string, paths, stash []stri
 		case key == "stashed":
 			found.Stashed[unquote(path)] = true
 		case key == "branched":
-			found.Branched[unquote(path)] = true
+			blob, path, _ := strings.Cut(path, " ")
+			found.Branched[unquote(path)], found.BranchedBlobs[blob] = true, true
 		}
 	}
 	return found, err

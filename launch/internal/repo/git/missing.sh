@@ -2,7 +2,8 @@
 # The job that says what has become of work which a checkout's snapshot lacks.
 
 # find_missing FOLDER STASH... reads paths, each ended by a NUL. It answers "exists" or "gone" for each, in
-# turn, and then with the files that those entries of the stash change, and that other branches do.
+# turn, and then with the files that those entries of the stash change, and with the blob and the path of each
+# file that other branches and tags change.
 find_missing() {
 	cd "$1" || exit
 	shift
@@ -19,10 +20,10 @@ find_missing() {
 	for entry; do
 		say "$entry $entry~"
 		git rev-parse --quiet --verify "$entry^3"
-	done | while read -r commit parent; do changed_in --root ${parent:+"$parent"} "$commit"; done | sed 's/^/stashed /'
-	git rev-list --max-count=200 --ignore-missing --branches --not HEAD --remotes --glob='refs/dl/kept/*' -- |
-		changed_in --root --stdin | sed 's/^/branched /'
+	done | while read -r commit parent; do changed_in --name-only ${parent:+"$parent"} "$commit"; done | sed 's/^/stashed /'
+	git rev-list --max-count=200 --ignore-missing --branches --tags --not HEAD --glob='refs/dl/kept/*' -- |
+		changed_in --stdin | LC_ALL=C sed 's/^:[0-7]* [0-7]* [0-9a-f]* \([0-9a-f]*\) ../branched \1 /'
 	say over
 }
 
-changed_in() { git -c core.quotePath=true diff-tree -r --no-commit-id --name-only --no-renames "$@"; }
+changed_in() { git -c core.quotePath=true diff-tree -r --root --no-commit-id --no-renames "$@"; }

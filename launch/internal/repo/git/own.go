@@ -40,11 +40,10 @@ func (o Own) Settle(ctx context.Context) (notes []string, err error) {
 // the index and each file in which the two differ are as in from.
 //
 // It moves the files that it replaces to a folder, and returns that folder's name. If originals is
-// such a name, the files in it are written in place of git's versions.
-func (o Own) Change(ctx context.Context, from, to Snapshot, originals string) (saved string, err error) {
-	out, err := o.Pipe.Shell(ctx, changeJob.argv([]string{o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals})...)
-	_, saved, _ = strings.Cut(strings.TrimSpace(out), "saved ")
-	return saved, asError(err)
+// such a name, the files in it are written in place of git's versions. The notes come with a failure too.
+func (o Own) Change(ctx context.Context, from, to Snapshot, originals string) (saved string, notes []string, err error) {
+	answer, err := changeJob.run(ctx, o.Pipe.Shell, o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals)
+	return answer.state.Saved, answer.state.Notes, err
 }
 
 // CheckWay fails with the code InTheWay if a file that to adds is in the place of one that from lacks.

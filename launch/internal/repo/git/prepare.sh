@@ -96,6 +96,10 @@ check_unchanged() {
 	) || exit
 	[ -n "$edited" ] || return 0
 	[ "$obstacles" = skip ] || fail edited "$(say "$edited" | head -n 1)"
+	say "$edited" | while IFS= read -r file; do
+		[ ! -e "$own/saved.v1/$originals/files/$file" ] ||
+			say "note $file was saved as an update replaced it, and may lack some of your text; the file before that is $own/saved.v1/$originals/files/$file"
+	done
 	say "$edited" | drop_from old
 	say "$edited" | drop_from new
 	with_index old ls-files -z | sum_files >"$scratch/sums" || exit
@@ -119,9 +123,18 @@ stage_files() {
 		with_index new checkout-index --all --prefix="$scratch/stage/"
 	fi || exit
 	list_regular "$old" "$new" "$scratch/stage"
+	[ ! -s "$scratch/replaced" ] || keep_private <"$scratch/replaced"
 	[ -n "$originals" ] && [ -d "$own/saved.v1/$originals/files" ] || return 0
 	(cd "$own/saved.v1/$originals/files" && find . ! -type d -print0) | (cd "$scratch/stage" && xargs -0 rm -f)
 	cp -PR "$own/saved.v1/$originals/files/." "$scratch/stage" || exit
+}
+
+# keep_private reads paths. If only its owner can read such a file, so it will be with the staged one.
+keep_private() {
+	# shellcheck disable=SC2016 # for the inner shells
+	stage=$scratch/stage xargs -0 sh -c 'for path; do shift; set -- "$@" "./$path"; done
+		find "$@" -prune -type f ! -perm -040 ! -perm -004 -exec sh -c "$0" sh {} +' \
+		'cd "$stage" && for path; do [ -h "$path" ] || chmod go-rwx "$path"; done' 2>/dev/null
 }
 
 # check_the_way fails if a file that is to be added would replace one that the snapshot lacks, as it does an ignored one.

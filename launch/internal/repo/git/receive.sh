@@ -181,14 +181,17 @@ apply_settings() {
 		sed '/^# dl: from your machine$/,/^# dl: end$/d' .git/info/exclude 2>/dev/null
 		printf '%s\n%s%s\n' '# dl: from your machine' "$excludes" '# dl: end'
 	} >"$scratch/exclude" && mv "$scratch/exclude" .git/info/exclude || exit
-	# dl.replaced lists the keys that the last settings replaced, so that those go which are gone here.
-	for key in $(git config --local --get-all dl.replaced) dl.replaced; do git config --unset-all "$key"; done
+	# dl.remote and dl.replaced list the remotes and the keys that the last settings had, so that those go which are gone here.
+	for name in $(git config --local --get-all dl.remote); do
+		case $newline$settings in (*"${newline}remote $name "*) ;; (*) git config --remove-section "remote.$name" 2>/dev/null ;; esac
+	done
+	for key in $(git config --local --get-all dl.replaced) dl.replaced dl.remote; do git config --unset-all "$key"; done
 	printf %s "$settings" | while read -r kind name value; do
 		case $kind in
 		(user) git config --global --includes "user.$name" >/dev/null || git config --system "user.$name" >/dev/null 2>&1 || git config "user.$name" "$value" ;;
 		(replace) git config --unset-all "$name"; git config --add dl.replaced "$name" ;;
 		(add) git config --add "$name" "$value" ;;
-		(remote) git config "remote.$name.url" "$value" && { git config "remote.$name.fetch" >/dev/null || git config "remote.$name.fetch" "+refs/heads/*:refs/remotes/$name/*"; } ;;
+		(remote) git config --add dl.remote "$name" && git config "remote.$name.url" "$value" && { git config "remote.$name.fetch" >/dev/null || git config "remote.$name.fetch" "+refs/heads/*:refs/remotes/$name/*"; } ;;
 		(default) plain_git symbolic-ref "refs/remotes/$name/HEAD" "$value" ;;
 		(upstream) git config "branch.$to_branch.remote" "$name" && git config "branch.$to_branch.merge" "$value" ;;
 		(settings) say "settings $name" >"$own/settings" ;;

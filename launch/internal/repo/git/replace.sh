@@ -6,7 +6,7 @@
 
 # replace_files carries out what prepare.sh has listed. It fails if a file was saved meanwhile.
 replace_files() (
-	export aside="$own/saved.v1/$saved/files" stage="$scratch/stage"
+	export aside="$own/saved.v1/$saved/files" stage="$scratch/stage" dl_sums="$scratch/sums"
 	move_files out deleted && move_files 'out in' replaced && move_files in added
 	moved=$?
 	note_written
@@ -17,6 +17,7 @@ replace_files() (
 )
 
 # move_files WAYS LIST moves files out, in or both, with one mv for the neighbours in a folder.
+# If the file $dl_sums is named, it first stops at a file that no longer has its sum there.
 move_files() {
 	[ -s "$scratch/$2" ] || return 0
 	# shellcheck disable=SC2016 # for the inner shell
@@ -47,6 +48,9 @@ move_files() {
 			if [ "$ways" = in ]; then
 				is_there "$stage/$path" || continue
 				[ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} \; 2>/dev/null
+			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && [ "$path" -nt "$dl_sums" ] && ! grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
+				printf "%s\n" "dl-git-failure changed ${path#./} was saved just now" >&2
+				exit 255
 			fi
 			set -- "$@" "$path"
 		done

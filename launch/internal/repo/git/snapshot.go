@@ -30,6 +30,10 @@ type State struct {
 	Format string
 	// LFS means that the repository has a Git LFS store.
 	LFS bool
+	// HasOtherBranches means that a branch has commits which HEAD lacks.
+	HasOtherBranches bool
+	// Saved names the folder to which a landing has moved the files that it replaced.
+	Saved string
 	// Notes are what the user would not expect.
 	Notes []string
 
@@ -87,6 +91,10 @@ func (s *State) read(key, text string) {
 		s.Format = text
 	case "lfs":
 		s.LFS = true
+	case "branches":
+		s.HasOtherBranches = true
+	case "saved":
+		s.Saved = text
 	case "settings":
 		s.Settings = text
 	case "carried":

@@ -15,10 +15,11 @@ plain_git() {
 		-c submodule.recurse=false -c checkout.workers=0 -c core.quotePath=true "$@"
 }
 
-# with_index NAME ARG... is plain_git on one of the job's own indexes.
+# with_index NAME ARG... is plain_git on one of the job's own indexes. In cone mode git overlooks the
+# filters of a folder outside the cone, so that is off but for the checkout's next index.
 with_index() (
 	export GIT_INDEX_FILE="$scratch/$1"
-	shift
+	if [ "$1" = next ]; then shift; else shift && set -- -c core.sparseCheckoutCone=false "$@"; fi
 	plain_git "$@"
 )
 

@@ -18,17 +18,21 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/secret"
 )
 
 // maxCarried is the limit for the carried files together, in bytes.
 const maxCarried = 100 << 20
 
+// bulkFiles is how many carried files make an ignored folder count as a whole, as node_modules does.
+const bulkFiles = 100
+
 // Carried are files that would stay home, but that the user has named. They travel outside git,
 // so that a secret is in no object store, and keeps its mode.
 type Carried struct {
-	// Roots are the files, or for those in an ignored folder the outermost such folder.
+	// Roots are the files, or for very many in an ignored folder the outermost such folder.
 	Roots []string
-	// Warnings name the links that are left out.
+	// Warnings name the links and repositories that are left out.
 	Warnings []string
 
 	files []carriedFile
@@ -71,6 +75,9 @@ func (r *Repository) Carried(ctx context.Context, files Files, patterns []string
 				c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: %s", name, why))
 				continue
 			}
+		} else if file.info.IsDir() {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: it is a repository of its own", name))
+			continue
 		} else if !file.info.Mode().IsRegular() {
 			continue
 		}
@@ -111,21 +118,38 @@ func (r *Repository) carryLink(ctx context.Context, link *carriedFile, going []s
 
 // roots is Carried.Roots for these files.
 func (r *Repository) roots(ctx context.Context, files []string) ([]string, error) {
-	above := map[string]bool{}
+	counts := map[string]int{}
 	for _, file := range files {
 		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
-			above[folder] = true
+			counts[folder]++
 		}
 	}
-	ignored, err := r.git.ignored(ctx, slices.Collect(maps.Keys(above)))
+	maps.DeleteFunc(counts, func(_ string, count int) bool { return count < bulkFiles })
+	ignored, err := r.git.ignored(ctx, slices.Collect(maps.Keys(counts)))
 	roots := map[string]bool{}
 	for _, file := range files {
-		for ignored[path.Dir(file)] {
-			file = path.Dir(file)
+		root := file
+		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+			if ignored[folder] {
+				root = folder
+			}
 		}
-		roots[file] = true
+		roots[root] = true
 	}
 	return slices.Sorted(maps.Keys(roots)), err
+}
+
+// Blobs returns the ids by which a copy of a carried file is known. It leaves out what anyone may
+// write too: a file as short as "x", and one in a bulk folder, unless it looks like a secret.
+func (r *Repository) Blobs(c Carried) (ids []string) {
+	const shortest = 4
+	for _, file := range c.files {
+		_, isRoot := slices.BinarySearch(c.Roots, file.path)
+		if file.target == "" && file.info.Size() >= shortest && (isRoot || secret.File("/", file.source)) {
+			ids = append(ids, r.blobID(file.source))
+		}
+	}
+	return ids
 }
 
 // MiB spells a number of bytes for a message.

@@ -1,8 +1,12 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"path"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -11,15 +15,15 @@ import (
 
 // Unfiltered returns a file that the user's git passes through a filter, as it does under the
 // attributes of the tree from and not under those of to, and that filter. Such a filter may
-// encrypt, or strip what is private. Both results are "" if there is none.
+// encrypt, or strip what is private. The file may be one that is yet to be written. Both results are "" if there is none.
 func (r *Repository) Unfiltered(ctx context.Context, from, to string) (file, filter string, err error) {
 	files, err := r.Files(ctx)
 	if err != nil {
 		return "", "", err
 	}
-	paths := git.NulEnded(slices.Concat(files.Tracked, files.Untracked))
+	paths := git.NulEnded(slices.Concat(files.Tracked, files.Untracked, r.sampleFiles(ctx, from, to)))
 	ask := func(g Git, more ...string) (string, error) {
-		return g.output(ctx, strings.NewReader(paths), append([]string{"check-attr", "-z", "--stdin", "filter"}, more...)...)
+		return g.output(ctx, strings.NewReader(paths), append([]string{"-c", "core.sparseCheckoutCone=false", "check-attr", "-z", "--stdin", "filter"}, more...)...)
 	}
 	cached := func(g Git) (string, error) { return ask(g, "--cached") }
 	now, err1 := ask(r.git)
@@ -38,4 +42,28 @@ func (r *Repository) Unfiltered(ctx context.Context, from, to string) (file, fil
 		}
 	}
 	return "", "", nil
+}
+
+// sampleFiles makes up a path for each pattern that has a filter in one of the trees, in each folder that has attributes.
+func (r *Repository) sampleFiles(ctx context.Context, trees ...string) (samples []string) {
+	args := slices.Concat([]string{"grep", "--no-color", "--no-line-number", "--no-column", "-z", "-e", "^[^#]"}, trees, []string{"--", ":(glob)**/.gitattributes"})
+	out, _ := r.git.run(ctx, args...) // it fails if there is no such line
+	wildcard := regexp.MustCompile(`\[(\w)[^]]*\]|[*?]+`)
+	folders, names := map[string]bool{}, map[string]bool{}
+	for line := range strings.Lines(out) {
+		_, found, _ := strings.Cut(line, ":")
+		file, rule, _ := strings.Cut(found, "\x00")
+		folders[path.Dir(file)] = true
+		if strings.Contains(rule, "filter=") {
+			names[wildcard.ReplaceAllStringFunc(strings.Fields(rule)[0], func(pattern string) string {
+				return cmp.Or(wildcard.FindStringSubmatch(pattern)[1], "x")
+			})] = true
+		}
+	}
+	for folder := range folders {
+		for name := range names {
+			samples = append(samples, path.Join(folder, name))
+		}
+	}
+	return slices.DeleteFunc(slices.Sorted(slices.Values(samples)), func(sample string) bool { return !filepath.IsLocal(sample) })
 }

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aid/launch/internal/repo/git"
@@ -76,6 +78,12 @@ func (h History) Tip(ctx context.Context, branch string) string {
 	return h.Resolve(ctx, "refs/heads/"+branch)
 }
 
+// Ancestor is the commit that lies n first parents before commit, or "".
+func (h History) Ancestor(ctx context.Context, commit string, n int) string {
+	id, _ := h.git.run(ctx, "rev-parse", "--quiet", "--verify", commit+"~"+strconv.Itoa(n))
+	return id
+}
+
 // Contains reports whether older is in the history of newer. A commit that the
 // repository lacks is in none.
 func (h History) Contains(ctx context.Context, newer, older string) bool {
@@ -118,19 +126,25 @@ func (h History) Commits(ctx context.Context, tips []string, others ...string) (
 	return strings.Fields(out), err
 }
 
-// Rewrote reports whether HEAD last left a commit behind by an amend or a rebase, and not by a reset.
-func (h History) Rewrote(ctx context.Context, commit string) bool {
-	log, _ := h.git.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=50", "--format=%H %gs", "HEAD", "--") // there may be none
-	var next string
+// Rewrote reports whether one of the latest amends, rebases or filters took any of commits out of a branch. A reset is none of those.
+func (h History) Rewrote(ctx context.Context, commits ...string) bool {
+	log, _ := h.git.run(ctx, "log", "--walk-reflogs", "--no-show-signature", "--max-count=500", "--format=%gD %H %gs", "--branches", "HEAD", "--") // there may be none
+	// The log goes back in time. rewroteTo has, by ref, the result of a rewrite whose start is the next entry.
+	rewroteTo := map[string]string{}
+	rewrites := regexp.MustCompile(`^[^:]*(amend|rebase.*finish|filter)`)
 	for line := range strings.Lines(log) {
-		id, action, _ := strings.Cut(line, " ")
-		if h.Contains(ctx, id, commit) {
-			break
+		words := append(strings.SplitN(line, " ", 3), "")
+		ref, _, _ := strings.Cut(words[0], "@{")
+		if to := rewroteTo[ref]; to != "" {
+			if taken, _ := h.Commits(ctx, words[1:2], to); len(Without(commits, taken)) < len(commits) {
+				return true
+			}
 		}
-		next = action
+		if delete(rewroteTo, ref); rewrites.MatchString(words[2]) {
+			rewroteTo[ref] = words[1]
+		}
 	}
-	verb, _, _ := strings.Cut(next, ":")
-	return strings.Contains(verb, "amend") || strings.Contains(verb, "rebase")
+	return false
 }
 
 // Without returns those of files that are not among others.

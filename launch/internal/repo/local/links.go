@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"aid/launch/internal/here"
@@ -51,7 +52,7 @@ func CheckLinks(machine here.Machine, file string) error {
 // Such a link must not be followed: it could lead to any of the user's files.
 func foreignLink(ctx context.Context, g Git, file string) string {
 	for _, link := range linksOnTheWay(file) {
-		if g.dir = filepath.Dir(link); !inCheckout(g.dir) {
+		if g.dir = filepath.Dir(link); !mayHavePulled(g.dir) {
 			continue
 		}
 		if r, err := Open(ctx, g); err == nil && r.isForeign(ctx, link) {
@@ -61,21 +62,34 @@ func foreignLink(ctx context.Context, g Git, file string) string {
 	return ""
 }
 
-// inCheckout spares a start of git for the system's own links, such as /dev/fd.
-func inCheckout(dir string) bool {
-	return here.Exists(filepath.Join(dir, ".git")) || dir != "/" && inCheckout(filepath.Dir(dir))
+// mayHavePulled spares a start of git for a folder in no checkout, or in one that dl has never used.
+func mayHavePulled(dir string) bool {
+	if gitDir := filepath.Join(dir, ".git"); here.Exists(gitDir) {
+		return !here.IsDir(gitDir) || here.Exists(filepath.Join(gitDir, "dl.v1"))
+	}
+	return dir != "/" && mayHavePulled(filepath.Dir(dir))
 }
 
-// isForeign also counts an untracked link whose blob the repository has, since git has
-// then most likely written it. That covers a link that came by another way than this dl.
+// isForeign goes by the record, and by the pulls' refs: a link that only their side had. Those
+// cover the pulls from before there was a record.
 func (r *Repository) isForeign(ctx context.Context, link string) bool {
 	id := r.blobID(link)
 	if here.Exists(r.OwnPath(linksFolder, id)) {
 		return true
 	}
-	tracked, _ := r.git.run(ctx, "--literal-pathspecs", "ls-files", "--", link)
-	_, unknown := r.git.run(ctx, "cat-file", "-e", id)
-	return tracked == "" && unknown == nil && here.Exists(r.OwnPath())
+	file := strings.TrimPrefix(link, r.Top+"/")
+	pulls, err := r.git.run(ctx, "for-each-ref", "--format=%(refname:rstrip=1)/mine:%0a%(refname:rstrip=1)/theirs:", PullRefs+"/*/mine")
+	if err != nil || pulls == "" || strings.Contains(file, "\n") {
+		return err != nil || pulls != ""
+	}
+	questions := strings.ReplaceAll(pulls, ":", ":"+file)
+	out, err := r.git.output(ctx, strings.NewReader(questions), "cat-file", "--batch-check=%(objectname)")
+	for sides := range slices.Chunk(strings.Split(out, "\n"), 2) {
+		if sides[0] != id && sides[len(sides)-1] == id {
+			return true
+		}
+	}
+	return err != nil
 }
 
 // linksOnTheWay lists the links that the system follows to open an absolute path.

@@ -33,8 +33,7 @@ func (r *Repository) Files(ctx context.Context) (Files, error) {
 		aside sync.WaitGroup
 	)
 	aside.Go(func() {
-		configured, _ := r.git.run(ctx, "config", "core.excludesFile") // it fails if that is not set
-		own = r.excludes(configured)
+		own = readExcludes(r.ExcludeFiles(ctx))
 	})
 	// A .gitignore counts for the rules even if it is ignored itself.
 	out, err := r.git.run(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+ignoreFile)
@@ -42,15 +41,21 @@ func (r *Repository) Files(ctx context.Context) (Files, error) {
 		return Files{}, err
 	}
 	var f Files
-	var untracked []string
+	var untracked, sparse []string
 	for _, entry := range splitNul(out) {
 		if tag, file, _ := strings.Cut(entry, " "); tag == "?" {
 			untracked = append(untracked, file)
 		} else {
 			f.Tracked = append(f.Tracked, file)
+			if tag == "S" {
+				sparse = append(sparse, file)
+			}
 		}
 	}
 	f.rules = readRules(r.Top, slices.Concat(onlyIgnoreFiles(f.Tracked), onlyIgnoreFiles(untracked)), own)
+	if err := r.addSparseRules(ctx, f.rules, onlyIgnoreFiles(sparse)); err != nil {
+		return Files{}, err
+	}
 	ignored, err := r.git.ignored(ctx, onlyIgnoreFiles(untracked))
 	if err != nil {
 		return Files{}, err
@@ -120,16 +125,3 @@ func (r *Repository) HasFile(file string) bool {
 
 // HasBytes reports whether a file of the checkout is just as an entry has it, with no filter.
 func (r *Repository) HasBytes(e Entry) bool { return r.blobID(filepath.Join(r.Top, e.Path)) == e.ID }
-
-// BlobsOf returns the ids that those of paths which are files would have. Anyone may make a file as short as "x", so those are left out.
-func (r *Repository) BlobsOf(paths []string) map[string]bool {
-	const shortest = 4
-	ids := map[string]bool{}
-	for _, file := range paths {
-		full, _ := filepath.EvalSymlinks(filepath.Join(r.Top, file))
-		if info, err := os.Stat(full); err == nil && info.Size() >= shortest {
-			ids[r.blobID(full)] = true
-		}
-	}
-	return ids
-}

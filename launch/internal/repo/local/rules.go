@@ -12,14 +12,15 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/here"
 	"aid/launch/internal/state"
 )
 
 const ignoreFile = ".gitignore"
 
-// rulesFolder has a folder for each earlier set of rules, with its .gitignore files where the
+// RulesFolder has a folder for each earlier set of rules, with its .gitignore files where the
 // checkout had them. A pull can change the checkout's own, so those alone must not decide what is sent.
-const rulesFolder = "ignored.v1"
+const RulesFolder = "ignored.v1"
 
 // rules has the patterns of each .gitignore of a checkout, by its path.
 type rules map[string][]string
@@ -27,25 +28,66 @@ type rules map[string][]string
 // readRules reads the named files below top. The patterns of own come before those of the top one.
 func readRules(top string, files, own []string) rules {
 	all := rules{}
-	add := func(file, pattern string) {
-		if pattern = strings.TrimRight(pattern, "\r\n"); pattern != "" && pattern[0] != '#' {
-			all[file] = append(all[file], pattern)
-		}
-	}
-	for _, pattern := range own {
-		add(ignoreFile, pattern)
-	}
+	all.add(ignoreFile, lines("", own))
 	for _, file := range slices.Compact(files) {
-		if info, err := os.Lstat(filepath.Join(top, file)); err != nil || !info.Mode().IsRegular() {
-			continue // git too passes over it
-		}
-		text, _ := os.ReadFile(filepath.Join(top, file))
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-			add(file, line)
+		// git too passes over a link, and over a file that it cannot read.
+		if info, err := os.Lstat(filepath.Join(top, file)); err == nil && info.Mode().IsRegular() {
+			text, _ := os.ReadFile(filepath.Join(top, file))
+			all.add(file, string(text))
 		}
 	}
 	return all
 }
+
+func (all rules) add(file, text string) {
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		if pattern := strings.TrimRight(line, "\r\n"); pattern != "" && pattern[0] != '#' {
+			all[file] = append(all[file], pattern)
+		}
+	}
+}
+
+// addSparseRules adds those of files that a sparse checkout leaves out of a folder which is there
+// all the same. git reads them from the index.
+func (r *Repository) addSparseRules(ctx context.Context, all rules, files []string) error {
+	for _, file := range files {
+		if full := filepath.Join(r.Top, file); here.IsDir(filepath.Dir(full)) && !here.Exists(full) {
+			text, err := r.git.run(ctx, "cat-file", "blob", ":0:"+file)
+			if err != nil {
+				return err
+			}
+			all.add(file, text)
+		}
+	}
+	return nil
+}
+
+// ExcludeFiles returns the user's own ignore file, and then the repository's. Neither need exist.
+func (r *Repository) ExcludeFiles(ctx context.Context) []string {
+	configured, _ := r.git.run(ctx, "config", "core.excludesFile") // it fails if that is not set
+	return r.excludeFiles(configured)
+}
+
+func (r *Repository) excludeFiles(configured string) []string {
+	machine := here.Machine{Environ: r.git.environ}
+	own := filepath.Join(machine.ConfigHome(), "git", "ignore")
+	if configured != "" {
+		own = machine.Abs(r.Top, configured)
+	}
+	return []string{own, filepath.Join(r.Common, "info", "exclude")}
+}
+
+func readExcludes(files []string) []string {
+	all := rules{}
+	for _, file := range files {
+		text, _ := os.ReadFile(file) // git too passes over one that it cannot read
+		all.add("", string(text))
+	}
+	return all[""]
+}
+
+// RecordedRules returns the folders of all the recorded sets of rules.
+func (r *Repository) RecordedRules() ([]string, error) { return r.earlierRules(nil) }
 
 func (all rules) id() string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", all)))
@@ -72,13 +114,13 @@ func (all rules) covers(older rules) bool {
 
 // earlierRules returns the folders of the recorded sets other than now.
 func (r *Repository) earlierRules(now rules) (folders []string, err error) {
-	entries, err := os.ReadDir(r.OwnPath(rulesFolder))
+	entries, err := os.ReadDir(r.OwnPath(RulesFolder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && name != now.id() && name[0] != '.' {
-			folders = append(folders, r.OwnPath(rulesFolder, name))
+			folders = append(folders, r.OwnPath(RulesFolder, name))
 		}
 	}
 	return folders, err
@@ -89,7 +131,7 @@ func (r *Repository) ignoredBefore(ctx context.Context, now rules, files []strin
 	if folders, err := r.earlierRules(now); len(folders) == 0 || len(files) == 0 {
 		return nil, err
 	}
-	unlock, err := state.Share(ctx, r.OwnPath(rulesFolder, ".lock"))
+	unlock, err := state.Share(ctx, r.OwnPath(RulesFolder, ".lock"))
 	if err != nil {
 		return nil, err
 	}
@@ -106,14 +148,21 @@ func (r *Repository) ignoredBefore(ctx context.Context, now rules, files []strin
 	return all, err
 }
 
+// Ignores returns those of files that the rules ignore, or once did. They need not exist.
+func (r *Repository) Ignores(ctx context.Context, files []string) ([]string, error) {
+	now, err1 := r.git.ignored(ctx, files)
+	before, err2 := r.ignoredBefore(ctx, nil, files)
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !now[file] && !before[file] }), errors.Join(err1, err2)
+}
+
 // RememberRules records the rules by which files were sorted, and forgets the sets that they cover.
 func (r *Repository) RememberRules(ctx context.Context, files Files) error {
 	now := files.rules
-	folder := r.OwnPath(rulesFolder, now.id())
+	folder := r.OwnPath(RulesFolder, now.id())
 	if _, err := os.Stat(folder); err == nil || len(now) == 0 {
 		return nil
 	}
-	unlock, err := state.Lock(ctx, r.OwnPath(rulesFolder, ".lock"))
+	unlock, err := state.Lock(ctx, r.OwnPath(RulesFolder, ".lock"))
 	if err != nil {
 		return err
 	}
@@ -121,7 +170,7 @@ func (r *Repository) RememberRules(ctx context.Context, files Files) error {
 	if _, err := os.Stat(folder); err == nil {
 		return nil
 	}
-	draft := r.OwnPath(rulesFolder, ".new")
+	draft := r.OwnPath(RulesFolder, ".new")
 	err = os.RemoveAll(draft)
 	for file, patterns := range now {
 		file = filepath.Join(draft, file)

@@ -2,13 +2,10 @@ package local
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"aid/launch/internal/here"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/spelling"
 )
@@ -28,8 +25,9 @@ func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings,
 		}
 		return value
 	}
+	excludes := slices.DeleteFunc(r.excludeFiles(get("core.excludesfile")), func(file string) bool { return foreignLink(ctx, r.git, file) != "" })
 	s := git.Settings{
-		Name: get("user.name"), Email: get("user.email"), Excludes: r.excludes(get("core.excludesfile")),
+		Name: get("user.name"), Email: get("user.email"), Excludes: readExcludes(excludes),
 		Upstream: get("branch." + branch + ".remote"), Merge: get("branch." + branch + ".merge"),
 	}
 	if err := r.addRemotes(ctx, &s); err != nil {
@@ -45,25 +43,6 @@ func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings,
 	}
 	refs, err := r.remoteBranches(ctx, &s)
 	return s, refs, err
-}
-
-// excludes returns the lines of the user's own ignore file, and then of the repository's.
-func (r *Repository) excludes(configured string) []string {
-	machine := here.Machine{Environ: r.git.environ}
-	own := filepath.Join(machine.ConfigHome(), "git", "ignore")
-	if configured != "" {
-		own = machine.Abs(r.Top, configured)
-	}
-	var lines []string
-	for _, file := range []string{own, filepath.Join(r.Common, "info", "exclude")} {
-		text, _ := os.ReadFile(file) // git too passes over one that it cannot read
-		for line := range strings.Lines(strings.TrimPrefix(string(text), "\ufeff")) {
-			if line = strings.TrimRight(line, "\r\n"); !strings.HasPrefix(line, "#") {
-				lines = append(lines, line)
-			}
-		}
-	}
-	return lines
 }
 
 // addRemotes adds the remotes with their URLs as git uses them, after any insteadOf or

@@ -67,7 +67,7 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 
 // refuseInTheWay saves their side, and words an error with the code InTheWay.
 func (p puller) refuseInTheWay(ctx context.Context, err error) (outcome, error) {
-	return offered, p.setAside(ctx, "pulling would overwrite "+listFiles([]string{err.Error()})+", which is ignored here", "move it away, and pull again")
+	return offered, p.setAside(ctx, "pulling would overwrite "+listFiles([]string{err.Error()})+", which is ignored here or stays home", "move it away, and pull again")
 }
 
 // summary says what a pull that has landed has brought.

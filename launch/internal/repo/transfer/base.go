@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -21,8 +22,8 @@ type agreement struct {
 
 	// sent is the last send, if it is a copy.
 	sent send
-	// taken is a commit of theirs whose work a branch has brought here since, perhaps replayed.
-	taken string
+	// taken is a snapshot of theirs whose commits a branch has brought here since, perhaps replayed or rewritten.
+	taken local.Parts
 }
 
 // lastAgreement finds the newest pull from there that stands, or else the send. head is this side's.
@@ -42,9 +43,8 @@ func (p Peer) lastAgreement(ctx context.Context, l ledger, head string, there gi
 		switch {
 		case done.Outcome == landed && !done.undone(ctx, h) || done.Outcome == offered && h.Contains(ctx, head, done.Work):
 			return agreement{theirs: done.Theirs, mine: done.Result, pulled: true, stash: done.Stash, sent: sent, taken: last.taken}
-		case done.Outcome == parked && last.taken == "" && done.Result.ID != "" && h.Contains(ctx, head, done.Result.ID):
-			theirs, _ := h.Read(ctx, done.Theirs) // git may have pruned it
-			last.taken = theirs.Head
+		case done.Outcome == parked && last.taken.ID == "" && done.Result.ID != "" && (h.Contains(ctx, head, done.Result.ID) || h.Rewrote(ctx, done.Result.ID)):
+			last.taken, _ = h.Read(ctx, done.Theirs) // git may have pruned it
 		}
 	}
 	return last
@@ -71,8 +71,8 @@ func (p Peer) findBase(ctx context.Context, mine local.Parts, there git.State, l
 	h := p.Repo.History()
 	f := baseFinder{h, mine, there}
 	shared := h.Shared(ctx, mine.Head, there.Head)
-	if last.taken != "" && h.Contains(ctx, there.Head, last.taken) && !h.Contains(ctx, shared, last.taken) {
-		shared = last.taken
+	if taken := last.taken; !h.Contains(ctx, shared, taken.Head) && (taken.Branch == there.Now.Branch || h.Contains(ctx, there.Head, taken.Head)) {
+		shared = taken.Head
 	}
 	base, err := h.Read(ctx, last.theirs)
 	switch {
@@ -90,6 +90,10 @@ func (p Peer) findBase(ctx context.Context, mine local.Parts, there git.State, l
 		older := h.Shared(ctx, mine.Head, base.Head)
 		if p.successor(ctx, last.sent) != "" && h.Contains(ctx, base.Head, last.sent.Head) {
 			older = last.sent.Head
+		}
+		// The commits that were reset away may have been replayed ones. They stand for as many of theirs.
+		if !h.Contains(ctx, then.Head, base.Head) && h.Contains(ctx, then.Head, mine.Head) {
+			older = cmp.Or(h.Ancestor(ctx, base.Head, h.CountNew(ctx, then.Head, mine.Head)), older)
 		}
 		if f.lostCommits(ctx, older, base) && !h.Rewrote(ctx, then.Head) {
 			return f.commit(ctx, older)

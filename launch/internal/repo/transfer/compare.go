@@ -60,7 +60,7 @@ func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledge
 		return hereAhead, nil
 	}
 	last := p.lastAgreement(ctx, l, mine.Head, there)
-	if settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch) {
+	if settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch) && !(last.pulled && p.mayHaveStashed(ctx, there.Now, mine)) {
 		return hereAhead, nil
 	}
 	seen, err := h.Edit(ctx, mine.Parts, nil, mine.leave)
@@ -79,6 +79,13 @@ func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledge
 		return thereAhead, nil
 	}
 	return bothAhead, nil
+}
+
+// mayHaveStashed reports whether the stash here has a file that a send would change in the copy.
+func (p Peer) mayHaveStashed(ctx context.Context, theirs git.Snapshot, mine parcel) bool {
+	h := p.Repo.History()
+	changed, _ := h.Changed(ctx, theirs.ID, mine.Files) // git may have pruned it
+	return len(changed) > 0 && h.StashHasAny(ctx, changed)
 }
 
 // branchHasAll reports whether all of a parked pull's work is on its branch, or was until

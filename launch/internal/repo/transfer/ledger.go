@@ -28,6 +28,8 @@ type ledger struct {
 	Pulls []pull `json:"pulls"`
 	// Carried has the roots of all files that were ever carried, as git's -z would list them.
 	Carried []byte `json:"carried,omitempty"`
+	// CarriedBlobs are the ids of their contents.
+	CarriedBlobs []string `json:"carried_blobs,omitempty"`
 	// Sent lists the snapshots that were sent under format 1, which recorded no more of a send.
 	Sent []string `json:"sent,omitempty"`
 }
@@ -176,9 +178,11 @@ func recordSend(ctx context.Context, repo *local.Repository, s send) error {
 	})
 }
 
-func recordCarried(ctx context.Context, repo *local.Repository, roots []string) error {
+func recordCarried(ctx context.Context, repo *local.Repository, carried local.Carried) error {
+	blobs := repo.Blobs(carried)
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		l.Carried = append(l.Carried, git.NulEnded(local.Without(roots, l.carriedRoots()))...)
+		l.Carried = append(l.Carried, git.NulEnded(local.Without(carried.Roots, l.carriedRoots()))...)
+		l.CarriedBlobs = append(l.CarriedBlobs, local.Without(blobs, l.CarriedBlobs)...)
 		return nil
 	})
 }

@@ -70,6 +70,8 @@ type sides struct {
 	kept []string
 	// withheld are the files that are left out here, and whose changes there do not come.
 	withheld []string
+	// carried are their copies of carried files, which do not come either.
+	carried []string
 }
 
 // readSides finds the base. Until reconcile, mine has the files that are left out here as they were last exchanged.
@@ -155,7 +157,7 @@ func (p puller) withoutMissingThere(ctx context.Context, s sides, last agreement
 	if seen := slices.Index(stash, last.stash); seen >= 0 {
 		stash = stash[:seen]
 	}
-	if !m.matters(len(stash) > 0) {
+	if !m.matters(len(stash) > 0 || p.there.HasOtherBranches) {
 		return s, nil
 	}
 	found, err := git.FindMissing(ctx, p.pipe, p.there.Dir, m.gone, stash)
@@ -174,9 +176,14 @@ func (p puller) withoutMissingThere(ctx context.Context, s sides, last agreement
 type missing struct {
 	// gone are the files that their snapshot lacks.
 	gone []string
-	// touched has a difference from the committed version to theirs, for each uncommitted file of the base that they have changed.
-	touched []local.Difference
+	// touched are the uncommitted files of the base that they have changed.
+	touched []versions
 }
+
+// versions are those of one file.
+type versions struct{ committed, base, theirs local.Entry }
+
+func (v versions) reverted() bool { return v.theirs == v.committed }
 
 // newMissing takes their changes to the base, and the base's own uncommitted ones.
 func newMissing(changes, uncommitted []local.Difference) (m missing) {
@@ -186,7 +193,7 @@ func newMissing(changes, uncommitted []local.Difference) (m missing) {
 	}
 	for _, d := range changes {
 		if entry, ok := committed[d.To.Path]; ok {
-			m.touched = append(m.touched, local.Difference{From: entry, To: d.To})
+			m.touched = append(m.touched, versions{entry, d.From, d.To})
 		}
 	}
 	for _, e := range deleted(changes) {
@@ -195,18 +202,19 @@ func newMissing(changes, uncommitted []local.Difference) (m missing) {
 	return m
 }
 
-// matters reports whether outOfBase could return anything.
-func (m missing) matters(newStash bool) bool {
-	return len(m.gone) > 0 || slices.ContainsFunc(m.touched, func(d local.Difference) bool { return newStash || d.From == d.To })
+// matters reports whether outOfBase could return anything. hasOtherWork means a new stash entry, or another branch.
+func (m missing) matters(hasOtherWork bool) bool {
+	return len(m.gone) > 0 || slices.ContainsFunc(m.touched, func(v versions) bool { return hasOtherWork || v.reverted() })
 }
 
 // outOfBase returns the entries to set among the base's staged and working files. With doubtful, no
 // uncommitted work counts as reverted: they may never have had it.
 func (m missing) outOfBase(found git.Whereabouts, doubtful bool) (staged, files []local.Entry) {
-	for _, d := range m.touched {
-		path, reverted := d.To.Path, d.From == d.To
-		if !found.OnDisk[path] && (found.Stashed[path] || reverted && (found.Branched[path] || doubtful)) {
-			staged = append(staged, d.From)
+	for _, v := range m.touched {
+		path := v.base.Path
+		branched := found.Branched[path] && (v.reverted() || found.BranchedBlobs[v.base.ID])
+		if !found.OnDisk[path] && (found.Stashed[path] || branched || v.reverted() && doubtful) {
+			staged = append(staged, v.committed)
 		}
 	}
 	files = slices.Clone(staged)

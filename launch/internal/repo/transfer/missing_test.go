@@ -29,6 +29,7 @@ func TestOnlyADeletionOrARevertReachesThisSide(t *testing.T) {
 		{name: "stashed, and edited again", committed: "1", base: "2", theirs: "3", found: git.Whereabouts{Stashed: file}, want: "1"},
 		{name: "left on another branch", committed: "1", base: "2", theirs: "1", found: git.Whereabouts{Branched: file}, want: "1"},
 		{name: "edited, and also on another branch", committed: "1", base: "2", theirs: "3", found: git.Whereabouts{Branched: file}, want: stays},
+		{name: "left on another branch, and edited again", committed: "1", base: "2", theirs: "3", found: git.Whereabouts{Branched: file, BranchedBlobs: map[string]bool{"2": true}}, want: "1"},
 		{name: "perhaps never sent", committed: "1", base: "2", theirs: "1", doubtful: true, want: "1"},
 	} {
 		differ := func(from, to string) []local.Difference {
@@ -45,7 +46,7 @@ func TestOnlyADeletionOrARevertReachesThisSide(t *testing.T) {
 		if _, got := m.outOfBase(test.found, test.doubtful); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", test.name, got, want)
 		}
-		if want != nil && !m.matters(test.found.Stashed != nil) {
+		if want != nil && !m.matters(test.found.Stashed != nil || test.found.Branched != nil) {
 			t.Errorf("%s: the workspace would not be asked", test.name)
 		}
 	}

@@ -185,7 +185,9 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	done := pull{Outcome: landed, Number: refs.number, Result: result.Snapshot}
 	if err == nil && result.Snapshot != mine.Snapshot {
 		var saved string
-		saved, err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot, "")
+		var notes []string
+		saved, notes, err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot, "")
+		p.warnAll(notes)
 		done.Undo = p.undoTo(mine.Snapshot, saved)
 	}
 	if codeOf(err) == git.InTheWay {
@@ -202,6 +204,9 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	}
 	if len(s.withheld) > 0 {
 		p.UI.Warn("the changes there to " + listFiles(s.withheld) + " are only in " + refs.name(theirsRef) + ", since such a file here is ignored or stays home")
+	}
+	if len(s.carried) > 0 {
+		p.UI.Note("left there, as carried files or like them: " + listFiles(s.carried))
 	}
 	if result.Branch == mine.Branch {
 		p.warnAll(p.dropped(ctx, mine.Head, result.Head))

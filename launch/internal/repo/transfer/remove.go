@@ -36,7 +36,7 @@ func (p Peer) Remove(ctx context.Context, force bool) error {
 	if len(removal.Users) > 0 {
 		remedy = removal.Remedy()
 	} else if removal.Has(git.Reflog) {
-		remedy = "put them on a branch there, and pull that"
+		remedy = "put them on a branch there and pull that, or give them up there with git reflog expire --expire=all --all"
 	}
 	return fault.New(fault.Failed, "the copy on %s %v", p.Label, removal.Obstacles).
 		WithHint(remedy + "; or remove it all the same with " + p.line("rm", "--here", "--force"))

@@ -50,28 +50,37 @@ func (p puller) wasRewrittenThere(ctx context.Context, base local.Parts) bool {
 	return base.Branch == p.theirs.Branch && !p.history.Contains(ctx, p.theirs.Head, base.Head)
 }
 
-// checkNoneReturns fails with local.ErrTangled if moving a branch would bring back a commit that an earlier
-// send took from a branch here, and that no branch has any more. The base knows only of the last send.
+// checkNoneReturns fails with local.ErrTangled if moving a branch would bring back a commit that no branch here has any
+// more: one that any send took, or one that a pull brought and that was then rewritten. The base knows only of the last of those.
 func (p puller) checkNoneReturns(ctx context.Context, from, to string) error {
-	var sent []string
+	var sent, pulled []string
 	for _, s := range p.ledger.Sends {
 		// A branch that was deleted here is made again.
 		if s.From != "" && s.Copy == p.copyIn(p.ledger).Name && (from != "" || s.From != p.branch) {
 			sent = append(sent, s.Head)
 		}
 	}
-	if len(sent) == 0 || from == to {
+	for _, done := range p.ledger.Pulls {
+		pulled = append(pulled, done.Theirs.ID)
+	}
+	if len(sent)+len(pulled) == 0 || from == to {
 		return nil
 	}
-	gone, err := p.history.Commits(ctx, sent, "--branches", "HEAD")
-	if err != nil || len(gone) == 0 {
+	h := p.history
+	coming, err := h.Commits(ctx, []string{to}, from, "--branches", "--remotes")
+	if err != nil || len(coming) == 0 {
 		return err
 	}
-	coming, err := p.history.Commits(ctx, []string{to}, from, "--branches", "--remotes")
-	if len(local.Without(coming, gone)) < len(coming) {
+	returning := func(tips []string) ([]string, error) {
+		gone, err := h.Commits(ctx, tips, "--branches", "HEAD")
+		return local.Without(coming, local.Without(coming, gone)), err
+	}
+	ofSends, err1 := returning(sent)
+	ofPulls, err2 := returning(pulled)
+	if len(ofSends) > 0 || len(ofPulls) > 0 && h.Rewrote(ctx, ofPulls...) {
 		return local.ErrTangled
 	}
-	return err
+	return cmp.Or(err1, err2)
 }
 
 // successor returns the commit that stands here in place of the one that was sent, or "" if that was not rewritten.

@@ -5,10 +5,12 @@ import (
 	"crypto/rand"
 	"io"
 	"path"
+	"slices"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
+	"aid/launch/internal/secret"
 	"aid/launch/internal/shellword"
 )
 
@@ -68,7 +70,7 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 	mine, verdict, err := p.judge(ctx, mine, there, l)
 	p.warnAll(mine.carried.Warnings)
 	if err == nil && len(mine.held) > 0 {
-		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; git add or --carry sends such a file")
+		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; " + p.howToSend(mine.held))
 	}
 	switch {
 	case err != nil:
@@ -91,7 +93,7 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		}
 	}
 	if digest := mine.carried.Digest(); arrival.Behind == nil && digest != "" && digest != there.Carried {
-		if err := recordCarried(ctx, p.Repo, mine.carried.Roots); err != nil {
+		if err := recordCarried(ctx, p.Repo, mine.carried); err != nil {
 			return Arrival{}, err
 		}
 		var notes []string
@@ -99,6 +101,14 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		p.warnAll(notes)
 	}
 	return arrival, err
+}
+
+// howToSend is the next step for files that stay home.
+func (p Peer) howToSend(held []string) string {
+	if slices.ContainsFunc(held, func(file string) bool { return secret.File(p.Repo.Top, file) }) {
+		return "git add or --carry sends such a file"
+	}
+	return "git add sends such a file, and this forgets the earlier rules: rm -r " + shellword.Quote(p.Repo.OwnPath(local.RulesFolder))
 }
 
 // deliver sends what the copy lacks, and has it land there.

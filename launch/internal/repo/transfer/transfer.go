@@ -128,7 +128,7 @@ func (p Peer) explain(doing string, err error) error {
 		return fault.New(fault.NoLaunch, "cannot %s: git would not show the change to %s, which is marked assume-unchanged or skip-worktree", doing, failure.Reason).
 			WithHint("nothing was changed; clear that mark with git update-index, and run this again")
 	case git.Changed:
-		hint = "nothing was overwritten; run it again"
+		hint = "nothing is lost; run it again"
 	case git.Locked:
 		hint = "if no git is at work in that repository, delete that file"
 	case git.GitFailed:

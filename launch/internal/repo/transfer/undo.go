@@ -2,11 +2,13 @@ package transfer
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
+	"aid/launch/internal/shellword"
 )
 
 // undo is what it takes to undo a pull.
@@ -107,7 +109,14 @@ func (p Peer) undoLanded(ctx context.Context, done pull) error {
 	} else if err != nil {
 		return err
 	}
-	_, err = p.Repo.Change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
+	// What a filter strips, such as a notebook's outputs, may be newer than the pull.
+	differences, _ := h.Differences(ctx, from.Files, to.Files) // reversal has just read them
+	converted := slices.ContainsFunc(differences, func(d local.Difference) bool { return p.Repo.HasFile(d.From.Path) && !p.Repo.HasBytes(d.From) })
+	saved, notes, err := p.Repo.Change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
+	p.warnAll(notes)
+	if err == nil && converted {
+		p.UI.Note("git does not show all that the pulled files held; as they were just now, they are in " + shellword.Quote(filepath.Join(p.Repo.GitDir, "dl.v1", "saved.v1", saved)))
+	}
 	if code := codeOf(err); code == git.Edited || code == git.InTheWay {
 		return cannotUndo(done, mineRef, listFiles([]string{err.Error()})+" has been edited since")
 	}

@@ -1,13 +1,13 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"path"
 	"slices"
 
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
+	"aid/launch/internal/secret"
 )
 
 // vet makes sure that nothing in the fetched work can widen what later leaves this machine. It comes
@@ -27,7 +27,32 @@ func (p puller) vet(ctx context.Context) error {
 			return err
 		}
 	}
-	return p.checkNoneCarried(ctx, before.Head)
+	if err := p.checkNoneCarried(ctx, before.Head); err != nil {
+		return err
+	}
+	return p.checkNewSecrets(ctx, before.Staged)
+}
+
+// checkNewSecrets looks at the secret-looking files that git has begun to track there. Once one is tracked
+// here too, whatever the user writes in it is sent. So it is refused if the user's rules ignore it.
+func (p puller) checkNewSecrets(ctx context.Context, before string) error {
+	differences, err := p.history.Differences(ctx, before, p.theirs.Staged)
+	var files []string
+	for _, d := range differences {
+		if !d.From.Exists() && !d.To.IsLink() && secret.Name(d.To.Path) && !p.Repo.HasFile(d.To.Path) && !p.ledger.carried().hasPath(d.To) {
+			files = append(files, d.To.Path)
+		}
+	}
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	ignored, err := p.Repo.Ignores(ctx, files)
+	if len(ignored) > 0 {
+		return p.setAside(ctx, "git tracks "+listFiles(ignored)+" there, which looks like a secret and is ignored here",
+			"have that taken out with git rm --cached there, or make such a file here and git add --force it, and pull again")
+	}
+	p.UI.Warn("git tracks " + listFiles(files) + " there, so a secret that you put in such a file would be sent")
+	return err
 }
 
 // vetChanges records the links that they have made, and refuses attributes that turn off one of the user's filters.
@@ -54,54 +79,6 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 		"revert that in .gitattributes there, or make the same change here, and pull again")
 }
 
-// checkNoneCarried refuses a new commit that has a carried file, under its own name or as a copy. known is an older commit of theirs.
-func (p puller) checkNoneCarried(ctx context.Context, known string) error {
-	h, roots := p.history, p.ledger.carriedRoots()
-	if len(roots) == 0 || p.theirs.Head == known {
-		return nil
-	}
-	commits, err := h.Commits(ctx, []string{p.theirs.Head}, "HEAD", "--branches", "--remotes", known)
-	if err != nil || len(commits) == 0 {
-		return err
-	}
-	introduced, err := h.Introduced(ctx, commits)
-	if err != nil {
-		return err
-	}
-	isRoot, contents := setOf(roots), p.Repo.BlobsOf(roots)
-	for _, d := range introduced {
-		file := d.To
-		// A path that the user has committed since is no secret, and nor is a file that is just as its committed template.
-		if file.Exists() && (isUnder(isRoot, file.Path) && !h.HasPath(ctx, "HEAD", file.Path) || contents[file.ID] && !h.HasBlob(ctx, "HEAD", file.ID)) {
-			return p.setAside(ctx, "a commit there has "+listFiles([]string{file.Path})+", which was carried there and must not enter your history",
-				"have that file taken out of the commits there, as with git rm --cached and git commit --amend, and pull again")
-		}
-	}
-	return nil
-}
-
-// withoutCarried drops from their side the carried files, which it has if it no longer ignores them.
-func (p puller) withoutCarried(ctx context.Context, s sides) (sides, error) {
-	isRoot := setOf(p.ledger.carriedRoots())
-	if len(isRoot) == 0 {
-		return s, nil
-	}
-	added := func(from, to string) (entries []local.Entry, err error) {
-		differences, err := p.history.Differences(ctx, from, to)
-		for _, d := range differences {
-			if !d.From.Exists() && isUnder(isRoot, d.To.Path) && !p.history.HasPath(ctx, s.theirs.Committed, d.To.Path) {
-				entries = append(entries, d.From)
-			}
-		}
-		return entries, err
-	}
-	staged, err1 := added(s.base.Staged, s.theirs.Staged)
-	files, err2 := added(s.base.Files, s.theirs.Files)
-	var err3 error
-	s.theirs, err3 = p.history.Edit(ctx, s.theirs, staged, files)
-	return s, cmp.Or(err1, err2, err3)
-}
-
 // checkNoneTracked fails with the code InTheWay if a pull would make git track a file that is left out here.
 // The landing would not notice, since it need not write that file.
 func (p puller) checkNoneTracked(ctx context.Context, mine, result local.Parts) error {
@@ -114,14 +91,4 @@ func (p puller) checkNoneTracked(ctx context.Context, mine, result local.Parts) 
 		return &git.Error{Code: git.InTheWay, Reason: entries[0].Path}
 	}
 	return err
-}
-
-// isUnder reports whether file is one of roots, or lies in one.
-func isUnder(roots map[string]bool, file string) bool {
-	for ; file != "." && file != "/"; file = path.Dir(file) {
-		if roots[file] {
-			return true
-		}
-	}
-	return false
 }
