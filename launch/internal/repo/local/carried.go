@@ -70,15 +70,17 @@ func (r *Repository) Carried(ctx context.Context, files Files, patterns []string
 		if file.info, err = os.Lstat(file.source); err != nil {
 			continue // it has just been deleted
 		}
-		if file.info.Mode()&fs.ModeSymlink != 0 {
-			if why := r.carryLink(ctx, &file, going); why != "" {
-				c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: %s", name, why))
-				continue
-			}
-		} else if file.info.IsDir() {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: it is a repository of its own", name))
+		var why string
+		switch mode := file.info.Mode(); {
+		case mode&fs.ModeSymlink != 0:
+			why = r.carryLink(ctx, &file, going)
+		case mode.IsDir():
+			why = "it is a repository of its own"
+		case !mode.IsRegular():
 			continue
-		} else if !file.info.Mode().IsRegular() {
+		}
+		if why != "" {
+			c.Warnings = append(c.Warnings, fmt.Sprintf("%q is not carried: %s", name, why))
 			continue
 		}
 		c.files, total = append(c.files, file), total+file.info.Size()

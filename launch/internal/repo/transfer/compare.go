@@ -60,7 +60,8 @@ func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledge
 		return hereAhead, nil
 	}
 	last := p.lastAgreement(ctx, l, mine.Head, there)
-	if settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch) && !(last.pulled && p.mayHaveStashed(ctx, there.Now, mine)) {
+	unchanged := settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch)
+	if unchanged && (!last.pulled || !p.mayHaveStashed(ctx, there.Now, mine)) {
 		return hereAhead, nil
 	}
 	seen, err := h.Edit(ctx, mine.Parts, nil, mine.leave)
