@@ -28,7 +28,8 @@ const (
 	// inShared makes that folder too, which a sparse checkout may lack.
 	inShared  = `mkdir -p shared; cd shared; `
 	useFilter = `echo '*.nb filter=strip' >.gitattributes; `
-	stashAll  = `git stash -q --include-untracked; `
+	// git cannot stash once a link has taken the place of a tracked folder.
+	stashAll = `git stash -q --include-untracked || exit 0; `
 	// stashPop keeps both sides of a conflict.
 	stashPop = `git stash pop -q || git reset -q`
 	amend    = `git commit -q --allow-empty --amend -m $id; `
@@ -159,7 +160,7 @@ var stashKind = repoKind{
 	name: "stashes",
 	steps: []randomStep{
 		func(w *twoSides) { w.putAway(w.here, stashAll) },
-		func(w *twoSides) { w.putAway(w.anySide(), `git stash -q`) },
+		func(w *twoSides) { w.putAway(w.anySide(), `git stash -q || :`) },
 		func(w *twoSides) {
 			w.do(w.here, inShared+`line >>draft`)
 			w.converge()

@@ -13,6 +13,8 @@ remove_copy() {
 		users=$(lasting_users_of "$copy") || exit
 		say "$users"
 		case $users in (user*) return ;; esac
+		# No pull brings a carried file, so it must count as ignored even if its rule was taken out there.
+		[ ! -f "$copy/.git/dl.v1/carried.rules" ] || { say '' && cat "$copy/.git/dl.v1/carried.rules"; } >>"$copy/.git/info/exclude"
 		work=$(folder_work "$copy") || exit
 		say "$work"
 		case $work in (*unsaved\ *) return ;; esac

@@ -100,6 +100,12 @@ func (r *Repository) HasEdits(ctx context.Context) bool {
 	return status != ""
 }
 
+// IsSparse reports whether the checkout is a sparse one.
+func (r *Repository) IsSparse(ctx context.Context) bool {
+	sparse, _ := r.git.run(ctx, "config", "--bool", "core.sparseCheckout") // it fails if that is not set
+	return sparse == "true"
+}
+
 // OwnPath is a path in dl's folder in the repository.
 func (r *Repository) OwnPath(elements ...string) string {
 	return filepath.Join(append([]string{r.Common, "dl.v1"}, elements...)...)

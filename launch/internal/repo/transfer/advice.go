@@ -62,6 +62,12 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 	} else {
 		steps = append(steps, merge+"--no-commit --strategy=ours "+refs.name(workRef), "git cherry-pick --no-commit "+refs.name(changesRef))
 	}
+	// Merging would also remove the files that are outside a sparse checkout, even one with a conflict.
+	if p.Repo.IsSparse(ctx) {
+		for i, step := range steps {
+			steps[i] = strings.Replace(step, "git ", "git -c core.sparseCheckout=false ", 1)
+		}
+	}
 	return offered, refs.refuse(why, "to merge by hand: "+strings.Join(steps, " && "))
 }
 
