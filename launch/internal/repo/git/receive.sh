@@ -102,9 +102,17 @@ update_copy() {
 		[ "$latest" = "$sent" ] || fail changed "it changed meanwhile"
 		obstacles=adopt
 		land "$to" "$to_branch" "$token"
+		[ ! -e "$own/racy" ] || refresh_index
 	fi
 	finish_landing
 	release_checkout
+}
+
+# refresh_index rewrites the index of a new copy. Until then git reads most files at each look, since they are as new as that.
+refresh_index() {
+	copy_index next
+	with_index next update-index -q --refresh >/dev/null
+	mv "$scratch/next" .git/index && rm "$own/racy"
 }
 
 # check_branch fails if the branch that the copy is to switch to has commits of its own there.
@@ -144,7 +152,7 @@ make_copy() {
 		list_refs >.git/packed-refs && plain_git pack-refs && refs='' || exit
 	fi
 	open_checkout "$PWD/.git"
-	mkdir "$own" || exit
+	mkdir "$own" && : >"$own/racy" || exit
 	land_in_empty "$to" "$to_branch" "$token"
 	finish_landing
 	rm -rf "${scratch:?}"
