@@ -43,10 +43,10 @@ func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (dialog.Place, 
 	}
 	// After a launch with --rm, a pipe cannot be read again.
 	files := slices.DeleteFunc(slices.Clone(t.flags.EnvFile), func(name string) bool {
-		info, err := os.Stat(t.resolver.Here.Abs(t.resolver.Here.Dir, name))
+		info, err := os.Stat(t.resolver.Machine.Abs(t.resolver.Machine.Dir, name))
 		return err != nil || !info.Mode().IsRegular()
 	})
-	asked, err := env.ReadAsked(t.resolver.Here, files, t.flags.Env)
+	asked, err := env.ReadAsked(t.resolver.Machine, files, t.flags.Env)
 	settings := t.ws.Info().Config
 	merged, _ := env.Layers{
 		Rules: t.rules(), SSHConfig: hop.ConfigEnv(), Forwards: settings.Forwards, Config: settings.Env, Saved: saved, Asked: asked.Variables,
@@ -59,7 +59,7 @@ func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (dialog.Place, 
 func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan) ([]string, error) {
 	row, label, ui := in.agentRow(agent), in.label(), in.caller.UI
 	done := ui.Progress("sending your conversation to " + label)
-	pair := conversation.Pair{Machine: in.resolver.Here, There: path.Join(p.Dirs...), Place: in.conversationPlace(in.Hop, p.Env.Set)}
+	pair := conversation.Pair{Machine: in.resolver.Machine, There: path.Join(p.Dirs...), Place: in.conversationPlace(in.Hop, p.Env.Set)}
 	sending, err := pair.Send(ctx, row)
 	done()
 	if fault.StageOf(err) != "" {
@@ -120,7 +120,7 @@ func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout
 
 // fetchInto brings conversations to the checkout's directories, and says how to go on with each.
 func fetchInto(ctx context.Context, t target, place dialog.Place, checkout *local.Repository, top string) []conversation.Fetched {
-	tops := conversation.Pair{Machine: t.resolver.Here, There: top, Place: place}
+	tops := conversation.Pair{Machine: t.resolver.Machine, There: top, Place: place}
 	tops.Machine.Dir = checkout.Top
 	done := t.caller.UI.Progress("bringing back the conversations from " + t.label())
 	results := tops.Fetch(ctx, t.resolver.Config.Agents)
@@ -145,7 +145,7 @@ func saveConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout 
 		fetchInto(ctx, t, place, checkout, top) // whatever fails to come is still missing below
 	}
 	done := t.caller.UI.Progress("saving the conversations of " + t.label())
-	archived, err := conversation.Archive{Machine: t.resolver.Here, Place: place, Top: top, Label: t.label()}.Save(ctx, t.resolver.Config.Agents)
+	archived, err := conversation.Archive{Machine: t.resolver.Machine, Place: place, Top: top, Label: t.label()}.Save(ctx, t.resolver.Config.Agents)
 	done()
 	if err == nil && archived.Folder != "" {
 		t.caller.UI.Note("saved the conversations of " + strings.Join(archived.Agents, " and ") + " in " + shellword.Quote(archived.Folder))

@@ -39,7 +39,7 @@ func toSetUp(features desktop.Features, p plan.Plan) desktop.Features {
 
 func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) desktop.Options {
 	c := t.caller
-	opts := desktop.Options{Features: features, Machine: t.resolver.Here, Private: t.resolver.Hop.Private, Hop: hop, Note: c.UI.Note}
+	opts := desktop.Options{Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Note: c.UI.Note}
 	if c.wantsPty(t.flags) && isTerminal(c.Stdout) {
 		opts.Screen, opts.Covered = c.Stdout, t.pane.board.Cover
 	}

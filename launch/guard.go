@@ -29,7 +29,7 @@ func containerGuard(t target, force bool) workspace.Guard {
 // checkNoSession refuses verb while a session runs in a container.
 func checkNoSession(ctx context.Context, t target, verb guard.Verb) error {
 	// Only this machine starts sessions in its containers, so its own records can rule them out.
-	if !session.MayHaveStarted(t.resolver.Here, t.ws.Address()) {
+	if !session.MayHaveStarted(t.resolver.Machine, t.ws.Address()) {
 		return nil
 	}
 	var running []session.Session

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/term"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
 
@@ -61,7 +61,7 @@ type Request struct {
 // keep a connection or to answer ssh's questions, it does that and exits.
 func Helper() { sshhop.Helper() }
 
-func (c Caller) machine() here.Machine { return here.Machine{Environ: c.Environ, Dir: c.Dir} }
+func (c Caller) machine() localhost.Machine { return localhost.Machine{Environ: c.Environ, Dir: c.Dir} }
 
 func (c Caller) warnAll(warnings []string) {
 	for _, warning := range warnings {

@@ -52,7 +52,7 @@ func loadConfig(c Caller) (*config.Config, error) {
 }
 
 func newCatalog(c Caller, sshConfigFlag string) workspace.Catalog {
-	return workspace.Catalog{Here: c.machine(), SSHConfig: c.machine().SSHConfig(sshConfigFlag)}
+	return workspace.Catalog{Machine: c.machine(), SSHConfig: c.machine().SSHConfig(sshConfigFlag)}
 }
 
 func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {

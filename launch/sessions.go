@@ -149,7 +149,7 @@ func SessionNames(c Caller, req Request) []string {
 	if err != nil {
 		return nil
 	}
-	return session.LastSeen(t.resolver.Here, t.ws.Address())
+	return session.LastSeen(t.resolver.Machine, t.ws.Address())
 }
 
 // Attach returns to a persistent session, and gives its exit status when it

@@ -41,12 +41,12 @@ func collectSetup(t target, agent *Agent) (*setup.Set, error) {
 		t.caller.UI.Warn("--setup sends nothing for " + agent.Name + "; name its files in the config, under [agents." + agent.Name + ".setup]")
 		return nil, nil
 	}
-	return setup.Collect(t.resolver.Here, row, t.resolver.Config.Agents)
+	return setup.Collect(t.resolver.Machine, row, t.resolver.Config.Agents)
 }
 
 func setupSender(in entered, l line) setup.Sender {
 	return setup.Sender{
-		Set: l.setup, Machine: in.resolver.Here, Hop: in.Hop, Account: in.place(in.Hop).Account,
+		Set: l.setup, Machine: in.resolver.Machine, Hop: in.Hop, Account: in.place(in.Hop).Account,
 		Label: in.ws.Info().Label, Continues: l.request.Agent.Continue, UI: in.caller.UI,
 	}
 }

@@ -60,14 +60,14 @@ func (t target) place(hop *sshhop.Hop) env.Place {
 }
 
 func (t target) saved(hop *sshhop.Hop) env.Saved {
-	return env.OpenSaved(t.resolver.Here, t.place(hop), t.caller.UI.Warn)
+	return env.OpenSaved(t.resolver.Machine, t.place(hop), t.caller.UI.Warn)
 }
 
 // sessions is the account's sessions. hop is nil if the workspace is stopped.
 func (t target) sessions(hop *sshhop.Hop) *session.Account {
 	settings := t.ws.Info().Config
 	return session.Open(session.Options{
-		Machine: t.resolver.Here, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
+		Machine: t.resolver.Machine, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
 		Holder: settings.Holder, DetachKey: settings.Detach(),
 		Rules: func(agent string) []agents.Rule {
 			row, _ := t.resolver.Config.Agents.Find(agent) // a plain command has no row, and no rules
@@ -84,7 +84,7 @@ func (t target) worktree(hop *sshhop.Hop) repo.Worktree {
 		Shell:      func(dirs []string) git.Shell { return workspace.Shell(hop, dirs) },
 		Dirs:       t.ws.Dirs(t.ws.Info().Config.Dir),
 		Cwd:        t.flags.Cwd,
-		Lock:       repo.UseLock(t.resolver.Here, t.place(hop).Account, t.branch()),
+		Lock:       repo.UseLock(t.resolver.Machine, t.place(hop).Account, t.branch()),
 		Label:      t.label(),
 		UI:         t.caller.UI,
 		OnTerminal: t.resolver.OnTerminal,

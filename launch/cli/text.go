@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/screen"
 	"aid/launch/internal/shellword"
@@ -20,7 +20,7 @@ func ShellLine(words []string) string { return shellword.Line(words) }
 func ReadText(path string) (string, error) {
 	path = expandHome(path)
 	dir, _ := os.Getwd() // without one, a relative path cannot be read either
-	if err := local.CheckLinks(here.Machine{Environ: os.Environ(), Dir: dir}, path); err != nil {
+	if err := local.CheckLinks(localhost.Machine{Environ: os.Environ(), Dir: dir}, path); err != nil {
 		return "", err
 	}
 	return textfile.Read(path)

@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"aid/agents"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/shellword"
 )
 
 // Local returns the paths that l has on this machine. The agent uses the first, and
 // would use a later one if the variables before it were not set.
-func Local(machine here.Machine, l agents.Location) []string {
+func Local(machine localhost.Machine, l agents.Location) []string {
 	var paths []string
 	for _, choice := range l {
 		start, rest, _ := strings.Cut(choice, "/")

@@ -22,7 +22,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/cksum"
 	"aid/launch/internal/dialog"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/shellword"
 )
 
@@ -39,7 +39,7 @@ const (
 // Unlike [Pair.Fetch] it needs no directory here, takes any agent's files as they are, and
 // puts them where no agent reads them.
 type Archive struct {
-	Machine here.Machine
+	Machine localhost.Machine
 	// Place is as for a Pair.
 	Place dialog.Place
 	// Top is the folder there, free of links, that the conversations are of. With "" they are all of the account's.
@@ -84,7 +84,7 @@ func (a Archive) Save(ctx context.Context, table agents.Table) (result Archived,
 			result.Agents = append(result.Agents, f.row.Name)
 		}
 		result.Agents = slices.Compact(result.Agents)
-		if here.IsDir(result.Folder) {
+		if localhost.IsDir(result.Folder) {
 			return nil
 		}
 		return download(d, files, result.Folder)

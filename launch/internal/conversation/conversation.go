@@ -22,7 +22,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/dialog"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 const (
@@ -36,7 +36,7 @@ var errTooLarge = fmt.Errorf("it has more than %d MiB", maxBytes>>20)
 // Pair is a directory of this machine's and its counterpart in a workspace.
 type Pair struct {
 	// Machine has this machine's environment. Its Dir is the directory here.
-	Machine here.Machine
+	Machine localhost.Machine
 	// There is the absolute path of the directory in the workspace.
 	There string
 	// Place reaches the workspace. Its Dirs are not used. Its Env matters if it moves an agent's folder.

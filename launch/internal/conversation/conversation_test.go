@@ -15,7 +15,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/dialog"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
 
@@ -93,7 +93,7 @@ func newPair(t *testing.T) (p Pair, mine, theirs side) {
 	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"HOME=" + theirs.home, "PATH=" + path}})
 	must(t, err)
 	t.Cleanup(hop.Close)
-	machine := here.Machine{Environ: []string{"HOME=" + mine.home}, Dir: mine.home + "/link"}
+	machine := localhost.Machine{Environ: []string{"HOME=" + mine.home}, Dir: mine.home + "/link"}
 	return Pair{Machine: machine, There: theirs.home + "/link", Place: dialog.Place{Hop: hop}}, mine, theirs
 }
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"sync"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/shellword"
 )
 
@@ -172,7 +172,7 @@ func (l rollouts) adopt(s store, name string, _ bool) (string, error) {
 		mine, _ = s.read(latest.name) // without it, the bridge has the strictest settings
 	}
 	b := bridge(chain, s.here, mine)
-	if here.Exists(filepath.Join(s.path, b.name)) {
+	if localhost.Exists(filepath.Join(s.path, b.name)) {
 		return "", nil
 	}
 	return b.name, s.extend(b.name, 0, b.data)

@@ -16,7 +16,7 @@ import (
 
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/drop"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/textfile"
 	"aid/sshhop"
 )
@@ -41,7 +41,7 @@ type parcel struct {
 
 // courier finds the files that the user means, and takes them to the workspace.
 type courier struct {
-	machine   here.Machine
+	machine   localhost.Machine
 	clipboard clipboard.Clipboard
 	// start runs a command in the launch's folder.
 	start   func(context.Context, sshhop.Command) (*sshhop.Process, error)

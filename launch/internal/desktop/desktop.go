@@ -20,7 +20,7 @@ import (
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/screen"
 	"aid/sshhop"
 	"aid/sshhop/terminal"
@@ -43,7 +43,7 @@ func (f Features) String() string {
 // Options is what a Desktop needs.
 type Options struct {
 	Features
-	Machine here.Machine
+	Machine localhost.Machine
 	// Private names the variables that no program that is started here may inherit.
 	Private []string
 	Hop     *sshhop.Hop

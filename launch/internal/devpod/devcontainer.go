@@ -9,7 +9,7 @@ import (
 	"regexp"
 	"strings"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // GeneratedFile is the devcontainer file that an engine writes into a folder that has none.
@@ -17,10 +17,10 @@ const GeneratedFile = ".devcontainer.json"
 
 // DefaultFile is the devcontainer file that an engine uses unless it is told otherwise.
 func DefaultFile(folder string) string {
-	if usual := ".devcontainer/devcontainer.json"; here.Exists(filepath.Join(folder, usual)) {
+	if usual := ".devcontainer/devcontainer.json"; localhost.Exists(filepath.Join(folder, usual)) {
 		return usual
 	}
-	if !here.Exists(filepath.Join(folder, GeneratedFile)) {
+	if !localhost.Exists(filepath.Join(folder, GeneratedFile)) {
 		if named, _ := fs.Glob(os.DirFS(folder), ".devcontainer/*/devcontainer.json"); len(named) == 1 {
 			return named[0]
 		}

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/textfile"
 )
@@ -85,11 +85,11 @@ type Build struct {
 // Open finds the store that the engine itself would use.
 func (e *Engine) Open(home string, getenv func(string) string) Store {
 	root := getenv(e.variable("HOME"))
-	if root == "" || e.ignoresHome && !here.Exists(filepath.Join(root, "config.yaml")) {
+	if root == "" || e.ignoresHome && !localhost.Exists(filepath.Join(root, "config.yaml")) {
 		root = filepath.Join(home, "."+e.Name)
 	}
 	s := Store{Engine: e, configPath: cmp.Or(getenv(e.variable("CONFIG")), filepath.Join(root, "config.yaml"))}
-	if here.Exists(s.configPath) {
+	if localhost.Exists(s.configPath) {
 		s.config, s.unread = textfile.Read(s.configPath)
 	}
 	context := getenv(e.variable("CONTEXT"))

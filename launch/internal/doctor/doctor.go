@@ -10,7 +10,7 @@ import (
 	"aid/launch/internal/config"
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/devpod"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 	"aid/sshhop/environ"
 )
@@ -28,12 +28,12 @@ func (d *Doctor) pass(text string)       { d.Pass(d.Check, text) }
 func (d *Doctor) warn(text, hint string) { d.Warn(d.Check, text, hint) }
 
 // Config checks the user's config, and the project's.
-func (d *Doctor) Config(machine here.Machine) error {
+func (d *Doctor) Config(machine localhost.Machine) error {
 	d.Check = "config"
 	switch cfg, err := config.Load(machine.ConfigFile(), machine.Dir); {
 	case err != nil:
 		return err
-	case here.Exists(cfg.Path):
+	case localhost.Exists(cfg.Path):
 		d.pass(cfg.Path)
 	default:
 		d.pass("the defaults, as there is no " + cfg.Path)
@@ -42,7 +42,7 @@ func (d *Doctor) Config(machine here.Machine) error {
 }
 
 // Machine checks what launches need on this machine. sshConfig is the file in force, or "".
-func (d *Doctor) Machine(ctx context.Context, machine here.Machine, sshConfig string) error {
+func (d *Doctor) Machine(ctx context.Context, machine localhost.Machine, sshConfig string) error {
 	d.Check = "ssh"
 	if path := environ.LookPath(machine.Environ, "ssh"); path != "" {
 		d.pass(path)
@@ -77,7 +77,7 @@ func (d *Doctor) Machine(ctx context.Context, machine here.Machine, sshConfig st
 }
 
 // Clipboard says which program reads a pasted image, or which is missing. It never fails.
-func (d *Doctor) Clipboard(machine here.Machine) {
+func (d *Doctor) Clipboard(machine localhost.Machine) {
 	d.Check = "clipboard"
 	board := clipboard.Find(machine, nil)
 	if program, hint := board.Missing(); program != "" {

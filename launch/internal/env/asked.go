@@ -6,7 +6,7 @@ import (
 
 	"aid/launch/internal/env/envfile"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/environ"
 )
@@ -34,7 +34,7 @@ func SplitCommand(argv []string) (assignments, command []string) {
 
 // ReadAsked reads env files, and then words. Each word is NAME=value, or a bare
 // name whose value is the caller's.
-func ReadAsked(machine here.Machine, files, words []string) (Asked, error) {
+func ReadAsked(machine localhost.Machine, files, words []string) (Asked, error) {
 	var asked Asked
 	for _, file := range files {
 		if err := asked.addFile(file, machine.Abs(machine.Dir, file)); err != nil {

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 )
 
@@ -30,7 +30,7 @@ type Saved struct {
 }
 
 // OpenSaved finds the saved variables of place. It reads nothing yet.
-func OpenSaved(machine here.Machine, place Place, warn func(string)) Saved {
+func OpenSaved(machine localhost.Machine, place Place, warn func(string)) Saved {
 	return Saved{place: place, file: accountFile(machine.StatePath("env"), place.Account), warn: warn}
 }
 

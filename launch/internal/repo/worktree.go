@@ -15,7 +15,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
@@ -47,7 +47,7 @@ type Worktree struct {
 
 // UseLock is the lock for a branch of an account. The directory is no part of
 // its name, since many directories lead to one repository.
-func UseLock(machine here.Machine, account, branch string) guard.UseLock {
+func UseLock(machine localhost.Machine, account, branch string) guard.UseLock {
 	sum := sha256.Sum256([]byte(account + "\x00" + branch))
 	return guard.UseLock(machine.StatePath("worktrees.v1", hex.EncodeToString(sum[:16])+".used"))
 }

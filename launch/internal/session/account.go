@@ -18,8 +18,8 @@ import (
 	"aid/launch/internal/config"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
 )
@@ -36,7 +36,7 @@ type UI interface {
 
 // Options says which account's sessions are meant.
 type Options struct {
-	Machine here.Machine
+	Machine localhost.Machine
 	UI      UI
 	// Hop leads to the account. It is nil for a stopped workspace, which has no sessions.
 	Hop *sshhop.Hop

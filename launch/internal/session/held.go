@@ -5,14 +5,14 @@ import (
 	"os"
 	"slices"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 )
 
 // holds are this dl's locks on sessions. Every dl on this machine shares a session's
 // lock while it holds that session, and a line with no --name passes over one that is held.
 type holds struct {
-	machine here.Machine
+	machine localhost.Machine
 	held    []hold
 }
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // Listed is a session, and the way to it.
@@ -35,7 +35,7 @@ func (a *Account) listed(s Session) Listed {
 
 // Survey lists the sessions of every place where this machine has had one.
 type Survey struct {
-	Machine here.Machine
+	Machine localhost.Machine
 	UI      UI
 	// Ask lists one place's sessions. It is called for all places at once, so it must not prompt.
 	Ask func(context.Context, Visit) ([]Listed, error)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 )
 
@@ -14,14 +14,14 @@ type Place struct {
 	// Address is a spelling of the workspace that works from any directory, and
 	// that has no directory of its own.
 	Address string `json:"workspace"`
-	// SSHConfig is as [here.Machine.SSHConfig] returns it.
+	// SSHConfig is as [localhost.Machine.SSHConfig] returns it.
 	SSHConfig string `json:"ssh_config,omitempty"`
 	// Transport is that of --transport, or "".
 	Transport string `json:"transport,omitempty"`
 }
 
 // configFlag returns the flag that a line needs in order to read the place's ssh config, if any.
-func (p Place) configFlag(m here.Machine) []string {
+func (p Place) configFlag(m localhost.Machine) []string {
 	if p.SSHConfig == m.SSHConfig("") {
 		return nil
 	}
@@ -35,7 +35,7 @@ type knownPlace struct {
 	Seen time.Time `json:"seen"`
 }
 
-func knownPlaces(m here.Machine) state.File[[]knownPlace] {
+func knownPlaces(m localhost.Machine) state.File[[]knownPlace] {
 	return state.File[[]knownPlace]{Path: m.StatePath("sessions", "hosts.json"), Version: 1}
 }
 
@@ -91,7 +91,7 @@ func (a *Account) warnUnlisted(err error) {
 
 // MayHaveStarted reports whether a session that this machine started or attached
 // to may still be at address. It is true if the list of places cannot be read.
-func MayHaveStarted(m here.Machine, address string) bool {
+func MayHaveStarted(m localhost.Machine, address string) bool {
 	places, err := knownPlaces(m).Read()
 	return err != nil || slices.ContainsFunc(places, func(p knownPlace) bool { return p.Address == address })
 }

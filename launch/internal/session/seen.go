@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // seenNames is a folder with an empty file for each session that this machine last
@@ -16,13 +16,13 @@ import (
 // only a hint, so no failure is reported.
 type seenNames string
 
-func seenAt(m here.Machine, address string) seenNames {
+func seenAt(m localhost.Machine, address string) seenNames {
 	sum := sha256.Sum256([]byte(address))
 	return seenNames(m.StatePath("session-names.v1", hex.EncodeToString(sum[:16])))
 }
 
 // LastSeen returns the names of the sessions that this machine last saw at address. It connects to nothing.
-func LastSeen(m here.Machine, address string) []string { return seenAt(m, address).list() }
+func LastSeen(m localhost.Machine, address string) []string { return seenAt(m, address).list() }
 
 func (dir seenNames) list() (names []string) {
 	entries, _ := os.ReadDir(string(dir))

@@ -6,13 +6,13 @@ import (
 	"sync"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
 
 // Anywhere waits for a session in any place where this machine has had one.
 type Anywhere struct {
-	Machine here.Machine
+	Machine localhost.Machine
 	UI      UI
 	// Wait waits at one place. It is called for all places at once, so it must not prompt.
 	Wait func(context.Context, Visit) (Waited, error)

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/launch/internal/repo/local"
 	"aid/sshhop/environ"
@@ -56,7 +56,7 @@ func (v gitView) in(name string) gitView {
 // at adds what the folder dir has of its own: a .gitignore, and perhaps a repository.
 func (c *collector) at(v gitView, dir string) gitView {
 	v.earlier = slices.Clone(v.earlier)
-	if here.Exists(dir + "/.git") {
+	if localhost.Exists(dir + "/.git") {
 		rules := c.rulesOf(dir)
 		for _, file := range rules.excludes {
 			v.now = v.now.with(file)
@@ -79,7 +79,7 @@ func (c *collector) at(v gitView, dir string) gitView {
 // whole folder, as the * of a repository of dotfiles does, says nothing about the files in it.
 func (c *collector) around(v gitView, dir string) gitView {
 	top := dir
-	for !here.Exists(top + "/.git") {
+	for !localhost.Exists(top + "/.git") {
 		if top == filepath.Dir(top) {
 			return v
 		}
@@ -105,7 +105,7 @@ func (c *collector) rulesOf(top string) checkoutRules {
 	}
 	rules.excludes = []string{top + "/.git/info/exclude"}
 	ctx := context.Background()
-	if git, err := local.NewGit(here.Machine{Environ: c.machine.Environ, Dir: top}); err == nil {
+	if git, err := local.NewGit(localhost.Machine{Environ: c.machine.Environ, Dir: top}); err == nil {
 		if repo, err := local.Open(ctx, git); err == nil {
 			rules.excludes = repo.ExcludeFiles(ctx)
 			rules.recorded, _ = repo.RecordedRules() // a pull would have failed too
@@ -116,7 +116,7 @@ func (c *collector) rulesOf(top string) checkoutRules {
 }
 
 // trackedIn asks git only once a file would stay home. If git fails, nothing counts as tracked.
-func trackedIn(machine here.Machine, dir string) func() map[string]bool {
+func trackedIn(machine localhost.Machine, dir string) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()

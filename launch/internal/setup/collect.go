@@ -26,7 +26,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
 	"aid/launch/internal/textfile"
@@ -66,11 +66,11 @@ type file struct {
 
 // Collect reads the files that row names, following links. Nothing that any row of table calls private
 // is among them. Nor is what looks like a secret or what git would ignore, unless git tracks it in one of those folders.
-func Collect(machine here.Machine, row agents.Agent, table agents.Table) (*Set, error) {
+func Collect(machine localhost.Machine, row agents.Agent, table agents.Table) (*Set, error) {
 	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}, rules: map[string]checkoutRules{}}
 	folder := agentpath.Local(machine, row.Folder)[0]
 	for _, name := range slices.Concat(row.Setup.Instructions, row.Setup.Skills, row.Setup.Files) {
-		if source := machine.Abs(folder, name); here.Exists(source) {
+		if source := machine.Abs(folder, name); localhost.Exists(source) {
 			c.visit(file{name: name, source: source}, nil, gitView{})
 		}
 	}
@@ -109,7 +109,7 @@ func (s *Set) show(name string) string {
 // collector walks the user's folders. It loads no file until the whole is known to be small enough.
 type collector struct {
 	*Set
-	machine here.Machine
+	machine localhost.Machine
 	private private
 	// seen holds the name of each entry that was visited.
 	seen map[string]bool
@@ -186,7 +186,7 @@ func (c *collector) visitFolder(folder file, above []fs.FileInfo, view gitView) 
 			continue
 		}
 		f := file{name: path.Join(folder.name, name), skill: folder.skill, source: filepath.Join(folder.source, name)}
-		if holdsSkills && here.IsDir(f.source) {
+		if holdsSkills && localhost.IsDir(f.source) {
 			f.skill = f.name
 		}
 		c.visit(f, above, view)

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"aid/agents"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // Real git is the oracle, for random rules in many skills at once.
@@ -43,7 +43,7 @@ func TestIgnoresAsGitDoes(t *testing.T) {
 	}
 	environ := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	row, _ := agents.Builtin().Find("claude")
-	set, err := Collect(here.Machine{Environ: environ, Dir: home}, row, agents.Builtin())
+	set, err := Collect(localhost.Machine{Environ: environ, Dir: home}, row, agents.Builtin())
 	must(t, err)
 
 	git := exec.CommandContext(t.Context(), "sh", "-c", "git init -q && git -c core.ignoreCase=false ls-files -z --others --exclude-standard")

@@ -10,7 +10,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/secret"
 )
 
@@ -26,7 +26,7 @@ type private struct {
 	names []string
 }
 
-func findPrivate(machine here.Machine, table agents.Table, launched agents.Agent) private {
+func findPrivate(machine localhost.Machine, table agents.Table, launched agents.Agent) private {
 	var p private
 	for _, name := range launched.Setup.Private {
 		if strings.Contains(path.Base(name), ".") {

@@ -15,7 +15,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/dialog"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
@@ -40,7 +40,7 @@ type UI interface {
 // before the launch. An unchanged one is checked there, at no cost in round trips.
 type Sender struct {
 	Set     *Set
-	Machine here.Machine
+	Machine localhost.Machine
 	Hop     *sshhop.Hop
 	// Account identifies the workspace's account, and Label names it to the user.
 	Account, Label string

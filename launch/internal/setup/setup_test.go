@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"aid/agents"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
 
@@ -37,7 +37,7 @@ func TestRandomEdits(t *testing.T) {
 		hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"HOME=" + remote, "PATH=" + os.Getenv("PATH")}})
 		must(t, err)
 		t.Cleanup(hop.Close)
-		machine := here.Machine{Environ: []string{"HOME=" + home}, Dir: home}
+		machine := localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}
 		mine, theirs := map[string]string{}, map[string]string{}
 		change := func(root string, files map[string]string, text string) {
 			name := names[random.IntN(len(names))]
@@ -125,7 +125,7 @@ func TestBlankInstructionsHideNothing(t *testing.T) {
 	must(t, os.Mkdir(home+"/.codex", 0o700))
 	must(t, os.WriteFile(home+"/.codex/AGENTS.override.md", []byte("\r\n"), 0o600))
 	must(t, os.WriteFile(home+"/.codex/AGENTS.md", []byte("\ufeffmine\r\n"), 0o600))
-	set, err := Collect(here.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin())
+	set, err := Collect(localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin())
 	must(t, err)
 	if len(set.files) != 1 || string(set.files[0].data) != "\ufeffmine\r\n" {
 		t.Errorf("got %q", set.Describe())

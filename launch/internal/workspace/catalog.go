@@ -9,7 +9,7 @@ import (
 
 	"aid/launch/internal/config"
 	"aid/launch/internal/devpod"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/machines"
 	"aid/launch/internal/recent"
 	"aid/launch/internal/repo/clone"
@@ -23,7 +23,7 @@ const maxRecent = 20
 
 // Catalog knows the workspaces that have a name on this machine.
 type Catalog struct {
-	Here here.Machine
+	Machine localhost.Machine
 	// SSHConfig is the ssh config in force, or "" for ssh's own.
 	SSHConfig string
 }
@@ -34,7 +34,7 @@ type Listed struct {
 	LastUsed                 time.Time
 }
 
-func (c Catalog) recent() recent.Log { return recent.Log(c.Here.StatePath("recent.v1")) }
+func (c Catalog) recent() recent.Log { return recent.Log(c.Machine.StatePath("recent.v1")) }
 
 // MarkUsed records that ws is being used now.
 func (c Catalog) MarkUsed(ws Workspace) { c.recent().Touch(ws.Info().recent) }
@@ -102,7 +102,7 @@ func withoutTwins(all []candidate) []candidate {
 }
 
 func (c Catalog) configCandidates() ([]candidate, error) {
-	cfg, err := config.Load(c.Here.ConfigFile(), c.Here.Dir)
+	cfg, err := config.Load(c.Machine.ConfigFile(), c.Machine.Dir)
 	if cfg == nil {
 		return nil, err
 	}
@@ -121,7 +121,7 @@ func (c Catalog) containerCandidates() (found []candidate, failure error) {
 		failure = cmp.Or(failure, err)
 		for _, ws := range records {
 			used, _ := time.Parse(time.RFC3339, ws.LastUsed)
-			repo := clone.Store{Root: c.Here.DataDir()}.Spelling(ws.Source.Folder)
+			repo := clone.Store{Root: c.Machine.DataDir()}.Spelling(ws.Source.Folder)
 			item := candidate{Listed{ws.ID, engine.Name, repo, ws.Source.String(), used}, engine.Address(ws.ID)}
 			// A bare id means the first engine's workspace.
 			if taken[ws.ID] {
@@ -135,7 +135,7 @@ func (c Catalog) containerCandidates() (found []candidate, failure error) {
 }
 
 func (c Catalog) aliasCandidates() ([]candidate, error) {
-	aliases, err := sshhop.Aliases(c.SSHConfig, c.Here.Environ)
+	aliases, err := sshhop.Aliases(c.SSHConfig, c.Machine.Environ)
 	found := make([]candidate, len(aliases))
 	for i, alias := range aliases {
 		found[i] = candidate{Listed{Name: alias, Kind: "ssh"}, spelling.Host{Name: alias}.String()}
@@ -144,7 +144,7 @@ func (c Catalog) aliasCandidates() ([]candidate, error) {
 }
 
 func (c Catalog) machineCandidates() ([]candidate, error) {
-	all, err := machines.Load(c.Here.StateHome())
+	all, err := machines.Load(c.Machine.StateHome())
 	var found []candidate
 	for _, m := range slices.DeleteFunc(all, machines.Machine.Disabled) {
 		name := m.ID

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/env"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
 
@@ -24,7 +24,7 @@ func (l local) Address() string { return "local" }
 
 // Dirs takes dir from the home directory. Without one, a launch stays where the caller is.
 func (l local) Dirs(dir string) []string {
-	machine := l.resolver.Here
+	machine := l.resolver.Machine
 	if dir == "" {
 		return nonEmpty(machine.Dir)
 	}
@@ -40,7 +40,7 @@ func (l local) Place(_ *sshhop.Hop, cwd, branch string) env.Place {
 	case branch != "":
 		// Plain local is one workspace, but its worktrees belong to many repositories.
 		start := env.Dir(append(l.Dirs(l.config.Dir), cwd)...)
-		place.BranchDir = mainCheckout(start, l.resolver.Here.Home())
+		place.BranchDir = mainCheckout(start, l.resolver.Machine.Home())
 	}
 	return place
 }
@@ -62,7 +62,7 @@ func mainCheckout(dir, home string) string {
 		dir = resolved
 	}
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {
-		if dotGit := filepath.Join(at, ".git"); here.Exists(dotGit) {
+		if dotGit := filepath.Join(at, ".git"); localhost.Exists(dotGit) {
 			link, _ := os.ReadFile(dotGit)
 			if main, _, ok := strings.Cut(strings.TrimPrefix(string(link), "gitdir: "), "/.git/worktrees/"); ok {
 				return env.Dir(at, main)

@@ -9,7 +9,7 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 	"aid/sshhop"
 )
@@ -163,7 +163,7 @@ func (p pod) ensureBuilt(ctx context.Context) (pod, Made, error) {
 	}
 	// Even a build that fails may leave a container or a clone.
 	made := MadeNothing
-	if isNew && !hadFolder && here.Exists(built.folder) {
+	if isNew && !hadFolder && localhost.Exists(built.folder) {
 		made = MadeContainerAndClone
 	} else if isNew && built.record != nil {
 		made = MadeContainer

@@ -14,7 +14,7 @@ func (n named) lends() bool { return n.config.ForwardAgent != nil && *n.config.F
 
 // withhold returns env as it must be for an engine that is to lend nothing.
 func (r *Resolver) withhold(store devpod.Store, env []string) ([]string, error) {
-	return store.Withhold(env, r.Here.StatePath("withheld.v1"))
+	return store.Withhold(env, r.Machine.StatePath("withheld.v1"))
 }
 
 // withEnviron returns n for a hop whose helpers run in env.

@@ -9,7 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/launch/internal/repo/clone"
 	"aid/sshhop/environ"
@@ -29,12 +29,12 @@ type driver struct {
 func (r *Resolver) program(name string) program.Program {
 	// A git hook sets these, and they would point git at the hook's repository.
 	inHook := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}
-	env := environ.Without(r.Here.Environ, append(inHook, r.Hop.Private...)...)
+	env := environ.Without(r.Machine.Environ, append(inHook, r.Hop.Private...)...)
 	return program.Program{Path: environ.LookPath(env, name), Environ: env}
 }
 
 func (r *Resolver) clones() clone.Store {
-	store := clone.Store{Root: r.Here.DataDir(), Git: r.program("git")}
+	store := clone.Store{Root: r.Machine.DataDir(), Git: r.program("git")}
 	if r.Hop.Batch {
 		// Having no terminal is not enough: these ask in a window.
 		store.Git.Environ = append(store.Git.Environ, "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
@@ -62,7 +62,7 @@ func (d driver) address() string { return d.store.Engine.Address(d.id) }
 
 // stateFile is one of dl's own files about the workspace, such as a lock or a flag.
 func (d driver) stateFile(kind string) string {
-	return d.r.Here.StatePath(d.store.Engine.Name+".v1", d.store.Context, d.id+"."+kind)
+	return d.r.Machine.StatePath(d.store.Engine.Name+".v1", d.store.Context, d.id+"."+kind)
 }
 
 // state asks the engine, which takes half a second and starts nothing.
@@ -88,7 +88,7 @@ func (d driver) warnIfStopsWhenIdle() {
 
 // lacksClone reports whether the workspace's folder is a clone that dl has yet to make.
 func (d driver) lacksClone() bool {
-	return d.repo != nil && !here.Exists(d.folder) && d.folder == d.r.clones().Dir(*d.repo)
+	return d.repo != nil && !localhost.Exists(d.folder) && d.folder == d.r.clones().Dir(*d.repo)
 }
 
 // isWhole reports whether the workspace's last build finished. devpod's own
@@ -110,7 +110,7 @@ func (d driver) buildIfNeeded(ctx context.Context) error {
 		// A first build needs no explanation.
 	case d.lacksClone():
 		d.r.UI.Warn("the clone of " + d.id + " is gone; making it anew")
-	case here.Exists(d.stateFile("building")):
+	case localhost.Exists(d.stateFile("building")):
 		d.r.UI.Warn("the last build of " + d.id + " did not finish; building it again")
 	default:
 		return fault.New(fault.NoLaunch, "%s is half-built: its %s up never finished", d.id, d.store.Engine.Name).
@@ -134,7 +134,7 @@ func (d driver) build(ctx context.Context) error {
 	if err := d.checkBuild(ctx, file); err != nil {
 		return err
 	}
-	if d.pull().Name != "" && here.Exists(filepath.Join(d.folder, file)) {
+	if d.pull().Name != "" && localhost.Exists(filepath.Join(d.folder, file)) {
 		devcontainer = file // the engine must not choose another than the one that was checked
 	}
 	flag := d.stateFile("building")
@@ -193,7 +193,7 @@ func (d driver) up(ctx context.Context, doing string, up devpod.Up) error {
 		}
 	}
 	up.ID, up.Withheld = d.id, !d.lending
-	if here.Exists(d.folder) {
+	if localhost.Exists(d.folder) {
 		up.Folder = d.folder
 	}
 	up.Scratch = d.stateFile("extra.json")
@@ -238,10 +238,10 @@ func (d driver) devcontainer() (string, error) {
 	if d.folder == "" {
 		return filepath.Clean(file), nil
 	}
-	if here.IsDir(filepath.Join(d.folder, file)) {
+	if localhost.IsDir(filepath.Join(d.folder, file)) {
 		file = filepath.Join(file, "devcontainer.json")
 	}
-	if !here.Exists(filepath.Join(d.folder, file)) {
+	if !localhost.Exists(filepath.Join(d.folder, file)) {
 		return "", fault.New(fault.Usage, "there is no %s in %s", file, d.folder).
 			WithHint("give a folder's name under .devcontainer, or a path from the project's root")
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 func (c Catalog) store(engine *devpod.Engine) devpod.Store {
-	return engine.Open(c.Here.Home(), c.Here.Getenv)
+	return engine.Open(c.Machine.Home(), c.Machine.Getenv)
 }
 
 // storeOf returns the store that a bare id means: the first that has it.

@@ -7,7 +7,7 @@ import (
 	"syscall"
 
 	"aid/launch/internal/devpod"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 )
@@ -26,7 +26,7 @@ type folderWatch struct {
 // if the build is about to take the user's folder from them.
 func (d driver) watchFolder(file string) folderWatch {
 	path := filepath.Join(d.folder, file)
-	w := folderWatch{driver: d, hadConfig: d.folder == "" || here.Exists(path)}
+	w := folderWatch{driver: d, hadConfig: d.folder == "" || localhost.Exists(path)}
 	if !d.hasOwnClone() {
 		w.before = ownerOf(d.folder)
 	}

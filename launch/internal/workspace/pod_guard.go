@@ -12,7 +12,7 @@ import (
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/launch/internal/repo/git"
 )
@@ -112,7 +112,7 @@ func (s podSurvey) outlivesRebuild(top, file string) bool {
 }
 
 func (p pod) removedFolder() string {
-	return filepath.Join(p.resolver.Here.DataDir(), git.RemovedFolder)
+	return filepath.Join(p.resolver.Machine.DataDir(), git.RemovedFolder)
 }
 
 // shellHere runs a git job on this machine.
@@ -126,7 +126,7 @@ func (s podSurvey) nothingToSearch() bool {
 	if s.pod.folder == "" || s.worksOnCopy() {
 		return false
 	}
-	return !here.Exists(s.pod.folder) || s.folderStays() && s.containerWorktree() == ""
+	return !localhost.Exists(s.pod.folder) || s.folderStays() && s.containerWorktree() == ""
 }
 
 // worksOnCopy reports whether the work is somewhere else than in the folder on this

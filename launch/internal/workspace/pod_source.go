@@ -9,7 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/textfile"
@@ -123,7 +123,7 @@ func (s folderSource) find(_ *Resolver, store devpod.Store) (found, error) {
 	case missing != nil:
 		// Its workspace may have outlived it, and must still be removable.
 		folder = filepath.Clean(string(s))
-	case !here.IsDir(folder):
+	case !localhost.IsDir(folder):
 		return found{}, fault.New(fault.NoLaunch, "%s is not a folder", folder).WithHint("name the folder that holds it")
 	}
 	isOurs := func(ws *devpod.Workspace) bool { return sameFolder(ws.Source.Folder, folder) }
@@ -179,7 +179,7 @@ func (s repoSource) findDefault(r *Resolver, store devpod.Store) (found, error) 
 		return unknown, err
 	}
 	s.Branch = branch
-	if last, err := s.find(r, store); err != nil || last.record != nil || here.Exists(last.folder) {
+	if last, err := s.find(r, store); err != nil || last.record != nil || localhost.Exists(last.folder) {
 		return last, err
 	}
 	return unknown, nil

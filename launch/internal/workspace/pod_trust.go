@@ -9,7 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/shellword"
 	"aid/sshhop/terminal"
@@ -84,7 +84,7 @@ func (d driver) fingerprint(file string) string {
 
 // lacksFile reports whether the engine will find no file, and write one that names only an image.
 func (d driver) lacksFile(file string) bool {
-	return !here.Exists(filepath.Join(d.folder, file)) && !here.Exists(filepath.Join(d.folder, ".devcontainer"))
+	return !localhost.Exists(filepath.Join(d.folder, file)) && !localhost.Exists(filepath.Join(d.folder, ".devcontainer"))
 }
 
 // doubt says why file may reach this machine, or returns "".

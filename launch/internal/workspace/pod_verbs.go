@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"aid/launch/internal/guard"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
@@ -55,7 +55,7 @@ func (p pod) Remove(ctx context.Context, g Guard, extent Extent) error {
 				return err
 			}
 		}
-		if here.Exists(p.removedFolder()) {
+		if localhost.Exists(p.removedFolder()) {
 			_ = git.Expire(ctx, p.shellHere(), p.removedFolder()) // the next removal tries again
 		}
 		_ = os.Remove(p.stateFile("building"))
@@ -101,4 +101,4 @@ func (p pod) change(ctx context.Context, verb guard.Verb, g Guard, do func(pod) 
 }
 
 // hasOwnClone reports whether the workspace's folder is a clone that dl made.
-func (d driver) hasOwnClone() bool { return here.Exists(d.folder) && d.r.clones().Owns(d.folder) }
+func (d driver) hasOwnClone() bool { return localhost.Exists(d.folder) && d.r.clones().Owns(d.folder) }

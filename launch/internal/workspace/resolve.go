@@ -12,7 +12,7 @@ import (
 	"aid/launch/internal/config"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/machines"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
@@ -76,7 +76,7 @@ func (n named) Info() Info {
 // abs resolves a path in the spelling. One from the config is taken from the
 // config's folder, so that a name means one place wherever it is used.
 func (n named) abs(path string) string {
-	machine := n.resolver.Here
+	machine := n.resolver.Machine
 	if n.config.Defined {
 		return machine.Abs(filepath.Dir(n.resolver.Config.Path), path)
 	}
@@ -100,7 +100,7 @@ func (n named) login(ctx context.Context, hop *sshhop.Hop, label string, pty boo
 }
 
 func (n named) repoPod(repo spelling.Repo) (Workspace, error) {
-	if folder := n.config.Target; !n.config.Defined && repo.URL == "" && here.IsDir(n.abs(folder)) {
+	if folder := n.config.Target; !n.config.Defined && repo.URL == "" && localhost.IsDir(n.abs(folder)) {
 		return nil, fault.New(fault.Usage, "%s is both a folder here and a repository's name", folder).
 			WithHint("write ./" + folder + " for the folder, or github.com/" + folder + " for the repository")
 	}
@@ -138,7 +138,7 @@ func (n named) resolveBare(name string) (Workspace, error) {
 	if spelling.IsDevpodID(name) {
 		store, isPod = r.storeOf(name)
 	}
-	all, err := machines.Load(r.Here.StateHome())
+	all, err := machines.Load(r.Machine.StateHome())
 	if err != nil {
 		r.UI.Warn(err.Error())
 	}
@@ -188,7 +188,7 @@ func (r *Resolver) hostsNamed(name string, saved []machines.Machine) ([]spelling
 }
 
 func (r *Resolver) isAlias(name string) bool {
-	aliases, _ := sshhop.Aliases(r.SSHConfig, r.Here.Environ)
+	aliases, _ := sshhop.Aliases(r.SSHConfig, r.Machine.Environ)
 	return slices.Contains(aliases, name)
 }
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"aid/launch/internal/config"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // newResolver makes a home with a config, a folder, and devpod's record of a workspace for that folder.
@@ -22,18 +22,18 @@ func newResolver(t *testing.T) *Resolver {
 		path := filepath.Join(home, name)
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), 0o600))
 	}
-	machine := here.Machine{Environ: []string{"HOME=" + home}, Dir: home}
+	machine := localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}
 	cfg, loadErr := config.Load(machine.ConfigFile(), home)
 	if err := errors.Join(err, loadErr); err != nil {
 		t.Fatal(err)
 	}
-	return &Resolver{Catalog: Catalog{Here: machine, SSHConfig: "none"}, Config: cfg}
+	return &Resolver{Catalog: Catalog{Machine: machine, SSHConfig: "none"}, Config: cfg}
 }
 
 func TestResolve(t *testing.T) {
 	r := newResolver(t)
 	for name, want := range map[string]string{
-		"local":                 "workspace.local local as local in [" + r.Here.Dir + "]",
+		"local":                 "workspace.local local as local in [" + r.Machine.Dir + "]",
 		"box":                   "workspace.host box as box in []",
 		"box:src":               "workspace.host box:src as box in [src]",
 		"me@box:src":            "workspace.host me@box:src as ssh://me@box in [src]",
@@ -58,7 +58,7 @@ func TestResolve(t *testing.T) {
 func TestAValueOutlivesAChangeToItsWorkspace(t *testing.T) {
 	r := newResolver(t)
 	ws, _ := r.Resolve("./shop")
-	if err := os.RemoveAll(r.Here.Dir + "/.devpod"); err != nil {
+	if err := os.RemoveAll(r.Machine.Dir + "/.devpod"); err != nil {
 		t.Fatal(err)
 	}
 	now, err := ws.(pod).reload()

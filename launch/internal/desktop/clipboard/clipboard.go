@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"aid/launch/internal/desktop/filetype"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop/child"
 	"aid/sshhop/environ"
 )
@@ -46,11 +46,11 @@ type Clipboard struct {
 
 // Find chooses the clipboard's program, without starting it. The program will not
 // inherit the variables that private names.
-func Find(machine here.Machine, private []string) Clipboard {
+func Find(machine localhost.Machine, private []string) Clipboard {
 	return find(runtime.GOOS, machine, private)
 }
 
-func find(goos string, machine here.Machine, private []string) Clipboard {
+func find(goos string, machine localhost.Machine, private []string) Clipboard {
 	readers := readersFor(goos, machine)
 	for _, r := range readers {
 		if path := environ.LookPath(machine.Environ, r.program); path != "" {

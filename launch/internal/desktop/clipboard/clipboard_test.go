@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 const (
@@ -49,7 +49,7 @@ func (d desktop) with(t *testing.T, types, held string) (Clipboard, string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	machine := here.Machine{Environ: []string{"PATH=" + dir, d.variable, "TOKEN=secret"}}
+	machine := localhost.Machine{Environ: []string{"PATH=" + dir, d.variable, "TOKEN=secret"}}
 	return find(d.goos, machine, []string{"TOKEN"}), dir
 }
 
@@ -177,7 +177,7 @@ func TestFind(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		board := find(c.goos, here.Machine{Environ: append(strings.Fields(c.environ), "PATH="+dir)}, nil)
+		board := find(c.goos, localhost.Machine{Environ: append(strings.Fields(c.environ), "PATH="+dir)}, nil)
 		missing, hint := board.Missing()
 		if used := strings.TrimPrefix(board.Program(), dir+"/"); used != c.used || missing != c.missing || (hint == "") != (missing == "") {
 			t.Errorf("%+v: uses %q and misses %q, with the hint %q", c, used, missing, hint)

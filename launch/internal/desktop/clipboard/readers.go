@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // reader is one desktop's way to read the clipboard.
@@ -27,7 +27,7 @@ type runner func(decode decoder, args ...string) ([]byte, error)
 type decoder func(io.Reader) io.Reader
 
 // readersFor lists the readers that can serve the machine's desktop, the best first.
-func readersFor(goos string, machine here.Machine) []reader {
+func readersFor(goos string, machine localhost.Machine) []reader {
 	if goos == "darwin" {
 		return []reader{{"osascript", "add /usr/bin to PATH", readMacOS}}
 	}

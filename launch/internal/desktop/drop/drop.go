@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"aid/launch/internal/desktop/filetype"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/sshhop/environ"
 )
@@ -57,7 +57,7 @@ func MayStart(prefix []byte) bool {
 
 // Files returns the files that paste names, in order. It returns nil unless the paste
 // is nothing but paths of regular files, each an image or a PDF by name and by content.
-func Files(paste string, machine here.Machine) []File {
+func Files(paste string, machine localhost.Machine) []File {
 	if !MayStart([]byte(paste)) {
 		return nil
 	}
@@ -76,7 +76,7 @@ func Files(paste string, machine here.Machine) []File {
 }
 
 // filesInLine tries each terminal's spelling, since a paste does not say which it has.
-func filesInLine(line string, machine here.Machine) []File {
+func filesInLine(line string, machine localhost.Machine) []File {
 	for _, split := range spellings {
 		if files := inspectAll(split(line), machine); files != nil {
 			return files
@@ -86,7 +86,7 @@ func filesInLine(line string, machine here.Machine) []File {
 }
 
 // inspectAll returns the file that each word names, or nil if one of them names none.
-func inspectAll(words []string, machine here.Machine) []File {
+func inspectAll(words []string, machine localhost.Machine) []File {
 	var files []File
 	for _, word := range words {
 		file, ok := inspect(localPath(word, machine))
@@ -99,7 +99,7 @@ func inspectAll(words []string, machine here.Machine) []File {
 }
 
 // localPath returns the absolute path that a word stands for on this machine, or "".
-func localPath(word string, machine here.Machine) string {
+func localPath(word string, machine localhost.Machine) string {
 	switch {
 	case strings.HasPrefix(word, "/"):
 		return word

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 const png = "\x89PNG\r\n\x1a\n and the rest"
@@ -49,7 +49,7 @@ func TestNames(t *testing.T) {
 	} {
 		path := write(t, filepath.Join(dir, c.name), c.content)
 		want := []File{{Path: path, Name: c.want, Size: int64(len(c.content))}}
-		if got := Files(path, here.Machine{}); !slices.Equal(got, want) {
+		if got := Files(path, localhost.Machine{}); !slices.Equal(got, want) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
@@ -72,7 +72,7 @@ func TestOtherPastes(t *testing.T) {
 		"file://elsewhere.invalid" + image, "file://" + image + "?x", "http://localhost" + image,
 		strings.Repeat(image+" ", MaxPaste/len(image)+1),
 	} {
-		if files := Files(paste, here.Machine{Dir: dir, Environ: []string{"HOME=" + dir}}); files != nil {
+		if files := Files(paste, localhost.Machine{Dir: dir, Environ: []string{"HOME=" + dir}}); files != nil {
 			t.Errorf("%.100q is taken for a drop of %d files", paste, len(files))
 		}
 	}
@@ -93,7 +93,7 @@ func TestWindowsPaths(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir+"/wslpath", "#!/bin/sh\n"+`printf '%s\n' "${0%/*}/${2#*\\me\\}"`)
 	spaced, plain := write(t, dir+"/it's here.png", png), write(t, dir+"/b.png", png)
-	wsl := here.Machine{Environ: []string{"PATH=" + dir, "WSL_DISTRO_NAME=Debian"}}
+	wsl := localhost.Machine{Environ: []string{"PATH=" + dir, "WSL_DISTRO_NAME=Debian"}}
 	for paste, want := range map[string][]string{
 		`C:\Users\me\b.png`:                       {plain},
 		`"C:\Users\me\it's here.png" d:\me\b.png`: {spaced, plain},
@@ -105,7 +105,7 @@ func TestWindowsPaths(t *testing.T) {
 		if got := paths(Files(paste, wsl)); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", paste, got, want)
 		}
-		if got := Files(paste, here.Machine{Environ: wsl.Environ[:1]}); got != nil {
+		if got := Files(paste, localhost.Machine{Environ: wsl.Environ[:1]}); got != nil {
 			t.Errorf("%s: got %v outside WSL", paste, got)
 		}
 	}
@@ -145,7 +145,7 @@ func TestSpellingsRoundTrip(t *testing.T) {
 				words = append(words, spell(path))
 			}
 			paste := strings.Join(words, separator) + end
-			files := Files(paste, here.Machine{})
+			files := Files(paste, localhost.Machine{})
 			if !slices.Equal(paths(files), dropped) || slices.ContainsFunc(files, func(f File) bool { return !safeName.MatchString(f.Name) }) {
 				t.Fatalf("seed %d, %s: %q gives %+v, want %q", seed, terminal, paste, files, dropped)
 			}
@@ -155,7 +155,7 @@ func TestSpellingsRoundTrip(t *testing.T) {
 				}
 			}
 			paste = strings.Join(slices.Insert(words, random.IntN(len(words)+1), pick("and", "a.png", "/", dir)), separator)
-			if files := Files(paste, here.Machine{}); files != nil {
+			if files := Files(paste, localhost.Machine{}); files != nil {
 				t.Fatalf("seed %d, %s: %q gives %+v", seed, terminal, paste, files)
 			}
 		}

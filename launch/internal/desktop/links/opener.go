@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"aid/launch/internal/desktop/ports"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/sshhop/environ"
 )
 
@@ -61,7 +61,7 @@ type Opener struct {
 
 // NewOpener returns an Opener that opens nothing until [Opener.UserActed] is called.
 // private names the variables that the browser must not inherit.
-func NewOpener(machine here.Machine, private []string, table *ports.Table, note func(string)) *Opener {
+func NewOpener(machine localhost.Machine, private []string, table *ports.Table, note func(string)) *Opener {
 	return &Opener{
 		ports: table, resolve: net.DefaultResolver.LookupNetIP, note: note, created: time.Now(),
 		findBrowser: func() (func(string) error, error) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/launch/internal/spelling"
 )
@@ -45,7 +45,7 @@ func (s submodules) run(ctx context.Context, in string, args ...string) (string,
 }
 
 func (s submodules) checkOutAll(ctx context.Context, parent string) (warnings []string) {
-	if !here.Exists(filepath.Join(s.top, parent, ".gitmodules")) {
+	if !localhost.Exists(filepath.Join(s.top, parent, ".gitmodules")) {
 		return nil
 	}
 	index, err := s.run(ctx, parent, "ls-files", "--stage", "-z")
@@ -74,7 +74,7 @@ func (s submodules) checkOut(ctx context.Context, parent, name string) error {
 	defer cancel()
 	_, failure := s.run(limited, parent, slices.Concat(s.limits, []string{"submodule", "--quiet", "update", "--init", "--", name})...)
 	path := filepath.Join(parent, name)
-	if !here.Exists(filepath.Join(s.top, path, ".git")) {
+	if !localhost.Exists(filepath.Join(s.top, path, ".git")) {
 		return failure // nil for one that .gitmodules marks with update = none
 	}
 	// This tells the guard which commits and tags came from the remote.

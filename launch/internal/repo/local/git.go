@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/sshhop/environ"
 )
@@ -30,7 +30,7 @@ var overriding = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON
 	GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS`)
 
 // NewGit finds git on the caller's PATH.
-func NewGit(machine here.Machine) (Git, error) {
+func NewGit(machine localhost.Machine) (Git, error) {
 	path := environ.LookPath(machine.Environ, "git")
 	if path == "" {
 		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git")

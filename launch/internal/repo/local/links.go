@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // linksFolder has an empty file for each link that a workspace has made, named by the link's blob.
@@ -29,7 +29,7 @@ func (r *Repository) RememberLinks(entries []Entry) (err error) {
 }
 
 // CheckLinks refuses a file that is to be read and sent, if the way to it has a link that came from a workspace.
-func CheckLinks(machine here.Machine, file string) error {
+func CheckLinks(machine localhost.Machine, file string) error {
 	if !filepath.IsAbs(file) {
 		dir, _ := filepath.EvalSymlinks(machine.Dir)
 		file = dir + "/" + file
@@ -64,8 +64,8 @@ func foreignLink(ctx context.Context, g Git, file string) string {
 
 // mayHavePulled spares a start of git for a folder in no checkout, or in one that dl has never used.
 func mayHavePulled(dir string) bool {
-	if gitDir := filepath.Join(dir, ".git"); here.Exists(gitDir) {
-		return !here.IsDir(gitDir) || here.Exists(filepath.Join(gitDir, "dl.v1"))
+	if gitDir := filepath.Join(dir, ".git"); localhost.Exists(gitDir) {
+		return !localhost.IsDir(gitDir) || localhost.Exists(filepath.Join(gitDir, "dl.v1"))
 	}
 	return dir != "/" && mayHavePulled(filepath.Dir(dir))
 }
@@ -74,7 +74,7 @@ func mayHavePulled(dir string) bool {
 // cover the pulls from before there was a record.
 func (r *Repository) isForeign(ctx context.Context, link string) bool {
 	id := r.blobID(link)
-	if here.Exists(r.OwnPath(linksFolder, id)) {
+	if localhost.Exists(r.OwnPath(linksFolder, id)) {
 		return true
 	}
 	file := strings.TrimPrefix(link, r.Top+"/")

@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 )
 
@@ -51,7 +51,7 @@ func (all rules) add(file, text string) {
 // all the same. git reads them from the index.
 func (r *Repository) addSparseRules(ctx context.Context, all rules, files []string) error {
 	for _, file := range files {
-		if full := filepath.Join(r.Top, file); here.IsDir(filepath.Dir(full)) && !here.Exists(full) {
+		if full := filepath.Join(r.Top, file); localhost.IsDir(filepath.Dir(full)) && !localhost.Exists(full) {
 			text, err := r.git.run(ctx, "cat-file", "blob", ":0:"+file)
 			if err != nil {
 				return err
@@ -69,7 +69,7 @@ func (r *Repository) ExcludeFiles(ctx context.Context) []string {
 }
 
 func (r *Repository) excludeFiles(configured string) []string {
-	machine := here.Machine{Environ: r.git.environ}
+	machine := localhost.Machine{Environ: r.git.environ}
 	own := filepath.Join(machine.ConfigHome(), "git", "ignore")
 	if configured != "" {
 		own = machine.Abs(r.Top, configured)

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/here"
+	"aid/launch/internal/localhost"
 )
 
 // CheckSendable refuses a repository of which a copy would be incomplete.
@@ -25,7 +25,7 @@ func (r *Repository) CheckSendable(ctx context.Context) error {
 	for entry := range strings.SplitSeq(entries, "\x00") {
 		_, file, _ := strings.Cut(entry, "\t")
 		switch {
-		case strings.HasPrefix(entry, "160000 ") && here.Exists(filepath.Join(r.Top, file, ".git")):
+		case strings.HasPrefix(entry, "160000 ") && localhost.Exists(filepath.Join(r.Top, file, ".git")):
 			return refuse("a repository with submodules, such as "+file, "work in a clone there, with -b; or empty that one with git submodule deinit")
 		case path.Base(file) == ".gitattributes":
 			attributes = append(attributes, file)

@@ -1,7 +1,7 @@
-// Package here describes the machine that dl runs on, as its caller sees it: the
-// environment, the current directory, and the folders in which dl keeps things.
+// Package localhost describes the machine that dl runs on, as its caller sees it:
+// the environment, the current directory, and the folders in which dl keeps things.
 // It never reads the real process's environment or directory.
-package here
+package localhost
 
 import (
 	"cmp"
