@@ -47,19 +47,19 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) deskto
 }
 
 // runWithDesktop runs a plain launch's command, and offers it this machine's desktop if it is to have any of that.
-func runWithDesktop(ctx context.Context, in entered, l line, p plan.Plan, cmd sshhop.Command) (int, error) {
+func runWithDesktop(ctx context.Context, in entered, l line, p plan.Plan, cmd sshhop.Command, streams sshhop.Streams) (int, error) {
 	features := desktopFeatures(in.target, l.request.Agent)
 	if features == (desktop.Features{}) {
-		return runWithSetup(ctx, in, l, cmd)
+		return runWithSetup(ctx, in, l, cmd, streams)
 	}
-	d, started := desktop.New(ctx, desktopOptions(in.target, in.Hop, features)), cmd.Started
+	d, started := desktop.New(ctx, desktopOptions(in.target, in.Hop, features)), streams.Started
 	cmd.Setup += d.Setup(toSetUp(features, p))
-	cmd.Input, cmd.Output = d.Input, d.Output()
-	cmd.Started = func() {
+	streams.Input, streams.Output = d.Input, d.Output()
+	streams.Started = func() {
 		started()
 		d.Serve()
 	}
-	status, err := runWithSetup(ctx, in, l, cmd)
+	status, err := runWithSetup(ctx, in, l, cmd, streams)
 	// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 	if wait := d.Close(); in.flags.Rm {
 		wait()

@@ -47,7 +47,7 @@ func Forward(ctx context.Context, c Caller, req Request, specs []string) error {
 func holdOpen(ctx context.Context, hop *sshhop.Hop, started func()) error {
 	stdin, never := io.Pipe()
 	defer never.Close()
-	status, err := hop.Run(ctx, sshhop.Command{Argv: []string{"cat"}, Stdin: stdin, Resumable: true, Started: started})
+	status, err := hop.Run(ctx, sshhop.Command{Argv: []string{"cat"}, Resumable: true}, sshhop.Streams{Stdin: stdin, Started: started})
 	if err != nil {
 		return err
 	}

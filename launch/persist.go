@@ -22,7 +22,7 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	var unanswered bool // the workspace was asked for the session, and has not said what came of that
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
 		launch := session.Launch{
-			Command: p.Command(c.Stdin, c.Stdout, c.Stderr), Variables: p.Env.Set, Stdin: c.Stdin, Stdout: c.Stdout,
+			Command: p.Command(), Variables: p.Env.Set, Stdin: c.Stdin, Stdout: c.Stdout,
 			Detached: in.flags.Detach, InContainer: isContainer(in.ws), Refusal: in.arrival.Behind,
 		}
 		launch.Command.Setup += desktop.SessionSetup(toSetUp(features, p), holder.Folder)

@@ -147,14 +147,15 @@ func execute(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 	if in.flags.persistent() {
 		return persist(ctx, in, l, p, signals)
 	}
-	cmd := p.Command(in.caller.Stdin, in.caller.Stdout, in.caller.Stderr)
-	cmd.Signals, cmd.Tap = signals, in.pane.board.Tap()
+	cmd := p.Command()
+	cmd.Signals = signals
+	streams := sshhop.Streams{Stdin: in.caller.Stdin, Stdout: in.caller.Stdout, Stderr: in.caller.Stderr, Tap: in.pane.board.Tap()}
 	if l.request.Agent != nil && in.branch() != "" && !in.flags.Here {
 		in.sessions(in.Hop).NoteNeighbours(&cmd)
 	}
-	cmd.Started = func() {
+	streams.Started = func() {
 		in.resolver.MarkUsed(in.ws)
 		in.pane.started(in.target)
 	}
-	return runWithDesktop(ctx, in, l, p, cmd)
+	return runWithDesktop(ctx, in, l, p, cmd, streams)
 }

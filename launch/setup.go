@@ -52,11 +52,11 @@ func setupSender(in entered, l line) setup.Sender {
 }
 
 // runWithSetup runs a plain launch's command, once the workspace has the user's instructions.
-func runWithSetup(ctx context.Context, in entered, l line, cmd sshhop.Command) (int, error) {
+func runWithSetup(ctx context.Context, in entered, l line, cmd sshhop.Command, streams sshhop.Streams) (int, error) {
 	if l.setup == nil {
-		return in.Hop.Run(ctx, cmd)
+		return in.Hop.Run(ctx, cmd, streams)
 	}
-	return setupSender(in, l).Run(ctx, cmd)
+	return setupSender(in, l).Run(ctx, cmd, streams)
 }
 
 // startWithSetup calls start with a session's command, and sees that the workspace has the user's instructions before that runs.

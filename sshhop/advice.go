@@ -10,7 +10,7 @@ import (
 // Advice explains a failure that only a command's output shows.
 type Advice struct {
 	// Signs are texts of at most 64 bytes. They are looked for in the output of the
-	// commands that a user sees: those with a pty, or with Command.Started.
+	// commands that a user sees: those with a pty, or with Streams.Started.
 	Signs []string
 	// Text is given to Options.Warn when the Hop is closed, if a sign was seen.
 	Text string
@@ -45,12 +45,12 @@ func (w *signWatcher) take() (seen bool) {
 }
 
 // tapFor returns the writer for a copy of cmd's output, or nil.
-func (w *signWatcher) tapFor(cmd *Command) io.Writer {
+func (w *signWatcher) tapFor(cmd *Command, streams *Streams) io.Writer {
 	switch {
-	case len(w.signs) == 0 || !cmd.TTY && cmd.Started == nil:
-		return cmd.Tap
-	case cmd.Tap == nil:
+	case len(w.signs) == 0 || !cmd.TTY && streams.Started == nil:
+		return streams.Tap
+	case streams.Tap == nil:
 		return w
 	}
-	return io.MultiWriter(cmd.Tap, w)
+	return io.MultiWriter(streams.Tap, w)
 }

@@ -24,11 +24,11 @@ func TestAnswersComeBeforeTheCommand(t *testing.T) {
 			var answers []string
 			var out strings.Builder
 			_, err := runLocally(t, sshhop.Command{
-				Argv: []string{"pwd"}, Dirs: []string{"/"}, TTY: tty, Stdout: &out, Stderr: &out,
+				Argv: []string{"pwd"}, Dirs: []string{"/"}, TTY: tty,
 				Enter:  `echo noise >&2; hop_answer "$PWD"; cd /dev`,
 				Setup:  `hop_answer "$(printf 'a\nb\r\n\036c')"; hop_answer ''; ` + last,
 				Answer: func(text string) { answers = append(answers, text+out.String()) },
-			})
+			}, sshhop.Streams{Stdout: &out, Stderr: &out})
 			if stage(err) != want || !slices.Equal(answers, []string{"/", "a\nb\r\n\036c", ""}) {
 				t.Errorf("pty %v, %s: answers %q, error %v", tty, last, answers, err)
 			}
@@ -51,7 +51,7 @@ func TestInnerCommand(t *testing.T) {
 		_, err := runLocally(t, sshhop.Command{
 			Argv: []string{"true"}, Inner: &inner, Answer: func(text string) { answer = text },
 			Setup: `hop_answer "$hop_inner_dir|$A|$(printf %s "$hop_inner_script" | sh)"`,
-		})
+		}, sshhop.Streams{})
 		return err
 	}
 	err = run(sshhop.Command{Argv: []string{"sh", "-c", `echo "$PWD|$A|$B"`}, Dirs: []string{dir}, Env: []string{"A=it's $x"}, Setup: "export B=b"})

@@ -11,12 +11,13 @@ type Begun struct {
 
 // Begin is the first half of [Hop.Run]: it starts cmd, and leaves the terminal
 // alone. So the caller can act on the command's Answer before it shows the command.
-// Only the end of ctx cancels it. Any error is an *Error.
-func (h *Hop) Begin(ctx context.Context, cmd Command) (*Begun, error) {
+// Of like it uses only the terminal, as the model for a pty. Only the end of ctx
+// cancels it. Any error is an *Error.
+func (h *Hop) Begin(ctx context.Context, cmd Command, like Streams) (*Begun, error) {
 	if err := validate(&cmd); err != nil {
 		return nil, err
 	}
-	r := &run{hop: h, cmd: &cmd, stty: newConsole(&cmd).stty}
+	r := &run{hop: h, cmd: &cmd, stty: newConsole(&like).stty}
 	a, err := r.launch(ctx)
 	if err != nil {
 		return nil, err
@@ -24,16 +25,15 @@ func (h *Hop) Begin(ctx context.Context, cmd Command) (*Begun, error) {
 	return &Begun{r, a}, nil
 }
 
-// Run is the second half. It takes the streams, the limits and the callbacks from
-// cmd, which must otherwise describe the same command as before.
-func (b *Begun) Run(ctx context.Context, cmd Command) (int, error) {
+// Run is the second half, which shows the command on streams.
+func (b *Begun) Run(ctx context.Context, streams Streams) (int, error) {
 	defer b.Close()
-	b.run.cmd = &cmd
+	b.run.streams = &streams
 	m := newMonitor(b.run, b.attempt)
-	if cmd.Started != nil {
-		cmd.Started()
+	if streams.Started != nil {
+		streams.Started()
 	}
-	return newConsole(&cmd).follow(ctx, m)
+	return newConsole(&streams).follow(ctx, m)
 }
 
 // Close leaves the command. One with a pty gets a hang-up.

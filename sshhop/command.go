@@ -1,18 +1,15 @@
 package sshhop
 
 import (
-	"io"
 	"os"
 	"strings"
 	"time"
 
 	"aid/sshhop/environ"
-	"aid/sshhop/internal/stdio"
 	"aid/sshhop/internal/transport"
-	"aid/sshhop/terminal"
 )
 
-// Command is one run of an argv.
+// Command says what runs: an argv, its directory and its environment. [Streams] says where it is shown.
 type Command struct {
 	// Argv is the command. Empty means the user's shell.
 	Argv []string
@@ -40,31 +37,14 @@ type Command struct {
 	// is refused as by [Hop.Check]. Otherwise Setup finds its directory in $hop_inner_dir,
 	// and in $hop_inner_script what [Hop.Script] would return.
 	Inner *Command
-	// TTY gives the command a pty. Run models it on Stdin if that is a terminal.
+	// TTY gives the command a pty. Run models it on Streams.Stdin if that is a terminal.
 	TTY bool
-	// Size is the size of that pty, unless Run finds a terminal to take it from.
-	// Zero means 80 by 24.
-	Size Size
-
-	// A nil Stdin is empty, and a nil Stdout or Stderr discards. A failed
-	// read of Stdin ends the command, and is Run's error. A Stdin that is an
-	// *os.File is not read after Run returns; any other reader cannot be
-	// interrupted, and may be left with one Read under way.
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
-	// Tap is given a copy of both streams, and must not block. It may be nil.
-	Tap io.Writer
-	// Input and Output stand between the command and the terminal that Run takes over.
-	// Either may be nil. Input is given the events of each read, and passes on what it
-	// likes, then or later. Output is written to in place of Stdout.
-	Input  func(events []terminal.Event, to io.Writer)
-	Output io.Writer
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.
 	Signals <-chan os.Signal
 	// Timeout, from the command's start, and MaxOutput, in bytes, end it and
-	// the processes that it started. Neither limits how long Stdout may take.
+	// the processes that it started. Neither limits how long a write of the output may take.
 	Timeout   time.Duration
 	MaxOutput int64
 
@@ -73,21 +53,6 @@ type Command struct {
 	// Resumable marks a command that the caller can run again after a drop: a
 	// silent link counts as lost within seconds. See [Hop.Reconnect].
 	Resumable bool
-	// DetachKey is a control character, or 0. If it is typed on the terminal that Run
-	// has taken over, it is not sent, and Run leaves the command with [ErrDetached].
-	DetachKey rune
-	// Started is called just before the command's first output. It may be nil.
-	Started func()
-	// Lost is called if the link is lost under Run, before that resets the terminal. It may be nil.
-	Lost func()
-}
-
-// stdout is where the command's output is written.
-func (cmd *Command) stdout() io.Writer {
-	if cmd.Output != nil {
-		return cmd.Output
-	}
-	return stdio.Writer(cmd.Stdout)
 }
 
 // validate refuses what no script can carry.

@@ -42,10 +42,10 @@ type console struct {
 	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
 
-func newConsole(cmd *Command) *console {
-	stdin, _ := cmd.Stdin.(*os.File)
-	stdout, _ := cmd.Stdout.(*os.File)
-	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: cmd.Size, left: make(chan error, 1)}
+func newConsole(streams *Streams) *console {
+	stdin, _ := streams.Stdin.(*os.File)
+	stdout, _ := streams.Stdout.(*os.File)
+	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: streams.Size, left: make(chan error, 1)}
 }
 
 // follow is m.follow, with the terminal attached.
@@ -64,8 +64,8 @@ func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
 	if stageOf(err) == StageLost && c.typing.unanswered(m.out) {
 		m.hop.opts.InputDropped()
 	}
-	if stageOf(err) == StageLost && m.cmd.Lost != nil {
-		m.cmd.Lost()
+	if stageOf(err) == StageLost && m.streams.Lost != nil {
+		m.streams.Lost()
 	}
 	return status, err
 }
@@ -103,7 +103,7 @@ func (c *console) takeInput() {
 		c.releaseInput = m.feedInput()
 		return
 	}
-	keys, stopReading := interruptible(m.cmd.Stdin)
+	keys, stopReading := interruptible(m.streams.Stdin)
 	if m.cmd.Resumable && m.hop.lastLost().PID != 0 {
 		c.keyboard.Discard() // these keys were typed while the link was down
 	}
@@ -113,10 +113,10 @@ func (c *console) takeInput() {
 		command = c.typing.watch(command, m.out)
 	}
 	pass := tty.PassTo(command)
-	if m.cmd.Input != nil {
-		pass = func(events []terminal.Event) { m.cmd.Input(events, command) }
+	if m.streams.Input != nil {
+		pass = func(events []terminal.Event) { m.streams.Input(events, command) }
 	}
-	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.cmd.DetachKey}, func(how error) { c.left <- how })
+	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { c.left <- how })
 	c.releaseInput = func() {
 		stopReading()
 		c.keyboard.Restore()
@@ -153,7 +153,7 @@ func (c *console) resetModes() {
 		status = scanner.ClearStatus()
 	}
 	if undo := append(scanner.Reset(), status...); len(undo) > 0 {
-		_, _ = c.monitor.cmd.stdout().Write(undo) // the terminal may be gone
+		_, _ = c.monitor.streams.stdout().Write(undo) // the terminal may be gone
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 // feedInput passes Stdin on to the command until stop is called. If a read fails
 // the monitor hears of it, and the command is not told that its input has ended.
 func (m *monitor) feedInput() (stop func()) {
-	from, stop := interruptible(m.cmd.Stdin)
+	from, stop := interruptible(m.streams.Stdin)
 	go func() {
 		if err := feed(m.attempt, from, m.cmd.TTY); err != nil && !errors.Is(err, stdio.ErrStopped) {
 			m.inputErr <- err

@@ -38,7 +38,7 @@ type monitor struct {
 
 func newMonitor(r *run, a *attempt) *monitor {
 	return &monitor{
-		run: r, attempt: a, out: &output{limit: r.cmd.MaxOutput, tap: r.hop.advice.tapFor(r.cmd), failed: make(chan error, 1)},
+		run: r, attempt: a, out: &output{limit: r.cmd.MaxOutput, tap: r.hop.advice.tapFor(r.cmd, r.streams), failed: make(chan error, 1)},
 		signals: make(chan os.Signal, 1), unsent: make(chan error, 1), inputErr: make(chan error, 1),
 	}
 }
@@ -65,7 +65,7 @@ func signalStatus(sig syscall.Signal) int { return 128 + int(sig) }
 // follow lets the command's output flow, and handles events until one of them
 // settles the outcome. No more output is passed on after that.
 func (m *monitor) follow(ctx context.Context) (int, error) {
-	m.accept(stream{m.out, m.cmd.stdout()}, stream{m.out, stdio.Writer(m.cmd.Stderr)})
+	m.accept(stream{m.out, m.streams.stdout()}, stream{m.out, stdio.Writer(m.streams.Stderr)})
 	defer m.out.close()
 
 	var timeout <-chan time.Time

@@ -31,8 +31,8 @@ var errEndAsked = errors.New("the caller ended the command")
 // terminal: it sets no modes, reads no escape and follows no window size. Nor
 // does it catch any signal of this process. So it can be used while another
 // command has the terminal. A command that suspends itself is resumed at once.
-func (h *Hop) Start(ctx context.Context, cmd Command) (*Process, error) {
-	r := &run{hop: h, cmd: &cmd, stty: func() []string { return sttyArgs(nil, cmd.Size) }}
+func (h *Hop) Start(ctx context.Context, cmd Command, streams Streams) (*Process, error) {
+	r := &run{hop: h, cmd: &cmd, streams: &streams, stty: func() []string { return sttyArgs(nil, streams.Size) }}
 	m, err := r.start(ctx)
 	if _, ok := errors.AsType[signalledError](err); ok {
 		return nil, r.calledOff()
@@ -42,7 +42,7 @@ func (h *Hop) Start(ctx context.Context, cmd Command) (*Process, error) {
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	p := &Process{monitor: m, cancel: cancel, done: make(chan struct{})}
-	m.resize(cmd.Size)
+	m.resize(streams.Size)
 	stopInput := m.feedInput()
 	go func() {
 		defer close(p.done)

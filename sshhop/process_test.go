@@ -16,7 +16,7 @@ import (
 )
 
 // startLocally starts cmd on this machine, and returns a way to read its next line.
-func startLocally(t *testing.T, cmd sshhop.Command) (p *sshhop.Process, line func() string) {
+func startLocally(t *testing.T, cmd sshhop.Command, streams sshhop.Streams) (p *sshhop.Process, line func() string) {
 	t.Helper()
 	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"PATH=/usr/bin:/bin"}})
 	if err != nil {
@@ -24,8 +24,8 @@ func startLocally(t *testing.T, cmd sshhop.Command) (p *sshhop.Process, line fun
 	}
 	t.Cleanup(hop.Close)
 	from, to := blockingPipe(t)
-	cmd.Stdout = to
-	if p, err = hop.Start(t.Context(), cmd); err != nil {
+	streams.Stdout = to
+	if p, err = hop.Start(t.Context(), cmd, streams); err != nil {
 		t.Fatal(err)
 	}
 	go func() {
@@ -50,8 +50,8 @@ func TestStartLeavesTheTerminalAlone(t *testing.T) {
 
 	p, line := startLocally(t, sshhop.Command{
 		Argv: []string{"sh", "-c", `stty -echo; stty size; read -r line; echo "$line"; stty size; exit 3`},
-		TTY:  true, Size: sshhop.Size{Rows: 30, Cols: 100}, Stdin: stdin,
-	})
+		TTY:  true,
+	}, sshhop.Streams{Size: sshhop.Size{Rows: 30, Cols: 100}, Stdin: stdin})
 	if got := line(); got != "30 100" {
 		t.Errorf("the first size is %q", got)
 	}
@@ -69,7 +69,7 @@ func TestStartLeavesTheTerminalAlone(t *testing.T) {
 }
 
 func TestProcessSignal(t *testing.T) {
-	p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap 'exit 7' USR1; echo ready; while :; do sleep 0.1; done`}})
+	p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap 'exit 7' USR1; echo ready; while :; do sleep 0.1; done`}}, sshhop.Streams{})
 	line()
 	p.Signal(syscall.SIGUSR1)
 	if status, err := p.Wait(); status != 7 || err != nil {
@@ -86,7 +86,7 @@ func TestProcessSignal(t *testing.T) {
 
 func TestProcessEnd(t *testing.T) {
 	for _, tty := range []bool{false, true} {
-		p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap '' HUP; echo $$; exec sleep 60`}, TTY: tty})
+		p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap '' HUP; echo $$; exec sleep 60`}, TTY: tty}, sshhop.Streams{})
 		pid, err := strconv.Atoi(line())
 		if err != nil {
 			t.Fatal(err)
@@ -103,7 +103,7 @@ func TestProcessEnd(t *testing.T) {
 
 func TestStartedCommandIsNotLeftSuspended(t *testing.T) {
 	stdin, _ := blockingPipe(t)
-	_, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `stty -echo; kill -TSTP $$; echo resumed`}, TTY: true, Stdin: stdin})
+	_, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `stty -echo; kill -TSTP $$; echo resumed`}, TTY: true}, sshhop.Streams{Stdin: stdin})
 	if got := line() + line() + line(); !strings.HasSuffix(got, "resumed") {
 		t.Errorf("got %q", got)
 	}

@@ -15,16 +15,16 @@ import (
 // Run is [Hop.Start] and [Process.Wait] for a command in the foreground. With a
 // pty it takes over the terminal behind Stdin and Stdout, and catches SIGWINCH.
 // It always catches SIGPIPE.
-func (h *Hop) Run(ctx context.Context, cmd Command) (int, error) {
-	return h.run(ctx, &cmd, false)
+func (h *Hop) Run(ctx context.Context, cmd Command, streams Streams) (int, error) {
+	return h.run(ctx, &cmd, &streams, false)
 }
 
 // Check does all that Run would, short of starting cmd, and returns the
 // directory that it would start in.
 func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 	var out strings.Builder
-	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Started = false, nil, &out, nil, nil
-	if status, err := h.run(ctx, &cmd, true); err != nil || status != 0 {
+	cmd.TTY = false
+	if status, err := h.run(ctx, &cmd, &Streams{Stdout: &out}, true); err != nil || status != 0 {
 		return "", h.explain(cmp.Or(err, context.Canceled))
 	}
 	return strings.TrimSuffix(out.String(), "\n"), nil
@@ -54,9 +54,9 @@ func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 	return launch
 }
 
-func (h *Hop) run(ctx context.Context, cmd *Command, check bool) (int, error) {
-	console := newConsole(cmd)
-	r := &run{hop: h, cmd: cmd, check: check, stty: console.stty}
+func (h *Hop) run(ctx context.Context, cmd *Command, streams *Streams, check bool) (int, error) {
+	console := newConsole(streams)
+	r := &run{hop: h, cmd: cmd, streams: streams, check: check, stty: console.stty}
 	m, err := r.start(ctx)
 	if cancelled, ok := errors.AsType[signalledError](err); ok {
 		return signalStatus(cancelled.sig), nil

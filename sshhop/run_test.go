@@ -14,7 +14,7 @@ import (
 )
 
 // runLocally runs cmd on this machine, with extra variables in the environment that it inherits.
-func runLocally(t *testing.T, cmd sshhop.Command, environ ...string) (int, error) {
+func runLocally(t *testing.T, cmd sshhop.Command, streams sshhop.Streams, environ ...string) (int, error) {
 	t.Helper()
 	environ = append(environ, "PATH=/usr/bin:/bin", "HOME="+t.TempDir())
 	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: environ})
@@ -22,7 +22,7 @@ func runLocally(t *testing.T, cmd sshhop.Command, environ ...string) (int, error
 		t.Fatal(err)
 	}
 	defer hop.Close()
-	return hop.Run(t.Context(), cmd)
+	return hop.Run(t.Context(), cmd, streams)
 }
 
 // blockingPipe returns a pipe like those that a shell hands to a program.
@@ -69,8 +69,8 @@ func TestStreamsMadeNonBlocking(t *testing.T) {
 		}()
 	}
 	status, err := runLocally(t, sshhop.Command{
-		Argv: []string{"sh", "-c", `cat >"$HOME/in"; cat "$HOME/in" >&2 & cat "$HOME/in"; wait`}, Stdin: stdin, Stdout: stdout, Stderr: stderr,
-	})
+		Argv: []string{"sh", "-c", `cat >"$HOME/in"; cat "$HOME/in" >&2 & cat "$HOME/in"; wait`},
+	}, sshhop.Streams{Stdin: stdin, Stdout: stdout, Stderr: stderr})
 	if status != 0 || err != nil {
 		t.Errorf("status %d, %v", status, err)
 	}
@@ -85,7 +85,7 @@ func TestStreamsMadeNonBlocking(t *testing.T) {
 func TestStdinIsNotReadAfterRun(t *testing.T) {
 	for _, tty := range []bool{false, true} {
 		stdin, feed := blockingPipe(t)
-		if _, err := runLocally(t, sshhop.Command{Argv: []string{"sleep", "0.1"}, Stdin: stdin, TTY: tty}); err != nil {
+		if _, err := runLocally(t, sshhop.Command{Argv: []string{"sleep", "0.1"}, TTY: tty}, sshhop.Streams{Stdin: stdin}); err != nil {
 			t.Fatal(err)
 		}
 		_, _ = feed.WriteString("for the next reader")
@@ -100,7 +100,7 @@ func TestStdinIsNotReadAfterRun(t *testing.T) {
 func TestInputThatFailsHalfWay(t *testing.T) {
 	var out strings.Builder
 	stdin := io.MultiReader(strings.NewReader("half"), iotest.ErrReader(errors.New("bad disk")))
-	_, err := runLocally(t, sshhop.Command{Argv: []string{"wc", "-c"}, Stdin: stdin, Stdout: &out})
+	_, err := runLocally(t, sshhop.Command{Argv: []string{"wc", "-c"}}, sshhop.Streams{Stdin: stdin, Stdout: &out})
 	if err == nil || !strings.Contains(err.Error(), "bad disk") || out.Len() > 0 {
 		t.Errorf("got the error %v and the output %q, want the read's error and no count", err, out.String())
 	}
@@ -109,7 +109,7 @@ func TestInputThatFailsHalfWay(t *testing.T) {
 func TestInheritedVariablesKeepTheirValues(t *testing.T) {
 	for _, name := range []string{"dl", "dl_file", "dl_dir", "dl_path", "dl_server", "dl_parents"} {
 		var out strings.Builder
-		_, err := runLocally(t, sshhop.Command{Argv: []string{"printenv", name}, Stdout: &out}, name+"=mine")
+		_, err := runLocally(t, sshhop.Command{Argv: []string{"printenv", name}}, sshhop.Streams{Stdout: &out}, name+"=mine")
 		if err != nil || out.String() != "mine\n" {
 			t.Errorf("%s is %q (%v), want mine", name, out.String(), err)
 		}

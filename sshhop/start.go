@@ -15,10 +15,11 @@ import (
 
 // run is one Command on one Hop.
 type run struct {
-	hop   *Hop
-	cmd   *Command
-	check bool            // stop short of the command, for Hop.Check
-	stty  func() []string // the modes and size for a pty, as they are now
+	hop     *Hop
+	cmd     *Command
+	streams *Streams
+	check   bool            // stop short of the command, for Hop.Check
+	stty    func() []string // the modes and size for a pty, as they are now
 }
 
 // start starts the command. Its output is held back until the monitor follows it.
@@ -41,8 +42,8 @@ func (r *run) start(ctx context.Context) (*monitor, error) {
 	if sig != 0 {
 		m.signals <- sig
 	}
-	if r.cmd.Started != nil {
-		r.cmd.Started()
+	if r.streams.Started != nil {
+		r.streams.Started()
 	}
 	return m, nil
 }

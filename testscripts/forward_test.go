@@ -60,8 +60,7 @@ func TestCommandsAtOnceOnOneHop(t *testing.T) {
 				defer running()
 				status, err := hop.Run(t.Context(), sshhop.Command{
 					Argv: []string{"sh", "-c", `echo "$N"; cat; exit "$N"`}, Env: []string{fmt.Sprint("N=", i)},
-					Stdin: stdin, Stdout: &out, Started: running,
-				})
+				}, sshhop.Streams{Stdin: stdin, Stdout: &out, Started: running})
 				if want := fmt.Sprintf("%d\ninput %[1]d", i); err != nil || status != i || out.String() != want {
 					t.Errorf("command %d: status %d, output %q, error %v", i, status, out.String(), err)
 				}

@@ -44,7 +44,7 @@ type courier struct {
 	machine   localhost.Machine
 	clipboard clipboard.Clipboard
 	// start runs a command in the launch's folder.
-	start   func(context.Context, sshhop.Command) (*sshhop.Process, error)
+	start   func(context.Context, sshhop.Command, sshhop.Streams) (*sshhop.Process, error)
 	notices *notices
 }
 
@@ -125,9 +125,8 @@ func (c *courier) send(ctx context.Context, p parcel) (string, error) {
 	name := strings.ToLower(rand.Text()[:6]) + "-" + p.name
 	var stdout, stderr strings.Builder
 	cmd := script("dl-receive", receiveScript, name, strconv.FormatInt(p.size, 10))
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = io.LimitReader(content, p.size), &stdout, &stderr
 	cmd.MaxOutput, cmd.Resumable = maxReply, true
-	status, err := waitFor(c.start(ctx, cmd))
+	status, err := waitFor(c.start(ctx, cmd, sshhop.Streams{Stdin: io.LimitReader(content, p.size), Stdout: &stdout, Stderr: &stderr}))
 	if err != nil {
 		return "", err
 	}

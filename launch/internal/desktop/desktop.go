@@ -115,7 +115,7 @@ func (d *Desktop) Output() io.Writer {
 	return d.notices
 }
 
-// Input is the command's [sshhop.Command.Input].
+// Input is the command's [sshhop.Streams.Input].
 func (d *Desktop) Input(events []terminal.Event, to io.Writer) {
 	inputs, now, typed := make([]input, len(events)), time.Now(), false
 	for i, event := range events {
@@ -161,7 +161,7 @@ func (d *Desktop) Serve() {
 
 // startAfterRelay runs a command in the folder, once the relay has started or failed to.
 // The relay is what removes the folder if dl is killed, so no file may get there before it.
-func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command) (*sshhop.Process, error) {
+func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command, streams sshhop.Streams) (*sshhop.Process, error) {
 	d.mu.Lock()
 	r := d.relay
 	d.mu.Unlock()
@@ -173,7 +173,7 @@ func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command) (*ssh
 			return nil, context.Cause(ctx)
 		}
 	}
-	return d.folder.start(ctx, cmd)
+	return d.folder.start(ctx, cmd, streams)
 }
 
 func (d *Desktop) watchPorts(ctx context.Context) {

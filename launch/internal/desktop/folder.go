@@ -41,13 +41,13 @@ func sessionFolder(hop *sshhop.Hop, inSession func(sshhop.Command) sshhop.Comman
 
 // start runs a command in the folder, which it makes if need be. The scripts go in the
 // environment, so that ps there shows neither them nor the folder's name.
-func (f folder) start(ctx context.Context, cmd sshhop.Command) (*sshhop.Process, error) {
+func (f folder) start(ctx context.Context, cmd sshhop.Command, streams sshhop.Streams) (*sshhop.Process, error) {
 	cmd.Argv = append([]string{"sh", "-c", `eval "unset DL_ENTER; $DL_ENTER"; exec "$@"`, "dl-desktop"}, cmd.Argv...)
 	cmd.Env = append(slices.Clip(cmd.Env), "DL_ENTER="+shlib.Compact(enterScript)+"enter_folder "+f.places)
 	if f.inSession != nil {
 		cmd = f.inSession(cmd)
 	}
-	return f.hop.Start(ctx, cmd)
+	return f.hop.Start(ctx, cmd, streams)
 }
 
 // script is a command that runs text with the arguments.

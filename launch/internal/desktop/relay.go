@@ -55,9 +55,7 @@ func (r *relay) run() {
 		answerRequests(requests, answers, r.open)
 		_, _ = io.Copy(io.Discard, requests)
 	}()
-	cmd := r.command()
-	cmd.Stdin, cmd.Stdout = stdin, stdout
-	process, err := r.folder.start(context.WithoutCancel(r.life), cmd)
+	process, err := r.folder.start(context.WithoutCancel(r.life), r.command(), sshhop.Streams{Stdin: stdin, Stdout: stdout})
 	r.err = err
 	close(r.started)
 	if err == nil {
@@ -106,7 +104,7 @@ func (r *relay) finish() (wait func()) {
 	}
 	// A host that had no room for it beside the command has some now.
 	if r.err != nil && !sshhop.Dropped(r.err) {
-		if process, err := r.folder.start(ctx, r.command()); err == nil {
+		if process, err := r.folder.start(ctx, r.command(), sshhop.Streams{}); err == nil {
 			_, _ = process.Wait()
 		}
 	}

@@ -59,9 +59,8 @@ func (p Place) Run(ctx context.Context, script string, args []string, talk func(
 	var stderr head
 	process, err := p.Hop.Start(ctx, sshhop.Command{
 		Argv: append([]string{"sh", "-c", prelude + shlib.Compact(script), "dl-files"}, args...),
-		Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: p.Env, Unset: p.Unset, Signals: p.Signals,
-		Stdin: stdin, Stdout: stdout, Stderr: &stderr, Timeout: timeout,
-	})
+		Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: p.Env, Unset: p.Unset, Signals: p.Signals, Timeout: timeout,
+	}, sshhop.Streams{Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 	if err != nil {
 		return err
 	}

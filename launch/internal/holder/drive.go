@@ -50,7 +50,7 @@ func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Sessio
 
 // Peek is Survey, and also returns the session's last lines with their styles, or with 0 its screen.
 func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) ([]Session, string, error) {
-	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)))
+	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)), nil)
 }
 
 // Send is Survey, and also types an input into the session. The receipt is the zero
@@ -62,8 +62,8 @@ func (st *Store) Send(ctx context.Context, holders Set, name string, input typin
 	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
 	stdin, hangUp := heldOpen(text[early:])
 	defer hangUp()
-	cmd.Stdin, cmd.Timeout = stdin, sendTimeout
-	sessions, result, err := st.drive(ctx, holders, cmd)
+	cmd.Timeout = sendTimeout
+	sessions, result, err := st.drive(ctx, holders, cmd, stdin)
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err
 }
@@ -78,8 +78,8 @@ func heldOpen(input []byte) (stdin io.Reader, hangUp func()) {
 
 // drive runs cmd, which calls the function drive in drive.sh, and splits its output
 // into the listing and the holder's result.
-func (st *Store) drive(ctx context.Context, holders Set, cmd sshhop.Command) (sessions []Session, result string, err error) {
-	out, code, err := st.Run(ctx, cmd, codeHolderFailed)
+func (st *Store) drive(ctx context.Context, holders Set, cmd sshhop.Command, stdin io.Reader) (sessions []Session, result string, err error) {
+	out, code, err := st.RunWithInput(ctx, cmd, stdin, codeHolderFailed)
 	listing, result, _ := strings.Cut(out, "\nresult\n")
 	_, sessions = parseListing(listing, holders)
 	if code == codeHolderFailed && len(sessions) == 1 && sessions[0].State == Running {
@@ -110,8 +110,7 @@ func (st *Store) Await(ctx context.Context, holders Set, name string, watches []
 	cmd := st.driveCommand(holders, "await", args...)
 	stdin, hangUp := heldOpen(nil)
 	defer hangUp()
-	cmd.Stdin = stdin
-	out, _, err := st.runUnbounded(ctx, cmd)
+	out, _, err := st.runUnbounded(ctx, cmd, stdin)
 	_, sessions := parseListing(out, holders)
 	return sessions, err
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"aid/agents"
+	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
 
@@ -102,7 +103,7 @@ type Attachment struct {
 	Stdin, Stdout *os.File
 	// Tap is given a copy of what is shown on Stdout. It may be nil.
 	Tap io.Writer
-	// Input and Output are as for [sshhop.Command].
+	// Input and Output are as for [sshhop.Streams].
 	Input  func(events []terminal.Event, to io.Writer)
 	Output io.Writer
 	// DetachKey is the control character that ends the attach, or 0.
@@ -113,6 +114,13 @@ type Attachment struct {
 	Started func()
 	// Lost is called at a drop by a view whose screen does not outlast one, just before it goes.
 	Lost func()
+}
+
+// Streams is where an attach is shown.
+func (a Attachment) Streams() sshhop.Streams {
+	return sshhop.Streams{
+		Stdin: a.Stdin, Stdout: a.Stdout, Tap: a.Tap, Input: a.Input, Output: a.Output, DetachKey: a.DetachKey, Started: a.Started, Lost: a.Lost,
+	}
 }
 
 // Outcome is how an attach came to its end.

@@ -103,7 +103,7 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 	}
 	cmd.Setup = fmt.Sprintf("dl_call=$dl_create_%s%s\n%s",
 		create.Holder, shellword.Quote(variables+"open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
-	begun, err := st.Hop.Begin(ctx, cmd)
+	begun, err := st.Hop.Begin(ctx, cmd, o.Attachment.Streams())
 	if err != nil && (fault.StageOf(err) != sshhop.StageDeclined || len(answers) == 0) {
 		return Opened{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,14 +92,18 @@ func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
 // Run runs a Command, and returns its output and exit code. A code other than 0
 // is an error, unless it is among expected.
 func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
-	cmd.Timeout = cmp.Or(cmd.Timeout, scriptTimeout)
-	return st.runUnbounded(ctx, cmd, expected...)
+	return st.RunWithInput(ctx, cmd, nil, expected...)
 }
 
-func (st *Store) runUnbounded(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
+// RunWithInput is Run for a command that reads stdin.
+func (st *Store) RunWithInput(ctx context.Context, cmd sshhop.Command, stdin io.Reader, expected ...int) (out string, code int, err error) {
+	cmd.Timeout = cmp.Or(cmd.Timeout, scriptTimeout)
+	return st.runUnbounded(ctx, cmd, stdin, expected...)
+}
+
+func (st *Store) runUnbounded(ctx context.Context, cmd sshhop.Command, stdin io.Reader, expected ...int) (out string, code int, err error) {
 	var stdout, stderr strings.Builder
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	code, err = st.Hop.Run(ctx, cmd)
+	code, err = st.Hop.Run(ctx, cmd, sshhop.Streams{Stdin: stdin, Stdout: &stdout, Stderr: &stderr})
 	switch {
 	case err != nil:
 		return "", 0, err
@@ -150,19 +155,22 @@ func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg strin
 func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop.Command {
 	cmd := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
 	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
-	cmd.TTY, cmd.Stdin, cmd.Stdout, cmd.Started = true, a.Stdin, a.Stdout, a.Started
-	cmd.DetachKey, cmd.Input, cmd.Output = a.DetachKey, a.Input, a.Output
+	cmd.TTY = true
 	return cmd
 }
 
 // Attach runs an AttachCommand, or goes on with the one that Open has started, and returns
 // why it ended. If that is the command's end, collect has the outcome.
-func (st *Store) Attach(ctx context.Context, cmd sshhop.Command, collect func(context.Context) (Outcome, error)) (Outcome, error) {
-	run := st.Hop.Run
-	if st.begun != nil {
-		run, st.begun = st.begun.Run, nil
+func (st *Store) Attach(
+	ctx context.Context, cmd sshhop.Command, streams sshhop.Streams, collect func(context.Context) (Outcome, error),
+) (_ Outcome, err error) {
+	var code int
+	if begun := st.begun; begun != nil {
+		st.begun = nil
+		code, err = begun.Run(ctx, streams)
+	} else {
+		code, err = st.Hop.Run(ctx, cmd, streams)
 	}
-	code, err := run(ctx, cmd)
 	if err != nil {
 		return Outcome{}, err
 	}

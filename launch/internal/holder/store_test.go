@@ -124,7 +124,7 @@ func TestAttachOutcomes(t *testing.T) {
 			s := Session{Record: Record{ID: "id", Name: "job"}, Owner: "earlier"}
 			put(t, store, s.Record, map[string]string{"first.clients": "0\n", "owner": c.owner + "\n", "show": c.show + "\n"})
 			cmd := store.AttachCommand(holders[0], Attachment{Session: s, Token: "mine"}, c.returning, "")
-			got, err := store.Attach(t.Context(), cmd, func(ctx context.Context) (Outcome, error) { return store.Collect(ctx, s) })
+			got, err := store.Attach(t.Context(), cmd, sshhop.Streams{}, func(ctx context.Context) (Outcome, error) { return store.Collect(ctx, s) })
 			if err != nil || got.Reason != c.want.Reason || got.Status != c.want.Status || !slices.Equal(got.Output, c.want.Output) {
 				t.Errorf("got %+v (%v), want %+v", got, err, c.want)
 			}

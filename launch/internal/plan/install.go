@@ -56,8 +56,8 @@ func (i Installer) Retry(ctx context.Context, hop *sshhop.Hop, p Plan, notFound 
 		Argv: []string{"sh", "-c", i.Line},
 		// An installer may need the launch's proxy settings, but not its credentials.
 		Env:   p.Env.Set.Except(func(v env.Variable) bool { return slices.Contains(i.Private, v.Name) }).Entries(),
-		Unset: i.Private, Setup: p.Prepare, Stdout: i.Output, Stderr: i.Output, Signals: i.Signals, Timeout: installTimeout,
-	})
+		Unset: i.Private, Setup: p.Prepare, Signals: i.Signals, Timeout: installTimeout,
+	}, sshhop.Streams{Stdout: i.Output, Stderr: i.Output})
 	switch {
 	case err != nil || status > 128:
 		return status, err

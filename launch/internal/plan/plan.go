@@ -3,7 +3,6 @@
 package plan
 
 import (
-	"os"
 	"time"
 
 	"aid/launch/internal/env"
@@ -29,8 +28,8 @@ type Plan struct {
 	FreshLogin bool
 }
 
-// Command is the plan as a hop runs it, on the given streams.
-func (p Plan) Command(stdin, stdout, stderr *os.File) sshhop.Command {
+// Command is the plan as a hop runs it.
+func (p Plan) Command() sshhop.Command {
 	return sshhop.Command{
 		Argv:       p.Argv,
 		Dirs:       p.Dirs,
@@ -40,9 +39,6 @@ func (p Plan) Command(stdin, stdout, stderr *os.File) sshhop.Command {
 		Unset:      p.Env.Unset,
 		Setup:      p.Prepare,
 		TTY:        p.TTY,
-		Stdin:      stdin,
-		Stdout:     stdout,
-		Stderr:     stderr,
 		Timeout:    p.Timeout,
 		MaxOutput:  p.MaxOutput,
 		FreshLogin: p.FreshLogin,

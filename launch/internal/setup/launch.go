@@ -20,16 +20,16 @@ import (
 const waiting = "dl: your instructions are no longer in place here, so they are sent again"
 
 // Run is [sshhop.Hop.Run]. It sends an unchanged set only if the command says that it is waiting.
-func (s Sender) Run(ctx context.Context, cmd sshhop.Command) (status int, _ error) {
+func (s Sender) Run(ctx context.Context, cmd sshhop.Command, streams sshhop.Streams) (status int, _ error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	err := s.launch(ctx, cmd, func(cmd sshhop.Command, r *repair) (err error) {
 		if r == nil {
-			status, err = s.Hop.Run(ctx, cmd)
+			status, err = s.Hop.Run(ctx, cmd, streams)
 			return err
 		}
-		r.onFailure, cmd.Tap = cancel, &watcher{next: cmd.Tap, found: r.start}
-		status, err = s.Hop.Run(ctx, cmd)
+		r.onFailure, streams.Tap = cancel, &watcher{next: streams.Tap, found: r.start}
+		status, err = s.Hop.Run(ctx, cmd, streams)
 		if err == nil && status < 128 {
 			_ = r.wait() // the agent has run, so the repair is all but over
 			return nil
@@ -147,7 +147,7 @@ func (r *repair) stop() error {
 // watchedBytes is how much output may come before the line that a watcher looks for, as from direnv.
 const watchedBytes = 4096
 
-// watcher is a [sshhop.Command.Tap] that calls found if the command starts by saying that it is waiting.
+// watcher is a [sshhop.Streams.Tap] that calls found if the command starts by saying that it is waiting.
 type watcher struct {
 	next  io.Writer
 	found func()

@@ -116,7 +116,7 @@ const helperTimeout = 10 * time.Minute
 func Shell(hop *sshhop.Hop, dirs []string) git.Shell {
 	return func(ctx context.Context, argv ...string) (string, error) {
 		var stdout, stderr strings.Builder
-		status, err := hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdout: &stdout, Stderr: &stderr, Timeout: helperTimeout})
+		status, err := hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Timeout: helperTimeout}, sshhop.Streams{Stdout: &stdout, Stderr: &stderr})
 		if err == nil && status != 0 {
 			err = program.Exited(status, stderr.String())
 		}
@@ -128,7 +128,7 @@ func Shell(hop *sshhop.Hop, dirs []string) git.Shell {
 func Pipe(hop *sshhop.Hop, dirs []string) git.Pipe {
 	return func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
 		var stderr strings.Builder
-		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Stdin: stdin, Stdout: stdout, Stderr: &stderr})
+		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs}, sshhop.Streams{Stdin: stdin, Stdout: stdout, Stderr: &stderr})
 		if err != nil {
 			return err
 		}

@@ -122,9 +122,9 @@ func TestWatcher(t *testing.T) {
 			var watcher *sshhop.Process
 			ended := make(chan error)
 			go func() {
-				ended <- table.Watch(ctx, func(ctx context.Context, cmd sshhop.Command) (_ *sshhop.Process, err error) {
+				ended <- table.Watch(ctx, func(ctx context.Context, cmd sshhop.Command, streams sshhop.Streams) (_ *sshhop.Process, err error) {
 					cmd.Argv[0], cmd.Dirs, cmd.Env = sh, []string{dir}, []string{"PATH=" + tools}
-					watcher, err = local.Start(ctx, cmd)
+					watcher, err = local.Start(ctx, cmd, streams)
 					return watcher, err
 				})
 			}()

@@ -34,7 +34,7 @@ var errCannotList = errors.New("the workspace has no /proc/net/tcp; install lsof
 // as after a drop, and releases its ports. It may then be called again.
 //
 // start must run the command in the folder that holds the baseline.
-func (t *Table) Watch(ctx context.Context, start func(context.Context, sshhop.Command) (*sshhop.Process, error)) error {
+func (t *Table) Watch(ctx context.Context, start func(context.Context, sshhop.Command, sshhop.Streams) (*sshhop.Process, error)) error {
 	// Closing the watcher's stdin ends it at no cost, whereas ending its context
 	// would take another session. So ctx only bounds its start.
 	stdin, closeToEnd := io.Pipe()
@@ -44,7 +44,7 @@ func (t *Table) Watch(ctx context.Context, start func(context.Context, sshhop.Co
 	starting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	started := context.AfterFunc(ctx, cancel)
 	script := shlib.Compact(listenersScript + watchScript)
-	watcher, err := start(starting, sshhop.Command{Argv: []string{"sh", "-c", script, "dl-ports"}, Stdin: stdin, Stdout: stdout})
+	watcher, err := start(starting, sshhop.Command{Argv: []string{"sh", "-c", script, "dl-ports"}}, sshhop.Streams{Stdin: stdin, Stdout: stdout})
 	started()
 	if err != nil {
 		return err

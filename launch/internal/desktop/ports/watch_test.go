@@ -130,10 +130,10 @@ func TestWatchSaysWhenListenersCannotBeListed(t *testing.T) {
 	}
 	defer hop.Close()
 	table, _ := newFakeTable()
-	err = table.Watch(t.Context(), func(ctx context.Context, cmd sshhop.Command) (*sshhop.Process, error) {
+	err = table.Watch(t.Context(), func(ctx context.Context, cmd sshhop.Command, streams sshhop.Streams) (*sshhop.Process, error) {
 		cmd.Argv[2] = strings.NewReplacer("/proc/", "/missing/", "lsof", "missing").Replace(cmd.Argv[2])
 		cmd.Dirs = []string{t.TempDir()}
-		return hop.Start(ctx, cmd)
+		return hop.Start(ctx, cmd, streams)
 	})
 	if !errors.Is(err, errCannotList) {
 		t.Errorf("got %v", err)

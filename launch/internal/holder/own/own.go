@@ -161,8 +161,8 @@ func (h Holder) install(ctx context.Context, name string) error {
 		return err
 	}
 	cmd := h.installCommand("dl_install", name)
-	cmd.Stdin, cmd.Timeout = bytes.NewReader(packed), installTimeout
-	_, code, err := h.Store.Run(ctx, cmd, codeDamaged)
+	cmd.Timeout = installTimeout
+	_, code, err := h.Store.RunWithInput(ctx, cmd, bytes.NewReader(packed), codeDamaged)
 	if code == codeDamaged {
 		return fault.New(fault.NoLaunch, "dl's holder arrived damaged on %s, and was thrown away", h.Store.Where).WithHint("try again")
 	}

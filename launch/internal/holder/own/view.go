@@ -10,6 +10,7 @@ import (
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/screen"
+	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
 
@@ -36,8 +37,8 @@ func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error)
 	stream := v.display.open(v.attachment.Started)
 	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
 	// The hop is not shown the terminal's output, so that a drop leaves its modes alone.
-	cmd.Stdout, cmd.Output, cmd.Started = stream, nil, nil
-	outcome, err := v.holder.Store.Attach(ctx, cmd, v.collect)
+	streams := sshhop.Streams{Stdin: v.attachment.Stdin, Stdout: stream, Input: v.attachment.Input, DetachKey: v.attachment.DetachKey}
+	outcome, err := v.holder.Store.Attach(ctx, cmd, streams, v.collect)
 	if complaint := strings.TrimSpace(terminal.Text(string(stream.close()))); err == nil && outcome.Reason == holder.Interrupted && complaint != "" {
 		v.attachment.Note(complaint)
 	}

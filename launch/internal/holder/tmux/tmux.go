@@ -106,8 +106,7 @@ func (v view) Show(ctx context.Context, returning bool) (holder.Outcome, error) 
 	h := v.holder
 	collect := func(ctx context.Context) (holder.Outcome, error) { return h.Collect(ctx, v.attachment.Session) }
 	cmd := h.Store.AttachCommand(h, v.attachment, returning, "")
-	cmd.Tap, cmd.Lost = v.attachment.Tap, v.attachment.Lost
-	return h.Store.Attach(ctx, cmd, collect)
+	return h.Store.Attach(ctx, cmd, v.attachment.Streams(), collect)
 }
 
 func (v view) Offline(notice string) { v.attachment.Note(notice) }

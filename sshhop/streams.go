@@ -1,0 +1,46 @@
+package sshhop
+
+import (
+	"io"
+
+	"aid/sshhop/internal/stdio"
+	"aid/sshhop/terminal"
+)
+
+// Streams says where a [Command] is shown: what it reads, where it writes, and who
+// is told of its start. With the zero value it reads nothing, and its output is discarded.
+type Streams struct {
+	// A nil Stdin is empty, and a nil Stdout or Stderr discards. A failed
+	// read of Stdin ends the command, and is Run's error. A Stdin that is an
+	// *os.File is not read after Run returns; any other reader cannot be
+	// interrupted, and may be left with one Read under way.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Size is the size of the command's pty, unless Run finds a terminal to take it from.
+	// Zero means 80 by 24.
+	Size Size
+
+	// Tap is given a copy of both streams, and must not block. It may be nil.
+	Tap io.Writer
+	// Input and Output stand between the command and the terminal that Run takes over.
+	// Either may be nil. Input is given the events of each read, and passes on what it
+	// likes, then or later. Output is written to in place of Stdout.
+	Input  func(events []terminal.Event, to io.Writer)
+	Output io.Writer
+	// DetachKey is a control character, or 0. If it is typed on the terminal that Run
+	// has taken over, it is not sent, and Run leaves the command with [ErrDetached].
+	DetachKey rune
+
+	// Started is called just before the command's first output. It may be nil.
+	Started func()
+	// Lost is called if the link is lost under Run, before that resets the terminal. It may be nil.
+	Lost func()
+}
+
+// stdout is where the command's output is written.
+func (s *Streams) stdout() io.Writer {
+	if s.Output != nil {
+		return s.Output
+	}
+	return stdio.Writer(s.Stdout)
+}
