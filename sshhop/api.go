@@ -48,6 +48,14 @@ type Destination struct {
 	EphemeralHostKey bool
 }
 
+// name is what messages call the destination.
+func (d Destination) name() string {
+	if d.Local {
+		return "this machine"
+	}
+	return d.Host
+}
+
 // Options says how a destination is reached.
 type Options struct {
 	// Environ is the caller's environment. It feeds ssh's own settings, such as

@@ -104,7 +104,7 @@ func (c *console) takeInput() {
 		return
 	}
 	keys, stopReading := interruptible(m.streams.Stdin)
-	if m.cmd.Resumable && m.hop.lastLost().PID != 0 {
+	if m.cmd.Resumable && m.hop.conn.lastLost().PID != 0 {
 		c.keyboard.Discard() // these keys were typed while the link was down
 	}
 	_ = c.keyboard.Raw() // fails only once the terminal is gone
@@ -116,22 +116,11 @@ func (c *console) takeInput() {
 	if m.streams.Input != nil {
 		pass = func(events []terminal.Event) { m.streams.Input(events, command) }
 	}
-	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { c.left <- how })
+	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { c.left <- how })
 	c.releaseInput = func() {
 		stopReading()
 		c.keyboard.Restore()
 	}
-}
-
-// escapeChar is the ssh config's EscapeChar.
-func (h *Hop) escapeChar() rune {
-	if h.route == nil {
-		return '~'
-	}
-	if char, ok := h.route.Escape(); ok {
-		return rune(char)
-	}
-	return tty.NoEscape
 }
 
 // suspend follows the command into the background, and returns after fg.

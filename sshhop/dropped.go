@@ -50,25 +50,25 @@ type inputSink struct {
 // sinkInput discards what is typed on stdin until stop is called, and tells
 // Options.InputDropped of it. It reads nothing if that is nil, or if a proxy may be
 // asking on the same terminal.
-func (h *Hop) sinkInput(stdin *os.File, t *tty.Terminal) (stop func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.opts.InputDropped == nil || h.proxyTerminal {
+func (c *connector) sinkInput(stdin *os.File, t *tty.Terminal) (stop func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.opts.InputDropped == nil || c.proxyTerminal {
 		return func() {}
 	}
 	t.MuteUnbuffered()
-	sink := &inputSink{stdin: stdin, dropped: h.opts.InputDropped}
+	sink := &inputSink{stdin: stdin, dropped: c.opts.InputDropped}
 	sink.start()
-	h.sink = sink
+	c.sink = sink
 	return func() { sink.hold() }
 }
 
 // holdInput pauses the sink, if there is one, so that the caller can read the terminal
 // until release is called.
-func (h *Hop) holdInput() (release func()) {
-	h.mu.Lock()
-	sink := h.sink
-	h.mu.Unlock()
+func (c *connector) holdInput() (release func()) {
+	c.mu.Lock()
+	sink := c.sink
+	c.mu.Unlock()
 	if sink == nil {
 		return func() {}
 	}

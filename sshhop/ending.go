@@ -19,7 +19,7 @@ var (
 // control runs one of the scripts of a shell.Process, and reports whether it
 // found a process to act on.
 func (m *monitor) control(ctx context.Context, script string) (found bool, err error) {
-	switch status, err := m.hop.control(ctx, script); {
+	switch status, err := m.hop.conn.control(ctx, script); {
 	case stageOf(err) == transport.StageShell:
 		return false, errRefused
 	case err != nil:

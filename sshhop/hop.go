@@ -2,7 +2,7 @@ package sshhop
 
 import (
 	"context"
-	"sync"
+	"os"
 	"sync/atomic"
 
 	"aid/sshhop/environ"
@@ -18,29 +18,11 @@ import (
 type Hop struct {
 	dest     Destination
 	opts     Options
-	route    *route.Route // nil for this machine
-	own      *pool.Pool   // holds the connections unless a keeper does
-	forwards forwardList
+	conn     *connector
+	forwards forwardSet
 	advice   signWatcher
-	// warned is set once the user has heard of a slow login.
-	warned atomic.Bool
 	// hooks are those of the latest command's login, for Script.
 	hooks atomic.Pointer[shell.Hooks]
-
-	mu            sync.Mutex     // protects the fields below
-	keeper        *keeper.Client // nil unless the connection is shared
-	proxyTerminal bool           // a proxy is given the terminal
-	connected     bool           // some session has been opened
-	mayDial       func(context.Context) error
-	// next is the session that Connect opened, for the first command that asks for nextServes.
-	next       *pool.Session
-	nextServes pool.Request
-	// link is the connection of the latest command.
-	link pool.LinkID
-	// lost is the last command whose link dropped under it.
-	lost shell.Process
-	// sink is that of the latest Reconnect, or nil.
-	sink *inputSink
 }
 
 // Helper must come first in main. The keeper and ssh's askpass program are this
@@ -57,59 +39,37 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 			*report = func(string) {}
 		}
 	}
-	h := &Hop{dest: dest, opts: opts, advice: signWatcher{signs: dest.Advice.Signs}}
-	if err := h.addRequiredForwards(ctx); err != nil {
-		return nil, err
-	}
-	if dest.Local {
-		h.own = pool.New(pool.Options{NoLogin: true})
-		return h, nil
-	}
-
-	var err error
-	h.route, err = route.Resolve(ctx, route.Spec{
-		Host: dest.Host, User: dest.User, Port: dest.Port, ConfigFile: dest.ConfigFile,
-		Stdio: dest.Stdio, ForwardAgent: dest.ForwardAgent,
-		DialLimit: dest.DialLimit, EphemeralHostKey: dest.EphemeralHostKey,
-		Transport: opts.Transport, Batch: opts.Batch, Environ: opts.Environ, RunDir: opts.RunDir,
-	})
+	required, err := requiredForwards(ctx, dest, opts)
 	if err != nil {
 		return nil, err
 	}
-	// Tries that never time out would pile up.
-	h.dest.SerialDials = dest.SerialDials || h.route.Unbounded()
-	interval, count := h.route.Alive()
-	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
-	h.own = pool.New(settings)
-	h.own.KnockAt(h.route.Door())
-	if opts.Share && opts.RunDir != "" && h.route.Shareable() {
-		h.keeper = h.newKeeper(settings)
+	conn, err := newConnector(ctx, dest, opts)
+	if err != nil {
+		return nil, err
 	}
-	return h, nil
+	return &Hop{
+		dest: dest, opts: opts, conn: conn,
+		forwards: forwardSet{conn: conn, list: required}, advice: signWatcher{signs: dest.Advice.Signs},
+	}, nil
 }
 
 // Account is "user@hostname:port", the same for every spelling of one account.
-func (h *Hop) Account() string {
-	if h.route == nil {
-		return "local"
-	}
-	return h.route.Account()
-}
+func (h *Hop) Account() string { return h.conn.account() }
 
 // Route describes the way to the destination, in one line.
 func (h *Hop) Route() string {
-	if h.route == nil {
+	if h.dest.Local {
 		return "this machine"
 	}
-	return h.route.String()
+	return h.conn.route.String()
 }
 
 // ConfigEnv returns what the ssh config's SendEnv and SetEnv would send.
 func (h *Hop) ConfigEnv() []string {
-	if h.route == nil {
+	if h.dest.Local {
 		return nil
 	}
-	return h.route.Env(h.opts.Environ)
+	return h.conn.route.Env(h.opts.Environ)
 }
 
 // Login is what an interactive login on the destination ends up with.
@@ -124,7 +84,7 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 	if h.dest.Local {
 		return Login{Shell: environ.Get(h.opts.Environ, "SHELL"), Path: environ.Get(h.opts.Environ, "PATH")}, nil
 	}
-	sh, err := h.session(ctx, pool.Request{FreshLogin: true})
+	sh, err := h.conn.session(ctx, pool.Request{FreshLogin: true})
 	if err != nil {
 		return Login{}, err
 	}
@@ -132,10 +92,55 @@ func (h *Hop) Login(ctx context.Context) (Login, error) {
 	return Login{Shell: sh.Login.Shell, Path: sh.Login.Path, Trouble: sh.Login.Trouble}, nil
 }
 
+// Connect logs in now, which Run would otherwise do. Its session serves the
+// next command if that agrees on having a pty.
+func (h *Hop) Connect(ctx context.Context, pty bool) error {
+	return h.conn.prepare(ctx, pool.Request{Pty: pty, Watch: h.opts.ForResumable, OwnLogin: pty && h.opts.ForShell}, h.conn.session)
+}
+
+// Reconnect tries until the destination answers again and the forwards are up,
+// ready for a Resumable command with a pty. It gives up when waiting cannot
+// help, as after a refused login. What is typed on stdin meanwhile is dropped.
+func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
+	return h.conn.reconnect(ctx, stdin, func(ctx context.Context, req pool.Request) (*pool.Session, error) {
+		h.forwards.stopStale()
+		return h.open(ctx, req)
+	})
+}
+
+// GuardDials has check approve each new connection from now on. An *Error that
+// it returns is passed on as it is.
+func (h *Hop) GuardDials(check func(context.Context) error) { h.conn.guardDials(check) }
+
+// DisconnectOtherRights is Disconnect for the connections to the hop's account that have other Rights.
+func (h *Hop) DisconnectOtherRights() (stillInUse int) { return h.conn.retireOtherRights() }
+
+// open returns a new session, with every forward up.
+func (h *Hop) open(ctx context.Context, req pool.Request) (*pool.Session, error) {
+	sh, err := h.conn.session(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	return h.forwards.bringUp(ctx, req, sh)
+}
+
+// take is open for a command. It uses the session of Connect or Reconnect if that fits.
+func (h *Hop) take(ctx context.Context, req pool.Request) (*pool.Session, error) {
+	sh, err := h.conn.nextSession(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	if sh, err = h.forwards.bringUp(ctx, req, sh); err == nil {
+		h.conn.reportLogin(sh)
+	}
+	return sh, err
+}
+
+func (h *Hop) name() string { return h.dest.name() }
+
 // Close ends the forwards, and the connection unless it is shared.
 func (h *Hop) Close() {
-	h.keepNext(nil, pool.Request{})
-	h.own.Close()
+	h.conn.close()
 	h.forwards.close()
 	if h.advice.take() {
 		h.opts.Warn(h.dest.Advice.Text)

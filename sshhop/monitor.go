@@ -169,7 +169,7 @@ func (m *monitor) result() (int, error) {
 func (m *monitor) afterLoss(ctx context.Context) (int, error) {
 	m.drain(ctx, lastOutputWait)
 	if !isQuiet(ctx) { // the command in the foreground is the one whose connection has the forwards
-		m.hop.noteLost(m.process)
+		m.hop.conn.noteLost(m.process)
 	}
 	if m.cmd.TTY && len(m.notes) > 0 {
 		if note := <-m.notes; note.Kind == shell.Exit {

@@ -25,7 +25,7 @@ func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 	var out strings.Builder
 	cmd.TTY = false
 	if status, err := h.run(ctx, &cmd, &Streams{Stdout: &out}, true); err != nil || status != 0 {
-		return "", h.explain(cmp.Or(err, context.Canceled))
+		return "", h.conn.explain(cmp.Or(err, context.Canceled))
 	}
 	return strings.TrimSuffix(out.String(), "\n"), nil
 }

@@ -20,20 +20,20 @@ const defaultIdle = 10 * time.Minute
 
 // newKeeper names the socket after everything that shapes a connection, so that
 // a changed config or a new build finds no keeper and starts its own.
-func (h *Hop) newKeeper(settings pool.Options) *keeper.Client {
+func (c *connector) newKeeper(settings pool.Options) *keeper.Client {
 	if keeper.Build() == "" {
 		return nil
 	}
-	key := h.route.Key() + " " + keeper.Build()
-	settings.WarmFor = cmp.Or(h.opts.Idle, defaultIdle)
+	key := c.route.Key() + " " + keeper.Build()
+	settings.WarmFor = cmp.Or(c.opts.Idle, defaultIdle)
 	return &keeper.Client{
-		Socket:   filepath.Join(h.opts.RunDir, h.rightsPrefix()+digest(key)[:16]),
-		JoinOnly: h.opts.JoinOnly,
+		Socket:   filepath.Join(c.opts.RunDir, c.rightsPrefix()+digest(key)[:16]),
+		JoinOnly: c.opts.JoinOnly,
 		Options:  settings,
-		Recipe:   keeper.Recipe{Route: h.route, Environ: h.helperEnviron(), RunDir: h.opts.RunDir, CanAsk: h.canAsk()},
-		MayDial:  h.checkDial,
-		Ask:      h.ask,
-		Step:     h.opts.Step,
+		Recipe:   keeper.Recipe{Route: c.route, Environ: c.helperEnviron(), RunDir: c.opts.RunDir, CanAsk: c.canAsk()},
+		MayDial:  c.checkDial,
+		Ask:      c.ask,
+		Step:     c.opts.Step,
 	}
 }
 
@@ -45,8 +45,8 @@ func socketPrefix(account string) string {
 }
 
 // rightsPrefix starts the socket's name of each keeper that has this hop's account and rights.
-func (h *Hop) rightsPrefix() string {
-	return socketPrefix(h.Account()) + digest(h.dest.Rights)[:3] + "-"
+func (c *connector) rightsPrefix() string {
+	return socketPrefix(c.account()) + digest(c.dest.Rights)[:3] + "-"
 }
 
 func digest(text string) string {
@@ -54,10 +54,10 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (h *Hop) shared() *keeper.Client {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.keeper
+func (c *connector) shared() *keeper.Client {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.keeper
 }
 
 // Disconnect closes the shared connections to an Account, or to all if that is
@@ -66,11 +66,11 @@ func Disconnect(runDir, account string) (stillInUse int, err error) {
 	return retire(runDir, func(socket string) bool { return strings.HasPrefix(socket, socketPrefix(account)) })
 }
 
-// DisconnectOtherRights is Disconnect for the connections to the hop's account that have other Rights.
-func (h *Hop) DisconnectOtherRights() (stillInUse int) {
-	account, ours := socketPrefix(h.Account()), h.rightsPrefix()
+// retireOtherRights retires the keepers for this account that have other Rights.
+func (c *connector) retireOtherRights() (stillInUse int) {
+	account, ours := socketPrefix(c.account()), c.rightsPrefix()
 	// A folder that cannot be read holds no keeper.
-	stillInUse, _ = retire(h.opts.RunDir, func(socket string) bool {
+	stillInUse, _ = retire(c.opts.RunDir, func(socket string) bool {
 		return strings.HasPrefix(socket, account) && !strings.HasPrefix(socket, ours)
 	})
 	return stillInUse

@@ -72,7 +72,7 @@ func (m *monitor) exitedAfterSignal(ctx context.Context) {
 // come after any output that a slow link has held up.
 func (m *monitor) checkIdle(ctx context.Context) *outcome {
 	if before, blocked := m.out.progress(); !blocked {
-		_, err := m.hop.control(ctx, "exit\n")
+		_, err := m.hop.conn.control(ctx, "exit\n")
 		if after, blocked := m.out.progress(); !errors.Is(err, context.DeadlineExceeded) && after == before && !blocked {
 			return finished(m.result())
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/pool"
@@ -57,14 +56,13 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.hop.stepLogin(sh)
 		r.hop.hooks.Store(new(sh.Login.Hooks))
 		got := r.delivery(req).deliver(ctx, sh, claims)
 		switch {
 		case got.err != nil:
 			return nil, r.uncertain(got.err, sh.Login)
 		case got.note.Kind == shell.Start:
-			r.hop.settleOn(ctx, got.attempt.Link)
+			r.hop.forwards.settleOn(ctx, got.attempt.Link)
 			r.answer(got.answers)
 			return got.attempt, nil
 		case got.note.Kind == shell.Declined:
@@ -91,50 +89,6 @@ func (r *run) answer(answers []string) {
 		if r.cmd.Answer != nil {
 			r.cmd.Answer(text)
 		}
-	}
-}
-
-// showSlowLogin returns a context with which a wait for the start-up files shows
-// progress, until done is called.
-func (h *Hop) showSlowLogin(ctx context.Context) (_ context.Context, done func()) {
-	if h.opts.Progress == nil || h.opts.Batch || isQuiet(ctx) {
-		return ctx, func() {}
-	}
-	var (
-		mu   sync.Mutex // protects the two below
-		over bool
-		hide func()
-	)
-	show := func() {
-		mu.Lock()
-		defer mu.Unlock()
-		if !over && hide == nil {
-			hide = h.opts.Progress("waiting for the shell's start-up files on " + h.name())
-		}
-	}
-	return pool.OnSlowLogin(ctx, show), func() {
-		mu.Lock()
-		defer mu.Unlock()
-		over = true
-		if hide != nil {
-			hide()
-		}
-	}
-}
-
-// stepLogin reports that a session is ready, and any trouble with its login environment.
-func (h *Hop) stepLogin(sh *pool.Session) {
-	switch trouble := sh.Login.Trouble; {
-	case sh.Login.TimedOut && !h.warned.Swap(true):
-		// Unlike other trouble this comes and goes, and the environment with it.
-		h.opts.Warn(trouble + " on " + h.name() + ", so their variables may be missing")
-	case trouble != "":
-		h.opts.Step(trouble)
-	}
-	if sh.Reused {
-		h.opts.Step("session ready, on a connection that was already open")
-	} else {
-		h.opts.Step("session ready")
 	}
 }
 
