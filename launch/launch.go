@@ -4,7 +4,7 @@
 // a workspace, that is entered, a plan is made for it, and the plan runs on a hop
 // and gives an exit status. Each other exported function is one of dl's verbs.
 //
-// The work is done in the rooms under internal, which docs/architecture.md lists.
+// The work is done in the rooms under internal, which docs/dev/architecture.md lists.
 // This package gives each of them the part of a request that it needs.
 package launch
 

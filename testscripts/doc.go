@@ -1,3 +1,3 @@
 // Package testscripts tests the whole chain with the real aid and dl.
-// docs/testing.md describes the sandbox, and docs/test-scripts.md the script commands.
+// docs/dev/testing.md describes the sandbox, and docs/dev/test-scripts.md the script commands.
 package testscripts

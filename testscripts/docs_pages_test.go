@@ -15,8 +15,10 @@ const readmePath = "../README.md"
 func manualPages(t *testing.T) map[string]string {
 	paths, err := filepath.Glob("../docs/*.md")
 	check(t, err)
+	devPaths, err := filepath.Glob("../docs/dev/*.md")
+	check(t, err)
 	pages := map[string]string{}
-	for _, path := range append(paths, readmePath) {
+	for _, path := range slices.Concat(paths, devPaths, []string{readmePath}) {
 		data, err := os.ReadFile(path)
 		check(t, err)
 		pages[path] = string(data)

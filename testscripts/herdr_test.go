@@ -52,7 +52,7 @@ func herdrScripts(t *testing.T, hop sandbox.Hop, keep func(name string) bool) te
 	return p
 }
 
-// herdr VERB ARG... drives a pane of herdr. docs/test-agents.md lists the verbs.
+// herdr VERB ARG... drives a pane of herdr. docs/dev/test-agents.md lists the verbs.
 func cmdHerdr(ts *testscript.TestScript, neg bool, args []string) {
 	if len(args) == 0 || neg && args[0] != "prompt" {
 		ts.Fatalf("usage: herdr VERB ARG..., and only prompt takes !")
