@@ -12,7 +12,7 @@ HOLDERS = bin/holders
 BUILD = CGO_ENABLED=0 go build -trimpath -overlay $(HOLDERS)/overlay.json \
 	-ldflags '-s -w -X aid/launch/cli.version=$(VERSION) -X aid/launch/cli.commit=$(COMMIT)'
 
-.PHONY: holders build install test test-agents test-devpod test-herdr lint demo bench dist clean
+.PHONY: holders build install test test-all test-agents test-devpod test-herdr lint demo bench dist clean
 
 build: holders
 	$(BUILD) -o bin/ ./cmd/...
@@ -25,10 +25,16 @@ install: build
 	mkdir -p "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/aid bin/dl "$(DESTDIR)$(PREFIX)/bin"
 
-# Go's test cache cannot see that the scripts depend on the programs they build.
-# The scripts mostly wait, so more of them run at once than there are cores.
+# Go's test cache cannot see that the scripts depend on the programs they build. The scripts mostly
+# wait, so they start first, and more of them run at once than there are cores. With -trimpath and no cgo,
+# the tests share compiled packages with the programs. The race detector needs cgo, and make lint runs vet.
+TEST = CGO_ENABLED=$(if $(filter -race,$(TESTFLAGS)),1,0) go test -trimpath -vet=off -count=1 -parallel=8 -timeout=45m
+
 test:
-	go test -count=1 -parallel=6 -timeout=45m $(TESTFLAGS) ./...
+	$(TEST) -short $(TESTFLAGS) ./testscripts ./...
+
+test-all:
+	$(TEST) $(TESTFLAGS) ./testscripts ./...
 
 # The agents keep a core busy as they start, so few run at once.
 test-agents: $(AGENTS_DIR)/installed

@@ -5,13 +5,11 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"aid/testscripts/internal/sandbox"
 )
 
 func TestCLI(t *testing.T) {
 	t.Parallel()
-	p := scriptParams(t, sandbox.InProcess, "cli")
+	p := scriptParams(t, usualHop, "cli")
 	p.Cmds["refused"] = plain(3, cmdRefused)
 	testscript.Run(t, p)
 }

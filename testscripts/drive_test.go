@@ -31,18 +31,14 @@ activity = [
 // TestDrive runs the scripts of dl peek, send and wait. Two of them also run with
 // each other sh, and over each transport.
 func TestDrive(t *testing.T) {
-	t.Parallel()
-	for _, hop := range append(slices.Clone(sandbox.Basic), "bash", "busybox") {
-		t.Run(string(hop), func(t *testing.T) {
-			t.Parallel()
-			keep := func(name string) bool { return hop == sandbox.InProcess || name == "turns" || name == "abandoned" }
-			overBothHolders(t, func(t *testing.T, holder string) {
-				p := only(t, scriptParams(t, hop, "drive"), hop, keep)
-				andSetUp(&p, func(_ *testscript.Env, s *script) error { return installPuppet(s.Sandbox) })
-				runWithHolder(t, p, holder)
-			})
+	overHops(t, append(slices.Clone(sandbox.Basic), "bash", "busybox"), func(t *testing.T, hop sandbox.Hop) {
+		keep := func(name string) bool { return runsAll(hop) || name == "turns" || name == "abandoned" }
+		overBothHolders(t, func(t *testing.T, holder string) {
+			p := only(t, scriptParams(t, hop, "drive"), hop, keep)
+			andSetUp(&p, func(_ *testscript.Env, s *script) error { return installPuppet(s.Sandbox) })
+			runWithHolder(t, p, holder)
 		})
-	}
+	})
 }
 
 func installPuppet(s *sandbox.Sandbox) error {

@@ -13,8 +13,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"aid/testscripts/internal/sandbox"
 )
 
 // engine is a program that builds containers, as the scripts see it.
@@ -45,8 +43,9 @@ func TestDevpod(t *testing.T) {
 }
 
 func TestDevsy(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
-	testscript.Run(t, only(t, devsy.params(t, "devpod"), sandbox.InProcess, func(name string) bool {
+	testscript.Run(t, only(t, devsy.params(t, "devpod"), usualHop, func(name string) bool {
 		return realEngines || !slices.ContainsFunc(gitScripts, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 	}))
 }

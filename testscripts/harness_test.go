@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -77,39 +76,6 @@ func need(t skipper, tools ...string) {
 		}
 		require(t, err)
 	}
-}
-
-// overEveryHop runs test in parallel, once for each pairing of server and transport.
-func overEveryHop(t *testing.T, test func(*testing.T, sandbox.Hop)) {
-	t.Parallel()
-	for _, hop := range sandbox.Basic {
-		t.Run(string(hop), func(t *testing.T) {
-			t.Parallel()
-			test(t, hop)
-		})
-	}
-}
-
-// overEveryHost runs test in parallel, once for each row of the matrix.
-func overEveryHost(t *testing.T, test func(*testing.T, sandbox.Hop)) {
-	t.Parallel()
-	for _, row := range sandbox.Matrix {
-		t.Run(string(row.Hop), func(t *testing.T) {
-			t.Parallel()
-			test(t, row.Hop)
-		})
-	}
-}
-
-// only narrows p to the scripts of its folder that apply to the hop, and whose names keep accepts.
-func only(t *testing.T, p testscript.Params, hop sandbox.Hop, keep func(name string) bool) testscript.Params {
-	files, err := filepath.Glob(filepath.Join(p.Dir, "*.txtar"))
-	check(t, err)
-	p.Dir, p.Files = "", slices.DeleteFunc(files, func(file string) bool {
-		name := strings.TrimSuffix(filepath.Base(file), ".txtar")
-		return !keep(name) || slices.Contains(hop.Row().Skip, name)
-	})
-	return p
 }
 
 // newSandbox is for tests in Go. Scripts are given theirs.

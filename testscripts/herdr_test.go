@@ -28,13 +28,18 @@ import (
 func TestHerdr(t *testing.T) {
 	t.Parallel()
 	overBothHolders(t, func(t *testing.T, holder string) {
-		runWithHolder(t, herdrScripts(t, sandbox.InProcess, func(name string) bool {
+		runWithHolder(t, herdrScripts(t, usualHop, func(name string) bool {
 			return holder == ownHolder || strings.HasPrefix(name, "drop_") // only a drop looks different with tmux
 		}), holder)
 	})
+	asks := func(name string) bool { return strings.HasPrefix(name, "ask_") }
 	t.Run(string(sandbox.OpenSSH), func(t *testing.T) {
 		t.Parallel()
-		testscript.Run(t, herdrScripts(t, sandbox.OpenSSH, func(name string) bool { return strings.HasPrefix(name, "ask_") }))
+		testscript.Run(t, unusual(t, herdrScripts(t, sandbox.OpenSSH, asks), "!openssh"))
+	})
+	t.Run(string(sandbox.InProcess), func(t *testing.T) { // only this server can ask for a password and a code
+		t.Parallel()
+		testscript.Run(t, herdrScripts(t, sandbox.InProcess, func(name string) bool { return name == "ask_secrets" }))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -15,15 +16,11 @@ import (
 
 // TestHere runs every script on one host, and the whole job on each kind of host and shell.
 func TestHere(t *testing.T) {
-	t.Parallel()
-	for _, hop := range []sandbox.Hop{sandbox.InProcess, sandbox.Native, sandbox.OpenSSH, "bash", "busybox"} {
-		t.Run(string(hop), func(t *testing.T) {
-			t.Parallel()
-			p := gitParamsOver(t, hop, "here")
-			withCheckoutTools(&p)
-			testscript.Run(t, only(t, p, hop, func(name string) bool { return hop == sandbox.InProcess || name == "job" }))
-		})
-	}
+	overHops(t, append(slices.Clone(sandbox.Basic), "bash", "busybox"), func(t *testing.T, hop sandbox.Hop) {
+		p := gitParamsOver(t, hop, "here")
+		withCheckoutTools(&p)
+		testscript.Run(t, only(t, p, hop, func(name string) bool { return runsAll(hop) || name == "job" }))
+	})
 }
 
 //go:embed testdata/here/state.sh

@@ -17,7 +17,8 @@ const (
 	tmuxHolder = "tmux"
 )
 
-// overBothHolders runs test in parallel, once for each holder.
+// overBothHolders runs test in parallel, once for each holder. With -short, runWithHolder
+// gives tmux only the scripts that are about it.
 func overBothHolders(t *testing.T, test func(t *testing.T, holder string)) {
 	for _, holder := range []string{ownHolder, tmuxHolder} {
 		t.Run(holder, func(t *testing.T) {
@@ -42,6 +43,9 @@ func useHolder(s *sandbox.Sandbox, holder string) error {
 
 // runWithHolder runs scripts whose sessions have one holder.
 func runWithHolder(t *testing.T, p testscript.Params, holder string) {
+	if holder != ownHolder {
+		p = unusual(t, p, ownHolder)
+	}
 	others := p.Condition
 	p.Condition = func(name string) (bool, error) {
 		switch name {

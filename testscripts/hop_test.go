@@ -33,7 +33,7 @@ func TestHop(t *testing.T) {
 // TestLaunch runs the scripts whose outcome no transport can change.
 func TestLaunch(t *testing.T) {
 	t.Parallel()
-	runScripts(t, sandbox.InProcess, "launch")
+	runScripts(t, usualHop, "launch")
 }
 
 // stdoutOf runs a command that must succeed and print nothing on stderr but progress.

@@ -22,13 +22,7 @@ import (
 // overImageHosts runs test in parallel over both transports, and the hosts whose sh or
 // whose end of a connection differs most. The hop's script "desktop" covers the others.
 func overImageHosts(t *testing.T, test func(*testing.T, sandbox.Hop)) {
-	t.Parallel()
-	for _, hop := range append(slices.Clone(sandbox.Basic), "busybox", sandbox.Dropbear) {
-		t.Run(string(hop), func(t *testing.T) {
-			t.Parallel()
-			test(t, hop)
-		})
-	}
+	overHops(t, append(slices.Clone(sandbox.Basic), "busybox", sandbox.Dropbear), test)
 }
 
 // TestImages runs every script of a plain launch on one host, and those that a host or
@@ -36,7 +30,7 @@ func overImageHosts(t *testing.T, test func(*testing.T, sandbox.Hop)) {
 func TestImages(t *testing.T) {
 	overImageHosts(t, func(t *testing.T, hop sandbox.Hop) {
 		p := only(t, scriptParams(t, hop, "images"), hop, func(name string) bool {
-			return hop == sandbox.InProcess || name == "folder" || name == "cut_short" && hop != sandbox.Dropbear
+			return runsAll(hop) || name == "folder" || name == "cut_short" && hop != sandbox.Dropbear
 		})
 		testscript.Run(t, withImages(p, "--no-persist"))
 	})
@@ -46,9 +40,9 @@ func TestImagesInSessions(t *testing.T) {
 	overImageHosts(t, func(t *testing.T, hop sandbox.Hop) {
 		overBothHolders(t, func(t *testing.T, holder string) {
 			p := only(t, scriptParams(t, hop, "images/sessions"), hop, func(name string) bool {
-				return hop == sandbox.InProcess || name == "attaches"
+				return runsAll(hop) || name == "attaches"
 			})
-			if hop == sandbox.InProcess {
+			if runsAll(hop) {
 				p.Files = append(p.Files, "testdata/images/note.txtar")
 			}
 			runWithHolder(t, withImages(p, "--persist"), holder)

@@ -79,8 +79,13 @@ func TestKeeperHoldsNothingOfItsCaller(t *testing.T) {
 // TestHundredLaunches starts cold, and keeps every launch running until all are.
 // It is not parallel, since it takes the whole machine.
 func TestHundredLaunches(t *testing.T) {
-	for _, hop := range []sandbox.Hop{sandbox.InProcess, sandbox.Native, sandbox.OpenSSH} {
-		t.Run(string(hop), func(t *testing.T) { testHundredLaunches(t, newSandbox(t, hop)) })
+	for _, hop := range sandbox.Basic {
+		t.Run(string(hop), func(t *testing.T) {
+			if hop != usualHop {
+				skipIfShort(t)
+			}
+			testHundredLaunches(t, newSandbox(t, hop))
+		})
 	}
 }
 

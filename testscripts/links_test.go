@@ -14,13 +14,7 @@ import (
 
 // overBothTransports runs test in parallel against sshd, which can have a loopback of its own.
 func overBothTransports(t *testing.T, test func(*testing.T, sandbox.Hop)) {
-	t.Parallel()
-	for _, hop := range []sandbox.Hop{sandbox.Native, sandbox.OpenSSH} {
-		t.Run(string(hop), func(t *testing.T) {
-			t.Parallel()
-			test(t, hop)
-		})
-	}
+	overHops(t, []sandbox.Hop{sandbox.Native, sandbox.OpenSSH}, test)
 }
 
 func TestLinks(t *testing.T) {
@@ -32,6 +26,7 @@ func TestLinks(t *testing.T) {
 // TestPortsWithBusyBox gives sshd's account BusyBox as its sh and its tools. The hop
 // "busybox" would not do: it shares this machine's loopback, and so other tests' listeners.
 func TestPortsWithBusyBox(t *testing.T) {
+	skipIfShort(t)
 	t.Parallel()
 	p := only(t, scriptParams(t, sandbox.Native, "links"), sandbox.Native, func(name string) bool { return name == "ports" })
 	andSetUp(&p, func(_ *testscript.Env, s *script) error {

@@ -30,7 +30,7 @@ func TestPersist(t *testing.T) {
 func TestSessions(t *testing.T) {
 	t.Parallel()
 	overBothHolders(t, func(t *testing.T, holder string) {
-		runWithHolder(t, scriptParams(t, sandbox.InProcess, "sessions"), holder)
+		runWithHolder(t, scriptParams(t, usualHop, "sessions"), holder)
 	})
 }
 
@@ -82,6 +82,9 @@ func TestTwentyCuts(t *testing.T) {
 
 func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
 	need(t, "tmux", "/proc")
+	if holder != ownHolder {
+		skipIfShort(t)
+	}
 	s := newSandbox(t, hop)
 	check(t, useHolder(s, holder))
 	check(t, os.WriteFile(s.Remote+"/claude", []byte(counter), 0o600))

@@ -29,10 +29,13 @@ func TestReleases(t *testing.T) {
 	for i, commit := range commits {
 		t.Run(commit[:7], func(t *testing.T) {
 			t.Parallel()
+			p := devpodParams(t, "release")
+			if i+1 < len(commits) {
+				p = unusual(t, p, "since:"+commits[i+1][:7])
+			}
 			old := buildRelease(t, commit)
 			t.Run("flags", func(t *testing.T) { testFlagsRemain(t, old) })
 
-			p := devpodParams(t, "release")
 			withCheckoutTools(&p)
 			others := p.Condition
 			p.Condition = func(name string) (bool, error) {
@@ -62,7 +65,9 @@ func buildRelease(t *testing.T, commit string) string {
 	unpack := exec.Command("tar", "-x", "-C", dir)
 	unpack.Stdin = bytes.NewReader(archive)
 	stdoutOf(t, unpack)
-	stdoutOf(t, exec.Command("make", "-C", dir, "build", "PLATFORMS="+runtime.GOOS+"-"+runtime.GOARCH))
+	build := exec.Command("make", "-C", dir, "build", "PLATFORMS="+runtime.GOOS+"-"+runtime.GOARCH)
+	build.Env = append(os.Environ(), "GOFLAGS=-trimpath", "CGO_ENABLED=0") // all its steps then share Go's cache with this build
+	stdoutOf(t, build)
 	return filepath.Join(dir, "bin")
 }
 

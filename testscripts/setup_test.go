@@ -14,7 +14,7 @@ func TestSetup(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		testscript.Run(t, only(t, scriptParams(t, hop, "setup"), hop, func(name string) bool {
 			otherShell := slices.Contains([]string{"hosts_own", "codex", "first_run"}, name) && hop.Row().Sh != ""
-			return hop == sandbox.InProcess || otherShell || name == "lost"
+			return runsAll(hop) || otherShell || name == "lost"
 		}))
 	})
 }

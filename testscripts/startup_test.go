@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"aid/testscripts/internal/sandbox"
 )
 
 // TestMise needs DL_TEST_MISE to name the program, since Debian does not have it.
@@ -17,7 +15,7 @@ func TestMise(t *testing.T) {
 	if mise == "" {
 		t.Skip("DL_TEST_MISE is not set")
 	}
-	p := scriptParams(t, sandbox.InProcess, "mise")
+	p := scriptParams(t, usualHop, "mise")
 	setup := p.Setup
 	p.Setup = func(env *testscript.Env) error {
 		env.Setenv("MISE_DIR", filepath.Dir(mise))

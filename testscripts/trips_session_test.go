@@ -14,8 +14,11 @@ func overEachHolder(t *testing.T, test func(counted)) {
 	t.Parallel()
 	for _, holder := range []string{"auto", "tmux"} {
 		t.Run(holder, func(t *testing.T) {
+			if holder == tmuxHolder {
+				skipIfShort(t)
+				need(t, "tmux")
+			}
 			c := newCounted(t)
-			need(t, "tmux")
 			check(t, os.MkdirAll(c.Home+"/.config/dl", 0o700))
 			check(t, os.WriteFile(c.Home+"/.config/dl/config.toml", fmt.Appendf(nil, "holder = %q\n", holder), 0o600))
 			c.run("aid box --claude --detach --name first")

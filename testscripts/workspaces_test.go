@@ -13,21 +13,21 @@ import (
 )
 
 // TestWorkspaces runs every script on one host, and the worktree's on the others
-// too. One sshd and one transport are enough, since neither changes what git does.
+// too. One transport is enough, since it does not change what git does.
 func TestWorkspaces(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
-		if hop.Is(sandbox.OpenSSH) || hop == sandbox.Native {
-			return
+		if !runsAll(hop) && (hop.Is(sandbox.OpenSSH) || hop == sandbox.InProcess) {
+			t.Skip("this hop has the same shell and git as the usual one")
 		}
 		testscript.Run(t, only(t, gitParamsOver(t, hop, "workspaces"), hop, func(name string) bool {
-			return hop == sandbox.InProcess || strings.HasPrefix(name, "worktree")
+			return runsAll(hop) || strings.HasPrefix(name, "worktree")
 		}))
 	})
 }
 
 // gitParams is for scripts that use git. GitHub is the folder $WORK/github.
 func gitParams(t *testing.T, folder string) testscript.Params {
-	return gitParamsOver(t, sandbox.InProcess, folder)
+	return gitParamsOver(t, usualHop, folder)
 }
 
 func gitParamsOver(t *testing.T, hop sandbox.Hop, folder string) testscript.Params {

@@ -76,8 +76,9 @@ func (p Programs) moveEngines() error {
 	return errors.Join(os.Mkdir(p.Engine(""), 0o755), os.Rename(p.StandIn("devpod"), p.Engine("devpod")), os.Symlink("devpod", p.Engine("devsy")))
 }
 
+// goBuild has the flags of make build, so that the two and the releases share Go's cache.
 func goBuild(dir, packages string, flags ...string) error {
-	cmd := exec.Command("go", slices.Concat([]string{"build", "-ldflags=-s -w", "-o", dir + "/"}, flags, []string{packages})...)
+	cmd := exec.Command("go", slices.Concat([]string{"build", "-trimpath", "-ldflags=-s -w", "-o", dir + "/"}, flags, []string{packages})...)
 	if !slices.Contains(flags, "-race") {
 		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	}
@@ -92,7 +93,8 @@ func goBuild(dir, packages string, flags ...string) error {
 func (p Programs) writeOverlay(race bool) (string, error) {
 	holders := filepath.Join(p.Dir, "holders")
 	overlay := filepath.Join(holders, "overlay.json")
-	pack := exec.Command("go", "run", "aid/launch/internal/holder/own/builds/pack", holders, runtime.GOOS+"-"+runtime.GOARCH)
+	pack := exec.Command("go", "run", "-trimpath", "aid/launch/internal/holder/own/builds/pack", holders, runtime.GOOS+"-"+runtime.GOARCH)
+	pack.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := pack.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the holder: %w\n%s", err, out)
 	}

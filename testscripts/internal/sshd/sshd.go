@@ -173,7 +173,7 @@ func (s *Server) Stop() {
 	if s.cmd == nil {
 		return
 	}
-	family := servers(s.cmd.Process.Pid)
+	family := descendants(procs.Where(func(p procs.Process) bool { return IsServer(p.Name) }), s.cmd.Process.Pid)
 	_ = s.cmd.Process.Kill() // it may have ended already, like those below
 	for _, p := range family {
 		_ = syscall.Kill(p.Pid, syscall.SIGKILL)
@@ -182,12 +182,12 @@ func (s *Server) Stop() {
 	s.cmd = nil
 }
 
-// servers lists the server's processes that descend from pid.
-func servers(pid int) []procs.Process {
-	children := procs.Where(func(p procs.Process) bool { return p.Parent == pid && IsServer(p.Name) })
-	family := slices.Clone(children)
-	for _, child := range children {
-		family = append(family, servers(child.Pid)...)
+// descendants lists those of all that descend from pid.
+func descendants(all []procs.Process, pid int) (family []procs.Process) {
+	for _, p := range all {
+		if p.Parent == pid {
+			family = append(append(family, p), descendants(all, p.Pid)...)
+		}
 	}
 	return family
 }
