@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"aid/launch/internal/conversation"
-	"aid/launch/internal/dialog"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
@@ -22,7 +22,7 @@ import (
 
 // conversationPlace reaches the workspace's conversations. Of a launch's variables, only those
 // that move an agent's folder go along.
-func (t target) conversationPlace(hop *sshhop.Hop, vars env.Variables) dialog.Place {
+func (t target) conversationPlace(hop *sshhop.Hop, vars env.Variables) remote.Place {
 	var folders []string
 	for _, row := range t.resolver.Config.Agents {
 		for _, h := range row.Histories() {
@@ -32,14 +32,14 @@ func (t target) conversationPlace(hop *sshhop.Hop, vars env.Variables) dialog.Pl
 	vars = vars.Except(func(v env.Variable) bool {
 		return !slices.ContainsFunc(folders, func(choice string) bool { return strings.HasPrefix(choice, "$"+v.Name+"/") })
 	})
-	return dialog.Place{Hop: hop, Env: vars.Entries()}
+	return remote.Place{Hop: hop, Env: vars.Entries()}
 }
 
 // usualPlace is conversationPlace with the variables that a launch with the target's flags has.
-func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (dialog.Place, error) {
+func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (remote.Place, error) {
 	saved, err := t.saved(hop).Read(ctx)
 	if err != nil {
-		return dialog.Place{}, err
+		return remote.Place{}, err
 	}
 	// After a launch with --rm, a pipe cannot be read again.
 	files := slices.DeleteFunc(slices.Clone(t.flags.EnvFile), func(name string) bool {
@@ -119,7 +119,7 @@ func fetchConversations(ctx context.Context, t target, hop *sshhop.Hop, checkout
 }
 
 // fetchInto brings conversations to the checkout's directories, and says how to go on with each.
-func fetchInto(ctx context.Context, t target, place dialog.Place, checkout *local.Repository, top string) []conversation.Fetched {
+func fetchInto(ctx context.Context, t target, place remote.Place, checkout *local.Repository, top string) []conversation.Fetched {
 	tops := conversation.Pair{Machine: t.resolver.Machine, There: top, Place: place}
 	tops.Machine.Dir = checkout.Top
 	done := t.caller.UI.Progress("bringing back the conversations from " + t.label())

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/plan"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
@@ -130,6 +131,6 @@ func (t target) peer(hop *sshhop.Hop, checkout *local.Repository) transfer.Peer 
 	if p.Nested {
 		dirs = t.ws.Dirs("")
 	}
-	p.Account, p.Copies = hop.Account(), workspace.Pipe(hop, dirs)
+	p.Account, p.Copies = hop.Account(), remote.Place{Hop: hop, Dirs: dirs}
 	return p
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -97,7 +98,7 @@ func (t target) workPeer(hop *sshhop.Hop, checkout *local.Repository, spelt stri
 	// Without a branch, plain local's directory is the caller's own checkout.
 	hasOwn := isContainer(t.ws) || len(t.startDirs()) > 0 && (!info.Local || info.Config.Dir != "" || t.branch() != "")
 	if !t.flags.Here && (named || hasOwn) {
-		peer.Checkout = workspace.Pipe(hop, t.startDirs())
+		peer.Checkout = remote.Place{Hop: hop, Dirs: t.startDirs()}
 	}
 	if !t.flags.Here && named {
 		peer.Copies = nil

@@ -7,6 +7,7 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/workspace"
@@ -57,8 +58,8 @@ func removeContainer(ctx context.Context, t target, container workspace.Containe
 func removeWorktree(ctx context.Context, t target, hop *sshhop.Hop, force bool) error {
 	if !force {
 		err := guardFolder(ctx, t, hop, nil, t.worktree(hop).Folder)
-		if failure, ok := errors.AsType[*git.Error](err); ok {
-			return fault.New(fault.NoLaunch, "cannot remove the worktree for %s: %w", t.branch(), failure).WithHint(failure.Hint())
+		if failure, ok := errors.AsType[*remote.Error](err); ok {
+			return fault.New(fault.NoLaunch, "cannot remove the worktree for %s: %w", t.branch(), failure).WithHint(git.Hint(failure.Code))
 		}
 		if err != nil {
 			return err

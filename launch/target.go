@@ -3,6 +3,7 @@ package launch
 import (
 	"aid/agents"
 	"aid/launch/internal/env"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/session"
@@ -81,7 +82,7 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 func (t target) worktree(hop *sshhop.Hop) repo.Worktree {
 	return repo.Worktree{
 		Tree:       git.Worktree{Branch: t.branch(), Nested: isContainer(t.ws), Carry: t.carry(""), AlwaysCarry: len(t.flags.Carry) > 0},
-		Shell:      func(dirs []string) git.Shell { return workspace.Shell(hop, dirs) },
+		Shell:      func(dirs []string) remote.Runner { return remote.Limited(hop, dirs) },
 		Dirs:       t.ws.Dirs(t.ws.Info().Config.Dir),
 		Cwd:        t.flags.Cwd,
 		Lock:       repo.UseLock(t.resolver.Machine, t.place(hop).Account, t.branch()),

@@ -21,8 +21,8 @@ import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/cksum"
-	"aid/launch/internal/dialog"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 )
 
@@ -41,7 +41,7 @@ const (
 type Archive struct {
 	Machine localhost.Machine
 	// Place is as for a Pair.
-	Place dialog.Place
+	Place remote.Place
 	// Top is the folder there, free of links, that the conversations are of. With "" they are all of the account's.
 	Top string
 	// Label names the place, and starts the name of the folder here.
@@ -66,7 +66,7 @@ type stored struct {
 // Save copies each file that has something which this machine's agents lack. Unless it fails,
 // all of them are on disk. It takes one round trip, or two if there is anything to copy.
 func (a Archive) Save(ctx context.Context, table agents.Table) (result Archived, err error) {
-	err = a.Place.Run(ctx, a.script(table), nil, func(d dialog.Dialog) error {
+	err = remote.Talk(ctx, a.Place, remote.FileScript(a.script(table)), func(d *remote.Stream) error {
 		home, err := d.Line()
 		if err != nil {
 			return err
@@ -177,7 +177,7 @@ func (a Archive) folderFor(files []stored) string {
 }
 
 // download makes folder, which appears only once it is complete.
-func download(d dialog.Dialog, files []stored, folder string) error {
+func download(d *remote.Stream, files []stored, folder string) error {
 	var request bytes.Buffer
 	room := maxArchiveBytes
 	for _, f := range files {

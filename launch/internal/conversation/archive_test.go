@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"aid/agents"
-	"aid/launch/internal/dialog"
 )
 
 // save returns the names in the archive, and checks each file against its original.
@@ -92,7 +91,7 @@ func TestArchiveFailsWhole(t *testing.T) {
 func TestArchiveLimit(t *testing.T) {
 	half := stored{sum: "1.1500000000"}
 	folder := filepath.Join(t.TempDir(), "all", "one")
-	if err := download(dialog.Dialog{}, []stored{half, half}, folder); err == nil || !strings.Contains(err.Error(), "2 GiB") {
+	if err := download(nil, []stored{half, half}, folder); err == nil || !strings.Contains(err.Error(), "2 GiB") {
 		t.Errorf("got %v", err)
 	}
 }

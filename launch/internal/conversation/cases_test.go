@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/dialog"
+	"aid/launch/internal/remote"
 )
 
 // costs is a line that claude adds as it ends.
@@ -147,7 +147,7 @@ func TestCutSend(t *testing.T) {
 	for cut := len(input) % 9; cut <= len(input); cut += 9 {
 		equal(t, read(theirs.project(name)), old)
 		_ = p.withStore(row, func(s store) error {
-			return p.talk(t.Context(), s, query{}, func(d dialog.Dialog, _ listing) error {
+			return p.talk(t.Context(), s, query{}, func(d *remote.Stream, _ listing) error {
 				d.Finish(bytes.NewReader(input[:cut]))
 				_, err := io.Copy(io.Discard, d)
 				return err

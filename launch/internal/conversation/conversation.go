@@ -21,8 +21,8 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/dialog"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/remote"
 )
 
 const (
@@ -40,7 +40,7 @@ type Pair struct {
 	// There is the absolute path of the directory in the workspace.
 	There string
 	// Place reaches the workspace. Its Dirs are not used. Its Env matters if it moves an agent's folder.
-	Place dialog.Place
+	Place remote.Place
 }
 
 // layout is one of the ways in which agents store conversations. A name is a path

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/dialog"
+	"aid/launch/internal/remote"
 	"aid/sshhop/child"
 	"aid/sshhop/environ"
 )
@@ -90,7 +90,7 @@ func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (re
 		)
 		defer incoming.close()
 		result.Dir = s.here
-		err := p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
+		err := p.talk(ctx, s, q, func(d *remote.Stream, there listing) error {
 			latest, _ = there.latest()
 			below = there.below
 			if gets, tooLarge = s.planFetch(there); len(gets) == 0 {
@@ -197,7 +197,7 @@ func (s *spool) close() {
 }
 
 // receive asks for the files, and checks each against its listing.
-func receive(d dialog.Dialog, gets []get, incoming *spool) error {
+func receive(d *remote.Stream, gets []get, incoming *spool) error {
 	request := bytes.NewBufferString("get\n")
 	for _, g := range gets {
 		fmt.Fprint(request, g.name, " ", g.size)

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/dialog"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 )
 
@@ -140,7 +140,7 @@ type query struct {
 }
 
 // talk starts files.sh in the workspace, and passes its listing to then.
-func (p Pair) talk(ctx context.Context, s store, q query, then func(dialog.Dialog, listing) error) error {
+func (p Pair) talk(ctx context.Context, s store, q query, then func(*remote.Stream, listing) error) error {
 	table, finder := s.row.Conversations, ":"
 	if q.below {
 		finder = s.finder(s.there)
@@ -153,7 +153,7 @@ func (p Pair) talk(ctx context.Context, s store, q query, then func(dialog.Dialo
 		"list_below() { " + finder + "; }\n" + commonScript + filesScript
 	place := p.Place
 	place.Dirs = []string{s.there}
-	return place.Run(ctx, script, append([]string{strconv.Itoa(q.startSize)}, q.others...), func(d dialog.Dialog) error {
+	return remote.Talk(ctx, place, remote.FileScript(script, append([]string{strconv.Itoa(q.startSize)}, q.others...)...), func(d *remote.Stream) error {
 		dir, err := d.Line()
 		if err != nil {
 			return err

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/dialog"
+	"aid/launch/internal/remote"
 )
 
 // Outcome is what Send has found or done.
@@ -58,7 +58,7 @@ func (p Pair) Send(ctx context.Context, row agents.Agent) (result Sending, err e
 			names = append(names, f.name)
 		}
 		q := query{startSize: s.messages(out.main.data).size(), others: names}
-		return p.talk(ctx, s, q, func(d dialog.Dialog, there listing) error {
+		return p.talk(ctx, s, q, func(d *remote.Stream, there listing) error {
 			var puts []put
 			if result, puts, err = s.planSend(out, age, there); len(puts) > 0 && err == nil {
 				d.Finish(encode(puts))

@@ -10,6 +10,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -118,7 +119,7 @@ func (d *Doctor) agents(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 	for _, agent := range l.Agents {
 		argv = append(argv, agent.Command[0])
 	}
-	out, err := workspace.Shell(hop, nil)(ctx, argv...)
+	out, err := remote.Output(ctx, remote.Limited(hop, nil), remote.Program(argv...))
 	if err != nil {
 		return err
 	}
@@ -163,7 +164,7 @@ var identityScript string
 // gitIdentity warns if an agent's commits would fail, or bear an address that git has guessed.
 func (d *Doctor) gitIdentity(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 	d.Check = "git"
-	out, err := workspace.Shell(hop, l.Dirs)(ctx, "sh", "-c", identityScript)
+	out, err := remote.Output(ctx, remote.Limited(hop, l.Dirs), remote.Program("sh", "-c", identityScript))
 	switch identity, _, known := strings.Cut(out, ">"); {
 	case err != nil:
 		return err

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 )
 
@@ -24,9 +25,9 @@ const maxFetched = 1 << 30
 
 // Fetch copies the files found.ToKeep from a container to a new dated folder in removed, and
 // returns the folder, called name, that has them. If it fails, it leaves nothing, and v must not go ahead.
-func (v Verb) Fetch(ctx context.Context, pipe git.Pipe, found git.Findings, removed, name string) (keptIn string, err error) {
+func (v Verb) Fetch(ctx context.Context, pipe remote.Runner, found git.Findings, removed, name string) (keptIn string, err error) {
 	keptIn, err = fetch(ctx, pipe, found, removed, name)
-	if failure, ok := errors.AsType[*git.Error](err); ok && failure.Code == git.TooLarge {
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == git.TooLarge {
 		return "", fault.New(fault.Failed, "the files that git does not have in %s take over %d GiB, too much to keep here; the largest: %s", name, maxFetched>>30, failure.Reason).
 			WithHint("move or delete the large ones, or " + v.force())
 	} else if err != nil && ctx.Err() == nil {
@@ -35,7 +36,7 @@ func (v Verb) Fetch(ctx context.Context, pipe git.Pipe, found git.Findings, remo
 	return keptIn, err
 }
 
-func fetch(ctx context.Context, pipe git.Pipe, found git.Findings, removed, name string) (keptIn string, err error) {
+func fetch(ctx context.Context, pipe remote.Runner, found git.Findings, removed, name string) (keptIn string, err error) {
 	if err := os.MkdirAll(removed, 0o700); err != nil {
 		return "", err
 	}
@@ -122,7 +123,7 @@ func (u *unpacker) unpackArchive(archive *tar.Reader) error {
 		}
 		delete(u.missing, file)
 		if header.Size > u.room {
-			return &git.Error{Code: git.TooLarge, Reason: file}
+			return &remote.Error{Code: git.TooLarge, Reason: file}
 		}
 		u.room -= max(header.Size, 0)
 		if err := u.write(u.places[file], header, archive); err != nil {

@@ -3,18 +3,19 @@ package guard
 import (
 	"archive/tar"
 	"context"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 )
 
 // archives is a container that answers with an archive for each header.
-func archives(headers ...tar.Header) git.Pipe {
-	return func(_ context.Context, _ io.Reader, stdout io.Writer, _ ...string) error {
+func archives(headers ...tar.Header) remote.Runner {
+	return remote.RunnerFunc(func(_ context.Context, cmd remote.Command) error {
+		stdout := cmd.Stdout
 		for _, header := range headers {
 			archive := tar.NewWriter(stdout)
 			if err := archive.WriteHeader(&header); err != nil {
@@ -28,7 +29,7 @@ func archives(headers ...tar.Header) git.Pipe {
 			}
 		}
 		return nil
-	}
+	})
 }
 
 func TestFetch(t *testing.T) {

@@ -42,7 +42,7 @@ type GitStatus struct {
 // CompareCheckout returns the status of a session's checkout at the session's start,
 // and now. Either is nil if it is not known, as outside a repository.
 func (st *Store) CompareCheckout(ctx context.Context, s Session) (start, now *GitStatus, err error) {
-	out, _, err := st.Run(ctx, st.driveCommand(nil, "compare_checkout", s.ID, s.Dir))
+	out, err := st.Run(ctx, st.driveCommand(nil, "compare_checkout", s.ID, s.Dir))
 	before, after, _ := strings.Cut("\n"+out, "\nnow\n")
 	return parseGitStatus(before), parseGitStatus(after), err
 }

@@ -12,8 +12,8 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/typing"
-	"aid/sshhop"
 )
 
 //go:embed drive.sh
@@ -27,8 +27,8 @@ type Polled interface {
 	Type(ctx context.Context, s Session, input typing.Input) error
 }
 
-// codeHolderFailed is the exit code of a holder that was asked to drive a session, and could not.
-const codeHolderFailed = 1
+// codeNoAnswer is the failure of a holder that was asked to drive a session, and could not.
+const codeNoAnswer remote.Code = "no-answer"
 
 // sendTimeout has room for an agent to start, and then to begin its first turn.
 const sendTimeout = 3 * time.Minute
@@ -36,21 +36,21 @@ const sendTimeout = 3 * time.Minute
 // maxEarlyInput is how much of an input travels in a variable, which Linux limits to 128 KiB.
 const maxEarlyInput = 64 << 10
 
-func (st *Store) driveCommand(holders Set, function string, args ...string) sshhop.Command {
+func (st *Store) driveCommand(holders Set, function string, args ...string) remote.Command {
 	return st.CommandWith(checkoutScript+driveScript, holders, function, args...)
 }
 
 // Survey is List with each session's activity and checkout. Given a name, it
 // returns only that session, or all of them if none has the name.
 func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Session, error) {
-	out, _, err := st.Run(ctx, st.driveCommand(holders, "survey", name))
+	out, err := st.Run(ctx, st.driveCommand(holders, "survey", name))
 	_, sessions := parseListing(out, holders)
 	return sessions, err
 }
 
 // Peek is Survey, and also returns the session's last lines with their styles, or with 0 its screen.
 func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) ([]Session, string, error) {
-	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)), nil)
+	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)))
 }
 
 // Send is Survey, and also types an input into the session. The receipt is the zero
@@ -62,8 +62,8 @@ func (st *Store) Send(ctx context.Context, holders Set, name string, input typin
 	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
 	stdin, hangUp := heldOpen(text[early:])
 	defer hangUp()
-	cmd.Timeout = sendTimeout
-	sessions, result, err := st.drive(ctx, holders, cmd, stdin)
+	cmd.Stdin, cmd.Timeout = stdin, sendTimeout
+	sessions, result, err := st.drive(ctx, holders, cmd)
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err
 }
@@ -78,15 +78,18 @@ func heldOpen(input []byte) (stdin io.Reader, hangUp func()) {
 
 // drive runs cmd, which calls the function drive in drive.sh, and splits its output
 // into the listing and the holder's result.
-func (st *Store) drive(ctx context.Context, holders Set, cmd sshhop.Command, stdin io.Reader) (sessions []Session, result string, err error) {
-	out, code, err := st.RunWithInput(ctx, cmd, stdin, codeHolderFailed)
+func (st *Store) drive(ctx context.Context, holders Set, cmd remote.Command) (sessions []Session, result string, err error) {
+	out, err := st.Run(ctx, cmd)
 	listing, result, _ := strings.Cut(out, "\nresult\n")
 	_, sessions = parseListing(listing, holders)
-	if code == codeHolderFailed && len(sessions) == 1 && sessions[0].State == Running {
-		err = fault.New(fault.Failed, "the holder of session %s did not answer", sessions[0].Name).
+	if remote.CodeOf(err) != codeNoAnswer {
+		return sessions, result, err
+	}
+	if len(sessions) == 1 && sessions[0].State == Running {
+		return sessions, result, fault.New(fault.Failed, "the holder of session %s did not answer", sessions[0].Name).
 			WithHint("it has just ended, is frozen, or came from an older dl; see dl ps, or attach to it")
 	}
-	return sessions, result, err
+	return sessions, result, nil
 }
 
 // Watch is a session to wait for, and the activities that end the wait.
@@ -110,7 +113,8 @@ func (st *Store) Await(ctx context.Context, holders Set, name string, watches []
 	cmd := st.driveCommand(holders, "await", args...)
 	stdin, hangUp := heldOpen(nil)
 	defer hangUp()
-	out, _, err := st.runUnbounded(ctx, cmd, stdin)
+	cmd.Stdin, cmd.Timeout = stdin, 0
+	out, err := st.Run(ctx, cmd)
 	_, sessions := parseListing(out, holders)
 	return sessions, err
 }

@@ -30,7 +30,7 @@ drive() {
 	case $record in '{"format":'[12],*) ;; *) return 0 ;; esac
 	verb=$2
 	shift 2
-	"${held_by}_$verb" "$@"
+	"${held_by}_$verb" "$@" || fail no-answer
 }
 
 # with_input COMMAND... runs a command whose input is DL_INPUT, and then stdin. The start of

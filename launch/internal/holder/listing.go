@@ -8,6 +8,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/activity"
+	"aid/launch/internal/remote"
 )
 
 // entry is what the listing says of one session.
@@ -30,8 +31,8 @@ type entry struct {
 // parseListing reads the output of store.sh's list. It skips keys that it does not know.
 func parseListing(out string, holders Set) (root string, sessions []Session) {
 	var entries []entry
-	for line := range strings.SplitSeq(out, "\n") {
-		switch key, value, _ := strings.Cut(line, " "); {
+	for key, value := range remote.Fields(out) {
+		switch {
 		case key == "root":
 			root = value
 		case key == "session":

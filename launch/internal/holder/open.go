@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
@@ -21,8 +22,8 @@ var (
 	openSetup string
 )
 
-// codeChooseAgain is open.sh's exit code if things are not as dl expected.
-const codeChooseAgain = 3
+// codeChooseAgain is open.sh's failure if things are not as dl expected.
+const codeChooseAgain remote.Code = "choose-again"
 
 // Opening is a request to return to a session or to start one, and then to attach to it.
 //
@@ -66,9 +67,8 @@ type Creation struct {
 	// Script defines the function that Call calls. See open.sh for what that has to do.
 	Script string
 	Call   []string
-	// Explain returns the error for one of that function's own exit codes, and nil for any other.
-	// lastLine is the last that the function printed.
-	Explain func(code int, lastLine string) error
+	// Explain returns the error for a failure with one of that function's own codes, and nil for any other.
+	Explain func(*remote.Error) error
 }
 
 // Opened is what came of an Opening.
@@ -146,19 +146,20 @@ func (o Opening) variables() (string, error) {
 // readAnswers reads the three answers of open_setup.sh.
 func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Opened, error) {
 	if len(answers) != 3 {
-		return Opened{}, st.failure(0, "its answer was cut short")
+		return Opened{}, st.failure("its answer was cut short")
 	}
 	opened := Opened{Dir: answers[2]}
 	st.root, opened.Sessions = parseListing(answers[1], o.Holders)
 	status, said, _ := strings.Cut(answers[0], " ")
 	result := said[strings.LastIndexByte(said, '\n')+1:] // before it may come any tool's warnings
-	switch code, _ := strconv.Atoi(status); {
-	case code == codeChooseAgain:
+	code, _ := strconv.Atoi(status)
+	switch failure := remote.Failure(code, said); {
+	case code != 0 && failure.Code == codeChooseAgain:
 		return opened, nil
-	case code != 0 && create.Explain != nil && create.Explain(code, result) != nil:
-		return Opened{}, create.Explain(code, result)
+	case code != 0 && create.Explain != nil && create.Explain(failure) != nil:
+		return Opened{}, create.Explain(failure)
 	case code != 0:
-		return Opened{}, st.failure(code, said)
+		return Opened{}, st.failure(failure.Reason)
 	}
 
 	// The session may have ended since, which the attach will find.
@@ -170,7 +171,7 @@ func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Open
 		s = o.Guess.Back
 	}
 	if s.ID != id || id == "" {
-		return Opened{}, st.failure(0, said)
+		return Opened{}, st.failure(said)
 	}
 	if i := slices.IndexFunc(opened.Sessions, func(listed Session) bool { return listed.ID == id }); i >= 0 {
 		s = opened.Sessions[i]

@@ -10,19 +10,17 @@
 #   known_dir           where dl expects the command to start, if it knows, and json_dir the same for JSON
 #   record_1 to _3      the new session's record, less its name and its directory
 
-# The exit code for "list the sessions, and let dl choose again", as in open.go.
-choose_again=3
-
 # open_session CREATE... prints "opened HOLDER ID NAME" last. A holder's function CREATE
-# starts a new session. Without one, none may be started.
+# starts a new session. Without one, none may be started. If things are not as dl expected,
+# it fails with choose-again.
 open_session() {
-	[ -z "$guessed" ] || [ "${known_dir:-$dir}" = "$dir" ] || exit $choose_again
-	[ -z "$alone" ] || ! (any_root has_other) || exit $choose_again
+	[ -z "$guessed" ] || [ "${known_dir:-$dir}" = "$dir" ] || fail choose-again
+	[ -z "$alone" ] || ! (any_root has_other) || fail choose-again
 	[ -z "$back_id" ] || ! (any_root go_back) || return 0
-	[ $# != 0 ] || exit $choose_again
-	[ "$passed" = all ] || ! (any_root has_rival) || exit $choose_again
+	[ $# != 0 ] || fail choose-again
+	[ "$passed" = all ] || ! (any_root has_rival) || fail choose-again
 	if [ -z "$json_dir" ]; then
-		case $dir in *[\"\\]* | *[[:cntrl:]]*) exit $choose_again ;; esac
+		case $dir in *[\"\\]* | *[[:cntrl:]]*) fail choose-again ;; esac
 		json_dir=$dir
 	fi
 	name=$base number=1
@@ -32,7 +30,7 @@ open_session() {
 
 # list_after STATUS is the listing that follows open_session. It asks the holders only if dl must choose.
 list_after() {
-	[ "$1" = $choose_again ] || ask=life
+	[ "$1" != 0 ] || ask=life
 	list
 }
 
@@ -73,7 +71,7 @@ skip_taken_names() {
 	while any_root enter "name.$name"; do
 		root=$own_root
 		read_record >/dev/null
-		[ -z "$guessed" ] || [ -z "$held_by" ] || holder_lives || [ -e status ] || exit $choose_again
+		[ -z "$guessed" ] || [ -z "$held_by" ] || holder_lives || [ -e status ] || fail choose-again
 		next_name
 	done
 	root=$own_root
@@ -81,7 +79,7 @@ skip_taken_names() {
 
 # next_name moves name on by one number, or exits if the line has asked for that very name.
 next_name() {
-	[ -n "$numbered" ] || exit $choose_again
+	[ -n "$numbered" ] || fail choose-again
 	name=$base-$((number += 1))
 }
 

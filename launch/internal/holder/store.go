@@ -1,16 +1,16 @@
 package holder
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
-	"io"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
@@ -25,13 +25,16 @@ var (
 	removeScript string
 )
 
-// The exit codes of store.sh. A holder's own script may use 4 to 9.
-const (
-	codeEnded     = 10
-	codeTakenOver = 11
-	codeRemoved   = 12
-	codeLost      = 13
-)
+// codeRemoved is the failure of a script whose session is gone.
+const codeRemoved remote.Code = "removed"
+
+// attachStatus has the exit statuses with which an attach says why it stopped. It runs on the
+// user's terminal, where it has no stderr of its own to fail on. The script is given their names.
+var attachStatus = []struct {
+	name   string
+	status int
+	reason Reason
+}{{"ended", 10, Exited}, {"taken_over", 11, TakenOver}, {"removed", 12, Removed}, {"lost", 13, Died}}
 
 // scriptTimeout bounds each run of the script, short of an attach, unless it has a bound of its own.
 const scriptTimeout = 30 * time.Second
@@ -54,24 +57,24 @@ type Store struct {
 
 // Command calls a function of store.sh or of the holders' scripts. The text goes
 // in the environment, to keep the output of ps there readable.
-func (st *Store) Command(holders Set, function string, args ...string) sshhop.Command {
+func (st *Store) Command(holders Set, function string, args ...string) remote.Command {
 	return st.CommandWith("", holders, function, args...)
 }
 
 // CommandWith is Command with more of the script, which not every call needs.
-func (st *Store) CommandWith(more string, holders Set, function string, args ...string) sshhop.Command {
-	return sshhop.Command{
-		Argv:      append([]string{"sh", "-c", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, "dl-sessions", function}, args...),
-		Env:       []string{"DL_SESSIONS=" + script(more, holders), "DL_ROOT=" + st.root},
-		Unset:     st.Unset,
-		Resumable: true,
-	}
+func (st *Store) CommandWith(more string, holders Set, function string, args ...string) remote.Command {
+	cmd := remote.Script("dl-sessions", `eval "unset DL_SESSIONS; $DL_SESSIONS"; "$@"`, append([]string{function}, args...)...)
+	cmd.Env, cmd.Timeout = []string{"DL_SESSIONS=" + script(more, holders), "DL_ROOT=" + st.root}, scriptTimeout
+	return cmd
 }
 
 func script(more string, holders Set) string {
-	text, names := rootsScript+storeScript, ""
+	text, names := remote.FailFunction+rootsScript+storeScript, ""
 	for _, h := range holders {
 		text, names = text+h.Script(), names+h.Name()+" "
+	}
+	for _, s := range attachStatus {
+		text += s.name + "=" + strconv.Itoa(s.status) + "\n"
 	}
 	return shlib.Compact(text + more + "holders='" + names + "'\n")
 }
@@ -89,40 +92,25 @@ func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
 	return cmd
 }
 
-// Run runs a Command, and returns its output and exit code. A code other than 0
-// is an error, unless it is among expected.
-func (st *Store) Run(ctx context.Context, cmd sshhop.Command, expected ...int) (out string, code int, err error) {
-	return st.RunWithInput(ctx, cmd, nil, expected...)
-}
-
-// RunWithInput is Run for a command that reads stdin.
-func (st *Store) RunWithInput(ctx context.Context, cmd sshhop.Command, stdin io.Reader, expected ...int) (out string, code int, err error) {
-	cmd.Timeout = cmp.Or(cmd.Timeout, scriptTimeout)
-	return st.runUnbounded(ctx, cmd, stdin, expected...)
-}
-
-func (st *Store) runUnbounded(ctx context.Context, cmd sshhop.Command, stdin io.Reader, expected ...int) (out string, code int, err error) {
-	var stdout, stderr strings.Builder
-	code, err = st.Hop.Run(ctx, cmd, sshhop.Streams{Stdin: stdin, Stdout: &stdout, Stderr: &stderr})
-	switch {
-	case err != nil:
-		return "", 0, err
-	case code == 0 || slices.Contains(expected, code):
-		return stdout.String(), code, nil
+// Run runs a Command, and returns its output, even if it fails. A failure with a code is
+// a *remote.Error, for the caller to word.
+func (st *Store) Run(ctx context.Context, cmd remote.Command) (string, error) {
+	out, err := remote.Output(ctx, remote.Place{Hop: st.Hop, Unset: st.Unset, Resumable: true}, cmd)
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {
+		err = st.failure(failure.Reason)
 	}
-	return "", code, st.failure(code, stderr.String())
+	return out, err
 }
 
 // failure is the error for a script that has failed in a way that dl does not expect.
-func (st *Store) failure(code int, said string) error {
-	complaint, _, _ := strings.Cut(strings.TrimSpace(said), "\n")
-	return fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q (status %d)", st.Where, complaint, code).
+func (st *Store) failure(complaint string) error {
+	return fault.New(fault.NoLaunch, "cannot keep sessions on %s: %q", st.Where, complaint).
 		WithHint("check that ~/.local/state there can be written to")
 }
 
 // List returns the sessions of every holder, oldest first, in one round trip.
 func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
-	out, _, err := st.Run(ctx, st.Command(holders, "list"))
+	out, err := st.Run(ctx, st.Command(holders, "list"))
 	if err != nil {
 		return nil, err
 	}
@@ -153,8 +141,9 @@ func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg strin
 }
 
 func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop.Command {
-	cmd := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
-	cmd.Env = slices.Concat(cmd.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
+	call := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
+	cmd := sshhop.Command{Argv: call.Argv, Unset: st.Unset, Resumable: true}
+	cmd.Env = slices.Concat(call.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
 	cmd.TTY = true
 	return cmd
 }
@@ -174,27 +163,23 @@ func (st *Store) Attach(
 	if err != nil {
 		return Outcome{}, err
 	}
-	switch code {
-	case codeEnded:
-		return collect(ctx)
-	case codeTakenOver:
-		return Outcome{Reason: TakenOver}, nil
-	case codeRemoved:
-		return Outcome{Reason: Removed}, nil
-	case codeLost:
-		return Outcome{Reason: Died}, nil
+	for _, s := range attachStatus {
+		if s.status == code && s.reason == Exited {
+			return collect(ctx)
+		} else if s.status == code {
+			return Outcome{Reason: s.reason}, nil
+		}
 	}
 	return Outcome{Reason: Interrupted}, nil
 }
 
 // Collect reads the status and the output that an ended session has left.
 func (st *Store) Collect(ctx context.Context, s Session) (Outcome, error) {
-	out, code, err := st.Run(ctx, st.Command(nil, "result", s.ID), codeRemoved)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if code == codeRemoved {
+	out, err := st.Run(ctx, st.Command(nil, "result", s.ID))
+	if remote.CodeOf(err) == codeRemoved {
 		return Outcome{Reason: Removed}, nil
+	} else if err != nil {
+		return Outcome{}, err
 	}
 	first, output, _ := strings.Cut(out, "\n")
 	if status, err := strconv.Atoi(first); err == nil {
@@ -205,7 +190,7 @@ func (st *Store) Collect(ctx context.Context, s Session) (Outcome, error) {
 
 // Remove ends a session if it runs, and deletes it. endScript is what remove.sh asks of h.
 func (st *Store) Remove(ctx context.Context, h Holder, endScript string, s Session) error {
-	_, _, err := st.Run(ctx, st.CommandWith(shlib.ProcessFamily()+removeScript+endScript, Set{h}, "remove", h.Name(), s.ID, s.Name))
+	_, err := st.Run(ctx, st.CommandWith(shlib.ProcessFamily()+removeScript+endScript, Set{h}, "remove", h.Name(), s.ID, s.Name))
 	return err
 }
 

@@ -15,9 +15,6 @@
 # What list asks each holder. drive.sh's survey asks for more, and open.sh for less.
 ask=clients
 
-# The exit codes, as in store.go.
-ended=10 taken_over=11 removed=12 lost=13
-
 # line FILE prints the first line of a file, which need not exist, and leaves it in text.
 line() {
 	text=
@@ -92,11 +89,11 @@ still_ours() {
 }
 
 # attach TOKEN LAST_OWNER RETURNING ARG HOLDER ID NAME shows the session. Its exit code
-# says why that stopped, and is 0 if the session can be attached to again. A return
-# after a drop yields to a newer attach, where a first attach takes over.
+# says why that stopped: see attachStatus. It is 0 if the session can be attached to again.
+# A return after a drop yields to a newer attach, where a first attach takes over.
 attach() {
 	token=$1 last_owner=$2 holder=$5
-	any_root enter "$6" || exit $removed
+	any_root enter "$6" || exit "$removed"
 	if [ "$3" = false ] || still_ours; then
 		umask 077
 		# Writing over the old token works on a full disk too.
@@ -112,19 +109,19 @@ attach() {
 	"${holder}_clients" >/dev/null 2>&1 || outcome=$lost
 	[ ! -e status ] || outcome=$ended
 	has_name "$6" "$7" || outcome=$removed
-	exit $outcome
+	exit "$outcome"
 }
 
 # in_folder ID COMMAND... runs a command in a session's folder.
 in_folder() {
-	any_root enter "$1" || exit $removed
+	any_root enter "$1" || exit "$removed"
 	shift
 	exec "$@"
 }
 
 # result ID prints an ended session's status on one line, and then its last output.
 result() {
-	any_root enter "$1" || exit $removed
+	any_root enter "$1" || fail removed
 	line status
 	cat output 2>/dev/null || :
 }

@@ -16,6 +16,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/sshhop"
@@ -32,7 +33,7 @@ type UI interface {
 type Worktree struct {
 	Tree git.Worktree
 	// Shell returns a way to run commands in some directories of the workspace.
-	Shell func(dirs []string) git.Shell
+	Shell func(dirs []string) remote.Runner
 	// Dirs lead to the workspace's directory, and Cwd, if set, on to the repository.
 	Dirs []string
 	Cwd  string
@@ -93,7 +94,7 @@ func (c Checkout) Mistaken(err error) bool {
 func (w Worktree) Enter(ctx context.Context) (Checkout, error) {
 	release := w.Lock.Share(ctx)
 	done := w.UI.Progress("preparing the worktree for " + w.Tree.Branch)
-	found, rest, err := inRepository(w, func(sh git.Shell) (git.Checkout, error) { return w.Tree.Ensure(ctx, sh) })
+	found, rest, err := inRepository(w, func(sh remote.Runner) (git.Checkout, error) { return w.Tree.Ensure(ctx, sh) })
 	done()
 	if err != nil {
 		release()
@@ -111,7 +112,7 @@ func (w Worktree) Enter(ctx context.Context) (Checkout, error) {
 
 // Folder is the folder that Remove would delete.
 func (w Worktree) Folder(ctx context.Context) (string, error) {
-	folder, _, err := inRepository(w, func(sh git.Shell) (string, error) { return w.Tree.Folder(ctx, sh) })
+	folder, _, err := inRepository(w, func(sh remote.Runner) (string, error) { return w.Tree.Folder(ctx, sh) })
 	return folder, err
 }
 
@@ -126,7 +127,7 @@ func (w Worktree) Remove(ctx context.Context, force bool) error {
 		defer release()
 	}
 	done := w.UI.Progress("removing the worktree for " + w.Tree.Branch)
-	removal, _, err := inRepository(w, func(sh git.Shell) (git.Removal, error) { return w.Tree.Remove(ctx, sh, force) })
+	removal, _, err := inRepository(w, func(sh remote.Runner) (git.Removal, error) { return w.Tree.Remove(ctx, sh, force) })
 	done()
 	for _, note := range removal.Notes {
 		w.UI.Warn(note)
@@ -151,7 +152,7 @@ func (w Worktree) Remove(ctx context.Context, force bool) error {
 // inRepository runs a git job in the directory where the launch would start. A
 // relative Cwd may exist only on the branch. If it is missing, the job runs in the
 // workspace's directory instead, and rest holds Cwd, to be entered in the worktree.
-func inRepository[T any](w Worktree, job func(git.Shell) (T, error)) (result T, rest []string, err error) {
+func inRepository[T any](w Worktree, job func(remote.Runner) (T, error)) (result T, rest []string, err error) {
 	if w.Cwd != "" {
 		cwd := []string{w.Cwd}
 		result, err = job(w.Shell(slices.Concat(w.Dirs, cwd)))
@@ -166,11 +167,11 @@ func inRepository[T any](w Worktree, job func(git.Shell) (T, error)) (result T, 
 
 // explain words the failure of a job that was to make or remove the worktree.
 func (w Worktree) explain(action string, err error) error {
-	failure, ok := errors.AsType[*git.Error](err)
+	failure, ok := errors.AsType[*remote.Error](err)
 	if !ok {
 		return err
 	}
-	hint := failure.Hint()
+	hint := git.Hint(failure.Code)
 	if action == "remove" && failure.Code == git.GitFailed {
 		hint = "look for yourself, then add --force"
 	}

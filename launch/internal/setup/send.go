@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/dialog"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/state"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
@@ -80,8 +80,8 @@ func (s Sender) sync(ctx context.Context, cmd sshhop.Command, token string) (res
 	if token == "" {
 		unless = ""
 	}
-	place := dialog.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
-	err := place.Run(ctx, s.prelude()+syncScript, []string{unless}, func(script dialog.Dialog) error {
+	place := remote.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
+	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+syncScript, unless), func(script *remote.Stream) error {
 		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
 		if answer, err := script.Line(); answer == "current" || err != nil {
 			return err

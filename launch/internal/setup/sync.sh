@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154 # check.sh and package dialog come before this script
+# shellcheck shell=sh disable=SC2154 # check.sh and remote.FileScript come before this script
 # Carries out what dl decides for the user's files. $1 is the digest of the set, or
 # empty to go on even if that set is in place.
 #

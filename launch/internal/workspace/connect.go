@@ -2,12 +2,7 @@ package workspace
 
 import (
 	"context"
-	"io"
-	"strings"
-	"time"
 
-	"aid/launch/internal/program"
-	"aid/launch/internal/repo/git"
 	"aid/sshhop"
 )
 
@@ -106,36 +101,4 @@ func Disconnect(ctx context.Context, ws Workspace, runDir string) (inUse int, er
 		return 0, nil
 	}
 	return sshhop.Disconnect(runDir, hop.Account())
-}
-
-// helperTimeout bounds a command that dl runs for itself, such as a checkout.
-const helperTimeout = 10 * time.Minute
-
-// Shell returns a way to run dl's own commands in dirs at the far end of hop. A
-// command that fails gives a *program.RunError.
-func Shell(hop *sshhop.Hop, dirs []string) git.Shell {
-	return func(ctx context.Context, argv ...string) (string, error) {
-		var stdout, stderr strings.Builder
-		status, err := hop.Run(ctx, sshhop.Command{Argv: argv, Dirs: dirs, Timeout: helperTimeout}, sshhop.Streams{Stdout: &stdout, Stderr: &stderr})
-		if err == nil && status != 0 {
-			err = program.Exited(status, stderr.String())
-		}
-		return stdout.String(), err
-	}
-}
-
-// Pipe is Shell for commands that read or write much, and so have no time limit.
-func Pipe(hop *sshhop.Hop, dirs []string) git.Pipe {
-	return func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-		var stderr strings.Builder
-		process, err := hop.Start(ctx, sshhop.Command{Argv: argv, Dirs: dirs}, sshhop.Streams{Stdin: stdin, Stdout: stdout, Stderr: &stderr})
-		if err != nil {
-			return err
-		}
-		status, err := process.Wait()
-		if err == nil && status != 0 {
-			err = program.Exited(status, stderr.String())
-		}
-		return err
-	}
 }

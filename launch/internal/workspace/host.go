@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"aid/launch/internal/env"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
 )
@@ -51,7 +52,7 @@ func (h host) Place(hop *sshhop.Hop, cwd, branch string) env.Place {
 		place.BranchDir = env.Dir(cwd)
 	}
 	place.AskHome = func(ctx context.Context) (string, error) {
-		return Shell(hop, nil)(ctx, "sh", "-c", `printf %s "$HOME"`)
+		return remote.Output(ctx, remote.Limited(hop, nil), remote.Program("sh", "-c", `printf %s "$HOME"`))
 	}
 	return place
 }

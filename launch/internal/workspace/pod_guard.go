@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"aid/launch/internal/guard"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 )
 
@@ -96,7 +98,7 @@ func (s podSurvey) fetch(ctx context.Context, found git.Findings) error {
 	}
 	defer hop.Close()
 	done := p.resolver.UI.Progress("fetching the files that git does not have from " + p.id)
-	found.KeptIn, err = s.verb.Fetch(ctx, Pipe(hop, nil), found, p.removedFolder(), p.id)
+	found.KeptIn, err = s.verb.Fetch(ctx, remote.Place{Hop: hop}, found, p.removedFolder(), p.id)
 	done()
 	if err == nil {
 		p.resolver.UI.Note(found.Kept())
@@ -116,8 +118,13 @@ func (p pod) removedFolder() string {
 }
 
 // shellHere runs a git job on this machine.
-func (p pod) shellHere() git.Shell {
-	return program.Program{Path: "/usr/bin/env", Environ: p.resolver.program("git").Environ}.Output
+func (p pod) shellHere() remote.Runner {
+	env := program.Program{Path: "/usr/bin/env", Environ: p.resolver.program("git").Environ}
+	return remote.RunnerFunc(func(ctx context.Context, cmd remote.Command) error {
+		out, err := env.Output(ctx, cmd.Argv...)
+		_, _ = io.WriteString(cmd.Stdout, out) // it is collected in memory
+		return err
+	})
 }
 
 // nothingToSearch reports whether the workspace mounts a folder that is gone, or one
@@ -208,7 +215,7 @@ func (s podSurvey) searchInside(ctx context.Context) (git.Findings, error) {
 		return git.Findings{}, err
 	}
 	defer hop.Close()
-	return git.Survey{Stays: s.folderStays(), Generated: s.pod.generated()}.Run(ctx, Shell(hop, nil))
+	return git.Survey{Stays: s.folderStays(), Generated: s.pod.generated()}.Run(ctx, remote.Limited(hop, nil))
 }
 
 func (s podSurvey) searchFromHere(ctx context.Context) (git.Findings, error) {
@@ -222,7 +229,7 @@ func (s podSurvey) searchFromHere(ctx context.Context) (git.Findings, error) {
 
 // judge turns the outcome of a search of the place named label into a refusal, or nil.
 func (s podSurvey) judge(label string, found git.Findings, hint string, err error) error {
-	failure, _ := errors.AsType[*git.Error](err)
+	failure, _ := errors.AsType[*remote.Error](err)
 	switch p := s.pod; {
 	case failure != nil && failure.Code == git.CannotKeep:
 		return fault.New(fault.Failed, "%w", err).WithHint("make room there, or add --force to delete them")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
@@ -28,12 +29,12 @@ func (d driver) removeOldLogin(ctx context.Context) (done bool) {
 
 // removeOldLoginInside has the container's own git do what removeOldLogin could not.
 func (d driver) removeOldLoginInside(ctx context.Context, hop *sshhop.Hop) {
-	run := Shell(hop, nil)
-	url, err := run(ctx, "git", "config", "--local", "--default", "", "remote.origin.url")
+	there := remote.Limited(hop, nil)
+	url, err := remote.Output(ctx, there, remote.Program("git", "config", "--local", "--default", "", "remote.origin.url"))
 	url = strings.TrimSpace(url)
 	if clean, _ := spelling.WithoutLogin(url); err == nil && clean != url {
 		const script = `git config remote.origin.url "$0" && git submodule --quiet sync --recursive && find .git -name FETCH_HEAD -exec rm {} +`
-		_, err = run(ctx, "sh", "-c", script, clean)
+		_, err = remote.Output(ctx, there, remote.Program("sh", "-c", script, clean))
 	}
 	if err == nil {
 		err = clone.NoteWithoutLogin(ctx, d.folder)

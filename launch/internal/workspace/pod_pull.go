@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
@@ -26,7 +27,7 @@ func (p pod) warnIfPullMoved(ctx context.Context, hop *sshhop.Hop) {
 	fresh := "start afresh after: dl rm " + shellword.Quote(p.repo.Short())
 	if hop == nil {
 		p.resolver.UI.Warn(pull.String() + " has moved since it was cloned\nhint: to build its latest commit, " + fresh)
-	} else if _, err := Shell(hop, nil)(ctx, "git", "merge-base", "--is-ancestor", head, "HEAD"); err != nil && ctx.Err() == nil {
+	} else if _, err := remote.Output(ctx, remote.Limited(hop, nil), remote.Program("git", "merge-base", "--is-ancestor", head, "HEAD")); err != nil && ctx.Err() == nil {
 		p.resolver.UI.Warn(pull.String() + " has moved, and " + p.id + " does not have its latest commit" +
 			"\nhint: run git pull --rebase there, or " + fresh)
 	}

@@ -4,10 +4,7 @@
 # The builds are in $root/builds, each named OS-ARCH.DIGEST. A session has a hard
 # link to its own, so deleting a build takes it from no session.
 
-# The exit codes, as in own.go.
-no_build=4 other_platform=5 cannot_run=6 no_tools=7 damaged=8
-
-# dl_find_build NAME... sets build to the one that is for this machine, or exits.
+# dl_find_build NAME... sets build to the one that is for this machine, or fails.
 dl_find_build() {
 	platform=$(uname -sm)
 	case $platform in Linux*) os=linux ;; Darwin*) os=darwin ;; *) os= ;; esac
@@ -15,17 +12,15 @@ dl_find_build() {
 	for build; do
 		case $build in "$os-$arch".*) return ;; esac
 	done
-	printf '%s\n' "$platform"
-	exit $other_platform
+	fail other-platform "$platform"
 }
 
-# dl_need_build exits unless this machine has the build. If it can be installed, its name is printed.
+# dl_need_build fails unless this machine has the build, with no-build if that can be installed.
 dl_need_build() {
 	[ ! -f "$root/builds/$build" ] || return 0
-	command -v gzip >/dev/null || exit $no_tools
-	command -v sha256sum >/dev/null || command -v shasum >/dev/null || exit $no_tools
-	printf '%s\n' "$build"
-	exit $no_build
+	command -v gzip >/dev/null || fail no-tools
+	command -v sha256sum >/dev/null || command -v shasum >/dev/null || fail no-tools
+	fail no-build "$build"
 }
 
 # dl_create COLUMNS ROWS now|attached AGENT BUILD... The command's script is never stored.
@@ -41,7 +36,7 @@ dl_create() {
 	link_agent
 	record_checkout "$dir" &
 	umask "$mask"
-	holder start "$columns" "$rows" >/dev/null || exit $cannot_run
+	holder start "$columns" "$rows" >/dev/null || fail cannot-run
 
 	claim_name
 	wait # for record_checkout, which has run beside the rest

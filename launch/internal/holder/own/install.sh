@@ -1,11 +1,11 @@
 # shellcheck shell=sh disable=SC2154 # create.sh comes first
 # Copies dl's own holder to this machine.
 
-# dl_check NAME... prints the path of a build that runs here, or exits as dl_create would.
+# dl_check NAME... prints the path of a build that runs here, or fails as dl_create would.
 dl_check() {
 	dl_find_build "$@"
 	dl_need_build
-	[ -x "$root/builds/$build" ] || exit "$cannot_run"
+	[ -x "$root/builds/$build" ] || fail cannot-run
 	printf '%s\n' "$root/builds/$build"
 }
 
@@ -18,10 +18,10 @@ dl_install() {
 	trap 'exit 1' HUP INT PIPE TERM
 	# gzip fails alike on a full disk and on damaged input, so the input is tested apart.
 	cat >"$part.gz" || exit
-	gzip -t <"$part.gz" || exit "$damaged"
+	gzip -t <"$part.gz" || fail damaged
 	gzip -dc <"$part.gz" >"$part" || exit
 	digest=$(sha256sum <"$part" 2>/dev/null || shasum -a 256 <"$part")
-	[ "${digest%% *}" = "${1#*.}" ] || exit "$damaged"
+	[ "${digest%% *}" = "${1#*.}" ] || fail damaged
 	chmod 700 "$part" && mv -f "$part" "$1" || exit
 	# The other builds go, and so does what an install that was killed has left.
 	find . -type f ! -name "$1" \( ! -name 'part.*' -o -mmin +60 \) -exec rm -f {} +

@@ -22,7 +22,7 @@ import (
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own/builds"
 	"aid/launch/internal/holder/own/wire"
-	"aid/sshhop"
+	"aid/launch/internal/remote"
 	"aid/sshhop/environ"
 )
 
@@ -37,13 +37,13 @@ var (
 	endScript string
 )
 
-// The exit codes of create.sh and install.sh.
+// The codes with which create.sh and install.sh fail.
 const (
-	codeNoBuild       = 4
-	codeOtherPlatform = 5
-	codeCannotRun     = 6
-	codeNoTools       = 7
-	codeDamaged       = 8
+	codeNoBuild       remote.Code = "no-build"       // the reason is the build's name
+	codeOtherPlatform remote.Code = "other-platform" // the reason is the platform
+	codeCannotRun     remote.Code = "cannot-run"
+	codeNoTools       remote.Code = "no-tools"
+	codeDamaged       remote.Code = "damaged"
 )
 
 // Holder is dl's own holder.
@@ -66,24 +66,29 @@ func (Holder) Script() string { return holderScript }
 
 // Check reports whether the workspace has the holder, or could be given it.
 func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
-	out, code, err := h.Store.Run(ctx, h.installCommand("dl_check", builds.Names()...),
-		codeNoBuild, codeOtherPlatform, codeCannotRun, codeNoTools)
+	out, err := h.Store.Run(ctx, h.installCommand("dl_check", builds.Names()...))
+	failure, coded := errors.AsType[*remote.Error](err)
+	if coded {
+		err = nil
+	} else {
+		failure = &remote.Error{}
+	}
 	found := holder.Readiness{Subject: "holder", Ready: err == nil, Text: strings.TrimSpace(out)}
-	if why := h.unavailable(code, out); why != nil {
+	if why := h.unavailable(*failure); why != nil {
 		found.Ready, found.Text, found.Hint = false, why.Why, why.Hint
-	} else if code == codeNoBuild {
+	} else if failure.Code == codeNoBuild {
 		found.Text = "the first persistent session will copy it there"
 	}
 	return found, err
 }
 
-// unavailable words an exit code that rules the holder out, and returns nil for any other.
-func (h Holder) unavailable(code int, out string) *holder.UnavailableError {
-	switch where := h.Store.Where; {
+// unavailable words a failure that rules the holder out, and returns nil for any other.
+func (h Holder) unavailable(failure remote.Error) *holder.UnavailableError {
+	switch code, where := failure.Code, h.Store.Where; {
 	case len(builds.Names()) == 0:
 		return &holder.UnavailableError{Why: "this dl was built without its holder", Hint: "build it with make install"}
 	case code == codeOtherPlatform:
-		return &holder.UnavailableError{Why: fmt.Sprintf("dl has no holder for %.40q", strings.TrimSpace(out))}
+		return &holder.UnavailableError{Why: fmt.Sprintf("dl has no holder for %.40q", failure.Reason)}
 	case code == codeCannotRun:
 		return &holder.UnavailableError{Why: "dl's holder cannot run on " + where, Hint: "see whether its home is mounted noexec"}
 	case code == codeNoTools:
@@ -99,7 +104,7 @@ func (e *missingBuildError) Error() string { return "the holder is missing" }
 
 // Open implements [holder.Holder]. It copies the holder to the workspace if a new session needs it.
 func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
-	if why := h.unavailable(0, ""); why != nil {
+	if why := h.unavailable(remote.Error{}); why != nil {
 		return holder.Opened{}, why
 	}
 	cmd := *opening.Command
@@ -137,11 +142,11 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 		Holder: h.Name(),
 		Script: createScript,
 		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
-		Explain: func(code int, lastLine string) error {
-			if code == codeNoBuild {
-				return &missingBuildError{lastLine}
+		Explain: func(failure *remote.Error) error {
+			if failure.Code == codeNoBuild {
+				return &missingBuildError{failure.Reason}
 			}
-			if why := h.unavailable(code, lastLine); why != nil {
+			if why := h.unavailable(*failure); why != nil {
 				return why
 			}
 			return nil
@@ -157,19 +162,21 @@ func (h Holder) install(ctx context.Context, name string) error {
 	}
 	defer h.Progress(fmt.Sprintf("copying dl's holder to %s, %.1f MB", h.Store.Where, float64(len(packed))/1e6))()
 	defer h.TakeTurns(ctx)()
-	if _, code, err := h.Store.Run(ctx, h.installCommand("dl_check", name), codeNoBuild, codeCannotRun); code != codeNoBuild {
+	if _, err := h.Store.Run(ctx, h.installCommand("dl_check", name)); remote.CodeOf(err) == "" {
 		return err
+	} else if remote.CodeOf(err) != codeNoBuild {
+		return nil // the next try says why it cannot run
 	}
 	cmd := h.installCommand("dl_install", name)
-	cmd.Timeout = installTimeout
-	_, code, err := h.Store.RunWithInput(ctx, cmd, bytes.NewReader(packed), codeDamaged)
-	if code == codeDamaged {
+	cmd.Stdin, cmd.Timeout = bytes.NewReader(packed), installTimeout
+	_, err = h.Store.Run(ctx, cmd)
+	if remote.CodeOf(err) == codeDamaged {
 		return fault.New(fault.NoLaunch, "dl's holder arrived damaged on %s, and was thrown away", h.Store.Where).WithHint("try again")
 	}
 	return err
 }
 
-func (h Holder) installCommand(function string, args ...string) sshhop.Command {
+func (h Holder) installCommand(function string, args ...string) remote.Command {
 	return h.Store.CommandWith(createScript+installScript, holder.Set{h}, function, args...)
 }
 

@@ -1,14 +1,11 @@
 # shellcheck shell=sh disable=SC2154 # open.sh comes first, and sets id and dir
 # Starts a session in tmux.
 
-# The exit codes, as in tmux.go.
-no_tmux=4 old_tmux=5
-
-# tmux_check prints where tmux is, and exits unless it is there and new enough.
+# tmux_check prints where tmux is, and fails unless it is there and new enough.
 tmux_check() {
 	case $(tmux -V 2>/dev/null) in
-	'') exit $no_tmux ;;
-	'tmux '[012].* | 'tmux 3.'[01] | 'tmux 3.'[01][a-z]) exit $old_tmux ;;
+	'') fail no-tmux ;;
+	'tmux '[012].* | 'tmux 3.'[01] | 'tmux 3.'[01][a-z]) fail old-tmux ;;
 	esac
 	command -v tmux
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/holder"
+	"aid/launch/internal/remote"
 	"aid/sshhop/shlib"
 )
 
@@ -27,10 +28,10 @@ var (
 	serverConfig string
 )
 
-// The exit codes of create.sh.
+// The codes with which create.sh fails.
 const (
-	codeMissing = 4
-	codeTooOld  = 5
+	codeMissing remote.Code = "no-tmux"
+	codeTooOld  remote.Code = "old-tmux"
 )
 
 // Holder is the tmux holder. Its records name no holder, so that every release
@@ -50,17 +51,18 @@ func (Holder) Script() string { return holderScript }
 
 // Check looks for a tmux that is new enough.
 func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
-	path, code, err := h.Store.Run(ctx, h.Store.CommandWith(createScript, holder.Set{h}, "tmux_check"), codeMissing, codeTooOld)
+	path, err := h.Store.Run(ctx, h.Store.CommandWith(createScript, holder.Set{h}, "tmux_check"))
 	found := holder.Readiness{Subject: "tmux"}
-	switch code {
+	switch remote.CodeOf(err) {
 	case codeMissing:
 		found.Text, found.Hint = "not on PATH; only --persist needs it", "install it there, as with: sudo apt install tmux"
 	case codeTooOld:
 		found.Text, found.Hint = "older than 3.2; only --persist needs it", "install a newer one there"
 	default:
 		found.Ready, found.Text = err == nil, strings.TrimSpace(path)
+		return found, err
 	}
-	return found, err
+	return found, nil
 }
 
 // Open implements [holder.Holder]. A new session is a server, with the command in its one pane.
@@ -80,10 +82,10 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 	})
 }
 
-// unavailable words an exit code that rules tmux out, and returns nil for any other.
-func (h Holder) unavailable(code int, _ string) error {
+// unavailable words a failure that rules tmux out, and returns nil for any other.
+func (h Holder) unavailable(failure *remote.Error) error {
 	const install = "install it there: apt install tmux, dnf install tmux or brew install tmux; or use --no-persist"
-	switch code {
+	switch failure.Code {
 	case codeMissing:
 		return &holder.UnavailableError{Why: "a persistent session needs tmux, and " + h.Store.Where + " has none", Hint: install}
 	case codeTooOld:

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"io"
 	"strings"
 
 	"aid/launch/internal/holder"
@@ -26,12 +25,11 @@ func (h Holder) Type(ctx context.Context, s holder.Session, input typing.Input) 
 		args = append(args, sendKeysArgs(key))
 	}
 	cmd := h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_press", args...)
-	var stdin io.Reader
 	if len(input.Keys) == 0 {
 		cmd = h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_paste", s.ID, input.Token)
-		stdin = strings.NewReader(input.Text + input.Token)
+		cmd.Stdin = strings.NewReader(input.Text + input.Token)
 	}
-	_, _, err := h.Store.RunWithInput(ctx, cmd, stdin)
+	_, err := h.Store.Run(ctx, cmd)
 	return err
 }
 

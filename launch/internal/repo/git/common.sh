@@ -1,18 +1,12 @@
 # shellcheck shell=sh
 # Helpers that every job uses. git.go joins this file with the others that a job
-# needs, and describes how a job answers and fails.
+# needs, after the function fail. The codes for that are in error.go.
 
 unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
 unset GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
 export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
 
 say() { printf '%s\n' "$*"; }
-
-# fail CODE REASON ends the job. The codes are those of error.go.
-fail() {
-	say "dl-git-failure $1 $2" >&2
-	exit 1
-}
 
 has() { git show-ref --verify --quiet "$1"; }
 

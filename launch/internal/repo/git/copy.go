@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 // Copy is a workspace's copy of a checkout on this machine. It may not exist.
@@ -44,23 +46,21 @@ func (c Copy) args(more ...string) []string {
 }
 
 // Folder is the folder that Remove would delete. It may not exist.
-func (c Copy) Folder(ctx context.Context, sh Shell) (string, error) {
-	answer, err := findCopyJob.run(ctx, sh, c.args()...)
+func (c Copy) Folder(ctx context.Context, r remote.Runner) (string, error) {
+	answer, err := findCopyJob.run(ctx, r, c.args()...)
 	return answer.state.Dir, err
 }
 
 // NotePulled records that this machine has a snapshot of the copy.
-func (c Copy) NotePulled(ctx context.Context, sh Shell, snapshot Snapshot) error {
-	_, err := pulledJob.run(ctx, sh, c.args(snapshot.ID)...)
+func (c Copy) NotePulled(ctx context.Context, r remote.Runner, snapshot Snapshot) error {
+	_, err := pulledJob.run(ctx, r, c.args(snapshot.ID)...)
 	return err
 }
 
 // Unpack puts carried files into the copy, but for those that were changed there. The tar
 // that write makes has them under files/, the rules by which the copy is to ignore them in
 // exclude, and last an entry named end.
-func (c Copy) Unpack(ctx context.Context, pipe Pipe, digest string, write func(io.Writer) error) (notes []string, err error) {
-	s := unpackJob.start(ctx, pipe, c.args(digest)...)
-	defer s.detach()
-	text, err := s.feed(write)
+func (c Copy) Unpack(ctx context.Context, r remote.Runner, digest string, write func(io.Writer) error) (notes []string, err error) {
+	text, err := unpackJob.feed(ctx, r, write, c.args(digest)...)
 	return parseAnswer(text).state.Notes, err
 }

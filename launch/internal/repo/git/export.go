@@ -1,11 +1,12 @@
 package git
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 var (
@@ -37,33 +38,14 @@ type Store func(found State, pack io.Reader) error
 
 // ReadWork takes a snapshot of a source, and gives store a pack of all that the
 // snapshot, and the one that the source was sent, need beyond known.
-func ReadWork(ctx context.Context, pipe Pipe, from Source, known Known, store Store) (State, error) {
+func ReadWork(ctx context.Context, r remote.Runner, from Source, known Known, store Store) (State, error) {
 	args := slices.Concat(from.sourceArgs(), []string{strings.Join(known.Shallow, " ")}, known.Commits)
-	return workJob.start(ctx, pipe, args...).readPack(store)
+	return workJob.download(ctx, r, "", store, args...)
 }
 
 // ReadChanges finds the trees of a source as it is, and as it was sent or else as it branched.
 // It gives store a pack of just the objects in which they differ. base, unless it is "", takes
 // the place of what was sent. A branch is followed back to one of known, if there is such a commit.
-func ReadChanges(ctx context.Context, pipe Pipe, from Source, base string, known []string, store Store) (State, error) {
-	return changesJob.start(ctx, pipe, slices.Concat(from.sourceArgs(), []string{base}, known)...).readPack(store)
-}
-
-func (s *stream) readPack(store Store) (State, error) {
-	defer s.detach()
-	text, err := s.answer()
-	found := parseAnswer(text).state
-	if err != nil {
-		return found, err
-	}
-	if err = store(found, s.out); err == nil {
-		return found, s.wait()
-	}
-	select {
-	case <-s.ended: // then its failure, if any, is why the pack was bad
-		return found, cmp.Or(s.err, err)
-	default:
-		s.cancel()
-		return found, err
-	}
+func ReadChanges(ctx context.Context, r remote.Runner, from Source, base string, known []string, store Store) (State, error) {
+	return changesJob.download(ctx, r, "", store, slices.Concat(from.sourceArgs(), []string{base}, known)...)
 }

@@ -2,24 +2,22 @@
 // shell, so that each job is one round trip wherever the workspace is. The jobs
 // that take and land a snapshot run on this machine too.
 //
-// A job is a shell function. It answers on stdout, in lines of a key and a text,
-// and fails with a line on stderr that has a code and a reason.
+// A job is a shell function, which answers and fails as package remote describes.
 package git
 
 import (
 	"context"
 	"embed"
+	"io"
 	"slices"
 	"strings"
 
+	"aid/launch/internal/remote"
 	"aid/sshhop/shlib"
 )
 
 //go:embed *.sh
 var sources embed.FS
-
-// Shell runs an argv in the repository and returns its stdout, even if it fails.
-type Shell func(ctx context.Context, argv ...string) (string, error)
 
 // job is a shell function and the files that it needs besides common.sh.
 type job struct {
@@ -51,18 +49,38 @@ func (j job) script() string {
 		}
 		script.Write(text)
 	}
-	return shlib.Compact(script.String()) + j.function + ` "$@"` + "\n"
+	return remote.FailFunction + shlib.Compact(script.String()) + j.function + ` "$@"` + "\n"
 }
 
-func (j job) argv(args []string) []string {
+func (j job) command(args ...string) remote.Command {
 	// lock.sh knows a live job by the name dl-git.
-	return append([]string{"sh", "-c", j.script(), "dl-git"}, args...)
+	return remote.Script("dl-git", j.script(), args...)
 }
 
 // run returns as much of the answer as the job gave, even if it then failed.
-func (j job) run(ctx context.Context, sh Shell, args ...string) (answer, error) {
-	out, err := sh(ctx, j.argv(args)...)
-	return parseAnswer(out), asError(err)
+func (j job) run(ctx context.Context, r remote.Runner, args ...string) (answer, error) {
+	out, err := remote.Output(ctx, r, j.command(args...))
+	return parseAnswer(out), err
+}
+
+// feed runs a job whose input comes from write, and returns its answer.
+func (j job) feed(ctx context.Context, r remote.Runner, write func(io.Writer) error, args ...string) (string, error) {
+	s := remote.Start(ctx, r, j.command(args...))
+	defer s.Close()
+	return s.Feed(write)
+}
+
+// download runs a job that reads input, and gives store its answer and the data that follows.
+func (j job) download(ctx context.Context, r remote.Runner, input string, store Store, args ...string) (found State, _ error) {
+	err := remote.Talk(ctx, r, j.command(args...), func(s *remote.Stream) error {
+		s.Finish(strings.NewReader(input))
+		text, err := s.Answer()
+		if found = parseAnswer(text).state; err != nil {
+			return err
+		}
+		return store(found, s)
+	})
+	return found, err
 }
 
 // answer is all that a job can say.
@@ -76,8 +94,7 @@ type answer struct {
 
 func parseAnswer(out string) answer {
 	var a answer
-	for line := range strings.Lines(out) {
-		key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	for key, text := range remote.Fields(out) {
 		first, rest, _ := strings.Cut(text, " ")
 		switch key {
 		case "dir":

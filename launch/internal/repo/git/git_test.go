@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"aid/launch/internal/program"
+	"aid/launch/internal/remote"
 )
 
 func need(t *testing.T, tool string) string {
@@ -71,7 +72,7 @@ func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
 	f.run(home, `git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
 		git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
 		git add .; git commit -qm first; git clone -q --recurse-submodules ~/origin ~/api`)
-	checkout, err := branchX.Ensure(t.Context(), f.shell)
+	checkout, err := branchX.Ensure(t.Context(), f)
 	if err != nil || !checkout.Made || checkout.BranchedFrom != "origin/main" || checkout.Notes != nil {
 		t.Fatalf("Ensure gave %+v, %v", checkout, err)
 	}
@@ -79,8 +80,16 @@ func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
 	return f
 }
 
-func (f *fixture) shell(ctx context.Context, argv ...string) (string, error) {
-	return f.env.Output(ctx, append([]string{"/bin/sh", "-c", `cd ~/api && exec "$@"`, "sh"}, argv...)...)
+// Run runs a job in the clone, with the fixture's sh.
+func (f *fixture) Run(ctx context.Context, job remote.Command) error {
+	cmd := exec.CommandContext(ctx, f.home+"/bin/sh", job.Argv[1:]...)
+	var stderr strings.Builder
+	cmd.Args[0] = "sh"
+	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.home+"/api", f.env.Environ, job.Stdin, job.Stdout, &stderr
+	if err := cmd.Run(); err != nil {
+		return program.Exited(cmd.ProcessState.ExitCode(), stderr.String())
+	}
+	return nil
 }
 
 func (f *fixture) run(dir, script string) string {
@@ -158,7 +167,7 @@ func TestRemove(t *testing.T) {
 // checkRemoval removes the worktree. want matches the refusal, or is empty if there must be none.
 func (f *fixture) checkRemoval(want string) {
 	f.t.Helper()
-	removal, err := branchX.Remove(f.t.Context(), f.shell, false)
+	removal, err := branchX.Remove(f.t.Context(), f, false)
 	var got string
 	if err != nil {
 		got = err.Error()
@@ -196,10 +205,10 @@ func TestMovedWorktreeWithNewGit(t *testing.T) {
 			t.Parallel()
 			f := newFixtureAfter(t, shells()[0], newGit(t))
 			f.run(f.tree, work+`; grep -q '^gitdir: \.\./' .git; mv "$PWD" ~/moved`)
-			if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || !strings.Contains(removal.String(), want) {
+			if removal, err := branchX.Remove(t.Context(), f, false); err != nil || !strings.Contains(removal.String(), want) {
 				t.Errorf("Remove gave %+v, %v", removal, err)
 			}
-			if _, err := branchX.Ensure(t.Context(), f.shell); err == nil || !strings.Contains(err.Error(), "still holds work") {
+			if _, err := branchX.Ensure(t.Context(), f); err == nil || !strings.Contains(err.Error(), "still holds work") {
 				t.Errorf("Ensure gave %v", err)
 			}
 		})
@@ -216,7 +225,7 @@ func TestRemoveAVanishedWorktree(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shells()[0])
 			f.run(f.tree, work+`; rm -rf "$PWD"`)
-			if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || len(removal.Unsaved) != want {
+			if removal, err := branchX.Remove(t.Context(), f, false); err != nil || len(removal.Unsaved) != want {
 				t.Errorf("got %+v, %v; want %d unsaved", removal, err, want)
 			}
 		})
@@ -234,7 +243,7 @@ func TestEnsureAfterAMove(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shells()[0])
 			f.run(f.tree, work+`; mv "$PWD" ~/moved`)
-			checkout, err := branchX.Ensure(t.Context(), f.shell)
+			checkout, err := branchX.Ensure(t.Context(), f)
 			if checkout.Made == refused || refused != (err != nil && strings.Contains(err.Error(), "still holds work")) {
 				t.Errorf("got %+v, %v; want refused to be %v", checkout, err, refused)
 			}
@@ -253,7 +262,7 @@ func TestAnSSHMasterIsNoUser(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = master.Wait() }) // the context has killed it
-	if removal, err := branchX.Remove(t.Context(), f.shell, false); err != nil || removal.Any() {
+	if removal, err := branchX.Remove(t.Context(), f, false); err != nil || removal.Any() {
 		t.Errorf("got %+v, %v; want it removed", removal, err)
 	}
 }
@@ -270,7 +279,7 @@ func TestEnsureAfterACrash(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shells()[i%len(shells())])
 			f.run(f.tree, c.crash)
-			if _, err := branchX.Ensure(t.Context(), f.shell); err != nil {
+			if _, err := branchX.Ensure(t.Context(), f); err != nil {
 				t.Fatal(err)
 			}
 			if got := f.run(f.tree, `test -e lib/file; test ! -e "$PWD.unfinished"; git status --short`); got != c.status {
@@ -286,7 +295,7 @@ func TestUsers(t *testing.T) {
 			t.Parallel()
 			f := newFixture(t, shell)
 			f.startSleepIn(f.tree + "/lib")
-			removal, err := branchX.Remove(t.Context(), f.shell, false)
+			removal, err := branchX.Remove(t.Context(), f, false)
 			if err != nil || len(removal.Users) != 1 || removal.Users[0].Name != "sleep" {
 				t.Errorf("got %+v, %v; want one user, sleep", removal, err)
 			}
@@ -300,10 +309,10 @@ func TestUsersWithoutProc(t *testing.T) {
 	need(t, "lsof")
 	f := newFixture(t, shells()[0])
 	f.startSleepIn(f.tree)
-	removal, err := branchX.Remove(t.Context(), func(ctx context.Context, argv ...string) (string, error) {
-		argv[2] = strings.ReplaceAll(argv[2], "/proc/self/", "/nowhere/")
-		return f.shell(ctx, argv...)
-	}, false)
+	removal, err := branchX.Remove(t.Context(), remote.RunnerFunc(func(ctx context.Context, cmd remote.Command) error {
+		cmd.Argv[2] = strings.ReplaceAll(cmd.Argv[2], "/proc/self/", "/nowhere/")
+		return f.Run(ctx, cmd)
+	}), false)
 	if err != nil || len(removal.Users) != 1 || removal.Users[0].Name != "sleep" {
 		t.Errorf("got %+v, %v; want one user, sleep", removal, err)
 	}
@@ -314,7 +323,7 @@ func TestErrorCodes(t *testing.T) {
 	f := newFixture(t, shells()[0])
 	for _, c := range []struct {
 		change, branch string
-		want           Code
+		want           remote.Code
 	}{
 		{`git tag v1`, "v1", BadBranch},
 		{`true`, "x/below", GitFailed},
@@ -323,8 +332,8 @@ func TestErrorCodes(t *testing.T) {
 		{`rm -rf .git`, "x", NoRepository},
 	} {
 		f.run(f.home+"/api", c.change)
-		_, err := Worktree{Branch: c.branch}.Ensure(t.Context(), f.shell)
-		if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != c.want {
+		_, err := Worktree{Branch: c.branch}.Ensure(t.Context(), f)
+		if failure, ok := errors.AsType[*remote.Error](err); !ok || failure.Code != c.want {
 			t.Errorf("after %s: got %#v, want the code %q", c.change, err, c.want)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/spelling"
 )
 
@@ -56,10 +57,10 @@ func InventoryOfTags(tags []Ref, format string) Inventory {
 // RemoveSaved is Remove without force, for a copy whose inventory this machine has saved. The
 // guard counts commits as saved too. If the copy's inventory is another by now, RemoveSaved
 // removes nothing, and returns that one.
-func (c Copy) RemoveSaved(ctx context.Context, sh Shell, saved Inventory, commits []string) (_ Removal, changed *Inventory, _ error) {
-	out, err := sh(ctx, removeSavedJob.argv(c.args(saved.digest, strings.Join(commits, " ")))...)
+func (c Copy) RemoveSaved(ctx context.Context, r remote.Runner, saved Inventory, commits []string) (_ Removal, changed *Inventory, _ error) {
+	out, err := remote.Output(ctx, r, removeSavedJob.command(c.args(saved.digest, strings.Join(commits, " "))...))
 	if err != nil || !strings.Contains(out, "\ninventory ") {
-		return parseAnswer(out).removal, nil, asError(err)
+		return parseAnswer(out).removal, nil, err
 	}
 	now, err := parseInventory(out)
 	return Removal{}, &now, err
@@ -68,8 +69,8 @@ func (c Copy) RemoveSaved(ctx context.Context, sh Shell, saved Inventory, commit
 // parseInventory fails on a ref that it cannot read, since that could not be saved.
 func parseInventory(out string) (Inventory, error) {
 	var found Inventory
-	for line := range strings.Lines(out) {
-		switch key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
+	for key, text := range remote.Fields(out) {
+		switch key {
 		case "dir":
 			found.Dir = text
 		case "inventory":
@@ -81,7 +82,7 @@ func parseInventory(out string) (Inventory, error) {
 		case "ref":
 			words := strings.SplitN(text, " ", 3)
 			if len(words) < 3 || objectID(words[0]) == "" || !strings.HasPrefix(words[1], "refs/") || spelling.CheckBranch(words[1]) != nil {
-				return Inventory{}, &Error{Code: Damaged, Reason: "it has a ref that cannot be saved: " + strings.TrimSpace(text)}
+				return Inventory{}, &remote.Error{Code: Damaged, Reason: "it has a ref that cannot be saved: " + strings.TrimSpace(text)}
 			}
 			found.Refs = append(found.Refs, CopyRef{Ref: Ref{Name: words[1], ID: words[0]}, Follows: words[2] != ""})
 		}
@@ -90,7 +91,8 @@ func parseInventory(out string) (Inventory, error) {
 }
 
 // ReadObjects gives store a pack of all that ids need beyond known, from the repository in dir.
-func ReadObjects(ctx context.Context, pipe Pipe, dir string, ids []string, known Known, store func(pack io.Reader) error) error {
+func ReadObjects(ctx context.Context, r remote.Runner, dir string, ids []string, known Known, store func(pack io.Reader) error) error {
 	args := slices.Concat([]string{dir, strings.Join(known.Shallow, " ")}, known.Commits)
-	return objectsJob.start(ctx, pipe, args...).download(strings.Join(ids, "\n")+"\n", store)
+	_, err := objectsJob.download(ctx, r, strings.Join(ids, "\n")+"\n", func(_ State, pack io.Reader) error { return store(pack) }, args...)
+	return err
 }

@@ -67,7 +67,7 @@ func TestInventoryOfTags(t *testing.T) {
 		for pair := range slices.Chunk(strings.Fields(out), 2) {
 			tags = append(tags, Ref{pair[0], pair[1]})
 		}
-		removal, changed, err := Copy{Repository: "api-id", Name: "api"}.RemoveSaved(t.Context(), f.shell, InventoryOfTags(tags, row.format), nil)
+		removal, changed, err := Copy{Repository: "api-id", Name: "api"}.RemoveSaved(t.Context(), f, InventoryOfTags(tags, row.format), nil)
 		if err != nil || changed != nil || removal.Any() {
 			t.Fatalf("%+v gave %+v, %+v, %v", row, removal, changed, err)
 		}

@@ -5,13 +5,15 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 // RemovedFolder is the folder, in dl's data folder, that keeps the files which a removal would have destroyed.
 const RemovedFolder = "removed.v1"
 
 // CannotKeep is the code of a removal that stopped because it could not write to RemovedFolder.
-const CannotKeep Code = "keep"
+const CannotKeep remote.Code = "keep"
 
 var (
 	expireJob = job{"expire", []string{"keep.sh"}}
@@ -19,14 +21,16 @@ var (
 )
 
 // Expire deletes what has had its 14 days in a RemovedFolder.
-func Expire(ctx context.Context, sh Shell, removed string) error {
-	_, err := expireJob.run(ctx, sh, removed)
+func Expire(ctx context.Context, r remote.Runner, removed string) error {
+	_, err := expireJob.run(ctx, r, removed)
 	return err
 }
 
 // Pack writes files, which are absolute paths, as one tar archive or several in a row. If they
 // take over limit bytes, it fails with TooLarge, and the largest file as the reason.
-func Pack(ctx context.Context, pipe Pipe, files []string, limit int64, to io.Writer) error {
+func Pack(ctx context.Context, r remote.Runner, files []string, limit int64, to io.Writer) error {
 	names := "." + strings.Join(files, "\x00.") + "\x00"
-	return asError(pipe(ctx, strings.NewReader(names), to, packJob.argv([]string{strconv.FormatInt(limit>>10, 10)})...))
+	cmd := packJob.command(strconv.FormatInt(limit>>10, 10))
+	cmd.Stdin, cmd.Stdout = strings.NewReader(names), to
+	return remote.Run(ctx, r, cmd)
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"aid/launch/internal/remote"
 )
 
 // contents reads each file and link under dir, with no help from git.
@@ -51,7 +53,7 @@ func checkKept(t *testing.T, dir string, remove func() (Removal, error), want ..
 	return removal
 }
 
-func (f *fixture) removeTree() (Removal, error) { return branchX.Remove(f.t.Context(), f.shell, false) }
+func (f *fixture) removeTree() (Removal, error) { return branchX.Remove(f.t.Context(), f, false) }
 
 func TestKeepsWhatGitCannotGiveBack(t *testing.T) {
 	const work = `git config filter.strip.clean 'sed /^output/d'; git config filter.strip.smudge cat
@@ -89,7 +91,7 @@ func TestKeepingAcrossFileSystems(t *testing.T) {
 		printf '#!/bin/sh\n: >"$3"; exit 1\n' >~/bin/cp; chmod +x ~/bin/ln ~/bin/cp`)
 	before := contents(t, f.tree)
 	_, err := f.removeTree()
-	if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != CannotKeep {
+	if failure, ok := errors.AsType[*remote.Error](err); !ok || failure.Code != CannotKeep {
 		t.Errorf("got %v, want the code %q", err, CannotKeep)
 	}
 	if !maps.Equal(contents(t, f.tree), before) || len(contents(t, f.home+"/.local/share/dl/removed.v1")) > 0 {
@@ -105,7 +107,7 @@ func TestForceKeepsNothingAndOldFilesExpire(t *testing.T) {
 	removed := f.home + "/.local/share/dl/removed.v1"
 	f.run(f.tree, `echo key >build; mkdir `+removed+`; cd `+removed+`
 		for days in 13 15; do mkdir 2001-01-01.$days; touch 2001-01-01.$days/file; touch -d "$days days ago" 2001-01-01.$days; done`)
-	checkKept(t, f.tree, func() (Removal, error) { return branchX.Remove(t.Context(), f.shell, true) })
+	checkKept(t, f.tree, func() (Removal, error) { return branchX.Remove(t.Context(), f, true) })
 	if got := slices.Collect(maps.Keys(contents(t, removed))); !slices.Equal(got, []string{"2001-01-01.13/file"}) {
 		t.Errorf("removed.v1 has %q", got)
 	}
@@ -119,7 +121,7 @@ func (f *fixture) newCopy(work string) (dir string, remove func() (Removal, erro
 	f.run(f.home, `git clone -q origin `+dir+`; cd `+dir+`; mkdir .git/dl.v1; `+work)
 	record := job{`open_checkout "$PWD/.git"; take_snapshot; git update-ref refs/dl/sent "$now"; echo "sent $now main" >.git/dl.v1/sent`, []string{"snapshot.sh"}}
 	f.run(dir, "set +e\n"+record.script())
-	return dir, func() (Removal, error) { return c.Remove(f.t.Context(), f.shell, false) }
+	return dir, func() (Removal, error) { return c.Remove(f.t.Context(), f, false) }
 }
 
 func TestKeepsTheFilesOfACopy(t *testing.T) {

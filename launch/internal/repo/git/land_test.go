@@ -1,29 +1,15 @@
 package git
 
 import (
-	"context"
 	"errors"
-	"io"
-	"os/exec"
 	"strings"
 	"testing"
 
-	"aid/launch/internal/program"
+	"aid/launch/internal/remote"
 )
 
 // own is the fixture's clone, as a checkout on this machine.
-func (f *fixture) own() Own {
-	return Own{GitDir: f.home + "/api/.git", Pipe: func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-		cmd := exec.CommandContext(ctx, f.home+"/bin/sh", argv[1:]...)
-		var stderr strings.Builder
-		cmd.Args[0] = "sh"
-		cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.home+"/api", f.env.Environ, stdin, stdout, &stderr
-		if err := cmd.Run(); err != nil {
-			return program.Exited(cmd.ProcessState.ExitCode(), stderr.String())
-		}
-		return nil
-	}}
-}
+func (f *fixture) own() Own { return Own{GitDir: f.home + "/api/.git", Runner: f} }
 
 func (f *fixture) tryLook() (State, error) {
 	return f.own().Look(f.t.Context(), strings.NewReader(f.run(f.home+"/api", `git ls-files -z --others --exclude-standard`)))
@@ -104,7 +90,7 @@ func TestChangeKeepsASave(t *testing.T) {
 			}
 
 			_, _, err := f.own().Change(t.Context(), from, to, "")
-			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != Changed {
+			if failure, ok := errors.AsType[*remote.Error](err); !ok || failure.Code != Changed {
 				t.Errorf("got %v, want the code %s", err, Changed)
 			}
 			if got := f.run(api, `git status --porcelain; cat file`); got != " M file\ntext\nmine\n" {
@@ -117,7 +103,7 @@ func TestChangeKeepsASave(t *testing.T) {
 func TestChangeRefuses(t *testing.T) {
 	for i, c := range []struct {
 		name, meanwhile string
-		want            Code
+		want            remote.Code
 	}{
 		{"an edit", `echo mine >>file`, Edited},
 		{"a hidden edit", `git update-index --assume-unchanged file; echo mine >>file`, Edited},
@@ -138,7 +124,7 @@ func TestChangeRefuses(t *testing.T) {
 			before := f.run(api, `mkdir .git/dl.v1; `+files)
 
 			_, _, err := f.own().Change(t.Context(), from, to, "")
-			if failure, ok := errors.AsType[*Error](err); !ok || failure.Code != c.want {
+			if failure, ok := errors.AsType[*remote.Error](err); !ok || failure.Code != c.want {
 				t.Errorf("got %v, want the code %s", err, c.want)
 			}
 			if after := f.run(api, files); after != before || strings.Contains(after, "theirs") {

@@ -8,6 +8,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 // LFSObject is the id of a file's content in Git LFS: its SHA-256, in lower-case hex.
@@ -25,23 +27,24 @@ var lfsJob = job{"export_lfs", []string{"lfs.sh"}}
 
 // ReadLFS gives store the content of each of wanted that the repository in dir has.
 // The content is as the workspace sent it, so store must check it.
-func ReadLFS(ctx context.Context, pipe Pipe, dir string, wanted []LFSObject, store func(LFSObject, io.Reader) error) error {
+func ReadLFS(ctx context.Context, r remote.Runner, dir string, wanted []LFSObject, store func(LFSObject, io.Reader) error) error {
 	var paths strings.Builder
 	pending := map[string]LFSObject{}
 	for _, object := range wanted {
 		pending[object.Path()] = object
 		paths.WriteString(object.Path() + "\n")
 	}
-	return lfsJob.start(ctx, pipe, dir).download(paths.String(), func(data io.Reader) error {
+	_, err := lfsJob.download(ctx, r, paths.String(), func(_ State, data io.Reader) error {
 		return readTars(data, func(name string, content io.Reader) error {
 			object, ok := pending[name]
 			if !ok {
-				return &Error{Reason: "tar there sent a file that was not asked for"}
+				return &remote.Error{Reason: "tar there sent a file that was not asked for"}
 			}
 			delete(pending, name)
 			return store(object, content)
 		})
-	})
+	}, dir)
+	return err
 }
 
 // readTars calls visit for each entry of the archives that follow each other in data.
@@ -75,14 +78,4 @@ func readTar(archive *tar.Reader, visit func(name string, content io.Reader) err
 			return err
 		}
 	}
-}
-
-// download gives the job all of its input, and then gives read what follows the job's answer.
-func (s *stream) download(input string, read func(io.Reader) error) error {
-	go func() {
-		_, _ = io.WriteString(s.in, input) // if the job does not take it, the job's error says why
-		s.in.Close()
-	}()
-	_, err := s.readPack(func(_ State, data io.Reader) error { return read(data) })
-	return err
 }

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"aid/launch/internal/remote"
 )
 
 // The paths of so many objects do not fit on one command line of tar's.
@@ -35,13 +37,13 @@ func TestReadLFSWithEachTar(t *testing.T) {
 			if err := os.Symlink(need(t, tool), bin+"/tar"); err != nil {
 				t.Fatal(err)
 			}
-			pipe := func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-				cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-				cmd.Env, cmd.Stdin, cmd.Stdout = []string{"HOME=" + bin, "PATH=" + bin + ":" + os.Getenv("PATH")}, stdin, stdout
+			run := func(ctx context.Context, job remote.Command) error {
+				cmd := exec.CommandContext(ctx, job.Argv[0], job.Argv[1:]...)
+				cmd.Env, cmd.Stdin, cmd.Stdout = []string{"HOME=" + bin, "PATH=" + bin + ":" + os.Getenv("PATH")}, job.Stdin, job.Stdout
 				return cmd.Run()
 			}
 			right := 0
-			err := ReadLFS(t.Context(), pipe, dir, wanted, func(object LFSObject, content io.Reader) error {
+			err := ReadLFS(t.Context(), remote.RunnerFunc(run), dir, wanted, func(object LFSObject, content io.Reader) error {
 				text, err := io.ReadAll(content)
 				if LFSObject(text) == object {
 					right++
@@ -57,14 +59,14 @@ func TestReadLFSWithEachTar(t *testing.T) {
 
 func TestReadLFSTakesOnlyWhatWasAskedFor(t *testing.T) {
 	object := LFSObject(strings.Repeat("a", 64))
-	pipe := func(_ context.Context, _ io.Reader, stdout io.Writer, _ ...string) error {
-		io.WriteString(stdout, "over\n")
-		archive := tar.NewWriter(stdout)
+	run := func(_ context.Context, job remote.Command) error {
+		io.WriteString(job.Stdout, "over\n")
+		archive := tar.NewWriter(job.Stdout)
 		_ = archive.WriteHeader(&tar.Header{Name: "../../" + object.Path()})
 		_ = archive.Close()
 		return nil
 	}
-	err := ReadLFS(t.Context(), pipe, ".", []LFSObject{object}, func(LFSObject, io.Reader) error { return nil })
+	err := ReadLFS(t.Context(), remote.RunnerFunc(run), ".", []LFSObject{object}, func(LFSObject, io.Reader) error { return nil })
 	if err == nil || !strings.Contains(err.Error(), "not asked for") {
 		t.Errorf("got %v", err)
 	}

@@ -6,6 +6,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 var missingJob = job{"find_missing", []string{"missing.sh"}}
@@ -21,13 +23,11 @@ type Whereabouts struct {
 }
 
 // FindMissing looks for paths in the checkout in dir, and reads those entries of its stash.
-func FindMissing(ctx context.Context, pipe Pipe, dir string, paths, stash []string) (Whereabouts, error) {
-	s := missingJob.start(ctx, pipe, append([]string{dir}, stash...)...)
-	defer s.detach()
-	text, err := s.feed(func(to io.Writer) error {
+func FindMissing(ctx context.Context, r remote.Runner, dir string, paths, stash []string) (Whereabouts, error) {
+	text, err := missingJob.feed(ctx, r, func(to io.Writer) error {
 		_, err := io.WriteString(to, NulEnded(paths))
 		return err
-	})
+	}, append([]string{dir}, stash...)...)
 	found := Whereabouts{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}}
 	for i, line := range strings.Split(text, "\n") {
 		switch key, path, _ := strings.Cut(line, " "); {

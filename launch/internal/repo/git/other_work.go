@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"aid/launch/internal/remote"
 )
 
 // OtherKind is a kind of work that a pull does not bring.
@@ -51,15 +53,15 @@ var (
 
 // OtherWork looks at the checkout and its repository. more reports whether there are
 // other worktrees or copies, which OtherCheckouts looks at.
-func (s Surroundings) OtherWork(ctx context.Context, sh Shell) (found []OtherWork, more bool, err error) {
-	out, err := sh(ctx, otherWorkJob.argv(s.args())...)
-	return parseOtherWork(out), strings.Contains(out, "\ncheckouts\n"), asError(err)
+func (s Surroundings) OtherWork(ctx context.Context, r remote.Runner) (found []OtherWork, more bool, err error) {
+	out, err := remote.Output(ctx, r, otherWorkJob.command(s.args()...))
+	return parseOtherWork(out), strings.Contains(out, "\ncheckouts\n"), err
 }
 
 // OtherCheckouts reads the files of the other worktrees and copies, which can be slow.
-func (s Surroundings) OtherCheckouts(ctx context.Context, sh Shell) ([]OtherWork, error) {
-	out, err := sh(ctx, otherCheckoutsJob.argv(s.args())...)
-	return parseOtherWork(out), asError(err)
+func (s Surroundings) OtherCheckouts(ctx context.Context, r remote.Runner) ([]OtherWork, error) {
+	out, err := remote.Output(ctx, r, otherCheckoutsJob.command(s.args()...))
+	return parseOtherWork(out), err
 }
 
 func (s Surroundings) args() []string { return append([]string{s.Dir, s.Branch}, s.Copy.args()...) }
@@ -68,8 +70,7 @@ func (s Surroundings) args() []string { return append([]string{s.Dir, s.Branch},
 // after KIND may be empty. Times are by the workspace's clock, which an earlier line gives.
 func parseOtherWork(out string) (found []OtherWork) {
 	var now int64
-	for line := range strings.Lines(out) {
-		key, text, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+	for key, text := range remote.Fields(out) {
 		switch words := strings.SplitN(text, " ", 5); {
 		case key == "clock":
 			now, _ = strconv.ParseInt(text, 10, 64)

@@ -4,6 +4,8 @@ import (
 	"context"
 	"io"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 var (
@@ -18,21 +20,22 @@ var (
 
 // Own is a checkout on this machine.
 type Own struct {
-	// Pipe runs at its top.
-	Pipe   Pipe
+	// Runner runs at its top.
+	Runner remote.Runner
 	GitDir string
 }
 
 // Look takes a snapshot, and changes nothing. untracked lists the untracked files to take, each ended by a NUL.
 func (o Own) Look(ctx context.Context, untracked io.Reader) (State, error) {
-	var out strings.Builder
-	err := o.Pipe(ctx, untracked, &out, lookJob.argv([]string{o.GitDir})...)
-	return parseAnswer(out.String()).state, asError(err)
+	cmd := lookJob.command(o.GitDir)
+	cmd.Stdin = untracked
+	out, err := remote.Output(ctx, o.Runner, cmd)
+	return parseAnswer(out).state, err
 }
 
 // Settle takes back a Change that was cut short.
 func (o Own) Settle(ctx context.Context) (notes []string, err error) {
-	answer, err := settleJob.run(ctx, o.Pipe.Shell, o.GitDir)
+	answer, err := settleJob.run(ctx, o.Runner, o.GitDir)
 	return answer.state.Notes, err
 }
 
@@ -42,18 +45,18 @@ func (o Own) Settle(ctx context.Context) (notes []string, err error) {
 // It moves the files that it replaces to a folder, and returns that folder's name. If originals is
 // such a name, the files in it are written in place of git's versions. The notes come with a failure too.
 func (o Own) Change(ctx context.Context, from, to Snapshot, originals string) (saved string, notes []string, err error) {
-	answer, err := changeJob.run(ctx, o.Pipe.Shell, o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals)
+	answer, err := changeJob.run(ctx, o.Runner, o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals)
 	return answer.state.Saved, answer.state.Notes, err
 }
 
 // CheckWay fails with the code InTheWay if a file that to adds is in the place of one that from lacks.
 func (o Own) CheckWay(ctx context.Context, from, to Snapshot) error {
-	_, err := checkWayJob.run(ctx, o.Pipe.Shell, o.GitDir, from.ID, to.ID)
+	_, err := checkWayJob.run(ctx, o.Runner, o.GitDir, from.ID, to.ID)
 	return err
 }
 
 // Seal returns the ID of the snapshot with this HEAD, which may be "", and these trees.
 func (o Own) Seal(ctx context.Context, head, staged, files string) (string, error) {
-	out, err := o.Pipe.Shell(ctx, sealJob.argv([]string{head, staged, files})...)
-	return strings.TrimSpace(out), asError(err)
+	out, err := remote.Output(ctx, o.Runner, sealJob.command(head, staged, files))
+	return strings.TrimSpace(out), err
 }

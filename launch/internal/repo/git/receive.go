@@ -12,31 +12,29 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 )
 
 var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver or Configure, and at last Close.
-type Receiver struct{ stream *stream }
+type Receiver struct{ stream *remote.Stream }
 
 // Receive starts looking at the copy, and returns at once. The copy will have
 // subdirectory, even if git has no file there.
-func (c Copy) Receive(ctx context.Context, pipe Pipe, subdirectory string) Receiver {
-	return Receiver{receiveJob.start(ctx, pipe, c.args(subdirectory)...)}
+func (c Copy) Receive(ctx context.Context, r remote.Runner, subdirectory string) Receiver {
+	return Receiver{remote.Start(ctx, r, receiveJob.command(c.args(subdirectory)...))}
 }
 
 // State waits for what was found.
 func (r Receiver) State() (State, error) {
-	text, err := r.stream.answer()
+	text, err := r.stream.Answer()
 	return parseAnswer(text).state, err
 }
 
 // Close lets the job end by itself. Waiting for that would cost a round trip.
-func (r Receiver) Close() {
-	r.stream.detach()
-	r.stream.leave()
-}
+func (r Receiver) Close() { r.stream.Close() }
 
 // Delivery is what a copy is to become.
 type Delivery struct {
@@ -83,13 +81,13 @@ type Remote struct{ Name, URL, Default string }
 func (s Settings) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.orders()))) }
 
 // noSHA256 is the code for a git that is too old for the repository. The reason is its version.
-const noSHA256 Code = "no-sha256"
+const noSHA256 remote.Code = "no-sha256"
 
 // Deliver makes or updates the copy. It returns the copy's folder, or with the code
 // InUse the processes that work there.
 func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
-	text, err := r.stream.feed(d.write)
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == noSHA256 {
+	text, err := r.stream.Feed(d.write)
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == noSHA256 {
 		err = fault.New(fault.NoLaunch, "the host's git, version %q, is too old for this SHA-256 repository", failure.Reason).
 			WithHint("install git 2.29 or later there")
 	}
@@ -99,7 +97,7 @@ func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
 
 // Configure gives the copy new settings, and leaves its files and refs alone. branch is the one whose upstream they name.
 func (r Receiver) Configure(branch string, s Settings) error {
-	_, err := r.stream.feed(func(to io.Writer) error {
+	_, err := r.stream.Feed(func(to io.Writer) error {
 		_, err := io.WriteString(to, order("snapshot", "-", branch)+s.orders()+order("settings", s.Digest())+order("end"))
 		return err
 	})

@@ -1,15 +1,10 @@
 package git
 
 import (
-	"context"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"aid/launch/internal/program"
 )
 
 // firstSend makes a copy of the repository in dir, with its tags, and returns the copy's folder.
@@ -31,16 +26,8 @@ func (f *fixture) firstSend(dir string) (string, error) {
 	defer pack.Close()
 	d.Pack = pack
 
-	r := Copy{Repository: "api-1", Name: "main"}.Receive(f.t.Context(), func(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-		var stderr strings.Builder
-		cmd := exec.CommandContext(ctx, f.env.Path, argv...)
-		cmd.Env, cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = f.env.Environ, f.home, stdin, stdout, &stderr
-		if cmd.Run() != nil {
-			return program.Exited(1, stderr.String())
-		}
-		return nil
-	}, ".")
-	defer func() { _ = r.stream.wait() }() // Deliver has returned its error
+	r := Copy{Repository: "api-1", Name: "main"}.Receive(f.t.Context(), f, ".")
+	defer func() { _ = r.stream.Wait() }() // Deliver has returned its error
 	if _, err := r.State(); err != nil {
 		return "", err
 	}

@@ -31,7 +31,7 @@ move_files() {
 			why=$(top=$PWD && cd "$stage" && mv -n "$@" "$top/$folder" 2>&1)
 			for left; do
 				is_there "$stage/$left" || continue
-				is_there "$left" && why="dl-git-failure changed ${left#./} was saved just as it was to be written"
+				is_there "$left" && why="dl-failure changed ${left#./} was saved just as it was to be written"
 				is_there "$aside/$left" && why="$why; what it held before is in $aside"
 				printf "%s\n" "$why" >&2
 				exit 255
@@ -49,7 +49,7 @@ move_files() {
 				is_there "$stage/$path" || continue
 				[ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} \; 2>/dev/null
 			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && [ "$path" -nt "$dl_sums" ] && ! grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
-				printf "%s\n" "dl-git-failure changed ${path#./} was saved just now" >&2
+				printf "%s\n" "dl-failure changed ${path#./} was saved just now" >&2
 				exit 255
 			fi
 			set -- "$@" "$path"

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/remote"
 )
 
 // Survey says how to look for unsaved work in a whole repository.
@@ -41,9 +43,9 @@ type File struct {
 
 // Run finds what speaks against removing the repository. If it fails, it still
 // returns what it had found by then.
-func (s Survey) Run(ctx context.Context, sh Shell) (Findings, error) {
+func (s Survey) Run(ctx context.Context, r remote.Runner) (Findings, error) {
 	flag := map[bool]string{true: "yes"}
-	answer, err := surveyJob.run(ctx, sh, s.Dir, flag[s.Outside], flag[s.Stays], s.Generated.Name, s.Generated.Text, s.Removed)
+	answer, err := surveyJob.run(ctx, r, s.Dir, flag[s.Outside], flag[s.Stays], s.Generated.Name, s.Generated.Text, s.Removed)
 	return Findings{Removal: answer.removal, Top: answer.checkout.Dir, ToKeep: answer.toKeep}, err
 }
 

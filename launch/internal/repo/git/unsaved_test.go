@@ -8,7 +8,7 @@ import (
 // checkSurvey looks through the clone. want matches the obstacles, or is empty if there must be none.
 func (f *fixture) checkSurvey(s Survey, want string) {
 	f.t.Helper()
-	found, err := s.Run(f.t.Context(), f.shell)
+	found, err := s.Run(f.t.Context(), f)
 	var got string
 	if err != nil {
 		got = err.Error()
@@ -85,7 +85,7 @@ func TestLFSContentOfAClone(t *testing.T) {
 	f.checkSurvey(outside, `only git in the container can ask`)
 
 	f.run(inside.Dir, `git lfs push --all origin HEAD`)
-	if found, err := inside.Run(t.Context(), f.shell); err != nil || found.Any() || found.ToKeep != nil {
+	if found, err := inside.Run(t.Context(), f); err != nil || found.Any() || found.ToKeep != nil {
 		t.Errorf("got %+v, %v; want no obstacle, and nothing to keep", found, err)
 	}
 }

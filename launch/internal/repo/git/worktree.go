@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"slices"
 	"strings"
 
 	"aid/launch/internal/devpod"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/shellword"
 )
 
@@ -57,20 +57,20 @@ func (r Removal) Kept() string {
 }
 
 // vanished is the code for a worktree that git knows, but whose folder was moved or deleted by hand.
-const vanished Code = "vanished"
+const vanished remote.Code = "vanished"
 
 // Ensure finds or makes the worktree, and finishes one whose making was cut short.
-func (w Worktree) Ensure(ctx context.Context, sh Shell) (Checkout, error) {
+func (w Worktree) Ensure(ctx context.Context, r remote.Runner) (Checkout, error) {
 	when := "new"
 	if w.AlwaysCarry {
 		when = "always"
 	}
 	args := slices.Concat(w.args(), []string{when}, w.Carry)
-	answer, err := ensureJob.run(ctx, sh, args...)
+	answer, err := ensureJob.run(ctx, r, args...)
 	// This is rare, so the guard's scripts do not travel with every launch.
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Code == vanished {
-		if _, err = forgetJob.run(ctx, sh, w.args()...); err == nil {
-			answer, err = ensureJob.run(ctx, sh, args...)
+	if remote.CodeOf(err) == vanished {
+		if _, err = forgetJob.run(ctx, r, w.args()...); err == nil {
+			answer, err = ensureJob.run(ctx, r, args...)
 		}
 	}
 	return answer.checkout, err
@@ -85,19 +85,19 @@ func (w Worktree) EnterIfReady() (enter, library string) {
 }
 
 // Folder is the folder that Remove would delete. It may not exist.
-func (w Worktree) Folder(ctx context.Context, sh Shell) (string, error) {
-	answer, err := findJob.run(ctx, sh, w.args()...)
+func (w Worktree) Folder(ctx context.Context, r remote.Runner) (string, error) {
+	answer, err := findJob.run(ctx, r, w.args()...)
 	return answer.checkout.Dir, err
 }
 
 // Remove deletes the worktree. Without force, it spares one that is in use or
 // that holds unsaved work.
-func (w Worktree) Remove(ctx context.Context, sh Shell, force bool) (Removal, error) {
+func (w Worktree) Remove(ctx context.Context, r remote.Runner, force bool) (Removal, error) {
 	job := removeJob
 	if force {
 		job = discardJob
 	}
-	answer, err := job.run(ctx, sh, w.args()...)
+	answer, err := job.run(ctx, r, w.args()...)
 	return answer.removal, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
+	"aid/launch/internal/remote"
 	"aid/sshhop/environ"
 )
 
@@ -70,11 +71,11 @@ func (g Git) run(ctx context.Context, args ...string) (string, error) {
 	return g.output(ctx, nil, args...)
 }
 
-// pipe is a git.Pipe. A job runs in a session of its own, so that one which has begun
+// runJob is a remote.RunnerFunc. A job runs in a session of its own, so that one which has begun
 // to change files finishes even if dl is killed or its terminal closes.
-func (g Git) pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, argv ...string) error {
-	cmd := g.program(ctx, "/bin/sh", argv[1:])
-	cmd.Stdin, cmd.Stdout = stdin, stdout
+func (g Git) runJob(ctx context.Context, job remote.Command) error {
+	cmd := g.program(ctx, "/bin/sh", job.Argv[1:])
+	cmd.Stdin, cmd.Stdout = job.Stdin, job.Stdout
 	cmd.SysProcAttr, cmd.WaitDelay = &syscall.SysProcAttr{Setsid: true}, 0
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	return runToEnd(cmd)

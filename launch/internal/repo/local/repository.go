@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 )
 
@@ -51,7 +52,7 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 		r.Format = found[3]
 	}
 	r.git.dir = r.Top
-	r.Own = git.Own{Pipe: r.git.pipe, GitDir: found[1]}
+	r.Own = git.Own{Runner: remote.RunnerFunc(r.git.runJob), GitDir: found[1]}
 	return r, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
@@ -15,7 +16,7 @@ import (
 func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error) {
 	h, base, mine, theirs := p.history, s.base, s.mine, s.theirs
 	// git merge would overwrite an ignored file unasked.
-	if err := p.Repo.CheckWay(ctx, s.sendable.Snapshot, theirs.Snapshot); codeOf(err) == git.InTheWay {
+	if err := p.Repo.CheckWay(ctx, s.sendable.Snapshot, theirs.Snapshot); remote.CodeOf(err) == git.InTheWay {
 		return p.refuseInTheWay(ctx, err)
 	} else if err != nil {
 		return "", err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
@@ -24,7 +25,7 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 		}
 	}
 	read := func(base string) error {
-		return p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
+		return p.withSource(l, func(pipe remote.Runner, source git.Source) (err error) {
 			changes, err = git.ReadChanges(ctx, pipe, source, base, known, func(there git.State, pack io.Reader) error {
 				return view.Store(ctx, there, p.metered(pack))
 			})

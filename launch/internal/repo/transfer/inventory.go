@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
@@ -49,7 +50,7 @@ func (p Peer) saveLFS(ctx context.Context, inventory git.Inventory) error {
 	case err != nil:
 		return err
 	case added < len(wanted):
-		return &git.Error{Code: git.Damaged, Reason: "its Git LFS store has an object that is out of place, and cannot be saved"}
+		return &remote.Error{Code: git.Damaged, Reason: "its Git LFS store has an object that is out of place, and cannot be saved"}
 	case added > 0:
 		p.UI.Note("saved " + count(added, "Git LFS object") + " that only the copy had, in " + store.Folder())
 	}

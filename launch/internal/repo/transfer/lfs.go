@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
 
 // fetchLFS stores here the Git LFS objects that the fetched work points to. Call it before
 // any ref is made of that work, and before any file changes.
-func (p Peer) fetchLFS(ctx context.Context, pipe git.Pipe, _ git.Source, there git.State) error {
+func (p Peer) fetchLFS(ctx context.Context, pipe remote.Runner, _ git.Source, there git.State) error {
 	if !there.LFS {
 		return nil
 	}
@@ -38,7 +39,7 @@ func (p Peer) fetchLFS(ctx context.Context, pipe git.Pipe, _ git.Source, there g
 }
 
 // downloadLFS adds to store those of wanted that the repository in dir has, and counts them.
-func (p Peer) downloadLFS(ctx context.Context, pipe git.Pipe, dir string, store local.LFSStore, wanted []git.LFSObject) (added int, err error) {
+func (p Peer) downloadLFS(ctx context.Context, pipe remote.Runner, dir string, store local.LFSStore, wanted []git.LFSObject) (added int, err error) {
 	if len(wanted) == 0 {
 		return 0, nil
 	}

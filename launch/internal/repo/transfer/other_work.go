@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 	"aid/launch/internal/spelling"
@@ -17,7 +18,7 @@ import (
 // lookForOtherWork starts to look for the work there that a pull does not bring, and returns
 // at once. Call report last, also if the pull fails: it waits for the look, and names that
 // work. It is brief if the pull brought something.
-func (p Peer) lookForOtherWork(ctx context.Context, pipe git.Pipe, source git.Source, there git.State) (report func(brought bool)) {
+func (p Peer) lookForOtherWork(ctx context.Context, pipe remote.Runner, source git.Source, there git.State) (report func(brought bool)) {
 	_, isCopy := source.(git.Copy)
 	r := p.otherWorkReport(there.Dir, there.Now.Branch, isCopy)
 	var (
@@ -26,13 +27,13 @@ func (p Peer) lookForOtherWork(ctx context.Context, pipe git.Pipe, source git.So
 		err     error
 		looking sync.WaitGroup
 	)
-	looking.Go(func() { found, more, err = r.OtherWork(ctx, pipe.Shell) })
+	looking.Go(func() { found, more, err = r.OtherWork(ctx, pipe) })
 	return func(brought bool) {
 		looking.Wait()
 		if err == nil && more && !brought {
 			done := p.UI.Progress("looking for other work on " + p.Label)
 			var checkouts []git.OtherWork
-			checkouts, err = r.OtherCheckouts(ctx, pipe.Shell)
+			checkouts, err = r.OtherCheckouts(ctx, pipe)
 			found = append(found, checkouts...)
 			done()
 		}
@@ -52,10 +53,10 @@ func (p Peer) lookForOtherWork(ctx context.Context, pipe git.Pipe, source git.So
 // names those of the repository's copies there that have work.
 func (p Peer) nameOtherCopies(ctx context.Context, err error) error {
 	r := p.otherWorkReport("", "", false)
-	if code := codeOf(err); code != git.NoCopy && code != git.NoRepository || p.Copies == nil || r.Copy.Repository == "" {
+	if code := remote.CodeOf(err); code != git.NoCopy && code != git.NoRepository || p.Copies == nil || r.Copy.Repository == "" {
 		return err
 	}
-	found, _ := r.OtherCheckouts(ctx, p.Copies.Shell) // err is the failure to report
+	found, _ := r.OtherCheckouts(ctx, p.Copies) // err is the failure to report
 	if text := r.text(found, false); text != "" {
 		p.UI.Note(text)
 	}

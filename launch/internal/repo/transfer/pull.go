@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/spelling"
@@ -34,7 +35,7 @@ type puller struct {
 	there   git.State
 	theirs  local.Parts
 	// pipe reaches their checkout.
-	pipe git.Pipe
+	pipe remote.Runner
 	// branch is the one here that their commits are for, or "" if they are on none.
 	branch string
 	ledger ledger
@@ -73,7 +74,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 		result, err = run.take(ctx)
 	}
 	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
-		if err := p.copyIn(l).NotePulled(ctx, p.Copies.Shell, there.Now); err != nil {
+		if err := p.copyIn(l).NotePulled(ctx, p.Copies, there.Now); err != nil {
 			p.UI.Warn("cannot tell " + p.Label + " that its work is saved, so dl rm will refuse it until the next pull: " + err.Error())
 		}
 	}
@@ -82,7 +83,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 
 // origin is the checkout that fetch has read, and the pipe that reaches it.
 type origin struct {
-	pipe   git.Pipe
+	pipe   remote.Runner
 	source git.Source
 }
 
@@ -93,7 +94,7 @@ func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin
 	if err != nil {
 		return there, from, err
 	}
-	err = p.withSource(l, func(pipe git.Pipe, source git.Source) (err error) {
+	err = p.withSource(l, func(pipe remote.Runner, source git.Source) (err error) {
 		from = origin{pipe, source}
 		there, err = git.ReadWork(ctx, pipe, source, known, func(there git.State, pack io.Reader) error {
 			if there.Format != p.Repo.Format {
@@ -108,7 +109,7 @@ func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin
 	case err != nil:
 		return there, from, onSide("there", err)
 	case there.Now.ID == "" || there.Now.Branch != "" && spelling.CheckBranch(there.Now.Branch) != nil:
-		return there, from, &git.Error{Reason: "git's answer there names no snapshot or no branch"}
+		return there, from, &remote.Error{Reason: "git's answer there names no snapshot or no branch"}
 	}
 	return there, from, p.Repo.CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID)...)
 }
@@ -190,7 +191,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 		p.warnAll(notes)
 		done.Undo = p.undoTo(mine.Snapshot, saved)
 	}
-	if codeOf(err) == git.InTheWay {
+	if remote.CodeOf(err) == git.InTheWay {
 		return p.refuseInTheWay(ctx, err)
 	} else if err != nil {
 		return "", err

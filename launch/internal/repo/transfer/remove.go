@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/shellword"
 )
@@ -13,7 +14,7 @@ func (p Peer) Folder(ctx context.Context) (string, error) {
 	c, err := p.sentCopy()
 	var folder string
 	if err == nil {
-		folder, err = c.Folder(ctx, p.Copies.Shell)
+		folder, err = c.Folder(ctx, p.Copies)
 	}
 	return folder, p.explain("find the copy on "+p.Label, err)
 }
@@ -54,7 +55,7 @@ func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
 	}
 	defer unlock()
 	if force {
-		return c.Remove(ctx, p.Copies.Shell, true)
+		return c.Remove(ctx, p.Copies, true)
 	}
 	return p.saveAndRemove(ctx, c)
 }
@@ -70,7 +71,7 @@ func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error
 	saved, commits := git.InventoryOfTags(tags, p.Repo.Format), []string(nil)
 	const attempts = 4
 	for range attempts {
-		removal, changed, err := c.RemoveSaved(ctx, p.Copies.Shell, saved, commits)
+		removal, changed, err := c.RemoveSaved(ctx, p.Copies, saved, commits)
 		if err != nil || changed == nil {
 			return removal, err
 		}
@@ -79,7 +80,7 @@ func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error
 			return git.Removal{}, err
 		}
 	}
-	return git.Removal{}, &git.Error{Code: git.Changed, Reason: "its refs or its Git LFS objects keep changing"}
+	return git.Removal{}, &remote.Error{Code: git.Changed, Reason: "its refs or its Git LFS objects keep changing"}
 }
 
 // keepSent saves under a ref a copy that is as it was sent, if it has uncommitted work and
@@ -91,7 +92,7 @@ func (p Peer) keepSent(ctx context.Context) error {
 	}
 	p.Checkout = nil
 	there, _, err := p.fetch(ctx, l)
-	if codeOf(err) == git.TooLarge || err == nil && there.Now != there.Sent {
+	if remote.CodeOf(err) == git.TooLarge || err == nil && there.Now != there.Sent {
 		return nil // the guard will judge that
 	} else if err != nil {
 		return err

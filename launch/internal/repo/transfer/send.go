@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
@@ -146,7 +147,7 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there g
 	}
 	done, users, err := to.Deliver(d)
 	p.warnAll(done.Notes)
-	switch codeOf(err) {
+	switch remote.CodeOf(err) {
 	case git.InUse:
 		return Arrival{Top: there.Dir, Behind: fault.New(fault.NoLaunch, "this checkout is ahead, but the copy on %s %v, so its files stay as they are", p.Label, git.Obstacles{Users: users}).
 			WithHint("let that end, and run this again; or send to a copy of its own, with another -b")}, nil

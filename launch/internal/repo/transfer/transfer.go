@@ -16,6 +16,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
@@ -38,7 +39,7 @@ type Peer struct {
 
 	// Copies runs commands for the workspace's copies, and Checkout in its own directory.
 	// If one is nil, no work is looked for there. A copy comes first.
-	Copies, Checkout git.Pipe
+	Copies, Checkout remote.Runner
 	// Nested is as for git.Worktree.
 	Nested bool
 
@@ -84,37 +85,30 @@ func (p Peer) warnAll(notes []string) {
 }
 
 // errNoCopy is the error for a repository that was never sent anywhere.
-var errNoCopy = &git.Error{Code: git.NoCopy}
+var errNoCopy = &remote.Error{Code: git.NoCopy}
 
 // withSource calls read for the copy, and if there is none for the workspace's own checkout.
-func (p Peer) withSource(l ledger, read func(git.Pipe, git.Source) error) error {
+func (p Peer) withSource(l ledger, read func(remote.Runner, git.Source) error) error {
 	var err error = errNoCopy
 	if p.Copies != nil && l.ID != "" {
 		err = read(p.Copies, p.copyIn(l))
 	}
-	if p.Checkout != nil && codeOf(err) == git.NoCopy {
+	if p.Checkout != nil && remote.CodeOf(err) == git.NoCopy {
 		err = read(p.Checkout, git.Worktree{Branch: p.Branch, Nested: p.Nested})
 	}
 	return err
 }
 
-func codeOf(err error) git.Code {
-	if failure, ok := errors.AsType[*git.Error](err); ok {
-		return failure.Code
-	}
-	return git.GitFailed
-}
-
 // explain words a failure of git's, here or there. doing completes "cannot".
 func (p Peer) explain(doing string, err error) error {
-	failure, ok := errors.AsType[*git.Error](err)
+	failure, ok := errors.AsType[*remote.Error](err)
 	if ran, failed := errors.AsType[*program.RunError](err); failed {
-		failure, ok = &git.Error{Reason: ran.Error()}, true
+		failure, ok = &remote.Error{Reason: ran.Error()}, true
 	}
 	if _, worded := errors.AsType[*fault.Error](err); worded || !ok {
 		return err
 	}
-	hint := failure.Hint()
+	hint := git.Hint(failure.Code)
 	switch failure.Code {
 	case git.NoCopy:
 		return fault.New(fault.NoLaunch, "%s has no copy of this checkout", p.Label).
@@ -139,8 +133,8 @@ func (p Peer) explain(doing string, err error) error {
 
 // onSide adds to a refusal of large files which side has them.
 func onSide(side string, err error) error {
-	if failure, ok := errors.AsType[*git.Error](err); ok && failure.Code == git.TooLarge {
-		return &git.Error{Code: failure.Code, Reason: side + ", " + failure.Reason}
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == git.TooLarge {
+		return &remote.Error{Code: failure.Code, Reason: side + ", " + failure.Reason}
 	}
 	return err
 }

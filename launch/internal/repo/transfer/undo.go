@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/shellword"
@@ -117,7 +118,7 @@ func (p Peer) undoLanded(ctx context.Context, done pull) error {
 	if err == nil && converted {
 		p.UI.Note("git does not show all that the pulled files held; as they were just now, they are in " + shellword.Quote(filepath.Join(p.Repo.GitDir, "dl.v1", "saved.v1", saved)))
 	}
-	if code := codeOf(err); code == git.Edited || code == git.InTheWay {
+	if code := remote.CodeOf(err); code == git.Edited || code == git.InTheWay {
 		return cannotUndo(done, mineRef, listFiles([]string{err.Error()})+" has been edited since")
 	}
 	return err

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
@@ -88,7 +89,7 @@ func (p puller) checkNoneTracked(ctx context.Context, mine, result local.Parts) 
 	}
 	entries, err := p.leftOut(ctx, git.Snapshot{ID: result.Staged}, mine)
 	if len(entries) > 0 {
-		return &git.Error{Code: git.InTheWay, Reason: entries[0].Path}
+		return &remote.Error{Code: git.InTheWay, Reason: entries[0].Path}
 	}
 	return err
 }

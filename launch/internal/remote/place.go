@@ -1,0 +1,63 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"aid/launch/internal/fault"
+	"aid/launch/internal/program"
+	"aid/sshhop"
+)
+
+// Place is a Runner at the far end of a hop. Its other fields are as for an
+// [sshhop.Command], so that a script can see what a launch would.
+type Place struct {
+	Hop                       *sshhop.Hop
+	Dirs, Library, Env, Unset []string
+	Enter                     string
+	Signals                   <-chan os.Signal
+	Timeout                   time.Duration
+	Resumable                 bool
+}
+
+// Limited is the Place in dirs for commands that move little data, and so can have a time limit.
+// The limit has room for a checkout.
+func Limited(hop *sshhop.Hop, dirs []string) Place {
+	return Place{Hop: hop, Dirs: dirs, Timeout: 10 * time.Minute}
+}
+
+// Run implements [Runner].
+func (p Place) Run(ctx context.Context, cmd Command) error {
+	var stderr excerpt
+	process, err := p.Hop.Start(ctx, sshhop.Command{
+		Argv: cmd.Argv, Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: slices.Concat(p.Env, cmd.Env), Unset: p.Unset,
+		Signals: p.Signals, Timeout: cmp.Or(cmd.Timeout, p.Timeout), Resumable: p.Resumable,
+	}, sshhop.Streams{Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: &stderr})
+	if err != nil {
+		return err
+	}
+	switch status, err := process.Wait(); {
+	case err != nil:
+		return err
+	case status > 128 && p.Signals != nil:
+		return &fault.Error{Code: status}
+	case status != 0:
+		return program.Exited(status, string(stderr))
+	}
+	return nil
+}
+
+// excerpt is a writer that keeps the start and the end of what it is given. The
+// cause of a failure may come first, and the line of fail comes last.
+type excerpt []byte
+
+func (e *excerpt) Write(p []byte) (int, error) {
+	const kept = 16 << 10 // at each end
+	if *e = append(*e, p...); len(*e) > 4*kept {
+		*e = slices.Delete(*e, kept, len(*e)-kept)
+	}
+	return len(p), nil
+}
