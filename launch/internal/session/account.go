@@ -58,7 +58,11 @@ type Account struct {
 	store   *holder.Store
 	holders holder.Set
 	holds   holds
-	seen    seenNames
+	seen    seenCache
+	// driver is the store, unless the workspace is stopped.
+	driver driver
+	// reconnect waits until the link is back after a drop.
+	reconnect func(context.Context) error
 	// token tells this dl's attach from any other.
 	token string
 }
@@ -68,7 +72,12 @@ func Open(opts Options) *Account {
 	// A session outlives the pane that starts it, so it is not inside that pane's tmux.
 	unset := append(env.OfOneLaunch(), "TMUX", "TMUX_PANE")
 	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}, token: rand.Text()}
-	a.holders, a.holds, a.seen = a.allHolders(), holds{machine: opts.Machine}, seenAt(opts.Machine, opts.Place.Address)
+	a.holders, a.holds = a.allHolders(), holds{machine: opts.Machine}
+	a.driver, a.seen.link = stopped{}, linkOf(opts.Machine, opts.Place.Address)
+	if opts.Hop != nil {
+		a.driver, a.seen.file = a.store, opts.files().seen()
+		a.reconnect = func(ctx context.Context) error { return opts.Hop.Reconnect(ctx, nil) }
+	}
 	return a
 }
 
@@ -79,23 +88,14 @@ func (a *Account) Close() {
 }
 
 // list returns the account's sessions, oldest first.
-func (a *Account) list(ctx context.Context) ([]Session, error) {
-	if a.opts.Hop == nil {
-		return nil, nil
-	}
-	return a.store.List(ctx, a.holders)
-}
+func (a *Account) list(ctx context.Context) ([]Session, error) { return a.driver.List(ctx, a.holders) }
 
-// survey is list with each session's activity, as [holder.Store.Survey] has it.
-func (a *Account) survey(ctx context.Context, name string) (sessions []Session, err error) {
-	if a.opts.Hop != nil {
-		sessions, err = a.store.Survey(ctx, a.holders, name)
-	}
+// survey is list with each session's activity, as [holder.Store.Survey] has it. It caches a full listing.
+func (a *Account) survey(ctx context.Context, name string) ([]Session, error) {
+	a.seen.load()
+	sessions, err := a.driver.Survey(ctx, a.holders, name)
 	if err == nil && name == "" {
 		a.seen.replace(sessions)
-	}
-	if err == nil && name == "" && a.opts.Hop != nil {
-		a.opts.known().replace(sessions)
 	}
 	return sessions, err
 }

@@ -8,15 +8,22 @@ import (
 	"os"
 	"path/filepath"
 
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
 )
 
-// accountFiles is the stem of this machine's files about one account. Each is a flag or a lock.
+// accountFiles is the stem of this machine's files about one account: its cached listing, flags and locks.
 type accountFiles string
 
-func (o Options) files() accountFiles {
-	sum := sha256.Sum256([]byte(o.Hop.Account()))
-	return accountFiles(o.Machine.StatePath("holders.v1", hex.EncodeToString(sum[:16])))
+func filesOf(m localhost.Machine, account string) accountFiles {
+	return accountFiles(m.StatePath("holders.v1", shortHash(account)))
+}
+
+func (o Options) files() accountFiles { return filesOf(o.Machine, o.Hop.Account()) }
+
+func shortHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:16])
 }
 
 func (f accountFiles) path(kind string) string { return string(f) + "." + kind }

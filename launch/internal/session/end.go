@@ -51,7 +51,6 @@ func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
 
 func (a *Account) remove(ctx context.Context, s Session) error {
 	a.holds.delete(s.ID)
-	a.seen.remove(s.Name)
-	a.opts.known().remove(s.ID)
+	a.seen.remove(s)
 	return a.holders.Of(s.Record).Remove(ctx, s)
 }

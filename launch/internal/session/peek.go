@@ -20,11 +20,7 @@ const (
 // Peek returns a session's last lines, or with 0 its screen. styled keeps the
 // colours, but nothing else that could drive a terminal.
 func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool) (string, error) {
-	if a.opts.Hop == nil {
-		_, err := a.pick(nil, name)
-		return "", err
-	}
-	sessions, output, err := a.store.Peek(ctx, a.holders, name, lines)
+	sessions, output, err := a.driver.Peek(ctx, a.holders, name, lines)
 	if err != nil {
 		return "", err
 	}

@@ -1,71 +1,159 @@
 package session
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
+	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
+	"strings"
 
+	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/state"
 )
 
-// seenNames is a folder with an empty file for each session that this machine last
-// saw at one address. Many launches can add to that at once, with no lock. It is
-// only a hint, so no failure is reported.
-type seenNames string
+// seenFile caches the latest listing of one account, a line for each session. It serves
+// Tab, tells dl wait --any of new sessions, and lets a launch guess its session before
+// anything is asked there. It is only a hint, so no failure is reported.
+type seenFile string
 
-func seenAt(m localhost.Machine, address string) seenNames {
-	sum := sha256.Sum256([]byte(address))
-	return seenNames(m.StatePath("session-names.v1", hex.EncodeToString(sum[:16])))
+// nameLine is the line of a session that does not run. One that runs has its whole record.
+type nameLine struct {
+	Version int    `json:"version"`
+	ID      string `json:"id"`
+	Name    string `json:"name"`
 }
 
-// LastSeen returns the names of the sessions that this machine last saw at address. It connects to nothing.
-func LastSeen(m localhost.Machine, address string) []string { return seenAt(m, address).list() }
+const nameLineVersion = 1
 
-func (dir seenNames) list() (names []string) {
-	entries, _ := os.ReadDir(string(dir))
+func (f accountFiles) seen() seenFile { return seenFile(f.path("sessions")) }
+
+// read returns the sessions, oldest first. One that ran may have a client by now, so it counts as attached.
+func (file seenFile) read() (sessions []Session) {
+	text, _ := os.ReadFile(string(file))
+	for line := range strings.Lines(string(text)) {
+		var other nameLine
+		if record, ok := holder.ParseRecord(line); ok {
+			sessions = append(sessions, Session{Record: record, State: holder.Running, Attached: true})
+		} else if json.Unmarshal([]byte(line), &other) == nil && other.Version == nameLineVersion {
+			sessions = append(sessions, Session{Record: holder.Record{ID: other.ID, Name: other.Name}, State: holder.Ended})
+		}
+	}
+	return sessions
+}
+
+func encodeSeen(sessions []Session) string {
+	var text strings.Builder
+	for _, s := range sessions {
+		line, err := s.Line()
+		if err != nil || s.State != holder.Running {
+			short, _ := json.Marshal(nameLine{nameLineVersion, s.ID, s.Name}) // strings cannot fail
+			line = string(short)
+		}
+		text.WriteString(line + "\n")
+	}
+	return text.String()
+}
+
+// update applies change to the sessions. Most listings change nothing, and so take no lock.
+func (file seenFile) update(change func([]Session) []Session) {
+	if old := file.read(); encodeSeen(old) == encodeSeen(change(old)) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), seenLockWait)
+	defer cancel()
+	if unlock, err := state.Lock(ctx, string(file)+".lock"); err == nil {
+		defer unlock()
+	}
+	// A reader takes no lock, so it must never find the file half written.
+	draft := string(file) + ".new"
+	if os.WriteFile(draft, []byte(encodeSeen(change(file.read()))), 0o600) != nil || os.Rename(draft, string(file)) != nil {
+		_ = os.Remove(draft)
+	}
+}
+
+// notIn returns those of sessions that others lacks. A new session may have the name of one that has ended.
+func notIn(sessions, others []Session) []Session {
+	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool {
+		return slices.ContainsFunc(others, func(other Session) bool { return other.ID == s.ID && other.Name == s.Name })
+	})
+}
+
+// addressLink is a symbolic link to the seenFile of the account that an address last led to.
+// Tab follows it, since working out the account would run the commands in the user's ssh config.
+type addressLink struct {
+	path string
+	// oldFolder is where earlier releases kept an empty file for each session's name.
+	oldFolder string
+}
+
+func linkOf(m localhost.Machine, address string) addressLink {
+	return addressLink{string(filesOf(m, address)) + ".address", m.StatePath("session-names.v1", shortHash(address))}
+}
+
+// point makes the link lead to file, or for "" removes it.
+func (l addressLink) point(file seenFile) {
+	target := filepath.Base(string(file))
+	if now, _ := os.Readlink(l.path); now == target {
+		return
+	}
+	_ = os.RemoveAll(l.oldFolder)
+	_ = os.Remove(l.path)
+	if file != "" {
+		_ = os.Symlink(target, l.path)
+	}
+}
+
+// LastSeen returns the names of the sessions that this machine last saw at address, sorted. It connects to nothing.
+func LastSeen(m localhost.Machine, address string) (names []string) {
+	link := linkOf(m, address)
+	for _, s := range seenFile(link.path).read() {
+		names = append(names, s.Name)
+	}
+	entries, _ := os.ReadDir(link.oldFolder)
 	for _, entry := range entries {
 		names = append(names, entry.Name())
 	}
-	return names
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return CheckName(name) != nil })
 }
 
-// lastAdded is when the newest name was added, or added again. It is zero if there is none.
-func (dir seenNames) lastAdded() (last time.Time) {
-	entries, _ := os.ReadDir(string(dir))
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.ModTime().After(last) {
-			last = info.ModTime()
-		}
-	}
-	return last
+// seenCache is one dl's use of an account's seenFile.
+type seenCache struct {
+	// file is "" for a stopped workspace.
+	file seenFile
+	link addressLink
+	// known are the sessions that the file had before this dl asked for its next listing.
+	known []Session
 }
 
-func (dir seenNames) add(name string) {
-	if CheckName(name) == nil && os.MkdirAll(string(dir), 0o700) == nil {
-		_ = os.WriteFile(filepath.Join(string(dir), name), nil, 0o600)
-	}
+// load reads the file. It must come before a listing is asked for that goes to replace.
+func (c *seenCache) load() { c.known = c.file.read() }
+
+// running loads the file, and returns the sessions that ran, oldest first.
+func (c *seenCache) running() []Session {
+	c.load()
+	return slices.DeleteFunc(slices.Clone(c.known), func(s Session) bool { return s.State != holder.Running })
 }
 
-func (dir seenNames) remove(name string) {
-	if CheckName(name) == nil {
-		_ = os.Remove(filepath.Join(string(dir), name))
-	}
+// replace stores a listing. It keeps the sessions that other launches have added since the listing was asked for.
+func (c *seenCache) replace(listed []Session) {
+	c.update(func(stored []Session) []Session { return slices.Concat(listed, notIn(notIn(stored, c.known), listed)) })
+	c.known = slices.Clone(listed)
 }
 
-// replace makes sessions the only ones.
-func (dir seenNames) replace(sessions []Session) {
-	before := dir.list()
-	for _, s := range sessions {
-		if !slices.Contains(before, s.Name) {
-			dir.add(s.Name)
-		}
+func (c *seenCache) add(s Session) {
+	c.update(func(stored []Session) []Session { return slices.Concat(stored, notIn([]Session{s}, stored)) })
+}
+
+func (c *seenCache) remove(s Session) {
+	c.update(func(stored []Session) []Session { return notIn(stored, []Session{s}) })
+}
+
+func (c *seenCache) update(change func([]Session) []Session) {
+	if c.file != "" {
+		c.file.update(change)
 	}
-	for _, name := range before {
-		if _, found := named(sessions, name); !found {
-			dir.remove(name)
-		}
-	}
+	c.link.point(c.file)
 }

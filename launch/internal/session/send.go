@@ -25,10 +25,6 @@ type sending struct {
 // Send types an input into a session, once that is ready for it. It refuses text
 // that might answer a question.
 func (a *Account) Send(ctx context.Context, name string, input typing.Input) error {
-	if a.opts.Hop == nil {
-		_, err := a.pick(nil, name)
-		return err
-	}
 	input.Token = rand.Text()
 	defer a.opts.UI.Progress("waiting for " + name + " to take input")()
 	return sending{a, name, input}.run(ctx)
@@ -57,7 +53,7 @@ func (sd sending) run(ctx context.Context) error {
 func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error) {
 	a := sd.account
 	for again := false; ; again = true {
-		sessions, receipt, err := a.store.Send(ctx, a.holders, sd.name, sd.input)
+		sessions, receipt, err := a.driver.Send(ctx, a.holders, sd.name, sd.input)
 		// A session that has ended cannot say whether it typed the first copy.
 		if s, _ := named(sessions, sd.name); again && (s.State == holder.Ended || receipt.Result == typing.Ended) {
 			return nil, receipt, fault.New(fault.Failed,
@@ -68,7 +64,7 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 			return sessions, receipt, err
 		}
 		limited, cancel := context.WithTimeout(ctx, resendWait)
-		back := a.opts.Hop.Reconnect(limited, nil)
+		back := a.reconnect(limited)
 		cancel()
 		if back != nil {
 			return nil, receipt, sd.inDoubt(err)
@@ -81,7 +77,7 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session) (_ Session, _ typing.Receipt, err error) {
 	a := sd.account
 	for s = a.withActivity(s); s.Doing.Starting; s = a.withActivity(s) {
-		sessions, err := a.store.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s}})
+		sessions, err := a.driver.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s}})
 		if err == nil {
 			s, err = a.pick(sessions, s.Name)
 		}

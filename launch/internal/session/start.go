@@ -52,7 +52,7 @@ func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (Ses
 		launch.Refusal = cmp.Or(launch.Refusal, unlisted)
 	}
 	st := &starter{a, q, launch}
-	guess := st.guess(ctx, a.opts.known().read())
+	guess := st.guess(ctx, a.seen.running())
 	for range maxChoices {
 		opened, err := st.open(ctx, guess)
 		s := opened.Session
@@ -65,7 +65,7 @@ func (a *Account) FindOrCreate(ctx context.Context, q Query, launch Launch) (Ses
 		}
 		if s.ID != "" {
 			a.warnUnlisted(unlisted)
-			a.seen.add(s.Name)
+			a.seen.add(s)
 			return s, nil
 		}
 	}
@@ -182,7 +182,7 @@ func (st *starter) announce(opened holder.Opened) {
 
 // rememberListing stores an answer's listing, and lets go of each session but the one that was opened.
 func (a *Account) rememberListing(opened holder.Opened) {
-	a.opts.known().replace(opened.Sessions)
+	a.seen.replace(opened.Sessions)
 	for _, id := range a.holds.releaseOthers(opened.Session.ID) {
 		if !slices.ContainsFunc(opened.Sessions, func(s Session) bool { return s.ID == id }) {
 			a.holds.delete(id)
@@ -197,7 +197,7 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 		return a.pick(nil, name)
 	}
 	guess := &holder.Guess{Alone: name == ""}
-	if s, err := a.pick(a.opts.known().read(), name); err == nil && havePty {
+	if s, err := a.pick(a.seen.running(), name); err == nil && havePty {
 		guess.Back = s
 		a.holds.take(ctx, s.ID)
 	}

@@ -19,6 +19,9 @@ const (
 	// and tries a place that it could not reach again after retryPlaceAfter.
 	newSessionsEvery, retryPlaceAfter = time.Second, 5 * time.Second
 
+	// seenLockWait is how long dl waits for another to store its listing, before it stores its own anyway.
+	seenLockWait = time.Second
+
 	// A place with no sessions is kept for forgetEmptyAfter, since a launch records
 	// its place just before it starts its session.
 	forgetEmptyAfter = time.Minute

@@ -79,7 +79,7 @@ func (a *Account) Wait(ctx context.Context, w Wait) (Waited, error) {
 	result, err := wt.run(ctx)
 	if err == nil && w.Git {
 		err = wt.throughDrops(ctx, func() (err error) {
-			result.GitStart, result.GitNow, err = a.store.CompareCheckout(ctx, result.Session)
+			result.GitStart, result.GitNow, err = a.driver.CompareCheckout(ctx, result.Session)
 			return err
 		})
 	}
@@ -94,7 +94,7 @@ func (w *waiter) run(ctx context.Context) (Waited, error) {
 			if len(w.watched) == 0 {
 				sessions, err = a.survey(ctx, w.Name)
 			} else {
-				sessions, err = a.store.Await(ctx, a.holders, w.Name, w.watches())
+				sessions, err = a.driver.Await(ctx, a.holders, w.Name, w.watches())
 			}
 			return err
 		})
@@ -116,7 +116,7 @@ func (w *waiter) throughDrops(ctx context.Context, step func() error) error {
 			return err
 		}
 		done := opts.UI.Progress("lost the connection to " + opts.Name + "; reconnecting")
-		err = opts.Hop.Reconnect(ctx, nil)
+		err = w.account.reconnect(ctx)
 		done()
 		if err != nil {
 			return err

@@ -20,10 +20,17 @@ type Anywhere struct {
 
 // placeWait is the wait at one place, for the sessions that were known there when it began.
 type placeWait struct {
-	// newest is when this machine first saw the newest of them.
-	newest time.Time
+	known []Session
+	// used is when this machine had last started or attached to one of them.
+	used   time.Time
 	cancel context.CancelFunc
 	over   bool
+}
+
+// isOutdatedBy reports whether the wait must begin again: the place has a new session, or a
+// launch has reached it since the wait there gave up.
+func (w *placeWait) isOutdatedBy(next *placeWait) bool {
+	return len(notIn(next.known, w.known)) > 0 || w.over && next.used.After(w.used)
 }
 
 type placeResult struct {
@@ -42,12 +49,11 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	waits, results := map[Place]*placeWait{}, make(chan placeResult)
-	start := func(v Visit, newest time.Time) {
+	start := func(v Visit, wait *placeWait) {
 		placeCtx, cancel := context.WithCancel(ctx)
-		wait := &placeWait{newest: newest, cancel: cancel}
-		waits[v.Place] = wait
+		wait.cancel, waits[v.Place] = cancel, wait
 		waiting.Go(func() {
-			waited, err := aw.waitAt(placeCtx, v, !newest.IsZero())
+			waited, err := aw.waitAt(placeCtx, v, len(wait.known) > 0)
 			select {
 			case results <- placeResult{v.Place, wait, waited, err}:
 			case <-placeCtx.Done():
@@ -62,13 +68,12 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 		}
 		active := false
 		for _, p := range places {
-			// Names cannot show that a session is new, since it may take that of one that has ended.
-			newest := seenAt(aw.Machine, p.Address).lastAdded()
+			next := &placeWait{known: filesOf(aw.Machine, p.Account).seen().read(), used: p.Seen}
 			if wait := waits[p.Place]; wait == nil {
-				start(visitTo(p, places), newest)
-			} else if newest.After(wait.newest) {
+				start(visitTo(p, places), next)
+			} else if wait.isOutdatedBy(next) {
 				wait.cancel()
-				start(visitTo(p, places), newest)
+				start(visitTo(p, places), next)
 			}
 			active = active || !waits[p.Place].over
 		}
