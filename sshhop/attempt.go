@@ -19,6 +19,8 @@ type attempt struct {
 	firstNote chan shell.Note
 	// answers are those that came before it.
 	answers shell.Answers
+	// noise is the end of the output before it. Read it only once firstNote is closed.
+	noise tail
 	// notes gives the later ones.
 	notes chan shell.Note
 	// over is closed once the session has ended, with status or lost set.
@@ -93,9 +95,19 @@ func (g *gate) Write(p []byte) (int, error) {
 	return g.to.Write(p)
 }
 
+// tail keeps the last bytes that were written to it.
+type tail []byte
+
+func (t *tail) Write(p []byte) (int, error) {
+	const keep = 512
+	*t = append(*t, p[max(len(p)-keep, 0):]...)
+	*t = (*t)[max(len(*t)-keep, 0):]
+	return len(p), nil
+}
+
 // pumpNoted passes on the stream that carries the notes. to is read only after accept.
 func (a *attempt) pumpNoted(from io.Reader, to *io.Writer) {
-	out := gate{to: &a.answers}
+	out := gate{to: io.MultiWriter(&a.answers, &a.noise)}
 	seenFirst := false
 	splitter := shell.NewSplitter(a.Nonce, &out, func(note shell.Note) {
 		if seenFirst {

@@ -1,20 +1,52 @@
 package sshhop
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
+	"aid/sshhop/internal/transport"
 )
 
-var (
-	// errNoReply means that a script was sent and no note came back.
-	errNoReply = errors.New("no reply")
-	// errSuperseded cancels the copy of a script that can no longer matter.
-	errSuperseded = errors.New("superseded")
+// errSuperseded cancels the copy of a script that can no longer matter.
+var errSuperseded = errors.New("superseded")
+
+// noReplyError means that a script was sent and no note came back. It says what was seen instead.
+type noReplyError struct {
+	seen noReplyKind
+	// waited is set for timedOut.
+	waited time.Duration
+	// status and lastLine are set for sessionEnded.
+	status   int
+	lastLine string
+}
+
+type noReplyKind int
+
+const (
+	timedOut noReplyKind = iota
+	linkLost
+	sessionEnded
 )
+
+func (e *noReplyError) Error() string { return e.describe("the host") }
+
+// describe words the error for the user.
+func (e *noReplyError) describe(host string) string {
+	const when = " as the command was starting"
+	switch e.seen {
+	case linkLost:
+		return "lost the connection to " + host + when
+	case sessionEnded:
+		return fmt.Sprintf("the session on %s ended with status %d%s%s", host, e.status, when, e.lastLine)
+	default:
+		return fmt.Sprintf("no reply from %s for %v%s", host, e.waited.Round(time.Second), when)
+	}
+}
 
 // delivery gets one launch script to the host, and runs it at most once.
 //
@@ -34,7 +66,7 @@ type reply struct {
 	attempt *attempt // nil unless the note is Start
 	note    shell.Note
 	answers []string
-	err     error
+	err     error // a *noReplyError, joined with why no second copy could be sent, if so
 }
 
 // conclusive reports whether the reply is from the copy that got the claim.
@@ -55,10 +87,10 @@ func (d delivery) deliver(ctx context.Context, session *pool.Session, mayClaim b
 
 	select {
 	case got := <-first:
-		if !errors.Is(got.err, errNoReply) {
+		if got.err == nil {
 			return got
 		}
-		first = nil
+		first <- got
 	case <-time.After(pool.Patience):
 	}
 	d.step("no answer yet; checking the connection")
@@ -66,27 +98,34 @@ func (d delivery) deliver(ctx context.Context, session *pool.Session, mayClaim b
 	return awaitBoth(first, second, func() { cancel(errSuperseded) })
 }
 
-// awaitBoth returns the reply that counts. first is nil if that copy has failed
-// already. A cancelled copy is still waited for, since it may have a question
-// open on the terminal.
+// awaitBoth returns the reply that counts. A cancelled copy is still waited for, since it
+// may have a question open on the terminal.
 func awaitBoth(first, second <-chan reply, cancelOther func()) reply {
-	best := reply{err: errNoReply}
+	var best *reply
+	var firstErr, secondErr error
 	for first != nil || second != nil {
 		var got reply
-		unreachable := false
 		select {
 		case got = <-first:
-			first = nil
+			first, firstErr = nil, got.err
 		case got = <-second:
-			second, unreachable = nil, got.err != nil && best.err != nil
+			second, secondErr = nil, got.err
 		}
-		if got.conclusive() || unreachable {
-			best = got
+		if got.conclusive() {
+			best = &got
+		}
+		if best != nil || secondErr != nil {
 			cancelOther()
 		}
 	}
-	return best
+	if best != nil {
+		return *best
+	}
+	return reply{err: cmp.Or(errors.Join(firstErr, secondErr), errNoClaim)}
 }
+
+// errNoClaim means that both copies of a script replied, and neither with its outcome.
+var errNoClaim = errors.New("neither copy of the launch could claim it")
 
 // sendAgain sends the second copy, unless the host may have forgotten the claim by now.
 func (d delivery) sendAgain(ctx context.Context, claim string, firstSent time.Time) reply {
@@ -96,7 +135,7 @@ func (d delivery) sendAgain(ctx context.Context, claim string, firstSent time.Ti
 	}
 	if time.Since(firstSent) > claimLife {
 		_ = session.Close()
-		return reply{err: errNoReply}
+		return reply{err: &noReplyError{waited: time.Since(firstSent)}}
 	}
 	return d.sendCopy(ctx, session, claim)
 }
@@ -121,14 +160,14 @@ func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim str
 // awaitFirstNote waits a little longer after a cancellation or a lost link, since
 // a command that has started must not go unnoticed.
 func (a *attempt) awaitFirstNote(ctx context.Context, wait time.Duration) (shell.Note, error) {
-	limit := time.After(wait)
-	for over, cancelled := a.over, ctx.Done(); ; {
+	sent, limit := time.Now(), time.After(wait)
+	for notes, over, cancelled := a.firstNote, a.over, ctx.Done(); notes != nil || over != nil; {
 		select {
-		case note, ok := <-a.firstNote:
-			if !ok {
-				return note, errNoReply
+		case note, ok := <-notes:
+			if ok {
+				return note, nil
 			}
-			return note, nil
+			notes, limit = nil, time.After(replyWaitStatus)
 		case <-over:
 			over = nil
 			if a.lost {
@@ -140,7 +179,14 @@ func (a *attempt) awaitFirstNote(ctx context.Context, wait time.Duration) (shell
 				limit = time.After(replyWaitSuperseded)
 			}
 		case <-limit:
-			return shell.Note{}, errNoReply
+			if over == nil && a.lost {
+				return shell.Note{}, &noReplyError{seen: linkLost}
+			}
+			return shell.Note{}, &noReplyError{seen: timedOut, waited: time.Since(sent)}
 		}
 	}
+	if a.lost {
+		return shell.Note{}, &noReplyError{seen: linkLost}
+	}
+	return shell.Note{}, &noReplyError{seen: sessionEnded, status: a.status, lastLine: transport.LastLine(a.noise)}
 }

@@ -34,6 +34,7 @@ type fakeLink struct {
 	answer  time.Duration  // how much later its note is back
 	drops   time.Duration  // the connection is reported lost; 0 for never
 	refuses shell.NoteKind // the note in place of a start
+	dies    string         // what the session prints before it ends, in place of running the script
 }
 
 type fakeSession struct {
@@ -78,6 +79,10 @@ func (h *fakeHost) run(claim string, refuses shell.NoteKind) shell.NoteKind {
 
 // Write delivers the script even after Close, as a network may.
 func (s *fakeSession) Write(script []byte) (int, error) {
+	if s.link.dies != "" {
+		defer s.end()
+		return io.WriteString(s.notes, s.link.dies)
+	}
 	if s.link.drops > 0 {
 		time.AfterFunc(s.link.drops, s.end)
 	}
@@ -91,7 +96,9 @@ func (s *fakeSession) Write(script []byte) (int, error) {
 func (s *fakeSession) Stdout() io.Reader { return s.out }
 
 func (s *fakeSession) Wait() (int, error) {
-	<-s.closed
+	if <-s.closed; s.link.dies != "" {
+		return 2, nil
+	}
 	return 0, transport.ErrLost
 }
 
@@ -169,7 +176,8 @@ func (s scenario) play(t *testing.T) (got played) {
 func TestDelivery(t *testing.T) {
 	const ms = time.Millisecond
 	quick, dead := fakeLink{arrives: 50 * ms, answer: 50 * ms}, fakeLink{arrives: never}
-	noReply := errNoReply.Error()
+	const when = " as the command was starting"
+	noReply := func(wait string) string { return "no reply from the host for " + wait + when }
 	for name, c := range map[string]struct {
 		scenario
 		want played
@@ -181,14 +189,21 @@ func TestDelivery(t *testing.T) {
 		"a lost link gets it without the wait":    {scenario{first: fakeLink{arrives: never, drops: 10 * ms}, second: quick}, played{"start", 110 * ms, 2, 1}},
 		"a slow first copy still wins":            {scenario{first: fakeLink{answer: 3 * time.Second}, second: quick}, played{"start", 3 * time.Second, 2, 1}},
 		"its answer calls off a slow dial":        {scenario{first: fakeLink{answer: time.Second}, reopenTakes: never}, played{"start", time.Second, 1, 1}},
-		"a start whose note is lost is unknown":   {scenario{first: fakeLink{answer: never}, second: quick}, played{noReply, replyWait, 2, 1}},
-		"a failed dial is the cause":              {scenario{first: dead, reopenErr: errors.New("no route")}, played{"no route", pool.Patience + 100*ms, 1, 1}},
-		"no copy once the claim may be gone":      {scenario{first: fakeLink{answer: never}, reopenTakes: claimLife}, played{noReply, pool.Patience + claimLife, 2, 1}},
-		"no copy on a new connection":             {scenario{first: dead, fresh: true}, played{noReply, replyWait, 1, 1}},
-		"a large script gets more time":           {scenario{first: dead, fresh: true, padding: 1 << 20}, played{noReply, 40 * time.Second, 1, 1}},
-		"no copy without a claim":                 {scenario{first: dead, noClaims: true}, played{noReply, replyWait, 1, 1}},
-		"a cancelled launch learns of its start":  {scenario{first: quick, cancelAt: ms}, played{"start", 100 * ms, 1, 1}},
-		"a cancelled launch waits only briefly":   {scenario{first: dead, fresh: true, cancelAt: ms}, played{noReply, 2001 * ms, 1, 1}},
+		"a start whose note is lost is unknown":   {scenario{first: fakeLink{answer: never}, second: quick}, played{noReply("20s"), replyWait, 2, 1}},
+		"a failed dial is the cause":              {scenario{first: dead, reopenErr: errors.New("no route")}, played{noReply("1s") + "\nno route", pool.Patience + 100*ms, 1, 1}},
+		"no copy once the claim may be gone":      {scenario{first: fakeLink{answer: never}, reopenTakes: claimLife}, played{noReply("20s") + "\n" + noReply("10m1s"), pool.Patience + claimLife, 2, 1}},
+		"no copy on a new connection":             {scenario{first: dead, fresh: true}, played{noReply("20s"), replyWait, 1, 1}},
+		"a large script gets more time":           {scenario{first: dead, fresh: true, padding: 1 << 20}, played{noReply("40s"), 40 * time.Second, 1, 1}},
+		"no copy without a claim":                 {scenario{first: dead, noClaims: true}, played{noReply("20s"), replyWait, 1, 1}},
+		"a lost link is named": {
+			scenario{first: fakeLink{arrives: never, drops: ms}, fresh: true}, played{"lost the connection to the host" + when, ms, 1, 1},
+		},
+		"so is a session that ends, with its last words": {
+			scenario{first: fakeLink{dies: "motd\r\n\x1b[1msh: cannot fork\r\n"}, fresh: true},
+			played{"the session on the host ended with status 2" + when + ": sh: cannot fork", 0, 1, 0},
+		},
+		"a cancelled launch learns of its start": {scenario{first: quick, cancelAt: ms}, played{"start", 100 * ms, 1, 1}},
+		"a cancelled launch waits only briefly":  {scenario{first: dead, fresh: true, cancelAt: ms}, played{noReply("2s"), 2001 * ms, 1, 1}},
 	} {
 		if got := c.play(t); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

@@ -139,15 +139,18 @@ func (r *run) calledOff() error {
 
 // uncertain is the error for a command that may or may not have started.
 func (r *run) uncertain(err error, login shell.Login) error {
-	var cause string
-	if failure, ok := errors.AsType[*Error](err); ok {
-		cause = "; now: " + failure.Msg
-	}
+	seen, now := err.Error(), ""
 	hint := "check on " + r.hop.name() + " whether it ran before you run it again"
-	if login.Hooks != (shell.Hooks{}) && cause == "" {
-		hint += fmt.Sprintf("; if direnv or mise takes over %v in that directory, let it finish in a shell there first", replyWait)
+	if failure, ok := errors.AsType[*Error](err); ok {
+		now = "; now: " + failure.Msg
 	}
-	return transport.Fail(StageLost, "lost the connection to %s as the command was starting%s", r.hop.name(), cause).WithHint(hint)
+	if noReply, ok := errors.AsType[*noReplyError](err); ok {
+		seen = noReply.describe(r.hop.name())
+		if noReply.seen == timedOut && login.Hooks != (shell.Hooks{}) && now == "" {
+			hint += fmt.Sprintf("; if direnv or mise takes over %v in that directory, let it finish in a shell there first", replyWait)
+		}
+	}
+	return transport.Fail(StageLost, "%s%s", seen, now).WithHint(hint)
 }
 
 // refusal is the error for a script that said why it started nothing.

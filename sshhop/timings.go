@@ -16,6 +16,8 @@ const (
 	replyWaitSuperseded = 100 * time.Millisecond
 	// replyWaitLost is what is left once the link is lost, to read a note that has already arrived.
 	replyWaitLost = 50 * time.Millisecond
+	// replyWaitStatus is what is left once the output has ended, to learn how the session did.
+	replyWaitStatus = time.Second
 	// claimLife is how long after the first copy of a script a second may be sent.
 	// It is well within the hour for which the host keeps a claim.
 	claimLife = 10 * time.Minute

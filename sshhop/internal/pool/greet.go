@@ -3,15 +3,12 @@ package pool
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
 	"aid/sshhop/internal/shell"
 	"aid/sshhop/internal/transport"
-	"aid/sshhop/terminal"
 )
 
 const startUpHint = "make the host's shell start-up files do nothing interactive when they run a command, as for ssh HOST true"
@@ -74,7 +71,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 				return transport.Fail(transport.StageShell, "the host refuses a terminal").
 					WithHint("add -T, or allow it with PermitTTY and in authorized_keys there")
 			}
-			return transport.Fail(transport.StageShell, "the login shell ended with status %d before the launch%s", status, lastLine(r.noise)).
+			return transport.Fail(transport.StageShell, "the login shell ended with status %d before the launch%s", status, transport.LastLine(r.noise)).
 				WithHint(startUpHint)
 		case <-retype.C:
 			typing.Lock()
@@ -107,12 +104,4 @@ func readUntil(r io.Reader, look func(seen []byte) (rest []byte, done bool)) (se
 			return seen, ok
 		}
 	}
-}
-
-func lastLine(output []byte) string {
-	text := strings.TrimSpace(terminal.Text(string(output)))
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf(": %.200s", text[strings.LastIndexByte(text, '\n')+1:])
 }
