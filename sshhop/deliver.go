@@ -154,6 +154,7 @@ func (d delivery) sendCopy(ctx context.Context, session *pool.Session, claim str
 		return reply{note: note, answers: a.answers.Texts()}
 	}
 	a.process = shell.ProcessOf(note)
+	session.Started()
 	return reply{attempt: a, note: note, answers: a.answers.Texts()}
 }
 

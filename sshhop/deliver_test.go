@@ -58,7 +58,7 @@ func (h *fakeHost) open(link fakeLink, reused bool) *pool.Session {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.sessions = append(h.sessions, s)
-	session := &pool.Session{Session: s}
+	session := &pool.Session{Session: s, Started: func() {}}
 	session.Nonce, session.Reused, session.Login.ClaimDir = s.nonce, reused, "/claims"
 	return session
 }

@@ -65,7 +65,12 @@ func (c *Client) open(ctx context.Context, req pool.Request) (*pool.Session, err
 	}
 	s.wait = sync.OnceValues(s.readEnd)
 	learn := func(piece string) { s.peer.send(msgLearn, []byte(piece)) }
-	return &pool.Session{Session: s, Info: info, Learn: learn}, nil
+	started := func() {
+		if req.Watch { // no other session needs the message
+			s.peer.send(msgStarted, nil)
+		}
+	}
+	return &pool.Session{Session: s, Info: info, Learn: learn, Started: started}, nil
 }
 
 func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (info pool.Info, err error) {

@@ -86,6 +86,10 @@ func (l *launch) listen() {
 			if sh := l.session.Load(); sh != nil {
 				sh.Learn(string(body))
 			}
+		case msgStarted:
+			if sh := l.session.Load(); sh != nil {
+				sh.Started()
+			}
 		case msgGoodbye:
 			l.goodbye = true
 		}

@@ -50,6 +50,7 @@ const (
 	msgForward // forwardRequest
 	msgLearn   // a piece of shell code, for pool.Learn
 	msgCheck   // asks whether a forward is current
+	msgStarted // for pool.Session.Started
 )
 
 // From the keeper.

@@ -79,6 +79,7 @@ func (h *fakeHost) openWith(req Request, dial Dial) *Session {
 		return nil
 	}
 	h.t.Cleanup(func() { s.Close() })
+	s.Started()
 	return s
 }
 

@@ -23,7 +23,8 @@ type link struct {
 	born  time.Time
 	login loginCost
 	close func()
-	// givenUp is set once its watched sessions should move to another link.
+	// givenUp is set once its watched sessions should move to another link. Its error is
+	// ErrLost after the whole wait, and nil if the link was given up sooner.
 	givenUp *outcome
 
 	used     int                 // slots reserved

@@ -73,6 +73,7 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 		s = o.start(l, forLaunch(o.req.Pty, pr))
 	}
 	sh := &Session{Session: s, Info: Info{Nonce: s.nonce, Reused: o.reuses(s.link), Link: s.link.id, Library: s.libraryIDs}}
+	sh.Started = func() { s.started.set(nil) }
 	if err = o.await(ctx, s.link, s.ready); err == nil && pr != nil {
 		sh.Login, err = o.awaitLogin(ctx, pr)
 	}

@@ -54,7 +54,8 @@ type Request struct {
 	// OwnLogin is for a login shell, which reads the start-up files itself. No probe
 	// runs them for it, so only the ClaimDir of its Login can be relied on.
 	OwnLogin bool
-	// Watch ends the session within seconds of the link falling silent.
+	// Watch ends the session within seconds of the link falling silent. Until Session.Started
+	// is called it waits longer, since a start that goes unheard cannot be taken up again.
 	Watch bool
 	// Eager is for a destination that has been away. It dials again while an earlier try is
 	// still waiting. After [Pool.KnockAt] it also waits for as long as the network fails.
@@ -67,6 +68,8 @@ type Session struct {
 	Info
 	// Learn is the [Pool.Learn] of a keeper, or nil.
 	Learn func(piece string)
+	// Started tells the pool that the script has started its command. See Request.Watch.
+	Started func()
 }
 
 // Info is what a script for a Session has to know.

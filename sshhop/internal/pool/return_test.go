@@ -159,6 +159,26 @@ func TestLinkThatDoesNotReturnWithTheNetworkIsGivenUp(t *testing.T) {
 	})
 }
 
+func TestCommandThatIsStartingOutlastsAnEarlyGiveUp(t *testing.T) {
+	const outage = 3 * time.Second
+	for name, c := range map[string]struct{ outage, startsAfter, endsAfter time.Duration }{
+		"it moves once it has started":   {outage, 5 * time.Second, 5 * time.Second},
+		"it does not wait for ever":      {outage, time.Minute, outage + knockTime + returnWait + startGrace},
+		"the whole wait is not extended": {time.Minute, time.Minute, (watchMisses + 1) * watchEvery},
+	} {
+		onLaptop(t, func(t *testing.T, l *laptop) {
+			s, err := l.Open(t.Context(), Request{Watch: true}, l.dial)
+			if err != nil {
+				t.Fatal(err)
+			}
+			l.conn(0).silent.Store(true)
+			l.offlineFor(c.outage)
+			time.AfterFunc(c.startsAfter, s.Started)
+			want(t, name, endsAfter(s), c.endsAfter)
+		})
+	}
+}
+
 func TestSilenceOnTheSameNetworkGetsTheWholeWait(t *testing.T) {
 	for address, wait := range map[string]time.Duration{
 		"192.0.2.1":    (watchMisses + 1) * watchEvery,

@@ -25,8 +25,8 @@ type slot struct {
 	unread  []byte
 
 	// These are the slot's steps, in order.
-	queued, opened, ready, ended *outcome
-	status                       int
+	queued, opened, ready, started, ended *outcome
+	status                                int
 
 	close func()
 }
@@ -58,7 +58,7 @@ func (p *Pool) start(l *link, use purpose) *slot {
 	ctx, cancel := context.WithCancel(context.Background())
 	s := &slot{
 		purpose: use, link: l, nonce: shell.NewNonce(), born: time.Now(),
-		queued: newOutcome(), opened: newOutcome(), ready: newOutcome(), ended: newOutcome(),
+		queued: newOutcome(), opened: newOutcome(), ready: newOutcome(), started: newOutcome(), ended: newOutcome(),
 	}
 	var running sync.WaitGroup
 	s.close = func() {

@@ -28,6 +28,8 @@ const (
 	defaultAliveInterval, defaultAliveCount = 15 * time.Second, 3
 	// A watched session ends after watchMisses unanswered pings in a row.
 	watchEvery, watchMisses = time.Second, 7
+	// startGrace is how long a command that is still starting outlasts a link that was given up early.
+	startGrace = watchMisses * watchEvery
 	// pingsPerNetworkCheck is how often a watcher notes this machine's addresses, so that
 	// a change which the link has survived is not blamed for a later silence.
 	pingsPerNetworkCheck = 30

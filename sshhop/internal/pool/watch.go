@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"aid/sshhop/internal/knock"
+	"aid/sshhop/internal/transport"
 )
 
 // watch closes s once its link is given up. That takes nine seconds of silence at most,
@@ -16,9 +17,20 @@ func (p *Pool) watch(s *slot) {
 	go w.run(ctx)
 	select {
 	case <-s.ended.known:
+		return
 	case <-s.link.givenUp.known:
-		_ = s.Close()
 	}
+	// A link that is given up early may only be slow. That costs a running command a
+	// reconnect, but would fail one that is still starting, so that gets the whole wait.
+	if s.link.givenUp.err == nil {
+		select {
+		case <-s.ended.known:
+			return
+		case <-s.started.known:
+		case <-time.After(startGrace):
+		}
+	}
+	_ = s.Close()
 }
 
 // watcher pings a link for as long as one session needs that.
@@ -62,8 +74,12 @@ func (w *watcher) run(ctx context.Context) {
 			w.startOver(max(w.wary-1, 0))
 			continue
 		}
-		if w.missed++; hasty || w.missed == watchMisses {
-			w.giveUp()
+		switch w.missed++; {
+		case w.missed == watchMisses:
+			w.giveUp(transport.ErrLost)
+			return
+		case hasty:
+			w.giveUp(nil)
 			return
 		}
 		// A link that took the user's help is worth the whole wait, unless there has been a sleep.
@@ -96,12 +112,12 @@ func (w *watcher) giveUpOnReturn(ctx context.Context, before knock.Networks) {
 		return // the answer came at once and no address has gone, so the link may only be busy
 	}
 	if !w.link.ping(ctx, wait) && ctx.Err() == nil {
-		w.giveUp()
+		w.giveUp(nil)
 	}
 }
 
 // giveUp ends the link's watched sessions, and leaves its other commands alone.
-func (w *watcher) giveUp() {
+func (w *watcher) giveUp(why error) {
 	w.retire(w.link)
-	w.link.givenUp.set(nil)
+	w.link.givenUp.set(why)
 }
