@@ -16,8 +16,8 @@ import (
 	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // conversationPlace reaches the workspace's conversations. Of a launch's variables, only those

@@ -9,8 +9,8 @@ import (
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/screen"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/textfile"
+	"aid/sshhop/shellword"
 )
 
 // ShellLine is words as a user would type them.

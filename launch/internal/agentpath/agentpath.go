@@ -8,7 +8,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/localhost"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // Local returns the paths that l has on this machine. The agent uses the first, and

@@ -23,7 +23,7 @@ import (
 	"aid/launch/internal/cksum"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 //go:embed archive.sh

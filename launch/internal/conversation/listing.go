@@ -13,7 +13,7 @@ import (
 
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/remote"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 //go:embed files.sh

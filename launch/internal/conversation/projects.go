@@ -15,7 +15,7 @@ import (
 	"time"
 	"unicode/utf16"
 
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // projects is [agents.Projects], claude's layout. A conversation is ID.jsonl, with side

@@ -11,7 +11,7 @@ import (
 	"sync"
 
 	"aid/launch/internal/localhost"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // rollouts is [agents.Rollouts], codex's layout. A file records its directory and its

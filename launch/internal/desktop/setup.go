@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 
 	"aid/launch/internal/desktop/ports"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
-	"aid/launch/internal/shellword"
 	"aid/sshhop/environ"
+	"aid/sshhop/shellword"
 )
 
 const statusTimeout = time.Minute

@@ -11,8 +11,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/shellword"
 	"aid/sshhop/environ"
+	"aid/sshhop/shellword"
 )
 
 // WithheldHint is the next step after a failure that the user's credentials may have prevented.

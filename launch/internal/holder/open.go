@@ -10,8 +10,8 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
 )
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.

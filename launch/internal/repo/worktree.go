@@ -18,8 +18,8 @@ import (
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // UI is how this package reports what it is doing.

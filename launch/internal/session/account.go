@@ -20,8 +20,8 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // Session is a persistent session, as it stood when it was listed or started.

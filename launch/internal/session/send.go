@@ -10,9 +10,9 @@ import (
 	"aid/launch/internal/activity"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/typing"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // sending is one input on its way to a session.

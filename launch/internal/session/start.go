@@ -11,8 +11,8 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // Launch is what a new session would run.

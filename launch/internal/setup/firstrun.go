@@ -3,7 +3,7 @@ package setup
 import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // SkipFirstRun returns shell code, for [sshhop.Command.Setup], that writes an agent's

@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"aid/agents"
-	"aid/launch/internal/shellword"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // waiting is what a command prints if its workspace has lost or changed the files, before it waits for them.

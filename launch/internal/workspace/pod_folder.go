@@ -9,7 +9,7 @@ import (
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // folderWatch follows what a build does to the workspace's folder on this machine.

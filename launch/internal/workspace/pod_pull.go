@@ -4,9 +4,9 @@ import (
 	"context"
 
 	"aid/launch/internal/remote"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/spelling"
 	"aid/sshhop"
+	"aid/sshhop/shellword"
 )
 
 // warnIfPullMoved tells a user who gave the link to a pull request that the workspace

@@ -11,7 +11,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 	"aid/sshhop/terminal"
 )
 

@@ -8,8 +8,8 @@ import (
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/textfile"
+	"aid/sshhop/shellword"
 )
 
 func (p pod) Start(ctx context.Context) error {

@@ -1,6 +1,10 @@
 package shell
 
-import "fmt"
+import (
+	"fmt"
+
+	"aid/sshhop/shellword"
+)
 
 // ClearForwards is the script that makes room for remote forwards. If the
 // connection that ran stale has died in silence, it ends the sshd process that still
@@ -12,7 +16,7 @@ func ClearForwards(stale Process, sockets []string) string {
 		code += fmt.Sprintf("end_server %d %d \"$1\" %d\n", stale.Supervisor, stale.Server, serverExitWait/tick)
 	}
 	if len(sockets) > 0 {
-		code += "remove_sockets " + quoteAll(sockets) + "\n"
+		code += "remove_sockets " + shellword.Line(sockets) + "\n"
 	}
 	return compound(code + "exit 0\n")
 }

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/shellword"
 )
 
 func TestProbeHeadStartReadsTheSameInEveryShell(t *testing.T) {
 	const text = "'\"\\ \\\\ \\' !! !a \\047 \\0047 \\c %s $a `b` * ~\n#  two\tlines\n"
 	nonce := NewNonce()
-	command := ProbeHeadStart(nonce, "printf %s "+Quote(text)+"\n"+nonce.fill("dl_later() { echo later; }\n"))
+	command := ProbeHeadStart(nonce, "printf %s "+shellword.Quote(text)+"\n"+nonce.fill("dl_later() { echo later; }\n"))
 	overEverySh(t, func(t *testing.T, sh string) {
 		for _, login := range []string{sh, "bash", "zsh", "fish", "tcsh"} {
 			if _, err := exec.LookPath(login); err != nil && os.Getenv("CI") != "true" {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"aid/sshhop/shellword"
 )
 
 // Launch is everything that a command starts with.
@@ -44,11 +46,11 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	s.WriteString(Library(l.Library))
 	if l.Claim != "" {
 		s.include("claim.sh")
-		s.line("dl_claim %s", Quote(l.Claim))
+		s.line("dl_claim %s", shellword.Quote(l.Claim))
 	}
 	s.checkLogin(l.Base.Files)
 	if len(l.Stty) > 0 {
-		s.line("stty %s || stty sane", quoteAll(l.Stty))
+		s.line("stty %s || stty sane", shellword.Line(l.Stty))
 	}
 	if l.Enter != "" || l.Setup != "" {
 		s.include("answer.sh")
@@ -104,7 +106,7 @@ func (s *script) checkInner(l *Launch, login Login) {
 	part := func(write func(*script)) string {
 		sub := &script{nonce: s.nonce}
 		write(sub)
-		return Quote(sub.String())
+		return shellword.Quote(sub.String())
 	}
 	s.include("inner.sh")
 	s.line("dl_inner %s %s %s %s",
@@ -160,9 +162,9 @@ func (s *script) prepare(l *Launch) {
 	s.setEnv(l.Env, l.Unset)
 	if l.Term != "" && l.Term != commonTerm {
 		s.include("check_term.sh")
-		s.line("dl_check_term %s %s", Quote(l.Term[:1]+"/"+l.Term), commonTerm)
+		s.line("dl_check_term %s %s", shellword.Quote(l.Term[:1]+"/"+l.Term), commonTerm)
 	}
-	words := quoteAll(l.Argv)
+	words := shellword.Line(l.Argv)
 	if len(l.Argv) == 0 {
 		s.include("find_shell.sh")
 		words = `"$SHELL"`
@@ -187,8 +189,8 @@ func (s *script) checkLogin(files Files) {
 		return
 	}
 	s.include("check_login.sh")
-	s.line("dl_unedited %s %s", Quote(files.Stamp), quoteAll(files.Present))
-	s.line("dl_absent %s", quoteAll(files.Absent))
+	s.line("dl_unedited %s %s", shellword.Quote(files.Stamp), shellword.Line(files.Present))
+	s.line("dl_absent %s", shellword.Line(files.Absent))
 }
 
 // applyLogin gives the script the variables and the limits of a login.
@@ -196,9 +198,9 @@ func (s *script) applyLogin(login Login) {
 	s.setEnv(login.Set, login.Unset)
 	for _, entry := range login.Perishable {
 		if _, value, _ := strings.Cut(entry, "="); isNumber(value) {
-			s.line("kill -0 %s 2>/dev/null && command export %s", value, Quote(entry))
+			s.line("kill -0 %s 2>/dev/null && command export %s", value, shellword.Quote(entry))
 		} else {
-			s.line("[ -e %s ] && command export %s", Quote(value), Quote(entry))
+			s.line("[ -e %s ] && command export %s", shellword.Quote(value), shellword.Quote(entry))
 		}
 	}
 	for _, command := range login.Limits {
@@ -223,10 +225,10 @@ func (s *script) runHooks(hooks Hooks) {
 // setEnv goes through "command" so that a name which sh reserves is not fatal.
 func (s *script) setEnv(set, unset []string) {
 	for _, entry := range set {
-		s.line("command export %s", Quote(entry))
+		s.line("command export %s", shellword.Quote(entry))
 	}
 	if len(unset) > 0 {
-		s.line("command unset -v %s", quoteAll(unset))
+		s.line("command unset -v %s", shellword.Line(unset))
 	}
 }
 
@@ -238,5 +240,18 @@ func (s *script) run(l *Launch) {
 		s.include("exec_by_path.sh")
 	default:
 		s.line(`exec "$@"`)
+	}
+}
+
+// quoteDir keeps a leading ~ alive, and a relative name away from CDPATH and
+// from cd's options.
+func quoteDir(dir string) string {
+	switch {
+	case dir == "~" || strings.HasPrefix(dir, "~/"):
+		return `"$HOME"` + shellword.Quote(dir[1:])
+	case strings.HasPrefix(dir, "/"):
+		return shellword.Quote(dir)
+	default:
+		return shellword.Quote("./" + dir)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/sshhop/environ"
+	"aid/sshhop/shellword"
 )
 
 // Login is what an interactive login adds to the bare state of a session.
@@ -149,7 +150,7 @@ func limitCommands(bare, full map[string]string) (commands []string) {
 			commands = append(commands, "ulimit -"+letter+" "+full[hard])
 		}
 		if changed(hard) || changed(soft) {
-			commands = append(commands, "ulimit -S -"+letter+" "+Quote(full[soft]))
+			commands = append(commands, "ulimit -S -"+letter+" "+shellword.Quote(full[soft]))
 		}
 	}
 	return commands

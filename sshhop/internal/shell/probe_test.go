@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"aid/sshhop/shellword"
 )
 
 // probeWith starts an interactive probe of a login with the given .profile. A process
@@ -59,7 +61,7 @@ func TestProbe(t *testing.T) {
 			"for f in ~/first ~/.{a,b}; do :; done; B=$(grep -v x $HOME/vars | cat) >> ~/log\n"
 		login, _ := probeWith(t, sh, profile, func(p Probe, seen []byte) bool { return p.Over(seen, Interactive) })
 		alias, _ := login.Lookup("c")
-		if !slices.Equal(login.Limits, []string{"umask 0027", "ulimit -S -n '333'"}) || !slices.Contains(login.Set, "A=x\ny") ||
+		if !slices.Equal(login.Limits, []string{"umask 0027", "ulimit -S -n 333"}) || !slices.Contains(login.Set, "A=x\ny") ||
 			!slices.Equal(alias, []string{home + "/c", "-v"}) ||
 			!slices.Contains(login.Files.Present, home+"/.profile") || !slices.Contains(login.Files.Absent, home+"/more") {
 			t.Errorf("got %+v", login)
@@ -127,7 +129,7 @@ func TestUnquoteUndoesQuote(t *testing.T) {
 			}
 			words[i] = word.String()
 		}
-		if got := unquote(quoteAll(words)); !slices.Equal(got, words) {
+		if got := unquote(shellword.Line(words)); !slices.Equal(got, words) {
 			t.Fatalf("quoted %q, got %q", words, got)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
 )
 
@@ -21,7 +22,7 @@ const testKeys = "\x11\x04\r"
 // nor devpod can tell a death by signal from a failure of their own.
 func Supervisor(nonce Nonce, pty bool) string {
 	if !pty {
-		return "set -- " + Quote(nonce.fill(oneLine(source("supervise.sh")))) + "; " + oneLine(source("own_group.sh")) + "\n"
+		return "set -- " + shellword.Quote(nonce.fill(oneLine(source("supervise.sh")))) + "; " + oneLine(source("own_group.sh")) + "\n"
 	}
 	// The line may be sent twice. The second copy then reaches the waiting sh, which
 	// has an argument and so skips the call.

@@ -9,7 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/remote"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // Worktree is the worktree for one branch.

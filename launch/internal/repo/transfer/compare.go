@@ -6,7 +6,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // verdict says which side of a copy has changes that the other lacks.

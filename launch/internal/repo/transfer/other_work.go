@@ -11,8 +11,8 @@ import (
 
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/spelling"
+	"aid/sshhop/shellword"
 )
 
 // lookForOtherWork starts to look for the work there that a pull does not bring, and returns

@@ -8,7 +8,7 @@ import (
 
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // park gives their commits to a branch that is not checked out, and leaves their

@@ -6,7 +6,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // Folder is the folder that Remove would delete.

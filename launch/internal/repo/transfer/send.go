@@ -12,7 +12,7 @@ import (
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // Arrival is a copy in which a launch can start.

@@ -19,8 +19,8 @@ import (
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/shellword"
 	"aid/launch/internal/state"
+	"aid/sshhop/shellword"
 )
 
 // UI is how this package reports what it is doing.

@@ -9,7 +9,7 @@ import (
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/shellword"
+	"aid/sshhop/shellword"
 )
 
 // undo is what it takes to undo a pull.

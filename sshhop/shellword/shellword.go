@@ -1,9 +1,10 @@
-// Package shellword spells words as a user would type them into a POSIX shell.
+// Package shellword quotes words for a POSIX shell, in scripts and in the lines that a user is shown.
 package shellword
 
 import "strings"
 
-// Quote is word as one shell word, with quotes only if it needs them.
+// Quote returns word as one argument, whatever bytes other than NUL it holds. It adds quotes only if
+// they are needed there: at the start of a command, NAME=value stays an assignment and "if" a keyword.
 func Quote(word string) string {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=@%:,./"
 	// zsh expands a leading =.
@@ -13,7 +14,7 @@ func Quote(word string) string {
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }
 
-// Line is words as one command line.
+// Line quotes each word, and joins them with spaces.
 func Line(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
