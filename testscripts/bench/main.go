@@ -1,5 +1,5 @@
 // Bench measures dl against ssh, as whole processes, over a real sshd on loopback.
-// docs/performance.md has the figures, and docs/dev/profiles.md the method.
+// docs/performance.md has the figures and the method.
 package main
 
 import (
