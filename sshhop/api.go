@@ -40,9 +40,6 @@ type Destination struct {
 	// start first. Zero means the ssh config's ConnectTimeout or 10 seconds, and 5
 	// minutes with Stdio. A ConnectTimeout of 0 lifts the bound, except with Batch.
 	DialLimit time.Duration
-	// SerialDials keeps Reconnect from dialling again while an earlier try is still
-	// waiting, for a destination that queues its connections. Stdio implies it.
-	SerialDials bool
 	// EphemeralHostKey says that the host has a new key for each connection. Batch
 	// then leaves the check to the ssh config, rather than refusing an unknown key.
 	EphemeralHostKey bool

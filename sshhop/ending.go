@@ -40,10 +40,9 @@ func (m *monitor) end(ctx context.Context, sig syscall.Signal) error {
 }
 
 // cancelled ends the command once ctx has ended. A pty needs no script for that,
-// since closing it hangs up, and a Resumable command is meant to be left. Only
-// Process.End goes further.
+// since closing it hangs up, and a Resumable command is meant to be left.
 func (m *monitor) cancelled(ctx context.Context) error {
-	if !m.cmd.TTY && !m.cmd.Resumable || errors.Is(context.Cause(ctx), errEndAsked) {
+	if !m.cmd.TTY && !m.cmd.Resumable {
 		if err := m.end(ctx, syscall.SIGTERM); err != nil {
 			return err
 		}

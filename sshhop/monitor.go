@@ -22,7 +22,7 @@ type monitor struct {
 	*attempt
 	out *output
 
-	signals  chan os.Signal // from Process.Signal, and the one that came during the start
+	signals  chan os.Signal // the one that came during the start
 	unsent   chan error     // a signal did not get through
 	inputErr chan error     // the input could not be read
 

@@ -3,7 +3,6 @@ package sshhop
 import (
 	"context"
 	"errors"
-	"os"
 
 	"aid/sshhop/internal/transport"
 )
@@ -13,16 +12,10 @@ type Size = transport.Size
 
 // Process is a command that [Hop.Start] has started. It is safe for concurrent use.
 type Process struct {
-	monitor *monitor
-	cancel  context.CancelCauseFunc
-
 	done   chan struct{} // closed once status and err are set
 	status int
 	err    error
 }
-
-// errEndAsked is the cause with which End cancels a Process's context.
-var errEndAsked = errors.New("the caller ended the command")
 
 // Start starts cmd, and returns once it runs. The end of ctx ends the command
 // too. Any error is an *Error.
@@ -40,13 +33,11 @@ func (h *Hop) Start(ctx context.Context, cmd Command, streams Streams) (*Process
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	p := &Process{monitor: m, cancel: cancel, done: make(chan struct{})}
+	p := &Process{done: make(chan struct{})}
 	m.resize(streams.Size)
 	stopInput := m.feedInput()
 	go func() {
 		defer close(p.done)
-		defer cancel(nil)
 		p.status, p.err = m.follow(ctx)
 		stopInput()
 		m.discard()
@@ -59,28 +50,4 @@ func (h *Hop) Start(ctx context.Context, cmd Command, streams Streams) (*Process
 func (p *Process) Wait() (status int, err error) {
 	<-p.done
 	return p.status, p.err
-}
-
-// Signal passes sig on to the command's process group, unless the command is
-// over. If it does not get through, Wait fails.
-func (p *Process) Signal(sig os.Signal) {
-	select {
-	case p.monitor.signals <- sig:
-	case <-p.done:
-	}
-}
-
-// Resize changes the size of the command's pty, if it has one.
-func (p *Process) Resize(size Size) { p.monitor.resize(size) }
-
-// End ends the command and the processes that it started, with TERM and then
-// KILL. It fails only if they may still run. Wait then fails with StageLeft,
-// unless the command had ended by itself.
-func (p *Process) End() error {
-	p.cancel(errEndAsked)
-	_, err := p.Wait()
-	if failure, ok := errors.AsType[*Error](err); ok && failure.MayStillRun {
-		return err
-	}
-	return nil
 }

@@ -2,6 +2,7 @@ package sshhop_test
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"io"
 	"strconv"
@@ -16,7 +17,7 @@ import (
 )
 
 // startLocally starts cmd on this machine, and returns a way to read its next line.
-func startLocally(t *testing.T, cmd sshhop.Command, streams sshhop.Streams) (p *sshhop.Process, line func() string) {
+func startLocally(ctx context.Context, t *testing.T, cmd sshhop.Command, streams sshhop.Streams) (p *sshhop.Process, line func() string) {
 	t.Helper()
 	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"PATH=/usr/bin:/bin"}})
 	if err != nil {
@@ -25,7 +26,7 @@ func startLocally(t *testing.T, cmd sshhop.Command, streams sshhop.Streams) (p *
 	t.Cleanup(hop.Close)
 	from, to := blockingPipe(t)
 	streams.Stdout = to
-	if p, err = hop.Start(t.Context(), cmd, streams); err != nil {
+	if p, err = hop.Start(ctx, cmd, streams); err != nil {
 		t.Fatal(err)
 	}
 	go func() {
@@ -48,62 +49,46 @@ func TestStartLeavesTheTerminalAlone(t *testing.T) {
 	defer stdin.Close()
 	before, _ := term.GetState(int(stdin.Fd()))
 
-	p, line := startLocally(t, sshhop.Command{
-		Argv: []string{"sh", "-c", `stty -echo; stty size; read -r line; echo "$line"; stty size; exit 3`},
+	p, line := startLocally(t.Context(), t, sshhop.Command{
+		Argv: []string{"sh", "-c", `stty -echo; stty size; read -r line; echo "$line"; exit 3`},
 		TTY:  true,
 	}, sshhop.Streams{Size: sshhop.Size{Rows: 30, Cols: 100}, Stdin: stdin})
 	if got := line(); got != "30 100" {
-		t.Errorf("the first size is %q", got)
+		t.Errorf("the size is %q", got)
 	}
 	if during, _ := term.GetState(int(stdin.Fd())); *during != *before {
 		t.Error("the terminal's modes have changed")
 	}
-	p.Resize(sshhop.Size{Rows: 40, Cols: 120})
 	_, _ = io.WriteString(keyboard, "~.\n")
-	if got := line() + ", " + line(); got != "~., 40 120" {
-		t.Errorf("got %q, want the escape as text, and the new size", got)
+	if got := line(); got != "~." {
+		t.Errorf("got %q, want the escape as text", got)
 	}
 	if status, err := p.Wait(); status != 3 || err != nil {
 		t.Errorf("status %d, %v", status, err)
 	}
 }
 
-func TestProcessSignal(t *testing.T) {
-	p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap 'exit 7' USR1; echo ready; while :; do sleep 0.1; done`}}, sshhop.Streams{})
-	line()
-	p.Signal(syscall.SIGUSR1)
-	if status, err := p.Wait(); status != 7 || err != nil {
-		t.Errorf("status %d, %v", status, err)
+func TestEndOfTheContextEndsAStartedCommand(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	p, line := startLocally(ctx, t, sshhop.Command{Argv: []string{"sh", "-c", `trap '' HUP; echo $$; exec sleep 60`}}, sshhop.Streams{})
+	pid, err := strconv.Atoi(line())
+	if err != nil {
+		t.Fatal(err)
 	}
-	// Once it is over, these do nothing.
-	for range 3 {
-		p.Signal(syscall.SIGUSR1)
+	cancel()
+	_, err = p.Wait()
+	if failure, ok := errors.AsType[*sshhop.Error](err); !ok || failure.Stage != sshhop.StageLeft {
+		t.Errorf("Wait gave %v", err)
 	}
-	if err := p.End(); err != nil {
-		t.Error(err)
-	}
-}
-
-func TestProcessEnd(t *testing.T) {
-	for _, tty := range []bool{false, true} {
-		p, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `trap '' HUP; echo $$; exec sleep 60`}, TTY: tty}, sshhop.Streams{})
-		pid, err := strconv.Atoi(line())
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := p.End(); err != nil || syscall.Kill(pid, 0) == nil {
-			t.Errorf("with TTY %v, End gave %v, or left the command running", tty, err)
-		}
-		_, err = p.Wait()
-		if failure, ok := errors.AsType[*sshhop.Error](err); !ok || failure.Stage != sshhop.StageLeft {
-			t.Errorf("with TTY %v, Wait gave %v", tty, err)
-		}
+	if syscall.Kill(pid, 0) == nil {
+		t.Error("the command still runs")
 	}
 }
 
 func TestStartedCommandIsNotLeftSuspended(t *testing.T) {
 	stdin, _ := blockingPipe(t)
-	_, line := startLocally(t, sshhop.Command{Argv: []string{"sh", "-c", `stty -echo; kill -TSTP $$; echo resumed`}, TTY: true}, sshhop.Streams{Stdin: stdin})
+	_, line := startLocally(t.Context(), t, sshhop.Command{Argv: []string{"sh", "-c", `stty -echo; kill -TSTP $$; echo resumed`}, TTY: true}, sshhop.Streams{Stdin: stdin})
 	if got := line() + line() + line(); !strings.HasSuffix(got, "resumed") {
 		t.Errorf("got %q", got)
 	}

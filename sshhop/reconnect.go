@@ -45,9 +45,9 @@ func (c *connector) reconnect(ctx context.Context, stdin *os.File, open sessionO
 }
 
 // mayOverlapDials reports whether a try may start while an earlier one still waits.
-// Tries that never time out would pile up.
+// Tries that never time out would pile up, and a Stdio program queues its connections.
 func (c *connector) mayOverlapDials() bool {
-	return c.route != nil && !c.route.Unbounded() && !c.dest.SerialDials && len(c.dest.Stdio) == 0
+	return c.route != nil && !c.route.Unbounded() && len(c.dest.Stdio) == 0
 }
 
 // backOff paces the tries that the pool does not repeat by itself, such as those through

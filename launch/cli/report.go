@@ -35,13 +35,6 @@ func BadUsage(format string, args ...any) *launch.Error {
 	return fault.New(fault.Usage, format, args...)
 }
 
-// Usage is an error in the command line, with its hint.
-//
-// Deprecated: use [BadUsage], which takes the message first.
-func Usage(hint, format string, args ...any) error {
-	return BadUsage(format, args...).WithHint(hint)
-}
-
 // Printable replaces the control characters in text that may come from a file or a
 // host, so that it cannot drive the terminal. Line ends and tabs stay.
 func Printable(text string) string { return terminal.Printable(text) }
