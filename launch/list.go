@@ -23,3 +23,8 @@ func List(c Caller, sshConfig string) []Listed {
 	}
 	return listed
 }
+
+// AsFirstWord spells a workspace so that dl does not take it for a verb, as in ssh://pull.
+func AsFirstWord(c Caller, sshConfig, workspace string) string {
+	return newCatalog(c, sshConfig).AsFirstWord(workspace)
+}

@@ -58,7 +58,8 @@ func dryRun(req launch.Request, stdin string) string {
 		}
 		flags.Env = append(flags.Env, entry)
 	}
-	words := slices.Concat([]string{cli.HintVariable + req.Agent.ID, "dl", req.Workspace}, flags.Args(), []string{"--"}, req.Agent.Env, req.Argv)
+	workspace := launch.AsFirstWord(cli.Caller(cli.Silent{}), flags.SSHConfig, req.Workspace)
+	words := slices.Concat([]string{cli.HintVariable + req.Agent.ID, "dl", workspace}, flags.Args(), []string{"--"}, req.Agent.Env, req.Argv)
 	line := cli.ShellLine(words) + "\n"
 	if stdin != "" {
 		return cli.ShellLine([]string{"printf", "%s", stdin}) + " | " + line

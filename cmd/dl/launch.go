@@ -40,7 +40,7 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 	// host. If that host cannot be reached, suggest the verb.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && failure.Code == 255 && (l.argv == nil || l.Aid != nil) {
 		if name := cli.Nearest(l.WS, verbNames()); name != "" && !isListed(l.WS, l.SSHConfig) {
-			if v := findVerb(name); v.yields {
+			if v := findVerb(name); v.onlyFirst {
 				_, grammar := v.build()
 				name = strings.TrimPrefix(grammar.Synopsis(), "dl ")
 			}
@@ -51,7 +51,9 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 }
 
 func isListed(name, sshConfig string) bool {
-	return slices.ContainsFunc(launch.List(cli.Caller(cli.Silent{}), sshConfig), func(ws launch.Listed) bool { return ws.Name == name })
+	return slices.ContainsFunc(launch.List(cli.Caller(cli.Silent{}), sshConfig), func(ws launch.Listed) bool {
+		return ws.Name == name || ws.Name == "ssh://"+name
+	})
 }
 
 // pick asks for the workspace, and starts the line again with it.
@@ -59,6 +61,9 @@ func (l *launchLine) pick(c launch.Caller) error {
 	ws, err := cli.Pick("dl", l.SSHConfig)
 	if err != nil {
 		return err
+	}
+	if findVerb(ws) != nil { // only a name from the config has no other spelling
+		return cli.BadUsage("the workspace %s has the name of a verb", ws).WithHint("rename it in the config")
 	}
 	self, err := os.Executable()
 	if err == nil {

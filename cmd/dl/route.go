@@ -23,7 +23,7 @@ type command struct {
 // route finds the verb, as the first word or the second. A line with none is a launch.
 func route(args []string) command {
 	if len(args) > 0 {
-		if v := findVerb(args[0]); v != nil && !v.yields && !slices.ContainsFunc(args, isFromAid) {
+		if v := findVerb(args[0]); v != nil && !slices.ContainsFunc(args, isFromAid) {
 			return v.command(args[1:], false)
 		}
 	}
@@ -32,31 +32,16 @@ func route(args []string) command {
 	line := grammar.Scan(args)
 	if !line.Has("aid") {
 		for i, word := range line.Words[:min(2, len(line.Words))] {
-			if v := findVerb(word); v != nil && !v.yields {
+			if v := findVerb(word); v != nil && (i == 0 || !v.onlyFirst) {
 				return v.command(line.Without(i), i == 1)
 			}
 		}
 		if i := slices.Index(args, "--ls"); line.Has("ls") && i >= 0 {
 			return findVerb("ls").command(slices.Concat(args[:i], args[i+1:]), false)
 		}
-		if v := firstWordVerb(line); v != nil && !couldLaunch(line) {
-			return v.command(line.Without(0), false)
-		}
 	}
 	launcher.args, launcher.argv = args, line.Rest
 	return command{action: launcher, grammar: grammar, line: line}
-}
-
-func firstWordVerb(line cli.Line) *verb {
-	if len(line.Words) == 0 {
-		return nil
-	}
-	return findVerb(line.Words[0])
-}
-
-// couldLaunch reports whether a line has nothing that a launch would refuse, or answer with help.
-func couldLaunch(line cli.Line) bool {
-	return len(line.Words) == 1 && !line.Has("help") && !slices.ContainsFunc(line.Flags, func(f cli.Flag) bool { return f.Name == "" })
 }
 
 // plainLaunch is a fast path for the commonest line: WS -- CMD..., with no flag
@@ -77,8 +62,8 @@ func plainLaunch(args []string) *launchLine {
 	return line
 }
 
-// isFromAid reports whether arg is aid's hidden flag. A line from aid is always a
-// launch, even if its workspace has the name of a verb.
+// isFromAid reports whether arg is aid's hidden flag. aid has no verbs, so its line is
+// always a launch, and a workspace of the config that is named like a verb still works there.
 func isFromAid(arg string) bool { return strings.HasPrefix(arg, "--aid=") }
 
 func findVerb(name string) *verb {
@@ -130,7 +115,7 @@ func strayWords(words []string) error {
 		return cli.BadUsage("%s goes before the workspace", second).WithHint("write dl " + second + " " + ws + "; " + hint)
 	}
 	// A verb that stands first only is no likelier than a command, as diff is than df.
-	if name := cli.Nearest(second, verbNames()); name != "" && !findVerb(name).yields {
+	if name := cli.Nearest(second, verbNames()); name != "" && !findVerb(name).onlyFirst {
 		return cli.BadUsage("unknown verb %q", second).WithHint("did you mean " + name + "? If not, " + hint)
 	}
 	if name := cli.Nearest(ws, verbNames()); name != "" {
@@ -142,16 +127,12 @@ func strayWords(words []string) error {
 // complete answers a Tab on the word typed after args.
 func complete(args []string, typed string) *cli.Tab {
 	cmd := route(args)
-	// What follows a verb's name is more likely its workspace than a launch on a host of that name.
-	if v := firstWordVerb(cmd.line); v != nil && cmd.verb == nil && cmd.line.Rest == nil {
-		cmd = v.command(cmd.line.Without(0), false)
-	}
 	tab := cmd.grammar.Complete(cmd.line, typed)
 	if cmd.verb != nil || len(cmd.line.Words) > 1 || !cmd.line.AtWord(typed) {
 		return tab
 	}
 	for _, v := range verbs() {
-		if len(cmd.line.Words) == 0 || !v.yields && v.takesWorkspace() {
+		if len(cmd.line.Words) == 0 || !v.onlyFirst && v.takesWorkspace() {
 			tab.Offer(v.name, v.summary)
 		}
 	}

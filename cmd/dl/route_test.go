@@ -4,6 +4,9 @@ import (
 	"math/rand/v2"
 	"reflect"
 	"testing"
+
+	"aid/launch"
+	"aid/launch/cli"
 )
 
 // A verb that names a launch flag which does not exist panics when it is built.
@@ -36,5 +39,20 @@ func TestPlainLaunchAgreesWithTheGrammar(t *testing.T) {
 	}
 	if compared < 100 {
 		t.Errorf("only %d lines took the fast path", compared)
+	}
+}
+
+func TestVerbAsTheFirstWordIsTheVerb(t *testing.T) {
+	caller := launch.Caller{Environ: []string{"HOME=" + t.TempDir()}, UI: cli.Silent{}}
+	for _, name := range verbNames() {
+		for _, line := range [][]string{{name}, {"-v", name}, {name, "--", "true"}, {name, "stop"}, {name, "--dry-run"}} {
+			if v := route(line).verb; v == nil || v.name != name {
+				t.Errorf("dl %q is not the verb", line)
+			}
+		}
+		// This fails for a verb that spelling.IsVerb lacks.
+		if host := launch.AsFirstWord(caller, "none", name); route([]string{host}).verb != nil {
+			t.Errorf("a host named %s is spelt %s, which is the verb", name, host)
+		}
 	}
 }

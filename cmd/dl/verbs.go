@@ -43,13 +43,12 @@ type verb struct {
 	// build makes the verb's action and grammar. That takes time, so it is called only
 	// for a verb that is needed.
 	build func() (action, *cli.Grammar)
-	// yields marks a verb whose name a script may be using for a host. It stands
-	// first only, and a line that also makes sense as a launch is still one.
-	yields bool
+	// onlyFirst marks a verb that may not follow the workspace, as most may.
+	onlyFirst bool
 }
 
 func (v verb) firstOnly() verb {
-	v.yields = true
+	v.onlyFirst = true
 	return v
 }
 

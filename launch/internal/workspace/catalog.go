@@ -40,7 +40,7 @@ func (c Catalog) recent() recent.Log { return recent.Log(c.Machine.StatePath("re
 func (c Catalog) MarkUsed(ws Workspace) { c.recent().Touch(ws.Info().recent) }
 
 // candidate is a workspace under its plain name, and the spelling that it
-// needs if something else has that name too.
+// needs if something else, or a verb, has that name too.
 type candidate struct {
 	Listed
 	exact string
@@ -49,6 +49,36 @@ type candidate struct {
 // List returns the workspaces, most recently used first. It only reads files, and
 // calls warn for each source that cannot be read.
 func (c Catalog) List(warn func(error)) []Listed {
+	all := c.candidates(warn)
+	uses := make(map[string]int, len(all))
+	for _, item := range all {
+		uses[item.Name]++
+	}
+	used := c.recent().Times()
+	listed := make([]Listed, 0, len(all))
+	for _, item := range all {
+		names := []string{item.exact}
+		if uses[item.Name] == 1 {
+			names = append(names, item.Name)
+		}
+		if uses[item.Name] > 1 || spelling.IsVerb(item.Name) {
+			item.Name = item.exact
+		}
+		for _, name := range names {
+			if used[name].After(item.LastUsed) {
+				item.LastUsed = used[name]
+			}
+			delete(used, name)
+		}
+		listed = append(listed, item.Listed)
+	}
+	listed = append(listed, usedHosts(used)...)
+	slices.SortStableFunc(listed, func(a, b Listed) int { return b.LastUsed.Compare(a.LastUsed) })
+	return listed
+}
+
+// candidates reads every source of names, and calls warn for each that cannot be read.
+func (c Catalog) candidates(warn func(error)) []candidate {
 	var all []candidate
 	for _, source := range []func() ([]candidate, error){
 		c.configCandidates,
@@ -62,29 +92,21 @@ func (c Catalog) List(warn func(error)) []Listed {
 		}
 		all = append(all, found...)
 	}
-	all = withoutTwins(append(all, candidate{Listed{Name: "local", Kind: "local"}, "local"}))
+	return withoutTwins(append(all, candidate{Listed{Name: "local", Kind: "local"}, "local"}))
+}
 
-	uses := make(map[string]int, len(all))
-	for _, item := range all {
-		uses[item.Name]++
+// AsFirstWord returns the spelling of a workspace that can stand first on a dl line. That is
+// name itself, unless it is a verb's. A workspace of the config has no other spelling.
+func (c Catalog) AsFirstWord(name string) string {
+	if !spelling.IsVerb(name) {
+		return name
 	}
-	used := c.recent().Times()
-	listed := make([]Listed, 0, len(all))
-	for _, item := range all {
-		if uses[item.Name] > 1 {
-			item.Name = item.exact
+	for _, item := range c.candidates(func(error) {}) {
+		if item.Name == name {
+			return item.exact
 		}
-		for _, name := range []string{item.Name, item.exact} {
-			if used[name].After(item.LastUsed) {
-				item.LastUsed = used[name]
-			}
-			delete(used, name)
-		}
-		listed = append(listed, item.Listed)
 	}
-	listed = append(listed, usedHosts(used)...)
-	slices.SortStableFunc(listed, func(a, b Listed) int { return b.LastUsed.Compare(a.LastUsed) })
-	return listed
+	return spelling.Host{Name: name}.String()
 }
 
 // withoutTwins drops the aliases that only repeat another entry: an engine's own,

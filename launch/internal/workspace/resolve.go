@@ -38,7 +38,7 @@ type Resolver struct {
 
 // Resolve finds what name means, from files alone.
 func (r *Resolver) Resolve(name string) (Workspace, error) {
-	n := named{resolver: r, name: name, config: r.Config.Workspace(name)}
+	n := named{resolver: r, name: name, shown: spelling.Redact(r.AsFirstWord(name)), config: r.Config.Workspace(name)}
 	parsed, err := spelling.Parse(n.config.Target)
 	if bad, ok := errors.AsType[*fault.Error](err); ok && n.config.Defined {
 		return nil, fault.New(bad.Code, "%s: the target of %s: %w", r.Config.Path, name, err).WithHint(bad.Hint)
@@ -66,11 +66,13 @@ func (r *Resolver) Resolve(name string) (Workspace, error) {
 type named struct {
 	resolver *Resolver
 	name     string
-	config   config.Workspace
+	// shown is name for messages, and for the dl lines in them.
+	shown  string
+	config config.Workspace
 }
 
 func (n named) Info() Info {
-	return Info{Name: spelling.Redact(n.name), Label: n.name, Config: n.config, recent: n.name}
+	return Info{Name: n.shown, Label: n.name, Config: n.config, recent: n.name}
 }
 
 // abs resolves a path in the spelling. One from the config is taken from the

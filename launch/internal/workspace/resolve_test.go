@@ -30,6 +30,15 @@ func newResolver(t *testing.T) *Resolver {
 	return &Resolver{Catalog: Catalog{Machine: machine, SSHConfig: "none"}, Config: cfg}
 }
 
+// The dl lines in hints are built from Name, and may begin with it.
+func TestNameIsNeverAVerb(t *testing.T) {
+	for name, want := range map[string]string{"pull": "ssh://pull", "pull:src": "pull:src", "box": "box"} {
+		if ws, err := newResolver(t).Resolve(name); err != nil || ws.Info().Name != want {
+			t.Errorf("%s: got %v, %v; want the name %s", name, ws, err, want)
+		}
+	}
+}
+
 func TestResolve(t *testing.T) {
 	r := newResolver(t)
 	for name, want := range map[string]string{
