@@ -28,9 +28,6 @@ func run(args []string) error {
 		before, typed := cli.SplitTab(args[1:])
 		return show(grammar.Complete(grammar.Scan(before), typed).String())
 	}
-	if opts, agentArgs, ok := plainLine(args); ok {
-		return start(opts, agentArgs)
-	}
 	var opts options
 	grammar := newGrammar(&opts)
 	line := grammar.Scan(args)

@@ -7,19 +7,13 @@ package main
 import (
 	"context"
 	"os"
-	"time"
 
-	"aid/cmd/dl/internal/onecore"
 	"aid/launch"
 	"aid/launch/cli"
 )
 
-// startUp is longer than a warm launch takes on this machine.
-const startUp = 20 * time.Millisecond
-
 func main() {
 	launch.Helper()
-	time.AfterFunc(startUp, onecore.Release)
 	out := newOutput(os.Stdout, os.Stderr)
 	status, err := run(context.Background(), out, os.Args[1:])
 	if err != nil {
@@ -36,9 +30,6 @@ func run(ctx context.Context, out *output, args []string) (status int, err error
 		case cli.CompleteWord:
 			return 0, out.print(complete(cli.SplitTab(args[1:])).String())
 		}
-	}
-	if line := plainLaunch(args); line != nil {
-		return line.run(ctx, cli.Caller(out), out)
 	}
 	cmd := route(args)
 	// This comes before help, because the -h in "dl box df -h" was meant for df.
