@@ -135,8 +135,17 @@ func (t *Terminal) Resize(rows, cols uint16) error {
 	return t.master.Resize(unix.Winsize{Row: rows, Col: cols})
 }
 
-// Signal sends sig to the program that Start ran.
-func (t *Terminal) Signal(sig syscall.Signal) error { return t.cmd.Process.Signal(sig) }
+// Signal sends sig to the program. After SIGSTOP it waits until the program has stopped,
+// since on a busy machine its other threads run on for milliseconds after the signal is sent.
+func (t *Terminal) Signal(sig syscall.Signal) error {
+	if err := t.cmd.Process.Signal(sig); err != nil || sig != syscall.SIGSTOP {
+		return err
+	}
+	if !procs.Eventually(func() bool { p, found := procs.Find(t.cmd.Process.Pid); return !found || p.State == 'T' }) {
+		return errors.New("the program has not stopped")
+	}
+	return nil
+}
 
 // Modes returns the terminal's modes, also after the program has ended.
 func (t *Terminal) Modes() (*unix.Termios, error) { return t.master.Modes() }
