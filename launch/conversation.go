@@ -13,7 +13,6 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/sshhop"
@@ -55,11 +54,12 @@ func (t target) usualPlace(ctx context.Context, hop *sshhop.Hop) (remote.Place, 
 }
 
 // sendConversation takes the caller's latest conversation to the copy for --here, and
-// returns p's command, changed to continue the right one.
-func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan) ([]string, error) {
+// returns the command, changed to continue the right one.
+func sendConversation(ctx context.Context, p planner) ([]string, error) {
+	in, agent, dir := p.entered, p.line.request.Agent, path.Join(p.at.Dirs...)
 	row, label, ui := in.agentRow(agent), in.label(), in.caller.UI
 	done := ui.Progress("sending your conversation to " + label)
-	pair := conversation.Pair{Machine: in.resolver.Machine, There: path.Join(p.Dirs...), Place: in.conversationPlace(in.Hop, p.Env.Set)}
+	pair := conversation.Pair{Machine: in.resolver.Machine, There: dir, Place: in.conversationPlace(in.Hop, p.env.Set)}
 	sending, err := pair.Send(ctx, row)
 	done()
 	if fault.StageOf(err) != "" {
@@ -71,11 +71,11 @@ func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan
 	}
 	// A line with a prompt never returns to a session.
 	sent := sending.Outcome == conversation.Sent || sending.Outcome == conversation.SentBeside
-	if sent && in.flags.persistent() && !agent.HasPrompt {
-		if name := runningIn(ctx, in, agent, path.Join(p.Dirs...)); name != "" {
+	if sent && in.flags.Persistent() && !agent.HasPrompt {
+		if name := runningIn(ctx, in, agent, dir); name != "" {
 			ui.Note("your conversation is now on " + label + ", but the " + agent.Name + " that runs in session " + name +
 				" goes on with its own; to continue yours in its place, end that session and launch again")
-			return row.Resuming(p.Argv, sending.ID), nil
+			return row.Resuming(p.line.argv, sending.ID), nil
 		}
 	}
 	switch sending.Outcome {
@@ -88,7 +88,7 @@ func sendConversation(ctx context.Context, in entered, agent *Agent, p plan.Plan
 	case conversation.SentBeside:
 		ui.Note("your conversation is newer than the one on " + label + ", so yours goes on; the other is kept, and dl pull brings it")
 	}
-	return row.Resuming(p.Argv, sending.ID), nil
+	return row.Resuming(p.line.argv, sending.ID), nil
 }
 
 // runningIn returns the name of a session in which the agent runs in dir, or "".

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aid/launch/internal/desktop"
+	"aid/launch/internal/env"
 	"aid/launch/internal/plan"
 	"aid/sshhop"
 )
@@ -31,9 +32,9 @@ func desktopFeatures(t target, agent *Agent) desktop.Features {
 	}
 }
 
-// toSetUp is the features for which p's command must be prepared. A BROWSER that the user has set stays.
-func toSetUp(features desktop.Features, p plan.Plan) desktop.Features {
-	features.Browser = features.Browser && !slices.Contains(p.Env.Set.Names(), "BROWSER")
+// toSetUp is the features for which a command must be prepared. A BROWSER that the user has set stays.
+func toSetUp(features desktop.Features, vars env.Environment) desktop.Features {
+	features.Browser = features.Browser && !slices.Contains(vars.Set.Names(), "BROWSER")
 	return features
 }
 
@@ -46,23 +47,28 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) deskto
 	return opts
 }
 
-// runWithDesktop runs a plain launch's command, and offers it this machine's desktop if it is to have any of that.
-func runWithDesktop(ctx context.Context, in entered, l line, p plan.Plan, cmd sshhop.Command, streams sshhop.Streams) (int, error) {
-	features := desktopFeatures(in.target, l.request.Agent)
-	if features == (desktop.Features{}) {
-		return runWithSetup(ctx, in, l, cmd, streams)
+// plainStreams shows a plain launch's command on the caller's streams, and offers it this machine's desktop if it
+// is to have any of that. script prepares the command for it. The caller must call done once the command has ended.
+func plainStreams(ctx context.Context, p planner) (_ sshhop.Streams, script plan.Script, done func()) {
+	started := func() {
+		p.resolver.MarkUsed(p.ws)
+		p.pane.started(p.target)
 	}
-	d, started := desktop.New(ctx, desktopOptions(in.target, in.Hop, features)), streams.Started
-	cmd.Setup += d.Setup(toSetUp(features, p))
+	streams := sshhop.Streams{Stdin: p.caller.Stdin, Stdout: p.caller.Stdout, Stderr: p.caller.Stderr, Tap: p.pane.board.Tap(), Started: started}
+	features := desktopFeatures(p.target, p.line.request.Agent)
+	if features == (desktop.Features{}) {
+		return streams, script, func() {}
+	}
+	d := desktop.New(ctx, desktopOptions(p.target, p.Hop, features))
 	streams.Input, streams.Output = d.Input, d.Output()
 	streams.Started = func() {
 		started()
 		d.Serve()
 	}
-	status, err := runWithSetup(ctx, in, l, cmd, streams)
-	// The guard of --rm would take what is left of the desktop there for a user of the workspace.
-	if wait := d.Close(); in.flags.Rm {
-		wait()
+	return streams, plan.Script{Setup: d.Setup(toSetUp(features, p.env))}, func() {
+		// The guard of --rm would take what is left of the desktop there for a user of the workspace.
+		if wait := d.Close(); p.flags.Rm {
+			wait()
+		}
 	}
-	return status, err
 }

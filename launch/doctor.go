@@ -66,6 +66,6 @@ func examine(ctx context.Context, d *doctor.Doctor, c Caller, req Request) error
 			return doctor.Launch{}, err
 		}
 		agent, _ := c.defaultAgent(t.ws.Info().Config.Agent)
-		return doctor.Launch{Workspace: t.ws, Dirs: t.startDirs(), Agents: t.resolver.Config.Agents, Agent: agent, Sessions: t.sessions}, nil
+		return doctor.Launch{Workspace: t.ws, Dirs: t.spec().Dirs(t.ws), Agents: t.resolver.Config.Agents, Agent: agent, Sessions: t.sessions}, nil
 	})
 }

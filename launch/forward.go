@@ -18,7 +18,7 @@ func Forward(ctx context.Context, c Caller, req Request, specs []string) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
 		name := t.ws.Info().Name
 		if t.ws.Info().Local {
-			return refuse("the ports of "+name+" are on this machine already", "name a host or a container")
+			return fault.New(fault.Usage, "the ports of %s are on this machine already", name).WithHint("name a host or a container")
 		}
 		hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
 		if err != nil {

@@ -6,7 +6,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/repo/local"
+	"aid/launch/internal/place"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -41,19 +41,18 @@ func checkNoSession(ctx context.Context, t target, verb guard.Verb) error {
 	return refuseIfRunning(verb, t.ws.Info().Label, t.ws, running, err)
 }
 
-// guardFolder keeps dl rm from removing the folder of a session that runs, and saves the folder's
-// conversations. checkout is the one that the folder is a copy of, or nil for a worktree.
-func guardFolder(ctx context.Context, t target, hop *sshhop.Hop, checkout *local.Repository, findFolder func(context.Context) (string, error)) error {
+// guardPlace keeps dl rm from removing the folder of a session that runs, and saves the folder's conversations.
+func guardPlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Removable) error {
 	// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
-	folder, err := findFolder(ctx)
+	folder, err := made.Survey(ctx, t.site(hop))
 	if err != nil {
 		return err
 	}
 	running, err := t.sessions(hop).Running(ctx)
-	if err := refuseIfRunning(guard.Remove, t.label(), t.ws, session.Within(running, folder), err); err != nil {
+	if err := refuseIfRunning(guard.Remove, t.label(), t.ws, session.Within(running, folder.Path), err); err != nil {
 		return err
 	}
-	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, checkout, folder))
+	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, folder.CopyOf, folder.Path))
 }
 
 // refuseIfRunning refuses verb if sessions run in the place named label, or if listing them failed with err.

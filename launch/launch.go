@@ -1,8 +1,8 @@
 // Package launch decides what runs where, and with which environment.
 //
-// Start with [Run]. One value flows one way through it: a [Request] is resolved to
-// a workspace, that is entered, a plan is made for it, and the plan runs on a hop
-// and gives an exit status. Each other exported function is one of dl's verbs.
+// Start with [Run]. One value flows one way through it: a [Request] is resolved to a
+// workspace, that and the place in it are entered, a plan is made, and the plan is started
+// on a hop and gives an exit status. Each other exported function is one of dl's verbs.
 //
 // The work is done in the rooms under internal, which docs/dev/architecture.md lists.
 // This package gives each of them the part of a request that it needs.
@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/request"
 	"aid/sshhop"
 )
 
@@ -34,28 +35,24 @@ type UI interface {
 	Step(msg string)
 	// Progress shows msg, with the time elapsed, until done is called.
 	Progress(msg string) (done func())
+	// Detail shows a line beside the latest progress.
+	Detail(line string)
 	// Pause clears the progress line, so that a question can be asked.
 	Pause()
 }
 
-// detailOf returns the function that shows a line beside the latest progress. UI has no such
-// method, so that older implementations still fit it; for those the function does nothing.
-func detailOf(ui UI) func(line string) {
-	if detailed, ok := ui.(interface{ Detail(line string) }); ok {
-		return detailed.Detail
-	}
-	return func(string) {}
-}
+// The parts of a parsed command line.
+type (
+	// Request is the whole of it.
+	Request = request.Request
+	// Flags are the launch flags, which both programs take.
+	Flags = request.Flags
+	// Agent is what dl must know of the agent that aid chose.
+	Agent = request.Agent
+)
 
-// Request is a command line, parsed.
-type Request struct {
-	Workspace string
-	// Argv may start with NAME=value words. With no command it means a shell.
-	Argv  []string
-	Flags Flags
-	// Agent is nil unless aid made the line.
-	Agent *Agent
-}
+// ParseAgent reads what [Agent.Flags] wrote. It returns nil for no values.
+func ParseAgent(values []string) *Agent { return request.ParseAgent(values) }
 
 // Helper must be the first call in dl's main. If this process was started to
 // keep a connection or to answer ssh's questions, it does that and exits.

@@ -62,8 +62,6 @@ func (ui postingUI) Progress(msg string) (done func()) {
 	}
 }
 
-func (ui postingUI) Detail(line string) { detailOf(ui.UI)(line) }
-
 // started is called as a command that is not persistent starts.
 func (p pane) started(t target) {
 	if p.follower != nil {

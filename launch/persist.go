@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"aid/launch/internal/desktop"
-	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
@@ -14,25 +13,25 @@ import (
 	"aid/sshhop"
 )
 
-// persist runs a plan as a persistent session, or returns to the one that it means.
-func persist(ctx context.Context, in entered, l line, p plan.Plan, signals interrupt.Signals) (int, error) {
-	c, account := in.caller, in.sessions(in.Hop)
+// runInSession runs the command as a persistent session, or returns to the one that the line means.
+func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (int, error) {
+	c, account := p.caller, p.sessions(p.Hop)
 	defer account.Close()
-	features := desktopFeatures(in.target, l.request.Agent)
-	var unanswered bool // the workspace was asked for the session, and has not said what came of that
-	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (s session.Session, err error) {
-		launch := session.Launch{
-			Command: p.Command(), Variables: p.Env.Set, Stdin: c.Stdin, Stdout: c.Stdout,
-			Detached: in.flags.Detach, InContainer: isContainer(in.ws), Refusal: in.arrival.Behind,
-		}
-		launch.Command.Setup += desktop.SessionSetup(toSetUp(features, p), holder.Folder)
-		err = startWithSetup(ctx, in, l, launch.Command, func(cmd sshhop.Command) (err error) {
-			launch.Command = cmd
-			s, err = account.FindOrCreate(ctx, sessionQuery(in, l, p), launch)
+	opener := account.NewOpener(ctx, sessionQuery(p), session.Launch{
+		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws), AttachOnly: p.at.Stale,
+	})
+	features := desktopFeatures(p.target, p.line.request.Agent)
+	script := plan.Script{Setup: desktop.SessionSetup(toSetUp(features, p.env), holder.Folder)}
+	var (
+		s          session.Session
+		unanswered bool // the workspace was asked for the session, and has not said what came of that
+	)
+	err := plan.Start(ctx, signals, func() plan.Plan { return p.plan(opener.Needs(), script) }, func(current plan.Plan) error {
+		return signals.Run(ctx, func(ctx context.Context) (err error) {
+			s, err = opener.Open(ctx, current)
 			unanswered = fault.StageOf(err) == sshhop.StageLost && ctx.Err() != nil
 			return err
 		})
-		return s, err
 	})
 	if err != nil {
 		// A signal may have come too late to stop it.
@@ -43,34 +42,26 @@ func persist(ctx context.Context, in entered, l line, p plan.Plan, signals inter
 		}
 		return 0, err
 	}
-	if behind := in.arrival.Behind; behind != nil {
-		c.UI.Warn(behind.Error())
+	if stale := p.at.Stale; stale != nil {
+		c.UI.Warn(stale.Error())
 	}
-	in.resolver.MarkUsed(in.ws)
-	if in.flags.Detach {
+	p.resolver.MarkUsed(p.ws)
+	if p.flags.Detach {
 		account.Detach(s)
 		return 0, nil
 	}
-	workspace.GuardReconnects(in.ws, in.Hop)
-	return attach(ctx, account, s, attaching{in.target, in.Hop, features, signals})
+	workspace.GuardReconnects(p.ws, p.Hop)
+	return attach(ctx, account, s, attaching{p.target, p.Hop, features, signals})
 }
 
 // sessionQuery is what a line asks of a session.
-func sessionQuery(in entered, l line, p plan.Plan) session.Query {
-	t, info := in.target, in.ws.Info()
+func sessionQuery(p planner) session.Query {
 	q := session.Query{
-		Name: valueOf(t.flags.Name), Args: p.Argv, Branch: t.branch(),
-		// On this machine a launch always has a directory, the caller's, which the line did not choose.
-		Placed: t.flags.Here || t.flags.Cwd != "" || t.branch() != "" || info.Config.Dir != "" || !info.Local && len(p.Dirs) > 0,
+		Name: valueOf(p.flags.Name), Args: p.line.argv, Branch: p.branch(),
+		Placed: p.at.Chosen, Origin: holder.Origin{Dir: p.at.Origin, Cwd: p.flags.Cwd},
 	}
-	q.Origin.Cwd = t.flags.Cwd
-	if t.flags.Here {
-		q.Origin.Dir = in.arrival.Dir
-	} else if dirs := t.ws.Dirs(info.Config.Dir); len(dirs) > 0 {
-		q.Origin.Dir = env.Dir(dirs...)
-	}
-	q.Asked, _ = t.rules().Allowed(l.asked)
-	if a := l.request.Agent; a != nil {
+	q.Asked, _ = p.rules().Allowed(p.line.asked)
+	if a := p.line.request.Agent; a != nil {
 		q.Agent = session.Agent{Name: a.Name, Model: a.Model, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}
 		q.Args = a.Args
 	}

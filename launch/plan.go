@@ -8,53 +8,90 @@ import (
 	"strings"
 
 	"aid/launch/internal/env"
+	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/setup"
 	"aid/launch/internal/workspace"
 	"aid/sshhop/terminal"
 )
 
-// makePlan completes a line with what the workspace adds to it.
-func makePlan(ctx context.Context, in entered, l line) (plan.Plan, error) {
+// planner holds all that a launch's plan is made from.
+type planner struct {
+	entered
+	line line
+	env  env.Environment
+	// firstRun spares the agent its first questions.
+	firstRun plan.Script
+	// files and installer are nil if the launch has no such need.
+	files     *setup.Files
+	installer *plan.Installer
+}
+
+// plan makes the plan as things stand, with the needs and the scripts of the caller's. It does no I/O.
+func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
+	needs = slices.Concat(p.at.Needs, needs)
+	if p.files != nil {
+		needs = append(needs, p.files.Need(p.line.argv))
+	}
+	if p.installer != nil {
+		needs = append(needs, p.installer.Need())
+	}
+	return plan.Plan{
+		Argv: p.line.argv, Dirs: p.at.Dirs, Env: p.env, TTY: p.line.tty,
+		Timeout: p.flags.Timeout, MaxOutput: int64(p.flags.MaxOutput), FreshLogin: p.installer.HasRun(),
+		Needs: needs, Scripts: append([]plan.Script{p.firstRun}, scripts...),
+	}
+}
+
+// newPlanner reads what the plan needs, and sends the conversation that the line is to continue.
+func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) {
+	p = planner{entered: in, line: l}
+	if p.env, err = mergeEnv(ctx, in, l); err != nil || l.request.Agent == nil {
+		return p, err
+	}
+	agent := l.request.Agent
+	// Without a credential, the user needs the first-run questions to log in.
+	if sendsLogin(in.target, agent, p.env) {
+		p.firstRun.Setup = setup.SkipFirstRun(in.agentRow(agent).FirstRun)
+	}
+	p.installer = &plan.Installer{
+		Hop: in.Hop, Agent: agent.Name, Line: agent.Installer, Setup: p.firstRun.Setup, Allowed: agent.Install, Label: in.label(),
+		Private: in.resolver.Hop.Private, Step: in.pane.board.Step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
+	}
+	if l.setup != nil {
+		p.files = setupSender(in, l).Begin()
+	}
+	if agent.Continue && in.at.CopyOf != nil && in.at.Stale == nil {
+		p.line.argv, err = sendConversation(ctx, p)
+	}
+	return p, err
+}
+
+// mergeEnv lays the line's variables over those that are saved and configured.
+func mergeEnv(ctx context.Context, in entered, l line) (env.Environment, error) {
 	saved, err := in.saved(in.Hop).Read(ctx)
 	if err != nil {
-		return plan.Plan{}, err
+		return env.Environment{}, err
 	}
 	settings, agent := in.ws.Info().Config, cmp.Or(l.request.Agent, &Agent{})
 	layers := env.Layers{
 		Rules: in.rules(), TTY: l.tty, SSHConfig: in.Hop.ConfigEnv(), Forwards: settings.Forwards,
 		AgentRow: agent.Env, Config: settings.Env, Saved: saved, Asked: l.asked,
 	}
-	sendsCredentials := valueOf(in.flags.Credentials)
-	if sendsCredentials {
+	if valueOf(in.flags.Credentials) {
 		layers.Credentials = agent.Credentials
 	}
-	environment, warnings := layers.Merge()
+	merged, warnings := layers.Merge()
 	in.caller.warnAll(warnings)
-	isCredential := func(v env.Variable) bool { return slices.Contains(agent.Credentials, v.Name) }
-	loggedIn := sendsCredentials && slices.ContainsFunc(environment.Set, isCredential)
-	if sendsCredentials && !loggedIn {
+	if valueOf(in.flags.Credentials) && !sendsLogin(in.target, agent, merged) {
 		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
 	}
+	return merged, env.CheckSize(l.argv, merged.Set)
+}
 
-	p := plan.Plan{
-		Argv: l.argv, Dirs: in.checkout.Dirs,
-		Enter: in.checkout.Enter, Library: in.checkout.Library,
-		Env: environment, TTY: l.tty, Timeout: in.flags.Timeout, MaxOutput: int64(in.flags.MaxOutput),
-	}
-	if p.Dirs == nil && !in.flags.Here {
-		p.Dirs = in.startDirs()
-	}
-	// Without a credential, the user needs the first-run questions to log in.
-	if loggedIn {
-		p.Prepare = setup.SkipFirstRun(in.agentRow(agent).FirstRun)
-	}
-	if in.flags.Here && agent.Continue && !in.flags.DryRun && in.arrival.Behind == nil {
-		if p.Argv, err = sendConversation(ctx, in, agent, p); err != nil {
-			return plan.Plan{}, err
-		}
-	}
-	return p, env.CheckSize(p.Argv, p.Env.Set)
+// sendsLogin reports whether --credentials has found any of the agent's.
+func sendsLogin(t target, agent *Agent, merged env.Environment) bool {
+	return valueOf(t.flags.Credentials) && slices.ContainsFunc(merged.Set, func(v env.Variable) bool { return slices.Contains(agent.Credentials, v.Name) })
 }
 
 func loginHint(agent *Agent) string {
@@ -72,25 +109,26 @@ func dryRun(ctx context.Context, t target, l line) error {
 		return err
 	}
 	defer hop.Close()
-	p, err := makePlan(ctx, entered{target: t, Entry: workspace.Entry{Hop: hop}}, l)
-	if err != nil {
+	p := planner{entered: entered{target: t, Entry: workspace.Entry{Hop: hop}, at: &place.Entry{}}, line: l}
+	if p.env, err = mergeEnv(ctx, p.entered, l); err != nil {
 		return err
 	}
 	setting := plan.Setting{
-		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()), Branch: t.branch(),
+		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()),
 		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
 	}
-	if t.flags.Here {
-		if setting.Copy, err = describeHere(ctx, t); err != nil {
-			return err
-		}
+	if p.place, err = t.spec().Find(ctx); err == nil {
+		p.at.Dirs, setting.Place, err = p.place.Describe(ctx, t.ws)
+	}
+	if err != nil {
+		return err
 	}
 	if l.setup != nil {
 		setting.Setup = l.setup.Describe()
 	}
-	if t.flags.persistent() {
+	if t.flags.Persistent() {
 		setting.Session = cmp.Or(valueOf(t.flags.Name), "persistent")
 	}
-	_, err = io.WriteString(terminal.Writer(t.caller.Stdout), p.Describe(setting))
+	_, err = io.WriteString(terminal.Writer(t.caller.Stdout), p.plan(nil).Describe(setting))
 	return err
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -15,16 +13,16 @@ import (
 // the checkout's copy, or else in the workspace's own directory or its worktree for --branch.
 func Pull(ctx context.Context, c Caller, req Request) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		checkout, err := openCheckout(ctx, c)
+		checkout, err := t.spec().Checkout(ctx)
 		if err != nil {
 			return err
 		}
-		hop, err := connectToWork(ctx, t, req.Workspace)
+		hop, err := connectToWork(ctx, t, req)
 		if err != nil {
 			return err
 		}
 		defer hop.Close()
-		pulled, err := t.workPeer(hop, checkout, req.Workspace).Pull(ctx)
+		pulled, err := t.spec().PeerWithWork(t.site(hop), checkout, req.HasDirectory()).Pull(ctx)
 		if pulled.Landed {
 			fetchConversations(ctx, t, hop, checkout, pulled.Top)
 		}
@@ -35,11 +33,11 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 // UndoPull takes back the latest pull from a workspace into the checkout that the caller is in.
 func UndoPull(ctx context.Context, c Caller, req Request) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		checkout, err := openCheckout(ctx, c)
+		checkout, err := t.spec().Checkout(ctx)
 		if err != nil {
 			return err
 		}
-		return t.peer(nil, checkout).Undo(ctx)
+		return t.spec().Peer(t.site(nil), checkout).Undo(ctx)
 	})
 }
 
@@ -60,11 +58,11 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 	}
 	defer view.Close()
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		hop, err := connectToWork(ctx, t, req.Workspace)
+		hop, err := connectToWork(ctx, t, req)
 		if err != nil {
 			return err
 		}
-		changes, err := t.workPeer(hop, checkout, req.Workspace).Diff(ctx, view)
+		changes, err := t.spec().PeerWithWork(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view)
 		hop.Close()
 		if err != nil {
 			return err
@@ -78,8 +76,8 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 }
 
 // connectToWork connects to a workspace that must have been made already.
-func connectToWork(ctx context.Context, t target, spelt string) (*sshhop.Hop, error) {
-	if err := checkHereFlags(t, spelt); err != nil {
+func connectToWork(ctx context.Context, t target, req Request) (*sshhop.Hop, error) {
+	if err := req.CheckPlace(); err != nil {
 		return nil, err
 	}
 	if container, ok := t.ws.(workspace.Container); ok {
@@ -88,20 +86,4 @@ func connectToWork(ctx context.Context, t target, spelt string) (*sshhop.Hop, er
 		}
 	}
 	return workspace.Connect(ctx, t.ws, false)
-}
-
-// workPeer is the peer whose work a line means. A directory on the line means that
-// checkout, and --here the copy. With neither, it has both, if there is a directory at all.
-func (t target) workPeer(hop *sshhop.Hop, checkout *local.Repository, spelt string) transfer.Peer {
-	peer, info := t.peer(hop, checkout), t.ws.Info()
-	named := spellsDirectory(spelt) || t.flags.Cwd != ""
-	// Without a branch, plain local's directory is the caller's own checkout.
-	hasOwn := isContainer(t.ws) || len(t.startDirs()) > 0 && (!info.Local || info.Config.Dir != "" || t.branch() != "")
-	if !t.flags.Here && (named || hasOwn) {
-		peer.Checkout = remote.Place{Hop: hop, Dirs: t.startDirs()}
-	}
-	if !t.flags.Here && named {
-		peer.Copies = nil
-	}
-	return peer
 }

@@ -35,16 +35,11 @@ func resolveWith(resolver *workspace.Resolver, c Caller, req Request) (target, e
 	if err != nil {
 		return target{}, err
 	}
-	if req.Flags.Devcontainer != "" && !isContainer(ws) {
+	if req.Flags.Devcontainer != "" && !workspace.IsContainer(ws) {
 		return target{}, fault.New(fault.Usage, "--devcontainer needs a container, and %s is not one", req.Workspace).
 			WithHint("leave it out, or name a folder or a repository")
 	}
 	return target{caller: c, flags: req.Flags, resolver: resolver, ws: ws}, nil
-}
-
-func isContainer(ws workspace.Workspace) bool {
-	_, ok := ws.(workspace.Container)
-	return ok
 }
 
 func loadConfig(c Caller) (*config.Config, error) {
@@ -63,7 +58,7 @@ func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {
 	opts, err := hopOptions(c, flags, cfg)
 	return &workspace.Resolver{
 		Catalog: newCatalog(c, flags.SSHConfig), Config: cfg, Hop: opts,
-		Devcontainer: flags.Devcontainer, ForSession: flags.persistent(),
+		Devcontainer: flags.Devcontainer, ForSession: flags.Persistent(),
 		UI: c.UI, OnTerminal: isTerminal(c.Stderr), BuildLog: buildLog(c, flags),
 	}, err
 }
@@ -71,7 +66,7 @@ func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {
 // buildLog shows an engine's whole log with -v, or if no person is watching. Otherwise
 // its latest line stands beside the progress.
 func buildLog(c Caller, flags Flags) devpod.Log {
-	return devpod.Log{Print: c.UI.Note, Latest: detailOf(c.UI), Whole: flags.Verbose || !isTerminal(c.Stderr)}
+	return devpod.Log{Print: c.UI.Note, Latest: c.UI.Detail, Whole: flags.Verbose || !isTerminal(c.Stderr)}
 }
 
 // hopOptions is what the flags and dl's own variables say about connecting.

@@ -97,7 +97,7 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 		UI:      c.UI,
 		Slow: func(p session.Visit) bool {
 			t, _ := resolvePlace(c, flags, p)
-			return isContainer(t.ws)
+			return workspace.IsContainer(t.ws)
 		},
 		Ask: func(ctx context.Context, p session.Visit) ([]session.Listed, error) {
 			switch t, err := resolvePlace(c, flags, p); {

@@ -1,11 +1,8 @@
 package launch
 
 import (
-	"context"
-
 	"aid/agents"
 	"aid/launch/internal/setup"
-	"aid/sshhop"
 )
 
 // DescribeSetup lists what a request's --setup would send and leave out, a line
@@ -46,23 +43,7 @@ func collectSetup(t target, agent *Agent) (*setup.Set, error) {
 
 func setupSender(in entered, l line) setup.Sender {
 	return setup.Sender{
-		Set: l.setup, Machine: in.resolver.Machine, Hop: in.Hop, Account: in.place(in.Hop).Account,
+		Set: l.setup, Machine: in.resolver.Machine, Hop: in.Hop, Account: in.scope(in.Hop).Account,
 		Label: in.ws.Info().Label, Continues: l.request.Agent.Continue, UI: in.caller.UI,
 	}
-}
-
-// runWithSetup runs a plain launch's command, once the workspace has the user's instructions.
-func runWithSetup(ctx context.Context, in entered, l line, cmd sshhop.Command, streams sshhop.Streams) (int, error) {
-	if l.setup == nil {
-		return in.Hop.Run(ctx, cmd, streams)
-	}
-	return setupSender(in, l).Run(ctx, cmd, streams)
-}
-
-// startWithSetup calls start with a session's command, and sees that the workspace has the user's instructions before that runs.
-func startWithSetup(ctx context.Context, in entered, l line, cmd sshhop.Command, start func(sshhop.Command) error) error {
-	if l.setup == nil {
-		return start(cmd)
-	}
-	return setupSender(in, l).Start(ctx, cmd, start)
 }

@@ -3,9 +3,7 @@ package launch
 import (
 	"aid/agents"
 	"aid/launch/internal/env"
-	"aid/launch/internal/remote"
-	"aid/launch/internal/repo"
-	"aid/launch/internal/repo/git"
+	"aid/launch/internal/place"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -31,37 +29,34 @@ func (t target) with(ws workspace.Workspace) target {
 // branch is that of --branch, or "".
 func (t target) branch() string { return valueOf(t.flags.Branch) }
 
-// label names the workspace and the branch to the user.
-func (t target) label() string {
-	if t.branch() != "" {
-		return t.ws.Info().Label + " (" + t.branch() + ")"
+// spec is what the line says of the place in the workspace.
+func (t target) spec() place.Spec {
+	return place.Spec{
+		Here: t.flags.Here, Branch: t.branch(), Cwd: t.flags.Cwd, Carry: t.flags.Carry,
+		Machine: t.resolver.Machine, UI: t.caller.UI, OnTerminal: t.resolver.OnTerminal,
 	}
-	return t.ws.Info().Label
 }
 
-// startDirs lead to where a launch with no --branch starts.
-func (t target) startDirs() []string {
-	dirs := t.ws.Dirs(t.ws.Info().Config.Dir)
-	if t.flags.Cwd != "" {
-		dirs = append(dirs, t.flags.Cwd)
-	}
-	return dirs
-}
+func (t target) site(hop *sshhop.Hop) place.Site { return place.Site{Workspace: t.ws, Hop: hop} }
+
+// label names the workspace and the branch to the user.
+func (t target) label() string { return t.spec().Label(t.ws) }
 
 func (t target) rules() env.Rules {
 	return env.Rules{Caller: t.caller.Environ, Local: t.ws.Info().Local}
 }
 
-func (t target) place(hop *sshhop.Hop) env.Place {
-	place := t.ws.Place(hop, t.flags.Cwd, t.branch())
+// scope names the workspace and the branch for their saved variables.
+func (t target) scope(hop *sshhop.Hop) env.Place {
+	scope := t.ws.Place(hop, t.flags.Cwd, t.branch())
 	if t.flags.DryRun {
-		place.AskHome = nil // a dry run connects to nothing
+		scope.AskHome = nil // a dry run connects to nothing
 	}
-	return place
+	return scope
 }
 
 func (t target) saved(hop *sshhop.Hop) env.Saved {
-	return env.OpenSaved(t.resolver.Machine, t.place(hop), t.caller.UI.Warn)
+	return env.OpenSaved(t.resolver.Machine, t.scope(hop), t.caller.UI.Warn)
 }
 
 // sessions is the account's sessions. hop is nil if the workspace is stopped.
@@ -77,17 +72,4 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
 		Place:     session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
 	})
-}
-
-func (t target) worktree(hop *sshhop.Hop) repo.Worktree {
-	return repo.Worktree{
-		Tree:       git.Worktree{Branch: t.branch(), Nested: isContainer(t.ws), Carry: t.carry(""), AlwaysCarry: len(t.flags.Carry) > 0},
-		Shell:      func(dirs []string) remote.Runner { return remote.Limited(hop, dirs) },
-		Dirs:       t.ws.Dirs(t.ws.Info().Config.Dir),
-		Cwd:        t.flags.Cwd,
-		Lock:       repo.UseLock(t.resolver.Machine, t.place(hop).Account, t.branch()),
-		Label:      t.label(),
-		UI:         t.caller.UI,
-		OnTerminal: t.resolver.OnTerminal,
-	}
 }

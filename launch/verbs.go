@@ -7,6 +7,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -47,13 +48,15 @@ func Up(ctx context.Context, c Caller, req Request) error {
 				return err
 			}
 		}
-		in, err := enter(ctx, t, line{tty: c.wantsPty(req.Flags)})
+		in, err := enter(ctx, t, c.wantsPty(req.Flags))
 		defer in.leave()
-		if err == nil {
-			err = in.ensureWorktree(ctx)
-		}
 		if err != nil {
 			return err
+		}
+		for _, need := range in.at.Needs {
+			if err := need.Mend(ctx, plan.Refusal{}); err != nil {
+				return err
+			}
 		}
 		in.resolver.MarkUsed(in.ws)
 		if len(vars) == 0 {

@@ -20,7 +20,7 @@ func stage(err error) sshhop.Stage {
 
 func TestAnswersComeBeforeTheCommand(t *testing.T) {
 	for _, tty := range []bool{false, true} {
-		for last, want := range map[string]sshhop.Stage{":": "", "hop_decline": sshhop.StageDeclined} {
+		for last, want := range map[string]sshhop.Stage{":": "", "hop_decline why": sshhop.StageDeclined} {
 			var answers []string
 			var out strings.Builder
 			_, err := runLocally(t, sshhop.Command{
@@ -31,6 +31,9 @@ func TestAnswersComeBeforeTheCommand(t *testing.T) {
 			}, sshhop.Streams{Stdout: &out, Stderr: &out})
 			if stage(err) != want || !slices.Equal(answers, []string{"/", "a\nb\r\n\036c", ""}) {
 				t.Errorf("pty %v, %s: answers %q, error %v", tty, last, answers, err)
+			}
+			if declined, ok := errors.AsType[*sshhop.DeclinedError](err); ok != (want != "") || ok && declined.Reason != "why" {
+				t.Errorf("pty %v, %s: the cause is %#v", tty, last, declined)
 			}
 			if got := strings.TrimSpace(out.String()); got != "/dev" && want == "" || got != "" && want != "" {
 				t.Errorf("pty %v, %s: output %q", tty, last, got)
@@ -57,6 +60,9 @@ func TestInnerCommand(t *testing.T) {
 	err = run(sshhop.Command{Argv: []string{"sh", "-c", `echo "$PWD|$A|$B"`}, Dirs: []string{dir}, Env: []string{"A=it's $x"}, Setup: "export B=b"})
 	if want := dir + "||" + dir + "|it's $x|b"; err != nil || answer != want {
 		t.Errorf("got %q, error %v; want %q", answer, err, want)
+	}
+	if err := run(sshhop.Command{Argv: []string{"true"}, Env: []string{"A=a"}, Verify: `[ "$A" != a ] || hop_decline`}); stage(err) != sshhop.StageDeclined || answer != "" {
+		t.Errorf("a check that fails: answer %q, error %v", answer, err)
 	}
 	for want, inner := range map[sshhop.Stage]sshhop.Command{
 		sshhop.StageDir:      {Argv: []string{"true"}, Dirs: []string{"/", "missing"}},

@@ -1,7 +1,6 @@
 package sshhop
 
 import (
-	"os"
 	"strings"
 	"time"
 
@@ -22,8 +21,10 @@ type Command struct {
 	Env []string
 	// Unset names the variables that are removed after that.
 	Unset []string
-	// Setup is shell code for the sh that is about to become the command. It runs once
-	// the command has been found, in its directory and environment, and must keep "$@".
+	// Verify is shell code that runs once the command has been found, in its directory and environment.
+	// It changes nothing, and may call hop_decline. For an Inner command it runs at once, and never later.
+	Verify string
+	// Setup is shell code for the sh that is about to become the command. It runs after Verify, and must keep "$@".
 	Setup string
 	// Library is pieces of shell code that define variables or functions for Enter and Setup,
 	// and do nothing else. A shared connection sends those that it has seen ahead of time, so
@@ -31,18 +32,15 @@ type Command struct {
 	Library []string
 	// Answer lets one round trip ask a question and start the command. It is given each
 	// text that Enter or Setup has passed to the function hop_answer, before the command's
-	// first output. They may also call hop_decline, which starts nothing: see [StageDeclined].
+	// first output. They may also call hop_decline REASON, which starts nothing: see [DeclinedError].
 	Answer func(text string)
 	// Inner is a command that Setup is to start by itself, as in the background, or nil. It
 	// is refused as by [Hop.Check]. Otherwise Setup finds its directory in $hop_inner_dir,
-	// and in $hop_inner_script what [Hop.Script] would return.
+	// and in $hop_inner_script its script for a plain sh. That holds every value, so pass it through a pipe.
 	Inner *Command
 	// TTY gives the command a pty. Run models it on Streams.Stdin if that is a terminal.
 	TTY bool
 
-	// Signals are passed on to the command's process group. One that arrives
-	// before the command has started cancels it.
-	Signals <-chan os.Signal
 	// Timeout, from the command's start, and MaxOutput, in bytes, end it and
 	// the processes that it started. Neither limits how long a write of the output may take.
 	Timeout   time.Duration
@@ -54,6 +52,16 @@ type Command struct {
 	// silent link counts as lost within seconds. See [Hop.Reconnect].
 	Resumable bool
 }
+
+// DeclinedError is the cause of an Error of StageDeclined.
+type DeclinedError struct {
+	// Reason is the argument of hop_decline.
+	Reason string
+
+	message string
+}
+
+func (e *DeclinedError) Error() string { return e.message }
 
 // validate refuses what no script can carry.
 func validate(cmd *Command) error {

@@ -3,13 +3,11 @@ package sshhop
 import (
 	"context"
 	"os"
-	"sync/atomic"
 
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
-	"aid/sshhop/internal/shell"
 )
 
 // Hop is the way to one destination. It connects when a command needs it to,
@@ -21,8 +19,6 @@ type Hop struct {
 	conn     *connector
 	forwards forwardSet
 	advice   signWatcher
-	// hooks are those of the latest command's login, for Script.
-	hooks atomic.Pointer[shell.Hooks]
 }
 
 // Helper must come first in main. The keeper and ssh's askpass program are this

@@ -89,7 +89,7 @@ func (m *monitor) follow(ctx context.Context) (int, error) {
 			return m.result()
 
 		// Signals, and what follows from one.
-		case sig := <-m.cmd.Signals:
+		case sig := <-m.streams.Signals:
 			result = m.onSignal(ctx, number(sig))
 		case sig := <-m.signals:
 			result = m.onSignal(ctx, number(sig))
@@ -193,7 +193,7 @@ func (m *monitor) drain(ctx context.Context, limit time.Duration) bool {
 		select {
 		case <-m.drained:
 			return true
-		case <-m.cmd.Signals:
+		case <-m.streams.Signals:
 			m.impatient = true
 		case <-m.signals:
 			m.impatient = true

@@ -30,21 +30,10 @@ func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 	return strings.TrimSuffix(out.String(), "\n"), nil
 }
 
-// Script renders cmd for a plain sh that a command of this Hop has started, and
-// that so has the login environment already. It holds every value of cmd, so
-// deliver it through a pipe.
-func (h *Hop) Script(cmd Command) string {
-	var hooks shell.Hooks
-	if latest := h.hooks.Load(); latest != nil {
-		hooks = *latest
-	}
-	return h.standalone(&cmd, hooks).Standalone()
-}
-
 // standalone is cmd as a launch for an sh that has the login environment already.
 func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 	launch := &shell.Launch{
-		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
+		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Verify: cmd.Verify, Setup: cmd.Setup,
 		Library: cmd.Library, Term: h.replaceableTerm(cmd),
 	}
 	// An interactive shell runs its own hooks.

@@ -28,7 +28,7 @@ func (r *run) start(ctx context.Context) (*monitor, error) {
 	if err := validate(r.cmd); err != nil {
 		return nil, err
 	}
-	ctx, caught := cancelOnSignal(ctx, r.cmd.Signals)
+	ctx, caught := cancelOnSignal(ctx, r.streams.Signals)
 	a, err := r.launch(ctx)
 	sig := caught()
 	if err != nil {
@@ -56,7 +56,6 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.hop.hooks.Store(new(sh.Login.Hooks))
 		got := r.delivery(req).deliver(ctx, sh, claims)
 		switch {
 		case got.err != nil:
@@ -66,8 +65,7 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 			r.answer(got.answers)
 			return got.attempt, nil
 		case got.note.Kind == shell.Declined:
-			r.answer(got.answers)
-			return nil, transport.Fail(StageDeclined, "the command on %s chose not to start", r.hop.name()).WithHint("run it again")
+			return nil, r.declined(got.answers)
 		case got.note.Kind == shell.Unclaimed && claims:
 			claims, req.FreshLogin = false, true // the probe makes the folder again
 		case got.note.Kind == shell.Stale && !req.FreshLogin:
@@ -79,6 +77,16 @@ func (r *run) launch(ctx context.Context) (*attempt, error) {
 			return nil, r.refusal(got.note, sh.Login)
 		}
 	}
+}
+
+// declined is the error for a script that has called hop_decline, whose reason is its last answer.
+func (r *run) declined(answers []string) error {
+	cause := &DeclinedError{message: "the command on " + r.hop.name() + " chose not to start"}
+	if last := len(answers) - 1; last >= 0 {
+		cause.Reason = answers[last]
+		r.answer(answers[:last])
+	}
+	return transport.Fail(StageDeclined, "%w", cause).WithHint("run it again")
 }
 
 func (r *run) answer(answers []string) {
@@ -101,7 +109,7 @@ func (r *run) request() pool.Request {
 func (r *run) script(sh *pool.Session, claim string) string {
 	cmd := r.cmd
 	l := shell.Launch{
-		Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Setup: cmd.Setup,
+		Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Verify: cmd.Verify, Setup: cmd.Setup,
 		Library: sh.Lacking(cmd.Library), Claim: claim, Check: r.check,
 	}
 	if cmd.Inner != nil {

@@ -2,6 +2,7 @@ package sshhop
 
 import (
 	"io"
+	"os"
 
 	"aid/sshhop/internal/stdio"
 	"aid/sshhop/terminal"
@@ -30,6 +31,10 @@ type Streams struct {
 	// DetachKey is a control character, or 0. If it is typed on the terminal that Run
 	// has taken over, it is not sent, and Run leaves the command with [ErrDetached].
 	DetachKey rune
+
+	// Signals are passed on to the command's process group. One that arrives
+	// before the command has started cancels it.
+	Signals <-chan os.Signal
 
 	// Started is called just before the command's first output. It may be nil.
 	Started func()

@@ -23,19 +23,20 @@ var roomMayImport = map[string][]string{
 	"env":          {},
 	"activity":     {},
 	"typing":       {"activity"},
-	"holder":       {"activity", "screen", "typing"},
+	"place":        {"env", "plan", "repo", "workspace"},
+	"holder":       {"plan", "activity", "screen", "typing"},
 	"screen":       {},
 	"repo":         {},
 	"plan":         {"env"},
 	"workspace":    {"env", "repo"},
 	"status":       {"activity", "screen"},
 	"herdr":        {"screen", "status"},
-	"session":      {"activity", "env", "holder", "typing", "status", "desktop"},
+	"session":      {"plan", "activity", "env", "holder", "typing", "status", "desktop"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
 	"desktop":      {"screen"},
 	"conversation": {},
-	"setup":        {"repo"},
+	"setup":        {"plan", "repo"},
 }
 
 // eachImport calls visit for each import of each package in the module.

@@ -33,6 +33,9 @@ func (Silent) Warn(string) {}
 // Note does nothing.
 func (Silent) Note(string) {}
 
+// Detail does nothing.
+func (Silent) Detail(string) {}
+
 // Step does nothing.
 func (Silent) Step(string) {}
 

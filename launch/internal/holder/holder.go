@@ -25,8 +25,8 @@ type Holder interface {
 	Script() string
 	// Check reports whether the workspace has what the holder needs.
 	Check(ctx context.Context) (Readiness, error)
-	// Open calls [Store.Open], with this holder for a new session. It returns an
-	// *UnavailableError if one is due, and this holder cannot run in the workspace.
+	// Open calls [Store.Open], with this holder for a new session. If one is
+	// due, it may fail with a *MissingError or an *UnavailableError.
 	Open(ctx context.Context, opening Opening, start Start) (Opened, error)
 	// View prepares to show a running session on a terminal.
 	View(a Attachment) View
@@ -46,6 +46,14 @@ type View interface {
 	// Close hands the terminal back. commandEnded is false if the command goes on unseen.
 	Close(commandEnded bool)
 }
+
+// MissingError says that a holder has yet to be copied to a workspace.
+type MissingError struct {
+	// Install copies it. It may fail with an *UnavailableError.
+	Install func(context.Context) error
+}
+
+func (e *MissingError) Error() string { return "the holder is missing" }
 
 // UnavailableError says why a holder cannot run in a workspace.
 type UnavailableError struct{ Why, Hint string }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
 	"aid/sshhop"
 	"aid/sshhop/shellword"
@@ -33,9 +34,9 @@ const codeChooseAgain remote.Code = "choose-again"
 type Opening struct {
 	// Holders are all that a listing may need.
 	Holders Set
-	// Command is what a new session would run. It is refused as a plain launch would be. It may be nil.
-	Command *sshhop.Command
-	// Dir is where Command is expected to start, or "" if that is not known.
+	// Plan is what a new session would run. It is refused as a plain launch would be. It is nil for dl attach.
+	Plan *plan.Plan
+	// Dir is where that is expected to start, or "" if that is not known.
 	Dir string
 	// Guess is nil if dl has just listed the sessions, and has found none to return to.
 	Guess *Guess
@@ -94,7 +95,10 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 		cmd.Argv, cmd.TTY = []string{"sh", "-c", ":"}, false
 	}
 	var answers []string
-	cmd.Inner, cmd.Answer = o.Command, func(text string) { answers = append(answers, text) }
+	cmd.Answer = func(text string) { answers = append(answers, text) }
+	if o.Plan != nil {
+		cmd.Inner = new(o.Plan.Command())
+	}
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, "DL_SESSIONS=") })
 	cmd.Library = []string{
 		storePiece(o.Holders),

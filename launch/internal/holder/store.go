@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
 	"aid/sshhop"
 	"aid/sshhop/shellword"
@@ -119,17 +120,18 @@ func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
 	return sessions, nil
 }
 
-// ListOnTheWay has cmd list the sessions before it starts, which so takes no round trip
-// of its own. listed is given them, less Attached, and the directory that cmd starts in.
-func ListOnTheWay(cmd *sshhop.Command, holders Set, listed func(sessions []Session, dir string)) {
+// ListOnTheWay returns a script with which a launch lists the sessions before it starts, at no cost in
+// round trips. listed is given them, less Attached, and the directory that the launch starts in.
+func ListOnTheWay(holders Set, listed func(sessions []Session, dir string)) plan.Script {
 	const dirMark = "\ndir "
-	cmd.Library = append(cmd.Library, storePiece(holders))
-	cmd.Enter += `
-hop_answer "$(eval "$dl_store ask=life; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`
-	cmd.Answer = func(text string) {
-		listing, dir, _ := strings.Cut(text, dirMark)
-		_, sessions := parseListing(listing, holders)
-		listed(sessions, dir)
+	return plan.Script{
+		Library: []string{storePiece(holders)},
+		Enter:   `hop_answer "$(eval "$dl_store ask=life; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
+		Answer: func(text string) {
+			listing, dir, _ := strings.Cut(text, dirMark)
+			_, sessions := parseListing(listing, holders)
+			listed(sessions, dir)
+		},
 	}
 }
 

@@ -13,16 +13,21 @@ import (
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
-	Workspace, Route, Branch, Session, Desktop string
-	LocalForwards, RemoteForwards, Setup       []string
-	Copy                                       Checkout
+	Workspace, Route, Session, Desktop   string
+	LocalForwards, RemoteForwards, Setup []string
+	// Place describes the worktree or the copy.
+	Place []Row
 }
 
-// Checkout is the one that --here would send.
-type Checkout struct {
-	Top string
-	// Untracked and Carried files go, and Held ones stay though git does not ignore them.
-	Untracked, Carried, Held []string
+// Row is one line of a description. It is left out if Text is empty.
+type Row struct{ Key, Text string }
+
+// FileRows has a row for each of files.
+func FileRows(key string, files []string) (rows []Row) {
+	for _, file := range files {
+		rows = append(rows, Row{key, Quote(file)})
+	}
+	return rows
 }
 
 // Describe shows the plan for --dry-run. It has each variable's name and source, and no value.
@@ -36,20 +41,9 @@ func (p Plan) Describe(s Setting) string {
 	row("workspace", s.Workspace)
 	row("route", s.Route)
 	row("directory", strings.Join(quoted(p.Dirs), ", then "))
-	if s.Copy.Top == "" {
-		row("worktree", s.Branch)
-	} else {
-		row("copy", "of "+quoted([]string{s.Copy.Top})[0])
-		row("branch", s.Branch)
+	for _, r := range s.Place {
+		row(r.Key, r.Text)
 	}
-	rows := func(key string, files []string) {
-		for _, file := range quoted(files) {
-			row(key, file)
-		}
-	}
-	rows("carry", s.Copy.Carried)
-	rows("untracked", s.Copy.Untracked)
-	rows("stays", s.Copy.Held)
 	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
 	row("session", s.Session)
@@ -69,14 +63,17 @@ func (p Plan) Describe(s Setting) string {
 	return out.String()
 }
 
-// quoted shows where each word ends, and keeps control characters off the terminal.
-func quoted(words []string) []string {
-	shown := make([]string, len(words))
-	for i, word := range words {
-		shown[i] = shellword.Quote(word)
-		if !utf8.ValidString(word) || strings.ContainsFunc(word, unicode.IsControl) {
-			shown[i] = strconv.Quote(word)
-		}
+// Quote shows where a word ends, and keeps control characters off the terminal.
+func Quote(word string) string {
+	if !utf8.ValidString(word) || strings.ContainsFunc(word, unicode.IsControl) {
+		return strconv.Quote(word)
+	}
+	return shellword.Quote(word)
+}
+
+func quoted(words []string) (shown []string) {
+	for _, word := range words {
+		shown = append(shown, Quote(word))
 	}
 	return shown
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"time"
 
@@ -18,10 +17,13 @@ const installTimeout = 10 * time.Minute
 
 // Installer installs the agent of a plan whose command was not found.
 type Installer struct {
+	Hop *sshhop.Hop
 	// Agent names its row of the agent table.
 	Agent string
 	// Line is the shell line that installs it, or "" if none is known.
 	Line string
+	// Setup is shell code that must run before the agent first does, as that line may make it.
+	Setup string
 	// Allowed means that the user has asked for it to be run.
 	Allowed bool
 	// Label names the workspace.
@@ -29,47 +31,55 @@ type Installer struct {
 	// Private names the plan's variables that the installer may not have.
 	Private []string
 
-	Note    func(string)
-	Output  io.Writer
-	Signals <-chan os.Signal
+	// Step reports that the agent is being installed, until done is called.
+	Step   func(msg string) (done func())
+	Note   func(string)
+	Output io.Writer
+
+	ran bool
 }
 
-// Retry installs the agent and calls run again, or else says how to install it.
-// notFound is the plan's failure. It returns the status of run, or of an installer that a signal has ended.
-func (i Installer) Retry(ctx context.Context, hop *sshhop.Hop, p Plan, notFound error, run func(Plan) (int, error)) (int, error) {
-	program := p.Argv[0]
+// Need is that the agent be installed. The check is the launch's own search for the command.
+func (i *Installer) Need() Need { return Need{Kind: Agent, Mend: i.install} }
+
+// HasRun reports whether the installer has, so that the login environment may have changed. i may be nil.
+func (i *Installer) HasRun() bool { return i != nil && i.ran }
+
+// install runs the installer, or else says how to install the agent.
+func (i *Installer) install(ctx context.Context, r Refusal) error {
+	program := r.Plan.Argv[0]
 	missing := fault.New(fault.NotFound, "%s is not installed in %s", program, i.Label)
-	known, ok := errors.AsType[*sshhop.MissingError](notFound)
+	known, ok := errors.AsType[*sshhop.MissingError](r.Cause)
 	switch {
+	case i.ran:
+		return fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", program, i.Label).
+			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
 	case ok && known.InShell:
-		return 0, fault.New(fault.NotFound, "%w", known).WithHint(fault.AliasHint(i.Agent, known.Alias))
+		return fault.New(fault.NotFound, "%w", known).WithHint(fault.AliasHint(i.Agent, known.Alias))
 	case ok && known.Trouble != "" && (i.Line == "" || !i.Allowed):
-		return 0, notFound // it may well be installed
+		return r.Cause // it may well be installed
 	case i.Line == "":
-		return 0, missing.WithHint("install it there, on the PATH of your shell")
+		return missing.WithHint("install it there, on the PATH of your shell")
 	case !i.Allowed:
-		return 0, missing.WithHint("add --install, or run this there: " + i.Line)
+		return missing.WithHint("add --install, or run this there: " + i.Line)
 	}
 
+	defer i.Step("installing " + i.Agent)()
 	i.Note("installing " + program + ": " + i.Line)
-	status, err := hop.Run(ctx, sshhop.Command{
-		Argv: []string{"sh", "-c", i.Line},
-		// An installer may need the launch's proxy settings, but not its credentials.
-		Env:   p.Env.Set.Except(func(v env.Variable) bool { return slices.Contains(i.Private, v.Name) }).Entries(),
-		Unset: i.Private, Setup: p.Prepare, Signals: i.Signals, Timeout: installTimeout,
-	}, sshhop.Streams{Stdout: i.Output, Stderr: i.Output})
-	switch {
-	case err != nil || status > 128:
-		return status, err
-	case status != 0:
-		return 0, fault.New(fault.NotFound, "the installer of %s failed with status %d", program, status).
+	i.ran = true
+	// An installer may need the launch's proxy settings, but not its credentials.
+	public := r.Plan.Env.Set.Except(func(v env.Variable) bool { return slices.Contains(i.Private, v.Name) })
+	installer := Plan{
+		Argv: []string{"sh", "-c", i.Line}, Env: env.Environment{Set: public, Unset: i.Private},
+		Timeout: installTimeout, Scripts: []Script{{Setup: i.Setup}},
+	}
+	switch status, err := i.Hop.Run(ctx, installer.Command(), sshhop.Streams{Stdout: i.Output, Stderr: i.Output}); {
+	case err != nil || status == 0:
+		return err
+	case status > 128:
+		return &fault.Error{Code: status}
+	default:
+		return fault.New(fault.NotFound, "the installer of %s failed with status %d", program, status).
 			WithHint("its output is above; mend that, and try again")
 	}
-
-	p.FreshLogin = true
-	if status, err = run(p); fault.StageOf(err) == sshhop.StageNotFound {
-		err = fault.New(fault.NotFound, "%s is still not found in %s after its installer ran", program, i.Label).
-			WithHint("see the installer's output above; its folder, often ~/.local/bin, must be on your shell's PATH there")
-	}
-	return status, err
 }

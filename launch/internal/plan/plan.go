@@ -1,8 +1,10 @@
-// Package plan is what a launch has decided on: what runs on the hop, where, and
-// with which environment. A plan can be run, or described for --dry-run.
+// Package plan is what a launch has decided on: what runs on the hop, where, with which
+// environment, and what must hold there first. A plan is a value, made with no I/O. It can
+// be described for --dry-run, or started: see [Start].
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"aid/launch/internal/env"
@@ -13,34 +15,71 @@ import (
 type Plan struct {
 	// Argv is empty for the user's shell.
 	Argv []string
-	// Dirs are entered in turn, and Enter is shell code that may go on from there. Library is what that needs.
-	Dirs    []string
-	Enter   string
-	Library []string
-	Env     env.Environment
-	TTY     bool
-	// Prepare is shell code that must run before the agent first does, as its installer may make it.
-	Prepare string
+	// Dirs are entered in turn.
+	Dirs []string
+	Env  env.Environment
+	TTY  bool
 	// Timeout and MaxOutput end the command, unless they are zero.
 	Timeout   time.Duration
 	MaxOutput int64
 	// FreshLogin reads the login environment anew, as is due after an install.
 	FreshLogin bool
+
+	Needs []Need
+	// Scripts are what the other features add. At each stage they run after the needs' own.
+	Scripts []Script
 }
 
-// Command is the plan as a hop runs it.
+// Script is shell code that travels with a launch. The fields are those of [sshhop.Command], and each may be empty.
+type Script struct {
+	Library              []string
+	Enter, Verify, Setup string
+	// Answer is given the answers of all of the plan's scripts.
+	Answer func(text string)
+}
+
+// WithTerm returns the plan for another terminal than the user's. With "", TERM is left as that terminal sets it. The variables of unset are removed.
+func (p Plan) WithTerm(term string, unset ...string) *Plan {
+	p.Env.Set = p.Env.Set.Except(func(v env.Variable) bool { return v.Name == "TERM" })
+	if term != "" {
+		p.Env.Set = append(p.Env.Set, env.Variable{Name: "TERM", Value: term})
+	}
+	p.Env.Unset = slices.Concat(p.Env.Unset, unset)
+	return &p
+}
+
+// Command is the plan as a hop runs it. No other code builds a launch's command.
 func (p Plan) Command() sshhop.Command {
+	var scripts []Script
+	for _, need := range p.Needs {
+		scripts = append(scripts, need.Script)
+	}
+	scripts = slices.Concat(scripts, p.Scripts)
+	join := func(stage func(Script) string) (code string) {
+		for _, script := range scripts {
+			if part := stage(script); part != "" {
+				code += part + "\n"
+			}
+		}
+		return code
+	}
+	var library []string
+	for _, script := range scripts {
+		library = append(library, script.Library...)
+	}
 	return sshhop.Command{
-		Argv:       p.Argv,
-		Dirs:       p.Dirs,
-		Enter:      p.Enter,
-		Library:    p.Library,
-		Env:        p.Env.Set.Entries(),
-		Unset:      p.Env.Unset,
-		Setup:      p.Prepare,
-		TTY:        p.TTY,
-		Timeout:    p.Timeout,
-		MaxOutput:  p.MaxOutput,
-		FreshLogin: p.FreshLogin,
+		Argv: p.Argv, Dirs: p.Dirs, Env: p.Env.Set.Entries(), Unset: p.Env.Unset, TTY: p.TTY,
+		Timeout: p.Timeout, MaxOutput: p.MaxOutput, FreshLogin: p.FreshLogin,
+		Library: library,
+		Enter:   join(func(s Script) string { return s.Enter }),
+		Verify:  join(func(s Script) string { return s.Verify }),
+		Setup:   join(func(s Script) string { return s.Setup }),
+		Answer: func(text string) {
+			for _, script := range scripts {
+				if script.Answer != nil {
+					script.Answer(text)
+				}
+			}
+		},
 	}
 }

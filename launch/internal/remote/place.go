@@ -3,11 +3,9 @@ package remote
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"time"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
 	"aid/sshhop"
 )
@@ -18,7 +16,6 @@ type Place struct {
 	Hop                       *sshhop.Hop
 	Dirs, Library, Env, Unset []string
 	Enter                     string
-	Signals                   <-chan os.Signal
 	Timeout                   time.Duration
 	Resumable                 bool
 }
@@ -34,7 +31,7 @@ func (p Place) Run(ctx context.Context, cmd Command) error {
 	var stderr excerpt
 	process, err := p.Hop.Start(ctx, sshhop.Command{
 		Argv: cmd.Argv, Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: slices.Concat(p.Env, cmd.Env), Unset: p.Unset,
-		Signals: p.Signals, Timeout: cmp.Or(cmd.Timeout, p.Timeout), Resumable: p.Resumable,
+		Timeout: cmp.Or(cmd.Timeout, p.Timeout), Resumable: p.Resumable,
 	}, sshhop.Streams{Stdin: cmd.Stdin, Stdout: cmd.Stdout, Stderr: &stderr})
 	if err != nil {
 		return err
@@ -42,8 +39,6 @@ func (p Place) Run(ctx context.Context, cmd Command) error {
 	switch status, err := process.Wait(); {
 	case err != nil:
 		return err
-	case status > 128 && p.Signals != nil:
-		return &fault.Error{Code: status}
 	case status != 0:
 		return program.Exited(status, string(stderr))
 	}

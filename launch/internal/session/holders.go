@@ -1,12 +1,9 @@
 package session
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"slices"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own"
 	"aid/launch/internal/holder/tmux"
@@ -41,26 +38,4 @@ func (a *Account) CheckHolders(ctx context.Context) (found []holder.Readiness, e
 		}
 	}
 	return found, nil
-}
-
-// openInBest carries out an opening. A new session gets the best holder that can run.
-func (a *Account) openInBest(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
-	var why string // the better holders cannot serve
-	var last *holder.UnavailableError
-	for _, h := range a.candidates() {
-		opening.Record.Holder = a.holders.Label(h)
-		opened, err := h.Open(ctx, opening, start)
-		unavailable, ok := errors.AsType[*holder.UnavailableError](err)
-		if !ok {
-			if opened.Session.ID == opening.Record.ID && h.Drawback() != "" && a.opts.files().firstTime("noted") {
-				a.opts.UI.Note(cmp.Or(why, "as the config asks, ") + "sessions on " + a.opts.Name + " use " + h.Name() + ", " + h.Drawback())
-			}
-			return opened, err
-		}
-		if last != nil {
-			unavailable.Why = last.Why + "; " + unavailable.Why
-		}
-		why, last = unavailable.Why+", so ", unavailable
-	}
-	return holder.Opened{}, fault.New(fault.NoLaunch, "%w", last).WithHint(last.Hint)
 }

@@ -3,9 +3,10 @@ package session
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"aid/launch/internal/holder"
-	"aid/sshhop"
+	"aid/launch/internal/plan"
 )
 
 // agentsIn returns those of sessions in which an agent runs in dir.
@@ -28,8 +29,11 @@ func (a *Account) noteAgents(sessions []Session) {
 	a.opts.UI.Note(s.Agent + " already runs in this directory, in session " + s.Name + others + "; to attach to that one: " + a.AttachLine(s))
 }
 
-// NoteNeighbours has cmd, an agent with no session, tell the user of the agents that
-// already run in its directory. That costs no round trip.
-func (a *Account) NoteNeighbours(cmd *sshhop.Command) {
-	holder.ListOnTheWay(cmd, a.holders, func(sessions []Session, dir string) { a.noteAgents(agentsIn(sessions, dir)) })
+// NoteNeighbours returns a script for an agent with no session. It tells the user, once, of the
+// agents that already run in its directory. That costs no round trip.
+func (a *Account) NoteNeighbours() plan.Script {
+	var once sync.Once
+	return holder.ListOnTheWay(a.holders, func(sessions []Session, dir string) {
+		once.Do(func() { a.noteAgents(agentsIn(sessions, dir)) })
+	})
 }

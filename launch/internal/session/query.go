@@ -25,7 +25,7 @@ type Query struct {
 	Placed bool
 	Origin holder.Origin
 
-	// dir is where the command would start. FindOrCreate guesses it, or asks the workspace.
+	// dir is where the command would start. The Opener guesses it, or asks the workspace.
 	dir string
 }
 

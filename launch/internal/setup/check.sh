@@ -1,6 +1,6 @@
 # shellcheck shell=sh disable=SC2154,SC2094 # the line before this script sets dl_folder; the manifest is only read
 # Runs in the shell that is about to become the agent, and before sync.sh. Its
-# functions start no process unless they must wait.
+# functions start no process.
 
 dl_manifest=$dl_folder/.dl-setup.v1/manifest
 
@@ -25,17 +25,4 @@ dl_is_current() {
 			esac || return
 		done
 	} <"$dl_manifest"
-}
-
-# dl_await DIGEST TOKEN waits until the set is in place, or dl has done what it could
-# and has left the token. It gives up after some minutes.
-dl_await() {
-	dl_tries=0
-	until dl_is_current "$1" || command -p grep -q " $2\$" "$dl_manifest" 2>/dev/null; do
-		if [ $((dl_tries += 1)) -gt 1500 ]; then
-			echo 'dl: starting without your instructions, which have not arrived' >&2
-			return
-		fi
-		command -p sleep 0.2 2>/dev/null || command -p sleep 1
-	done
 }

@@ -19,7 +19,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"unicode"
 
@@ -46,8 +45,6 @@ type Set struct {
 	skipped []omission
 	// digest changes with anything above.
 	digest string
-	// reminded keeps a launch that is tried twice from repeating its warnings.
-	reminded sync.Once
 }
 
 // omission is a file or folder that was left out.

@@ -67,8 +67,8 @@ type decider struct {
 	puts    []action
 }
 
-// decide compares a set with what is there. token goes into the finished manifest.
-func decide(set *Set, token string, there survey) decision {
+// decide compares a set with what is there.
+func decide(set *Set, there survey) decision {
 	d := decider{survey: there, set: set, ours: map[string]bool{}, placed: map[string]bool{}}
 	for _, e := range there.sent {
 		if found := there.found[e.name]; found.isPlainFile() && found.sum() == e.sum {
@@ -94,7 +94,7 @@ func decide(set *Set, token string, there survey) decision {
 	record := func(heading string, entries []entry) []action {
 		return []action{{verb: "record", name: "-", before: "-", after: "-", data: formatManifest(heading, entries)}}
 	}
-	d.actions = slices.Concat(record(unfinished, slices.Concat(there.sent, d.entries)), d.removals(), d.puts, record(set.digest+" "+token, d.entries))
+	d.actions = slices.Concat(record(unfinished, slices.Concat(there.sent, d.entries)), d.removals(), d.puts, record(set.digest, d.entries))
 	return d.decision
 }
 

@@ -31,10 +31,11 @@ var (
 // UI is how a Sender reports.
 type UI interface {
 	Warn(msg string)
+	Note(msg string)
 	Progress(msg string) (done func())
 }
 
-// Sender starts an agent in a workspace that has the Set.
+// Sender sees that a workspace has the Set. Start with [Sender.Begin].
 //
 // This machine remembers what it last sent to each account, and sends a changed set
 // before the launch. An unchanged one is checked there, at no cost in round trips.
@@ -62,39 +63,19 @@ func (s Sender) prelude() string {
 	return agentpath.Assign("dl_folder", s.Set.row.Folder) + shlib.Compact(checkScript)
 }
 
-// send brings the workspace up to date before cmd runs.
-func (s Sender) send(ctx context.Context, cmd sshhop.Command) error {
-	done := s.UI.Progress("sending your instructions to " + s.Label)
-	d, err := s.sync(ctx, cmd, "")
-	done()
-	if err == nil {
-		s.conclude(ctx, *d, memory{})
-	}
-	return err
-}
-
-// sync runs sync.sh where cmd would run. If a command may be waiting for that, token
-// is what it waits for, and the result is nil if the set is in place already.
-func (s Sender) sync(ctx context.Context, cmd sshhop.Command, token string) (result *decision, _ error) {
-	unless := s.Set.digest
-	if token == "" {
-		unless = ""
-	}
-	place := remote.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset, Signals: cmd.Signals}
-	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+syncScript, unless), func(script *remote.Stream) error {
+// sync runs sync.sh where cmd would run.
+func (s Sender) sync(ctx context.Context, cmd sshhop.Command) (d decision, _ error) {
+	place := remote.Place{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+syncScript), func(script *remote.Stream) error {
 		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
-		if answer, err := script.Line(); answer == "current" || err != nil {
-			return err
-		}
 		const limit = 4 * maxEntries
 		found, err1 := script.Lines(limit)
 		manifest, err2 := script.Lines(limit)
 		if err := cmp.Or(err1, err2); err != nil {
 			return err
 		}
-		d := decide(s.Set, token, parseSurvey(found, manifest))
+		d = decide(s.Set, parseSurvey(found, manifest))
 		script.Finish(encode(d.actions))
-		result = &d
 		var err error
 		d.failed, err = script.Lines(limit)
 		return err
@@ -103,7 +84,7 @@ func (s Sender) sync(ctx context.Context, cmd sshhop.Command, token string) (res
 		err = fault.New(fault.NoLaunch, "cannot send your instructions to %s: %w", s.Label, err).
 			WithHint("check the free space and the owner of the agent's folder there, or launch with --no-setup")
 	}
-	return result, err
+	return d, err
 }
 
 // encode spells actions as sync.sh reads them.

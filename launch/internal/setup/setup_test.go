@@ -15,11 +15,6 @@ import (
 	"aid/sshhop"
 )
 
-type silent struct{}
-
-func (silent) Warn(string)            {}
-func (silent) Progress(string) func() { return func() {} }
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -59,7 +54,7 @@ func TestRandomEdits(t *testing.T) {
 			}
 			set, err := Collect(machine, row, agents.Builtin())
 			must(t, err)
-			d, err := Sender{Set: set, Machine: machine, Hop: hop, UI: silent{}}.sync(t.Context(), sshhop.Command{}, "")
+			d, err := Sender{Set: set, Machine: machine, Hop: hop}.sync(t.Context(), sshhop.Command{})
 			must(t, err)
 			for _, name := range names {
 				data, _ := os.ReadFile(filepath.Join(remote, ".claude", name))
@@ -98,7 +93,7 @@ func TestCutAfterAnyAction(t *testing.T) {
 		apply := func(set *Set, steps int) {
 			there := parseSurvey(nil, manifest)
 			there.found = maps.Clone(found)
-			actions := decide(set, "", there).actions
+			actions := decide(set, there).actions
 			for _, a := range actions[:min(steps, len(actions))] {
 				if a.verb == "record" {
 					manifest = strings.Split(string(a.data), "\n")[1:]

@@ -1,8 +1,6 @@
 # shellcheck shell=sh disable=SC2154 # check.sh and remote.FileScript come before this script
-# Carries out what dl decides for the user's files. $1 is the digest of the set, or
-# empty to go on even if that set is in place.
+# Carries out what dl decides for the user's files.
 #
-#   here  "current", and nothing more; or "stale"
 #   dl    the names of interest, and an empty line
 #   here  "STATE NAME" for those and the manifest's, an empty line, the manifest, an empty line
 #   dl    "ACTION SIZE BEFORE AFTER NAME" lines, an empty line, the size of the data, the data
@@ -91,11 +89,6 @@ act() {
 	esac
 }
 
-if [ -n "$1" ] && dl_is_current "$1"; then
-	echo current
-	exit
-fi
-echo stale
 survey
 receive
 while IFS= read -r line; do

@@ -109,3 +109,9 @@ type UI interface {
 	Note(msg string)
 	Progress(msg string) (done func())
 }
+
+// IsContainer reports whether ws is a [Container].
+func IsContainer(ws Workspace) bool {
+	_, ok := ws.(Container)
+	return ok
+}

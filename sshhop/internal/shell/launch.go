@@ -23,7 +23,9 @@ type Launch struct {
 	Library []string
 	// Enter is shell code that runs once Dirs have been entered.
 	Enter string
-	// Setup is shell code that runs once the command has been found, unless Check is set.
+	// Verify is shell code that runs once the command has been found.
+	Verify string
+	// Setup is shell code that runs after that, unless Check is set.
 	Setup string
 	// Inner is checked first, and is then given to Setup: see inner.sh. It may be nil.
 	Inner *Launch
@@ -52,7 +54,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	if len(l.Stty) > 0 {
 		s.line("stty %s || stty sane", shellword.Line(l.Stty))
 	}
-	if l.Enter != "" || l.Setup != "" {
+	if l.Enter+l.Verify+l.Setup != "" {
 		s.include("answer.sh")
 	}
 	s.applyLogin(l.Base)
@@ -61,6 +63,7 @@ func (l *Launch) Script(nonce Nonce, pty bool) string {
 	}
 	s.enter(l)
 	s.prepare(l)
+	s.code(l.Verify)
 	s.setUp(l)
 	// Each stream needs the note, to tell the command's output from start-up noise.
 	s.line("dl_started >&2")
@@ -81,17 +84,6 @@ func Library(pieces []string) string {
 	return compound(strings.Join(pieces, "\n") + "\n")
 }
 
-// Standalone renders l for any plain sh, with no supervisor and no notes.
-func (l *Launch) Standalone() string {
-	s := &script{nonce: NewNonce()}
-	s.include("standalone.sh")
-	s.WriteString(Library(l.Library))
-	s.enter(l)
-	s.prepare(l)
-	s.finishStandalone(l)
-	return compound(s.String())
-}
-
 func (s *script) finishStandalone(l *Launch) {
 	s.setUp(l)
 	if l.Base.Hooks != (Hooks{}) {
@@ -101,7 +93,7 @@ func (s *script) finishStandalone(l *Launch) {
 }
 
 // checkInner does in a subshell all that l would, short of its Setup and its command. It
-// then assembles l's Standalone script. The two share the part that has the values.
+// then assembles l's script for a plain sh, with no supervisor and no notes. The two share the part that has the values.
 func (s *script) checkInner(l *Launch, login Login) {
 	part := func(write func(*script)) string {
 		sub := &script{nonce: s.nonce}
@@ -109,14 +101,15 @@ func (s *script) checkInner(l *Launch, login Login) {
 		return shellword.Quote(sub.String())
 	}
 	s.include("inner.sh")
-	s.line("dl_inner %s %s %s %s",
+	s.line("dl_inner %s %s %s %s %s",
 		part(func(s *script) {
 			s.include("standalone.sh")
 			s.setEnv(lowerCase(login.Set), nil)
 		}),
 		part(func(s *script) { s.enter(l) }),
 		part(func(s *script) { s.prepare(l) }),
-		part(func(s *script) { s.finishStandalone(l) }))
+		part(func(s *script) { s.finishStandalone(l) }),
+		shellword.Quote(l.Verify))
 }
 
 // lowerCase returns the entries whose names have no capital. Scripts name their own
@@ -142,6 +135,13 @@ func (s *script) line(format string, args ...any) {
 	fmt.Fprintf(s, s.nonce.fill(format)+"\n", args...)
 }
 
+// code adds a caller's own shell code, which may be empty.
+func (s *script) code(text string) {
+	if text != "" {
+		s.WriteString(text + "\n")
+	}
+}
+
 // commonTerm is the terminal type that every host is taken to know.
 const commonTerm = "xterm-256color"
 
@@ -151,9 +151,7 @@ func (s *script) enter(l *Launch) {
 	for i, dir := range l.Dirs {
 		s.line("cd %s || dl_refuse '%s %d'", quoteDir(dir), NoDir, i)
 	}
-	if l.Enter != "" {
-		s.WriteString(l.Enter + "\n")
-	}
+	s.code(l.Enter)
 }
 
 // prepare sets the environment, and finds the command.
@@ -177,8 +175,8 @@ func (s *script) prepare(l *Launch) {
 }
 
 func (s *script) setUp(l *Launch) {
-	if l.Setup != "" && !l.Check {
-		s.WriteString(l.Setup + "\n")
+	if !l.Check {
+		s.code(l.Setup)
 	}
 }
 

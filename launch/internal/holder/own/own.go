@@ -13,7 +13,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -97,36 +96,16 @@ func (h Holder) unavailable(failure remote.Error) *holder.UnavailableError {
 	return nil
 }
 
-// missingBuildError names the build that the workspace lacks.
-type missingBuildError struct{ name string }
-
-func (e *missingBuildError) Error() string { return "the holder is missing" }
-
-// Open implements [holder.Holder]. It copies the holder to the workspace if a new session needs it.
+// Open implements [holder.Holder].
 func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
 	if why := h.unavailable(remote.Error{}); why != nil {
 		return holder.Opened{}, why
 	}
-	cmd := *opening.Command
 	// A session that a script starts is still for a real terminal.
-	if term := environ.Get(cmd.Env, "TERM"); opening.Detached && (term == "" || term == "dumb") {
-		cmd.Env = append(slices.Clip(cmd.Env), "TERM=xterm-256color")
+	if term := environ.Get(opening.Plan.Env.Set.Entries(), "TERM"); opening.Detached && (term == "" || term == "dumb") {
+		opening.Plan = opening.Plan.WithTerm("xterm-256color")
 	}
-	opening.Command = &cmd
-
-	// Another version of dl may delete the build between its install and its use.
-	const maxInstalls = 4
-	for range maxInstalls {
-		opened, err := h.Store.Open(ctx, opening, h.creation(opening, start))
-		missing, ok := errors.AsType[*missingBuildError](err)
-		if !ok {
-			return opened, err
-		}
-		if err := h.install(ctx, missing.name); err != nil {
-			return holder.Opened{}, err
-		}
-	}
-	return holder.Opened{}, &holder.UnavailableError{Why: "dl's holder does not stay on " + h.Store.Where}
+	return h.Store.Open(ctx, opening, h.creation(opening, start))
 }
 
 func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Creation {
@@ -144,7 +123,7 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
 		Explain: func(failure *remote.Error) error {
 			if failure.Code == codeNoBuild {
-				return &missingBuildError{failure.Reason}
+				return &holder.MissingError{Install: func(ctx context.Context) error { return h.install(ctx, failure.Reason) }}
 			}
 			if why := h.unavailable(*failure); why != nil {
 				return why

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -68,10 +67,7 @@ func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
 // Open implements [holder.Holder]. A new session is a server, with the command in its one pane.
 func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.Start) (holder.Opened, error) {
 	// The command's terminal is tmux, but tmux's server is none of its business.
-	cmd := *opening.Command
-	cmd.Env = slices.DeleteFunc(slices.Clone(cmd.Env), func(entry string) bool { return strings.HasPrefix(entry, "TERM=") })
-	cmd.Unset = slices.Concat(cmd.Unset, []string{"TMUX", "TMUX_PANE"})
-	opening.Command = &cmd
+	opening.Plan = opening.Plan.WithTerm("", "TMUX", "TMUX_PANE")
 
 	pane := shlib.Compact(shlib.JobControl() + paneScript)
 	return h.Store.Open(ctx, opening, holder.Creation{

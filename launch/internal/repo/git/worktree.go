@@ -77,11 +77,11 @@ func (w Worktree) Ensure(ctx context.Context, r remote.Runner) (Checkout, error)
 }
 
 // EnterIfReady returns code for a command's Enter, which goes from the repository to the
-// worktree if Ensure would have nothing to do or to say. Otherwise it declines the command.
+// worktree if Ensure would have nothing to do or to say. Otherwise it fails.
 // library is what that code needs.
 func (w Worktree) EnterIfReady() (enter, library string) {
 	job := `set -- ` + shellword.Line(w.args()) + `; eval "$dl_ready" </dev/null 2>/dev/null`
-	return `dl_found=$(` + job + `) && cd "${dl_found#dir }" 2>/dev/null || hop_decline`, "dl_ready=" + shellword.Quote(readyJob.script())
+	return `dl_found=$(` + job + `) && cd "${dl_found#dir }" 2>/dev/null`, "dl_ready=" + shellword.Quote(readyJob.script())
 }
 
 // Folder is the folder that Remove would delete. It may not exist.

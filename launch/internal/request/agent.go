@@ -1,4 +1,4 @@
-package launch
+package request
 
 import (
 	"slices"
@@ -32,10 +32,10 @@ type Agent struct {
 	Continue bool
 }
 
-// mayHoldPrompt reports whether a word of the command could contain the prompt. In a
+// MayHoldPrompt reports whether a word of the command could contain the prompt. In a
 // launch with a prompt, that is any word but the agent's own arguments. a may be
 // nil.
-func (a *Agent) mayHoldPrompt(word string) bool {
+func (a *Agent) MayHoldPrompt(word string) bool {
 	return a != nil && a.HasPrompt && !slices.Contains(a.Args, word)
 }
 

@@ -1,0 +1,115 @@
+package place
+
+import (
+	"context"
+	"slices"
+
+	"aid/launch/internal/plan"
+	"aid/launch/internal/remote"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/repo/transfer"
+	"aid/launch/internal/workspace"
+)
+
+// checkoutCopy is the workspace's copy of the checkout that the user is in.
+type checkoutCopy struct {
+	Spec
+	checkout *local.Repository
+}
+
+func (c checkoutCopy) patterns(ws workspace.Workspace) []string {
+	return c.carryPatterns(ws, c.checkout.Subdirectory)
+}
+
+func (c checkoutCopy) Check(ctx context.Context, ws workspace.Workspace) error {
+	return c.Peer(Site{Workspace: ws}, c.checkout).Check(ctx, c.patterns(ws))
+}
+
+// Describe says what would become of each untracked file.
+func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]string, []plan.Row, error) {
+	files, err := c.checkout.Files(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	carried, err := c.checkout.Carried(ctx, files, c.patterns(ws))
+	c.warnAll(carried.Warnings)
+	return nil, slices.Concat(
+		[]plan.Row{{Key: "copy", Text: "of " + plan.Quote(c.checkout.Top)}, {Key: "branch", Text: c.Branch}},
+		plan.FileRows("carry", carried.Paths()),
+		plan.FileRows("untracked", files.Untracked),
+		plan.FileRows("stays", local.Without(files.Held, carried.Paths())),
+	), err
+}
+
+// Enter sends the checkout.
+func (c checkoutCopy) Enter(ctx context.Context, at Site) (*Entry, error) {
+	patterns := c.patterns(at.Workspace)
+	c.warnOfIdleCarry(ctx, patterns[len(patterns)-len(c.Carry):])
+	arrival, err := c.Peer(at, c.checkout).Send(ctx, patterns)
+	if err != nil {
+		return nil, err
+	}
+	return &Entry{
+		Dirs: c.toCwd([]string{arrival.Dir}), Made: arrival.Made, Origin: arrival.Dir, Chosen: true,
+		CopyOf: c.checkout, Stale: arrival.Behind,
+	}, nil
+}
+
+// warnOfIdleCarry names each --carry that adds no file, as one with a typo does. typed has their patterns.
+func (c checkoutCopy) warnOfIdleCarry(ctx context.Context, typed []string) {
+	if len(typed) == 0 {
+		return
+	}
+	files, _ := c.checkout.Files(ctx) // sending reports a failure
+	for i, pattern := range typed {
+		if named, err := c.checkout.Named(ctx, files, []string{pattern}); err == nil && len(named) == 0 && pattern[0] != '!' {
+			c.UI.Warn("--carry " + c.Carry[i] + " matches no ignored file")
+		}
+	}
+}
+
+func (c checkoutCopy) Survey(ctx context.Context, at Site) (Folder, error) {
+	path, err := c.Peer(at, c.checkout).Folder(ctx)
+	return Folder{Path: path, CopyOf: c.checkout}, err
+}
+
+func (c checkoutCopy) Remove(ctx context.Context, at Site, force bool) error {
+	return c.Peer(at, c.checkout).Remove(ctx, force)
+}
+
+// Peer is the workspace's side of a checkout, with its copies. The site has no hop if nothing is to be run.
+func (s Spec) Peer(at Site, checkout *local.Repository) transfer.Peer {
+	ws := at.Workspace
+	p := transfer.Peer{
+		Repo: checkout, Branch: s.Branch, Nested: workspace.IsContainer(ws),
+		Name: ws.Info().Name, Label: s.Label(ws), UI: s.UI, Detail: s.UI.Detail,
+	}
+	if at.Hop == nil {
+		return p
+	}
+	// A container keeps its copies in its folder. Elsewhere their place is fixed.
+	var dirs []string
+	if p.Nested {
+		dirs = ws.Dirs("")
+	}
+	p.Account, p.Copies = at.Hop.Account(), remote.Place{Hop: at.Hop, Dirs: dirs}
+	return p
+}
+
+// PeerWithWork is the peer that a pull or a diff reads. A directory on the line means that checkout, and
+// --here the copy. With neither it has both, if the workspace has a directory at all.
+func (s Spec) PeerWithWork(at Site, checkout *local.Repository, lineHasDirectory bool) transfer.Peer {
+	peer, info, dirs := s.Peer(at, checkout), at.Workspace.Info(), s.Dirs(at.Workspace)
+	if s.Here {
+		return peer
+	}
+	named := lineHasDirectory || s.Cwd != ""
+	// Without a branch, plain local's directory is the user's own checkout.
+	if named || peer.Nested || len(dirs) > 0 && (!info.Local || info.Config.Dir != "" || s.Branch != "") {
+		peer.Checkout = remote.Place{Hop: at.Hop, Dirs: dirs}
+	}
+	if named {
+		peer.Copies = nil
+	}
+	return peer
+}

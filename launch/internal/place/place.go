@@ -1,0 +1,170 @@
+// Package place is where in a workspace a command runs: a directory, the worktree for a
+// branch, or the copy of the user's checkout. Each is a type that implements [Place].
+//
+// Start with [Spec.Find]. The git work itself is done by the packages under repo.
+package place
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"aid/launch/internal/env"
+	"aid/launch/internal/localhost"
+	"aid/launch/internal/plan"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/workspace"
+	"aid/sshhop"
+)
+
+// Place is where in a workspace a command runs. It may not exist yet.
+type Place interface {
+	// Check refuses what Enter would refuse for this machine's sake. It needs no connection.
+	Check(ctx context.Context, ws workspace.Workspace) error
+	// Describe is Enter for --dry-run. It needs no connection, and makes nothing.
+	Describe(ctx context.Context, ws workspace.Workspace) (dirs []string, rows []plan.Row, err error)
+	// Enter makes it or brings it up to date, or else leaves that to the entry's needs.
+	Enter(ctx context.Context, at Site) (*Entry, error)
+}
+
+// Removable is a Place that dl has made.
+type Removable interface {
+	// Survey finds what Remove would delete.
+	Survey(ctx context.Context, at Site) (Folder, error)
+	// Remove deletes it. Without force, it refuses if that is in use, or holds unsaved work.
+	Remove(ctx context.Context, at Site, force bool) error
+}
+
+// Site is a workspace, and a hop to it.
+type Site struct {
+	Workspace workspace.Workspace
+	Hop       *sshhop.Hop
+}
+
+// Folder is the top folder of a Removable.
+type Folder struct {
+	Path string
+	// CopyOf is the user's checkout, if the folder is a copy of it.
+	CopyOf *local.Repository
+}
+
+// Entry is a place that a launch has entered. Mending one of its Needs changes it.
+type Entry struct {
+	// Dirs lead to where the command starts, or to where the Needs go on from.
+	Dirs  []string
+	Needs []plan.Need
+	// Made means that it was not there before.
+	Made bool
+
+	// Origin is the directory as a session's record spells it, less any --cwd. Chosen means that
+	// the line or the config has chosen a directory, so that a session in another is not meant.
+	Origin string
+	Chosen bool
+	// Shared means that a launch with no session may well find other agents at work there.
+	Shared bool
+
+	// CopyOf is the user's checkout, if this is its copy. Stale is set if that lacks changes which could
+	// not be sent. It is the error for a launch that would start something new there.
+	CopyOf *local.Repository
+	Stale  error
+
+	release func()
+}
+
+// Leave lets the place be removed again. It may be called more than once, and on nil.
+func (e *Entry) Leave() {
+	if e != nil && e.release != nil {
+		e.release()
+	}
+}
+
+// UI is how this package reports what it is doing.
+type UI interface {
+	Warn(msg string)
+	Note(msg string)
+	Progress(msg string) (done func())
+	Detail(line string)
+}
+
+// Spec is what a command line says of a place.
+type Spec struct {
+	// Here, Branch, Cwd and Carry are the flags of those names.
+	Here        bool
+	Branch, Cwd string
+	Carry       []string
+
+	Machine localhost.Machine
+	UI      UI
+	// OnTerminal means that a person reads what UI says.
+	OnTerminal bool
+}
+
+// Find returns the place that s means. It connects to nothing.
+func (s Spec) Find(ctx context.Context) (Place, error) {
+	switch {
+	case s.Here:
+		checkout, err := s.Checkout(ctx)
+		return checkoutCopy{s, checkout}, err
+	case s.Branch != "":
+		return worktree{s}, nil
+	}
+	return directory{s}, nil
+}
+
+// RunsFirst reports whether entering the place always runs a command, which then comes before the launch's own.
+func (s Spec) RunsFirst() bool { return s.Here }
+
+// Checkout finds the checkout that the user is in.
+func (s Spec) Checkout(ctx context.Context) (*local.Repository, error) {
+	git, err := local.NewGit(s.Machine)
+	if err != nil {
+		return nil, err
+	}
+	return local.Open(ctx, git)
+}
+
+// Label names the workspace and the branch to the user.
+func (s Spec) Label(ws workspace.Workspace) string {
+	if s.Branch != "" {
+		return ws.Info().Label + " (" + s.Branch + ")"
+	}
+	return ws.Info().Label
+}
+
+// Dirs lead to the workspace's own directory, and on to Cwd.
+func (s Spec) Dirs(ws workspace.Workspace) []string { return s.toCwd(ws.Dirs(ws.Info().Config.Dir)) }
+
+func (s Spec) toCwd(dirs []string) []string {
+	if s.Cwd == "" {
+		return dirs
+	}
+	return append(slices.Clip(dirs), s.Cwd)
+}
+
+// origin is Entry.Origin for a place that is found from the workspace's own directory.
+func origin(ws workspace.Workspace) string {
+	if dirs := ws.Dirs(ws.Info().Config.Dir); len(dirs) > 0 {
+		return env.Dir(dirs...)
+	}
+	return ""
+}
+
+// carryPatterns returns those of the config and then of the line. git reads ./ in a pattern
+// as no file at all, so a path that is typed that way is taken from subdirectory.
+func (s Spec) carryPatterns(ws workspace.Workspace, subdirectory string) []string {
+	patterns := slices.Clone(ws.Info().Config.Carry)
+	for _, pattern := range s.Carry {
+		if strings.HasPrefix(pattern, "./") || strings.HasPrefix(pattern, "../") {
+			pattern = "/" + path.Join(subdirectory, pattern)
+		}
+		patterns = append(patterns, pattern)
+	}
+	return patterns
+}
+
+func (s Spec) warnAll(warnings []string) {
+	for _, warning := range warnings {
+		s.UI.Warn(warning)
+	}
+}

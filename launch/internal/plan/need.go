@@ -1,0 +1,76 @@
+package plan
+
+import (
+	"context"
+	"errors"
+
+	"aid/launch/internal/fault"
+	"aid/sshhop"
+)
+
+// Need is something that must hold in the workspace before the command starts.
+//
+// Asking first would cost every launch a round trip. So the launch assumes that it holds,
+// and carries a check. If the workspace declines, [Start] calls Mend and launches again.
+type Need struct {
+	Kind Kind
+	// Script has the check, which runs [Kind.Decline]. It is empty if Go code returns a [Declined] instead.
+	Script
+	// Unmet means that it is known not to hold, so that no launch is tried before Mend.
+	Unmet bool
+	// Mend makes it hold, or says why it cannot. It may be nil if there is nothing left to check.
+	Mend func(context.Context, Refusal) error
+}
+
+// Kind says what is needed.
+type Kind string
+
+// The kinds.
+const (
+	Worktree Kind = "worktree" // the branch's worktree is ready
+	Files    Kind = "files"    // the user's instructions are in place
+	Agent    Kind = "agent"    // the agent is installed
+	Holder   Kind = "holder"   // a holder can run there
+	Session  Kind = "session"  // the sessions there are as dl expects
+)
+
+// Decline is the shell command with which a check refuses the launch.
+func (k Kind) Decline() string { return "hop_decline " + string(k) }
+
+// Declined is the error of a launch that has started nothing, for want of a need.
+type Declined struct {
+	Kind Kind
+	// Cause is what the user is told if that is not mended.
+	Cause error
+}
+
+func (d *Declined) Error() string { return d.Cause.Error() }
+
+// Unwrap returns the cause.
+func (d *Declined) Unwrap() error { return d.Cause }
+
+// Refusal is what Mend is told.
+type Refusal struct {
+	Plan Plan
+	// Cause is the launch's error. It is nil if the need was Unmet.
+	Cause error
+	// Mended counts the earlier calls of this need's Mend.
+	Mended int
+}
+
+// missingNeed returns the kind of need for want of which a launch has failed, or "".
+func missingNeed(err error) Kind {
+	if declined, ok := errors.AsType[*Declined](err); ok {
+		return declined.Kind
+	}
+	if declined, ok := errors.AsType[*sshhop.DeclinedError](err); ok {
+		return Kind(declined.Reason)
+	}
+	switch fault.StageOf(err) {
+	case sshhop.StageDir: // a --cwd may exist only on the branch
+		return Worktree
+	case sshhop.StageNotFound:
+		return Agent
+	}
+	return ""
+}

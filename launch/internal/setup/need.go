@@ -1,0 +1,80 @@
+package setup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aid/agents"
+	"aid/launch/internal/plan"
+	"aid/sshhop/shellword"
+)
+
+// Files is a launch's need that the workspace have the user's files.
+type Files struct {
+	sender Sender
+	// told is what the user has heard of this very set, and presumed means that it was the last to be sent.
+	told     memory
+	presumed bool
+	// sent means that this launch has sent it.
+	sent bool
+}
+
+// Begin looks up what the account was last sent, and reminds the user of the files that will not apply there.
+func (s Sender) Begin() *Files {
+	last, unchanged := s.recall()
+	if !unchanged {
+		return &Files{sender: s}
+	}
+	s.tell(last.outcome)
+	return &Files{sender: s, told: last, presumed: true}
+}
+
+// Need returns it for a launch of argv. A set that has changed here is sent first. An
+// unchanged one is checked by the launch, and sent again if the workspace has lost it.
+func (f *Files) Need(argv []string) plan.Need {
+	s, need := f.sender, plan.Need{Kind: plan.Files}
+	if addText := s.addText(argv); addText != "" {
+		need.Setup = s.prelude() + addText
+	}
+	if !f.sent {
+		need.Unmet, need.Mend = !f.presumed, f.send
+		need.Verify = s.prelude() + "dl_is_current " + s.Set.digest + " || " + plan.Files.Decline()
+	}
+	return need
+}
+
+func (f *Files) send(ctx context.Context, r plan.Refusal) error {
+	s := f.sender
+	if f.presumed {
+		f.presumed = false
+		s.UI.Note("your instructions are no longer in place on " + s.Label + ", so they are sent again")
+	}
+	done := s.UI.Progress("sending your instructions to " + s.Label)
+	d, err := s.sync(ctx, r.Plan.Command())
+	done()
+	if f.sent = err == nil; f.sent {
+		s.conclude(ctx, d, f.told)
+	}
+	return err
+}
+
+// addText returns shell code that puts the user's instructions among the arguments,
+// if they are in a file that the agent does not read by itself.
+func (s Sender) addText(argv []string) string {
+	row := s.Set.row
+	n := len(row.Command)
+	if len(row.Setup.BesideArgs) == 0 || !slices.Equal(argv[:min(n, len(argv))], row.Command) {
+		return ""
+	}
+	words := shellword.Line(row.Command)
+	for _, word := range row.Setup.BesideArgs {
+		parts := strings.Split(word, agents.TextSlot)
+		for i, part := range parts {
+			parts[i] = shellword.Quote(part)
+		}
+		words += " " + strings.Join(parts, `"$(command -p cat "$dl_at")"`)
+	}
+	return fmt.Sprintf("dl_locate %s\n[ ! -f \"$dl_at\" ] || { shift %d; set -- %s \"$@\"; }\n", shellword.Quote(row.Setup.Beside), n, words)
+}
