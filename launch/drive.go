@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"aid/launch/internal/fault"
-	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/session"
 	"aid/launch/internal/typing"
@@ -82,19 +81,7 @@ type WaitOptions struct {
 }
 
 // Waited is the session that ended a wait.
-type Waited struct {
-	Session
-	// Event is idle, blocked or ended.
-	Event string `json:"-"`
-	// Git is nil outside a repository.
-	Git *GitChange `json:"git"`
-}
-
-// GitChange is a session's checkout at the session's start, and now. Either is nil if it is not known.
-type GitChange struct {
-	Start *holder.GitStatus `json:"start"`
-	Now   *holder.GitStatus `json:"now"`
-}
+type Waited = session.WaitedItem
 
 // Wait returns once a persistent session has stopped working. With no name that is
 // any session of the request's workspace, and with no workspace either, any at all.
@@ -129,7 +116,7 @@ func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOpti
 	case err != nil:
 		return Waited{}, verbError(err)
 	}
-	return exportWaited(result), nil
+	return result.Report(), nil
 }
 
 func waitAt(ctx context.Context, t target, wait session.Wait) (result session.Waited, err error) {
@@ -154,15 +141,4 @@ func waitAnywhere(ctx context.Context, c Caller, flags Flags, wait session.Wait)
 			}
 		},
 	}.Run(ctx)
-}
-
-func exportWaited(w session.Waited) Waited {
-	result := Waited{Session: exportSession(w.Listed), Event: string(w.Event)}
-	if w.Removed {
-		result.Status = nil
-	}
-	if w.GitStart != nil || w.GitNow != nil {
-		result.Git = &GitChange{Start: w.GitStart, Now: w.GitNow}
-	}
-	return result
 }

@@ -20,9 +20,7 @@ func containerGuard(t target, force bool) workspace.Guard {
 		if err := checkNoSession(ctx, t, verb); err != nil || verb != guard.Remove && verb != guard.Recreate {
 			return err
 		}
-		return refuseIfUnsaved(t, verb, workspace.Visit(ctx, ws, func(hop *sshhop.Hop) error {
-			return saveConversations(ctx, t, hop, nil, "")
-		}))
+		return refuseIfUnsaved(t, verb, workspace.Visit(ctx, ws, func(hop *sshhop.Hop) error { return saveConversations(ctx, t, hop, place.Folder{}) }))
 	}}
 }
 
@@ -52,7 +50,7 @@ func guardPlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Remov
 	if err := refuseIfRunning(guard.Remove, t.label(), t.ws, session.Within(running, folder.Path), err); err != nil {
 		return err
 	}
-	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, folder.CopyOf, folder.Path))
+	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, folder))
 }
 
 // refuseIfRunning refuses verb if sessions run in the place named label, or if listing them failed with err.
@@ -66,4 +64,22 @@ func refuseIfRunning(verb guard.Verb, label string, ws workspace.Workspace, runn
 			WithHint("end it with dl end " + ws.Address() + " " + running[0].Name + ", or add --force")
 	}
 	return nil
+}
+
+// saveConversations saves those of a folder, or for the zero value those of the whole account.
+func saveConversations(ctx context.Context, t target, hop *sshhop.Hop, folder place.Folder) error {
+	conversations, err := t.usualConversations(ctx, hop)
+	if err != nil {
+		return err
+	}
+	return conversations.Save(ctx, pairOf(folder.CopyOf, folder.Path))
+}
+
+// refuseIfUnsaved refuses verb if saving the target's conversations failed with err.
+func refuseIfUnsaved(t target, verb guard.Verb, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failed, "cannot save the conversations of %s: %s", t.label(), cmp.Or(err.Error(), "interrupted")).
+		WithHint("mend that and run it again, or add --force to " + string(verb) + " it without them")
 }

@@ -69,15 +69,12 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 
 // mergeEnv lays the line's variables over those that are saved and configured.
 func mergeEnv(ctx context.Context, in entered, l line) (env.Environment, error) {
-	saved, err := in.saved(in.Hop).Read(ctx)
+	layers, err := in.layers(ctx, in.Hop, l.asked)
 	if err != nil {
 		return env.Environment{}, err
 	}
-	settings, agent := in.ws.Info().Config, cmp.Or(l.request.Agent, &Agent{})
-	layers := env.Layers{
-		Rules: in.rules(), TTY: l.tty, SSHConfig: in.Hop.ConfigEnv(), Forwards: settings.Forwards,
-		AgentRow: agent.Env, Config: settings.Env, Saved: saved, Asked: l.asked,
-	}
+	agent := cmp.Or(l.request.Agent, &Agent{})
+	layers.TTY, layers.AgentRow = l.tty, agent.Env
 	if valueOf(in.flags.Credentials) {
 		layers.Credentials = agent.Credentials
 	}

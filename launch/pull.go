@@ -23,8 +23,14 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 		}
 		defer hop.Close()
 		pulled, err := t.spec().PeerWithWork(t.site(hop), checkout, req.HasDirectory()).Pull(ctx)
-		if pulled.Landed {
-			fetchConversations(ctx, t, hop, checkout, pulled.Top)
+		if !pulled.Landed {
+			return err
+		}
+		// The work itself has come, so a failure here is only a warning.
+		if conversations, err := t.usualConversations(ctx, hop); err != nil {
+			c.UI.Warn("cannot bring back the conversations: " + err.Error())
+		} else {
+			conversations.Fetch(ctx, pairOf(checkout, pulled.Top))
 		}
 		return err
 	})

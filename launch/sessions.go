@@ -4,43 +4,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
-	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
-	"aid/launch/internal/repo/git"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
 // Session is a persistent session, as dl ps shows it.
-type Session struct {
-	Workspace string `json:"workspace"`
-	Name      string `json:"name"`
-	// State is running, ended, lost or unknown.
-	State string `json:"state"`
-	// Status is the exit status of a session that has ended.
-	Status   *int      `json:"status"`
-	Attached bool      `json:"attached"`
-	Agent    string    `json:"agent"`
-	Dir      string    `json:"dir"`
-	Branch   string    `json:"branch"`
-	Created  time.Time `json:"created"`
-	// Identity is the pane that the session belongs to, if any.
-	Identity *holder.Identity `json:"identity"`
-	// Attach is the command line that returns to it.
-	Attach string `json:"attach"`
-	// Holder is dl or tmux, or empty if the record cannot be read.
-	Holder string `json:"holder"`
-	// Activity is working, blocked, idle or unknown. Message is what a blocked agent asks.
-	Activity string `json:"activity"`
-	Message  string `json:"message"`
-	// Since is when that activity began, by the workspace's clock, if that is known.
-	Since *time.Time `json:"since"`
-	// Checkout is the git checkout that Dir is in, as it stands now.
-	Checkout holder.Checkout `json:"-"`
-}
+type Session = session.Item
 
 // Sessions lists the persistent sessions of the request's workspace. With none
 // it asks, all at once, each place where this machine has started one.
@@ -115,31 +87,9 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 // exportSessions appends listed to all.
 func exportSessions(all []Session, listed []session.Listed) []Session {
 	for _, s := range listed {
-		all = append(all, exportSession(s))
+		all = append(all, s.Item())
 	}
 	return all
-}
-
-func exportSession(s session.Listed) Session {
-	item := Session{
-		Workspace: s.Address, Name: s.Name, State: string(s.State), Attached: s.Attached,
-		Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: s.AttachLine,
-		Holder: s.HeldBy, Activity: string(s.Doing.Activity), Message: s.Doing.Message, Checkout: s.Checkout,
-	}
-	// A copy's own path is long, and says little.
-	if name := git.CopyOf(s.Dir); name != "" {
-		item.Checkout.Repository = name + " (copy)"
-	}
-	if s.State == holder.Ended {
-		item.Status = &s.Status
-	}
-	if s.Identity != (holder.Identity{}) {
-		item.Identity = &s.Identity
-	}
-	if !s.Doing.Since.IsZero() {
-		item.Since = new(s.Doing.Since.UTC().Truncate(time.Millisecond))
-	}
-	return item
 }
 
 // SessionNames returns the names of the sessions that this machine last saw in the

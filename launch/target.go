@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"context"
+
 	"aid/agents"
 	"aid/launch/internal/env"
 	"aid/launch/internal/place"
@@ -10,7 +12,7 @@ import (
 )
 
 // target is a resolved workspace, with the flags that say where in it. It never
-// changes. Its methods build the value that each room takes, and run nothing.
+// changes. Its methods build the value that each room takes.
 type target struct {
 	caller   Caller
 	flags    Flags
@@ -57,6 +59,13 @@ func (t target) scope(hop *sshhop.Hop) env.Place {
 
 func (t target) saved(hop *sshhop.Hop) env.Saved {
 	return env.OpenSaved(t.resolver.Machine, t.scope(hop), t.caller.UI.Warn)
+}
+
+// layers are the variables of every launch in the workspace, below those that a line asks for.
+func (t target) layers(ctx context.Context, hop *sshhop.Hop, asked env.Variables) (env.Layers, error) {
+	saved, err := t.saved(hop).Read(ctx)
+	settings := t.ws.Info().Config
+	return env.Layers{Rules: t.rules(), SSHConfig: hop.ConfigEnv(), Forwards: settings.Forwards, Config: settings.Env, Saved: saved, Asked: asked}, err
 }
 
 // sessions is the account's sessions. hop is nil if the workspace is stopped.

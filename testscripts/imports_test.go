@@ -31,11 +31,11 @@ var roomMayImport = map[string][]string{
 	"workspace":    {"env", "repo"},
 	"status":       {"activity", "screen"},
 	"herdr":        {"screen", "status"},
-	"session":      {"plan", "activity", "env", "holder", "typing", "status", "desktop"},
+	"session":      {"plan", "repo", "activity", "env", "holder", "typing", "status", "desktop"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
 	"desktop":      {"screen"},
-	"conversation": {},
+	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
 }
 
