@@ -60,7 +60,7 @@ func newConnector(ctx context.Context, dest Destination, opts Options) (*connect
 	interval, count := way.Alive()
 	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	c := &connector{dest: dest, opts: opts, route: way, own: pool.New(settings)}
-	c.own.KnockAt(way.Door())
+	c.own.KnockAt(way.KnockTarget())
 	if opts.Share && opts.RunDir != "" && way.Shareable() {
 		c.keeper = c.newKeeper(settings)
 	}

@@ -148,7 +148,7 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 	}
 	l.lastRecipe.Store(recipe)
 	p, _ := l.current()
-	p.KnockAt(recipe.Route.Door())
+	p.KnockAt(recipe.Route.KnockTarget())
 	dialing := transport.Dialing{
 		Environ: recipe.Environ,
 		RunDir:  recipe.RunDir,

@@ -108,7 +108,7 @@ func (o *opening) connect(ctx context.Context, turn *dialTurn, eager *redial) (*
 		_ = conn.Close()
 		return nil, transport.ErrLost
 	}
-	o.door.noteLogin()
+	o.knocker.noteLogin()
 	return o.add(conn, cost), nil
 }
 

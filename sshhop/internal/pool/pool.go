@@ -86,8 +86,8 @@ type Info struct {
 
 // Pool holds the connections to one destination. It is safe for concurrent use.
 type Pool struct {
-	opts Options
-	door door
+	opts    Options
+	knocker knocker
 	// wallClock and networks read this machine's state. Tests replace them.
 	wallClock func() time.Time
 	networks  func() knock.Networks

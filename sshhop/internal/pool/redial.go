@@ -13,19 +13,19 @@ import (
 // are tried seldom, since each may cost a process here and a place in sshd's queue.
 // Knocks fill the time between them, and an answer to one causes a try at once.
 type redial struct {
-	door     *door
-	knocking *knocking // nil until a try has failed or stalled, and while the door rests
+	knocker  *knocker
+	knocking *knocking // nil until a try has failed or stalled, and while no knock is allowed
 }
 
-// reserveEagerly is reserve for an Eager request. If there is a door to knock at, it
+// reserveEagerly is reserve for an Eager request. If there is an address to knock at, it
 // goes on trying for as long as the destination cannot be reached.
 func (o *opening) reserveEagerly(ctx context.Context) (*link, error) {
-	r := &redial{door: &o.door}
+	r := &redial{knocker: &o.knocker}
 	defer r.stopKnocking()
 	for pause := FirstRetryAfter; ; pause = min(2*pause, LastRetryAfter) {
 		due := time.After(pause)
 		l, err := o.reserveOnce(ctx, r)
-		if !unreachable(err) || !o.door.exists() {
+		if !unreachable(err) || !o.knocker.hasTarget() {
 			return l, err
 		}
 		if report, ok := ctx.Value(retryKey{}).(func(string)); ok {
@@ -54,14 +54,14 @@ func OnRetry(ctx context.Context, report func(step string)) context.Context {
 // startKnocking reports whether knocks are now under way.
 func (r *redial) startKnocking() bool {
 	if r.knocking == nil {
-		r.knocking = r.door.join()
+		r.knocking = r.knocker.join()
 	}
 	return r.knocking != nil
 }
 
 func (r *redial) stopKnocking() {
 	if r.knocking != nil {
-		r.door.leave(r.knocking)
+		r.knocker.leave(r.knocking)
 		r.knocking = nil
 	}
 }

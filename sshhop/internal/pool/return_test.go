@@ -38,7 +38,7 @@ func onLaptop(t *testing.T, test func(*testing.T, *laptop)) {
 		l.join("192.0.2.1")
 		h.wallClock = func() time.Time { return time.Now().Add(time.Duration(l.ahead.Load())) }
 		h.networks = func() knock.Networks { return knock.Networks{*l.address.Load()} }
-		h.door.knock = func(ctx context.Context) bool {
+		h.knocker.knock = func(ctx context.Context) bool {
 			select {
 			case <-time.After(l.untilBack() + knockTime):
 				l.knocks.Add(1)
@@ -123,8 +123,8 @@ func TestServerThatAnswersAndFailsIsNotHammered(t *testing.T) {
 			return nil, transport.Fail(transport.StageNetwork, "exceeded MaxStartups")
 		})
 		want(t, "error", fmt.Sprint(err), "exceeded MaxStartups")
-		atMost(t, "knocks", l.knocks.Load(), int64(patience/doorRest))
-		atMost(t, "tries", l.lost.Load(), int64(patience/LastRetryAfter+patience/doorRest))
+		atMost(t, "knocks", l.knocks.Load(), int64(patience/knockRest))
+		atMost(t, "tries", l.lost.Load(), int64(patience/LastRetryAfter+patience/knockRest))
 	})
 }
 

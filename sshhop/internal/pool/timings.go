@@ -11,8 +11,8 @@ const (
 	// redialEvery is how long an Eager request waits for a try before it knocks, or
 	// else adds another.
 	redialEvery = 1500 * time.Millisecond
-	// doorRest is the time without knocks after one that was answered, unless a login succeeds.
-	doorRest = 30 * time.Second
+	// knockRest is the time without knocks after one that was answered, unless a login succeeds.
+	knockRest = 30 * time.Second
 	// controlPatience is how long a control session waits for room before it dials.
 	// Another control session is soon over, and that beats a new login.
 	controlPatience = time.Second

@@ -101,7 +101,7 @@ func (w *watcher) startOver(wary int) {
 // knock. Even a link that has survived may then be silent for as long again, since TCP
 // doubles its pause each time it repeats a packet. A new login is quicker than that.
 func (w *watcher) giveUpOnReturn(ctx context.Context, before knock.Networks) {
-	took, answered := w.door.await(ctx)
+	took, answered := w.knocker.await(ctx)
 	if !answered {
 		return
 	}

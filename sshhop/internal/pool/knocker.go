@@ -8,10 +8,10 @@ import (
 	"aid/sshhop/internal/knock"
 )
 
-// door tells when the destination can be reached again. All who wait for that share
+// knocker tells when the destination can be reached again. All who wait for that share
 // one series of knocks, since sshd penalises each connection that makes no login.
 // For the same reason it rests after an answer, until a login has succeeded.
-type door struct {
+type knocker struct {
 	mu       sync.Mutex                      // protects the fields below
 	knock    func(context.Context) (ok bool) // nil if there is nowhere to knock
 	current  *knocking                       // nil if nobody waits
@@ -29,27 +29,27 @@ type knocking struct {
 // KnockAt says where the destination listens, if that is known. The Pool can then
 // notice at once that the network is back.
 func (p *Pool) KnockAt(target knock.Target) {
-	p.door.mu.Lock()
-	defer p.door.mu.Unlock()
+	p.knocker.mu.Lock()
+	defer p.knocker.mu.Unlock()
 	if target != (knock.Target{}) {
-		p.door.knock = func(ctx context.Context) bool { return knock.Until(ctx, target) }
+		p.knocker.knock = func(ctx context.Context) bool { return knock.Until(ctx, target) }
 	}
 }
 
-func (d *door) exists() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.knock != nil
+func (kn *knocker) hasTarget() bool {
+	kn.mu.Lock()
+	defer kn.mu.Unlock()
+	return kn.knock != nil
 }
 
 // await knocks until the destination answers, and returns how long the knocking took.
-// It fails if ctx ends first, and at once if the door may not be knocked at.
-func (d *door) await(ctx context.Context) (took time.Duration, ok bool) {
-	k := d.join()
+// It fails if ctx ends first, and at once if no knock is allowed now.
+func (kn *knocker) await(ctx context.Context) (took time.Duration, ok bool) {
+	k := kn.join()
 	if k == nil {
 		return 0, false
 	}
-	defer d.leave(k)
+	defer kn.leave(k)
 	select {
 	case <-k.answered:
 		return k.took, true
@@ -59,54 +59,54 @@ func (d *door) await(ctx context.Context) (took time.Duration, ok bool) {
 }
 
 // join returns the current series of knocks, which it starts if need be and if it may.
-func (d *door) join() *knocking {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.knock == nil || age(d.answered) < doorRest {
+func (kn *knocker) join() *knocking {
+	kn.mu.Lock()
+	defer kn.mu.Unlock()
+	if kn.knock == nil || age(kn.answered) < knockRest {
 		return nil
 	}
-	if d.current == nil {
-		d.current = d.start()
+	if kn.current == nil {
+		kn.current = kn.start()
 	}
-	d.current.waiters++
-	return d.current
+	kn.current.waiters++
+	return kn.current
 }
 
 // start starts a series of knocks. The caller holds mu.
-func (d *door) start() *knocking {
+func (kn *knocker) start() *knocking {
 	ctx, cancel := context.WithCancel(context.Background())
-	k, knock, began := &knocking{stop: cancel, answered: make(chan struct{})}, d.knock, time.Now()
+	k, knock, began := &knocking{stop: cancel, answered: make(chan struct{})}, kn.knock, time.Now()
 	go func() {
 		if knock(ctx) {
-			d.mu.Lock()
-			defer d.mu.Unlock()
-			k.took, d.answered = time.Since(began), time.Now()
-			d.forget(k)
+			kn.mu.Lock()
+			defer kn.mu.Unlock()
+			k.took, kn.answered = time.Since(began), time.Now()
+			kn.forget(k)
 			close(k.answered)
 		}
 	}()
 	return k
 }
 
-func (d *door) leave(k *knocking) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
+func (kn *knocker) leave(k *knocking) {
+	kn.mu.Lock()
+	defer kn.mu.Unlock()
 	if k.waiters--; k.waiters == 0 {
 		k.stop()
-		d.forget(k)
+		kn.forget(k)
 	}
 }
 
 // forget keeps others from joining k. The caller holds mu.
-func (d *door) forget(k *knocking) {
-	if d.current == k {
-		d.current = nil
+func (kn *knocker) forget(k *knocking) {
+	if kn.current == k {
+		kn.current = nil
 	}
 }
 
-// noteLogin ends the door's rest.
-func (d *door) noteLogin() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	d.answered = time.Time{}
+// noteLogin allows knocks again.
+func (kn *knocker) noteLogin() {
+	kn.mu.Lock()
+	defer kn.mu.Unlock()
+	kn.answered = time.Time{}
 }

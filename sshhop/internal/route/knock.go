@@ -6,9 +6,9 @@ import (
 	"aid/sshhop/internal/knock"
 )
 
-// Door is where the route's first connection goes. It is zero if a proxy or a master
+// KnockTarget is where the route's first connection goes. It is zero if a proxy or a master
 // makes that connection, or if ssh has settings that may send it another way.
-func (r *Route) Door() knock.Target {
+func (r *Route) KnockTarget() knock.Target {
 	h := r.Hosts[0]
 	if len(r.Stdio) > 0 || r.Master != "" || h.ProxyCommand != "" || h.NeedsSSH != "" {
 		return knock.Target{}
