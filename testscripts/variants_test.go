@@ -17,14 +17,19 @@ import (
 	"aid/testscripts/internal/sandbox"
 )
 
-// usualHop is the hop that every script runs over.
-var usualHop = sandbox.InProcess
+// usualHop is sshd with the native transport, or the Go server on a machine that cannot run sshd.
+var usualHop = func() sandbox.Hop {
+	if sandbox.Native.Available() != nil && os.Getenv("CI") != "true" {
+		return sandbox.InProcess
+	}
+	return sandbox.Native
+}()
 
 // overHops runs test in parallel, once for each of hops. With -short, it uses only the usual hop.
 func overHops(t *testing.T, hops []sandbox.Hop, test func(*testing.T, sandbox.Hop)) {
 	t.Parallel()
 	if testing.Short() {
-		hops = hops[:1]
+		hops = []sandbox.Hop{usualHop}
 	}
 	for _, hop := range hops {
 		t.Run(string(hop), func(t *testing.T) {
