@@ -123,14 +123,18 @@ func (c *console) takeInput() {
 	}
 }
 
-// suspend follows the command into the background, and returns after fg.
-func (c *console) suspend() {
-	if c.keyboard != nil {
-		c.releaseInput()
-		tty.Suspend()
-		c.takeInput()
-		c.resize()
+// suspend follows the command into the background, and returns after fg. It calls resume
+// before it reads keys again, or the supervisor would swallow a line that was typed ahead.
+func (c *console) suspend(resume func()) {
+	if c.keyboard == nil {
+		resume()
+		return
 	}
+	c.releaseInput()
+	tty.Suspend()
+	c.resize()
+	resume()
+	c.takeInput()
 }
 
 // resetModes switches off what the command's output left on. Unless the command

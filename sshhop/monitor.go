@@ -27,9 +27,9 @@ type monitor struct {
 	inputErr chan error     // the input could not be read
 
 	// A console sets these before follow is called.
-	left       <-chan error // the user typed the escape
-	onSuspend  func()       // returns when the command is to be resumed
-	toTerminal bool         // stdout is a terminal
+	left       <-chan error        // the user typed the escape
+	onSuspend  func(resume func()) // runs when the command has stopped
+	toTerminal bool                // stdout is a terminal
 
 	exit      *shell.Note // nil until the supervisor reports the command's end
 	signalled signalState
@@ -120,10 +120,12 @@ func (m *monitor) follow(ctx context.Context) (int, error) {
 // onNote handles the supervisor's report that the command has stopped or ended.
 func (m *monitor) onNote(ctx context.Context, note shell.Note) *outcome {
 	if note.Kind == shell.Stop {
-		if m.onSuspend != nil {
-			m.onSuspend()
+		resume := func() { _, _ = io.WriteString(m.attempt, "\n") } // a lost link shows elsewhere
+		if m.onSuspend == nil {
+			resume()
+		} else {
+			m.onSuspend(resume)
 		}
-		_, _ = io.WriteString(m.attempt, "\n") // resumes it; a lost link shows elsewhere
 		return nil
 	}
 	m.exit = &note
