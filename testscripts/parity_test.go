@@ -72,6 +72,8 @@ Host *
 // passwordHash is that of "open sesame".
 const passwordHash = "$6$parity$OZqKoYMSn3GlXSH0YYRLxJmM5aQPRoz6HWgeUhXblxBn3LiWp0aVzYlxl9JDHUUeFCSSaw7yfm0JqviyQu.MO0"
 
+// TestParity holds ssh, and dl over each transport, to the outcome of each row. With -short it
+// runs only dl, over the transport that dl chooses.
 func TestParity(t *testing.T) {
 	t.Parallel()
 	for _, row := range slices.Concat(configRows, proxyRows, loginRows, hostKeyRows) {
@@ -85,12 +87,14 @@ func TestParity(t *testing.T) {
 			p.prepare()
 			remote := "touch ran; " + cmp.Or(row.remote, `echo "$KEY"`)
 			dest := p.fill(cmp.Or(row.dest, "it"))
-			p.compare("ssh", "-F", p.SSHConfig, "-T", "-o", "RemoteCommand=none", dest, remote)
+			if !testing.Short() {
+				p.compare("ssh", "-F", p.SSHConfig, "-T", "-o", "RemoteCommand=none", dest, remote)
+			}
 			log := p.compare("dl", dest, "-v", "-T", "--", "sh", "-c", remote)
 			if viaSSH := strings.Contains(log, "/ssh for ") || strings.Contains(log, "borrowing"); viaSSH != row.viaSSH {
 				t.Errorf("dl went through ssh: %v, want %v\n%s", viaSSH, row.viaSSH, log)
 			}
-			if !row.viaSSH {
+			if !row.viaSSH && !testing.Short() {
 				p.compare("dl", dest, "-T", "--transport", "openssh", "--", "sh", "-c", remote)
 			}
 		})

@@ -21,7 +21,7 @@ import (
 	"aid/testscripts/internal/procs"
 )
 
-// User is the account's name.
+// User is the account's name. It also answers to "twin", for tests that reach one home in two ways.
 const User = "dev"
 
 // Server is a server with stock settings. Changes to its fields apply at Start.
@@ -157,8 +157,8 @@ func (s *Server) writeFiles() error {
 	if len(s.Env) > 0 {
 		config = append(config, `SetEnv "`+strings.Join(s.Env, `" "`)+`"`)
 	}
-	passwd := fmt.Sprintf("%s:%s:%d:%d::%s:%s\nsshd:*:65533:65534::/:/bin/false\n",
-		User, cmp.Or(s.PasswordHash, "*"), os.Getuid(), os.Getgid(), s.Home, s.Shell)
+	account := fmt.Sprintf(":%s:%d:%d::%s:%s\n", cmp.Or(s.PasswordHash, "*"), os.Getuid(), os.Getgid(), s.Home, s.Shell)
+	passwd := User + account + "twin" + account + "sshd:*:65533:65534::/:/bin/false\n"
 	return errors.Join(
 		os.MkdirAll(s.Dir, 0o755),
 		os.WriteFile(s.path("passwd"), []byte(passwd), 0o644),
