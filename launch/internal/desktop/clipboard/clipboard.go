@@ -18,9 +18,12 @@ import (
 	"aid/sshhop/environ"
 )
 
-// patience is how long the programs of one Image call may run. It leaves time to end
-// them within two seconds.
-const patience = 1800 * time.Millisecond
+const (
+	// patience is how long a program may print nothing. It leaves time to end it within two seconds.
+	patience = 1800 * time.Millisecond
+	// longestRead bounds an image that keeps arriving, as a large one does on a busy machine.
+	longestRead = 15 * time.Second
+)
 
 var (
 	// ErrNoImage means that there is no clipboard, that it holds no image, or that its
@@ -75,17 +78,19 @@ func (c Clipboard) Missing() (program, hint string) {
 	return c.reader.program, c.reader.hint
 }
 
-// Image returns the clipboard's image, if it has at most limit bytes. It takes two
-// seconds at most, and leaves no process. The error is ErrNoImage, ErrTooLarge, or the
+// Image returns the clipboard's image, if it has at most limit bytes. It gives up on a
+// program that is silent for two seconds, and leaves no process. The error is ErrNoImage, ErrTooLarge, or the
 // cause of ctx's end.
 func (c Clipboard) Image(ctx context.Context, limit int64) (Image, error) {
 	if c.path == "" {
 		return Image{}, ErrNoImage
 	}
-	timed, cancel := context.WithTimeout(ctx, patience)
+	timed, cancel := context.WithTimeout(ctx, longestRead)
 	defer cancel()
+	silence := time.AfterFunc(patience, cancel)
+	defer silence.Stop()
 	data, err := c.reader.read(func(decode decoder, args ...string) ([]byte, error) {
-		return c.output(timed, args, decode, limit)
+		return c.output(timed, args, func(r io.Reader) io.Reader { return decode(watchedReader{r, silence}) }, limit)
 	})
 	// The content decides, since xclip hands out its text for whatever type is asked for.
 	ext := filetype.ByContent(data)
@@ -98,6 +103,20 @@ func (c Clipboard) Image(ctx context.Context, limit int64) (Image, error) {
 		return Image{}, ErrTooLarge
 	}
 	return Image{Data: data, Ext: ext}, nil
+}
+
+// watchedReader restarts a timer whenever bytes arrive.
+type watchedReader struct {
+	io.Reader
+	silence *time.Timer
+}
+
+func (r watchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if n > 0 {
+		r.silence.Reset(patience)
+	}
+	return n, err
 }
 
 // output runs the program and returns what it prints, decoded. Once that is longer than

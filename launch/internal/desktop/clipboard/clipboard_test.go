@@ -124,6 +124,14 @@ func TestPrivateVariablesAreWithheld(t *testing.T) {
 	}
 }
 
+func TestImageThatKeepsArrivingIsAwaited(t *testing.T) {
+	t.Parallel()
+	board, _ := wsl.running("for _ in 1 2 3 4 5 6 7 8 9 10; do echo; sleep 0.2; done; base64 <held").with(t, "", png)
+	if _, err := board.Image(t.Context(), limit); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestHungProgramIsEnded(t *testing.T) {
 	for name, hang := range map[string]string{"silent": "", "closed output": "base64 <held; exec >&-"} {
 		t.Run(name, func(t *testing.T) {
