@@ -2,12 +2,10 @@ package launch
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"aid/launch/internal/desktop"
 	"aid/launch/internal/env"
-	"aid/launch/internal/plan"
 	"aid/sshhop"
 )
 
@@ -39,36 +37,5 @@ func toSetUp(features desktop.Features, vars env.Environment) desktop.Features {
 }
 
 func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) desktop.Options {
-	c := t.caller
-	opts := desktop.Options{Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Note: c.UI.Note}
-	if c.wantsPty(t.flags) && isTerminal(c.Stdout) {
-		opts.Screen, opts.Covered = c.Stdout, t.pane.board.Cover
-	}
-	return opts
-}
-
-// plainStreams shows a plain launch's command on the caller's streams, and offers it this machine's desktop if it
-// is to have any of that. script prepares the command for it. The caller must call done once the command has ended.
-func plainStreams(ctx context.Context, p planner) (_ sshhop.Streams, script plan.Script, done func()) {
-	started := func() {
-		p.resolver.MarkUsed(p.ws)
-		p.pane.started(p.target)
-	}
-	streams := sshhop.Streams{Stdin: p.caller.Stdin, Stdout: p.caller.Stdout, Stderr: p.caller.Stderr, Tap: p.pane.board.Tap(), Started: started}
-	features := desktopFeatures(p.target, p.line.request.Agent)
-	if features == (desktop.Features{}) {
-		return streams, script, func() {}
-	}
-	d := desktop.New(ctx, desktopOptions(p.target, p.Hop, features))
-	streams.Input, streams.Output = d.Input, d.Output()
-	streams.Started = func() {
-		started()
-		d.Serve()
-	}
-	return streams, plan.Script{Setup: d.Setup(toSetUp(features, p.env))}, func() {
-		// The guard of --rm would take what is left of the desktop there for a user of the workspace.
-		if wait := d.Close(); p.flags.Rm {
-			wait()
-		}
-	}
+	return desktop.Options{Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Console: t.console}
 }

@@ -23,20 +23,23 @@ type pane struct {
 	agent string
 }
 
-// inPane returns t with its pane, if the caller has one of its own. It must come
+// inPane returns t with its console, and with its pane if the caller has one of its own. It must come
 // before t's first hop is opened. The caller must call the pane's leave method.
 func inPane(t target, req Request) target {
 	c := t.caller
+	t.console = newConsole(c, req.Flags)
 	own, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)
 	if !ok {
 		return t
 	}
 	asked := cmp.Or(req.Agent, &Agent{})
 	own.Hint = cmp.Or(own.Hint, asked.ID)
-	p := pane{board: status.NewBoard(), request: req, agent: cmp.Or(asked.Name, own.Hint)}
+	p := pane{request: req, agent: cmp.Or(asked.Name, own.Hint)}
 	row, _ := t.resolver.Config.Agents.Find(p.agent)
-	if p.agent != "" {
-		p.board = status.NewAgentBoard(row.Activity, c.Stdout)
+	if p.agent == "" {
+		p.board = status.NewBoard(t.console)
+	} else {
+		p.board = status.NewAgentBoard(t.console, row.Activity)
 	}
 	p.follower = own.Follow(p.board, herdr.Launch{
 		Place: p.place(t), Relays: row.RelayActivity, Prompted: asked.HasPrompt, NoPty: !c.wantsPty(req.Flags),
@@ -66,7 +69,6 @@ func (ui postingUI) Progress(msg string) (done func()) {
 func (p pane) started(t target) {
 	if p.follower != nil {
 		p.follower.Started(p.place(t), resumeArgv(t.caller, p.request, ""))
-		p.board.Running()
 	}
 }
 

@@ -67,21 +67,3 @@ func sessionQuery(p planner) session.Query {
 	}
 	return q
 }
-
-// attaching is what an attach takes besides its session.
-type attaching struct {
-	target
-	hop      *sshhop.Hop
-	features desktop.Features
-	signals  interrupt.Signals
-}
-
-// attach shows a session on the caller's terminal, and returns its exit status.
-func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
-	at.pane.attaching(at.target, s, account.AttachLine(s))
-	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Board: at.pane.board}
-	if at.features != (desktop.Features{}) {
-		t.Desktop = desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
-	}
-	return account.Attach(ctx, s, t)
-}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aid/agents"
+	"aid/launch/internal/console"
 	"aid/launch/internal/env"
 	"aid/launch/internal/place"
 	"aid/launch/internal/session"
@@ -18,6 +19,8 @@ type target struct {
 	flags    Flags
 	resolver *workspace.Resolver
 	ws       workspace.Workspace
+	// console is nil unless a command is to be shown.
+	console *console.Console
 	// pane is the zero value unless a session manager follows the launch.
 	pane pane
 }

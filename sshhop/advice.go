@@ -46,11 +46,8 @@ func (w *signWatcher) take() (seen bool) {
 
 // tapFor returns the writer for a copy of cmd's output, or nil.
 func (w *signWatcher) tapFor(cmd *Command, streams *Streams) io.Writer {
-	switch {
-	case len(w.signs) == 0 || !cmd.TTY && streams.Started == nil:
-		return streams.Tap
-	case streams.Tap == nil:
-		return w
+	if len(w.signs) == 0 || !cmd.TTY && streams.Started == nil {
+		return nil
 	}
-	return io.MultiWriter(streams.Tap, w)
+	return w
 }

@@ -30,7 +30,7 @@ func Mute(stdin *os.File, detachKey rune) (restore func()) {
 
 // console is all that Run adds to Start. It gives a command this process's
 // terminal: raw mode, the window's size, Ctrl-Z and the escape. Afterwards it
-// leaves the terminal as it was found.
+// restores the terminal's settings. It does not look at the output.
 type console struct {
 	keyboard, screen *tty.Terminal // behind Stdin and Stdout, or nil
 	defaultSize      Size
@@ -56,18 +56,25 @@ func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
 	c.resize()
 	c.takeInput()
 	defer func() { c.releaseInput() }() // suspend replaces it
-	if m.cmd.TTY && c.screen != nil {
-		m.out.scanner = &terminal.Scanner{}
-		defer c.resetModes()
-	}
 	status, err := m.follow(ctx)
 	if stageOf(err) == StageLost && c.typing.unanswered(m.out) {
 		m.hop.opts.InputDropped()
 	}
-	if stageOf(err) == StageLost && m.streams.Lost != nil {
-		m.streams.Lost()
+	if m.streams.Ended != nil {
+		m.streams.Ended(m.ending(err))
 	}
 	return status, err
+}
+
+// ending says how the command stopped showing, given the error of follow.
+func (m *monitor) ending(err error) Ending {
+	switch {
+	case stageOf(err) == StageLost:
+		return Disconnected
+	case m.exit == nil || m.exit.Arg(0) > 128:
+		return Interrupted
+	}
+	return Exited
 }
 
 // catchSignals follows the window's size until stop is called. It also catches
@@ -135,19 +142,6 @@ func (c *console) suspend(resume func()) {
 	c.resize()
 	resume()
 	c.takeInput()
-}
-
-// resetModes switches off what the command's output left on. Unless the command
-// ended by itself, it also withdraws its reports of its state.
-func (c *console) resetModes() {
-	scanner := c.monitor.out.scanner
-	var status []byte
-	if exit := c.monitor.exit; exit == nil || exit.Arg(0) > 128 || c.monitor.cmd.Resumable {
-		status = scanner.ClearStatus()
-	}
-	if undo := append(scanner.Reset(), status...); len(undo) > 0 {
-		_, _ = c.monitor.streams.stdout().Write(undo) // the terminal may be gone
-	}
 }
 
 func (c *console) resize() {

@@ -3,10 +3,7 @@ package sshhop
 import (
 	"errors"
 	"io"
-	"sync"
 	"sync/atomic"
-
-	"aid/sshhop/terminal"
 )
 
 var errTooMuch = errors.New("too much output")
@@ -22,9 +19,6 @@ type output struct {
 	shut   atomic.Bool
 	writes atomic.Int64 // begun
 	active atomic.Int64 // of those, not yet done
-
-	mu      sync.Mutex        // keeps scanning and close apart
-	scanner *terminal.Scanner // nil unless a pty's output goes to a terminal
 }
 
 func (o *output) fail(err error) {
@@ -38,12 +32,8 @@ func (o *output) progress() (writes int64, blocked bool) {
 	return o.writes.Load(), o.active.Load() > 0
 }
 
-// close stops all output. The scanner is not touched after that.
-func (o *output) close() {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	o.shut.Store(true)
-}
+// close stops all output.
+func (o *output) close() { o.shut.Store(true) }
 
 // stream is the writer for stdout or stderr.
 type stream struct {
@@ -58,13 +48,7 @@ func (s stream) Write(p []byte) (int, error) {
 		p = p[:max(int64(n)-over, 0)]
 		defer s.fail(errTooMuch)
 	}
-	s.mu.Lock()
-	open := s.to != nil && len(p) > 0 && !s.shut.Load()
-	if open && s.scanner != nil {
-		s.scanner.Scan(p)
-	}
-	s.mu.Unlock()
-	if open {
+	if s.to != nil && len(p) > 0 && !s.shut.Load() {
 		s.writes.Add(1)
 		s.active.Add(1)
 		defer s.active.Add(-1)

@@ -21,8 +21,6 @@ type Streams struct {
 	// Zero means 80 by 24.
 	Size Size
 
-	// Tap is given a copy of both streams, and must not block. It may be nil.
-	Tap io.Writer
 	// Input and Output stand between the command and the terminal that Run takes over.
 	// Either may be nil. Input is given the events of each read, and passes on what it
 	// likes, then or later. Output is written to in place of Stdout.
@@ -38,9 +36,23 @@ type Streams struct {
 
 	// Started is called just before the command's first output. It may be nil.
 	Started func()
-	// Lost is called if the link is lost under Run, before that resets the terminal. It may be nil.
-	Lost func()
+	// Ended is called by Run after the last output, while the terminal is still raw. That is
+	// the time to switch off the modes that the command has left on. It may be nil.
+	Ended func(Ending)
 }
+
+// Ending is how a command stopped showing.
+type Ending int
+
+// The endings.
+const (
+	// Exited means that the command ended by itself, and so had the time to tidy up.
+	Exited Ending = iota
+	// Interrupted means that a signal ended it, or that this side ended or left it.
+	Interrupted
+	// Disconnected means that the link was lost.
+	Disconnected
+)
 
 // stdout is where the command's output is written.
 func (s *Streams) stdout() io.Writer {

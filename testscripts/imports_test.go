@@ -1,7 +1,9 @@
 package testscripts
 
 import (
+	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -24,17 +26,18 @@ var roomMayImport = map[string][]string{
 	"activity":     {},
 	"typing":       {"activity"},
 	"place":        {"env", "plan", "repo", "workspace"},
-	"holder":       {"plan", "activity", "screen", "typing"},
+	"holder":       {"plan", "activity", "console", "screen", "typing"},
 	"screen":       {},
+	"console":      {"screen"},
 	"repo":         {},
 	"plan":         {"env"},
 	"workspace":    {"env", "repo"},
-	"status":       {"activity", "screen"},
+	"status":       {"activity", "console"},
 	"herdr":        {"screen", "status"},
-	"session":      {"plan", "repo", "activity", "env", "holder", "typing", "status", "desktop"},
+	"session":      {"plan", "repo", "activity", "console", "env", "holder", "typing"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
-	"desktop":      {"screen"},
+	"desktop":      {"console"},
 	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
 }
@@ -74,6 +77,25 @@ func TestRoomImports(t *testing.T) {
 			t.Errorf("%s imports %s", importer, imported)
 		}
 	})
+}
+
+// The console scans the output once for all its subscribers, and the holder once in the workspace.
+func TestOnlyTheConsoleAndTheHolderScanOutput(t *testing.T) {
+	t.Parallel()
+	scans := regexp.MustCompile(`terminal\.(Scanner|Tail)\b|screen\.(New|Follow)\(`)
+	// dl peek reads a captured screen, which is no running command's output.
+	allowed := regexp.MustCompile(`/launch/internal/(console/|screen/|holder/own/daemon/|session/peek\.go)`)
+	out, err := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`,
+		"aid/cmd/...", "aid/launch/...", "aid/sshhop/...").Output()
+	check(t, err)
+	for line := range strings.Lines(string(out)) {
+		file := strings.TrimSpace(line)
+		source, err := os.ReadFile(file)
+		check(t, err)
+		if use := scans.Find(source); use != nil && !allowed.MatchString(file) {
+			t.Errorf("%s uses %s; subscribe to the console instead", file, use)
+		}
+	}
 }
 
 func partOf(importPath string) string {

@@ -20,12 +20,7 @@ func (s *Scanner) Scan(output []byte) { s.parser.parse(output, (*follower)(s)) }
 
 // Unfinished returns the offsets, in all the output so far, of the sequence or the
 // character that it ends in the middle of. If there is none, both are its length.
-func (s *Scanner) Unfinished() (start, end int64) {
-	if p := &s.parser; p.state == outputText {
-		return p.offset - int64(len(p.partial)), p.offset
-	}
-	return s.Sequence()
-}
+func (s *Scanner) Unfinished() (start, end int64) { return s.parser.unfinished() }
 
 // Sequence returns the offsets of the sequence that the Handler is being given.
 func (s *Scanner) Sequence() (start, end int64) { return s.parser.start, s.parser.offset }

@@ -157,4 +157,11 @@ func (p *outputParser) hold(part []byte, limit int) {
 	}
 }
 
+func (p *outputParser) unfinished() (start, end int64) {
+	if p.state == outputText {
+		return p.offset - int64(len(p.partial)), p.offset
+	}
+	return p.start, p.offset
+}
+
 func (p *outputParser) inString() bool { return p.state == outputString || p.state == outputStringEsc }

@@ -11,19 +11,17 @@ package desktop
 
 import (
 	"context"
-	"io"
-	"os"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"aid/launch/internal/console"
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
 	"aid/launch/internal/localhost"
-	"aid/launch/internal/screen"
 	"aid/sshhop"
-	"aid/sshhop/terminal"
 )
 
 // Features says what is offered.
@@ -47,26 +45,19 @@ type Options struct {
 	// Private names the variables that no program that is started here may inherit.
 	Private []string
 	Hop     *sshhop.Hop
-	// Screen is the terminal that the command draws on. If it is nil, notes go to Note.
-	Screen *os.File
-	Note   func(string)
-	// Covered, if set, is told before a note is drawn on the Screen, and after the last has gone.
-	Covered func(bool)
+	// Console is where the command is shown.
+	Console *console.Console
 }
 
-// Desktop is this machine as one launch sees it. Its life is New, then Serve each
-// time that the command is reached, and then Close.
+// Desktop is this machine as one launch sees it. It serves the command whenever the
+// console shows that, from New until Close.
 type Desktop struct {
 	opts    Options
 	folder  folder
-	note    func(string)
-	notices *notices // nil without a Screen
-	paster  *paster  // nil without Paste
+	console *console.Subscription
+	paster  *paster // nil without Paste, or without a terminal
 	ports   *ports.Table
 	opener  *links.Opener
-	// userActed lets links open for a while.
-	userActed func()
-	trust     trust
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
 	end  context.CancelFunc
@@ -86,65 +77,42 @@ func ForSession(ctx context.Context, opts Options, inSession func(sshhop.Command
 }
 
 func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
-	d := &Desktop{opts: opts, folder: f, note: opts.Note}
+	d := &Desktop{opts: opts, folder: f}
 	// A question or a line of progress from the hop would land in the command's screen.
 	d.life, d.end = context.WithCancel(sshhop.Quietly(ctx))
-	if opts.Screen != nil {
-		d.notices = newNotices(terminal.Writer(opts.Screen), screen.SizeOf(opts.Screen))
-		d.note = d.notices.add
-		if opts.Covered != nil {
-			d.notices.covered = opts.Covered
-		}
-	}
-	d.ports = ports.NewTable(opts.Hop.Forward, d.note)
-	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.note)
-	d.userActed = d.opener.UserActed
-	if opts.Paste && d.notices != nil {
-		d.paster = newPaster(d.life, &courier{
-			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, notices: d.notices,
+	d.console = opts.Console.Subscribe(console.Subscriber{Screen: opts.Console.CanDraw(), Filter: d.filter, Started: d.serve})
+	d.ports = ports.NewTable(opts.Hop.Forward, d.console.Notify)
+	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.console.Notify)
+	if opts.Paste && opts.Console.CanDraw() {
+		d.paster = newPaster(d.life, &uploader{
+			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, console: d.console,
 		})
 	}
 	return d
 }
 
-// Output is where the command's output must go, in place of the Screen. It is nil without one.
-func (d *Desktop) Output() io.Writer {
-	if d.notices == nil {
-		return nil
-	}
-	return d.notices
-}
-
-// Input is the command's [sshhop.Streams.Input].
-func (d *Desktop) Input(events []terminal.Event, to io.Writer) {
-	inputs, now, typed := make([]input, len(events)), time.Now(), false
-	for i, event := range events {
-		inputs[i] = input{Event: event, fromUser: d.trust.fromUser(event, now), to: to}
-		typed = typed || inputs[i].fromUser && event.Kind == terminal.KeyEvent && !event.Key.Released
-	}
-	if typed {
-		d.userActed()
+// filter lets links open for a while after a key, and hands the input to the paster.
+func (d *Desktop) filter(inputs []console.Input, next func([]console.Input)) {
+	if slices.ContainsFunc(inputs, console.Input.Typed) {
+		d.opener.UserActed()
 	}
 	if d.paster == nil {
-		write(inputs)
+		next(inputs)
 	} else {
-		d.paster.take(inputs)
-	}
-	if typed && d.notices != nil {
-		d.notices.dismiss()
+		d.paster.filter(inputs, next)
 	}
 }
 
-// Serve starts the relay, and with Ports the watch for listeners, in place of any
-// earlier ones. Call it when the command starts, and after each reconnect. It does not wait.
-func (d *Desktop) Serve() {
+// serve starts the relay, and with Ports the watch for listeners, in place of any
+// earlier ones. It is called when the command starts, and after each reconnect. It does not wait.
+func (d *Desktop) serve() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.life.Err() != nil {
 		return
 	}
 	if d.relay == nil {
-		d.userActed() // the launch itself; a reconnect is not the user's doing
+		d.opener.UserActed() // the launch itself; a reconnect is not the user's doing
 	} else {
 		d.relay.stop()
 	}
@@ -179,7 +147,7 @@ func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command, strea
 func (d *Desktop) watchPorts(ctx context.Context) {
 	// The command itself tells of a lost link.
 	if err := d.ports.Watch(ctx, d.folder.start); err != nil && ctx.Err() == nil && !sshhop.Dropped(err) {
-		d.note("ports are not forwarded: " + err.Error())
+		d.console.Notify("ports are not forwarded: " + err.Error())
 	}
 }
 
@@ -187,14 +155,12 @@ func (d *Desktop) open(ctx context.Context, link string) bool {
 	return d.opts.Browser && d.opener.Open(ctx, link) == nil
 }
 
-// Close takes any note off the screen, and ends the forwards. A plain launch's folder
+// Close takes its notices off the screen, and ends the forwards. A plain launch's folder
 // is removed soon after, also if dl exits. The result waits for that.
 func (d *Desktop) Close() (wait func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.notices != nil {
-		d.notices.close()
-	}
+	d.console.Close()
 	d.end()
 	if d.relay == nil {
 		return func() {}

@@ -3,11 +3,11 @@ package desktop
 import (
 	"bytes"
 	"context"
-	"io"
 	"strings"
 	"sync"
 	"time"
 
+	"aid/launch/internal/console"
 	"aid/launch/internal/desktop/drop"
 	"aid/sshhop/terminal"
 )
@@ -18,23 +18,17 @@ const (
 	pasteWait = 500 * time.Millisecond
 )
 
-// sender is what a paster needs in order to send files. See courier.
+// sender is what a paster needs in order to send files. See uploader.
 type sender interface {
-	fromClipboard(ctx context.Context) []parcel
-	fromPaste(text string) []parcel
-	deliver(ctx context.Context, parcels []parcel) (input []byte)
+	fromClipboard(ctx context.Context) []upload
+	fromPaste(text string) []upload
+	sendAll(ctx context.Context, files []upload) (input []byte)
 }
 
-// input is an event on its way to one run of the command.
-type input struct {
-	terminal.Event
-	fromUser bool
-	to       io.Writer
-}
-
-func (in input) isKey(char rune) bool {
+// isKey reports whether the user has typed char.
+func isKey(in console.Input, char rune) bool {
 	typed, ok := in.Key.Char()
-	return in.Kind == terminal.KeyEvent && in.fromUser && ok && typed == char
+	return in.Kind == terminal.KeyEvent && in.FromUser && ok && typed == char
 }
 
 // paster passes input on to the command, but turns a pasted or dropped image into a
@@ -44,9 +38,11 @@ type paster struct {
 	sender sender
 
 	mu sync.Mutex // guards the rest, and keeps the writes in order
+	// next is the rest of the console's chain of filters.
+	next func([]console.Input)
 	// queue is the input that has not been passed on. It begins with an unfinished
 	// paste that may be a drop, or else with what came while busy.
-	queue []input
+	queue []console.Input
 	busy  bool
 	// cancel calls off the transfer. It is nil unless one is under way.
 	cancel context.CancelFunc
@@ -56,18 +52,19 @@ type paster struct {
 
 func newPaster(life context.Context, s sender) *paster { return &paster{life: life, sender: s} }
 
-// take is given the input of each read. Input that needs no work is written before it returns.
-func (p *paster) take(inputs []input) {
+// filter is a [console.Filter]. Input that needs no work is passed on before it returns.
+func (p *paster) filter(inputs []console.Input, next func([]console.Input)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.next = next
 	for _, in := range inputs {
 		switch {
-		case p.cancel != nil && in.isKey(ctrlC):
+		case p.cancel != nil && isKey(in, ctrlC):
 			p.cancel()
 			p.cancel = nil
 		case p.cancel != nil && isShortAnswer(in.Event):
 			// A program gives up on an answer, such as the cursor's place, that takes seconds.
-			write([]input{in})
+			p.next([]console.Input{in})
 		default:
 			p.queue = append(p.queue, in)
 		}
@@ -91,14 +88,14 @@ func (p *paster) advance() {
 		return
 	}
 	for i, in := range p.queue {
-		length, text, mayBeFiles := 1, "", in.isKey(ctrlV)
-		if in.Kind == terminal.PasteStart && in.fromUser {
+		length, text, mayBeFiles := 1, "", isKey(in, ctrlV)
+		if in.Kind == terminal.PasteStart && in.FromUser {
 			length, text, mayBeFiles = readPaste(p.queue[i:])
 		}
 		if !mayBeFiles {
 			continue
 		}
-		write(p.queue[:i])
+		p.next(p.queue[:i])
 		if p.queue = p.queue[i:]; length == 0 {
 			p.awaitRest()
 		} else {
@@ -108,12 +105,12 @@ func (p *paster) advance() {
 		}
 		return
 	}
-	write(p.queue)
+	p.next(p.queue)
 	p.queue = nil
 }
 
 // readPaste looks at the paste that inputs begin with. length is 0 if it has not ended yet.
-func readPaste(inputs []input) (length int, text string, mayBeFiles bool) {
+func readPaste(inputs []console.Input) (length int, text string, mayBeFiles bool) {
 	var pasted []byte
 	for i, in := range inputs[1:] {
 		if in.Kind == terminal.PasteEnd {
@@ -133,7 +130,7 @@ func (p *paster) awaitRest() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if p.giveUp == timer {
-			p.queue[0].fromUser = false
+			p.queue[0].FromUser = false
 			p.advance()
 		}
 	})
@@ -141,35 +138,24 @@ func (p *paster) awaitRest() {
 }
 
 // work sends the files that Ctrl-V or a paste of text stands for. If there are none, it passes that input on.
-func (p *paster) work(trigger []input, text string) {
-	var parcels []parcel
+func (p *paster) work(trigger []console.Input, text string) {
+	var files []upload
 	if text == "" {
-		parcels = p.sender.fromClipboard(p.life)
+		files = p.sender.fromClipboard(p.life)
 	} else if strings.TrimSpace(text) != "" {
-		parcels = p.sender.fromPaste(text)
+		files = p.sender.fromPaste(text)
 	}
-	if len(parcels) > 0 {
+	if len(files) > 0 {
 		ctx, cancel := context.WithCancel(p.life)
 		defer cancel()
 		p.mu.Lock()
 		p.cancel = cancel
 		p.mu.Unlock()
-		trigger = []input{{Event: terminal.Event{Raw: p.sender.deliver(ctx, parcels)}, to: trigger[0].to}}
+		trigger = []console.Input{trigger[0].Replace(p.sender.sendAll(ctx, files))}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	write(trigger)
+	p.next(trigger)
 	p.busy, p.cancel = false, nil
 	p.advance()
-}
-
-// write passes inputs on, in one write for each run of the command.
-func write(inputs []input) {
-	var raw []byte
-	for i, in := range inputs {
-		if raw = append(raw, in.Raw...); len(raw) > 0 && (i+1 == len(inputs) || inputs[i+1].to != in.to) {
-			_, _ = in.to.Write(raw) // a lost link shows elsewhere
-			raw = nil
-		}
-	}
 }

@@ -10,37 +10,38 @@ import (
 	"testing/synctest"
 	"time"
 
+	"aid/launch/internal/console"
 	"aid/sshhop/terminal"
 )
 
 // fakeSender has an image on its clipboard if told so, and knows the file /shot.png. Sending takes a second.
 type fakeSender struct{ hasImage bool }
 
-func (f fakeSender) fromClipboard(context.Context) []parcel {
+func (f fakeSender) fromClipboard(context.Context) []upload {
 	time.Sleep(20 * time.Millisecond)
 	if f.hasImage {
-		return []parcel{{name: "clipboard"}}
+		return []upload{{name: "clipboard"}}
 	}
 	return nil
 }
 
-func (fakeSender) fromPaste(text string) []parcel {
+func (fakeSender) fromPaste(text string) []upload {
 	if text == "/shot.png" {
-		return []parcel{{name: "shot"}}
+		return []upload{{name: "shot"}}
 	}
 	return nil
 }
 
-func (fakeSender) deliver(ctx context.Context, parcels []parcel) []byte {
+func (fakeSender) sendAll(ctx context.Context, files []upload) []byte {
 	select {
 	case <-time.After(time.Second):
-		return []byte("<" + parcels[0].name + ">")
+		return []byte("<" + files[0].name + ">")
 	case <-ctx.Done():
 		return nil
 	}
 }
 
-// keyboard types into a Desktop that has only a paster, and keeps what its command gets.
+// keyboard types into a console that has only a paster, and keeps what its command gets.
 type keyboard struct {
 	io.Writer
 	mu  sync.Mutex
@@ -56,8 +57,10 @@ func (c commandInput) Write(p []byte) (int, error) {
 }
 
 func newKeyboard(t *testing.T, s sender) *keyboard {
-	k, d := &keyboard{}, &Desktop{paster: newPaster(t.Context(), s), userActed: func() {}}
-	k.Writer = terminal.NewDecoder(func(events []terminal.Event) { d.Input(events, commandInput{k}) })
+	k, c := &keyboard{}, console.New(console.Options{})
+	c.Subscribe(console.Subscriber{Filter: newPaster(t.Context(), s).filter})
+	input := c.Streams().Input
+	k.Writer = terminal.NewDecoder(func(events []terminal.Event) { input(events, commandInput{k}) })
 	return k
 }
 

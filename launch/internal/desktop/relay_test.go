@@ -4,13 +4,16 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"aid/launch/internal/console"
 )
 
 // This Desktop has no hop, so a relay that did start would panic.
 func TestShortLaunchNeedsNoRelay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := New(t.Context(), Options{Features: Features{Browser: true}})
-		d.Serve()
+		c := console.New(console.Options{})
+		d := New(t.Context(), Options{Features: Features{Browser: true}, Console: c})
+		c.Streams().Started()
 		time.Sleep(relayAfter / 2)
 		closing := time.Now()
 		d.Close()()

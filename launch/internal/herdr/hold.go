@@ -7,23 +7,23 @@ import (
 	"aid/launch/internal/status"
 )
 
-// noteHold supplies the agent's state while a note of dl's covers a row of its screen.
+// noticeHold supplies the agent's state while a notice of dl's hides a row of its screen.
 // That row may be the one that herdr's rules look for, and without it a question
 // would read as a finished turn.
-type noteHold struct {
+type noticeHold struct {
 	// state is what is reported, or "" while the screen is whole.
 	state agents.Activity
-	// ours is the activity that was last read in the output, which no note hides.
+	// ours is the activity that was last read in the output, which no notice hides.
 	ours agents.Activity
-	// end is when the state is handed back. It is zero until the note has gone.
+	// end is when the state is handed back. It is zero until the notice has gone.
 	end time.Time
 }
 
-// decide keeps the state that the agent had when the note came, and follows any change
+// decide keeps the state that the agent had when the notice came, and follows any change
 // that its output tells after that. Its arguments and results are as in [judge.decide].
-func (h *noteHold) decide(now time.Time, s status.Status, read func() agents.Activity) (v verdict, again time.Time) {
+func (h *noticeHold) decide(now time.Time, s status.Status, read func() agents.Activity) (v verdict, again time.Time) {
 	switch {
-	case h.state == "" && !s.Covered:
+	case h.state == "" && !s.Obscured:
 		return verdict{}, time.Time{}
 	case h.state == "":
 		h.state = busier(s.Activity, read)
@@ -32,12 +32,12 @@ func (h *noteHold) decide(now time.Time, s status.Status, read func() agents.Act
 	}
 	h.ours = s.Activity
 	switch {
-	case s.Covered:
+	case s.Obscured:
 		h.end = time.Time{}
 	case h.end.IsZero():
 		h.end = now.Add(catchUp)
 	case !now.Before(h.end):
-		*h = noteHold{}
+		*h = noticeHold{}
 	}
 	return verdict{state: h.state}, h.end
 }

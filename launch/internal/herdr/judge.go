@@ -45,7 +45,7 @@ type judge struct {
 	// relayed is the last activity that was passed on.
 	relayed agents.Activity
 	// underNote decides while nothing else does.
-	underNote noteHold
+	underNote noticeHold
 	// shownAt is when output was first seen in this phase. known is the latest activity
 	// that was read in that output, and knownAt is when it changed to that.
 	shownAt, knownAt time.Time
@@ -67,7 +67,7 @@ func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activi
 		if v.state == "" {
 			v, again = j.underNote.decide(now, s, read)
 		} else {
-			j.underNote = noteHold{}
+			j.underNote = noticeHold{}
 		}
 	case status.Offline:
 		v, again = j.offline(now, s)

@@ -45,7 +45,7 @@ func typed(ms int) moment {
 }
 
 func note(ms int, on bool) moment {
-	return moment{ms, func(s *status.Status, _ time.Time) { s.Covered = on }}
+	return moment{ms, func(s *status.Status, _ time.Time) { s.Obscured = on }}
 }
 
 // play runs j through the moments as a Follower would, and returns each change of verdict.
@@ -60,7 +60,7 @@ func play(j judge, herdrReads agents.Activity, moments []moment) string {
 			moments[0].change(&s, now)
 		}
 		seen := s
-		if s.Phase == status.Running && !j.needsOutput() && !s.Covered {
+		if s.Phase == status.Running && !j.needsOutput() && !s.Obscured {
 			seen.Output = status.Output{Activity: agents.Unknown}
 		}
 		v, again := j.decide(now, seen, func() agents.Activity { return herdrReads })

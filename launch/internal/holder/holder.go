@@ -7,12 +7,11 @@ package holder
 
 import (
 	"context"
-	"io"
 	"os"
 
 	"aid/agents"
+	"aid/launch/internal/console"
 	"aid/sshhop"
-	"aid/sshhop/terminal"
 )
 
 // Holder is one way to keep a command running, at the far end of a hop.
@@ -28,8 +27,8 @@ type Holder interface {
 	// Open calls [Store.Open], with this holder for a new session. If one is
 	// due, it may fail with a *MissingError or an *UnavailableError.
 	Open(ctx context.Context, opening Opening, start Start) (Opened, error)
-	// View prepares to show a running session on a terminal.
-	View(a Attachment) View
+	// View prepares to show a running session on a console.
+	View(a Attachment, c *console.Console) View
 	// Collect returns the outcome of a session that has ended. It needs no terminal.
 	Collect(ctx context.Context, s Session) (Outcome, error)
 	// Remove ends a session if it runs, and deletes it.
@@ -107,29 +106,17 @@ type Attachment struct {
 	Identity Identity
 
 	// Env describes the terminal, as NAME=value.
-	Env           []string
+	Env []string
+	// Stdin and Stdout are the terminal on which the attach's pty is modelled.
 	Stdin, Stdout *os.File
-	// Tap is given a copy of what is shown on Stdout. It may be nil.
-	Tap io.Writer
-	// Input and Output are as for [sshhop.Streams].
-	Input  func(events []terminal.Event, to io.Writer)
-	Output io.Writer
 	// DetachKey is the control character that ends the attach, or 0.
 	DetachKey rune
 	// Note prints a line of dl's own.
 	Note func(string)
-	// Started is called just before the first output.
-	Started func()
-	// Lost is called at a drop by a view whose screen does not outlast one, just before it goes.
-	Lost func()
 }
 
-// Streams is where an attach is shown.
-func (a Attachment) Streams() sshhop.Streams {
-	return sshhop.Streams{
-		Stdin: a.Stdin, Stdout: a.Stdout, Tap: a.Tap, Input: a.Input, Output: a.Output, DetachKey: a.DetachKey, Started: a.Started, Lost: a.Lost,
-	}
-}
+// Streams returns that terminal, for [sshhop.Hop.Begin].
+func (a Attachment) Streams() sshhop.Streams { return sshhop.Streams{Stdin: a.Stdin, Stdout: a.Stdout} }
 
 // Outcome is how an attach came to its end.
 type Outcome struct {

@@ -137,7 +137,7 @@ func (s *Screen) Lines(n int) []byte {
 }
 
 // Leave returns the bytes that hand a terminal that shows the Screen back to its
-// shell, and is the Screen's last use. They switch off the modes that are still on.
+// shell. Only Clear may follow it. They switch off the modes that are still on.
 // If the program goes on unseen, they also withdraw its state reports and move the
 // cursor to a fresh line below all that it has drawn.
 func (s *Screen) Leave(programEnded bool) []byte {

@@ -132,7 +132,8 @@ func (f *Follower) guarded(feed func([]byte), output []byte) {
 			return
 		}
 		s := f.screen
-		s.grid, s.skimming = newGrid(s.grid.Size, s.grid.history.limit), false
+		s.Clear()
+		s.skimming = false
 		// The offsets must stay true, so the scanner alone takes the rest.
 		_, reached := s.scanner.Unfinished()
 		handler := s.scanner.Handler

@@ -5,44 +5,37 @@ import "fmt"
 // Overlay returns the bytes that show a line of text on the cursor's row of a
 // terminal that shows the Screen, and those that take it away without a trace.
 // They move the cursor within that row only, so it does not matter where on the
-// terminal the program began. Meanwhile the keyboard protocols are off.
+// terminal the program began.
 func (s *Screen) Overlay(text string) (show, hide []byte) {
-	keysOff, keysOn := s.scanner.PlainKeys()
-	show, hide = s.Cover(text)
-	return append([]byte(keysOff), show...), append(hide, keysOn...)
-}
-
-// Cover is Overlay for a program that goes on reading keys: it leaves their protocols alone.
-func (s *Screen) Cover(text string) (show, hide []byte) {
 	g := &s.grid
 	var shown []rune
-	covered := 0
+	used := 0
 	for _, char := range text {
-		if covered+cellsOf(char) < g.Columns {
-			shown, covered = append(shown, char), covered+cellsOf(char)
+		// A character of no width counts too, since on some terminals it widens the one before.
+		if cells := max(cellsOf(char), 1); used+cells < g.Columns {
+			shown, used = append(shown, char), used+cells
 		}
 	}
 	modesOff, _ := g.textModes()
 	show = []byte(modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle + "\r")
-	return show, g.appendCursor(g.redrawRow(covered))
+	return show, g.appendCursor(g.redrawRow(used))
 }
 
-// Uncover resizes the Screen, and returns the bytes that take an Overlay away from
-// a terminal whose width has changed since. Such a terminal has wrapped the overlay
+// EraseResizedOverlay resizes the Screen, and returns the bytes that take an Overlay away
+// from a terminal whose width has changed since. Such a terminal has wrapped the overlay
 // along with its line, so all is drawn again from the start of that line.
-func (s *Screen) Uncover(size Size) []byte {
+func (s *Screen) EraseResizedOverlay(size Size) []byte {
 	g := &s.grid
-	_, keysOn := s.scanner.PlainKeys()
 	cellsAbove := (g.y - g.lineStart()) * g.Columns
 	s.Resize(size)
 	if g.alternate() {
-		return g.appendCursor(append(g.redrawRow(g.Columns), keysOn...))
+		return g.appendCursor(g.redrawRow(g.Columns))
 	}
 	// Erasing from the second column keeps tmux from adding the screen to its scrollback.
 	out := append(appendUp(nil, cellsAbove/g.Columns), "\r"+defaultStyle+"\x1b[K\x1b[C\x1b[J\r"...)
 	end := max(len(withoutBlankEnd(g.rows)), g.y+1)
 	out = appendUp(appendRows(out, g.rows[g.lineStart():end], g.Columns), end-1-g.y)
-	return g.appendCursor(append(out, keysOn...))
+	return g.appendCursor(out)
 }
 
 // lineStart returns the first row of the line that the cursor is in.

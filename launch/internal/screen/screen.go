@@ -76,6 +76,9 @@ func (s *Screen) Offset() int64 {
 // again, and the alternate screen is cut.
 func (s *Screen) Resize(size Size) { s.grid.resize(size.valid()) }
 
+// Clear empties the screen and its scrollback.
+func (s *Screen) Clear() { s.grid = newGrid(s.grid.Size, s.grid.history.limit) }
+
 // cell is one place on the screen. The zero value is a blank.
 type cell struct {
 	char rune

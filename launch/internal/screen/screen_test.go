@@ -204,7 +204,7 @@ func FuzzScreen(f *testing.F) {
 		if drawn := string(s.Draw()); strings.Contains(drawn, "\x1b[6n") || strings.Contains(drawn, "\x1b]52") {
 			t.Fatalf("an old query or clipboard write is drawn again: %q", drawn)
 		}
-		s.Uncover(Size{int(rows), int(columns)})
+		s.EraseResizedOverlay(Size{int(rows), int(columns)})
 		s.Leave(false)
 	})
 }

@@ -22,5 +22,5 @@ func (s *Screen) Text() string {
 // Visible is [Screen.Lines] without the scrollback.
 func (s *Screen) Visible() []byte { return s.Lines(len(withoutBlankEnd(s.grid.rows))) }
 
-// Scanner has the program's title, reports and modes. It is only for reading.
+// Scanner has the program's title, reports and modes. Output goes to Feed, and never to it.
 func (s *Screen) Scanner() *terminal.Scanner { return &s.scanner }

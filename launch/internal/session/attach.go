@@ -8,12 +8,11 @@ import (
 	"syscall"
 	"time"
 
-	"aid/launch/internal/desktop"
+	"aid/launch/internal/console"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
-	"aid/launch/internal/status"
 	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
@@ -23,10 +22,10 @@ type Terminal struct {
 	Stdin, Stdout *os.File
 	// Signals detach from the session.
 	Signals interrupt.Signals
-	// Board is told when the session shows and when the link drops. It may be nil.
-	Board *status.Board
-	// Desktop is offered to the session while it shows, and closed after that. It may be nil.
-	Desktop *desktop.Desktop
+	// Console shows the session, and tells its subscribers of each drop and return.
+	Console *console.Console
+	// Left is called once the session no longer shows, before anything else is printed or removed.
+	Left func()
 }
 
 // attachment is one dl's hold on a session, through any number of drops.
@@ -46,18 +45,9 @@ type attachment struct {
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t}
 	shown := a.attachment(t.Stdin, t.Stdout)
-	shown.Session, shown.Tap, shown.Lost = s, t.Board.Tap(), t.Board.Offline
-	shown.Started = func() {
-		at.offline.Store(false)
-		t.Board.Running()
-		if t.Desktop != nil {
-			t.Desktop.Serve()
-		}
-	}
-	if t.Desktop != nil {
-		shown.Input, shown.Output = t.Desktop.Input, t.Desktop.Output()
-	}
-	at.view = a.holders.Of(s.Record).View(shown)
+	shown.Session = s
+	t.Console.Subscribe(console.Subscriber{Started: func() { at.offline.Store(false) }})
+	at.view = a.holders.Of(s.Record).View(shown, t.Console)
 	if key := a.opts.DetachKey; key.Char != 0 && s.State == holder.Running && s.Owner == "" {
 		a.opts.UI.Note(key.Name + " detaches from session " + s.Name + ", which then goes on")
 	}
@@ -65,9 +55,7 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	outcome, err := interrupt.Get(ctx, t.Signals, at.run)
 	// A status over 128 is that of a signal, which left the command no time to tidy up.
 	at.view.Close(err == nil && outcome.Reason == holder.Exited && outcome.Status <= 128)
-	if t.Desktop != nil {
-		t.Desktop.Close()
-	}
+	t.Left()
 	if at.unmute != nil {
 		at.unmute()
 	}
@@ -163,7 +151,7 @@ func (at *attachment) reconnect(ctx context.Context) error {
 		at.unmute = sshhop.Mute(at.terminal.Stdin, opts.DetachKey.Char)
 	}
 	if !at.offline.Swap(true) {
-		at.terminal.Board.Offline()
+		at.terminal.Console.Lost()
 		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}
 	return opts.Hop.Reconnect(ctx, at.terminal.Stdin)

@@ -2,49 +2,49 @@ package status
 
 import (
 	"cmp"
-	"io"
-	"os"
 	"slices"
 	"sync"
 	"time"
 
 	"aid/agents"
-	"aid/launch/internal/screen"
+	"aid/launch/internal/console"
 )
 
-// The longest that Offline and Cover wait for the reader. The first holds up a reconnect,
-// and the second only a note.
-const dropWait, noteWait = 400 * time.Millisecond, 1500 * time.Millisecond
+// The longest that offline and obscure wait for the reader. The first holds up a reconnect,
+// and the second only a notice.
+const dropWait, noticeWait = 400 * time.Millisecond, 1500 * time.Millisecond
 
-// Board is where one launch posts its status. Only Offline and Cover wait for the reader.
+// Board is where one launch posts its status. Only offline and obscure wait for the reader.
 //
 // A launch that nobody follows has a nil Board, on which posting does nothing.
 type Board struct {
 	changed, wrote chan struct{}
-	mirror         *mirror
+	screen         *screenReader
 
-	mu      sync.Mutex // guards the rest
-	status  Status
-	steps   []*string // the last is the one in hand
-	asking  int
-	covered bool
+	mu       sync.Mutex // guards the rest
+	status   Status
+	steps    []*string // the last is the one in hand
+	asking   int
+	obscured bool
 	// handled goes with the next Status. It is nil unless a post waits for that.
 	handled chan struct{}
 }
 
-// NewBoard returns the Board of a launch that has just begun.
-func NewBoard() *Board {
-	return &Board{
+// NewBoard returns the Board of a launch that has just begun. It learns from the
+// console when the command starts, when the link drops and when a notice shows.
+func NewBoard(c *console.Console) *Board {
+	b := &Board{
 		changed: make(chan struct{}, 1), wrote: make(chan struct{}, 1),
 		status: Status{Since: time.Now(), Output: Output{Activity: agents.Unknown}},
 	}
+	c.Subscribe(console.Subscriber{Started: b.running, Lost: b.offline, Obscured: b.obscure})
+	return b
 }
 
-// NewAgentBoard is NewBoard for an agent, whose activity is read by rules from what
-// it shows on terminal.
-func NewAgentBoard(rules []agents.Rule, terminal *os.File) *Board {
-	b := NewBoard()
-	b.mirror = newMirror(rules, screen.SizeOf(terminal))
+// NewAgentBoard is NewBoard for an agent, whose activity is read by rules from the console's screen.
+func NewAgentBoard(c *console.Console, rules []agents.Rule) *Board {
+	b := NewBoard(c)
+	b.screen = newScreenReader(rules, c, func() { nudge(b.wrote) })
 	return b
 }
 
@@ -55,19 +55,19 @@ func (b *Board) Changed() <-chan struct{} { return b.changed }
 func (b *Board) Wrote() <-chan struct{} { return b.wrote }
 
 // Status returns the present status. Reading the screen takes some work, so
-// the Output of a running command is left unknown unless withOutput is set, or it is Covered.
+// the Output of a running command is left unknown unless withOutput is set, or it is Obscured.
 // The reader must pass the result to Handled.
 func (b *Board) Status(withOutput bool) Status {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	s := b.status
-	s.Asking, s.Covered = b.asking > 0, b.covered
+	s.Asking, s.Obscured = b.asking > 0, b.obscured
 	s.handled, b.handled = b.handled, nil
 	if len(b.steps) > 0 {
 		s.Step = *b.steps[len(b.steps)-1]
 	}
-	if s.Phase == Running && (withOutput || s.Covered) {
-		s.Output = b.mirror.read()
+	if s.Phase == Running && (withOutput || s.Obscured) {
+		s.Output = b.screen.read()
 	}
 	return s
 }
@@ -104,33 +104,33 @@ func (b *Board) Ask() (answered func()) {
 	return func() { b.post(func() { b.asking-- }) }
 }
 
-// Running posts that the command has started, or is back. It comes before its output.
-func (b *Board) Running() {
+// running posts that the command has started, or is back. It comes before its output.
+func (b *Board) running() {
 	b.post(func() {
-		b.mirror.awaitOutput()
+		b.screen.awaitOutput()
 		b.status = Status{Phase: Running, Since: time.Now(), Output: Output{Activity: agents.Unknown}}
 	})
 }
 
-// Offline posts that the link has dropped, unless that is known. It comes before
+// offline posts that the link has dropped, unless that is known. It comes before
 // anything is drawn over the command's screen, and gives the reader a moment to act
 // while that screen still shows.
-func (b *Board) Offline() {
+func (b *Board) offline() {
 	b.postAndWait(dropWait, func() bool {
 		if b.status.Phase == Offline {
 			return false
 		}
-		b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.mirror.read()
+		b.status.Phase, b.status.Since, b.status.Output = Offline, time.Now(), b.screen.read()
 		return true
 	})
 }
 
-// Cover posts whether a note hides a part of the command's screen. Like Offline, it
-// gives the reader a moment before the first note is drawn.
-func (b *Board) Cover(covered bool) {
-	b.postAndWait(noteWait, func() bool {
-		begins := covered && !b.covered
-		b.covered = covered
+// obscure posts whether a notice hides a part of the command's screen. Like offline, it
+// gives the reader a moment before the first notice is drawn.
+func (b *Board) obscure(obscured bool) {
+	b.postAndWait(noticeWait, func() bool {
+		begins := obscured && !b.obscured
+		b.obscured = obscured
 		return begins
 	})
 }
@@ -140,7 +140,7 @@ func (b *Board) Cover(covered bool) {
 func (b *Board) postAndWait(limit time.Duration, change func() (wait bool)) {
 	var handled chan struct{}
 	b.post(func() {
-		if change() && b.mirror != nil {
+		if change() && b.screen != nil {
 			b.handled = cmp.Or(b.handled, make(chan struct{}))
 			handled = b.handled
 		}
@@ -163,19 +163,3 @@ func (b *Board) Handled(s Status) {
 
 // InputDropped posts that something typed has not reached the command.
 func (b *Board) InputDropped() { b.post(func() { b.status.InputDropped = true }) }
-
-// Tap returns the writer for a copy of the command's output, or nil if none is wanted.
-func (b *Board) Tap() io.Writer {
-	if b == nil || b.mirror == nil {
-		return nil
-	}
-	return tap{b}
-}
-
-type tap struct{ board *Board }
-
-func (t tap) Write(output []byte) (int, error) {
-	t.board.mirror.write(output)
-	nudge(t.board.wrote)
-	return len(output), nil
-}

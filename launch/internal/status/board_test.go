@@ -2,42 +2,45 @@ package status
 
 import (
 	"io"
-	"os"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"aid/agents"
+	"aid/launch/internal/console"
 )
 
+func newConsole() *console.Console { return console.New(console.Options{Stdout: io.Discard}) }
+
 func TestOutputCountsOnlyOnceItIsFresh(t *testing.T) {
-	b := NewAgentBoard([]agents.Rule{{Is: agents.Blocked, Screen: `proceed\?`}}, os.Stdin)
+	c := newConsole()
+	b, streams := NewAgentBoard(c, []agents.Rule{{Is: agents.Blocked, Screen: `proceed\?`}}), c.Streams()
 	want := func(o Output) {
 		t.Helper()
 		if got := b.Status(true).Output; got != o {
 			t.Errorf("got %+v, want %+v", got, o)
 		}
 	}
-	b.Running()
-	_, _ = io.WriteString(b.Tap(), "\x1b[?2004h")
+	streams.Started()
+	_, _ = io.WriteString(streams.Output, "\x1b[?2004h")
 	want(Output{Activity: agents.Unknown})
-	_, _ = io.WriteString(b.Tap(), "proceed?")
+	_, _ = io.WriteString(streams.Output, "proceed?")
 	want(Output{Shown: true, Activity: agents.Blocked})
 
-	b.Offline()
-	_, _ = io.WriteString(b.Tap(), "\rlost the link")
+	c.Lost()
+	_, _ = io.WriteString(streams.Output, "\rlost the link")
 	want(Output{Shown: true, Activity: agents.Blocked})
-	b.Running()
+	streams.Started()
 	want(Output{Activity: agents.Unknown})
 }
 
 func TestOfflineWaitsBrieflyForTheReader(t *testing.T) {
 	for reader, want := range map[time.Duration]time.Duration{time.Millisecond: time.Millisecond, time.Hour: dropWait} {
 		synctest.Test(t, func(t *testing.T) {
-			b, began := NewAgentBoard(nil, os.Stdin), time.Now()
+			b, began := NewAgentBoard(newConsole(), nil), time.Now()
 			defer time.AfterFunc(reader, func() { b.Handled(b.Status(false)) }).Stop()
-			b.Offline()
-			b.Offline()
+			b.offline()
+			b.offline()
 			if got := time.Since(began); got != want {
 				t.Errorf("waited %v, want %v", got, want)
 			}
@@ -45,22 +48,22 @@ func TestOfflineWaitsBrieflyForTheReader(t *testing.T) {
 	}
 }
 
-func TestOnlyTheFirstNoteWaitsForTheReader(t *testing.T) {
+func TestOnlyTheFirstNoticeWaitsForTheReader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		b, began := NewAgentBoard(nil, os.Stdin), time.Now()
-		b.Cover(true)
-		b.Cover(true)
-		b.Running() // a note outlasts a reconnect
-		covered := b.Status(false).Covered
-		b.Cover(false)
-		if got := time.Since(began); got != noteWait || !covered {
-			t.Errorf("waited %v, and Covered was %t; want %v and true", got, covered, noteWait)
+		b, began := NewAgentBoard(newConsole(), nil), time.Now()
+		b.obscure(true)
+		b.obscure(true)
+		b.running() // a notice outlasts a reconnect
+		obscured := b.Status(false).Obscured
+		b.obscure(false)
+		if got := time.Since(began); got != noticeWait || !obscured {
+			t.Errorf("waited %v, and Obscured was %t; want %v and true", got, obscured, noticeWait)
 		}
 	})
 }
 
 func TestStepsAndQuestionsMayOverlap(t *testing.T) {
-	b := NewBoard()
+	b := NewBoard(newConsole())
 	want := func(step string, asking bool) {
 		t.Helper()
 		select {
@@ -88,29 +91,23 @@ func TestStepsAndQuestionsMayOverlap(t *testing.T) {
 }
 
 func TestDroppedInputCountsForOneDrop(t *testing.T) {
-	b := NewBoard()
-	b.Running()
+	b := NewBoard(newConsole())
+	b.running()
 	b.InputDropped() // the hop tells of unanswered input before it tells of the drop
-	b.Offline()
+	b.offline()
 	if s := b.Status(false); s.Phase != Offline || !s.InputDropped {
 		t.Errorf("at the first drop: %+v", s)
 	}
-	b.Running()
-	b.Offline()
+	b.running()
+	b.offline()
 	if s := b.Status(false); s.Phase != Offline || s.InputDropped {
 		t.Errorf("at the second drop: %+v", s)
 	}
 }
 
-func TestANilBoardTakesPosts(t *testing.T) {
+func TestANilBoardTakesPosts(*testing.T) {
 	var b *Board
 	b.Step("connecting")()
 	b.Ask()()
-	b.Running()
 	b.InputDropped()
-	b.Cover(true)
-	b.Offline()
-	if tap := b.Tap(); tap != nil {
-		t.Errorf("Tap is %v, want nil", tap)
-	}
 }

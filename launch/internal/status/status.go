@@ -32,8 +32,8 @@ type Status struct {
 	Asking bool
 	// InputDropped means that the current drop of the link has cost some input.
 	InputDropped bool
-	// Covered means that a note of dl's hides a part of the command's screen.
-	Covered bool
+	// Obscured means that a notice of dl's hides a part of the command's screen.
+	Obscured bool
 	Output
 
 	// handled is nil unless a post waits for the reader to act on this status.

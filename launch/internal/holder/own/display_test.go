@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"aid/launch/internal/console"
 	"aid/launch/internal/holder/own/wire"
 	"aid/launch/internal/screen"
 )
@@ -16,17 +17,23 @@ const notice = "dl: lost the connection"
 type testDisplay struct {
 	*display
 	terminal *bytes.Buffer
+	// size is the terminal's, which a test may change.
+	size *screen.Size
 }
 
 func newTestDisplay(size screen.Size) testDisplay {
 	terminal := new(bytes.Buffer)
-	return testDisplay{newDisplay(terminal, func() screen.Size { return size }), terminal}
+	c := console.New(console.Options{Stdout: terminal, Size: func() screen.Size { return size }, Pty: true})
+	return testDisplay{newDisplay(c), terminal, &size}
 }
+
+// notify shows the notice of a drop. The console adds its prefix.
+func (d testDisplay) notify(text string) { d.out.Offline(strings.TrimPrefix(text, "dl: ")) }
 
 // attach is one attach, whose link delivers these pieces and then drops.
 func (d testDisplay) attach(t *testing.T, pieces ...string) {
 	t.Helper()
-	stream := d.open(func() {})
+	stream := d.open()
 	defer stream.close()
 	for _, piece := range pieces {
 		if _, err := stream.Write([]byte(piece)); err != nil {
@@ -50,7 +57,7 @@ func (d testDisplay) cutAtRandom(t *testing.T, random *rand.Rand, output string)
 		if cut == len(sent) {
 			return
 		}
-		d.notify(notice[:4+random.IntN(len(notice)-3)])
+		d.notify(notice[:5+random.IntN(len(notice)-4)])
 	}
 }
 
@@ -92,7 +99,7 @@ func TestAResizeWhileOfflineLeavesNoTrace(t *testing.T) {
 			d.attach(t, header(0, 0), output)
 			d.notify(notice)
 			offline := string(d.terminal.Next(d.terminal.Len()))
-			d.size = func() screen.Size { return size }
+			*d.size = size
 			d.attach(t, header(len(output), 0), "more")
 			got, want := tmux.showResized(paneSize, shell+offline, size, d.terminal.String()), tmux.showResized(paneSize, shell+output, size, "more")
 			if got.lines != want.lines {
@@ -109,13 +116,13 @@ func TestLeavingHandsBackAUsableTerminal(t *testing.T) {
 		d := newTestDisplay(paneSize)
 		d.attach(t, header(0, 0), output)
 		d.notify(notice)
-		d.close(false, true)
+		d.out.Close(false)
 		samePane(t, output, tmux.show(paneSize, d.terminal.String()+"\x1b[H"), want)
 	}
 }
 
 func TestAStringTooLongToHoldBackPassesUnaltered(t *testing.T) {
-	image := "\x1b_G" + strings.Repeat("A", maxHeld)
+	image := "\x1b_G" + strings.Repeat("A", 1<<20)
 	for _, rest := range [][]string{{"\x1b", "\\", "text"}, {"\x1b", "[", "m"}} {
 		d := newTestDisplay(paneSize)
 		d.attach(t, header(0, 0), image)
@@ -133,10 +140,11 @@ func FuzzDisplay(f *testing.F) {
 		f.Add(p.output(rand.New(rand.NewPCG(1, 1)), 10), uint16(17))
 	}
 	f.Fuzz(func(t *testing.T, output string, at uint16) {
-		cut, d := int(at)%(len(output)+1), newTestDisplay(paneSize)
+		cut, pipe := int(at)%(len(output)+1), new(bytes.Buffer)
+		d := testDisplay{display: newDisplay(console.New(console.Options{Stdout: pipe})), terminal: pipe}
 		d.attach(t, "noise", header(0, 0), output[:cut])
 		d.attach(t, header(int(d.received()), 0)+output[cut:])
-		d.close(true, false)
+		d.out.Close(true)
 		if d.terminal.String() != output {
 			t.Fatalf("%q cut at %d gives %q", output, cut, d.terminal)
 		}

@@ -17,7 +17,7 @@ func (d testDisplay) joinAfter(t *testing.T, output string, first int) string {
 		_, _ = holder.Write([]byte(output[at:min(at+32<<10, first)]))
 	}
 	holder.With(func(model *screen.Screen) {
-		model.Resize(d.size())
+		model.Resize(*d.size)
 		picture, offset := model.Draw(), int(model.Offset())
 		d.attach(t, header(offset, len(picture)), string(picture), output[offset:])
 	})

@@ -9,8 +9,10 @@ import (
 	"strconv"
 	"strings"
 
+	"aid/launch/internal/console"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/remote"
+	"aid/sshhop"
 	"aid/sshhop/shlib"
 )
 
@@ -90,21 +92,31 @@ func (h Holder) unavailable(failure *remote.Error) error {
 	return nil
 }
 
-// View runs a tmux client on the attachment's terminal.
-func (h Holder) View(a holder.Attachment) holder.View { return view{h, a} }
+// View runs a tmux client on a console.
+func (h Holder) View(a holder.Attachment, c *console.Console) holder.View { return view{h, a, c} }
 
 // view needs no state, since tmux draws the whole screen at each attach, and the
-// hop hands the terminal back after each.
+// terminal is reset after each.
 type view struct {
 	holder     Holder
 	attachment holder.Attachment
+	console    *console.Console
 }
 
 func (v view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
 	h := v.holder
 	collect := func(ctx context.Context) (holder.Outcome, error) { return h.Collect(ctx, v.attachment.Session) }
 	cmd := h.Store.AttachCommand(h, v.attachment, returning, "")
-	return h.Store.Attach(ctx, cmd, v.attachment.Streams(), collect)
+	streams := v.console.Streams()
+	streams.Stderr, streams.DetachKey, streams.Ended = nil, v.attachment.DetachKey, v.ended
+	return h.Store.Attach(ctx, cmd, streams, collect)
+}
+
+func (v view) ended(how sshhop.Ending) {
+	if how == sshhop.Disconnected {
+		v.console.Lost()
+	}
+	v.console.Reset(false) // the client's exit does not mean that the command has tidied up
 }
 
 func (v view) Offline(notice string) { v.attachment.Note(notice) }

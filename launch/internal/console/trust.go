@@ -1,4 +1,4 @@
-package desktop
+package console
 
 import (
 	"bytes"

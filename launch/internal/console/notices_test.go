@@ -1,7 +1,8 @@
-package desktop
+package console
 
 import (
 	"bytes"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"sync"
@@ -34,34 +35,36 @@ func (f *fakeTerminal) text() string {
 	return f.screen.Text()
 }
 
-func newTestNotices() (*notices, *fakeTerminal) {
+// newTestNotices returns a subscriber that shows notices, the writer for the command's output, and the terminal.
+func newTestNotices() (*Subscription, io.Writer, *fakeTerminal) {
 	shown := &fakeTerminal{screen: screen.New(testSize, 100)}
-	return newNotices(shown, func() screen.Size { return testSize }), shown
+	c := onTerminal(shown)
+	return c.Subscribe(Subscriber{Screen: true}), c.Streams().Output, shown
 }
 
-func TestNotesTakeTurns(t *testing.T) {
+func TestNoticesTakeTurns(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		n, shown := newTestNotices()
+		n, out, shown := newTestNotices()
 		expect := func(want string) {
 			t.Helper()
 			if got := shown.text(); got != want {
 				t.Fatalf("the screen has %q, want %q", got, want)
 			}
 		}
-		_, _ = n.Write([]byte("> typed"))
-		n.add("one\x1b[2J")
-		n.add("two")
+		_, _ = out.Write([]byte("> typed"))
+		n.Notify("one\x1b[2J")
+		n.Notify("two")
 		expect("dl: one?[2J")
-		_, _ = n.Write([]byte("\r\n> more"))
+		_, _ = out.Write([]byte("\r\n> more"))
 		expect("> typed\ndl: one?[2J")
-		time.Sleep(noteTime)
-		n.dismiss()
+		time.Sleep(noticeTime)
+		n.console.dismissNotice()
 		expect("> typed\ndl: two")
 		time.Sleep(2 * readTime)
-		n.dismiss()
+		n.console.dismissNotice()
 		expect("> typed\n> more")
 
-		done := n.progress("sending")
+		done := n.Progress("sending")
 		expect("> typed\n> more")
 		time.Sleep(time.Minute)
 		expect("> typed\ndl: sending")
@@ -70,7 +73,41 @@ func TestNotesTakeTurns(t *testing.T) {
 	})
 }
 
-func TestNotesLeaveNoTrace(t *testing.T) {
+func TestANoticeAndADropShareTheOverlay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, _, shown := newTestNotices()
+		r := n.console.Resumable()
+		for _, step := range []struct {
+			do   func()
+			want string
+		}{
+			{func() { _, _ = io.WriteString(r, "> typed") }, "> typed"},
+			{func() { r.Offline("lost the connection") }, "dl: lost the connection"},
+			{func() { n.Notify("not sent") }, "dl: not sent"},
+			{func() { time.Sleep(noticeTime) }, "dl: lost the connection"},
+			{func() { n.Notify("later") }, "dl: later"},
+			{func() { _ = r.Begin(false) }, "dl: later"},
+			{n.Close, "> typed"},
+			{func() { n.Notify("after the close") }, "> typed"},
+		} {
+			if step.do(); shown.text() != step.want {
+				t.Fatalf("the screen has %q, want %q", shown.text(), step.want)
+			}
+		}
+	})
+}
+
+func TestANoticeThatCannotBeDrawnIsPrinted(t *testing.T) {
+	var notes []string
+	c := New(Options{Pty: true, Note: func(text string) { notes = append(notes, text) }})
+	c.Subscribe(Subscriber{Screen: true}).Notify("a notice")
+	c.Resumable().Offline("a drop")
+	if got := strings.Join(notes, ", "); got != "a notice, a drop" {
+		t.Errorf("printed %q", got)
+	}
+}
+
+func TestNoticesLeaveNoTrace(t *testing.T) {
 	parts := []string{"word ", "✳ 漢字", "\r\n", "\r", "\x1b[31m", "\x1b[m", "\x1b[A", "\x1b[K", "\x1b[2;9H", "\x1b]0;title\x07", "\x1b[>1u"}
 	for seed := range uint64(300) {
 		synctest.Test(t, func(t *testing.T) {
@@ -79,16 +116,16 @@ func TestNotesLeaveNoTrace(t *testing.T) {
 			for range 60 {
 				output.WriteString(parts[r.IntN(len(parts))])
 			}
-			n, shown := newTestNotices()
+			n, out, shown := newTestNotices()
 			for rest := output.String(); rest != ""; {
 				size := 1 + r.IntN(min(len(rest), 9))
-				_, _ = n.Write([]byte(rest[:size]))
+				_, _ = out.Write([]byte(rest[:size]))
 				if rest = rest[size:]; r.IntN(4) == 0 {
-					n.add(strings.Repeat("x", r.IntN(40)))
+					n.Notify(strings.Repeat("x", r.IntN(40)))
 				}
 				time.Sleep(time.Duration(r.IntN(2000)) * time.Millisecond)
 			}
-			n.close()
+			n.Close()
 			time.Sleep(time.Minute)
 			want := screen.New(testSize, 100)
 			if want.Feed([]byte(output.String())); shown.text() != want.Text() || !bytes.Equal(shown.screen.Lines(200), want.Lines(200)) {

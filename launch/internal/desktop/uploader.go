@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode"
 
+	"aid/launch/internal/console"
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/drop"
 	"aid/launch/internal/localhost"
@@ -31,63 +32,63 @@ const (
 	maxReply = 8 << 10
 )
 
-// parcel is a file to send.
-type parcel struct {
+// upload is a file to send.
+type upload struct {
 	// name is safe to paste.
 	name string
 	size int64
 	open func() (io.ReadCloser, error)
 }
 
-// courier finds the files that the user means, and takes them to the workspace.
-type courier struct {
+// uploader finds the files that the user means, and takes them to the workspace.
+type uploader struct {
 	machine   localhost.Machine
 	clipboard clipboard.Clipboard
 	// start runs a command in the launch's folder.
 	start   func(context.Context, sshhop.Command, sshhop.Streams) (*sshhop.Process, error)
-	notices *notices
+	console *console.Subscription
 }
 
-func (c *courier) fromClipboard(ctx context.Context) []parcel {
-	switch image, err := c.clipboard.Image(ctx, maxFile); {
+func (u *uploader) fromClipboard(ctx context.Context) []upload {
+	switch image, err := u.clipboard.Image(ctx, maxFile); {
 	case errors.Is(err, clipboard.ErrTooLarge):
-		return []parcel{{name: "the image", size: maxFile + 1}}
+		return []upload{{name: "the image", size: maxFile + 1}}
 	case err != nil:
 		return nil
 	default:
 		open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(image.Data)), nil }
-		return []parcel{{name: "clipboard." + strings.TrimPrefix(image.Ext, "."), size: int64(len(image.Data)), open: open}}
+		return []upload{{name: "clipboard." + strings.TrimPrefix(image.Ext, "."), size: int64(len(image.Data)), open: open}}
 	}
 }
 
-func (c *courier) fromPaste(text string) (parcels []parcel) {
-	for _, file := range drop.Files(text, c.machine) {
-		parcels = append(parcels, parcel{name: file.Name, size: file.Size, open: func() (io.ReadCloser, error) { return os.Open(file.Path) }})
+func (u *uploader) fromPaste(text string) (files []upload) {
+	for _, file := range drop.Files(text, u.machine) {
+		files = append(files, upload{name: file.Name, size: file.Size, open: func() (io.ReadCloser, error) { return os.Open(file.Path) }})
 	}
-	return parcels
+	return files
 }
 
-// deliver sends the files, and returns the input that gives the command their paths.
+// sendAll sends the files, and returns the input that gives the command their paths.
 // If any fails, it tells the user, and returns nothing. It returns at once when ctx ends.
-func (c *courier) deliver(ctx context.Context, parcels []parcel) (input []byte) {
-	for _, p := range parcels {
-		if p.size > maxFile {
-			c.notices.add(p.name + " is over 25 MiB, and was not sent")
+func (u *uploader) sendAll(ctx context.Context, files []upload) (input []byte) {
+	for _, file := range files {
+		if file.size > maxFile {
+			u.console.Notify(file.name + " is over 25 MiB, and was not sent")
 			return nil
 		}
 	}
-	for i, p := range parcels {
-		done := c.notices.progress(fmt.Sprintf("sending %s, %.1f MB; Ctrl-C cancels", p.name, float64(p.size)/1e6))
-		there, err := c.sendUntilDone(ctx, p)
+	for i, file := range files {
+		done := u.console.Progress(fmt.Sprintf("sending %s, %.1f MB; Ctrl-C cancels", file.name, float64(file.size)/1e6))
+		there, err := u.sendUntilDone(ctx, file)
 		done()
 		if err != nil {
-			c.notices.add(p.name + " was not sent: " + err.Error())
+			u.console.Notify(file.name + " was not sent: " + err.Error())
 			return nil
 		}
 		// Agents attach a paste only if it is one path, spelt as a terminal spells a drop.
-		input = append(input, c.notices.asPaste(strings.ReplaceAll(there, " ", `\ `))...)
+		input = append(input, u.console.AsPaste(strings.ReplaceAll(there, " ", `\ `))...)
 		// The path of a PDF stays text, which what is typed next must not join.
-		if i < len(parcels)-1 || path.Ext(there) == ".pdf" {
+		if i < len(files)-1 || path.Ext(there) == ".pdf" {
 			input = append(input, ' ')
 		}
 	}
@@ -95,14 +96,14 @@ func (c *courier) deliver(ctx context.Context, parcels []parcel) (input []byte) 
 }
 
 // sendUntilDone does not wait for a transfer that is called off, as that takes round trips on a link that is full.
-func (c *courier) sendUntilDone(ctx context.Context, p parcel) (there string, err error) {
+func (u *uploader) sendUntilDone(ctx context.Context, file upload) (there string, err error) {
 	type result struct {
 		there string
 		err   error
 	}
 	sent := make(chan result, 1)
 	go func() {
-		there, err := c.send(ctx, p)
+		there, err := u.send(ctx, file)
 		sent <- result{there, err}
 	}()
 	select {
@@ -116,17 +117,17 @@ func (c *courier) sendUntilDone(ctx context.Context, p parcel) (there string, er
 }
 
 // send copies a file to the launch's folder, and returns its path there.
-func (c *courier) send(ctx context.Context, p parcel) (string, error) {
-	content, err := p.open()
+func (u *uploader) send(ctx context.Context, file upload) (string, error) {
+	content, err := file.open()
 	if err != nil {
 		return "", textfile.Cause(err)
 	}
 	defer content.Close()
-	name := strings.ToLower(rand.Text()[:6]) + "-" + p.name
+	name := strings.ToLower(rand.Text()[:6]) + "-" + file.name
 	var stdout, stderr strings.Builder
-	cmd := script("dl-receive", receiveScript, name, strconv.FormatInt(p.size, 10))
+	cmd := script("dl-receive", receiveScript, name, strconv.FormatInt(file.size, 10))
 	cmd.MaxOutput, cmd.Resumable = maxReply, true
-	status, err := waitFor(c.start(ctx, cmd, sshhop.Streams{Stdin: io.LimitReader(content, p.size), Stdout: &stdout, Stderr: &stderr}))
+	status, err := waitFor(u.start(ctx, cmd, sshhop.Streams{Stdin: io.LimitReader(content, file.size), Stdout: &stdout, Stderr: &stderr}))
 	if err != nil {
 		return "", err
 	}

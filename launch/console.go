@@ -1,0 +1,61 @@
+package launch
+
+import (
+	"context"
+
+	"aid/launch/internal/console"
+	"aid/launch/internal/desktop"
+	"aid/launch/internal/interrupt"
+	"aid/launch/internal/plan"
+	"aid/launch/internal/session"
+	"aid/sshhop"
+)
+
+func newConsole(c Caller, flags Flags) *console.Console {
+	return console.New(console.Options{
+		Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Size: console.SizeOf(c.Stdout), Pty: c.wantsPty(flags), Note: c.UI.Note,
+	})
+}
+
+// plainStreams shows a plain launch's command on its console, and offers it this machine's desktop if it
+// is to have any of that. script prepares the command for it. The caller must call done once the command has ended.
+func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, script plan.Script, done func()) {
+	t := p.target
+	done = func() {}
+	if features := desktopFeatures(t, p.line.request.Agent); features != (desktop.Features{}) {
+		d := desktop.New(ctx, desktopOptions(t, p.Hop, features))
+		script.Setup, done = d.Setup(toSetUp(features, p.env)), func() {
+			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
+			if wait := d.Close(); t.flags.Rm {
+				wait()
+			}
+		}
+	}
+	streams = t.console.Streams()
+	tellSubscribers := streams.Started
+	streams.Started = func() {
+		t.resolver.MarkUsed(t.ws)
+		t.pane.started(t)
+		tellSubscribers()
+	}
+	return streams, script, done
+}
+
+// attaching is what an attach takes besides its session.
+type attaching struct {
+	target
+	hop      *sshhop.Hop
+	features desktop.Features
+	signals  interrupt.Signals
+}
+
+// attach shows a session on the caller's terminal, and returns its exit status.
+func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
+	at.pane.attaching(at.target, s, account.AttachLine(s))
+	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Console: at.console, Left: func() {}}
+	if at.features != (desktop.Features{}) {
+		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
+		t.Left = func() { d.Close() }
+	}
+	return account.Attach(ctx, s, t)
+}

@@ -1,0 +1,62 @@
+package console
+
+import (
+	"io"
+	"slices"
+	"time"
+
+	"aid/sshhop/terminal"
+)
+
+// Input is an event on its way from the terminal to the command.
+type Input struct {
+	terminal.Event
+	// FromUser means that it is surely a key or a paste of the user's, and nothing that a program had the terminal say.
+	FromUser bool
+	// to is the run of the command that it was typed for. If a filter holds it over a drop, the next run does not get it.
+	to io.Writer
+}
+
+// Typed reports whether the user has pressed a key.
+func (in Input) Typed() bool { return in.FromUser && in.Kind == terminal.KeyEvent && !in.Key.Released }
+
+// Replace returns an Input that gives the command raw in place of in.
+func (in Input) Replace(raw []byte) Input { return Input{Event: terminal.Event{Raw: raw}, to: in.to} }
+
+// Filter is given the input of each read, and passes what it likes to next, then or later.
+// The escape and the detach key never reach it, so a filter that is stuck cannot trap the user.
+type Filter func(inputs []Input, next func([]Input))
+
+// inputChain returns the [sshhop.Streams.Input] that leads through the subscribers' filters, or nil if there are none.
+func (c *Console) inputChain() func([]terminal.Event, io.Writer) {
+	first, filtered := send, false
+	for _, s := range slices.Backward(c.subscribed()) {
+		if filter, next := s.subscriber.Filter, first; filter != nil {
+			first, filtered = func(inputs []Input) { filter(inputs, next) }, true
+		}
+	}
+	if !filtered {
+		return nil
+	}
+	return func(events []terminal.Event, to io.Writer) {
+		inputs, now := make([]Input, len(events)), time.Now()
+		for i, event := range events {
+			inputs[i] = Input{Event: event, FromUser: c.trust.fromUser(event, now), to: to}
+		}
+		typed := slices.ContainsFunc(inputs, Input.Typed)
+		if first(inputs); typed {
+			c.dismissNotice()
+		}
+	}
+}
+
+// send ends the chain. It makes one write for each run of the command.
+func send(inputs []Input) {
+	var raw []byte
+	for i, in := range inputs {
+		if raw = append(raw, in.Raw...); len(raw) > 0 && (i+1 == len(inputs) || inputs[i+1].to != in.to) {
+			_, _ = in.to.Write(raw) // a lost link shows elsewhere
+			raw = nil
+		}
+	}
+}

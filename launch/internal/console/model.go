@@ -1,0 +1,68 @@
+package console
+
+import (
+	"sync"
+
+	"aid/launch/internal/screen"
+	"aid/sshhop/terminal"
+)
+
+// scan is the one parse of the output. The model does it if there is one, and otherwise a bare scanner.
+type scan struct {
+	// model is nil until a subscriber asks for the screen.
+	model *model
+
+	mu   sync.Mutex // guards bare
+	bare terminal.Scanner
+}
+
+func (s *scan) feed(output []byte) {
+	if s.model != nil {
+		s.model.fit()
+		_, _ = s.model.Write(output) // it never fails
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.bare.Scan(output)
+}
+
+// withScanner calls use with the scanner, once that has taken all the output so far.
+func (s *scan) withScanner(use func(*terminal.Scanner)) {
+	if s.model != nil {
+		s.model.With(func(model *screen.Screen) { use(model.Scanner()) })
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	use(&s.bare)
+}
+
+// model follows a terminal's screen in the background, and its size. It has no scrollback.
+type model struct {
+	*screen.Follower
+	size func() screen.Size
+
+	mu     sync.Mutex // guards fitted
+	fitted screen.Size
+}
+
+// newModel returns an empty model. If size is nil, it has the usual size.
+func newModel(size func() screen.Size) *model {
+	if size == nil {
+		size = func() screen.Size { return screen.Size{} }
+	}
+	now := size()
+	return &model{Follower: screen.Follow(screen.New(now, 0)), size: size, fitted: now}
+}
+
+// fit gives the model the terminal's present size, and returns that.
+func (m *model) fit() screen.Size {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if size := m.size(); size != m.fitted {
+		m.fitted = size
+		m.With(func(s *screen.Screen) { s.Resize(size) })
+	}
+	return m.fitted
+}
