@@ -33,7 +33,7 @@ var roomMayImport = map[string][]string{
 	"plan":         {"env"},
 	"workspace":    {"env", "repo"},
 	"status":       {"activity", "console"},
-	"herdr":        {"screen", "status"},
+	"herdr":        {"status"},
 	"session":      {"plan", "repo", "activity", "console", "env", "holder", "typing"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds

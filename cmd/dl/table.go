@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"aid/launch/cli"
+	"github.com/clipperhouse/displaywidth"
 )
 
 const columnGap = 2
@@ -19,7 +19,7 @@ func (o *output) table(rows [][]string) error {
 		line := ""
 		for i, cell := range row {
 			cell = oneLine(cell)
-			line += cell + strings.Repeat(" ", widths[i]-cli.Width(cell)+columnGap)
+			line += cell + strings.Repeat(" ", widths[i]-displaywidth.String(cell)+columnGap)
 		}
 		b.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
@@ -30,7 +30,7 @@ func columnWidths(rows [][]string) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], cli.Width(oneLine(cell)))
+			widths[i] = max(widths[i], displaywidth.String(oneLine(cell)))
 		}
 	}
 	return widths
@@ -59,22 +59,25 @@ func fit(rows [][]string, width int, cuts []cut) {
 
 // apply puts an ellipsis in place of what does not fit.
 func (c cut) apply(text string) string {
-	if cli.Width(text) <= c.width {
+	if displaywidth.String(text) <= c.width {
 		return text
 	}
-	chars := []rune(text)
+	var chars []string
+	for graphemes := displaywidth.StringGraphemes(text); graphemes.Next(); {
+		chars = append(chars, graphemes.Value())
+	}
 	if c.fromStart {
 		slices.Reverse(chars)
 	}
 	kept := 0
-	for cli.Width(string(chars[:kept+1])) < c.width {
+	for displaywidth.String(strings.Join(chars[:kept+1], "")) < c.width {
 		kept++
 	}
-	chars = append(chars[:kept], '…')
+	chars = append(chars[:kept], "…")
 	if c.fromStart {
 		slices.Reverse(chars)
 	}
-	return string(chars)
+	return strings.Join(chars, "")
 }
 
 // ago says how long ago t was, or "-" for never.

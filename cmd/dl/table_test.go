@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"aid/launch/cli"
+	"github.com/clipperhouse/displaywidth"
 )
 
 func TestPsFitsItsWidth(t *testing.T) {
@@ -27,9 +27,23 @@ func TestPsFitsItsWidth(t *testing.T) {
 			t.Errorf("got\n%swant a row\n%s", &printed, want)
 		}
 		for line := range strings.SplitSeq(printed.String(), "\n") {
-			if cli.Width(line) > psWidth {
-				t.Errorf("%d columns: %s", cli.Width(line), line)
+			if displaywidth.String(line) > psWidth {
+				t.Errorf("%d columns: %s", displaywidth.String(line), line)
 			}
+		}
+	}
+}
+
+func TestAnEmojiIsTwoColumnsAndIsNeverSplit(t *testing.T) {
+	const heart, thumb = "❤\ufe0f", "👍\U0001F3FD"
+	var printed strings.Builder
+	err := (&output{stdout: &printed}).table([][]string{{heart, "x"}, {thumb, "x"}, {"abc", "x"}})
+	if want := heart + "   x\n" + thumb + "   x\nabc  x\n"; err != nil || printed.String() != want {
+		t.Errorf("got\n%swant\n%s", &printed, want)
+	}
+	for c, want := range map[cut]string{{width: 4}: heart + "…", {width: 4, fromStart: true}: "…" + thumb} {
+		if got := c.apply(heart + thumb + heart + thumb); got != want {
+			t.Errorf("%+v: got %q, want %q", c, got, want)
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/screen"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/shellword"
 )
@@ -28,9 +27,6 @@ func ReadText(path string) (string, error) {
 
 // ReadInput is ReadText for a stream.
 func ReadInput(r io.Reader) (string, error) { return textfile.ReadFrom(r) }
-
-// Width is how many columns of a terminal text takes.
-func Width(text string) int { return screen.Width(text) }
 
 // expandHome expands a leading ~/, which a shell leaves after "=" and in a half-typed line.
 func expandHome(path string) string {

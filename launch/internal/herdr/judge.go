@@ -37,15 +37,15 @@ type judge struct {
 	since time.Time
 	// up is set once the agent's start-up is over, so that herdr's reading can be trusted.
 	up bool
-	// cover is the state that overrides herdr's reading during a slow start or a drop,
+	// override is the state that replaces herdr's reading during a slow start or a drop,
 	// and for a moment after it. At other times it is "".
-	cover agents.Activity
+	override agents.Activity
 	// atDrop is the agent's state when the link last dropped.
 	atDrop agents.Activity
 	// relayed is the last activity that was passed on.
 	relayed agents.Activity
-	// underNote decides while nothing else does.
-	underNote noticeHold
+	// underNotice decides while nothing else does.
+	underNotice noticeHold
 	// shownAt is when output was first seen in this phase. known is the latest activity
 	// that was read in that output, and knownAt is when it changed to that.
 	shownAt, knownAt time.Time
@@ -54,7 +54,7 @@ type judge struct {
 
 // decide returns the verdict for this moment, and when it may change with no new
 // status, or the zero time. read returns herdr's own reading. It is called only
-// when the link has just dropped, or a note is about to be drawn.
+// when the link has just dropped, or a notice is about to be drawn.
 func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activity) (v verdict, again time.Time) {
 	if s.Phase != j.phase || !s.Since.Equal(j.since) {
 		j.enter(s, read)
@@ -65,9 +65,9 @@ func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activi
 	case status.Running:
 		v, again = j.running(now, s)
 		if v.state == "" {
-			v, again = j.underNote.decide(now, s, read)
+			v, again = j.underNotice.decide(now, s, read)
 		} else {
-			j.underNote = noticeHold{}
+			j.underNotice = noticeHold{}
 		}
 	case status.Offline:
 		v, again = j.offline(now, s)
@@ -80,15 +80,15 @@ func (j *judge) decide(now time.Time, s status.Status, read func() agents.Activi
 
 // needsOutput reports whether decide depends on the Output of a running command.
 func (j *judge) needsOutput() bool {
-	return j.relays || j.cover != "" || !j.up || j.underNote.state != ""
+	return j.relays || j.override != "" || !j.up || j.underNotice.state != ""
 }
 
 func (j *judge) enter(s status.Status, read func() agents.Activity) {
 	if j.phase == status.Connecting && s.Phase != status.Connecting {
 		if j.relays || s.Since.Sub(j.began) > quickStart {
-			j.cover = agents.Unknown
+			j.override = agents.Unknown
 		}
-		j.up = j.cover == ""
+		j.up = j.override == ""
 	}
 	if s.Phase == status.Offline {
 		j.atDrop = j.stateAtDrop(s.Activity, read)
@@ -101,9 +101,9 @@ func (j *judge) stateAtDrop(ours agents.Activity, read func() agents.Activity) a
 	switch {
 	case ours == agents.Blocked:
 		return ours
-	case j.cover == agents.Unknown:
-		return j.cover
-	case j.cover != "":
+	case j.override == agents.Unknown:
+		return j.override
+	case j.override != "":
 		return j.atDrop // the last drop has only just ended
 	case j.relayed != "":
 		return busier(ours, func() agents.Activity { return j.relayed })
@@ -113,11 +113,11 @@ func (j *judge) stateAtDrop(ours agents.Activity, read func() agents.Activity) a
 
 func (j *judge) connecting(now time.Time, s status.Status) (verdict, time.Time) {
 	slowAt := j.began.Add(quickStart)
-	if j.cover == "" && !s.Asking && now.Before(slowAt) {
+	if j.override == "" && !s.Asking && now.Before(slowAt) {
 		return verdict{}, slowAt
 	}
-	j.cover = agents.Unknown
-	return verdict{j.cover, cmp.Or(s.Step, "starting")}, time.Time{}
+	j.override = agents.Unknown
+	return verdict{j.override, cmp.Or(s.Step, "starting")}, time.Time{}
 }
 
 func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
@@ -129,14 +129,14 @@ func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
 	if known && (j.knownAt.IsZero() || s.Activity != j.known) {
 		j.known, j.knownAt = s.Activity, now
 	}
-	if j.cover != "" {
-		if end := j.coverEnd(); end.IsZero() || now.Before(end) {
+	if j.override != "" {
+		if end := j.overrideEnd(); end.IsZero() || now.Before(end) {
 			if j.up || j.noPty {
-				return verdict{state: j.cover}, end
+				return verdict{state: j.override}, end
 			}
-			return verdict{j.cover, "starting"}, end
+			return verdict{j.override, "starting"}, end
 		}
-		j.cover, j.up = "", true
+		j.override, j.up = "", true
 	}
 	j.relayed = ""
 	if j.relays && s.Activity != agents.Unknown {
@@ -145,8 +145,8 @@ func (j *judge) running(now time.Time, s status.Status) (verdict, time.Time) {
 	return verdict{state: j.relayed}, time.Time{}
 }
 
-// coverEnd is when the state of a running agent is handed back, or zero if that is not known yet.
-func (j *judge) coverEnd() time.Time {
+// overrideEnd is when the state of a running agent is handed back, or zero if that is not known yet.
+func (j *judge) overrideEnd() time.Time {
 	switch {
 	case !j.knownAt.IsZero() && j.relays:
 		return j.knownAt
@@ -174,6 +174,6 @@ func (j *judge) offline(now time.Time, s status.Status) (v verdict, again time.T
 	default:
 		v.why = "offline"
 	}
-	j.cover = v.state
+	j.override = v.state
 	return v, again
 }

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"aid/agents"
-	"aid/launch/internal/screen"
 )
 
 const (
@@ -131,19 +132,22 @@ func elide(word string, width int) string {
 	if columns(word) <= width {
 		return word
 	}
-	chars := []rune(word)
+	var chars []string
+	for graphemes := displaywidth.StringGraphemes(word); graphemes.Next(); {
+		chars = append(chars, graphemes.Value())
+	}
 	head, tail := chars[:len(chars)/2], chars[len(chars)/2:]
-	for columns(string(head), "…", string(tail)) > width {
+	for columns(head...)+columns("…")+columns(tail...) > width {
 		if len(head) >= len(tail) {
 			head = head[:len(head)-1]
 		} else {
 			tail = tail[1:]
 		}
 	}
-	return string(head) + "…" + string(tail)
+	return strings.Join(head, "") + "…" + strings.Join(tail, "")
 }
 
-func columns(words ...string) int { return screen.Width(strings.Join(words, "")) }
+func columns(words ...string) int { return displaywidth.String(strings.Join(words, "")) }
 
 // fit makes text one line that herdr accepts whole.
 func fit(text string) string {

@@ -27,6 +27,15 @@ func TestShortPlace(t *testing.T) {
 	}
 }
 
+func TestElideKeepsEmojiWhole(t *testing.T) {
+	const heart, thumb = "❤\ufe0f", "👍\U0001F3FD"
+	for width, want := range map[int]string{5: thumb + "…" + heart, 8: thumb + heart + thumb + heart} {
+		if got := elide(thumb+heart+thumb+heart, width); got != want {
+			t.Errorf("in %d columns: got %q, want %q", width, got, want)
+		}
+	}
+}
+
 // However long the names are, the last characters of both show in the sidebar.
 func TestShortPlaceFits(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))

@@ -103,15 +103,8 @@ type row struct {
 	wrapped bool
 }
 
-// Width returns how many cells text takes.
-func Width(text string) (cells int) {
-	for _, char := range text {
-		cells += cellsOf(char)
-	}
-	return cells
-}
-
-// cellsOf returns how many cells a character takes.
+// cellsOf returns how many cells a character takes. The model counts each on its own, as
+// xterm does, since a program may send the parts of one grapheme at different times.
 func cellsOf(char rune) int {
 	switch {
 	case char < 0x300:
