@@ -10,21 +10,21 @@ import (
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
+	"aid/sshhop/shellword"
 )
 
 // offer saves both sides, and returns the error that tells the user how to merge them.
 func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error) {
-	h, base, mine, theirs := p.history, s.base, s.mine, s.theirs
+	h, base, mine, theirs := p.Repo.History(), s.base, s.mine, s.theirs
 	// git merge would overwrite an ignored file unasked.
 	if err := p.Repo.CheckWay(ctx, s.sendable.Snapshot, theirs.Snapshot); remote.CodeOf(err) == git.InTheWay {
 		return p.refuseInTheWay(ctx, err)
 	} else if err != nil {
 		return "", err
 	}
-	// Merging their commits would bring back a rewritten one. Their changes then come as edits, and
-	// what is merged is an empty commit, by which dl knows that they have come.
+	// In a squash, what is merged is an empty commit, by which dl knows that their changes have come.
 	merge, merged := "git merge --ff ", theirs
-	squash := !h.Contains(ctx, mine.Head, base.Head) || p.wasRewrittenThere(ctx, base) || p.checkNoneReturns(ctx, mine.Head, theirs.Head) != nil
+	squash := p.mustSquash(ctx, base, mine.Head)
 	if squash {
 		merge, merged = "git merge --no-ff ", local.Parts{Head: mine.Head, Committed: mine.Committed, Files: mine.Committed}
 	}
@@ -42,7 +42,7 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 	if err != nil {
 		return "", err
 	}
-	refs, err := p.keep(ctx, map[refName]string{mineRef: s.sendable.ID, workRef: work, changesRef: changes})
+	refs, err := p.saveRefs(ctx, map[refName]string{mineRef: s.sendable.ID, workRef: work, changesRef: changes})
 	if err != nil {
 		return "", err
 	}
@@ -72,6 +72,15 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 	return offered, refs.refuse(why, "to merge by hand: "+strings.Join(steps, " && "))
 }
 
+// switchAndPull is the line that pulls into a branch which is not checked out.
+func (p Peer) switchAndPull(ctx context.Context, branch string) string {
+	line := shellword.Line([]string{"git", "switch", "--no-overwrite-ignore", branch}) + " && " + p.line("pull")
+	if p.Repo.HasEdits(ctx) {
+		return "git stash --include-untracked && " + line
+	}
+	return line
+}
+
 // refuseInTheWay saves their side, and words an error with the code InTheWay.
 func (p puller) refuseInTheWay(ctx context.Context, err error) (outcome, error) {
 	return offered, p.setAside(ctx, "pulling would overwrite "+listFiles([]string{err.Error()})+", which is ignored here or stays home", "move it away, and pull again")
@@ -82,7 +91,7 @@ func (p puller) summary(ctx context.Context, mine, theirs, result local.Parts) s
 	if result.Snapshot == mine.Snapshot {
 		return p.nothingNew()
 	}
-	files, _ := p.history.Changed(ctx, mine.Files, result.Files) // the pull is done, even if this fails
+	files, _ := p.Repo.History().Changed(ctx, mine.Files, result.Files) // the pull is done, even if this fails
 	text := fmt.Sprintf("pulled from %s: %s, %s changed", p.Label, count(p.countBrought(ctx, mine.Head, result.Head), "commit"), count(len(files), "file"))
 	if result.ID != theirs.ID {
 		text += ", merged with your own work"
@@ -95,15 +104,15 @@ func (p puller) summary(ctx context.Context, mine, theirs, result local.Parts) s
 
 // countBrought counts the commits that a branch has gained from there. A merge that the pull made is none of them.
 func (p puller) countBrought(ctx context.Context, from, to string) int {
-	if p.history.Contains(ctx, to, p.theirs.Head) {
+	if p.Repo.History().Contains(ctx, to, p.theirs.Head) {
 		to = p.theirs.Head
 	}
-	return p.history.CountNew(ctx, to, from)
+	return p.Repo.History().CountNew(ctx, to, from)
 }
 
 // dropped warns if a branch that has moved no longer has all of its commits.
 func (p puller) dropped(ctx context.Context, from, to string) []string {
-	if n := p.history.CountNew(ctx, from, to); n > 0 {
+	if n := p.Repo.History().CountNew(ctx, from, to); n > 0 {
 		return []string{count(n, "commit") + " of this branch had been amended, rebased or dropped there, and now also here"}
 	}
 	return nil

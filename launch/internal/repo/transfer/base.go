@@ -17,8 +17,8 @@ type agreement struct {
 	pulled       bool
 	// stash was then the newest entry of the stash there.
 	stash string
-	// doubtful means that the copy denies having been sent theirs.
-	doubtful bool
+	// disputed means that the copy denies having been sent theirs.
+	disputed bool
 
 	// sent is the last send, if it is a copy.
 	sent send
@@ -28,9 +28,9 @@ type agreement struct {
 
 // lastAgreement finds the newest pull from there that stands, or else the send. head is this side's.
 // It goes by this machine's records alone.
-func (p Peer) lastAgreement(ctx context.Context, l ledger, head string, there git.State) agreement {
-	h := p.Repo.History()
-	sent, sure := p.lastSend(l, there)
+func (d decider) lastAgreement(ctx context.Context, head string) agreement {
+	h, l, there := d.history, d.ledger, d.there
+	sent, sure := l.lastSend(d.to, there)
 	if sent.Token == "" { // format 1 has only the snapshot
 		parts, _ := h.Read(ctx, sent.Snapshot)
 		sent.Head = parts.Head
@@ -38,7 +38,7 @@ func (p Peer) lastAgreement(ctx context.Context, l ledger, head string, there gi
 	if !sure && !h.Contains(ctx, there.Head, sent.Head) {
 		sent = send{}
 	}
-	last := agreement{theirs: sent.Snapshot, mine: sent.Snapshot, stash: sent.Stash, doubtful: !sure, sent: sent}
+	last := agreement{theirs: sent.Snapshot, mine: sent.Snapshot, stash: sent.Stash, disputed: !sure, sent: sent}
 	for _, done := range slices.Backward(l.pullsFrom(there)) {
 		switch {
 		case done.Outcome == landed && !done.undone(ctx, h) || done.Outcome == offered && h.Contains(ctx, head, done.Work):
@@ -50,8 +50,35 @@ func (p Peer) lastAgreement(ctx context.Context, l ledger, head string, there gi
 	return last
 }
 
+// lastKnown returns their snapshot as of the last pull that stands, or else as it was sent.
+func (d decider) lastKnown(ctx context.Context) (_ git.Snapshot, pulled bool) {
+	for _, earlier := range slices.Backward(d.ledger.pullsFrom(d.there)) {
+		if earlier.Outcome != offered && !earlier.undone(ctx, d.history) {
+			return earlier.Theirs, true
+		}
+	}
+	sent, _ := d.ledger.lastSend(d.to, d.there)
+	return sent.Snapshot, false
+}
+
+// successor returns the commit that stands here in place of the one that was sent, or "" if that was not rewritten.
+func (d decider) successor(ctx context.Context, sent send) string {
+	h := d.history
+	tip := h.Tip(ctx, cmp.Or(sent.From, "."))
+	// The branch may have been renamed, or merged and deleted. If it is the copy's own, the pull makes it again.
+	if tip == "" && !slices.Contains([]string{"", sent.Branch}, sent.From) || sent.Token == "" && d.askedBranch == "" {
+		if h.CountNew(ctx, sent.Head, "--branches") > 0 {
+			tip = h.Resolve(ctx, "HEAD")
+		}
+	}
+	if tip == "" || h.Contains(ctx, tip, sent.Head) {
+		return ""
+	}
+	return tip
+}
+
 // undone reports whether the user has undone p, which deletes its result's ref.
-func (p pull) undone(ctx context.Context, h local.History) bool {
+func (p pull) undone(ctx context.Context, h commitGraph) bool {
 	return p.Result.ID != "" && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) != p.Result.ID
 }
 
@@ -61,14 +88,14 @@ func (p pull) undone(ctx context.Context, h local.History) bool {
 // takes all that the base has and this side lacks for deleted on purpose, which is wrong
 // after git stash, or in another worktree.
 type baseFinder struct {
-	history local.History
+	history history
 	mine    local.Parts
 	there   git.State
 }
 
 // findBase returns the zero value if the two sides have nothing in common.
-func (p Peer) findBase(ctx context.Context, mine local.Parts, there git.State, last agreement) (local.Parts, error) {
-	h := p.Repo.History()
+func (d decider) findBase(ctx context.Context, mine local.Parts, last agreement) (local.Parts, error) {
+	h, there := d.history, d.there
 	f := baseFinder{h, mine, there}
 	shared := h.Shared(ctx, mine.Head, there.Head)
 	if taken := last.taken; !h.Contains(ctx, shared, taken.Head) && (taken.Branch == there.Now.Branch || h.Contains(ctx, there.Head, taken.Head)) {
@@ -85,10 +112,10 @@ func (p Peer) findBase(ctx context.Context, mine local.Parts, there git.State, l
 	}
 	// After a merge by hand there is no such snapshot, and all has been committed.
 	then, err := h.Read(ctx, last.mine)
-	if err == nil && (last.pulled || p.Branch != "") && !h.Contains(ctx, mine.Head, then.Head) && !h.Contains(ctx, mine.Head, base.Head) {
+	if err == nil && (last.pulled || d.askedBranch != "") && !h.Contains(ctx, mine.Head, then.Head) && !h.Contains(ctx, mine.Head, base.Head) {
 		// Commits that were reset away come again, but never one that was sent from here and then rewritten.
 		older := h.Shared(ctx, mine.Head, base.Head)
-		if p.successor(ctx, last.sent) != "" && h.Contains(ctx, base.Head, last.sent.Head) {
+		if d.successor(ctx, last.sent) != "" && h.Contains(ctx, base.Head, last.sent.Head) {
 			older = last.sent.Head
 		}
 		// The commits that were reset away may have been replayed ones. They stand for as many of theirs.

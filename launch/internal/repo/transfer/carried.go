@@ -32,12 +32,13 @@ func (c carriedFiles) hasPath(file local.Entry) bool {
 // isCarried reports whether a file of theirs is a carried one, or a copy. What the tree known has is
 // neither: a path that the user has added, or content that is just as its committed template.
 func (p puller) isCarried(ctx context.Context, c carriedFiles, file local.Entry, known string) bool {
-	return file.Exists() && (c.hasPath(file) && !p.history.HasPath(ctx, known, file.Path) || c.blobs[file.ID] && !p.history.HasBlob(ctx, known, file.ID))
+	h := p.Repo.History()
+	return file.Exists() && (c.hasPath(file) && !h.HasPath(ctx, known, file.Path) || c.blobs[file.ID] && !h.HasBlob(ctx, known, file.ID))
 }
 
 // checkNoneCarried refuses a new commit that has a carried file. known is an older commit of theirs.
 func (p puller) checkNoneCarried(ctx context.Context, known string) error {
-	h, carried := p.history, p.ledger.carried()
+	h, carried := p.Repo.History(), p.ledger.carried()
 	if len(carried.roots) == 0 || p.theirs.Head == known {
 		return nil
 	}
@@ -60,7 +61,7 @@ func (p puller) checkNoneCarried(ctx context.Context, known string) error {
 
 // withoutCarried takes out of the merge the carried files that are uncommitted there, and their copies.
 func (p puller) withoutCarried(ctx context.Context, s sides) (_ sides, err error) {
-	h, carried := p.history, p.ledger.carried()
+	h, carried := p.Repo.History(), p.ledger.carried()
 	if len(carried.roots) == 0 {
 		return s, nil
 	}

@@ -4,78 +4,51 @@ import (
 	"cmp"
 	"context"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
-	"aid/sshhop/shellword"
+	"aid/launch/internal/repo/local"
 )
 
 // verdict says which side of a copy has changes that the other lacks.
-type verdict int
+type verdict string
 
 const (
-	level verdict = iota
-	hereAhead
-	thereAhead
-	bothAhead
-	// leftThere means that only a ref here has the copy's uncommitted work, since its branch is not checked out.
-	leftThere
+	inSync     verdict = "in sync"
+	hereAhead  verdict = "here is ahead"
+	thereAhead verdict = "there is ahead"
+	bothAhead  verdict = "both are ahead"
+	// onlyParked means that only a ref here has the copy's uncommitted work, since its branch is not checked out.
+	onlyParked verdict = "only parked"
 )
 
-// judge completes the parcel for the copy as it is, and compares the two.
-func (p Peer) judge(ctx context.Context, mine parcel, there git.State, l ledger) (parcel, verdict, error) {
-	if there.Now.ID == "" {
-		return mine, hereAhead, nil
-	}
-	whole, err := p.withLeftOut(ctx, mine, there.Now)
-	if err == nil {
-		verdict, err := p.compare(ctx, whole, there, l)
-		return whole, verdict, err
-	}
-	// The repository lacks the copy's snapshot: that has new work, or git has pruned it.
-	whole, err = p.withLeftOut(ctx, mine, p.lastAgreement(ctx, l, mine.Head, there).theirs)
-	if err != nil {
-		whole = mine
-	}
-	verdict, err := p.compare(ctx, whole, there, l)
-	if err != nil || verdict != hereAhead {
-		return whole, verdict, err
-	}
-	p.Checkout = nil
-	if _, _, err := p.fetch(ctx, l); err != nil {
-		return mine, verdict, err
-	}
-	whole, err = p.withLeftOut(ctx, mine, there.Now)
-	return whole, verdict, err
-}
-
 // compare says which side has changes that the other lacks.
-func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledger) (verdict, error) {
-	h, pulls := p.Repo.History(), l.pullsFrom(there)
+func (d decider) compare(ctx context.Context, mine upload) (verdict, error) {
+	h, l, there := d.history, d.ledger, d.there
+	pulls := l.pullsFrom(there)
 	settled := there.Operation == ""
-	_, recorded := p.lastSend(l, there)
+	_, recorded := l.lastSend(d.to, there)
 	switch {
 	case there.Now == mine.Snapshot && there.Sent == mine.Snapshot && there.Settings == mine.settings.Digest() && recorded:
-		return level, nil
+		return inSync, nil
 	case there.Now == mine.Snapshot || settled && there.Now == there.Sent && len(pulls) == 0:
 		return hereAhead, nil
 	}
-	last := p.lastAgreement(ctx, l, mine.Head, there)
+	last := d.lastAgreement(ctx, mine.Head)
 	unchanged := settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch)
-	if unchanged && (!last.pulled || !p.mayHaveStashed(ctx, there.Now, mine)) {
+	if unchanged && (!last.pulled || !d.mayHaveStashed(ctx, mine)) {
 		return hereAhead, nil
 	}
-	seen, err := h.Edit(ctx, mine.Parts, nil, mine.leave)
+	seen, err := h.Edit(ctx, mine.Parts, nil, mine.ignored)
 	if err != nil {
-		return level, err
+		return "", err
 	}
-	base, err := p.findBase(ctx, seen, there, last)
+	base, err := d.findBase(ctx, seen, last)
 	switch done, isParked := l.parkedPull(there); {
 	case err != nil:
-		return level, err
-	case settled && there.Now == base.Snapshot, settled && isParked && p.branchHasAll(ctx, there, done):
+		return "", err
+	case settled && there.Now == base.Snapshot, settled && isParked && d.branchHasAll(ctx, done):
 		return hereAhead, nil
-	case isParked && mine.apart:
-		return leftThere, nil
+	case isParked && mine.notCheckedOut:
+		return onlyParked, nil
 	case seen.ID == base.ID || seen.ID == last.theirs.ID:
 		return thereAhead, nil
 	}
@@ -83,36 +56,28 @@ func (p Peer) compare(ctx context.Context, mine parcel, there git.State, l ledge
 }
 
 // mayHaveStashed reports whether the stash here has a file that a send would change in the copy.
-func (p Peer) mayHaveStashed(ctx context.Context, theirs git.Snapshot, mine parcel) bool {
-	h := p.Repo.History()
-	changed, _ := h.Changed(ctx, theirs.ID, mine.Files) // git may have pruned it
+func (d decider) mayHaveStashed(ctx context.Context, mine upload) bool {
+	h := d.history
+	changed, _ := h.Changed(ctx, d.there.Now.ID, mine.Files) // git may have pruned it
 	return len(changed) > 0 && h.StashHasAny(ctx, changed)
 }
 
 // branchHasAll reports whether all of a parked pull's work is on its branch, or was until
 // the user deleted that.
-func (p Peer) branchHasAll(ctx context.Context, there git.State, done pull) bool {
-	h := p.Repo.History()
+func (d decider) branchHasAll(ctx context.Context, done pull) bool {
+	h, there := d.history, d.there
 	theirs, err := h.Read(ctx, there.Now)
-	tip := h.Tip(ctx, cmp.Or(p.Branch, there.Now.Branch))
+	tip := h.Tip(ctx, cmp.Or(d.askedBranch, there.Now.Branch))
 	return err == nil && theirs.Clean() && (tip == "" || h.Contains(ctx, tip, theirs.Head) || done.Result.ID != "" && h.Contains(ctx, tip, done.Result.ID))
 }
 
-// bothAheadError is the refusal for that verdict.
-func (p Peer) bothAheadError(ctx context.Context, mine parcel, there git.State, l ledger) error {
-	next := p.line("pull")
-	if _, isParked := l.parkedPull(there); isParked && there.Now.Branch != mine.Branch {
-		next = p.switchAndPull(ctx, there.Now.Branch)
+// snapshotToSend is the checkout's, on branch if that is not "". If that branch has commits here which
+// the checkout lacks, as after a pull, it is the branch's: the checkout would take them away.
+func snapshotToSend(ctx context.Context, h history, here git.State, branch string) (local.Parts, error) {
+	if branch != "" && branch != here.Now.Branch {
+		if tip := h.Tip(ctx, branch); !h.Contains(ctx, here.Head, tip) {
+			return h.Snapshot(ctx, branch, tip, "", "")
+		}
 	}
-	return fault.New(fault.NoLaunch, "both sides are ahead: %s has work that you have not pulled, and this checkout has changed too", p.Label).
-		WithHint("bring that work here first, with: " + next + "; or drop it with: " + p.line("rm", "--here", "--force"))
-}
-
-// switchAndPull is the line that pulls into a branch which is not checked out.
-func (p Peer) switchAndPull(ctx context.Context, branch string) string {
-	line := shellword.Line([]string{"git", "switch", "--no-overwrite-ignore", branch}) + " && " + p.line("pull")
-	if p.Repo.HasEdits(ctx) {
-		return "git stash --include-untracked && " + line
-	}
-	return line
+	return h.Read(ctx, git.Snapshot{ID: here.Now.ID, Branch: cmp.Or(branch, here.Now.Branch)})
 }

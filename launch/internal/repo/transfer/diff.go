@@ -34,7 +34,7 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 	}
 	if err = read(""); err == nil {
 		// The base is the one that a pull would use, and not the one that the copy names.
-		if _, sure := p.lastSend(l, changes); !sure {
+		if _, sure := l.lastSend(p.destination(l), changes); !sure {
 			err = read(p.recordedBase(ctx, l, changes))
 		}
 	}
@@ -47,6 +47,6 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 
 // recordedBase is the snapshot that this machine last sent to a copy, or else the checkout's commit.
 func (p Peer) recordedBase(ctx context.Context, l ledger, there git.State) string {
-	sent, _ := p.lastSend(l, there)
+	sent, _ := l.lastSend(p.destination(l), there)
 	return cmp.Or(sent.ID, p.Repo.History().Resolve(ctx, "HEAD"), there.Sent.ID)
 }

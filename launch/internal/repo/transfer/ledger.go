@@ -103,18 +103,21 @@ func (l ledger) savedMoreThan(earlier ledger) bool {
 	return slices.ContainsFunc(l.Pulls, func(done pull) bool { return done.Number != 0 && !slices.Contains(earlier.Pulls, done) })
 }
 
+// destination names a copy as a send records it.
+type destination struct{ account, copyName string }
+
 // lastSend returns this machine's record of what a copy was last sent, or the zero value. The copy's own
 // word only chooses among the records, since whoever works there can rewrite it. sure is false if that
 // word matches none: it is false, or a duplicate of this repository has sent to the same copy.
-func (p Peer) lastSend(l ledger, there git.State) (_ send, sure bool) {
+func (l ledger) lastSend(to destination, there git.State) (_ send, sure bool) {
 	if there.Sent.ID == "" {
 		return send{}, true
 	}
 	var latest send
 	for _, s := range l.Sends {
-		if s.Copy == p.copyIn(l).Name && s.Token == there.Token && s.Snapshot == there.Sent {
+		if s.Copy == to.copyName && s.Token == there.Token && s.Snapshot == there.Sent {
 			return s, true
-		} else if s.Copy == p.copyIn(l).Name && s.Account == p.Account {
+		} else if s.Copy == to.copyName && s.Account == to.account {
 			latest = s
 		}
 	}

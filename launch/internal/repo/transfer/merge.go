@@ -8,10 +8,10 @@ import (
 )
 
 // merge returns the snapshot with both sides' work: commits as commits, and edits as edits.
-func (p puller) merge(ctx context.Context, s sides) (local.Parts, error) {
-	h, base, mine, theirs := p.history, s.base, s.mine, s.theirs
-	if theirs.Branch = p.branch; mine.ID == base.ID || mine.ID == theirs.ID {
-		return theirs, p.checkNoneReturns(ctx, mine.Head, theirs.Head)
+func (d pullDecider) merge(ctx context.Context, s sides) (local.Parts, error) {
+	h, base, mine, theirs := d.history, s.base, s.mine, s.theirs
+	if theirs.Branch = d.branch; mine.ID == base.ID || mine.ID == theirs.ID {
+		return theirs, d.checkNoneReturns(ctx, mine.Head, theirs.Head)
 	}
 	files, err := h.MergeTrees(ctx, base.Files, mine.Files, theirs.Files)
 	if err != nil {
@@ -22,7 +22,7 @@ func (p puller) merge(ctx context.Context, s sides) (local.Parts, error) {
 		// Unlike git's merge base, the base knows what both had before either committed it.
 		tree = files
 	}
-	head, err := p.join(ctx, base, mine.Head, tree)
+	head, err := d.join(ctx, base, mine.Head, tree)
 	if err != nil {
 		return local.Parts{}, err
 	}
@@ -31,7 +31,7 @@ func (p puller) merge(ctx context.Context, s sides) (local.Parts, error) {
 	if mine.Staged != mine.Committed || theirs.Staged != theirs.Committed {
 		staged, _ = h.MergeTrees(ctx, base.Staged, mine.Staged, theirs.Staged)
 	}
-	return h.Snapshot(ctx, p.branch, head, staged, files)
+	return h.Snapshot(ctx, d.branch, head, staged, files)
 }
 
 // whyUnmerged words an error that leaves the merge to the user. It is "" for any other.

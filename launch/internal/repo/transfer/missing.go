@@ -38,8 +38,8 @@ func deleted(differences []local.Difference) (entries []local.Entry) {
 
 // withLeftOut keeps a send from deleting the files of other that are left out here. The copy keeps
 // an ignored one as ignored. It would not ignore one that stays home, so the snapshot gets other's version of that.
-func (p Peer) withLeftOut(ctx context.Context, mine parcel, other git.Snapshot) (_ parcel, err error) {
-	if mine.ofBranch {
+func (p Peer) withLeftOut(ctx context.Context, mine upload, other git.Snapshot) (_ upload, err error) {
+	if mine.isTip {
 		return mine, nil
 	}
 	entries, err := p.leftOut(ctx, other, mine.Parts)
@@ -51,7 +51,7 @@ func (p Peer) withLeftOut(ctx context.Context, mine parcel, other git.Snapshot) 
 	held := setOf(mine.held)
 	for _, e := range entries {
 		if !held[e.Path] {
-			mine.leave = append(mine.leave, e)
+			mine.ignored = append(mine.ignored, e)
 		} else if frozen = append(frozen, e); p.Repo.HasBytes(e) {
 			known = append(known, e.Path)
 		}
@@ -76,14 +76,14 @@ type sides struct {
 
 // readSides finds the base. Until reconcile, mine has the files that are left out here as they were last exchanged.
 func (p puller) readSides(ctx context.Context, here local.Sight, last agreement) (s sides, err error) {
-	if s.sendable, err = p.history.Read(ctx, here.Now); err != nil {
+	if s.sendable, err = p.Repo.History().Read(ctx, here.Now); err != nil {
 		return s, err
 	}
 	entries, _ := p.leftOut(ctx, last.theirs, s.sendable) // there may be no such snapshot
-	if s.mine, err = p.history.Edit(ctx, s.sendable, nil, entries); err != nil {
+	if s.mine, err = p.Repo.History().Edit(ctx, s.sendable, nil, entries); err != nil {
 		return s, err
 	}
-	if s.base, err = p.findBase(ctx, s.mine, p.there, last); err == nil && s.base.ID == "" {
+	if s.base, err = p.findBase(ctx, s.mine, last); err == nil && s.base.ID == "" {
 		err = p.unrelated()
 	}
 	s.theirs = p.theirs
@@ -105,7 +105,7 @@ func (p puller) reconcile(ctx context.Context, s sides, here local.Sight, last a
 // withoutLeftOutHere takes out of the merge each untracked file of base's that is left out here. One that
 // stays home but has base's bytes is no news to them, so it is merged like any other.
 func (p puller) withoutLeftOutHere(ctx context.Context, s sides, here local.Sight) (sides, error) {
-	h := p.history
+	h := p.Repo.History()
 	entries, err := p.leftOut(ctx, s.base.Snapshot, s.sendable)
 	if s.mine = s.sendable; err != nil || len(entries) == 0 {
 		return s, err
@@ -143,7 +143,7 @@ func (p puller) withoutLeftOutHere(ctx context.Context, s sides, here local.Sigh
 // withoutMissingThere takes out of base what their snapshot lacks though they have not deleted it. The merge
 // then sees that as this side's own work. It costs a round trip, but only if the pull may take something away.
 func (p puller) withoutMissingThere(ctx context.Context, s sides, last agreement) (sides, error) {
-	h := p.history
+	h := p.Repo.History()
 	changes, err := h.Differences(ctx, s.base.Files, s.theirs.Files)
 	if err != nil || len(changes) == 0 || p.there.Token == "" { // a branch with no checkout has no token
 		return s, err
@@ -164,7 +164,7 @@ func (p puller) withoutMissingThere(ctx context.Context, s sides, last agreement
 	if err != nil {
 		return s, err
 	}
-	staged, files := m.outOfBase(found, last.doubtful)
+	staged, files := m.outOfBase(found, last.disputed)
 	for _, e := range files {
 		s.kept = append(s.kept, e.Path)
 	}
@@ -207,13 +207,13 @@ func (m missing) matters(hasOtherWork bool) bool {
 	return len(m.gone) > 0 || slices.ContainsFunc(m.touched, func(v versions) bool { return hasOtherWork || v.reverted() })
 }
 
-// outOfBase returns the entries to set among the base's staged and working files. With doubtful, no
+// outOfBase returns the entries to set among the base's staged and working files. With disputed, no
 // uncommitted work counts as reverted: they may never have had it.
-func (m missing) outOfBase(found git.Whereabouts, doubtful bool) (staged, files []local.Entry) {
+func (m missing) outOfBase(found git.Whereabouts, disputed bool) (staged, files []local.Entry) {
 	for _, v := range m.touched {
 		path := v.base.Path
 		branched := found.Branched[path] && (v.reverted() || found.BranchedBlobs[v.base.ID])
-		if !found.OnDisk[path] && (found.Stashed[path] || branched || v.reverted() && doubtful) {
+		if !found.OnDisk[path] && (found.Stashed[path] || branched || v.reverted() && disputed) {
 			staged = append(staged, v.committed)
 		}
 	}

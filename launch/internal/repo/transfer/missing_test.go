@@ -16,7 +16,7 @@ func TestOnlyADeletionOrARevertReachesThisSide(t *testing.T) {
 		name                    string
 		committed, base, theirs string
 		found                   git.Whereabouts
-		doubtful                bool
+		disputed                bool
 		want                    string
 	}{
 		{name: "deleted", committed: "1", base: "1", want: stays},
@@ -30,7 +30,7 @@ func TestOnlyADeletionOrARevertReachesThisSide(t *testing.T) {
 		{name: "left on another branch", committed: "1", base: "2", theirs: "1", found: git.Whereabouts{Branched: file}, want: "1"},
 		{name: "edited, and also on another branch", committed: "1", base: "2", theirs: "3", found: git.Whereabouts{Branched: file}, want: stays},
 		{name: "left on another branch, and edited again", committed: "1", base: "2", theirs: "3", found: git.Whereabouts{Branched: file, BranchedBlobs: map[string]bool{"2": true}}, want: "1"},
-		{name: "perhaps never sent", committed: "1", base: "2", theirs: "1", doubtful: true, want: "1"},
+		{name: "perhaps never sent", committed: "1", base: "2", theirs: "1", disputed: true, want: "1"},
 	} {
 		differ := func(from, to string) []local.Difference {
 			if from == to {
@@ -43,7 +43,7 @@ func TestOnlyADeletionOrARevertReachesThisSide(t *testing.T) {
 		if test.want != stays {
 			want = []local.Entry{{Path: "f", ID: test.want}}
 		}
-		if _, got := m.outOfBase(test.found, test.doubtful); !slices.Equal(got, want) {
+		if _, got := m.outOfBase(test.found, test.disputed); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", test.name, got, want)
 		}
 		if want != nil && !m.matters(test.found.Stashed != nil || test.found.Branched != nil) {

@@ -1,20 +1,17 @@
 package transfer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/repo/local"
 	"aid/sshhop/shellword"
 )
 
 // park gives their commits to a branch that is not checked out, and leaves their
 // uncommitted work under a ref.
 func (p puller) park(ctx context.Context) (outcome, error) {
-	tip := p.history.Tip(ctx, p.branch)
+	tip := p.Repo.History().Tip(ctx, p.branch)
 	if p.there.Sent.ID == "" && !p.related(ctx, tip) {
 		return "", p.unrelated()
 	}
@@ -38,7 +35,7 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		if folder, err := p.Repo.CheckoutOf(ctx, p.branch); err != nil {
 			return "", err
 		} else if folder != "" {
-			return p.leaveTo(ctx, folder, head)
+			return p.refuseCheckedOut(ctx, folder, head)
 		}
 	}
 
@@ -52,9 +49,9 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 			return "", err
 		}
 	}
-	refs, err := p.keep(ctx, map[refName]string{branchRef: tip, resultRef: head, workRef: work})
+	refs, err := p.saveRefs(ctx, map[refName]string{branchRef: tip, resultRef: head, workRef: work})
 	if err == nil && head != tip {
-		err = p.history.Move(ctx, p.branch, tip, head)
+		err = p.Repo.History().Move(ctx, p.branch, tip, head)
 	}
 	if err != nil {
 		return "", err
@@ -68,9 +65,9 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	return parked, p.record(ctx, done)
 }
 
-// leaveTo saves their side, and says how it gets into the other worktree that has the branch checked out.
-func (p puller) leaveTo(ctx context.Context, folder, head string) (outcome, error) {
-	refs, err := p.keep(ctx, map[refName]string{workRef: head})
+// refuseCheckedOut saves their side, and says how it gets into the other worktree that has the branch checked out.
+func (p puller) refuseCheckedOut(ctx context.Context, folder, head string) (outcome, error) {
+	refs, err := p.saveRefs(ctx, map[refName]string{workRef: head})
 	if err != nil {
 		return "", err
 	}
@@ -82,49 +79,11 @@ func (p puller) leaveTo(ctx context.Context, folder, head string) (outcome, erro
 	return offered, refs.refuse("the branch "+p.branch+" is checked out in "+folder, hint)
 }
 
-// related reports whether their history meets that of the branch, or else of the checkout.
-func (p puller) related(ctx context.Context, tip string) bool {
-	mine := cmp.Or(tip, p.history.Resolve(ctx, "HEAD"))
-	return mine == "" || p.theirs.Head == "" || p.history.Shared(ctx, mine, p.theirs.Head) != ""
-}
-
-// parkedHead returns the commit that has both the branch's commits and theirs.
-func (p puller) parkedHead(ctx context.Context, tip string) (string, error) {
-	h, sent := p.history, p.lastAgreement(ctx, p.ledger, tip, p.there).sent
-	// The base is what they last had of this branch, if that is known.
-	known, pulled := p.lastKnown(ctx)
-	var base local.Parts
-	if known.Branch == p.theirs.Branch && (pulled || h.Contains(ctx, tip, sent.Head)) {
-		base, _ = h.Read(ctx, known) // without it, the two are merged
-	}
-	successor := p.successor(ctx, sent)
-	switch rewritten := successor != "" && !h.Contains(ctx, tip, sent.Head) && h.Contains(ctx, p.theirs.Head, sent.Head); {
-	case rewritten && h.Contains(ctx, successor, tip):
-		return p.join(ctx, local.Parts{Head: sent.Head}, successor, "")
-	case rewritten && base.Head == "":
-		base.Head = sent.Head
-	case !rewritten && h.Contains(ctx, p.theirs.Head, tip):
-		return p.theirs.Head, p.checkNoneReturns(ctx, tip, p.theirs.Head)
-	}
-	return p.join(ctx, base, tip, "")
-}
-
-// lastKnown returns their snapshot as of the last pull that stands, or else as it was sent.
-func (p puller) lastKnown(ctx context.Context) (_ git.Snapshot, pulled bool) {
-	for _, earlier := range slices.Backward(p.ledger.pullsFrom(p.there)) {
-		if earlier.Outcome != offered && !earlier.undone(ctx, p.history) {
-			return earlier.Theirs, true
-		}
-	}
-	sent, _ := p.lastSend(p.ledger, p.there)
-	return sent.Snapshot, false
-}
-
 func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head string) {
 	switch {
 	case head == tip:
 	case tip == "":
-		p.UI.Note(fmt.Sprintf("made the branch %s, with %s from %s", p.branch, count(p.history.CountNew(ctx, head, "HEAD"), "commit"), p.Label))
+		p.UI.Note(fmt.Sprintf("made the branch %s, with %s from %s", p.branch, count(p.Repo.History().CountNew(ctx, head, "HEAD"), "commit"), p.Label))
 	default:
 		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
 		p.UI.Note("to undo that: " + p.line("pull", "--undo"))

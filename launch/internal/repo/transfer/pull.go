@@ -9,7 +9,6 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/repo/local"
 	"aid/launch/internal/spelling"
 )
 
@@ -31,14 +30,16 @@ func (p Peer) Pull(ctx context.Context) (Pulled, error) {
 // puller is one pull, once the work there has been fetched.
 type puller struct {
 	Peer
-	history local.History
-	there   git.State
-	theirs  local.Parts
+	pullDecider
 	// pipe reaches their checkout.
 	pipe remote.Runner
-	// branch is the one here that their commits are for, or "" if they are on none.
-	branch string
-	ledger ledger
+}
+
+func (p Peer) newPuller(l ledger, there git.State, pipe remote.Runner) puller {
+	return puller{Peer: p, pipe: pipe, pullDecider: pullDecider{
+		decider: p.newDecider(l, there), worktrees: p.Repo,
+		branch: cmp.Or(p.Branch, there.Now.Branch), mergeMessage: "Merge the work on " + p.Label,
+	}}
 }
 
 func (p Peer) pull(ctx context.Context) (Pulled, error) {
@@ -63,7 +64,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	if err := p.fetchLFS(ctx, from.pipe, from.source, there); err != nil {
 		return Pulled{}, err
 	}
-	run := puller{Peer: p, history: p.Repo.History(), there: there, pipe: from.pipe, branch: cmp.Or(p.Branch, there.Now.Branch), ledger: l}
+	run := p.newPuller(l, there, from.pipe)
 	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
 		return Pulled{}, err
 	}
@@ -71,7 +72,7 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 
 	var result outcome
 	if err = run.vet(ctx); err == nil {
-		result, err = run.take(ctx)
+		result, err = run.apply(ctx)
 	}
 	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
 		if err := p.copyIn(l).NotePulled(ctx, p.Copies, there.Now); err != nil {
@@ -118,15 +119,13 @@ func (p Peer) unrelated() error {
 	return fault.New(fault.Failed, "the repository on %s shares no history with this one", p.Label).WithHint("run dl pull in a clone of that repository")
 }
 
-// take puts the work where it belongs. The outcome is "" if it is not safe here yet.
-func (p puller) take(ctx context.Context) (outcome, error) {
-	if p.there.Operation != "" {
-		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
-	}
-	// Only the copy of the checkout itself can lead it to another branch.
-	mayFollow := p.Branch == "" && p.there.Sent.ID != ""
-	if !mayFollow && p.branch != "" && p.branch != p.Repo.Branch(ctx) {
+// apply puts the work where it belongs. The outcome is "" if it is not safe here yet.
+func (p puller) apply(ctx context.Context) (outcome, error) {
+	switch p.earlyAction(ctx) {
+	case doPark:
 		return p.park(ctx)
+	case doSetAsideBusyThere:
+		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
 	}
 	notes, err := p.Repo.Settle(ctx)
 	p.warnAll(notes)
@@ -137,35 +136,27 @@ func (p puller) take(ctx context.Context) (outcome, error) {
 	if err != nil {
 		return "", onSide("here", err)
 	}
-	last := p.lastAgreement(ctx, p.ledger, here.Head, p.there)
+	last := p.lastAgreement(ctx, here.Head)
 	s, err := p.readSides(ctx, here, last)
 	if err != nil {
 		return "", err
 	}
-	// What was only sent is never news, even if this side has put it away.
-	onlySent := !last.pulled && last.theirs == p.there.Now && p.Branch == ""
-	onBranch, unchanged := s.mine.Branch == p.branch, here.Operation == "" && s.mine.Snapshot == last.theirs
-	switch {
-	case onlySent || onBranch && p.theirs.ID == s.base.ID:
+	chosen := p.chooseAction(ctx, s, last, here.Operation)
+	switch chosen {
+	case doNothing:
 		p.UI.Note(p.nothingNew())
 		return landed, nil
-	case onBranch && here.Operation != "":
+	case doSetAsideBusyHere:
 		return offered, p.setAside(ctx, "this checkout is in the middle of "+here.Operation, "finish or abort it, and pull again")
-	case !onBranch && p.branch != "" && (!mayFollow || !unchanged || !p.canSwitch(ctx)):
+	case doPark:
 		return p.park(ctx)
 	}
 	if s, err = p.reconcile(ctx, s, here, last); err != nil {
 		return "", err
-	} else if !onBranch && (!mayFollow || !unchanged) {
+	} else if chosen == doOffer {
 		return p.offer(ctx, s, p.Label+" is on no branch")
 	}
 	return p.land(ctx, s)
-}
-
-// canSwitch reports whether the checkout can go to their branch with no commit of it lost.
-func (p puller) canSwitch(ctx context.Context) bool {
-	folder, err := p.Repo.CheckoutOf(ctx, p.branch)
-	return err == nil && folder == "" && p.history.Contains(ctx, p.theirs.Head, p.history.Tip(ctx, p.branch))
 }
 
 // land merges their work into the checkout.
@@ -179,7 +170,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	}
 	var refs pullRefs
 	if err == nil {
-		refs, err = p.keep(ctx, map[refName]string{mineRef: mine.ID, resultRef: result.ID})
+		refs, err = p.saveRefs(ctx, map[refName]string{mineRef: mine.ID, resultRef: result.ID})
 	}
 	// Once the files may change, a signal must not keep that from being recorded and said.
 	ctx = context.WithoutCancel(ctx)

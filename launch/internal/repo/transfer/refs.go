@@ -43,13 +43,13 @@ func (r pullRefs) refuse(why, hint string) error {
 	return fault.New(fault.Failed, "%s; nothing was changed here, and their side is in %s", why, r.name(theirsRef)).WithHint(hint)
 }
 
-// keep makes the refs for a pull: their snapshot, and those of more that are not "". A pull
+// saveRefs makes the refs for a pull: their snapshot, and those of more that are not "". A pull
 // that finds all as an earlier one did has that one's refs.
-func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, error) {
+func (p puller) saveRefs(ctx context.Context, more map[refName]string) (pullRefs, error) {
 	wanted := map[refName]string{theirsRef: p.theirs.ID}
 	maps.Copy(wanted, more)
 	maps.DeleteFunc(wanted, func(_ refName, id string) bool { return id == "" })
-	existing, err := p.history.Refs(ctx, local.PullRefs)
+	existing, err := p.Repo.History().Refs(ctx, local.PullRefs)
 	if err != nil {
 		return pullRefs{}, err
 	}
@@ -70,12 +70,12 @@ func (p puller) keep(ctx context.Context, more map[refName]string) (pullRefs, er
 		return highest, nil
 	}
 	next := pullRefs{highest.number + 1}
-	return next, p.history.Create(ctx, list(next))
+	return next, p.Repo.History().Create(ctx, list(next))
 }
 
 // setAside saves their side, and returns the error that says why that is all.
 func (p puller) setAside(ctx context.Context, why, hint string) error {
-	refs, err := p.keep(ctx, nil)
+	refs, err := p.saveRefs(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -85,20 +85,20 @@ func (p puller) setAside(ctx context.Context, why, hint string) error {
 // workCommit returns the commit for workRef, which is not in the history of head. So once
 // it is, the user has merged it. The same work gives the same commit.
 func (p puller) workCommit(ctx context.Context, work local.Parts, head string) (string, error) {
-	candidates := []string{work.Head}
+	h, candidates := p.Repo.History(), []string{work.Head}
 	if work.Files != work.Committed {
 		candidates = nil
 	}
 	for _, earlier := range p.ledger.pullsFrom(p.there) {
-		if earlier.Theirs.ID == p.theirs.ID && earlier.Work == p.history.Resolve(ctx, pullRefs{earlier.Number}.name(workRef)) &&
-			p.history.Contains(ctx, earlier.Work, work.Head) && p.history.CountNew(ctx, earlier.Work, work.Head) == 1 {
+		if earlier.Theirs.ID == p.theirs.ID && earlier.Work == h.Resolve(ctx, pullRefs{earlier.Number}.name(workRef)) &&
+			h.Contains(ctx, earlier.Work, work.Head) && h.CountNew(ctx, earlier.Work, work.Head) == 1 {
 			candidates = append(candidates, earlier.Work)
 		}
 	}
 	for _, commit := range candidates {
-		if !p.history.Contains(ctx, head, commit) {
+		if !h.Contains(ctx, head, commit) {
 			return commit, nil
 		}
 	}
-	return p.history.Commit(ctx, "Uncommitted work on "+p.Label, work.Files, work.Head)
+	return h.Commit(ctx, "Uncommitted work on "+p.Label, work.Files, work.Head)
 }

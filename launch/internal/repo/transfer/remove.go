@@ -97,10 +97,10 @@ func (p Peer) keepSent(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	saver := puller{Peer: p, history: p.Repo.History()}
+	saver := p.newPuller(l, there, p.Copies)
 	here, _ := p.Repo.Look(ctx) // if it fails, the copy is saved all the same
 	if saver.theirs, err = saver.history.Read(ctx, there.Now); err == nil && !saver.theirs.Clean() && here.Now.ID != there.Now.ID {
-		_, err = saver.keep(ctx, nil)
+		_, err = saver.saveRefs(ctx, nil)
 	}
 	return err
 }

@@ -37,7 +37,7 @@ func (p Peer) Send(ctx context.Context, carry []string) (Arrival, error) {
 
 // Check refuses what Send would refuse for this side's sake. It needs no connection.
 func (p Peer) Check(ctx context.Context, carry []string) error {
-	_, err := p.pack(ctx, carry)
+	_, err := p.prepareUpload(ctx, carry)
 	return p.explain("send this checkout to "+p.Label, err)
 }
 
@@ -54,7 +54,7 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 	// Both sides look at their files at the same time.
 	receiver := p.copyIn(l).Receive(ctx, p.Copies, p.Repo.Subdirectory)
 	defer receiver.Close()
-	mine, err := p.pack(ctx, carry)
+	mine, err := p.prepareUpload(ctx, carry)
 	if err != nil {
 		return Arrival{}, err
 	}
@@ -64,11 +64,11 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		return Arrival{}, onSide("there", err)
 	}
 
-	if mine.ofBranch {
+	if mine.isTip {
 		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so the copy follows that, and not this checkout")
 	}
 	arrival := Arrival{Top: there.Dir}
-	mine, verdict, err := p.judge(ctx, mine, there, l)
+	mine, verdict, err := p.checkCopy(ctx, mine, there, l)
 	p.warnAll(mine.carried.Warnings)
 	if err == nil && len(mine.held) > 0 {
 		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; " + p.howToSend(mine.held))
@@ -82,7 +82,7 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		}
 	case verdict == thereAhead:
 		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
-	case verdict == leftThere:
+	case verdict == onlyParked:
 		p.UI.Note(p.Label + " has work that this checkout lacks, and stays as it is; to bring that here: " + p.switchAndPull(ctx, p.Branch))
 	case verdict == bothAhead:
 		arrival.Behind = p.bothAheadError(ctx, mine, there, l)
@@ -104,6 +104,44 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 	return arrival, err
 }
 
+// checkCopy completes the upload for the copy as it is, and compares the two.
+func (p Peer) checkCopy(ctx context.Context, mine upload, there git.State, l ledger) (upload, verdict, error) {
+	if there.Now.ID == "" {
+		return mine, hereAhead, nil
+	}
+	d := p.newDecider(l, there)
+	whole, err := p.withLeftOut(ctx, mine, there.Now)
+	if err == nil {
+		verdict, err := d.compare(ctx, whole)
+		return whole, verdict, err
+	}
+	// The repository lacks the copy's snapshot: that has new work, or git has pruned it.
+	whole, err = p.withLeftOut(ctx, mine, d.lastAgreement(ctx, mine.Head).theirs)
+	if err != nil {
+		whole = mine
+	}
+	verdict, err := d.compare(ctx, whole)
+	if err != nil || verdict != hereAhead {
+		return whole, verdict, err
+	}
+	p.Checkout = nil
+	if _, _, err := p.fetch(ctx, l); err != nil {
+		return mine, verdict, err
+	}
+	whole, err = p.withLeftOut(ctx, mine, there.Now)
+	return whole, verdict, err
+}
+
+// bothAheadError is the refusal for that verdict.
+func (p Peer) bothAheadError(ctx context.Context, mine upload, there git.State, l ledger) error {
+	next := p.line("pull")
+	if _, isParked := l.parkedPull(there); isParked && there.Now.Branch != mine.Branch {
+		next = p.switchAndPull(ctx, there.Now.Branch)
+	}
+	return fault.New(fault.NoLaunch, "both sides are ahead: %s has work that you have not pulled, and this checkout has changed too", p.Label).
+		WithHint("bring that work here first, with: " + next + "; or drop it with: " + p.line("rm", "--here", "--force"))
+}
+
 // howToSend is the next step for files that stay home.
 func (p Peer) howToSend(held []string) string {
 	if slices.ContainsFunc(held, func(file string) bool { return secret.File(p.Repo.Top, file) }) {
@@ -113,9 +151,9 @@ func (p Peer) howToSend(held []string) string {
 }
 
 // deliver sends what the copy lacks, and has it land there.
-func (p Peer) deliver(ctx context.Context, to git.Receiver, mine parcel, there git.State, l ledger) (Arrival, error) {
+func (p Peer) deliver(ctx context.Context, to git.Receiver, mine upload, there git.State, l ledger) (Arrival, error) {
 	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Shallow(), Refs: mine.refs}
-	for _, file := range mine.leave {
+	for _, file := range mine.ignored {
 		d.Leave = append(d.Leave, file.Path)
 	}
 	if there.Settings != mine.settings.Digest() {

@@ -4,8 +4,15 @@
 // that side's, and the base, which is the last that both had. A side that differs from
 // the base has work that the other must not overwrite.
 //
-// Start with [Peer.Send] and [Peer.Pull]. base.go finds the base, missing.go tells a file that
-// was deleted from one that is only out of git's sight, and vet.go checks what has come.
+// Start with [Peer.Send] and [Peer.Pull], which carry out what a decider has decided:
+//
+//   - base.go finds the last agreement, and from it the base
+//   - compare.go says which side is ahead
+//   - action.go chooses what a pull does
+//   - merge.go and join.go combine the files and the commits
+//
+// missing.go tells a file that was deleted from one that is only out of git's sight, and
+// vet.go checks what has come.
 package transfer
 
 import (
@@ -60,6 +67,14 @@ func (p Peer) copyIn(l ledger) git.Copy {
 		c.Name += "@" + worktree
 	}
 	return c
+}
+
+// destination is the zero value if nothing was ever sent, as is so when there is no repository.
+func (p Peer) destination(l ledger) destination {
+	if l.ID == "" {
+		return destination{}
+	}
+	return destination{account: p.Account, copyName: p.copyIn(l).Name}
 }
 
 // lock makes the transfers between the repository and the account take turns. So of

@@ -15,7 +15,7 @@ import (
 // before every way in which that work reaches the checkout: a landing, a branch, or a merge by hand.
 // local.Files sees to the rules for ignoring files.
 func (p puller) vet(ctx context.Context) error {
-	h := p.history
+	h := p.Repo.History()
 	known, _ := p.lastKnown(ctx)
 	before, err := h.Read(ctx, known)
 	if err != nil { // there is none, or git has pruned it
@@ -37,7 +37,7 @@ func (p puller) vet(ctx context.Context) error {
 // checkNewSecrets looks at the secret-looking files that git has begun to track there. Once one is tracked
 // here too, whatever the user writes in it is sent. So it is refused if the user's rules ignore it.
 func (p puller) checkNewSecrets(ctx context.Context, before string) error {
-	differences, err := p.history.Differences(ctx, before, p.theirs.Staged)
+	differences, err := p.Repo.History().Differences(ctx, before, p.theirs.Staged)
 	var files []string
 	for _, d := range differences {
 		if !d.From.Exists() && !d.To.IsLink() && secret.Name(d.To.Path) && !p.Repo.HasFile(d.To.Path) && !p.ledger.carried().hasPath(d.To) {
@@ -58,7 +58,7 @@ func (p puller) checkNewSecrets(ctx context.Context, before string) error {
 
 // vetChanges records the links that they have made, and refuses attributes that turn off one of the user's filters.
 func (p puller) vetChanges(ctx context.Context, from, to string) error {
-	differences, err := p.history.Differences(ctx, from, to)
+	differences, err := p.Repo.History().Differences(ctx, from, to)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 // checkNoneTracked fails with the code InTheWay if a pull would make git track a file that is left out here.
 // The landing would not notice, since it need not write that file.
 func (p puller) checkNoneTracked(ctx context.Context, mine, result local.Parts) error {
-	tracked, err := p.history.Differences(ctx, mine.Staged, result.Staged)
+	tracked, err := p.Repo.History().Differences(ctx, mine.Staged, result.Staged)
 	if err != nil || len(tracked) == 0 {
 		return err
 	}

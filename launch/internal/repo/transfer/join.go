@@ -1,0 +1,116 @@
+package transfer
+
+import (
+	"cmp"
+	"context"
+
+	"aid/launch/internal/repo/local"
+)
+
+// join returns the commit that has both sides' commits, and none that either side has rewritten since base.
+// If only one side has rewritten, the other's new commits are replayed. tree is that of any merge commit, or "".
+func (d pullDecider) join(ctx context.Context, base local.Parts, mine, tree string) (head string, err error) {
+	h, theirs := d.history, d.theirs.Head
+	switch here, there := !h.Contains(ctx, mine, base.Head), d.wasRewrittenThere(ctx, base); {
+	case theirs == base.Head:
+		head = mine
+	case mine == base.Head:
+		head = theirs
+	case here && !there:
+		head, err = h.Replay(ctx, base.Head, theirs, mine)
+	case there && !here:
+		// A commit that has been pushed must keep its id.
+		if h.CountNew(ctx, mine, base.Head, theirs) != h.CountNew(ctx, mine, base.Head, theirs, "--remotes") {
+			return "", local.ErrTangled
+		}
+		head, err = h.Replay(ctx, base.Head, mine, theirs)
+	case h.Contains(ctx, theirs, mine):
+		head = theirs
+	case h.Contains(ctx, mine, theirs):
+		head = mine
+	case here && there:
+		return "", local.ErrTangled
+	default:
+		if tree == "" {
+			tree, err = h.MergeCommits(ctx, mine, theirs)
+		}
+		if err == nil {
+			head, err = h.CommitMerge(ctx, d.mergeMessage, tree, mine, theirs)
+		}
+	}
+	if err != nil {
+		return "", err
+	}
+	return head, d.checkNoneReturns(ctx, mine, head)
+}
+
+// wasRewrittenThere reports whether their branch has lost base's commit. One that they made from an older commit has not.
+func (d pullDecider) wasRewrittenThere(ctx context.Context, base local.Parts) bool {
+	return base.Branch == d.theirs.Branch && !d.history.Contains(ctx, d.theirs.Head, base.Head)
+}
+
+// checkNoneReturns fails with local.ErrTangled if moving a branch would bring back a commit that no branch here has any
+// more: one that any send took, or one that a pull brought and that was then rewritten. The base knows only of the last of those.
+func (d pullDecider) checkNoneReturns(ctx context.Context, from, to string) error {
+	var sent, pulled []string
+	for _, s := range d.ledger.Sends {
+		// A branch that was deleted here is made again.
+		if s.From != "" && s.Copy == d.to.copyName && (from != "" || s.From != d.branch) {
+			sent = append(sent, s.Head)
+		}
+	}
+	for _, done := range d.ledger.Pulls {
+		pulled = append(pulled, done.Theirs.ID)
+	}
+	if len(sent)+len(pulled) == 0 || from == to {
+		return nil
+	}
+	h := d.history
+	coming, err := h.Commits(ctx, []string{to}, from, "--branches", "--remotes")
+	if err != nil || len(coming) == 0 {
+		return err
+	}
+	returning := func(tips []string) ([]string, error) {
+		gone, err := h.Commits(ctx, tips, "--branches", "HEAD")
+		return local.Without(coming, local.Without(coming, gone)), err
+	}
+	ofSends, err1 := returning(sent)
+	ofPulls, err2 := returning(pulled)
+	if len(ofSends) > 0 || len(ofPulls) > 0 && h.Rewrote(ctx, ofPulls...) {
+		return local.ErrTangled
+	}
+	return cmp.Or(err1, err2)
+}
+
+// related reports whether their history meets that of the branch, or else of the checkout.
+func (d pullDecider) related(ctx context.Context, tip string) bool {
+	mine := cmp.Or(tip, d.history.Resolve(ctx, "HEAD"))
+	return mine == "" || d.theirs.Head == "" || d.history.Shared(ctx, mine, d.theirs.Head) != ""
+}
+
+// parkedHead returns the commit that has both the branch's commits and theirs.
+func (d pullDecider) parkedHead(ctx context.Context, tip string) (string, error) {
+	h, sent := d.history, d.lastAgreement(ctx, tip).sent
+	// The base is what they last had of this branch, if that is known.
+	known, pulled := d.lastKnown(ctx)
+	var base local.Parts
+	if known.Branch == d.theirs.Branch && (pulled || h.Contains(ctx, tip, sent.Head)) {
+		base, _ = h.Read(ctx, known) // without it, the two are merged
+	}
+	successor := d.successor(ctx, sent)
+	switch rewritten := successor != "" && !h.Contains(ctx, tip, sent.Head) && h.Contains(ctx, d.theirs.Head, sent.Head); {
+	case rewritten && h.Contains(ctx, successor, tip):
+		return d.join(ctx, local.Parts{Head: sent.Head}, successor, "")
+	case rewritten && base.Head == "":
+		base.Head = sent.Head
+	case !rewritten && h.Contains(ctx, d.theirs.Head, tip):
+		return d.theirs.Head, d.checkNoneReturns(ctx, tip, d.theirs.Head)
+	}
+	return d.join(ctx, base, tip, "")
+}
+
+// mustSquash reports whether a merge by hand has to take their changes as edits, since
+// merging their commits would bring back a rewritten one.
+func (d pullDecider) mustSquash(ctx context.Context, base local.Parts, mine string) bool {
+	return !d.history.Contains(ctx, mine, base.Head) || d.wasRewrittenThere(ctx, base) || d.checkNoneReturns(ctx, mine, d.theirs.Head) != nil
+}
