@@ -155,19 +155,13 @@ func (p pod) ensureBuilt(ctx context.Context) (pod, Made, error) {
 		return p, MadeNothing, err
 	}
 	defer unlock()
-	isNew, hadFolder := locked.record == nil, !locked.lacksClone()
+	before := presence{container: locked.record != nil, folder: !locked.lacksClone()}
 	failed := locked.buildIfNeeded(ctx)
 	built := locked
 	if built.found, err = locked.reread(p.store); err != nil {
 		return locked, MadeNothing, cmp.Or(failed, err)
 	}
-	// Even a build that fails may leave a container or a clone.
-	made := MadeNothing
-	if isNew && !hadFolder && localhost.Exists(built.folder) {
-		made = MadeContainerAndClone
-	} else if isNew && built.record != nil {
-		made = MadeContainer
-	}
+	made := madeBetween(before, presence{container: built.record != nil, folder: localhost.Exists(built.folder)})
 	return built, made, cmp.Or(failed, built.checkDevcontainer())
 }
 

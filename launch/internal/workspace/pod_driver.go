@@ -91,28 +91,29 @@ func (d driver) lacksClone() bool {
 	return d.repo != nil && !localhost.Exists(d.folder) && d.folder == d.r.clones().Dir(*d.repo)
 }
 
-// isWhole reports whether the workspace's last build finished. devpod's own
-// record of that outlives a failed rebuild, so dl flags each build that it begins.
-func (d driver) isWhole() bool {
-	built := d.store.Built(d.id)
-	if d.record == nil || built == nil || built.Failed || d.lacksClone() && !d.hasCopy() {
-		return false
+func (d driver) buildState() buildState {
+	facts := buildFacts{recorded: d.record != nil, result: d.store.Built(d.id), lacksClone: d.lacksClone()}
+	facts.needsClone = facts.lacksClone && !d.hasCopy()
+	if flag, err := os.Stat(d.stateFile("building")); err == nil {
+		facts.begun = flag.ModTime()
 	}
-	begun, err := os.Stat(d.stateFile("building"))
-	return err != nil || built.Finished.After(begun.ModTime())
+	return facts.state()
 }
 
+// isWhole reports whether the workspace's last build finished.
+func (d driver) isWhole() bool { return d.buildState() == whole }
+
 func (d driver) buildIfNeeded(ctx context.Context) error {
-	switch {
-	case d.isWhole():
+	switch d.buildState() {
+	case whole:
 		return nil
-	case d.record == nil:
+	case notMade:
 		// A first build needs no explanation.
-	case d.lacksClone():
+	case cloneGone:
 		d.r.UI.Warn("the clone of " + d.id + " is gone; making it anew")
-	case localhost.Exists(d.stateFile("building")):
+	case interrupted:
 		d.r.UI.Warn("the last build of " + d.id + " did not finish; building it again")
-	default:
+	case halfBuilt:
 		return fault.New(fault.NoLaunch, "%s is half-built: its %s up never finished", d.id, d.store.Engine.Name).
 			WithHint("rebuild it: dl recreate " + d.address())
 	}
@@ -164,11 +165,14 @@ func (d driver) clone(ctx context.Context) error {
 
 // start makes sure that a workspace that was built runs.
 func (d driver) start(ctx context.Context) error {
-	switch now, err := d.state(ctx); {
-	case err != nil || now == devpod.Running:
+	now, err := d.state(ctx)
+	if err != nil {
 		return err
-	case now == devpod.NotFound && !d.hasCopy():
-		// A copy outlives its container, and a rebuild would overwrite it.
+	}
+	switch startStepFor(now, d.hasCopy()) {
+	case alreadyRuns:
+		return nil
+	case rebuild:
 		return d.build(ctx)
 	}
 	if err := d.checkStart(ctx); err != nil {

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"aid/launch/internal/devpod"
-	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
@@ -33,7 +31,7 @@ func (p pod) passGuard(ctx context.Context, verb guard.Verb, g Guard) (release f
 	if release, err = p.useLock().Exclude(verb, p.Info().Label); err != nil {
 		return nil, err
 	}
-	if err := (podSurvey{p, verb, g.extent}).checkSaved(ctx); err != nil {
+	if err := p.survey(verb, g.extent).checkSaved(ctx); err != nil {
 		release()
 		return nil, err
 	}
@@ -51,12 +49,24 @@ func (p pod) withoutForwards() pod {
 
 // podSurvey looks for the work that a verb would destroy in a container.
 type podSurvey struct {
-	pod    pod
-	verb   guard.Verb
-	extent Extent
+	pod pod
+	stakes
 }
 
-const lookHint = "look for yourself, then add --force"
+func (p pod) survey(verb guard.Verb, extent Extent) podSurvey {
+	built := p.store.Built(p.id)
+	s := stakes{
+		verb: verb, address: p.Address(), sshLine: p.store.Typed("ssh " + p.id),
+		folder: p.folder, folderExists: localhost.Exists(p.folder),
+		deletesFolder: verb == guard.Remove && extent == WithClone && p.hasOwnClone(),
+		onCopy:        p.hasCopy() || built != nil && built.Unmounted,
+		everBuilt:     built != nil, whole: p.isWhole(),
+	}
+	if s.folderStays() {
+		s.innerWorktree = containerWorktree(p.folder)
+	}
+	return podSurvey{p, s}
+}
 
 // checkSaved refuses unless git is sure that no work would be lost, and the files that git
 // does not have are kept on this machine.
@@ -69,14 +79,15 @@ func (s podSurvey) checkSaved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	found, hint, err := s.search(ctx, now)
-	if err := s.judge(p.Info().Label, found, hint, err); err != nil {
+	chosen := s.chooseSearch(now)
+	found, err := s.run(ctx, chosen)
+	if err := s.verdict(p.Info().Label, found, chosen.hint, err); err != nil {
 		return err
 	}
-	if s.worksOnCopy() && s.deletesFolder() {
+	if s.onCopy && s.deletesFolder {
 		// The clone that was copied is deleted too, and may have work of its own.
 		inClone, err := s.searchFromHere(ctx)
-		if err := s.judge("the clone in "+p.folder, inClone, lookHint, err); err != nil {
+		if err := s.verdict("the clone in "+p.folder, inClone, lookHint, err); err != nil {
 			return err
 		}
 	}
@@ -127,37 +138,11 @@ func (p pod) shellHere() remote.Runner {
 	})
 }
 
-// nothingToSearch reports whether the workspace mounts a folder that is gone, or one
-// that stays and has all of the work.
-func (s podSurvey) nothingToSearch() bool {
-	if s.pod.folder == "" || s.worksOnCopy() {
-		return false
-	}
-	return !localhost.Exists(s.pod.folder) || s.folderStays() && s.containerWorktree() == ""
-}
-
-// worksOnCopy reports whether the work is somewhere else than in the folder on this
-// machine. That is also so if the devcontainer file mounts something else in its place.
-func (s podSurvey) worksOnCopy() bool {
-	built := s.pod.store.Built(s.pod.id)
-	return s.pod.hasCopy() || built != nil && built.Unmounted
-}
-
-// deletesFolder reports whether the verb deletes the folder on this machine. Only a clone of dl's ever is.
-func (s podSurvey) deletesFolder() bool {
-	return s.verb == guard.Remove && s.extent == WithClone && s.pod.hasOwnClone()
-}
-
-// folderStays reports whether the work is in a mounted folder that outlives the container.
-func (s podSurvey) folderStays() bool {
-	return s.pod.folder != "" && !s.deletesFolder() && !s.worksOnCopy()
-}
-
 // containerWorktree returns the path of a worktree of the folder's repository that may
 // exist only inside the container, or "". It reads git's files itself, since git
 // refuses a folder that the engine has given to another user.
-func (s podSurvey) containerWorktree() string {
-	records := filepath.Join(s.pod.folder, ".git", "worktrees")
+func containerWorktree(folder string) string {
+	records := filepath.Join(folder, ".git", "worktrees")
 	entries, _ := os.ReadDir(records)
 	for _, entry := range entries {
 		record := filepath.Join(records, entry.Name())
@@ -182,31 +167,14 @@ func followLink(file string) string {
 	return filepath.Join(filepath.Dir(file), path)
 }
 
-// search runs git wherever the workspace's state allows. hint is the next step if that fails.
-func (s podSurvey) search(ctx context.Context, now devpod.State) (found git.Findings, hint string, err error) {
-	p := s.pod
-	startHint := "start it, so that git can look inside: dl up " + p.Address() + "; or add --force"
-	switch copied := s.worksOnCopy(); {
-	case now == devpod.Running && p.isWhole():
-		found, err = s.searchInside(ctx)
-		return found, lookHint, err
-	case now == devpod.NotFound && copied && p.store.Built(p.id) == nil:
-		return found, "", nil // it never had a container to work in
-	case now == devpod.NotFound && s.folderStays():
-		return found, "", nil // what was in the container went with it
-	case now == devpod.Running && (copied || s.folderStays()):
-		return found, "look for yourself with " + p.store.Typed("ssh "+p.id) + ", then add --force", errors.New("it is half-built")
-	case now == devpod.Running:
-		return found, "stop it, so that git can look from here: dl stop " + p.Address() + "; or add --force", errors.New("it is half-built")
-	case s.folderStays():
-		return found, startHint, errors.New("it is not running, and has a worktree of its own in " + s.containerWorktree())
-	case now.Down() && p.folder != "" && !copied:
-		// git's config is vetted before git runs here, and a running container could change it afterwards.
-		found, err = s.searchFromHere(ctx)
-		return found, startHint, err
-	default:
-		return found, startHint, errors.New("it is not running")
+func (s podSurvey) run(ctx context.Context, chosen search) (git.Findings, error) {
+	switch chosen.site {
+	case inside:
+		return s.searchInside(ctx)
+	case fromHere:
+		return s.searchFromHere(ctx)
 	}
+	return git.Findings{}, chosen.impossible
 }
 
 func (s podSurvey) searchInside(ctx context.Context) (git.Findings, error) {
@@ -225,23 +193,4 @@ func (s podSurvey) searchFromHere(ctx context.Context) (git.Findings, error) {
 		p.resolver.UI.Note(kept)
 	}
 	return found, err
-}
-
-// judge turns the outcome of a search of the place named label into a refusal, or nil.
-func (s podSurvey) judge(label string, found git.Findings, hint string, err error) error {
-	failure, _ := errors.AsType[*remote.Error](err)
-	switch p := s.pod; {
-	case failure != nil && failure.Code == git.CannotKeep:
-		return fault.New(fault.Failed, "%w", err).WithHint("make room there, or add --force to delete them")
-	case found.Has(git.Tags) && hint != lookHint:
-		// Only git in the container may ask the remote.
-		return fault.New(fault.Failed, "%s %v", label, found.Obstacles).WithHint(hint)
-	case found.Any() && p.folder != "" && !s.deletesFolder():
-		return s.verb.Refuse(label, found.Obstacles, p.folder+" on this machine would stay")
-	case found.Any():
-		return s.verb.Refuse(label, found.Obstacles, "only what was pushed would stay")
-	case err != nil:
-		return fault.New(fault.Failed, "git cannot tell whether %s has unsaved work: %w", label, err).WithHint(hint)
-	}
-	return nil
 }
