@@ -27,7 +27,11 @@ const (
 func TestHereAtRandom(t *testing.T) {
 	t.Parallel()
 	need(t, "git", "/proc")
-	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("DL_TEST_SEEDS"), strconv.Itoa(seedsPerDeal)))
+	usual := seedsPerDeal
+	if testing.Short() {
+		usual = 1
+	}
+	seeds, err := strconv.Atoi(cmp.Or(os.Getenv("DL_TEST_SEEDS"), strconv.Itoa(usual)))
 	check(t, err)
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {

@@ -180,7 +180,11 @@ func eachOutput(t *testing.T, test func(t *testing.T, tmux *reference, p program
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			tmux := newReference(t)
-			for seed := range uint64(25) {
+			seeds := uint64(25)
+			if testing.Short() {
+				seeds = 6
+			}
+			for seed := range seeds {
 				test(t, tmux, p, rand.New(rand.NewPCG(seed, uint64(i))))
 			}
 		})

@@ -40,7 +40,7 @@ var branchX = Worktree{Branch: "x"}
 // newFixture runs the jobs with the given shell. With busybox, they also use its tools.
 func newFixture(t *testing.T, shell string) *fixture {
 	t.Helper()
-	return newFixtureAfter(t, shell, ":")
+	return newFixtureAfter(t, shell, "")
 }
 
 // newGit is what to prepare for the newest git, with relative links to worktrees and with reftables.
@@ -68,10 +68,11 @@ func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
 	if shell == "busybox" {
 		f.run(home, `for tool in awk cmp cp cut du find grep head ln ls mktemp paste readlink sed sort tar timeout tr uniq wc xargs; do ln -s "$(command -v busybox)" bin/$tool; done`)
 	}
-	f.run(home, prepare)
-	f.run(home, `git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
-		git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
-		git add .; git commit -qm first; git clone -q --recurse-submodules ~/origin ~/api`)
+	if prepare == "" {
+		f.copyRepositories()
+	} else {
+		f.run(home, prepare+"\n"+makeRepositories)
+	}
 	checkout, err := branchX.Ensure(t.Context(), f)
 	if err != nil || !checkout.Made || checkout.BranchedFrom != "origin/main" || checkout.Notes != nil {
 		t.Fatalf("Ensure gave %+v, %v", checkout, err)
@@ -112,7 +113,13 @@ func (f *fixture) startSleepIn(dir string) {
 }
 
 // shells serve as sh somewhere. DL_TEST_SH names one to use in their place.
-func shells() []string { return strings.Fields(cmp.Or(os.Getenv("DL_TEST_SH"), "dash bash busybox")) }
+func shells() []string {
+	usual := "dash bash busybox"
+	if testing.Short() {
+		usual = "dash"
+	}
+	return strings.Fields(cmp.Or(os.Getenv("DL_TEST_SH"), usual))
+}
 
 func TestRemove(t *testing.T) {
 	const conflict = `git switch -qc side; echo side >file; git commit -qam side; git switch -q x; echo x >file; git commit -qam x; `
