@@ -29,7 +29,7 @@ func TestEnterIfReady(t *testing.T) {
 					want = f.tree + c.from + "\n"
 				}
 				enter, library := branchX.EnterIfReady()
-				if got := f.run(f.home+"/api"+c.from, "hop_decline() { echo declined; exit; }\n"+library+"\n"+enter+"\npwd"); got != want {
+				if got := f.run(f.home+"/api"+c.from, library+"\n"+enter+" && pwd || echo declined"); got != want {
 					t.Errorf("got %q, want %q", got, want)
 				}
 			})
@@ -43,7 +43,7 @@ func TestEnterIfReadyWithNewGit(t *testing.T) {
 	enter, library := branchX.EnterIfReady()
 	for _, c := range []struct{ change, want string }{{":", f.tree}, {"git switch -q --detach", f.tree}, {"git switch -qc other", "declined"}} {
 		f.run(f.tree, c.change)
-		if got := f.run(f.home+"/api", "hop_decline() { echo declined; exit; }\n"+library+"\n"+enter+"\npwd"); got != c.want+"\n" {
+		if got := f.run(f.home+"/api", library+"\n"+enter+" && pwd || echo declined"); got != c.want+"\n" {
 			t.Errorf("after %s: got %q, want %q", c.change, got, c.want)
 		}
 	}
