@@ -23,9 +23,9 @@ type pane struct {
 	agent string
 }
 
-// inPane returns t with its console, and with its pane if the caller has one of its own. It must come
+// withConsole returns t with its console, and with its pane if the caller has one of its own. It must come
 // before t's first hop is opened. The caller must call the pane's leave method.
-func inPane(t target, req Request) target {
+func withConsole(t target, req Request) target {
 	c := t.caller
 	t.console = newConsole(c, req.Flags)
 	own, ok := herdr.OwnPane(c.machine().Getenv, c.Stdin, c.Stdout, c.Stderr)

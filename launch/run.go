@@ -28,7 +28,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
-	t = inPane(t, req)
+	t = withConsole(t, req)
 	defer t.pane.leave()
 
 	// Enter the workspace and the place in it, and gather what the plan is made from.

@@ -116,7 +116,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	}()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req); err == nil {
-			t = inPane(t, req)
+			t = withConsole(t, req)
 			t.resolver.Hop.ForResumable = true
 			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws, c.wantsPty(req.Flags))
 		}

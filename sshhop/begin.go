@@ -17,7 +17,7 @@ func (h *Hop) Begin(ctx context.Context, cmd Command, like Streams) (*Begun, err
 	if err := validate(&cmd); err != nil {
 		return nil, err
 	}
-	r := &run{hop: h, cmd: &cmd, stty: newConsole(&like).stty}
+	r := &run{hop: h, cmd: &cmd, stty: newForeground(&like).stty}
 	a, err := r.launch(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (b *Begun) Run(ctx context.Context, streams Streams) (int, error) {
 	if streams.Started != nil {
 		streams.Started()
 	}
-	return newConsole(&streams).follow(ctx, m)
+	return newForeground(&streams).follow(ctx, m)
 }
 
 // Close leaves the command. One with a pty gets a hang-up.

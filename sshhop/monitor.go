@@ -14,7 +14,7 @@ import (
 
 // monitor follows a command from its start to its end. It passes signals on,
 // enforces the limits, and works out the result. It knows nothing of the local
-// terminal: a console adds that, through the fields that say so.
+// terminal: a foreground adds that, through the fields that say so.
 //
 // Only the goroutine that calls follow changes it. Others use its channels.
 type monitor struct {
@@ -26,7 +26,7 @@ type monitor struct {
 	unsent   chan error     // a signal did not get through
 	inputErr chan error     // the input could not be read
 
-	// A console sets these before follow is called.
+	// A foreground sets these before follow is called.
 	left       <-chan error        // the user typed the escape
 	onSuspend  func(resume func()) // runs when the command has stopped
 	toTerminal bool                // stdout is a terminal

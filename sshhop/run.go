@@ -44,8 +44,8 @@ func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 }
 
 func (h *Hop) run(ctx context.Context, cmd *Command, streams *Streams, check bool) (int, error) {
-	console := newConsole(streams)
-	r := &run{hop: h, cmd: cmd, streams: streams, check: check, stty: console.stty}
+	foreground := newForeground(streams)
+	r := &run{hop: h, cmd: cmd, streams: streams, check: check, stty: foreground.stty}
 	m, err := r.start(ctx)
 	if cancelled, ok := errors.AsType[signalledError](err); ok {
 		return signalStatus(cancelled.sig), nil
@@ -54,5 +54,5 @@ func (h *Hop) run(ctx context.Context, cmd *Command, streams *Streams, check boo
 		return 0, err
 	}
 	defer m.discard()
-	return console.follow(ctx, m)
+	return foreground.follow(ctx, m)
 }

@@ -111,6 +111,23 @@ func TestTheEndResetsWhatWasLeftOn(t *testing.T) {
 	}
 }
 
+func TestTheKeyboardProtocolsAreOffJustWhileOffline(t *testing.T) {
+	var shown bytes.Buffer
+	r := onTerminal(&shown).Resumable()
+	ctrlC := func() string {
+		var pane terminal.Scanner
+		pane.Scan(shown.Bytes())
+		return string(pane.Encode(terminal.Key{Code: 'c', Mods: terminal.Ctrl}))
+	}
+	_, _ = io.WriteString(r, "\x1b[>1u")
+	r.Offline("lost")
+	r.Offline("lost again")
+	offline := ctrlC()
+	if _ = r.Begin(false); offline != "\x03" || ctrlC() != "\x1b[99;5u" {
+		t.Errorf("Ctrl-C is %q while offline, and %q after that", offline, ctrlC())
+	}
+}
+
 func TestAStalledTerminalHoldsUpNeitherKeysNorReadersNorTheEnd(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		unread, stalled := io.Pipe()

@@ -28,10 +28,10 @@ func Mute(stdin *os.File, detachKey rune) (restore func()) {
 	return t.Restore
 }
 
-// console is all that Run adds to Start. It gives a command this process's
+// foreground is all that Run adds to Start. It gives a command this process's
 // terminal: raw mode, the window's size, Ctrl-Z and the escape. Afterwards it
 // restores the terminal's settings. It does not look at the output.
-type console struct {
+type foreground struct {
 	keyboard, screen *tty.Terminal // behind Stdin and Stdout, or nil
 	defaultSize      Size
 
@@ -42,22 +42,22 @@ type console struct {
 	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
 
-func newConsole(streams *Streams) *console {
+func newForeground(streams *Streams) *foreground {
 	stdin, _ := streams.Stdin.(*os.File)
 	stdout, _ := streams.Stdout.(*os.File)
-	return &console{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: streams.Size, left: make(chan error, 1)}
+	return &foreground{keyboard: tty.Of(stdin), screen: tty.Of(stdout), defaultSize: streams.Size, left: make(chan error, 1)}
 }
 
 // follow is m.follow, with the terminal attached.
-func (c *console) follow(ctx context.Context, m *monitor) (int, error) {
-	c.monitor = m
-	m.left, m.onSuspend, m.toTerminal = c.left, c.suspend, c.screen != nil
-	defer c.catchSignals()()
-	c.resize()
-	c.takeInput()
-	defer func() { c.releaseInput() }() // suspend replaces it
+func (f *foreground) follow(ctx context.Context, m *monitor) (int, error) {
+	f.monitor = m
+	m.left, m.onSuspend, m.toTerminal = f.left, f.suspend, f.screen != nil
+	defer f.catchSignals()()
+	f.resize()
+	f.takeInput()
+	defer func() { f.releaseInput() }() // suspend replaces it
 	status, err := m.follow(ctx)
-	if stageOf(err) == StageLost && c.typing.unanswered(m.out) {
+	if stageOf(err) == StageLost && f.typing.unanswered(m.out) {
 		m.hop.opts.InputDropped()
 	}
 	if m.streams.Ended != nil {
@@ -79,10 +79,10 @@ func (m *monitor) ending(err error) Ending {
 
 // catchSignals follows the window's size until stop is called. It also catches
 // SIGPIPE, which makes a closed stdout an error, and not this process's end.
-func (c *console) catchSignals() (stop func()) {
+func (f *foreground) catchSignals() (stop func()) {
 	caught := make(chan os.Signal, 2)
 	signal.Notify(caught, syscall.SIGPIPE)
-	if c.monitor.cmd.TTY {
+	if f.monitor.cmd.TTY {
 		signal.Notify(caught, syscall.SIGWINCH)
 	}
 	stopped := make(chan struct{})
@@ -92,7 +92,7 @@ func (c *console) catchSignals() (stop func()) {
 			select {
 			case sig := <-caught:
 				if sig == syscall.SIGWINCH {
-					c.resize()
+					f.resize()
 				}
 			case <-stopped:
 				return
@@ -104,62 +104,62 @@ func (c *console) catchSignals() (stop func()) {
 
 // takeInput feeds the command until releaseInput is called, with the terminal
 // raw if there is a pty.
-func (c *console) takeInput() {
-	m := c.monitor
-	if !m.cmd.TTY || c.keyboard == nil {
-		c.releaseInput = m.feedInput()
+func (f *foreground) takeInput() {
+	m := f.monitor
+	if !m.cmd.TTY || f.keyboard == nil {
+		f.releaseInput = m.feedInput()
 		return
 	}
 	keys, stopReading := interruptible(m.streams.Stdin)
 	if m.cmd.Resumable && m.hop.conn.lastLost().PID != 0 {
-		c.keyboard.Discard() // these keys were typed while the link was down
+		f.keyboard.Discard() // these keys were typed while the link was down
 	}
-	_ = c.keyboard.Raw() // fails only once the terminal is gone
+	_ = f.keyboard.Raw() // fails only once the terminal is gone
 	var command io.Writer = m.attempt
 	if m.cmd.Resumable && m.hop.opts.InputDropped != nil {
-		command = c.typing.watch(command, m.out)
+		command = f.typing.watch(command, m.out)
 	}
 	pass := tty.PassTo(command)
 	if m.streams.Input != nil {
 		pass = func(events []terminal.Event) { m.streams.Input(events, command) }
 	}
-	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { c.left <- how })
-	c.releaseInput = func() {
+	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { f.left <- how })
+	f.releaseInput = func() {
 		stopReading()
-		c.keyboard.Restore()
+		f.keyboard.Restore()
 	}
 }
 
 // suspend follows the command into the background, and returns after fg. It calls resume
 // before it reads keys again, or the supervisor would swallow a line that was typed ahead.
-func (c *console) suspend(resume func()) {
-	if c.keyboard == nil {
+func (f *foreground) suspend(resume func()) {
+	if f.keyboard == nil {
 		resume()
 		return
 	}
-	c.releaseInput()
+	f.releaseInput()
 	tty.Suspend()
-	c.resize()
+	f.resize()
 	resume()
-	c.takeInput()
+	f.takeInput()
 }
 
-func (c *console) resize() {
-	c.resizing.Lock()
-	defer c.resizing.Unlock()
-	c.monitor.resize(c.size())
+func (f *foreground) resize() {
+	f.resizing.Lock()
+	defer f.resizing.Unlock()
+	f.monitor.resize(f.size())
 }
 
-func (c *console) size() Size {
-	for _, t := range []*tty.Terminal{c.keyboard, c.screen} {
+func (f *foreground) size() Size {
+	for _, t := range []*tty.Terminal{f.keyboard, f.screen} {
 		if t != nil && t.Size().Cols > 0 {
 			return t.Size()
 		}
 	}
-	return c.defaultSize
+	return f.defaultSize
 }
 
-func (c *console) stty() []string { return sttyArgs(c.keyboard, c.size()) }
+func (f *foreground) stty() []string { return sttyArgs(f.keyboard, f.size()) }
 
 // sttyArgs makes a pty like model, or like a usual terminal if that is nil.
 func sttyArgs(model *tty.Terminal, size Size) []string {
