@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Ends a command's family: the command and the processes that it started, also
 # those in other process groups and sessions. Call family_of, then signal_family,
-# then finish_family. The functions set global variables, and unset IFS.
+# then finish_family. The functions follow process.sh, set global variables, and unset IFS.
 #
 # On Linux only the pauses start a process, so that the signal goes out even on
 # a host that is short of them.
@@ -13,18 +13,6 @@ grace_ticks=40 kill_ticks=10
 # group are spared. The members of spared_group always are.
 groups_only='' spared_group=''
 
-# describe PID sets row to "PID:PARENT:GROUP:SESSION". It fails for a process
-# that is gone or a zombie.
-describe() {
-	stat=
-	# The name, in parentheses, may hold anything. The fields follow on its last line.
-	while IFS= read -r line; do stat=$line; done <"/proc/$1/stat"
-	# shellcheck disable=SC2086 # split into fields
-	set -- "$1" ${stat##*) }
-	row=$1:$3:$4:$5
-	[ $# -ge 5 ] && [ "$2" != Z ]
-}
-
 # list_processes sets table to a row for each process of the host. It exits if
 # the host has no way to list them.
 list_processes() {
@@ -35,7 +23,6 @@ list_processes() {
 		done
 		return
 	fi
-	# BSD's ps does not show the session, so the group takes its place.
 	table=$(ps -A -o pid= -o ppid= -o pgid= -o stat= | while read -r pid parent group state; do
 		case $state in (Z*) ;; (*) echo "$pid:$parent:$group:$group" ;; esac
 	done)

@@ -10,6 +10,8 @@ import (
 var (
 	//go:embed jobs.sh
 	jobs string
+	//go:embed process.sh
+	process string
 	//go:embed family.sh
 	family string
 )
@@ -18,8 +20,11 @@ var (
 // terminal, resumes it when it stops, and learns its status.
 func JobControl() string { return jobs }
 
-// ProcessFamily returns the functions that end a command and all that it started.
-func ProcessFamily() string { return family }
+// Process returns the functions that look at one process.
+func Process() string { return process }
+
+// ProcessFamily returns those of Process, and the functions that end a command and all that it started.
+func ProcessFamily() string { return process + family }
 
 // Compact drops a script's comment lines, blank lines and indentation, which a
 // shell that reads a pipe would take in one byte at a time. It does not parse: no

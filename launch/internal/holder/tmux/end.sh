@@ -17,13 +17,8 @@ tmux_end() {
 # find_leader sets the pids that the pane of an earlier dl did not store. The leader
 # is the command's parent, which works in this folder, and the server is the leader's.
 find_leader() {
-	[ -z "$leader" ] && parent_of "$pid" && same_file "/proc/$parent/cwd" . &&
-		leader=$parent && parent_of "$leader" && server=$parent
-}
-
-# parent_of PID sets parent.
-parent_of() {
-	[ -n "$1" ] && describe "$1" 2>/dev/null && parent=${row#*:} && parent=${parent%%:*}
+	[ -z "$leader" ] && [ -n "$pid" ] && describe "$pid" && same_file "/proc/$parent/cwd" . &&
+		leader=$parent && describe "$leader" && server=$parent
 }
 
 # hang_up PID LEADER fails if it found no process to end, or if one is left.

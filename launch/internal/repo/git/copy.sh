@@ -31,9 +31,9 @@ enter_copy() {
 	report_stash
 }
 
-# workers answers with the processes under which the copy's files must not change. A shell
+# has_workers is in_use for the processes under which the copy's files must not change. A shell
 # at its prompt is not disturbed, and a git of dl's own may still wait on a dead link.
-workers() { lasting_users_of "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git'; }
+has_workers() { in_use "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git'; }
 
 # remember REF SNAPSHOT points refs/dl/REF at a snapshot that the user's machine has. If
 # the one before had commits that this one lacks, it keeps a ref too, so that they

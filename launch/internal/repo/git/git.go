@@ -42,6 +42,9 @@ var (
 
 func (j job) script() string {
 	var script strings.Builder
+	if slices.Contains(j.files, "lock.sh") || slices.Contains(j.files, "users.sh") {
+		script.WriteString(shlib.Process())
+	}
 	for _, name := range slices.Concat([]string{"common.sh"}, j.files) {
 		text, err := sources.ReadFile(name)
 		if err != nil {

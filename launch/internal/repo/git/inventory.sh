@@ -38,8 +38,7 @@ remove_saved_copy() {
 	locate_copy "$@"
 	[ -e "$copy" ] || fail no-copy "there is none"
 	# Wait for the processes first, since one that is about to end may still add to the inventory.
-	users=$(lasting_users_of "$copy") || exit
-	case $users in (user*) say "$users" && return ;; esac
+	! in_use "$copy" || return 0
 	take_inventory
 	if [ "$digest" != "$4" ]; then
 		printf '%s\n' "dir $copy" "$inventory" "inventory $digest"

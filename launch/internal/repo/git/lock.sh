@@ -39,5 +39,5 @@ break_lock() (
 # is_job PID tells a run of these scripts from a process that was given its id later.
 is_job() {
 	kill -0 "$1" || return
-	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1" || say dl-git; } | grep -q dl-git
+	{ arguments_of "$1" || say dl-git; } | grep -q dl-git
 } 2>/dev/null

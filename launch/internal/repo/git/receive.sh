@@ -92,9 +92,7 @@ update_copy() {
 		lock "$own/landing.lock" && held=yes || exit
 		write_landing "$to" "$to_branch" "$token"
 	else
-		users=$(workers) || exit
-		say "$users"
-		case $users in (user*) fail in-use "it is in use" ;; esac
+		! has_workers || fail in-use "it is in use"
 		take_pack .git
 		[ "$to_branch" = "$branch" ] || check_branch
 		hold_checkout

@@ -7,9 +7,7 @@ remove() {
 	choose "$@"
 	registered || disowned
 	if [ -e "${tree:?}" ]; then
-		users=$(lasting_users_of "$tree") || exit
-		say "$users"
-		case $users in (user*) return ;; esac
+		! in_use "$tree" || return 0
 		now=$(git -C "$tree" symbolic-ref --quiet --short HEAD)
 		[ ! -e "$tree/.git" ] || restore_files >&2 || exit
 		work=$(stashes_of_branch && folder_work "$tree") || exit

@@ -10,9 +10,7 @@ remove_copy() {
 	cd "$copies" || exit
 	removed=$home/removed.v1 pulled_copy=yes
 	if [ -z "${4-}" ]; then
-		users=$(lasting_users_of "$copy") || exit
-		say "$users"
-		case $users in (user*) return ;; esac
+		! in_use "$copy" || return 0
 		# No pull brings a carried file, so it must count as ignored even if its rule was taken out there.
 		[ ! -f "$copy/.git/dl.v1/carried.rules" ] || { say '' && cat "$copy/.git/dl.v1/carried.rules"; } >>"$copy/.git/info/exclude"
 		work=$(folder_work "$copy") || exit

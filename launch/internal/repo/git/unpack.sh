@@ -9,7 +9,7 @@ unpack_carried() {
 	locate_copy "$@"
 	cd "$copy" || exit
 	open_checkout "$copy/.git"
-	busy=$(workers | sed -n 's/^user [0-9]* //p' | head -n 1)
+	busy=$(has_workers | sed -n 's/^user [0-9]* //p' | head -n 1)
 	last=$own/carried aside=$own/saved.v1/$(date +%Y-%m-%d).carried.$$/files stage=$scratch/files
 	export last aside stage copy busy scratch
 	(cd "$scratch" && tar -xmpof -) || exit

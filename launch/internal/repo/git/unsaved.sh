@@ -35,12 +35,8 @@ survey() {
 
 # clone_work looks at the repository in $folder.
 clone_work() {
-	if [ -z "$outside" ]; then
-		# devpod's own processes work in the main checkout, so they prove nothing.
-		lasting_users_of "$folder/.dl-worktrees"
-	else
-		lasting_users_of "$folder"
-	fi
+	# Inside a container, devpod's own processes work in the main checkout, so they prove nothing.
+	(in_use "$folder${whole:+/.dl-worktrees}")
 	if [ -n "$stays" ]; then
 		cd "$folder" && top=$folder && worktrees_work
 		return

@@ -21,7 +21,8 @@ users_of() (
 		pid=$parent
 	done
 	for pid in $pids; do
-		describe "$pid" || continue
+		describe "$pid" && name=$(name_of "$pid") || continue
+		case $name in (/*) name=${name##*/} ;; esac
 		case " ${2-} " in (*" ${name#-} "*) continue ;; esac
 		case $callers in (*" $group "*) ;; (*) is_ssh_master "$pid" || say "user $pid $name" ;; esac
 	done
@@ -29,17 +30,16 @@ users_of() (
 
 # is_ssh_master PID recognises the connection that ssh's ControlPersist keeps open.
 # It stays in the folder where git push or fetch started it, but does nothing there.
-is_ssh_master() {
-	{ tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1"; } | grep -q '^ssh: .* \[mux\]'
-} 2>/dev/null
+is_ssh_master() { arguments_of "$1" | grep -q '^ssh: .* \[mux\]'; }
 
-# lasting_users_of FOLDER [NAMES] is users_of, but gives processes a second to end, as
-# the children of a command that has just exited need.
-lasting_users_of() (
+# in_use FOLDER [NAMES] answers as users_of does, and succeeds if there is a user. It gives
+# processes a second to end, as the children of a command that has just exited need.
+in_use() {
 	users=$(users_of "$@") || exit
-	case $users in (user*) sleep 1 && users=$(users_of "$@") ;; esac
+	case $users in (user*) sleep 1 && { users=$(users_of "$@") || exit; } ;; esac
 	[ -z "$users" ] || say "$users"
-)
+	[ "${users#user}" != "$users" ]
+}
 
 # pids_from_proc reads each link with cd, which starts no process.
 pids_from_proc() {
@@ -59,19 +59,3 @@ pids_from_lsof() {
 		esac
 	done
 }
-
-# describe PID sets parent, group and name. It fails if the process has ended.
-describe() {
-	if [ -d /proc/self/cwd ]; then
-		read -r stat <"/proc/$1/stat" || return
-		name=${stat#*\(} && name=${name%\)*}
-		stat=${stat##*\) ? } && parent=${stat%% *}
-		stat=${stat#* } && group=${stat%% *}
-	else
-		stat=$(ps -o ppid= -o pgid= -o comm= -p "$1") || return
-		read -r parent group name <<-END
-			$stat
-		END
-		name=${name##*/}
-	fi
-} 2>/dev/null

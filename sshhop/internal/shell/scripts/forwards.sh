@@ -1,17 +1,12 @@
 # shellcheck shell=sh
-# Frees the ports and sockets that an earlier connection's remote forwards still hold.
-
-# field PID PROC_NAME PS_NAME prints one fact about a process.
-field() {
-	sed -n "s/^$2:[[:space:]]*//p" "/proc/$1/status" || ps -o "$3=" -p "$1" | tr -d ' '
-}
+# Frees the ports and sockets that an earlier connection's remote forwards still hold. It follows shlib's process.sh.
 
 # end_server SUPERVISOR SERVER OWN_SERVER TICKS ends the sshd process of a dead
 # connection, and waits up to that many twentieths of a second for it. The pids are
 # trusted only while they are still child and parent.
 end_server() {
-	[ "$(field "$1" PPid ppid)" = "$2" ] && [ "$2" != "$3" ] || return 0
-	case $(field "$2" Name comm) in *sshd*) kill "$2" ;; *) return 0 ;; esac
+	describe "$1" && [ "$parent" = "$2" ] && [ "$2" != "$3" ] || return 0
+	case $(name_of "$2") in *sshd*) kill "$2" ;; *) return 0 ;; esac
 	ticks=$4
 	while [ $((ticks -= 1)) -ge 0 ] && kill -0 "$2"; do sleep 0.05; done
 }
