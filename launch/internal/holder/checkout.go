@@ -18,8 +18,14 @@ type Checkout struct {
 	Branch string
 }
 
-// parseCheckout reads a checkout's git folder, and its file HEAD.
-func parseCheckout(gitDir, head string) (c Checkout) {
+// dirLink is the symbolic link, in a session's folder, to the directory in which the session started.
+const dirLink = "dir.v1"
+
+// parseCheckout reads a checkout's git folder, and its file HEAD. The folder's path may start with the dirLink to dir.
+func parseCheckout(dir, gitDir, head string) (c Checkout) {
+	if rest, ok := strings.CutPrefix(gitDir, dirLink+"/"); ok {
+		gitDir = path.Join(dir, rest)
+	}
 	// In a repository that keeps its refs in a table, the file names the branch ".invalid".
 	if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok && branch != ".invalid" {
 		c.Branch = branch

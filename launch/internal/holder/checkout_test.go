@@ -15,8 +15,9 @@ func TestParseCheckout(t *testing.T) {
 		{"/src/worktrees/.git", "ref: refs/heads/.invalid", Checkout{}},
 		{"/src/api/.git/worktrees/x", "0123abcd", Checkout{Repository: "/src/api"}},
 		{"/src/x/../api.git/worktrees/x", "ref: refs/heads/x", Checkout{Repository: "/src/api.git", Branch: "x"}},
+		{"dir.v1/../../api/.git/worktrees/x", "ref: refs/heads/x", Checkout{Repository: "/src/api", Branch: "x"}},
 	} {
-		if got := parseCheckout(c.gitDir, c.head); got != c.want {
+		if got := parseCheckout("/src/x/below", c.gitDir, c.head); got != c.want {
 			t.Errorf("%s with %q is %+v, want %+v", c.gitDir, c.head, got, c.want)
 		}
 	}

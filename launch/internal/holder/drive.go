@@ -45,6 +45,17 @@ func (st *Store) driveCommand(holders Set, function string, args ...string) remo
 func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Session, error) {
 	out, err := st.Run(ctx, st.driveCommand(holders, "survey", name))
 	_, sessions := parseListing(out, holders)
+	// A session that an earlier dl started is given its dirLink now, at one more round trip in its life.
+	var links []string
+	for _, s := range sessions {
+		if s.lacksDirLink && !strings.ContainsAny(s.Dir, "\x00\ufffd") { // JSON has replaced any invalid UTF-8
+			links = append(links, s.ID, s.Dir)
+		}
+	}
+	if err == nil && len(links) > 0 {
+		out, err = st.Run(ctx, st.driveCommand(holders, "link_and_survey", append([]string{name}, links...)...))
+		_, sessions = parseListing(out, holders)
+	}
 	return sessions, err
 }
 

@@ -27,7 +27,6 @@ drive() {
 	survey "$1"
 	echo result
 	[ -n "$found" ] && [ -n "$held_by" ] || return 0
-	case $record in '{"format":'[12],*) ;; *) return 0 ;; esac
 	verb=$2
 	shift 2
 	"${held_by}_$verb" "$@" || fail no-answer
@@ -82,11 +81,10 @@ await_one() {
 	kill -USR1 $$
 }
 
-# list_checkout prints the checkout's git folder and HEAD, for the session of record.
-# It decodes no JSON, so it misses a checkout whose own path has a quote, a backslash or a control character.
+# list_checkout prints the git folder and HEAD of the checkout that the session is in.
 list_checkout() {
-	top=${record#*'"dir":"'}
-	find_checkout "${top%%\"*}" || return 0
+	[ -h dir.v1 ] || echo unlinked
+	find_checkout || return 0
 	gitdir=$top/.git
 	if [ -f "$gitdir" ]; then
 		line "$gitdir" >/dev/null
@@ -95,6 +93,17 @@ list_checkout() {
 	printf 'gitdir %s\nhead ' "$gitdir"
 	line "$gitdir/HEAD"
 } 2>/dev/null
+
+# link_and_survey NAME [ID DIR]... is survey, once those sessions have the link to their directory.
+link_and_survey() {
+	only=$1
+	shift
+	while [ $# != 0 ]; do
+		(any_root enter "$1" && link_dir "$2")
+		shift 2
+	done
+	survey "$only"
+}
 
 # compare_checkout ID DIR prints the status at the start, the line "now", and the status now.
 compare_checkout() {

@@ -26,6 +26,7 @@ type entry struct {
 	title        string
 	screen       []string
 	gitDir, head string
+	unlinked     bool
 }
 
 // parseListing reads the output of store.sh's list. It skips keys that it does not know.
@@ -69,6 +70,8 @@ func (e *entry) set(key, value string) {
 		e.title = value
 	case "screen":
 		e.screen = append(e.screen, strings.TrimRight(value, " "))
+	case "unlinked":
+		e.unlinked = true
 	case "gitdir":
 		e.gitDir = value
 	case "head":
@@ -85,7 +88,7 @@ func (e *entry) session(holders Set) Session {
 		Record: e.record, HeldBy: holders.Of(e.record).Name(), State: Running, Attached: e.clients > 0,
 		Identity: e.identity, Owner: e.owner, Doing: unknown,
 		Shown:    activity.View{Title: e.title, Screen: strings.TrimRight(strings.Join(e.screen, "\n"), "\n")},
-		Checkout: parseCheckout(e.gitDir, e.head),
+		Checkout: parseCheckout(e.record.Dir, e.gitDir, e.head), lacksDirLink: e.unlinked,
 	}
 	switch {
 	case e.status != nil:

@@ -47,19 +47,16 @@ has_other() {
 go_back() {
 	enter "$back_id" && same_file "../name.$back_name" . && [ ! -e status ] || return
 	read_record >/dev/null
-	case $record in '{"format":'[12],*'"id":"'"$back_id"'"'*'}') ;; *) return 1 ;; esac
 	[ -n "$held_by" ] && holder_lives && echo "opened $held_by $back_id $back_name"
 }
 
 # has_rival succeeds if a session runs that the line may mean, and that dl has not ruled out.
 has_rival() {
 	for link in "$root/name.$base" "$root/name.$base"-[0-9]*; do
-		if ! cd "$link" 2>/dev/null || [ -e status ]; then continue; fi
-		read_record >/dev/null
-		its_id=${record#*'"id":"'} its_dir=${record#*'"dir":"'}
-		case $passed in *" ${its_id%%\"*} "*) continue ;; esac
-		# Only dl can decode an escape.
-		case ${its_dir%%\"*} in "$dir" | *\\*) return 0 ;; esac
+		if ! cd -P "$link" 2>/dev/null || [ -e status ]; then continue; fi
+		case $passed in *" ${PWD##*/} "*) continue ;; esac
+		# Without the link, only dl can tell the session's directory.
+		[ -h dir.v1 ] && ! same_file dir.v1 "$dir" || return 0
 	done
 	return 1
 }
@@ -85,8 +82,10 @@ next_name() {
 
 # begin_session UNDO makes the new session's folder, and enters it. If this script ends before it
 # calls keep_session, as when dl is killed, the function UNDO ends the holder, and the folder goes.
+# The caller must go back to the umask in mask before it starts the holder.
 begin_session() {
-	undo=$1
+	undo=$1 mask=$(umask)
+	umask 077
 	mkdir -p "$root/$id" && cd "$root/$id" || exit
 	trap 'trap "" HUP INT PIPE TERM; "$undo"; rm -rf "${root:?}/$id"' EXIT
 	trap 'exit 1' HUP INT PIPE TERM
@@ -96,6 +95,13 @@ begin_session() {
 	# The session's processes inherit the id: see end_remains. They outlive this attach and its terminal.
 	export DL_SESSION_ID="$id"
 	unset DL_IDENTITY SSH_TTY
+	link_dir "$dir"
+	# Each attach points this link at its own connection's ssh-agent. A socket's path has a limit.
+	if [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
+		ln -s "$SSH_AUTH_SOCK" agent
+		SSH_AUTH_SOCK=$PWD/agent
+	fi
+	record_checkout &
 }
 
 write_record() { printf '%s\n' "$record_1$name$record_2$json_dir$record_3" >record; }
@@ -113,15 +119,6 @@ command_script() {
 	printf '%s\n' 'dl_session_folder=$PWD; cd 2>/dev/null || cd /' "$hop_inner_script"
 }
 
-# link_agent leads SSH_AUTH_SOCK through a link, which each attach points at its
-# own connection's ssh-agent. A socket's path has a limit.
-link_agent() {
-	if [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
-		ln -s "$SSH_AUTH_SOCK" agent
-		SSH_AUTH_SOCK=$PWD/agent
-	fi
-}
-
 # claim_name makes the session's link. Of two launches at once only one gets the
 # name, and the other goes on to the next or lets dl choose again.
 claim_name() {
@@ -129,6 +126,7 @@ claim_name() {
 		next_name
 		write_record || exit
 	done
+	wait # for record_checkout, which has run beside the rest
 }
 
 # link_name fails if the name is taken, in this root or another. The link of a session

@@ -69,10 +69,17 @@ func (r *Record) format() int {
 // Line is the record as it is stored: one line of JSON, with its format.
 func (r *Record) Line() (string, error) { return encode(storedRecord{r.format(), *r}) }
 
+// lineStart returns how the Line starts for every record with this Holder.
+func lineStart(holder string) string {
+	line, _ := (&Record{Holder: holder}).Line() // strings cannot fail
+	start, _, _ := strings.Cut(line, `"id":`)
+	return start
+}
+
 func encode[T storedRecord | string](value T) (string, error) {
 	var line strings.Builder
 	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false) // the scripts read the directory, and decode no escapes
+	encoder.SetEscapeHTML(false) // the scripts of earlier releases read the directory, and decode no escapes
 	err := encoder.Encode(value)
 	return strings.TrimSuffix(line.String(), "\n"), err
 }
@@ -159,4 +166,6 @@ type Session struct {
 	Doing    activity.State
 	Shown    activity.View
 	Checkout Checkout
+	// lacksDirLink means that an earlier dl started the session, and made no dirLink.
+	lacksDirLink bool
 }

@@ -70,14 +70,24 @@ func (st *Store) CommandWith(more string, holders Set, function string, args ...
 }
 
 func script(more string, holders Set) string {
-	text, names := remote.FailFunction+rootsScript+storeScript, ""
+	text := remote.FailFunction + rootsScript + storeScript + holderFunction(holders)
 	for _, h := range holders {
-		text, names = text+h.Script(), names+h.Name()+" "
+		text += h.Script()
 	}
 	for _, s := range attachStatus {
 		text += s.name + "=" + strconv.Itoa(s.status) + "\n"
 	}
-	return shlib.Compact(text + more + "holders='" + names + "'\n")
+	return shlib.Compact(text + more)
+}
+
+// holderFunction defines "choose_holder RECORD", which sets held_by. It is given the
+// exact start of each holder's records, so that the scripts need not read JSON.
+func holderFunction(holders Set) string {
+	var cases strings.Builder
+	for _, h := range holders {
+		cases.WriteString("(" + shellword.Quote(lineStart(holders.Label(h))) + "*'}') held_by=" + h.Name() + " ;; ")
+	}
+	return "choose_holder() { case $1 in " + cases.String() + "(*) held_by= ;; esac; }\n"
 }
 
 // storePiece is a piece of a command's Library, which sets dl_store to the script of Command.

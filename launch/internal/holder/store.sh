@@ -38,13 +38,11 @@ list_root() {
 	return 1
 }
 
-# read_record prints the record of this folder, and sets record and held_by. That is
-# empty unless the holder is among holders. A record that names none means the first.
+# read_record prints the record of this folder, and sets held_by. That is empty unless dl can
+# read the record and has its holder. No script looks inside a record: see holderFunction.
 read_record() {
 	line record
-	record=$text held_by=${holders%% *}
-	case $record in *'"holder":"'*) held_by=${record#*'"holder":"'} && held_by=${held_by%%\"*} ;; esac
-	case " $holders" in *" $held_by "*) ;; *) held_by= ;; esac
+	choose_holder "$text"
 }
 
 # list_session NAME lists the session of this folder.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ type fileHolder struct {
 func (h fileHolder) Name() string { return h.name }
 
 func (h fileHolder) Script() string {
-	return strings.ReplaceAll("H_clients() { cat H.clients 2>/dev/null; }\nH_show() { . ./show; }\n", "H", h.name)
+	return strings.ReplaceAll("H_clients() { cat H.clients 2>/dev/null; }\nH_look() { list_clients; }\nH_show() { . ./show; }\n", "H", h.name)
 }
 
 func (h fileHolder) Collect(ctx context.Context, s Session) (Outcome, error) {
@@ -92,6 +93,29 @@ func TestOneListingServesEveryHolder(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// The sessions lack the link to their directory at first, as those of an earlier dl do.
+func TestSurveyFindsTheBranchInAnyDirectory(t *testing.T) {
+	store, holders := newStore(t)
+	names := []string{"plain", `a "quote"`, `back\slash`, "line\nstatus 1"}
+	for i, name := range names {
+		top := filepath.Join(t.TempDir(), name)
+		check(t, errors.Join(os.MkdirAll(top+"/.git", 0o700), os.Mkdir(top+"/below", 0o700)))
+		check(t, os.WriteFile(top+"/.git/HEAD", []byte("ref: refs/heads/main\n"), 0o600))
+		id := strconv.Itoa(i)
+		put(t, store, Record{ID: id, Name: id, Dir: top + "/below"}, map[string]string{"first.clients": "0\n"})
+	}
+	sessions, err := store.Survey(t.Context(), holders, "")
+	check(t, err)
+	if len(sessions) != len(names) {
+		t.Fatalf("got %+v, want %d sessions", sessions, len(names))
+	}
+	for _, s := range sessions {
+		if s.State != Running || s.Checkout.Branch != "main" || s.lacksDirLink {
+			t.Errorf("got %+v, want it linked and running on main", s)
+		}
 	}
 }
 

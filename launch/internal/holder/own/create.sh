@@ -29,17 +29,12 @@ dl_create() {
 	shift 4
 	dl_find_build "$@"
 	dl_need_build
-	mask=$(umask)
-	umask 077
 	begin_session dl_kill_holder
 	ln "../builds/$build" dl-holder 2>/dev/null || cp "../builds/$build" dl-holder || exit
-	link_agent
-	record_checkout "$dir" &
 	umask "$mask"
 	holder start "$columns" "$rows" >/dev/null || fail cannot-run
 
 	claim_name
-	wait # for record_checkout, which has run beside the rest
 	command_script | holder run "$when" "$agent" || exit
 	keep_session dl
 }

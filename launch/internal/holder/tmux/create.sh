@@ -14,8 +14,6 @@ tmux_check() {
 # so that no value is ever stored.
 tmux_create() {
 	tmux_check >/dev/null
-	mask=$(umask)
-	umask 077
 	begin_session tmux_kill_server
 	printf '%s' "$3" >tmux.conf && printf '%s' "$4" >pane.sh &&
 		command -v tmux >program && mkfifo launch || exit
@@ -24,15 +22,12 @@ tmux_create() {
 	term='screen-256color'
 	infocmp tmux-256color >/dev/null 2>&1 && term='tmux-256color'
 	echo "set -s default-terminal $term" >>tmux.conf
-	link_agent
-	record_checkout "$dir" &
 	umask "$mask"
 	# If this script is killed outright, the command never comes, and the server clears up by itself.
 	tmux -u -S socket -f tmux.conf new-session -d -x "$1" -y "$2" sh pane.sh \; \
 		run-shell -b -d 30 "[ ! -p ../$id/launch ] || { rm -rf ../$id; kill #{pid}; }" >/dev/null || exit
 
 	claim_name
-	wait # for record_checkout, which has run beside the rest
 	command_script >launch || exit
 	keep_session tmux
 }

@@ -11,6 +11,8 @@ find_tmux() {
 	[ -x "$tmux" ] || tmux=tmux
 }
 
+run_tmux() { find_tmux && "$tmux" -S socket "$@"; }
+
 # ask_tmux ARG... prints the first line of the server's answer, or "frozen" if it
 # takes over a second.
 #
@@ -50,9 +52,8 @@ tmux_clients() {
 tmux_show() {
 	[ ! -e status ] || return 0
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
-	find_tmux
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
-	complaint=$("$tmux" -u -S socket attach-session -d 2>&1 >/dev/null)
+	complaint=$(run_tmux -u attach-session -d 2>&1 >/dev/null)
 	# tmux also complains if the command ends just as it connects, or if the server is
 	# gone. dl reports both itself.
 	[ -z "$complaint" ] || [ -e status ] || ! tmux_clients >/dev/null || printf '%s\n' "$complaint" >&2
@@ -67,31 +68,22 @@ tmux_kill_server() {
 	esac
 }
 
-# tmux_look also prints an agent's title and screen, from which dl reads its activity.
+# tmux_look also prints the title and the screen, from which dl reads an agent's activity.
 tmux_look() {
 	list_clients
-	case $answer:$record in [0-9]*'"agent":'*) ;; *) return 0 ;; esac
-	find_tmux
-	"$tmux" -u -S socket display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
+	tmux_answered || return 0
+	run_tmux -u display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
 }
 
 # tmux_peek LINES
 tmux_peek() {
-	if [ -e status ]; then
-		cat output
-	else
-		tmux_answered || return
-		find_tmux
-		"$tmux" -u -S socket capture-pane -p -e -J -S "-$1"
-	fi
+	if [ -e status ]; then cat output; else tmux_answered && run_tmux -u capture-pane -p -e -J -S "-$1"; fi
 }
 
 # tmux_send types nothing: dl reads the screen first, and then calls tmux_paste or tmux_press.
 tmux_send() { [ -e status ] || tmux_answered; }
 
 # tmux_answered succeeds if the server gave tmux_look an answer. A frozen one would hang a command.
-tmux_answered() {
-	case $answer in [0-9]*) ;; *) return 1 ;; esac
-}
+tmux_answered() { [ "${answer#[0-9]}" != "$answer" ]; }
 
 tmux_await() { exec sleep 0.5; }

@@ -4,10 +4,9 @@
 # tmux_paste ID MARK pastes stdin, and presses Enter. The text ends with the mark, unless it was cut short.
 tmux_paste() {
 	any_root enter "$1" || exit
-	find_tmux
 	text=$(cat)
 	[ "${text%"$2"}" != "$text" ] || exit
-	printf '%s' "${text%"$2"}" | "$tmux" -S socket copy-mode -q \; load-buffer -b "$2" - \; paste-buffer -b "$2" -d -p -r || exit
+	printf '%s' "${text%"$2"}" | run_tmux copy-mode -q \; load-buffer -b "$2" - \; paste-buffer -b "$2" -d -p -r || exit
 	tmux_press "$1" '-H 0d'
 }
 
@@ -15,11 +14,10 @@ tmux_paste() {
 tmux_press() {
 	any_root enter "$1" || exit
 	shift
-	find_tmux
 	for key; do
 		# A program takes keys that it reads together for a paste, or for a sequence.
 		sleep 0.3
 		# shellcheck disable=SC2086 # its words
-		"$tmux" -S socket copy-mode -q \; send-keys $key || exit
+		run_tmux copy-mode -q \; send-keys $key || exit
 	done
 }
