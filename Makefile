@@ -58,7 +58,7 @@ test-herdr:
 lint:
 	go vet ./...
 	golangci-lint run
-	shellcheck --shell=sh $$(find . -name '*.sh') .ci/release .ci/run
+	shellcheck $$(find . -name '*.sh') .ci/release .ci/run
 
 demo:
 	@go run ./testscripts/demo

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Reads a process or group, and ends it when stdin closes.
 read -r target || exit
 read -r _

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Ends a command's family: the command and the processes that it started, also
 # those in other process groups and sessions. Call family_of, then signal_family,
 # then finish_family. The functions follow process.sh, set global variables, and unset IFS.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Job control for a shell that runs one command on a terminal. Without it the
 # command's process group is an orphan, whose Ctrl-Z the kernel drops, and an agent
 # that suspends itself waits for ever.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # the lines before this script set the variables, and define sum_input and what common.sh has
 # Lists and sends the files in which agents keep conversations. The lines before it define
 # list_all, which calls list for each place, and set these variables:
 #

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # What files.sh and archive.sh share.
 
 # last_message FILE prints the number of the last line that is a message, in a conversation of the projects layout.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # the lines before this script set the variables, and define sum_input and what common.sh has
 # Lists, sends and takes one agent's conversations for the current directory. The lines
 # before it define list_directory and list_below, and set these variables:
 #

@@ -139,21 +139,25 @@ type query struct {
 	below bool
 }
 
-// talk starts files.sh in the workspace, and passes its listing to then.
-func (p Pair) talk(ctx context.Context, s store, q query, then func(*remote.Stream, listing) error) error {
+// script is files.sh, after the lines that it needs for this store.
+func (s store) script(q query) string {
 	table, finder := s.row.Conversations, ":"
 	if q.below {
 		finder = s.finder(s.there)
 	}
-	script := agentpath.Assign("agent_folder", s.row.Folder) +
+	return agentpath.Assign("agent_folder", s.row.Folder) +
 		"all=$agent_folder/" + shellword.Quote(table.Folder) + "\n" +
 		"folder=$agent_folder/" + shellword.Quote(path.Join(table.Folder, s.folder(s.there))) + "\n" +
 		"running=" + shellword.Quote(s.running()) + "\n" +
 		"list_directory() { " + s.lister(s.there) + "; }\n" +
 		"list_below() { " + finder + "; }\n" + commonScript + filesScript
+}
+
+// talk starts files.sh in the workspace, and passes its listing to then.
+func (p Pair) talk(ctx context.Context, s store, q query, then func(*remote.Stream, listing) error) error {
 	place := p.Place
 	place.Dirs = []string{s.there}
-	return remote.Talk(ctx, place, remote.FileScript(script, append([]string{strconv.Itoa(q.startSize)}, q.others...)...), func(d *remote.Stream) error {
+	return remote.Talk(ctx, place, remote.FileScript(s.script(q), append([]string{strconv.Itoa(q.startSize)}, q.others...)...), func(d *remote.Stream) error {
 		dir, err := d.Line()
 		if err != nil {
 			return err

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # This is $BROWSER in the workspace. It leaves its link in a file in the launch's folder, names
 # that to the relay, and waits for the answer. If it fails, an agent prints the link.
 
@@ -22,7 +21,6 @@ await() {
 # of this script in that folder. Plain launches share one, and DL_DESKTOP tells them apart.
 find_relay() {
 	for folder in "${0%/*}" "/tmp/dl-desktop-$DL_DESKTOP" "$HOME/.dl-desktop-$DL_DESKTOP"; do
-		# shellcheck disable=SC3067 # dash, BusyBox and bash all have -O
 		[ ! -L "$folder" ] && [ -O "$folder" ] && [ -s "$folder/relay" ] && cd "$folder" && return
 	done
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Takes a file of $2 bytes on stdin, names it $1, and prints its path. It appears whole or not at all.
 
 trap 'rm -f "./$1.part"' EXIT

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The relay. It runs in the launch's folder until its stdin ends, as it does when dl
 # or the link goes. With the argument "remove" it then deletes that folder.
 #

@@ -1,9 +1,8 @@
-# shellcheck shell=sh disable=SC2030,SC2031 # each subshell sets its own PATH
+# shellcheck disable=SC2030,SC2031 # each subshell sets its own PATH
 # Runs in the shell that is about to become the launch's command, so it changes
 # nothing there but BROWSER. A failure costs the feature, and never the launch.
 
 dl_is_own() {
-	# shellcheck disable=SC3067 # dash, BusyBox and bash all have -O
 	[ ! -L "$1" ] && [ -d "$1" ] && [ -O "$1" ]
 }
 

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Prints a line for each program that is named: its path, or "off " and its path
 # if it is in a usual place that is not on PATH, or nothing.
 for name; do

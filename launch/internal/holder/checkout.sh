@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Looks at the git checkout in which a session runs. open.sh and drive.sh use it.
 
 # link_dir DIR makes the link by which scripts find the directory of this folder's session.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first: it sets record, text and held_by, and reads ask
 # Drives sessions without attaching to them. See store.sh, which comes before this script.
 #
 # For this, the script of a holder named H also defines:
@@ -10,7 +9,7 @@
 # survey [NAME] is list, with each session's activity and checkout. With a name it
 # lists only that session and stays in its folder; if there is none, it lists them all.
 survey() {
-	ask=look
+	ask=say_activity
 	found=
 	if [ -n "$1" ] && any_root enter "name.$1"; then
 		found=$1
@@ -20,6 +19,8 @@ survey() {
 		list
 	fi
 }
+
+say_activity() { "${held_by}_look" && list_checkout; }
 
 # drive NAME FUNCTION ARG... surveys a session. After the line "result" it calls
 # that function of the session's holder, unless this dl cannot read the record.

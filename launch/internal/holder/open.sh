@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # store.sh comes first, and open.go sets the variables below
 # Returns to a session or starts one, whichever dl would choose. It follows store.sh
 # and checkout.sh. See open.go for why dl does not ask first.
 #
@@ -30,7 +29,7 @@ open_session() {
 
 # list_after STATUS is the listing that follows open_session. It asks the holders only if dl must choose.
 list_after() {
-	[ "$1" != 0 ] || ask=life
+	[ "$1" != 0 ] || ask=say_if_gone
 	list
 }
 

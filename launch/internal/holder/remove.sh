@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # roots.sh sets root, and family.sh table
 # Ends and deletes a session. It follows store.sh and shlib's family.sh.
 #
 # For this, a holder named H defines H_end, which ends the command and the holder,

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Finds the roots: the folders that have an account's sessions.
 #
 # New sessions go under XDG_STATE_HOME. A profile may set that, and a connection
@@ -20,7 +19,6 @@ root_under "${XDG_STATE_HOME:-$HOME/.local/state}"
 root=${DL_ROOT:-$root}
 unset DL_ROOT
 
-# shellcheck disable=SC3013 # dash, BusyBox and bash all have -ef
 same_file() { [ "$1" -ef "$2" ]; }
 
 # register_root links the home's root to this one. Sessions work without the link,

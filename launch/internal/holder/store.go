@@ -44,6 +44,8 @@ const scriptTimeout = 30 * time.Second
 // store.sh there, together with the scripts of the holders.
 type Store struct {
 	Hop *sshhop.Hop
+	// Runner, if set, takes the place of Hop for the scripts that need no terminal.
+	Runner remote.Runner
 	// Where names the workspace in messages.
 	Where string
 	// Unset names the variables that not even a holder may inherit.
@@ -106,7 +108,11 @@ func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
 // Run runs a Command, and returns its output, even if it fails. A failure with a code is
 // a *remote.Error, for the caller to word.
 func (st *Store) Run(ctx context.Context, cmd remote.Command) (string, error) {
-	out, err := remote.Output(ctx, remote.Place{Hop: st.Hop, Unset: st.Unset, Resumable: true}, cmd)
+	runner := st.Runner
+	if runner == nil {
+		runner = remote.Place{Hop: st.Hop, Unset: st.Unset, Resumable: true}
+	}
+	out, err := remote.Output(ctx, runner, cmd)
 	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {
 		err = st.failure(failure.Reason)
 	}
@@ -136,7 +142,7 @@ func ListOnTheWay(holders Set, listed func(sessions []Session, dir string)) plan
 	const dirMark = "\ndir "
 	return plan.Script{
 		Library: []string{storePiece(holders)},
-		Enter:   `hop_answer "$(eval "$dl_store ask=life; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
+		Enter:   `hop_answer "$(eval "$dl_store ask=say_if_gone; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
 		Answer: func(text string) {
 			listing, dir, _ := strings.Cut(text, dirMark)
 			_, sessions := parseListing(listing, holders)

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # roots.sh sets root, and store.go holders
 # Keeps the persistent sessions of one account, whichever holder each has.
 #
 # A session is a folder named by its id, and a link "name.NAME" to that folder.
@@ -12,8 +11,8 @@
 # Starting, driving and removing a session have scripts of their own. They are sent only
 # when they are needed, as a script of over some 14 KB costs TCP another round trip.
 
-# What list asks each holder. drive.sh's survey asks for more, and open.sh for less.
-ask=clients
+# The function with which list asks each holder, if not say_attached. survey asks for more, and open.sh for less.
+ask=
 
 # line FILE prints the first line of a file, which need not exist, and leaves it in text.
 line() {
@@ -50,12 +49,8 @@ list_session() {
 	printf 'session %s\nrecord ' "$1"
 	read_record
 	# Ask the holder before reading the status, or a command that ends in between would seem lost.
-	case $held_by:$ask in
-	:*) ;;
-	*:look) "${held_by}_look" && list_checkout ;;
-	*:life) holder_lives || echo 'clients gone' ;;
-	*) list_clients ;;
-	esac
+	[ -n "$ask" ] || ask=say_attached
+	[ -z "$held_by" ] || "$ask"
 	for file in identity owner status; do
 		printf '%s ' $file
 		line $file
@@ -71,10 +66,9 @@ holder_lives() {
 	"${held_by}_clients" >/dev/null
 }
 
-list_clients() {
-	printf 'clients '
-	"${held_by}_clients" || echo gone
-}
+say_attached() { printf 'clients '; "${held_by}_clients" || echo gone; }
+
+say_if_gone() { holder_lives || echo 'clients gone'; }
 
 # has_name ID NAME succeeds until the session's removal begins.
 has_name() {

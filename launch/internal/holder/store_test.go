@@ -24,7 +24,7 @@ type fileHolder struct {
 func (h fileHolder) Name() string { return h.name }
 
 func (h fileHolder) Script() string {
-	return strings.ReplaceAll("H_clients() { cat H.clients 2>/dev/null; }\nH_look() { list_clients; }\nH_show() { . ./show; }\n", "H", h.name)
+	return strings.ReplaceAll("H_clients() { cat H.clients 2>/dev/null; }\nH_look() { say_attached; }\nH_show() { . ./show; }\n", "H", h.name)
 }
 
 func (h fileHolder) Collect(ctx context.Context, s Session) (Outcome, error) {

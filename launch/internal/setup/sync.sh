@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # check.sh and remote.FileScript come before this script
 # Carries out what dl decides for the user's files.
 #
 #   dl    the names of interest, and an empty line

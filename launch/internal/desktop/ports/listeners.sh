@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # listeners prints a line for each TCP port that this account listens on. The line
 # ends with an id of the socket, so that a restarted server gives a new line.
 

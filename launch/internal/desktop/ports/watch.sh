@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Prints lists of listeners, each ended by a line with a dot: first the baseline, then
 # the present ones, and those again whenever they change. It follows listeners.sh, runs
 # in the launch's private folder, and ends when its stdin closes or that folder goes.

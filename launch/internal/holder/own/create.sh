@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # store.sh and open.sh come first, and set root and dir
 # Starts a session in dl's own holder.
 #
 # The builds are in $root/builds, each named OS-ARCH.DIGEST. A session has a hard

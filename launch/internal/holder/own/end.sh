@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Ends a session of dl's own holder. See remove.sh.
 
 # dl_end ends the command and all that it has started on its terminal. They get HUP,

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # create.sh comes first
 # Copies dl's own holder to this machine.
 
 # dl_check NAME... prints the path of a build that runs here, or fails as dl_create would.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The part of the script that keeps sessions which runs dl's own holder. See
 # store.sh, and package wire for the holder's commands.
 
@@ -10,7 +9,7 @@ dl_clients() { holder clients 2>/dev/null; }
 dl_show() { holder attach "${1:--1}"; }
 
 # dl_look falls back on a command that every holder has.
-dl_look() { holder look 2>/dev/null || list_clients; }
+dl_look() { holder look 2>/dev/null || say_attached; }
 
 # dl_peek LINES. The first line of the stored output is its length.
 dl_peek() { { [ ! -e status ] && holder peek "$1"; } || { [ -e status ] && sed 1d output; }; }

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # open.sh comes first, and sets id and dir
 # Starts a session in tmux.
 
 # tmux_check prints where tmux is, and fails unless it is there and new enough.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # family.sh sets row
 # Ends a session in tmux. See remove.sh.
 
 # tmux_end ends the command and all that it has started, and the server. They get

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Runs in the session's one pane, in the session's folder, after shlib's jobs.sh. It
 # starts the command that arrives through the FIFO, and keeps its last output and
 # its status.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # store.sh comes first, and sets record
 # The tmux holder's part of the script that keeps sessions. See store.sh.
 
 unset TMUX TMUX_PANE
@@ -70,7 +69,7 @@ tmux_kill_server() {
 
 # tmux_look also prints the title and the screen, from which dl reads an agent's activity.
 tmux_look() {
-	list_clients
+	say_attached
 	tmux_answered || return 0
 	run_tmux -u display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # tmux.sh comes first, and sets tmux
 # Types into a session in tmux.
 
 # tmux_paste ID MARK pastes stdin, and presses Enter. The text ends with the mark, unless it was cut short.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Making the local branch that a new worktree checks out.
 
 # make_branch makes the branch from the remote's branch of that name, or else

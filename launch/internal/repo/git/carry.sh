@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Ignored files that go along to a worktree.
 
 # carried_files PATTERN... prints the ignored files that match, each ended by a NUL.

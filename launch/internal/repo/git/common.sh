@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Helpers that every job uses. git.go joins this file with the others that a job
 # needs, after the function fail. The codes for that are in error.go.
 

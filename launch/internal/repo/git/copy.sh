@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034 # the files of a job share their variables
 # Where a workspace keeps the copies of a repository, and what they record.
 # copy.go describes the layout.
 

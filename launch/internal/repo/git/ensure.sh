@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The job that finds or makes the worktree for a branch.
 
 # ensure BRANCH FOLDER PLACE WHEN PATTERN... answers with the directory to start in. The

@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034 # the files of a job share their variables
 # The jobs that read a checkout's work, for dl pull and dl diff. Each ends its answer
 # with a pack. Their first four arguments say which checkout:
 #

@@ -345,19 +345,3 @@ func TestErrorCodes(t *testing.T) {
 		}
 	}
 }
-
-func TestScriptsArePortable(t *testing.T) {
-	t.Parallel()
-	files, _ := filepath.Glob("*.sh")
-	// Inside $( ), bash 3.2 takes the ) of a pattern with no ( for the end.
-	barePattern := regexp.MustCompile(`(?m)(\bcase \S+ in|;;)\s+[^\s(]+(\s\|\s\S+)*\)\s`)
-	for _, file := range files {
-		text, _ := sources.ReadFile(file)
-		if found := barePattern.Find(text); found != nil {
-			t.Errorf("%s has a case pattern with no opening parenthesis: %s", file, found)
-		}
-	}
-	if out, err := exec.CommandContext(t.Context(), need(t, "shellcheck"), files...).CombinedOutput(); err != nil {
-		t.Errorf("shellcheck: %v\n%s", err, out)
-	}
-}

@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2154 # the files of a job share their variables
 # What a copy's git folder holds besides its snapshot: refs and Git LFS objects.
 
 # take_inventory sets inventory to those lines of an answer, and digest to their hash.
@@ -38,7 +36,7 @@ remove_saved_copy() {
 	locate_copy "$@"
 	[ -e "$copy" ] || fail no-copy "there is none"
 	# Wait for the processes first, since one that is about to end may still add to the inventory.
-	! in_use "$copy" || return 0
+	! users=$(in_use "$copy") || { say "$users" && return; }
 	take_inventory
 	if [ "$digest" != "$4" ]; then
 		printf '%s\n' "dir $copy" "$inventory" "inventory $digest"

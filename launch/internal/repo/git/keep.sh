@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # shellcheck disable=SC2030,SC2031 # subshells make variables local, on purpose
 # Keeping the files that keep_list.sh lists. Each removal gets a folder in removed.v1,
 # named DATE.RANDOM, with the files under the name of the folder that they were in.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # shellcheck disable=SC2030,SC2031 # subshells make variables local, on purpose
 # Which files a removal must keep: all that are on disk, less those that are shown to
 # be of no loss. It is for a folder in which unsaved.sh has found no work, so that the
@@ -110,7 +109,6 @@ carried_unchanged() {
 		[ -e "$(git rev-parse --git-dir)/commondir" ] && from=$(worktrees | sed 1q) && [ -e "$from/.git" ] || return 0
 	fi
 	while IFS= read -r path; do
-		# shellcheck disable=SC3013 # every shell has -ef. The other file may be a link to this one
 		if [ -h "$path" ]; then
 			[ "$(readlink "./$path")" = "$(readlink "$from/$path")" ]
 		else

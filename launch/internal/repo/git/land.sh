@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034 # the files of a job share their variables
 # Landing: changing the checkout in the current directory from one snapshot to another.
 # prepare.sh makes every check, and replace.sh then changes the files.
 #
@@ -11,7 +9,7 @@
 hold_checkout() {
 	mkdir -p "${own:?}" && lock "$own/landing.lock" || exit
 	trap '' HUP INT PIPE QUIT TERM
-	held=yes
+	on_close=release_checkout
 	# No other job runs now, so a lock with dl's mark was left by one that was killed.
 	! holds_index || rm -f "${gitdir:?}/index.lock"
 	tries=0
@@ -27,7 +25,7 @@ holds_index() { IFS= read -r mark <"${gitdir:?}/index.lock" && [ "$mark" = dl ];
 release_checkout() {
 	! holds_index || rm -f "$gitdir/index.lock"
 	rm -f "$own/landing.lock"
-	held=''
+	on_close=:
 	trap 'exit 1' HUP INT PIPE QUIT TERM
 }
 

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The Git LFS store of the repository in the current directory. Nothing here needs git-lfs.
 
 # enter_lfs_store goes to the folder of its objects, and fails if there is none.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The lock through which the jobs in one repository take turns.
 
 # lock LINK [PID] waits until it can make the symlink LINK, which the caller must

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The job that says what has become of work which a checkout's snapshot lacks.
 
 # find_missing FOLDER STASH... reads paths, each ended by a NUL. It answers "exists" or "gone" for each, in

@@ -1,5 +1,4 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2030,SC2031,SC2034,SC2154 # the files of a job share their variables
+# shellcheck disable=SC2030,SC2031 # subshells make variables local, on purpose
 # The jobs that look for work which a pull does not bring. Besides the lines of hidden_edits,
 # they answer with lines that other_work.go describes:
 #

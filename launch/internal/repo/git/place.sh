@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Where dl's worktree for a branch is, and what state it is in.
 
 # locate BRANCH FOLDER PLACE locks the repository for the rest of the job. It sets

@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034,SC2154 # the files of a job share their variables
 # The checks before a landing. Nothing here changes the checkout, and git writes only in $scratch:
 #
 #	old, new   indexes of the files that go, and of those that come

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2154 # root.sh sets root
 # The job that finds a worktree in which there is nothing to do.
 
 # ready BRANCH FOLDER PLACE answers as ensure would, if that would make, mend and say

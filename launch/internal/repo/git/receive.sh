@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034 # the files of a job share their variables
 # The job that makes or updates a copy. It answers with the copy's state, and then
 # reads its orders, so that dl can take its own snapshot meanwhile.
 
@@ -89,7 +87,7 @@ list_refs() { printf %s "$refs" | LC_ALL=C tr : '\n'; }
 update_copy() {
 	if [ "$to $to_branch" = "$now ${branch?}" ]; then
 		take_pack .git
-		lock "$own/landing.lock" && held=yes || exit
+		lock "$own/landing.lock" && on_close=release_checkout || exit
 		write_landing "$to" "$to_branch" "$token"
 	else
 		! has_workers || fail in-use "it is in use"

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The jobs that remove the worktree for a branch.
 
 # remove BRANCH FOLDER PLACE deletes the worktree, unless it answers with a

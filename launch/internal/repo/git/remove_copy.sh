@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034,SC2154 # the files of a job share their variables
 # The job that removes a copy.
 
 # remove_copy REPOSITORY NAME PLACE [force] deletes a copy, unless it answers with a

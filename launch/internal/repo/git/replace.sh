@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2154 # the files of a job share their variables
 # The only code that changes a checkout's files. It overwrites and deletes none: the old file
 # is renamed into $own/saved.v1/$saved/files, and the new one takes its place only if that is free.
 # So whatever is on disk at that instant is kept, with no filter.

@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # the job sets common, and reads root
 # Where dl keeps the worktrees of a repository, and how git links them to it.
 
 # choose_root PLACE sets root to that folder, which need not exist. common is the git folder.

@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034 # the files of a job share their variables
 # Snapshots of the checkout in the current directory. snapshot.go describes them.
 # Taking one adds objects to the repository, and changes nothing else in it.
 
@@ -30,15 +28,15 @@ open_checkout() {
 	for scratch in "$gitdir"/dl-scratch.*; do
 		[ ! -d "$scratch" ] || kill -0 "${scratch##*.}" 2>/dev/null || rm -rf "$scratch"
 	done
-	scratch=$gitdir/dl-scratch.$$ held=''
+	scratch=$gitdir/dl-scratch.$$ on_close=:
 	trap close_checkout EXIT
 	trap 'exit 1' HUP INT PIPE QUIT TERM
 	mkdir -p "$scratch" 2>/dev/null || fail read-only "cannot write in $gitdir"
 }
 
-# close_checkout also frees the locks of land.sh, if the job holds them.
+# close_checkout first calls on_close, with which land.sh frees its locks.
 close_checkout() {
-	[ -z "$held" ] || release_checkout
+	"$on_close"
 	rm -rf "$scratch"
 }
 

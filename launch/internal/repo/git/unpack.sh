@@ -1,5 +1,3 @@
-# shellcheck shell=sh
-# shellcheck disable=SC2034,SC2154 # the files of a job share their variables
 # shellcheck disable=SC2016 # much here is for an inner shell
 # The job that puts carried files into a copy.
 

@@ -1,6 +1,4 @@
-# shellcheck shell=sh
 # shellcheck disable=SC2030,SC2031 # subshells make top and where local, on purpose
-# shellcheck disable=SC2034 # unsaved_files.sh reads generated and generated_text
 # Finds every checkout and repository that would go with a folder, and answers
 # "unsaved KIND ITEM" for the work in them that exists nowhere else.
 

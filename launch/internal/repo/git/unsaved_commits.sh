@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Work that only a git folder holds. Each function looks at the current repository.
 # Refs under refs/dl are dl's record of what came from a remote.
 

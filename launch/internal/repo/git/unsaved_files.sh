@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Work that only the files of a checkout hold. Each function looks at the checkout
 # in the current directory; unsaved.sh says which checkouts there are.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # shellcheck disable=SC2030,SC2031 # subshells make variables local, on purpose
 # Content that only the LFS store of the current repository holds. A pushed commit
 # is no proof that its content was pushed too.

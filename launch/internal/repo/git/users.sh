@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Which processes work in a folder, however they came to be there.
 
 # users_of FOLDER [NAMES] answers "user PID NAME" for each process whose working

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Whether git may read the repository in the current directory. The variable
 # outside is set when a container could have written its config.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # What a launch's Enter, Verify and Setup may call. These names are the same in every launch.
 
 # hop_answer TEXT passes a text to dl, ahead of the launch's first note.

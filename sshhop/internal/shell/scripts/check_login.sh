@@ -1,10 +1,8 @@
-# shellcheck shell=sh
 # Refuses a launch whose login was read before a start-up file changed. It starts no process.
 
 # dl_unedited STAMP FILE... checks that all exist, and that none is newer than the stamp.
 dl_unedited() {
 	for dl_file; do
-		# shellcheck disable=SC3013 # every sh in use has -nt
 		if [ ! -e "$dl_file" ] || [ "$dl_file" -nt "$1" ]; then dl_refuse stale; fi
 	done
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # dl_check_term ENTRY FALLBACK sets TERM to FALLBACK unless the host knows it. It
 # looks for its terminfo entry, such as v/vt100, before it pays for a process.
 dl_check_term() {

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # dl_claim FILE creates the file, or refuses the launch. Only one copy of a script
 # can create it, so only one runs.
 dl_claim() {

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Ends a command and the processes that it started. It follows shlib's family.sh.
 #
 # Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID [if-running]
@@ -6,7 +5,6 @@
 # Exit status: 0 if all were ended, 3 if there were none, 1 if one is left.
 [ "$4" != if-running ] || kill -0 "$2" || exit 3
 # A hang-up or a closed pipe does not reach the detached jobs of a local command either.
-# shellcheck disable=SC2034 # family.sh reads it
 case $1 in (HUP | PIPE) groups_only=yes ;; esac
 family_of "$2" "$3" || exit 3
 signal_family "$1"

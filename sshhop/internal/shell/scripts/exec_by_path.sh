@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Becomes a command whose name begins with a dash. bash would take that name for
 # an option, and dash knows no "exec --". find_command.sh has set dl_file.
 shift

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Sets dl_file to the program that $1 names, or refuses the launch. It searches
 # PATH as exec will; "command -v" would also find builtins.
 

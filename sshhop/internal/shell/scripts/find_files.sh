@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2086 # the lists are split at newlines, and hold patterns
+# shellcheck disable=SC2086 # the lists are split at newlines, and hold patterns
 # Finds the start-up files without running them: the usual ones, and those that they name.
 
 dl_newline='
@@ -103,7 +103,6 @@ dl_list_files() (
 	set -f
 	printf %s @nonce@ files "$1$dl_newline"
 	for dl_file in $dl_files; do
-		# shellcheck disable=SC3013 # every sh in use has -nt
 		if [ ! -e "$dl_file" ]; then
 			printf '%s\n' "-$dl_file"
 		elif [ ! "$dl_file" -nt "$1" ]; then

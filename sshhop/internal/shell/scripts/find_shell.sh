@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Sets SHELL where the server has not, as devpod's does not for root.
 if [ -z "$SHELL" ]; then
 	SHELL=$(getent passwd "$(id -u)" || grep "^[^:]*:[^:]*:$(id -u):" /etc/passwd)

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Frees the ports and sockets that an earlier connection's remote forwards still hold. It follows shlib's process.sh.
 
 # end_server SUPERVISOR SERVER OWN_SERVER TICKS ends the sshd process of a dead

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2016 # the quoted commands are for another sh
+# shellcheck disable=SC2016 # the quoted commands are for another sh
 # Loads the variables that direnv and mise give the current directory, as their hooks
 # do before a prompt. Each tool decides by itself which files it trusts.
 

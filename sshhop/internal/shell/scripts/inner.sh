@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034 # the launch's Setup reads the results
 # Checks a command that the launch's Setup is to start by itself.
 
 # dl_inner BEGIN ENTER PREPARE FINISH VERIFY takes the four parts of that command's script, and its check. It

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Begins a launch under a supervisor. $1 is the server's process id.
 
 exec 2>&3 3>&-

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Runs the supervisor that is in $1 as the leader of a process group. sshd has seen to
 # that already. dropbear and Tailscale SSH leave a command with no pty in their own
 # group, where its "kill 0" would hit them, and where its orphans cannot be told from

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2016,SC2089,SC2090 # the quoted commands are for other shells
+# shellcheck disable=SC2016,SC2089,SC2090 # the quoted commands are for other shells
 # Finds the state that an interactive login ends up with. It comes after shlib's
 # family.sh and find_files.sh. Each part of the answer stands between the nonce with
 # the part's name, and the nonce with a dot.
@@ -54,7 +54,6 @@ dl_begin() {
 
 dl_claims=${TMPDIR:-/tmp}/dl-claims-${USER:-$(id -u)}-$(uname -n)
 [ -d "$dl_claims" ] || mkdir -m 700 "$dl_claims"
-# shellcheck disable=SC3067 # every sh in use has -O
 [ -O "$dl_claims" ] && [ ! -L "$dl_claims" ] || dl_claims=
 
 # Later launches compare the start-up files with the time of this file.

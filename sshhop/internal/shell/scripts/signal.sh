@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Sends a signal to a command's process group. It follows shlib's family.sh.
 #
 # Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID
@@ -7,7 +6,6 @@
 kill -"$1" -"$2" || kill -"$1" -"$3" && exit 0
 
 # The group is the server's or a wrapper's, so only our own part of it is signalled.
-# shellcheck disable=SC2034 # family.sh reads it
 groups_only=yes
 if (list_processes); then family_of "$2" "$3" && signal_family "$1"; else kill -"$1" "$2"; fi
 exit 0

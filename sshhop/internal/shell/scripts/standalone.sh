@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Begins a launch with no supervisor, where nothing reads notes.
 
 # dl_refuse NOTE gives up, and tells the user why.

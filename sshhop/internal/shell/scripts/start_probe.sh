@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # Runs a probe that has come in the session's command. The arguments are its lines.
 
 exec 3>&2 2>/dev/null

@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The supervisor of a command with no pty. It is sent as one line.
 
 # This shell's "Terminated" must not be taken for the command's own words, so the

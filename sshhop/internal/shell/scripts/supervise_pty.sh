@@ -1,4 +1,3 @@
-# shellcheck shell=sh
 # The supervisor of a command with a pty. It is sent as one line, after shlib's
 # jobs.sh. A terminal in line mode takes 1024 bytes on macOS, so keep it short.
 
