@@ -37,7 +37,7 @@ choose() {
 list() {
 	case $2 in /*) [ -e "$2" ] || return 0 ;; *) return 0 ;; esac
 	choose "$2" "$3" "$4" 2>&1 | while IFS= read -r file; do
-		[ -f "$file" ] || fail "cannot list $2: $file"
+		[ -f "$file" ] || fail unlisted "cannot list $2: $file"
 		sum_input <"$file" || exit
 		messages=$sum
 		case $3:${file#"$2"/} in
@@ -45,7 +45,7 @@ list() {
 		projects:*.jsonl)
 			last=$(last_message "$file")
 			[ -n "$last" ] || continue
-			messages=$(head -n "$last" "$file" | { sum_input && echo "$sum"; })
+			messages=$(sum_of head -n "$last" "$file")
 			;;
 		esac
 		printf '%s\n' "$1 $sum $messages $file"

@@ -19,16 +19,13 @@
 start_size=$1
 shift
 
-# sum_start FILE SIZE sets sum to that of the file's first bytes.
-sum_start() { sum=$(head -c "$2" "$1" | { sum_input && echo "$sum"; }); }
-
 # describe NAME AGE [LINES] prints the line for a file, whose last message ends with that many lines.
 describe() {
 	case $1 in *[!A-Za-z0-9._/-]*) return ;; esac
 	[ -f "$1" ] && [ ! -L "$1" ] && sum_input <"$1" || return 0
 	whole=$sum messages=$sum
-	[ -z "${3-}" ] || messages=$(head -n "$3" "./$1" | { sum_input && echo "$sum"; })
-	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum_start "$1" "$start_size"
+	[ -z "${3-}" ] || messages=$(sum_of head -n "$3" "./$1")
+	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum=$(sum_of head -c "$start_size" "$1")
 	echo "file $whole $sum $messages $2 $1"
 }
 
@@ -116,8 +113,7 @@ get() {
 	while read -r name size starts; do
 		offset=0
 		for start in $starts; do
-			sum_start "$name" "${start%:*}"
-			[ "$sum" != "${start#*:}" ] || { offset=${start%:*} && break; }
+			[ "$(sum_of head -c "${start%:*}" "$name")" != "${start#*:}" ] || { offset=${start%:*} && break; }
 		done
 		echo "$offset"
 		tail -c +$((offset + 1)) "$name" | head -c $((size - offset))
@@ -139,11 +135,11 @@ put() {
 		} >"$stage.next"
 		at=$((at + size))
 		sum_input <"$stage.next"
-		[ "$sum" = "$after" ] || fail "$name did not arrive whole"
+		[ "$sum" = "$after" ] || fail damaged "$name did not arrive whole"
 		sum=none
 		[ ! -e "$name" ] || sum_input <"$name"
 		[ "$sum" != "$after" ] || continue # another launch was quicker
-		[ "$sum" = "$before" ] || fail "$name has changed meanwhile"
+		[ "$sum" = "$before" ] || fail changed "$name has changed meanwhile"
 		case $name in */*) mkdir -p "${name%/*}" || exit ;; esac
 		mv -f "$stage.next" "$name" || exit
 	done

@@ -12,20 +12,27 @@ remove() {
 	cd "$root" && rm -rf "./$2"
 }
 
+# hang_up FIRST PID [LEADER] ends a family, and fails if it is empty or outlives KILL. The command FIRST runs
+# once the family is known. If it succeeds, it has hung up on PID's group, which must not get HUP twice.
+hang_up() (
+	spare_self # dl end may be run from inside the session
+	family_of "$2" ${3:+"$3"} || return
+	if "$1"; then signal_family HUP "$2"; else signal_family HUP; fi
+	finish_family
+)
+
 # end_remains PID... ends what a holder that has died has left running, with shlib's
 # family.sh. The PIDs are those of the Unix session's leader and of the command.
 #
 # By now they may be a stranger's. But a pid is not reused while it names a process
 # group or a Unix session, so one member that has this session's id proves it ours.
 end_remains() (
-	spare_self
+	list_processes
 	for stored; do
 		for row in $table; do
 			case $row in "$stored":* | *:"$stored" | *:*:"$stored":*) ;; *) continue ;; esac
 			has_session_id "${row%%:*}" || continue
-			family_of "$stored" || return
-			signal_family HUP
-			finish_family
+			hang_up false "$stored"
 			return
 		done
 	done

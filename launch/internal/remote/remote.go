@@ -55,7 +55,7 @@ const filePrelude = `PATH=$PATH:/usr/bin:/bin
 export LC_ALL=C
 umask 077
 trap 'exit 129' HUP; trap 'exit 130' INT; trap 'exit 141' PIPE; trap 'exit 143' TERM
-` + cksum.Function
+` + FailFunction + cksum.Function
 
 // FileScript is Script for one that moves the user's private files, in the environment of a launch.
 func FileScript(text string, args ...string) Command {

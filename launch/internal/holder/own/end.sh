@@ -8,15 +8,7 @@ dl_end() {
 		[ -e status ] || end_remains "$(line holder)" "$(line pid)"
 		return
 	fi
-	# The subshell keeps family.sh's variables, and its exit, from the caller.
-	[ -e status ] || (dl_hang_up "$(line holder)")
+	# The holder leads the Unix session, and is the command's parent.
+	[ -e status ] || hang_up false "$(line holder)" "$(line holder)"
 	dl_kill_holder
-}
-
-# dl_hang_up HOLDER_PID. The holder leads the Unix session, and is the command's parent.
-dl_hang_up() {
-	spare_self # dl end may be run from inside the session
-	family_of "$1" "$1" || return
-	signal_family HUP
-	finish_family
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	exportFiles = slices.Concat(copyFiles, []string{"root.sh", "place.sh", "export.sh"})
+	exportFiles = slices.Concat(copyFiles, []string{"root.sh", "place.sh", "pack.sh", "export.sh"})
 
 	workJob    = job{"export_work", exportFiles}
 	changesJob = job{"export_changes", exportFiles}

@@ -42,23 +42,13 @@ enter_checkout() {
 	cd -P "$top" || exit
 }
 
-# export_work SOURCE... SHALLOW HAVE... packs what the snapshot needs beyond the commits
-# that the user's machine has. SHALLOW lists those at which its history ends.
+# export_work SOURCE... SHALLOW HAVE... is pack_beyond for the snapshot, and for the one that a copy was sent.
 export_work() {
 	read_source "$@"
-	shallow=$5
-	shift 5
+	shift 4
 	if [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] || git config lfs.storage >/dev/null; then say lfs; fi
 	[ -z "$(git rev-list --max-count=1 --ignore-missing --branches --not HEAD --)" ] || say branches
-	# Without --missing, a partial clone would try to fetch each commit that it lacks.
-	known=$(git rev-list --no-walk=unsorted --ignore-missing --missing=allow-any "$@" --) || known=''
-	say over
-	# shellcheck disable=SC2086 # lists of ids
-	{
-		[ -z "$shallow" ] || printf -- '--shallow %s\n' $shallow
-		printf '%s\n' "$now" $sent
-		[ -z "$known" ] || printf '^%s\n' $known
-	} | git pack-objects --quiet --revs --thin --shallow --delta-base-offset --stdout
+	printf '%s\n' "$now" ${sent:+"$sent"} | pack_beyond "$@"
 }
 
 # export_changes SOURCE... BASE HAVE... answers with two trees, and packs just the objects in which
@@ -70,7 +60,7 @@ export_changes() {
 	if [ -z "$base" ]; then
 		base=$(branch_point)
 		# A pull would also bring any older commit that the user's machine lacks.
-		known=$(git rev-list --no-walk=unsorted --ignore-missing --missing=allow-any "$@" -- 2>/dev/null)
+		known=$(known_commits "$@" 2>/dev/null)
 		# shellcheck disable=SC2086 # a list of ids
 		[ -z "$base" ] || [ -z "$known" ] || base=$(git merge-base "$base" $known || say "$base")
 	fi

@@ -34,7 +34,7 @@ type CopyRef struct {
 var (
 	inventoryFiles = []string{"lfs.sh", "inventory.sh"}
 
-	objectsJob     = job{"export_objects", inventoryFiles}
+	objectsJob     = job{"export_objects", []string{"pack.sh"}}
 	removeSavedJob = job{"remove_saved_copy", slices.Concat(removeCopyJob.files, inventoryFiles)}
 )
 

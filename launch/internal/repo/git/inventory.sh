@@ -14,22 +14,6 @@ take_inventory() {
 	) && digest=$(say "$inventory" | git -C "$copy" hash-object --stdin) || exit
 }
 
-# export_objects DIR SHALLOW HAVE... is the job that reads ids, one a line, and ends its answer
-# with a pack of what they need. The arguments are as for export_work.
-export_objects() {
-	cd "$1" || exit
-	shallow=$2
-	shift 2
-	known=$(git rev-list --no-walk=unsorted --ignore-missing "$@" --) || known=''
-	say over
-	# shellcheck disable=SC2086 # lists of ids
-	{
-		[ -z "$shallow" ] || printf -- '--shallow %s\n' $shallow
-		cat
-		[ -z "$known" ] || printf '^%s\n' $known
-	} | git --no-replace-objects pack-objects --quiet --revs --thin --shallow --delta-base-offset --stdout
-}
-
 # remove_saved_copy REPOSITORY NAME PLACE DIGEST COMMITS is remove_copy for a copy whose inventory
 # is saved, with these commits. If the inventory has changed since, the job answers with it instead.
 remove_saved_copy() {

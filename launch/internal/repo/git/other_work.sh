@@ -75,10 +75,6 @@ worktree_work() {
 
 # copy_work answers for a copy that is neither as it was sent nor as it was last pulled.
 copy_work() {
-	read -r _ sent on <.git/dl.v1/sent
-	(
-		open_checkout "$PWD/.git"
-		take_snapshot "$sent" >/dev/null
-		[ "$now" = "$sent" ] || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]
-	) || say "other copy   $on $PWD"
+	read -r _ _ on <.git/dl.v1/sent
+	saved_snapshot "$PWD/.git" >/dev/null || say "other copy   $on $PWD"
 }

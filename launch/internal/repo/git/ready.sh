@@ -19,6 +19,3 @@ ready() {
 	fi
 	case $head in ("ref: refs/heads/$1" | [0-9a-f]*) say "dir $tree${prefix:+/${prefix%/}}" ;; (*) exit 1 ;; esac
 }
-
-newline='
-'

@@ -67,9 +67,6 @@ read_orders() {
 	return 1
 }
 
-newline='
-'
-
 # read_bytes COUNT copies exactly that much of stdin, which must have no line break in it.
 # The shell's read takes one byte at a time, and head may take too many.
 read_bytes() (

@@ -149,8 +149,7 @@ measure() {
 			/^-/ { total += size; if (++count <= 3) largest = largest (count > 1 ? ", " : "") name " (" mib(size) ")" }
 			END { if (total > limit) print "over " mib(total) ", and the limit is " limit / 1048576 " MiB; the largest: " largest }'
 	) || exit
-	case $sizes in (over\ * | *"
-over "*) fail too-large "$2 take $(say "$sizes" | sed -n 's/^over //p')" ;; esac
+	case $sizes in (over\ * | *"${newline}over "*) fail too-large "$2 take $(say "$sizes" | sed -n 's/^over //p')" ;; esac
 	[ -z "$sizes" ] || say "$sizes"
 }
 
