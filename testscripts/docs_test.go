@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"aid/testscripts/internal/sandbox"
 )
 
@@ -79,13 +81,24 @@ func transcriptPattern(want string) *regexp.Regexp {
 	return regexp.MustCompile(`\A` + pattern + `\z`)
 }
 
+// ownCommands returns each call of aid or dl that starts a line of a script, less its redirections.
+func ownCommands(t *testing.T, script string) (commands []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
+	check(t, err)
+	for node := range syntax.Preorder(file) {
+		call, ok := node.(*syntax.CallExpr)
+		if ok && call.Pos().Col() == 1 && len(call.Args) > 1 && (call.Args[0].Lit() == "aid" || call.Args[0].Lit() == "dl") {
+			commands = append(commands, script[call.Pos().Offset():call.End().Offset()])
+		}
+	}
+	return commands
+}
+
 // TestDocsLinesParse gives each aid or dl line of an sh block to a program whose
 // config is broken. A line that parses gets as far as that error, and no further.
 func TestDocsLinesParse(t *testing.T) {
-	// The command ends at a pipe, a redirection or a comment that is not quoted.
-	command := regexp.MustCompile(`(?m)^(?:\w+=\S* )*(?:aid|dl) (?:[^'"|<>;&#\\\n]|\\\n|\\.|'[^']*'|"[^"]*")*`)
 	eachBlock(t, "sh", func(t *testing.T, block string) {
-		lines := command.FindAllString(block, -1)
+		lines := ownCommands(t, block)
 		if len(lines) == 0 {
 			return
 		}
