@@ -20,7 +20,8 @@ users_of() (
 		pid=$parent
 	done
 	for pid in $pids; do
-		describe "$pid" && name=$(name_of "$pid") || continue
+		name=$(name_of "$pid") || continue
+		describe "$pid" || continue
 		case $name in (/*) name=${name##*/} ;; esac
 		case " ${2-} " in (*" ${name#-} "*) continue ;; esac
 		case $callers in (*" $group "*) ;; (*) is_ssh_master "$pid" || say "user $pid $name" ;; esac
