@@ -5,6 +5,7 @@
 cut=${0%/*}/cut.d
 "$cut/system/${0##*/}" "$@"
 status=$?
+# shellcheck disable=SC2123 # the real programs, which do not pause
 PATH=$cut/system
 { read -r word <"$cut/trap"; } 2>/dev/null || exit $status
 case " ${0##*/} $* " in (*" $word "*) ;; (*) exit $status ;; esac
