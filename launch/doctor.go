@@ -61,7 +61,7 @@ func examine(ctx context.Context, d *doctor.Doctor, c Caller, req Request) error
 	}
 	req.Flags.NoShare = true // a kept connection would hide a login that no longer works
 	return d.Workspace(ctx, func() (doctor.Launch, error) {
-		t, err := resolve(c, req)
+		t, err := resolve(c, req, purpose{})
 		if err != nil {
 			return doctor.Launch{}, err
 		}

@@ -17,9 +17,7 @@ func driveSession(ctx context.Context, c Caller, req Request, name string, verb 
 	if err := session.CheckName(name); err != nil {
 		return err
 	}
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		return withSessions(ctx, t, func(account *session.Account) error { return verb(ctx, account) })
-	})
+	return runSessionVerb(ctx, c, req, verb)
 }
 
 // PeekOptions says what Peek returns.
@@ -104,7 +102,7 @@ func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOpti
 		if req.Workspace == "" {
 			return waitAnywhere(ctx, c, req.Flags, wait)
 		}
-		t, err := identify(ctx, c, req)
+		t, err := identify(ctx, c, req, forSessions)
 		if err != nil {
 			return session.Waited{}, err
 		}

@@ -56,7 +56,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 	}
 	p.installer = &plan.Installer{
 		Hop: in.Hop, Agent: agent.Name, Line: agent.Installer, Setup: p.firstRun.Setup, Allowed: agent.Install, Label: in.label(),
-		Private: in.resolver.Hop.Private, Step: in.pane.board.Step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
+		Private: in.resolver.Hop.Private, Step: in.pane.step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
 	}
 	if l.setup != nil {
 		p.files = setupSender(in, l).Begin()

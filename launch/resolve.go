@@ -15,31 +15,47 @@ import (
 	"aid/sshhop"
 )
 
-// resolve finds the workspace that a request names. It starts no program and connects to nothing.
-func resolve(c Caller, req Request) (target, error) {
-	resolver, err := newResolver(c, req.Flags)
-	if err != nil {
-		return target{}, err
-	}
-	return resolveWith(resolver, c, req)
+// purpose says what a target is for. It shapes the target's hops, so it is known before the first is made.
+type purpose struct {
+	// shown means that a command will be shown on the caller's terminal.
+	shown bool
+	// resumable, shell, noPrompt and joinOnly are as the like-named fields of [sshhop.Options].
+	resumable, shell, noPrompt, joinOnly bool
 }
 
-// resolveWith is resolve for a caller that has adjusted the resolver.
-func resolveWith(resolver *workspace.Resolver, c Caller, req Request) (target, error) {
-	if req.Flags.Branch != nil {
-		if err := spelling.CheckBranch(*req.Flags.Branch); err != nil {
-			return target{}, err
-		}
-	}
-	ws, err := resolver.Resolve(req.Workspace)
+// resolve finds the workspace that a request names. It starts no program and connects to nothing.
+func resolve(c Caller, req Request, use purpose) (target, error) {
+	cfg, err := loadConfig(c)
 	if err != nil {
 		return target{}, err
 	}
-	if req.Flags.Devcontainer != "" && !workspace.IsContainer(ws) {
+	t := target{caller: c, flags: req.Flags}
+	if use.shown {
+		t.console = newConsole(c, req.Flags)
+		if t.pane = findPane(c, req, cfg.Agents, t.console); t.pane != nil {
+			t.caller.UI = postingUI{c.UI, t.pane.board}
+		}
+	}
+	opts, err := hopOptions(t, cfg, use)
+	if err == nil && req.Flags.Branch != nil {
+		err = spelling.CheckBranch(*req.Flags.Branch)
+	}
+	if err != nil {
+		return target{}, err
+	}
+	t.resolver = &workspace.Resolver{
+		Catalog: newCatalog(c, req.Flags.SSHConfig), Config: cfg, Hop: opts,
+		Devcontainer: req.Flags.Devcontainer, ForSession: req.Flags.Persistent(),
+		UI: t.caller.UI, OnTerminal: isTerminal(c.Stderr), BuildLog: buildLog(c, req.Flags),
+	}
+	if t.ws, err = t.resolver.Resolve(req.Workspace); err != nil {
+		return target{}, err
+	}
+	if req.Flags.Devcontainer != "" && !workspace.IsContainer(t.ws) {
 		return target{}, fault.New(fault.Usage, "--devcontainer needs a container, and %s is not one", req.Workspace).
 			WithHint("leave it out, or name a folder or a repository")
 	}
-	return target{caller: c, flags: req.Flags, resolver: resolver, ws: ws}, nil
+	return t, nil
 }
 
 func loadConfig(c Caller) (*config.Config, error) {
@@ -50,19 +66,6 @@ func newCatalog(c Caller, sshConfigFlag string) workspace.Catalog {
 	return workspace.Catalog{Machine: c.machine(), SSHConfig: c.machine().SSHConfig(sshConfigFlag)}
 }
 
-func newResolver(c Caller, flags Flags) (*workspace.Resolver, error) {
-	cfg, err := loadConfig(c)
-	if err != nil {
-		return nil, err
-	}
-	opts, err := hopOptions(c, flags, cfg)
-	return &workspace.Resolver{
-		Catalog: newCatalog(c, flags.SSHConfig), Config: cfg, Hop: opts,
-		Devcontainer: flags.Devcontainer, ForSession: flags.Persistent(),
-		UI: c.UI, OnTerminal: isTerminal(c.Stderr), BuildLog: buildLog(c, flags),
-	}, err
-}
-
 // buildLog shows an engine's whole log with -v, or if no person is watching. Otherwise
 // its latest line stands beside the progress.
 func buildLog(c Caller, flags Flags) devpod.Log {
@@ -70,8 +73,8 @@ func buildLog(c Caller, flags Flags) devpod.Log {
 }
 
 // hopOptions is what the flags and dl's own variables say about connecting.
-func hopOptions(c Caller, flags Flags, cfg *config.Config) (sshhop.Options, error) {
-	machine := c.machine()
+func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, error) {
+	c, flags, machine := t.caller, t.flags, t.caller.machine()
 	opts := sshhop.Options{
 		Environ:        c.Environ,
 		Private:        env.Private(c.Environ, cfg.Agents),
@@ -84,6 +87,13 @@ func hopOptions(c Caller, flags Flags, cfg *config.Config) (sshhop.Options, erro
 		Warn:           c.UI.Warn,
 		Asking:         c.UI.Pause,
 		Progress:       c.UI.Progress,
+		ForResumable:   use.resumable,
+		ForShell:       use.shell,
+		NoPrompt:       use.noPrompt,
+		JoinOnly:       use.joinOnly,
+	}
+	if t.pane != nil {
+		opts.Question, opts.InputDropped = t.pane.board.Ask, t.pane.board.InputDropped
 	}
 	if !slices.Contains([]string{"", "auto", "native", "openssh"}, opts.Transport) {
 		return opts, fault.New(fault.Usage, "unknown transport %q", opts.Transport).WithHint("DL_TRANSPORT takes auto, native or openssh")

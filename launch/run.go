@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 
+	"aid/launch/internal/env"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
@@ -16,7 +17,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	defer signals.Release()
 
 	// Resolve. Whatever can be refused is refused here, before anything is made.
-	t, err := resolve(c, req)
+	t, err := resolve(c, req, launchPurpose(req))
 	if err != nil {
 		return 0, asError(err)
 	}
@@ -28,12 +29,10 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
-	t = withConsole(t, req)
+	t.pane.follow(t)
 	defer t.pane.leave()
 
 	// Enter the workspace and the place in it, and gather what the plan is made from.
-	t.resolver.Hop.ForResumable = t.flags.Persistent() && !t.spec().RunsFirst()
-	t.resolver.Hop.ForShell = len(line.argv) == 0 && !t.flags.Persistent()
 	var in entered
 	p, err := interrupt.Get(ctx, signals, func(ctx context.Context) (_ planner, err error) {
 		if in, err = enter(ctx, t, line.tty && !t.flags.Detach); err != nil {
@@ -56,6 +55,12 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		removeMade(ctx, in, signals, err)
 	}
 	return status, asError(err)
+}
+
+func launchPurpose(req Request) purpose {
+	_, argv := env.SplitCommand(req.Argv)
+	persistent := req.Flags.Persistent()
+	return purpose{shown: !req.Flags.DryRun, resumable: persistent && !placeSpec(req.Flags).RunsFirst(), shell: !persistent && len(argv) == 0}
 }
 
 // entered is a target that is built and connected, with the place in it.

@@ -22,7 +22,7 @@ func Sessions(ctx context.Context, c Caller, req Request) ([]Session, error) {
 		return exportSessions(nil, listed), verbError(err)
 	}
 	var listed []session.Listed
-	err := runVerb(ctx, c, req, func(ctx context.Context, t target) (err error) {
+	err := runVerbFor(ctx, c, req, forSessions, func(ctx context.Context, t target) (err error) {
 		listed, err = listSessions(ctx, t)
 		return err
 	})
@@ -37,9 +37,18 @@ func listSessions(ctx context.Context, t target) (listed []session.Listed, err e
 	return listed, err
 }
 
+// forSessions is the purpose of a verb on sessions, whose scripts can be run again after a drop.
+var forSessions = purpose{resumable: true}
+
+// runSessionVerb runs a verb on the sessions of the request's workspace.
+func runSessionVerb(ctx context.Context, c Caller, req Request, verb func(context.Context, *session.Account) error) error {
+	return runVerbFor(ctx, c, req, forSessions, func(ctx context.Context, t target) error {
+		return withSessions(ctx, t, func(account *session.Account) error { return verb(ctx, account) })
+	})
+}
+
 // withSessions calls use with the target's sessions. It never starts a workspace that is stopped.
 func withSessions(ctx context.Context, t target, use func(*session.Account) error) error {
-	t.resolver.Hop.ForResumable = true
 	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
 	if err != nil {
 		return err
@@ -54,13 +63,8 @@ func withSessions(ctx context.Context, t target, use func(*session.Account) erro
 // resolvePlace resolves one of several places that are asked at once.
 func resolvePlace(c Caller, flags Flags, p session.Visit) (target, error) {
 	flags.SSHConfig, flags.Transport = p.SSHConfig, cmp.Or(flags.Transport, p.Transport)
-	resolver, err := newResolver(c, flags)
-	if err != nil {
-		return target{}, err
-	}
-	resolver.Hop.NoPrompt = true // they cannot share one terminal
-	resolver.Hop.JoinOnly = !p.Keep
-	return resolveWith(resolver, c, Request{Workspace: p.Address, Flags: flags})
+	// They cannot share one terminal, so none may ask a question.
+	return resolve(c, Request{Workspace: p.Address, Flags: flags}, purpose{resumable: true, noPrompt: true, joinOnly: !p.Keep})
 }
 
 func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Listed, error) {
@@ -95,7 +99,7 @@ func exportSessions(all []Session, listed []session.Listed) []Session {
 // SessionNames returns the names of the sessions that this machine last saw in the
 // request's workspace. It connects to nothing.
 func SessionNames(c Caller, req Request) []string {
-	t, err := resolve(c, req)
+	t, err := resolve(c, req, purpose{})
 	if err != nil {
 		return nil
 	}
@@ -115,9 +119,8 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 		closeHop()
 	}()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
-		if t, err = identify(ctx, c, req); err == nil {
-			t = withConsole(t, req)
-			t.resolver.Hop.ForResumable = true
+		if t, err = identify(ctx, c, req, purpose{shown: true, resumable: true}); err == nil {
+			t.pane.follow(t)
 			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws, c.wantsPty(req.Flags))
 		}
 		return err
@@ -140,20 +143,16 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 
 // End ends a persistent session, and forgets its output.
 func End(ctx context.Context, c Caller, req Request, name string) error {
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		return withSessions(ctx, t, func(account *session.Account) error { return account.End(ctx, name) })
-	})
+	return runSessionVerb(ctx, c, req, func(ctx context.Context, account *session.Account) error { return account.End(ctx, name) })
 }
 
 // EndAll ends every persistent session of the request's workspace.
 func EndAll(ctx context.Context, c Caller, req Request) error {
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		return withSessions(ctx, t, func(account *session.Account) error {
-			ended, err := account.EndAll(ctx)
-			if len(ended) > 0 {
-				c.UI.Note("ended " + session.Names(ended))
-			}
-			return err
-		})
+	return runSessionVerb(ctx, c, req, func(ctx context.Context, account *session.Account) error {
+		ended, err := account.EndAll(ctx)
+		if len(ended) > 0 {
+			c.UI.Note("ended " + session.Names(ended))
+		}
+		return err
 	})
 }

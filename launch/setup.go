@@ -11,7 +11,7 @@ func DescribeSetup(c Caller, req Request) ([]string, error) {
 	if !valueOf(req.Flags.Setup) || req.Agent == nil {
 		return nil, nil
 	}
-	t, err := resolve(c, req)
+	t, err := resolve(c, req, purpose{})
 	if err != nil {
 		return nil, asError(err)
 	}

@@ -21,8 +21,8 @@ type target struct {
 	ws       workspace.Workspace
 	// console is nil unless a command is to be shown.
 	console *console.Console
-	// pane is the zero value unless a session manager follows the launch.
-	pane pane
+	// pane is nil unless a session manager follows the launch.
+	pane *pane
 }
 
 // with returns the target for a newer value of its workspace.
@@ -36,10 +36,13 @@ func (t target) branch() string { return valueOf(t.flags.Branch) }
 
 // spec is what the line says of the place in the workspace.
 func (t target) spec() place.Spec {
-	return place.Spec{
-		Here: t.flags.Here, Branch: t.branch(), Cwd: t.flags.Cwd, Carry: t.flags.Carry,
-		Machine: t.resolver.Machine, UI: t.caller.UI, OnTerminal: t.resolver.OnTerminal,
-	}
+	spec := placeSpec(t.flags)
+	spec.Machine, spec.UI, spec.OnTerminal = t.resolver.Machine, t.caller.UI, t.resolver.OnTerminal
+	return spec
+}
+
+func placeSpec(f Flags) place.Spec {
+	return place.Spec{Here: f.Here, Branch: valueOf(f.Branch), Cwd: f.Cwd, Carry: f.Carry}
 }
 
 func (t target) site(hop *sshhop.Hop) place.Site { return place.Site{Workspace: t.ws, Hop: hop} }

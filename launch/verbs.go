@@ -14,10 +14,14 @@ import (
 
 // runVerb runs a verb on the request's workspace. A signal cancels it.
 func runVerb(ctx context.Context, c Caller, req Request, verb func(context.Context, target) error) error {
+	return runVerbFor(ctx, c, req, purpose{}, verb)
+}
+
+func runVerbFor(ctx context.Context, c Caller, req Request, use purpose, verb func(context.Context, target) error) error {
 	signals := interrupt.Catch()
 	defer signals.Release()
 	return verbError(signals.Run(ctx, func(ctx context.Context) error {
-		t, err := identify(ctx, c, req)
+		t, err := identify(ctx, c, req, use)
 		if err != nil {
 			return err
 		}
@@ -26,8 +30,8 @@ func runVerb(ctx context.Context, c Caller, req Request, verb func(context.Conte
 }
 
 // identify is resolve for a verb, which needs the workspace's id even if finding that takes the network.
-func identify(ctx context.Context, c Caller, req Request) (target, error) {
-	t, err := resolve(c, req)
+func identify(ctx context.Context, c Caller, req Request, use purpose) (target, error) {
+	t, err := resolve(c, req, use)
 	if err != nil {
 		return target{}, err
 	}

@@ -1,11 +1,13 @@
-package launch
+package request
 
 import (
 	"strings"
 	"testing"
+
+	"aid/launch/internal/localhost"
 )
 
-func TestResumeArgv(t *testing.T) {
+func TestResumeLine(t *testing.T) {
 	claude := Agent{Name: "claude", CanContinue: true}
 	for _, tc := range []struct {
 		name, workspace, session string
@@ -34,7 +36,7 @@ func TestResumeArgv(t *testing.T) {
 		{name: "a token in the URL", workspace: "https://token@example.com/a/b.git", session: "claude", agent: claude},
 		{name: "no way to continue", workspace: "box", agent: Agent{Name: "amp"}},
 	} {
-		argv := resumeArgv(Caller{Dir: "/home/me"}, Request{Workspace: tc.workspace, Flags: tc.flags, Agent: &tc.agent}, tc.session)
+		argv := Request{Workspace: tc.workspace, Flags: tc.flags, Agent: &tc.agent}.ResumeLine(localhost.Machine{Dir: "/home/me"}, tc.session)
 		if got := strings.Join(argv, " "); got != tc.want {
 			t.Errorf("%s: got %q, want %q", tc.name, got, tc.want)
 		}
