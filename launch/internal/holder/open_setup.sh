@@ -1,4 +1,3 @@
-# shellcheck shell=sh disable=SC2034,SC2154 # open.go sets dl_store, dl_opening and dl_call, and sshhop hop_inner_dir
 # The Setup of the command that opens a session. It answers with the outcome, the
 # listing and the directory, and adds the session to the arguments of the attach.
 

@@ -63,6 +63,8 @@ type Account struct {
 	driver driver
 	// reconnect waits until the link is back after a drop.
 	reconnect func(context.Context) error
+	// id is as [sshhop.Hop.Account] returns it, or "" if the workspace is stopped.
+	id string
 	// token tells this dl's attach from any other.
 	token string
 }
@@ -75,7 +77,8 @@ func Open(opts Options) *Account {
 	a.holders, a.holds = a.allHolders(), holds{machine: opts.Machine}
 	a.driver, a.seen.link = stopped{}, linkOf(opts.Machine, opts.Place.Address)
 	if opts.Hop != nil {
-		a.driver, a.seen.file = a.store, opts.files().seen()
+		a.id = opts.Hop.Account()
+		a.driver, a.seen.file = a.store, a.files().seen()
 		a.reconnect = func(ctx context.Context) error { return opts.Hop.Reconnect(ctx, nil) }
 	}
 	return a

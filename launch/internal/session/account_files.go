@@ -19,7 +19,7 @@ func filesOf(m localhost.Machine, account string) accountFiles {
 	return accountFiles(m.StatePath("holders.v1", shortHash(account)))
 }
 
-func (o Options) files() accountFiles { return filesOf(o.Machine, o.Hop.Account()) }
+func (a *Account) files() accountFiles { return filesOf(a.opts.Machine, a.id) }
 
 func shortHash(text string) string {
 	sum := sha256.Sum256([]byte(text))

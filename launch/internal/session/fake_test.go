@@ -56,7 +56,8 @@ func newAccount(t *testing.T, replies ...reply) (*Account, *fakeHost) {
 
 func (h *fakeHost) open(m localhost.Machine, address string) *Account {
 	a := Open(Options{Machine: m, UI: h, Name: address, Place: Place{Address: address}, Rules: testRules})
-	a.driver, a.seen.file = h, filesOf(m, "me@box").seen()
+	a.id = "me@box"
+	a.driver, a.seen.file = h, a.files().seen()
 	a.holders = holder.Set{fakeHolder{host: h, name: "own"}, fakePolled{fakeHolder{host: h, name: "tmux"}}}
 	a.reconnect = func(context.Context) error {
 		h.log("reconnect")

@@ -13,7 +13,7 @@ import (
 func (a *Account) allHolders() holder.Set {
 	return holder.Set{
 		tmux.Holder{Store: a.store},
-		own.Holder{Store: a.store, Progress: a.opts.UI.Progress, TakeTurns: func(ctx context.Context) func() { return a.opts.files().takeTurns(ctx) }},
+		own.Holder{Store: a.store, Progress: a.opts.UI.Progress, TakeTurns: func(ctx context.Context) func() { return a.files().takeTurns(ctx) }},
 	}
 }
 

@@ -210,7 +210,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 // announce tells the user what may be unexpected about a new session.
 func (o *Opener) announce(opened holder.Opened) {
 	a, s := o.account, opened.Session
-	if h := o.holders[0]; h.Drawback() != "" && a.opts.files().firstTime("noted") {
+	if h := o.holders[0]; h.Drawback() != "" && a.files().firstTime("noted") {
 		why := "as the config asks, "
 		if o.passedOver != "" {
 			why = o.passedOver + ", so "

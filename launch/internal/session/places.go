@@ -65,7 +65,7 @@ func visitTo(p knownPlace, places []knownPlace) Visit {
 // only if the place is left unknown: an older record will do on a full disk.
 func (a *Account) rememberPlace(ctx context.Context) error {
 	file := knownPlaces(a.opts.Machine)
-	now := knownPlace{Account: a.opts.Hop.Account(), Place: a.opts.Place, Seen: time.Now().UTC()}
+	now := knownPlace{Account: a.id, Place: a.opts.Place, Seen: time.Now().UTC()}
 	sameAccount := func(p knownPlace) bool { return p.Account == now.Account }
 	places, _ := file.Read() // Update reports the same error
 	i := slices.IndexFunc(places, sameAccount)

@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC2154,SC2094 # the line before this script sets dl_folder; the manifest is only read
+# shellcheck disable=SC2094 # the manifest is only read
 # Runs in the shell that is about to become the agent, and before sync.sh. Its
 # functions start no process.
 
