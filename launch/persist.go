@@ -18,8 +18,20 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	c, account := p.caller, p.sessions(p.Hop)
 	defer account.Close()
 	opener := account.NewOpener(ctx, sessionQuery(p), session.Launch{
-		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws), AttachOnly: p.at.Stale,
+		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws),
 	})
+	// What keeps a new session from starting must not keep the user from one that runs.
+	var obstacles []error
+	forbidNew := func(why error) {
+		obstacles = append(obstacles, why)
+		opener.ForbidNew(why)
+	}
+	if p.at.OutOfDate != nil {
+		forbidNew(p.at.OutOfDate)
+	}
+	if p.files != nil {
+		p.files.OnFailure = forbidNew
+	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
 	script := plan.Script{Setup: desktop.SessionSetup(toSetUp(features, p.env), holder.Folder)}
 	var (
@@ -42,8 +54,8 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		}
 		return 0, err
 	}
-	if stale := p.at.Stale; stale != nil {
-		c.UI.Warn(stale.Error())
+	for _, obstacle := range obstacles {
+		c.UI.Warn(obstacle.Error())
 	}
 	p.resolver.MarkUsed(p.ws)
 	if p.flags.Detach {

@@ -27,7 +27,7 @@ type planner struct {
 	installer *plan.Installer
 }
 
-// plan makes the plan as things stand, with the needs and the scripts of the caller's. It does no I/O.
+// plan makes the plan as things stand, and adds needs and scripts to it. It does no I/O.
 func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 	needs = slices.Concat(p.at.Needs, needs)
 	if p.files != nil {
@@ -61,7 +61,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 	if l.setup != nil {
 		p.files = setupSender(in, l).Begin()
 	}
-	if agent.Continue && in.at.CopyOf != nil && in.at.Stale == nil {
+	if agent.Continue && in.at.CopyOf != nil && in.at.OutOfDate == nil {
 		p.line.argv, err = sendConversation(ctx, p)
 	}
 	return p, err

@@ -22,7 +22,7 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 			return err
 		}
 		defer hop.Close()
-		pulled, err := t.spec().PeerWithWork(t.site(hop), checkout, req.HasDirectory()).Pull(ctx)
+		pulled, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx)
 		if !pulled.Landed {
 			return err
 		}
@@ -68,7 +68,7 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 		if err != nil {
 			return err
 		}
-		changes, err := t.spec().PeerWithWork(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view)
+		changes, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view)
 		hop.Close()
 		if err != nil {
 			return err

@@ -41,17 +41,21 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return newPlanner(ctx, in, line)
 	})
 	defer in.leave()
+	if err != nil {
+		if t.flags.Rm && in.madeAnything() {
+			removeMade(ctx, in, signals, nil)
+		}
+		return 0, asError(err)
+	}
 
 	// Start the command, and follow it to its end.
-	switch {
-	case err != nil:
-	case t.flags.Persistent():
-		status, err = runInSession(ctx, p, signals)
-	default:
-		status, err = runPlain(ctx, p, signals)
+	run := runPlain
+	if t.flags.Persistent() {
+		run = runInSession
 	}
+	status, err = run(ctx, p, signals)
 	t.pane.leave()
-	if t.flags.Rm && (err == nil || in.madeAnything()) {
+	if t.flags.Rm {
 		removeMade(ctx, in, signals, err)
 	}
 	return status, asError(err)
@@ -60,7 +64,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 func launchPurpose(req Request) purpose {
 	_, argv := env.SplitCommand(req.Argv)
 	persistent := req.Flags.Persistent()
-	return purpose{shown: !req.Flags.DryRun, resumable: persistent && !placeSpec(req.Flags).RunsFirst(), shell: !persistent && len(argv) == 0}
+	return purpose{shown: !req.Flags.DryRun, resumable: persistent && !placeSpec(req.Flags).SendsFirst(), shell: !persistent && len(argv) == 0}
 }
 
 // entered is a target that is built and connected, with the place in it.
@@ -85,7 +89,7 @@ func enter(ctx context.Context, t target, pty bool) (in entered, err error) {
 			return in, err
 		}
 	}
-	in.Entry, err = workspace.Enter(ctx, t.ws, pty && !t.spec().RunsFirst())
+	in.Entry, err = workspace.Enter(ctx, t.ws, pty && !t.spec().SendsFirst())
 	if in.target = t.with(in.Workspace); err == nil {
 		in.at, err = in.place.Enter(ctx, in.site(in.Hop))
 	}
@@ -103,13 +107,13 @@ func (in *entered) leave() {
 
 // runPlain runs a command that is in no session, on the caller's streams.
 func runPlain(ctx context.Context, p planner, signals interrupt.Signals) (status int, err error) {
-	if err := p.at.Stale; err != nil {
+	if err := p.at.OutOfDate; err != nil {
 		return 0, err
 	}
 	streams, desktop, closeDesktop := plainStreams(ctx, p)
 	defer closeDesktop()
 	scripts := []plan.Script{desktop}
-	if p.line.request.Agent != nil && p.at.Shared {
+	if p.line.request.Agent != nil && p.at.MayHaveAgents {
 		scripts = append(scripts, p.sessions(p.Hop).NoteNeighbours())
 	}
 	streams.Signals = signals

@@ -13,7 +13,7 @@ import (
 )
 
 // target is a resolved workspace, with the flags that say where in it. It never
-// changes. Its methods build the value that each room takes.
+// changes. Its methods build the values that the internal packages take.
 type target struct {
 	caller   Caller
 	flags    Flags

@@ -7,7 +7,6 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/interrupt"
-	"aid/launch/internal/plan"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -57,10 +56,8 @@ func Up(ctx context.Context, c Caller, req Request) error {
 		if err != nil {
 			return err
 		}
-		for _, need := range in.at.Needs {
-			if err := need.Mend(ctx, plan.Refusal{}); err != nil {
-				return err
-			}
+		if err := in.at.Complete(ctx); err != nil {
+			return err
 		}
 		in.resolver.MarkUsed(in.ws)
 		if len(vars) == 0 {

@@ -11,7 +11,7 @@ type Begun struct {
 
 // Begin is the first half of [Hop.Run]: it starts cmd, and leaves the terminal
 // alone. So the caller can act on the command's Answer before it shows the command.
-// Of like it uses only the terminal, as the model for a pty. Only the end of ctx
+// A pty gets the size and modes of the terminal behind like. Only the end of ctx
 // cancels it. Any error is an *Error.
 func (h *Hop) Begin(ctx context.Context, cmd Command, like Streams) (*Begun, error) {
 	if err := validate(&cmd); err != nil {

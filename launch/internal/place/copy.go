@@ -51,7 +51,7 @@ func (c checkoutCopy) Enter(ctx context.Context, at Site) (*Entry, error) {
 	}
 	return &Entry{
 		Dirs: c.toCwd([]string{arrival.Dir}), Made: arrival.Made, Origin: arrival.Dir, Chosen: true,
-		CopyOf: c.checkout, Stale: arrival.Behind,
+		CopyOf: c.checkout, OutOfDate: arrival.Behind,
 	}, nil
 }
 
@@ -96,9 +96,9 @@ func (s Spec) Peer(at Site, checkout *local.Repository) transfer.Peer {
 	return p
 }
 
-// PeerWithWork is the peer that a pull or a diff reads. A directory on the line means that checkout, and
+// PullSource is the peer that a pull or a diff reads. A directory on the line means that checkout, and
 // --here the copy. With neither it has both, if the workspace has a directory at all.
-func (s Spec) PeerWithWork(at Site, checkout *local.Repository, lineHasDirectory bool) transfer.Peer {
+func (s Spec) PullSource(at Site, checkout *local.Repository, lineHasDirectory bool) transfer.Peer {
 	peer, info, dirs := s.Peer(at, checkout), at.Workspace.Info(), s.Dirs(at.Workspace)
 	if s.Here {
 		return peer

@@ -51,8 +51,10 @@ type Folder struct {
 
 // Entry is a place that a launch has entered. Mending one of its Needs changes it.
 type Entry struct {
-	// Dirs lead to where the command starts, or to where the Needs go on from.
-	Dirs  []string
+	// Dirs lead to where the command starts. For a worktree that is only presumed, they lead
+	// to the repository, and the check among Needs goes on from there.
+	Dirs []string
+	// Needs each have a Mend.
 	Needs []plan.Need
 	// Made means that it was not there before.
 	Made bool
@@ -61,15 +63,25 @@ type Entry struct {
 	// the line or the config has chosen a directory, so that a session in another is not meant.
 	Origin string
 	Chosen bool
-	// Shared means that a launch with no session may well find other agents at work there.
-	Shared bool
+	// MayHaveAgents means that other agents are likely to be at work there, which a launch should mention.
+	MayHaveAgents bool
 
-	// CopyOf is the user's checkout, if this is its copy. Stale is set if that lacks changes which could
-	// not be sent. It is the error for a launch that would start something new there.
+	// CopyOf is the user's checkout, if this is its copy.
 	CopyOf *local.Repository
-	Stale  error
+	// OutOfDate is nil unless the copy lacks changes that could not be sent. Starting a command there then fails with it.
+	OutOfDate error
 
 	release func()
+}
+
+// Complete does now what Enter has left to a launch, for a caller that makes none.
+func (e *Entry) Complete(ctx context.Context) error {
+	for _, need := range e.Needs {
+		if err := need.Mend(ctx, plan.Refusal{}); err != nil {
+			return err
+		}
+	}
+	return e.OutOfDate
 }
 
 // Leave lets the place be removed again. It may be called more than once, and on nil.
@@ -112,8 +124,8 @@ func (s Spec) Find(ctx context.Context) (Place, error) {
 	return directory{s}, nil
 }
 
-// RunsFirst reports whether entering the place always runs a command, which then comes before the launch's own.
-func (s Spec) RunsFirst() bool { return s.Here }
+// SendsFirst reports whether entering the place sends files. The connection's first command is then not the launch's own.
+func (s Spec) SendsFirst() bool { return s.Here }
 
 // Checkout finds the checkout that the user is in.
 func (s Spec) Checkout(ctx context.Context) (*local.Repository, error) {

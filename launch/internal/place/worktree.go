@@ -43,7 +43,7 @@ func (w worktree) Describe(_ context.Context, ws workspace.Workspace) ([]string,
 // Enter takes no round trip: the launch itself looks for the worktree. It is in use until Leave.
 func (w worktree) Enter(ctx context.Context, at Site) (*Entry, error) {
 	ws := at.Workspace
-	entry := &Entry{Dirs: w.Dirs(ws), Origin: origin(ws), Chosen: true, Shared: true, release: w.useLock(at).Share(ctx)}
+	entry := &Entry{Dirs: w.Dirs(ws), Origin: origin(ws), Chosen: true, MayHaveAgents: true, release: w.useLock(at).Share(ctx)}
 	enter, library := w.tree(ws).EnterIfReady()
 	entry.Needs = []plan.Need{{
 		Kind:   plan.Worktree,

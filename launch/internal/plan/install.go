@@ -40,7 +40,7 @@ type Installer struct {
 }
 
 // Need is that the agent be installed. The check is the launch's own search for the command.
-func (i *Installer) Need() Need { return Need{Kind: Agent, Mend: i.install} }
+func (i *Installer) Need() Need { return Need{Kind: Agent, Mend: i.install, ForwardsSignals: true} }
 
 // HasRun reports whether the installer has, so that the login environment may have changed. i may be nil.
 func (i *Installer) HasRun() bool { return i != nil && i.ran }
@@ -73,7 +73,7 @@ func (i *Installer) install(ctx context.Context, r Refusal) error {
 		Argv: []string{"sh", "-c", i.Line}, Env: env.Environment{Set: public, Unset: i.Private},
 		Timeout: installTimeout, Scripts: []Script{{Setup: i.Setup}},
 	}
-	switch status, err := i.Hop.Run(ctx, installer.Command(), sshhop.Streams{Stdout: i.Output, Stderr: i.Output}); {
+	switch status, err := i.Hop.Run(ctx, installer.Command(), sshhop.Streams{Stdout: i.Output, Stderr: i.Output, Signals: r.Signals}); {
 	case err != nil || status == 0:
 		return err
 	case status > 128:

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"errors"
+	"os"
 
 	"aid/launch/internal/fault"
 	"aid/sshhop"
@@ -14,12 +15,15 @@ import (
 // and carries a check. If the workspace declines, [Start] calls Mend and launches again.
 type Need struct {
 	Kind Kind
-	// Script has the check, which runs [Kind.Decline]. It is empty if Go code returns a [Declined] instead.
+	// Script has the check, which runs [Kind.Decline]. That goes in Verify, unless it leads on to another
+	// directory. There is none if Go code returns a [Declined] instead, or if missingNeed knows the hop's own error.
 	Script
 	// Unmet means that it is known not to hold, so that no launch is tried before Mend.
 	Unmet bool
 	// Mend makes it hold, or says why it cannot. It may be nil if there is nothing left to check.
 	Mend func(context.Context, Refusal) error
+	// ForwardsSignals means that Mend passes them on to a program, which may want to tidy up.
+	ForwardsSignals bool
 }
 
 // Kind says what is needed.
@@ -54,8 +58,8 @@ type Refusal struct {
 	Plan Plan
 	// Cause is the launch's error. It is nil if the need was Unmet.
 	Cause error
-	// Mended counts the earlier calls of this need's Mend.
-	Mended int
+	// Signals is nil unless the need ForwardsSignals.
+	Signals <-chan os.Signal
 }
 
 // missingNeed returns the kind of need for want of which a launch has failed, or "".

@@ -34,7 +34,7 @@ type Plan struct {
 type Script struct {
 	Library              []string
 	Enter, Verify, Setup string
-	// Answer is given the answers of all of the plan's scripts.
+	// Answer is given every answer, so only one script of a plan may give any. One that is for a session may give none.
 	Answer func(text string)
 }
 

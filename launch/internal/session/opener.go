@@ -23,8 +23,6 @@ type Launch struct {
 	// InContainer means that no session may start unless this machine can record its
 	// place, since only that record keeps dl stop and dl rm from ending it unasked.
 	InContainer bool
-	// AttachOnly, if set, is returned instead of starting a new session.
-	AttachOnly error
 }
 
 // Opener finds or starts the session that one command line means.
@@ -37,6 +35,8 @@ type Opener struct {
 	launch  Launch
 	// unlisted says why this machine could not record the account's place.
 	unlisted error
+	// forbidden, if set, is returned instead of starting a new session.
+	forbidden error
 
 	// guess is nil once the workspace has answered with listing. chosen is then the session to return to, if there is one.
 	guess   *holder.Guess
@@ -53,11 +53,14 @@ type Opener struct {
 func (a *Account) NewOpener(ctx context.Context, q Query, launch Launch) *Opener {
 	o := &Opener{account: a, query: q, launch: launch, unlisted: a.rememberPlace(ctx), holders: a.candidates()}
 	if launch.InContainer {
-		o.launch.AttachOnly = cmp.Or(launch.AttachOnly, o.unlisted)
+		o.ForbidNew(o.unlisted)
 	}
 	o.guess = o.makeGuess(ctx, a.seen.running())
 	return o
 }
+
+// ForbidNew lets the line only return to a session. If it means none, it fails with why. A nil why changes nothing.
+func (o *Opener) ForbidNew(why error) { o.forbidden = cmp.Or(o.forbidden, why) }
 
 // Needs are those for which Open may be declined.
 func (o *Opener) Needs() []plan.Need {
@@ -146,8 +149,8 @@ func (o *Opener) chooseAgain(ctx context.Context, _ plan.Refusal) (err error) {
 	if o.chosen, err = o.choose(ctx, living); err != nil || o.chosen.ID != "" {
 		return err
 	}
-	if o.launch.AttachOnly != nil {
-		return o.launch.AttachOnly
+	if o.forbidden != nil {
+		return o.forbidden
 	}
 	// The name of a lost session is free.
 	if lost, found := named(o.listing, cmp.Or(q.Name, freeName(living, q.baseName()))); found {
@@ -186,7 +189,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 		Attachment: a.attachment(launch.Stdin, launch.Stdout), Detached: launch.Detached,
 	}
 	a.holds.take(ctx, opening.Record.ID)
-	if launch.AttachOnly != nil {
+	if o.forbidden != nil {
 		opened, err = a.store.Open(ctx, opening, holder.Creation{})
 	} else {
 		columns, rows, _ := term.GetSize(int(launch.Stdout.Fd())) // without a terminal, the usual size will do

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/agents"
+	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
 	"aid/sshhop/shellword"
 )
@@ -17,8 +18,11 @@ type Files struct {
 	// told is what the user has heard of this very set, and presumed means that it was the last to be sent.
 	told     memory
 	presumed bool
-	// sent means that this launch has sent it.
-	sent bool
+	// done means that this launch has sent it, or has given up.
+	done bool
+
+	// OnFailure, if it is set, is given the error if they cannot be written there, and the launch then goes on.
+	OnFailure func(error)
 }
 
 // Begin looks up what the account was last sent, and reminds the user of the files that will not apply there.
@@ -38,7 +42,7 @@ func (f *Files) Need(argv []string) plan.Need {
 	if addText := s.addText(argv); addText != "" {
 		need.Setup = s.prelude() + addText
 	}
-	if !f.sent {
+	if !f.done {
 		need.Unmet, need.Mend = !f.presumed, f.send
 		need.Verify = s.prelude() + "dl_is_current " + s.Set.digest + " || " + plan.Files.Decline()
 	}
@@ -54,10 +58,16 @@ func (f *Files) send(ctx context.Context, r plan.Refusal) error {
 	done := s.UI.Progress("sending your instructions to " + s.Label)
 	d, err := s.sync(ctx, r.Plan.Command())
 	done()
-	if f.sent = err == nil; f.sent {
+	switch {
+	case err == nil:
 		s.conclude(ctx, d, f.told)
+	case f.OnFailure != nil && fault.StageOf(err) == "" && ctx.Err() == nil:
+		f.OnFailure(err)
+	default:
+		return err
 	}
-	return err
+	f.done = true
+	return nil
 }
 
 // addText returns shell code that puts the user's instructions among the arguments,
