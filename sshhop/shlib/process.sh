@@ -10,8 +10,10 @@ describe() {
 	else
 		stat=$(ps -o stat= -o ppid= -o pgid= -p "$1")
 	fi
+	# This drops the name piece by piece, since dash takes quadratic time for ${stat##*) }.
+	while case $stat in (*') '*) ;; (*) false ;; esac; do stat=${stat#*) }; done
 	# shellcheck disable=SC2086 # split into fields
-	set -- "$1" ${stat##*) }
+	set -- "$1" $stat
 	# BSD's ps does not show the session, so the group takes its place.
 	parent=$3 group=$4 row=$1:$3:$4:${5:-$4}
 	[ $# -ge 4 ] && [ "${2#Z}" = "$2" ]
