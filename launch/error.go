@@ -29,8 +29,8 @@ func verbError(err error) error {
 	return asError(err)
 }
 
-// mayStillRun reports whether a hop failed without seeing its command end.
-func mayStillRun(err error) bool {
+// endUnseen reports whether a hop failed without seeing its command end.
+func endUnseen(err error) bool {
 	failure, ok := errors.AsType[*sshhop.Error](err)
 	return ok && (failure.MayStillRun || failure.Stage == sshhop.StageLost || failure.Stage == sshhop.StageLeft)
 }

@@ -57,14 +57,13 @@ func removePlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Remo
 	return made.Remove(ctx, t.site(hop), force)
 }
 
-// removeMade carries out --rm. outcome is the error from running the command, if it
-// was run. A failure here is only a warning, so that dl exits with the command's status.
-func removeMade(ctx context.Context, in entered, signals interrupt.Signals, outcome error) {
+// removeMade carries out --rm. A failure here is only a warning, so that dl exits with the command's status.
+func removeMade(ctx context.Context, in entered, signals interrupt.Signals, mayStillRun bool) {
 	warn := in.caller.UI.Warn
 	switch {
 	case !in.madeAnything():
 		warn("--rm keeps " + in.label() + ", which this launch did not make")
-	case mayStillRun(outcome):
+	case mayStillRun:
 		warn("--rm keeps " + in.label() + ", where the command may still run")
 	default:
 		failure := fault.From(signals.Run(ctx, func(ctx context.Context) error { return undo(ctx, in) }))

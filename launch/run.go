@@ -43,20 +43,21 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	defer in.leave()
 	if err != nil {
 		if t.flags.Rm && in.madeAnything() {
-			removeMade(ctx, in, signals, nil)
+			removeMade(ctx, in, signals, false)
 		}
 		return 0, asError(err)
 	}
 
 	// Start the command, and follow it to its end.
-	run := runPlain
+	var mayStillRun bool
 	if t.flags.Persistent() {
-		run = runInSession
+		status, err = runInSession(ctx, p, signals)
+	} else {
+		status, mayStillRun, err = runPlain(ctx, p, signals)
 	}
-	status, err = run(ctx, p, signals)
 	t.pane.leave()
 	if t.flags.Rm {
-		removeMade(ctx, in, signals, err)
+		removeMade(ctx, in, signals, mayStillRun)
 	}
 	return status, asError(err)
 }
@@ -105,10 +106,10 @@ func (in *entered) leave() {
 	in.Close()
 }
 
-// runPlain runs a command that is in no session, on the caller's streams.
-func runPlain(ctx context.Context, p planner, signals interrupt.Signals) (status int, err error) {
+// runPlain runs a command that is in no session, on the caller's streams. mayStillRun means that its end was not seen.
+func runPlain(ctx context.Context, p planner, signals interrupt.Signals) (status int, mayStillRun bool, err error) {
 	if err := p.at.OutOfDate; err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	streams, desktop, closeDesktop := plainStreams(ctx, p)
 	defer closeDesktop()
@@ -119,7 +120,8 @@ func runPlain(ctx context.Context, p planner, signals interrupt.Signals) (status
 	streams.Signals = signals
 	err = plan.Start(ctx, signals, func() plan.Plan { return p.plan(nil, scripts...) }, func(current plan.Plan) (err error) {
 		status, err = p.Hop.Run(ctx, current.Command(), streams)
+		mayStillRun = endUnseen(err)
 		return err
 	})
-	return status, err
+	return status, mayStillRun, err
 }
