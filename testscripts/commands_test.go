@@ -157,10 +157,10 @@ func cmdKeeper(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strconv.Itoa(keepers[0].Pid)), 0o600))
 }
 
-// link reset | strand | silence | down | up | delay ROUND_TRIP
+// link reset | strand | revive | silence | down | up | delay ROUND_TRIP
 func cmdLink(ts *testscript.TestScript, args []string) {
 	l := scriptOf(ts).Link
-	verbs := map[string]func(){"reset": l.Reset, "strand": l.Strand, "silence": l.Silence, "down": l.Down, "up": l.Up}
+	verbs := map[string]func(){"reset": l.Reset, "strand": l.Strand, "revive": l.Revive, "silence": l.Silence, "down": l.Down, "up": l.Up}
 	switch verb := verbs[args[0]]; {
 	case verb != nil:
 		verb()
@@ -175,6 +175,6 @@ func cmdLink(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("the link has carried %d bytes", carried)
 		}
 	default:
-		ts.Fatalf("usage: link reset | strand | silence | down | up | delay ROUND_TRIP | carried BYTES")
+		ts.Fatalf("usage: link reset | strand | revive | silence | down | up | delay ROUND_TRIP | carried BYTES")
 	}
 }

@@ -79,12 +79,17 @@ func (l *Link) Down() {
 // Up undoes Silence, Down and Allow.
 func (l *Link) Up() { l.change(func() { l.state, l.trips.last = up, 0 }) }
 
-// Strand silences the open connections for good, as a laptop's sleep does.
+// Strand silences the open connections until Revive, as a laptop's sleep does.
 // New connections are not affected.
-func (l *Link) Strand() {
+func (l *Link) Strand() { l.setStranded(true) }
+
+// Revive undoes Strand. The bytes that were held back arrive.
+func (l *Link) Revive() { l.setStranded(false) }
+
+func (l *Link) setStranded(stranded bool) {
 	l.change(func() {
 		for f := range l.flows {
-			f.stranded = true
+			f.stranded = stranded
 		}
 	})
 }
