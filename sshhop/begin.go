@@ -17,7 +17,7 @@ func (h *Hop) Begin(ctx context.Context, cmd Command, like Streams) (*Begun, err
 	if err := validate(&cmd); err != nil {
 		return nil, err
 	}
-	r := &run{hop: h, cmd: &cmd, stty: newForeground(&like).stty}
+	r := &run{hop: h, cmd: &cmd, stty: newForeground(&like).sttyFor(h)}
 	a, err := r.launch(ctx)
 	if err != nil {
 		return nil, err

@@ -159,7 +159,15 @@ func (f *foreground) size() Size {
 	return f.defaultSize
 }
 
-func (f *foreground) stty() []string { return sttyArgs(f.keyboard, f.size()) }
+// sttyFor returns the function that gives a pty its modes and size. The modes are those that the hop first found: after
+// a drop the terminal is muted, and a session that starts only then would have no echo and no Enter.
+func (f *foreground) sttyFor(h *Hop) func() []string {
+	model := f.keyboard
+	if model != nil && !h.firstTerminal.CompareAndSwap(nil, model) {
+		model = h.firstTerminal.Load()
+	}
+	return func() []string { return sttyArgs(model, f.size()) }
+}
 
 // sttyArgs makes a pty like model, or like a usual terminal if that is nil.
 func sttyArgs(model *tty.Terminal, size Size) []string {

@@ -3,11 +3,13 @@ package sshhop
 import (
 	"context"
 	"os"
+	"sync/atomic"
 
 	"aid/sshhop/environ"
 	"aid/sshhop/internal/keeper"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
+	"aid/sshhop/internal/tty"
 )
 
 // Hop is the way to one destination. It connects when a command needs it to,
@@ -19,6 +21,8 @@ type Hop struct {
 	conn     *connector
 	forwards forwardSet
 	advice   signWatcher
+	// firstTerminal is the user's, with the modes that it had before any command of the hop.
+	firstTerminal atomic.Pointer[tty.Terminal]
 }
 
 // Helper must come first in main. The keeper and ssh's askpass program are this

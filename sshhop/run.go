@@ -45,7 +45,7 @@ func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 
 func (h *Hop) run(ctx context.Context, cmd *Command, streams *Streams, check bool) (int, error) {
 	foreground := newForeground(streams)
-	r := &run{hop: h, cmd: cmd, streams: streams, check: check, stty: foreground.stty}
+	r := &run{hop: h, cmd: cmd, streams: streams, check: check, stty: foreground.sttyFor(h)}
 	m, err := r.start(ctx)
 	if cancelled, ok := errors.AsType[signalledError](err); ok {
 		return signalStatus(cancelled.sig), nil
