@@ -28,13 +28,13 @@ install: build
 # Go's test cache cannot see that the scripts depend on the programs they build. The scripts mostly
 # wait, so they start first, and more of them run at once than there are cores. With -trimpath and no cgo,
 # the tests share compiled packages with the programs. The race detector needs cgo, and make lint runs vet.
-TEST = CGO_ENABLED=$(if $(filter -race,$(TESTFLAGS)),1,0) go test -trimpath -vet=off -count=1 -parallel=8 -timeout=45m
+TEST = CGO_ENABLED=$(if $(filter -race,$(TESTFLAGS)),1,0) go test -trimpath -vet=off -count=1 -timeout=45m
 
 test:
-	$(TEST) -short $(TESTFLAGS) ./testscripts ./...
+	$(TEST) -p=3 -parallel=14 -short $(TESTFLAGS) ./testscripts ./...
 
 test-all:
-	$(TEST) $(TESTFLAGS) ./testscripts ./...
+	$(TEST) -parallel=8 $(TESTFLAGS) ./testscripts ./...
 
 # The agents keep a core busy as they start, so few run at once.
 test-agents: $(AGENTS_DIR)/installed

@@ -127,7 +127,8 @@ func TestForwardsComeBack(t *testing.T) {
 			t.Errorf("the forward whose port was taken ended with %v", evicted.Err())
 		}
 
-		if hop.Close(); answers(near) {
+		// A child that another test has just forked holds the listener too, until its exec.
+		if hop.Close(); !procs.Eventually(func() bool { return !answers(near) }) {
 			t.Error("a forward outlives its Hop")
 		}
 	})
