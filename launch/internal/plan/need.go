@@ -16,7 +16,7 @@ import (
 type Need struct {
 	Kind Kind
 	// Script has the check, which runs [Kind.Decline]. That goes in Verify, unless it leads on to another
-	// directory. There is none if Go code returns a [Declined] instead, or if missingNeed knows the hop's own error.
+	// directory. There is none if Go code returns a [DeclinedError] instead, or if missingNeed knows the hop's own error.
 	Script
 	// Unmet means that it is known not to hold, so that no launch is tried before Mend.
 	Unmet bool
@@ -41,17 +41,17 @@ const (
 // Decline is the shell command with which a check refuses the launch.
 func (k Kind) Decline() string { return "hop_decline " + string(k) }
 
-// Declined is the error of a launch that has started nothing, for want of a need.
-type Declined struct {
+// DeclinedError is the error of a launch that has started nothing, for want of a need.
+type DeclinedError struct {
 	Kind Kind
 	// Cause is what the user is told if that is not mended.
 	Cause error
 }
 
-func (d *Declined) Error() string { return d.Cause.Error() }
+func (d *DeclinedError) Error() string { return d.Cause.Error() }
 
 // Unwrap returns the cause.
-func (d *Declined) Unwrap() error { return d.Cause }
+func (d *DeclinedError) Unwrap() error { return d.Cause }
 
 // Refusal is what Mend is told.
 type Refusal struct {
@@ -64,7 +64,7 @@ type Refusal struct {
 
 // missingNeed returns the kind of need for want of which a launch has failed, or "".
 func missingNeed(err error) Kind {
-	if declined, ok := errors.AsType[*Declined](err); ok {
+	if declined, ok := errors.AsType[*DeclinedError](err); ok {
 		return declined.Kind
 	}
 	if declined, ok := errors.AsType[*sshhop.DeclinedError](err); ok {

@@ -11,7 +11,7 @@ import (
 // Each row has a workspace that lacks some needs. The log has "launch", or the kind, for each call.
 func TestStart(t *testing.T) {
 	broken := errors.New("broken")
-	declined := func(kind Kind) error { return &Declined{kind, errors.New("no " + string(kind))} }
+	declined := func(kind Kind) error { return &DeclinedError{kind, errors.New("no " + string(kind))} }
 	for _, test := range []struct {
 		name  string
 		lacks []Kind

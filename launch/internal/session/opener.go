@@ -76,13 +76,13 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 		_, unavailable := errors.AsType[*holder.UnavailableError](err)
 		switch s = opened.Session; {
 		case missing || unavailable:
-			return Session{}, &plan.Declined{Kind: plan.Holder, Cause: err}
+			return Session{}, &plan.DeclinedError{Kind: plan.Holder, Cause: err}
 		case err != nil:
 			return Session{}, err
 		case s.ID == "":
 			o.query.dir, o.guess, o.listing = opened.Dir, nil, opened.Sessions
 			taken := fault.New(fault.NoLaunch, "cannot take the name %s on %s", cmp.Or(o.query.Name, o.query.baseName()), a.opts.Name)
-			return Session{}, &plan.Declined{Kind: plan.Session, Cause: taken.WithHint("choose another --name")}
+			return Session{}, &plan.DeclinedError{Kind: plan.Session, Cause: taken.WithHint("choose another --name")}
 		}
 	}
 	a.warnUnlisted(o.unlisted)
