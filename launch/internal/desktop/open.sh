@@ -28,8 +28,13 @@ find_relay() {
 answered() {
 	[ -s "answer.$$" ] && return
 	[ -e relay ] || fail 'the launch has ended' # and has taken this folder with it
+	# A newer attach may have taken over from the relay that was asked.
+	if read -r newest <relay && [ "$newest" != "$pid" ] && [ -p "requests.$newest" ]; then pid=$newest && ask; fi
 	return 1
 }
+
+# Opening a FIFO for reading too never blocks.
+ask() { echo $$ 1<>"requests.$pid"; }
 
 [ $# = 1 ] || fail 'it takes one link'
 # The relay starts a moment after the command.
@@ -40,8 +45,7 @@ fi
 trap 'rm -f "link.$$" "answer.$$"' EXIT
 rm -f "answer.$$"
 printf '%s' "$1" >"link.$$" || exit
-# Opening a FIFO for reading too never blocks.
-echo $$ 1<>"requests.$pid"
+ask
 await 150 answered || fail 'there is no answer from the machine with the browser'
 read -r answer <"answer.$$"
 [ "$answer" = yes ] || fail 'it was refused, or there is no browser where dl runs'

@@ -51,15 +51,15 @@ func (f *Files) Need(argv []string) plan.Need {
 
 func (f *Files) send(ctx context.Context, r plan.Refusal) error {
 	s := f.sender
-	if f.presumed {
-		f.presumed = false
-		s.UI.Note("your instructions are no longer in place on " + s.Label + ", so they are sent again")
-	}
 	done := s.UI.Progress("sending your instructions to " + s.Label)
 	d, err := s.sync(ctx, r.Plan.Command())
 	done()
 	switch {
 	case err == nil:
+		// The check also fails while another launch is sending the same files.
+		if f.presumed && slices.ContainsFunc(d.actions, func(a action) bool { return a.verb == "put" }) {
+			s.UI.Note("your instructions were no longer in place on " + s.Label + ", so they are sent again")
+		}
 		s.conclude(ctx, d, f.told)
 	case f.OnFailure != nil && fault.StageOf(err) == "" && ctx.Err() == nil:
 		f.OnFailure(err)
