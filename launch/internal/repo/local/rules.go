@@ -28,23 +28,32 @@ type rules map[string][]string
 // readRules reads the named files below top. The patterns of own come before those of the top one.
 func readRules(top string, files, own []string) rules {
 	all := rules{}
-	all.add(ignoreFile, lines("", own))
+	all.add(ignoreFile, own)
 	for _, file := range slices.Compact(files) {
 		// git too passes over a link, and over a file that it cannot read.
 		if info, err := os.Lstat(filepath.Join(top, file)); err == nil && info.Mode().IsRegular() {
 			text, _ := os.ReadFile(filepath.Join(top, file))
-			all.add(file, string(text))
+			all.add(file, patternsOf(string(text)))
 		}
 	}
 	return all
 }
 
-func (all rules) add(file, text string) {
+// add makes no entry for a file with no patterns, so that such a file does not change the id.
+func (all rules) add(file string, patterns []string) {
+	if len(patterns) > 0 {
+		all[file] = append(all[file], patterns...)
+	}
+}
+
+// patternsOf returns the lines of an ignore file, less blank ones and comments.
+func patternsOf(text string) (patterns []string) {
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		if pattern := strings.TrimRight(line, "\r\n"); pattern != "" && pattern[0] != '#' {
-			all[file] = append(all[file], pattern)
+			patterns = append(patterns, pattern)
 		}
 	}
+	return patterns
 }
 
 // addSparseRules adds those of files that a sparse checkout leaves out of a folder which is there
@@ -56,7 +65,7 @@ func (r *Repository) addSparseRules(ctx context.Context, all rules, files []stri
 			if err != nil {
 				return err
 			}
-			all.add(file, text)
+			all.add(file, patternsOf(text))
 		}
 	}
 	return nil
@@ -77,13 +86,12 @@ func (r *Repository) excludeFiles(configured string) []string {
 	return []string{own, filepath.Join(r.Common, "info", "exclude")}
 }
 
-func readExcludes(files []string) []string {
-	all := rules{}
+func readExcludes(files []string) (patterns []string) {
 	for _, file := range files {
 		text, _ := os.ReadFile(file) // git too passes over one that it cannot read
-		all.add("", string(text))
+		patterns = append(patterns, patternsOf(string(text))...)
 	}
-	return all[""]
+	return patterns
 }
 
 // RecordedRules returns the folders of all the recorded sets of rules.
@@ -118,8 +126,9 @@ func (r *Repository) earlierRules(now rules) (folders []string, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+	current := now.id()
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && name != now.id() && name[0] != '.' {
+		if name := entry.Name(); entry.IsDir() && name != current && name[0] != '.' {
 			folders = append(folders, r.OwnPath(RulesFolder, name))
 		}
 	}

@@ -39,8 +39,9 @@ func (p puller) vet(ctx context.Context) error {
 func (p puller) checkNewSecrets(ctx context.Context, before string) error {
 	differences, err := p.Repo.History().Differences(ctx, before, p.theirs.Staged)
 	var files []string
+	carried := p.ledger.carried()
 	for _, d := range differences {
-		if !d.From.Exists() && !d.To.IsLink() && secret.Name(d.To.Path) && !p.Repo.HasFile(d.To.Path) && !p.ledger.carried().hasPath(d.To) {
+		if !d.From.Exists() && !d.To.IsLink() && secret.Name(d.To.Path) && !p.Repo.HasFile(d.To.Path) && !carried.hasPath(d.To) {
 			files = append(files, d.To.Path)
 		}
 	}
