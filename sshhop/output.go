@@ -3,6 +3,7 @@ package sshhop
 import (
 	"errors"
 	"io"
+	"sync"
 	"sync/atomic"
 )
 
@@ -19,6 +20,8 @@ type output struct {
 	shut   atomic.Bool
 	writes atomic.Int64 // begun
 	active atomic.Int64 // of those, not yet done
+	// writing is held for reading by each write, so that await can wait for them.
+	writing sync.RWMutex
 }
 
 func (o *output) fail(err error) {
@@ -32,8 +35,14 @@ func (o *output) progress() (writes int64, blocked bool) {
 	return o.writes.Load(), o.active.Load() > 0
 }
 
-// close stops all output.
+// close lets no further write begin.
 func (o *output) close() { o.shut.Store(true) }
+
+// await returns once the writes that began before close are done.
+func (o *output) await() {
+	o.writing.Lock()
+	defer o.writing.Unlock()
+}
 
 // stream is the writer for stdout or stderr.
 type stream struct {
@@ -48,6 +57,8 @@ func (s stream) Write(p []byte) (int, error) {
 		p = p[:max(int64(n)-over, 0)]
 		defer s.fail(errTooMuch)
 	}
+	s.writing.RLock()
+	defer s.writing.RUnlock()
 	if s.to != nil && len(p) > 0 && !s.shut.Load() {
 		s.writes.Add(1)
 		s.active.Add(1)

@@ -41,12 +41,16 @@ func (h *Hop) Start(ctx context.Context, cmd Command, streams Streams) (*Process
 		p.status, p.err = m.follow(ctx)
 		stopInput()
 		m.discard()
+		m.out.await()
 	}()
 	return p, nil
 }
 
 // Wait waits until the command has ended and its output has been passed on, and
 // returns what Run would. It may be called any number of times, or never.
+//
+// However the command ended, its Stdout and Stderr are no longer written to once Wait
+// returns. So a caller that gives up on a pipe must close that too.
 func (p *Process) Wait() (status int, err error) {
 	<-p.done
 	return p.status, p.err

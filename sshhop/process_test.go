@@ -7,8 +7,10 @@ import (
 	"io"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
@@ -83,6 +85,40 @@ func TestEndOfTheContextEndsAStartedCommand(t *testing.T) {
 	}
 	if syscall.Kill(pid, 0) == nil {
 		t.Error("the command still runs")
+	}
+}
+
+// heldWriter is a writer whose first write lasts until release is closed.
+type heldWriter struct {
+	begun, release chan struct{}
+	done           atomic.Bool
+}
+
+func (w *heldWriter) Write(p []byte) (int, error) {
+	close(w.begun)
+	<-w.release
+	w.done.Store(true)
+	return len(p), nil
+}
+
+func TestWaitOutlastsTheLastWrite(t *testing.T) {
+	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, sshhop.Options{Environ: []string{"PATH=/usr/bin:/bin"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer hop.Close()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	out := &heldWriter{begun: make(chan struct{}), release: make(chan struct{})}
+	p, err := hop.Start(ctx, sshhop.Command{Argv: []string{"echo"}, Resumable: true}, sshhop.Streams{Stdout: out})
+	if err != nil {
+		t.Fatal(err)
+	}
+	<-out.begun
+	cancel()
+	time.AfterFunc(200*time.Millisecond, func() { close(out.release) })
+	if _, _ = p.Wait(); !out.done.Load() {
+		t.Error("Wait returned during a write")
 	}
 }
 
