@@ -20,7 +20,7 @@ list_processes() {
 		for entry in /proc/[0-9]*; do
 			describe "${entry##*/}" && table="$table $row"
 		done
-		return
+		return 0 # the last one may have ended meanwhile
 	fi
 	table=$(ps -A -o pid= -o ppid= -o pgid= -o stat= | while read -r pid parent group state; do
 		case $state in (Z*) ;; (*) echo "$pid:$parent:$group:$group" ;; esac
@@ -109,7 +109,12 @@ await_end() {
 finish_family() {
 	# A stopped process cannot act on its signal.
 	signal_family CONT
-	await_end $grace_ticks && return 0
+	await_end $grace_ticks || kill_family
+}
+
+# kill_family looks again after each KILL, since a process may have started another just
+# before it. It fails if a process survives.
+kill_family() {
 	for _ in 1 2 3; do
 		find_family || return 0
 		signal_family KILL

@@ -64,7 +64,9 @@ func TestSignalSparesAGroupThatIsNotOurs(t *testing.T) {
 			if _, err := fmt.Fscanln(stdout, &process.PID); err != nil {
 				t.Fatal(err)
 			}
-			if err := exec.CommandContext(t.Context(), sh, "-c", script(process, "HUP")).Run(); err != nil {
+			// The last process in the listing has ended by the time that it is looked at.
+			text := strings.Replace(script(process, "HUP"), "/proc/[0-9]*", "/proc/[0-9]* /proc/0", 1)
+			if err := exec.CommandContext(t.Context(), sh, "-c", text).Run(); err != nil {
 				t.Error(err)
 			}
 			// The command's child holds stdout until the signal reaches it too.

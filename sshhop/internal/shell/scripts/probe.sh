@@ -9,7 +9,7 @@
 # Until the probe is finished, the end of input kills this shell's descendants. So a
 # start-up file that hangs leaves nothing behind. The process group is not ours to
 # kill, since on some hosts the server is in it.
-trap 'family_of $$ $$ && signal_family KILL' EXIT
+trap 'family_of $$ $$ && kill_family' EXIT
 
 dl_finish() {
 	trap - EXIT
