@@ -46,7 +46,7 @@ func (p *pane) follow(t target) {
 	if p != nil {
 		prompted := p.request.Agent != nil && p.request.Agent.HasPrompt
 		p.follower = p.own.Follow(p.board, herdr.Launch{
-			Place: p.place(t), Relays: p.agent.RelayActivity, Prompted: prompted, NoPty: !t.caller.wantsPty(t.flags),
+			Subject: p.subject(t), Relays: p.agent.RelayActivity, Prompted: prompted, NoPty: !t.caller.wantsPty(t.flags),
 		})
 	}
 }
@@ -76,7 +76,7 @@ func (ui postingUI) Progress(msg string) (done func()) {
 // started is called as a command that is not persistent starts.
 func (p *pane) started(t target) {
 	if p != nil {
-		p.follower.Started(p.place(t), p.request.ResumeLine(t.caller.machine(), ""))
+		p.follower.Started(p.subject(t), p.request.ResumeLine(t.caller.machine(), ""))
 	}
 }
 
@@ -92,9 +92,9 @@ func (p *pane) attaching(t target, s session.Session, line string) {
 		agent.Model, agent.Yolo = s.Model, s.Yolo
 		req.Agent = &agent
 	}
-	place := p.place(t)
-	place.Session, place.Branch = s.Name, cmp.Or(place.Branch, s.Branch)
-	p.follower.Started(place, req.ResumeLine(t.caller.machine(), s.Name))
+	subject := p.subject(t)
+	subject.Session, subject.Branch = s.Name, cmp.Or(subject.Branch, s.Branch)
+	p.follower.Started(subject, req.ResumeLine(t.caller.machine(), s.Name))
 	if note := p.follower.Unseen(line); note != "" && s.Agent != "" {
 		t.caller.UI.Note(note)
 	}
@@ -107,17 +107,17 @@ func (p *pane) leave() {
 	}
 }
 
-func (p *pane) place(t target) herdr.Place {
+func (p *pane) subject(t target) herdr.Subject {
 	info := t.ws.Info()
-	place := herdr.Place{Title: t.label(), Agent: p.agent.Name, Host: info.Label, Branch: t.branch()}
+	subject := herdr.Subject{Title: t.label(), Agent: p.agent.Name, Host: info.Label, Branch: t.branch()}
 	switch spelt, _ := spelling.Parse(info.Label); spelt := spelt.(type) {
 	case spelling.Host:
-		place.Host, place.Dir = spelt.Name, cmp.Or(spelt.Dir, spelt.User)
+		subject.Host, subject.Dir = spelt.Name, cmp.Or(spelt.Dir, spelt.User)
 	case spelling.Repo:
-		_, place.Host, _ = strings.Cut(info.Label, "/") // many repositories have one owner
+		_, subject.Host, _ = strings.Cut(info.Label, "/") // many repositories have one owner
 	case spelling.Local:
-		place.Dir = t.caller.Dir
+		subject.Dir = t.caller.Dir
 	}
-	place.Dir = cmp.Or(t.flags.Cwd, place.Dir)
-	return place
+	subject.Dir = cmp.Or(t.flags.Cwd, subject.Dir)
+	return subject
 }

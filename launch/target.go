@@ -55,8 +55,8 @@ func (t target) rules() env.Rules {
 }
 
 // scope names the workspace and the branch for their saved variables.
-func (t target) scope(hop *sshhop.Hop) env.Place {
-	scope := t.ws.Place(hop, t.flags.Cwd, t.branch())
+func (t target) scope(hop *sshhop.Hop) env.Scope {
+	scope := t.ws.Scope(hop, t.flags.Cwd, t.branch())
 	if t.flags.DryRun {
 		scope.AskHome = nil // a dry run connects to nothing
 	}
@@ -85,6 +85,6 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 			return row.Activity
 		},
 		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
-		Place:     session.Place{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
+		Route:     session.Route{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
 	})
 }

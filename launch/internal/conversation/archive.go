@@ -40,8 +40,8 @@ const (
 // puts them where no agent reads them.
 type Archive struct {
 	Machine localhost.Machine
-	// Place is as for a Pair.
-	Place remote.Place
+	// Runner is as for a Pair.
+	Runner remote.HopRunner
 	// Top is the folder there, free of links, that the conversations are of. With "" they are all of the account's.
 	Top string
 	// Label names the place, and starts the name of the folder here.
@@ -66,7 +66,7 @@ type stored struct {
 // Save copies each file that has something which this machine's agents lack. Unless it fails,
 // all of them are on disk. It takes one round trip, or two if there is anything to copy.
 func (a Archive) Save(ctx context.Context, table agents.Table) (result Archived, err error) {
-	err = remote.Talk(ctx, a.Place, remote.FileScript(a.script(table)), func(d *remote.Stream) error {
+	err = remote.Talk(ctx, a.Runner, remote.FileScript(a.script(table)), func(d *remote.Stream) error {
 		home, err := d.Line()
 		if err != nil {
 			return err

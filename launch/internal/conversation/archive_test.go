@@ -15,7 +15,7 @@ import (
 // save returns the names in the archive, and checks each file against its original.
 func save(t *testing.T, p Pair, theirs side, top string) string {
 	t.Helper()
-	got, err := Archive{Machine: p.Machine, Place: p.Place, Top: top, Label: "box (a/b)"}.Save(t.Context(), agents.Builtin())
+	got, err := Archive{Machine: p.Machine, Runner: p.Runner, Top: top, Label: "box (a/b)"}.Save(t.Context(), agents.Builtin())
 	must(t, err)
 	if got.Folder == "" {
 		return ""
@@ -81,7 +81,7 @@ func TestArchiveFailsWhole(t *testing.T) {
 	p, mine, theirs := newPair(t)
 	theirs.add(theirs.project(first), said(theirs.dir, "one"), 0)
 	theirs.add(theirs.home+"/.pi/agent/sessions/line\nbreak", "two", 0)
-	_, err := Archive{Machine: p.Machine, Place: p.Place}.Save(t.Context(), agents.Builtin())
+	_, err := Archive{Machine: p.Machine, Runner: p.Runner}.Save(t.Context(), agents.Builtin())
 	if err == nil || !strings.Contains(err.Error(), "cannot list") {
 		t.Errorf("got %v", err)
 	}

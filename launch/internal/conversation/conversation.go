@@ -39,8 +39,8 @@ type Pair struct {
 	Machine localhost.Machine
 	// There is the absolute path of the directory in the workspace.
 	There string
-	// Place reaches the workspace. Its Dirs are not used. Its Env matters if it moves an agent's folder.
-	Place remote.Place
+	// Runner reaches the workspace. Its Dirs are not used. Its Env matters if it moves an agent's folder.
+	Runner remote.HopRunner
 }
 
 // layout is one of the ways in which agents store conversations. A name is a path

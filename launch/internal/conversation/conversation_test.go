@@ -94,7 +94,7 @@ func newPair(t *testing.T) (p Pair, mine, theirs side) {
 	must(t, err)
 	t.Cleanup(hop.Close)
 	machine := localhost.Machine{Environ: []string{"HOME=" + mine.home}, Dir: mine.home + "/link"}
-	return Pair{Machine: machine, There: theirs.home + "/link", Place: remote.Place{Hop: hop}}, mine, theirs
+	return Pair{Machine: machine, There: theirs.home + "/link", Runner: remote.HopRunner{Hop: hop}}, mine, theirs
 }
 
 func send(t *testing.T, p Pair, agent string, want Outcome) string {

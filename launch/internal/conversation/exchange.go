@@ -36,7 +36,7 @@ type Exchange struct {
 }
 
 // place reaches the workspace's conversations. Only the variables that move an agent's folder go along.
-func (e Exchange) place() remote.Place {
+func (e Exchange) runner() remote.HopRunner {
 	var folders []string
 	for _, row := range e.Agents {
 		for _, h := range row.Histories() {
@@ -46,14 +46,14 @@ func (e Exchange) place() remote.Place {
 	vars := e.Variables.Except(func(v env.Variable) bool {
 		return !slices.ContainsFunc(folders, func(choice string) bool { return strings.HasPrefix(choice, "$"+v.Name+"/") })
 	})
-	return remote.Place{Hop: e.Hop, Env: vars.Entries()}
+	return remote.HopRunner{Hop: e.Hop, Env: vars.Entries()}
 }
 
 // Send takes the user's latest conversation to the directory dir there, and returns the id to continue, or "".
 // returnsTo names the session that the launch will return to in place of starting the agent, or gives "".
 func (e Exchange) Send(ctx context.Context, row agents.Agent, dir string, returnsTo func() string) (id string, _ error) {
 	done := e.UI.Progress("sending your conversation to " + e.Label)
-	sending, err := Pair{Machine: e.Machine, There: dir, Place: e.place()}.Send(ctx, row)
+	sending, err := Pair{Machine: e.Machine, There: dir, Runner: e.runner()}.Send(ctx, row)
 	done()
 	if fault.StageOf(err) != "" {
 		return "", err
@@ -101,7 +101,7 @@ func (e Exchange) Fetch(ctx context.Context, tops Checkouts) {
 
 // fetch brings conversations to the checkout's directories, and says how to go on with each.
 func (e Exchange) fetch(ctx context.Context, tops Checkouts) []Fetched {
-	pair := Pair{Machine: e.Machine, There: tops.There, Place: e.place()}
+	pair := Pair{Machine: e.Machine, There: tops.There, Runner: e.runner()}
 	pair.Machine.Dir = tops.Here
 	done := e.UI.Progress("bringing back the conversations from " + e.Label)
 	results := pair.Fetch(ctx, e.Agents)
@@ -121,7 +121,7 @@ func (e Exchange) Save(ctx context.Context, tops Checkouts) error {
 		e.fetch(ctx, tops) // whatever fails to come is still missing below
 	}
 	done := e.UI.Progress("saving the conversations of " + e.Label)
-	archived, err := Archive{Machine: e.Machine, Place: e.place(), Top: tops.There, Label: e.Label}.Save(ctx, e.Agents)
+	archived, err := Archive{Machine: e.Machine, Runner: e.runner(), Top: tops.There, Label: e.Label}.Save(ctx, e.Agents)
 	done()
 	if err == nil && archived.Folder != "" {
 		e.UI.Note("saved the conversations of " + strings.Join(archived.Agents, " and ") + " in " + shellword.Quote(archived.Folder))

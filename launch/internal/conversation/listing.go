@@ -155,7 +155,7 @@ func (s store) script(q query) string {
 
 // talk starts files.sh in the workspace, and passes its listing to then.
 func (p Pair) talk(ctx context.Context, s store, q query, then func(*remote.Stream, listing) error) error {
-	place := p.Place
+	place := p.Runner
 	place.Dirs = []string{s.there}
 	return remote.Talk(ctx, place, remote.FileScript(s.script(q), append([]string{strconv.Itoa(q.startSize)}, q.others...)...), func(d *remote.Stream) error {
 		dir, err := d.Line()

@@ -10,9 +10,9 @@ import (
 	"aid/launch/internal/state"
 )
 
-// Place is a directory of an account, and perhaps a branch there, under the names
+// Scope is a directory of an account, and perhaps a branch there, under the names
 // by which its variables are saved. Those names are a stored format.
-type Place struct {
+type Scope struct {
 	Account string
 	// Dir is the workspace's directory, and BranchDir that of Branch's repository,
 	// as [Dir] spells them.
@@ -22,28 +22,28 @@ type Place struct {
 	AskHome func(context.Context) (string, error)
 }
 
-// Saved is the variables that stay with one Place.
+// Saved is the variables that stay with one Scope.
 type Saved struct {
-	place Place
+	owner Scope
 	file  state.File[account]
 	warn  func(string)
 }
 
 // OpenSaved finds the saved variables of place. It reads nothing yet.
-func OpenSaved(machine localhost.Machine, place Place, warn func(string)) Saved {
-	return Saved{place: place, file: accountFile(machine.StatePath("env"), place.Account), warn: warn}
+func OpenSaved(machine localhost.Machine, scope Scope, warn func(string)) Saved {
+	return Saved{owner: scope, file: accountFile(machine.StatePath("env"), scope.Account), warn: warn}
 }
 
-func (s Saved) workspaceScope() scope { return scope{Dir: s.place.Dir} }
+func (s Saved) workspaceScope() scope { return scope{Dir: s.owner.Dir} }
 
 // innerScope is the branch's, or with no branch the workspace's.
-func (s Saved) innerScope() scope { return scope{Dir: s.place.BranchDir, Branch: s.place.Branch} }
+func (s Saved) innerScope() scope { return scope{Dir: s.owner.BranchDir, Branch: s.owner.Branch} }
 
 // Read returns the workspace's variables with the branch's laid over them, in order of name.
 func (s Saved) Read(ctx context.Context) (Variables, error) {
 	stored, err := s.load(ctx)
 	vars := SavedForWorkspace.fromMap(stored.get(s.workspaceScope()))
-	if s.place.Branch != "" {
+	if s.owner.Branch != "" {
 		vars = append(vars, SavedForBranch.fromMap(stored.get(s.innerScope()))...)
 	}
 	return vars.winners(), err
@@ -80,10 +80,10 @@ func (s Saved) RemoveAccount(ctx context.Context) error { return s.file.Remove(c
 // saved directory is this one, it asks for that and records it.
 func (s Saved) load(ctx context.Context) (account, error) {
 	stored, err := s.file.Read()
-	if err != nil || s.place.AskHome == nil || !stored.needsHome(s.place.Dir) {
+	if err != nil || s.owner.AskHome == nil || !stored.needsHome(s.owner.Dir) {
 		return stored, err
 	}
-	if stored.Home, err = s.place.AskHome(ctx); err != nil {
+	if stored.Home, err = s.owner.AskHome(ctx); err != nil {
 		stored.Home = ""
 		s.warn("cannot tell whether another saved directory is this one: " + err.Error())
 		return stored, ctx.Err()
@@ -101,7 +101,7 @@ func (s Saved) change(ctx context.Context, edit func(values map[string]string)) 
 	return s.file.Update(ctx, func(a *account) error {
 		values := a.get(s.innerScope())
 		edit(values)
-		a.Name = s.place.Account
+		a.Name = s.owner.Account
 		a.put(s.innerScope(), values)
 		return CheckSize(nil, SavedForWorkspace.fromMap(values))
 	})

@@ -14,7 +14,7 @@ import (
 
 // Launch is what is known of a launch as it begins.
 type Launch struct {
-	Place Place
+	Subject Subject
 	// Relays is set for an agent whose activity herdr cannot read off the screen.
 	Relays bool
 	// Prompted means that the agent starts with a prompt.
@@ -34,9 +34,9 @@ type Follower struct {
 	stopped chan struct{}
 	updated chan struct{}
 
-	mu     sync.Mutex // guards the two below
-	place  Place
-	resume []string
+	mu      sync.Mutex // guards the two below
+	subject Subject
+	resume  []string
 
 	// The rest belongs to the goroutine.
 	pane   Pane
@@ -52,7 +52,7 @@ func (p Pane) Follow(board *status.Board, l Launch) *Follower {
 	ctx, stop := context.WithCancel(context.Background())
 	now := time.Now()
 	f := &Follower{
-		board: board, stop: stop, stopped: make(chan struct{}), updated: make(chan struct{}, 1), place: l.Place,
+		board: board, stop: stop, stopped: make(chan struct{}), updated: make(chan struct{}, 1), subject: l.Subject,
 		pane: p, judge: judge{began: now, relays: l.Relays, prompted: l.Prompted, noPty: l.NoPty}, sender: sender{pane: p},
 		info: paneInfo{state: agents.Unknown}, detectBy: now.Add(detectTime),
 	}
@@ -60,12 +60,12 @@ func (p Pane) Follow(board *status.Board, l Launch) *Follower {
 	return f
 }
 
-// Started updates the place, now that the command has started. resume is the command
+// Started updates the subject, now that the command has started. resume is the command
 // line that brings the agent back after a restart of herdr, or nil.
-func (f *Follower) Started(place Place, resume []string) {
+func (f *Follower) Started(subject Subject, resume []string) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.place, f.resume = place, resume
+	f.subject, f.resume = subject, resume
 	select {
 	case f.updated <- struct{}{}:
 	default:
@@ -167,12 +167,12 @@ func (f *Follower) look(ctx context.Context) {
 
 func (f *Follower) send(ctx context.Context, v verdict) {
 	f.mu.Lock()
-	place, resume := f.place, f.resume
+	subject, resume := f.subject, f.resume
 	f.mu.Unlock()
 	if f.info.agent == "" {
 		v, resume, f.sender.resumeKnown = verdict{}, nil, false
 	}
 	f.sender.setState(ctx, v.state)
-	f.sender.setLabel(ctx, place.label(f.info, v))
+	f.sender.setLabel(ctx, subject.label(f.info, v))
 	f.sender.offerResume(ctx, resume)
 }

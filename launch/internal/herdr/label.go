@@ -22,8 +22,8 @@ const (
 	maxText = 80
 )
 
-// Place says what runs in a pane, and where. All but Title and Host may be empty.
-type Place struct {
+// Subject says what runs in a pane, and where. All but Title and Host may be empty.
+type Subject struct {
 	// Title names the place in full.
 	Title string
 	// Agent is the agent's name, and Session that of its persistent session.
@@ -44,7 +44,7 @@ type label struct {
 }
 
 // label returns the label for a pane, in which the user's own names come first.
-func (p Place) label(pane paneInfo, v verdict) label {
+func (p Subject) label(pane paneInfo, v verdict) label {
 	l := label{agent: pane.agent}
 	if pane.name == "" {
 		l.title = fit(p.Title)
@@ -70,7 +70,7 @@ func (p Place) label(pane paneInfo, v verdict) label {
 // short names the agent and then its place, from the most particular part to the
 // most general, as in "claude feat/x api@box". The first two parts are shortened
 // until they fit in the sidebar.
-func (p Place) short() string {
+func (p Subject) short() string {
 	who := p.Agent
 	var parts, joints []string
 	add := func(joint, part string) {

@@ -9,7 +9,7 @@ import (
 )
 
 func TestShortPlace(t *testing.T) {
-	for want, place := range map[string]Place{
+	for want, subject := range map[string]Subject{
 		"claude box":                       {Host: "box", Dir: "~"},
 		"claude api@box":                   {Host: "box", Dir: "src/api/", Session: "claude"},
 		"claude-2 api@box":                 {Host: "box", Dir: "api", Session: "claude-2"},
@@ -20,9 +20,9 @@ func TestShortPlace(t *testing.T) {
 		"claude api@192.….0.17":            {Host: "192.168.0.17", Dir: "api"},
 		"claude 日本…名前@box":                 {Host: "box", Dir: "日本語の長い名前"},
 	} {
-		place.Agent = "claude"
-		if got := place.short(); got != want {
-			t.Errorf("%+v: got %q, want %q", place, got, want)
+		subject.Agent = "claude"
+		if got := subject.short(); got != want {
+			t.Errorf("%+v: got %q, want %q", subject, got, want)
 		}
 	}
 }
@@ -48,15 +48,15 @@ func TestShortPlaceFits(t *testing.T) {
 		return b.String() + end
 	}
 	for range 2000 {
-		place := Place{Agent: "opencode", Dir: name("X"), Host: name("Y")}
-		if got := place.short(); columns(got) > sidebarColumns || !strings.Contains(got, "X@") || !strings.HasSuffix(got, "Y") {
-			t.Fatalf("%+v: got %q", place, got)
+		subject := Subject{Agent: "opencode", Dir: name("X"), Host: name("Y")}
+		if got := subject.short(); columns(got) > sidebarColumns || !strings.Contains(got, "X@") || !strings.HasSuffix(got, "Y") {
+			t.Fatalf("%+v: got %q", subject, got)
 		}
 	}
 }
 
 func TestLabel(t *testing.T) {
-	place := Place{Title: "box\n(x)", Agent: "claude", Host: "box"}
+	subject := Subject{Title: "box\n(x)", Agent: "claude", Host: "box"}
 	offline := verdict{agents.Idle, "offline and more"}
 	for _, tc := range []struct {
 		pane paneInfo
@@ -72,7 +72,7 @@ func TestLabel(t *testing.T) {
 			label{agent: "a", sidebar: "offline · bob", state: agents.Idle, stateText: "offline and more"},
 		},
 	} {
-		if got := place.label(tc.pane, tc.v); got != tc.want {
+		if got := subject.label(tc.pane, tc.v); got != tc.want {
 			t.Errorf("%+v: got %+v, want %+v", tc.pane, got, tc.want)
 		}
 	}

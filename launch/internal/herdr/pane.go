@@ -1,7 +1,7 @@
 // Package herdr tells the session manager herdr about one of its panes.
 //
 // Start with [OwnPane], then [Pane.Follow], which turns a launch's status into
-// herdr's calls. A judge decides which state to report, a [Place] how the pane is
+// herdr's calls. A judge decides which state to report, a [Subject] how the pane is
 // labelled, and a sender makes the calls. All of it is best effort: nothing
 // reports an error, and a launch neither starts nor ends later for herdr's answer.
 package herdr

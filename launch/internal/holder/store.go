@@ -110,7 +110,7 @@ func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
 func (st *Store) Run(ctx context.Context, cmd remote.Command) (string, error) {
 	runner := st.Runner
 	if runner == nil {
-		runner = remote.Place{Hop: st.Hop, Unset: st.Unset, Resumable: true}
+		runner = remote.HopRunner{Hop: st.Hop, Unset: st.Unset, Resumable: true}
 	}
 	out, err := remote.Output(ctx, runner, cmd)
 	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {

@@ -92,7 +92,7 @@ func (s Spec) Peer(at Site, checkout *local.Repository) transfer.Peer {
 	if p.Nested {
 		dirs = ws.Dirs("")
 	}
-	p.Account, p.Copies = at.Hop.Account(), remote.Place{Hop: at.Hop, Dirs: dirs}
+	p.Account, p.Copies = at.Hop.Account(), remote.HopRunner{Hop: at.Hop, Dirs: dirs}
 	return p
 }
 
@@ -106,7 +106,7 @@ func (s Spec) PullSource(at Site, checkout *local.Repository, lineHasDirectory b
 	named := lineHasDirectory || s.Cwd != ""
 	// Without a branch, plain local's directory is the user's own checkout.
 	if named || peer.Nested || len(dirs) > 0 && (!info.Local || info.Config.Dir != "" || s.Branch != "") {
-		peer.Checkout = remote.Place{Hop: at.Hop, Dirs: dirs}
+		peer.Checkout = remote.HopRunner{Hop: at.Hop, Dirs: dirs}
 	}
 	if named {
 		peer.Copies = nil

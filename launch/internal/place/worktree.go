@@ -25,7 +25,7 @@ func (w worktree) tree(ws workspace.Workspace) git.Worktree {
 	return git.Worktree{Branch: w.Branch, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
 }
 
-func (w worktree) scope(at Site) env.Place { return at.Workspace.Place(at.Hop, w.Cwd, w.Branch) }
+func (w worktree) scope(at Site) env.Scope { return at.Workspace.Scope(at.Hop, w.Cwd, w.Branch) }
 
 // useLock is shared by the launches from this machine that are in the worktree. The directory
 // is no part of its name, since many directories lead to one repository.

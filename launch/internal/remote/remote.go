@@ -17,7 +17,7 @@ import (
 	"aid/sshhop/shlib"
 )
 
-// Runner runs commands in one place: a [Place] in a workspace, this machine, or a test's fake.
+// Runner runs commands in one place: a [HopRunner] in a workspace, this machine, or a test's fake.
 type Runner interface {
 	// Run runs cmd to its end. An exit status other than 0 gives a *program.RunError.
 	Run(ctx context.Context, cmd Command) error

@@ -10,7 +10,7 @@ import (
 	"aid/sshhop"
 )
 
-func localPlace(t *testing.T) Place {
+func localRunner(t *testing.T) HopRunner {
 	t.Helper()
 	options := sshhop.Options{Environ: []string{"PATH=/usr/bin:/bin", "HOME=" + t.TempDir()}}
 	hop, err := sshhop.New(t.Context(), sshhop.Destination{Local: true}, options)
@@ -18,13 +18,13 @@ func localPlace(t *testing.T) Place {
 		t.Fatal(err)
 	}
 	t.Cleanup(hop.Close)
-	return Place{Hop: hop}
+	return HopRunner{Hop: hop}
 }
 
 func script(text string) Command { return Script("test", FailFunction+text) }
 
 func TestFailuresAreTyped(t *testing.T) {
-	place := localPlace(t)
+	place := localRunner(t)
 	for text, want := range map[string]Error{
 		`fail busy "it is in use"`:                        {"busy", "it is in use"},
 		`fail removed`:                                    {"removed", ""},
@@ -43,7 +43,7 @@ func TestFailuresAreTyped(t *testing.T) {
 }
 
 func TestTalk(t *testing.T) {
-	place := localPlace(t)
+	place := localRunner(t)
 	refusal := errors.New("refused here")
 	answer := func(s *Stream) error {
 		_, err := s.Answer()

@@ -42,7 +42,7 @@ type Options struct {
 	Hop *sshhop.Hop
 	// Name is the workspace as messages name it.
 	Name  string
-	Place Place
+	Route Route
 	// AddressOf spells the workspace with a directory of its own, or returns "" if it cannot.
 	AddressOf func(dir string) string
 	// Holder is the config's choice of a holder for new sessions, or "".
@@ -75,7 +75,7 @@ func Open(opts Options) *Account {
 	unset := append(env.OfOneLaunch(), "TMUX", "TMUX_PANE")
 	a := &Account{opts: opts, store: &holder.Store{Hop: opts.Hop, Where: opts.Name, Unset: unset}, token: rand.Text()}
 	a.holders, a.holds = a.allHolders(), holds{machine: opts.Machine}
-	a.driver, a.seen.link = stopped{}, linkOf(opts.Machine, opts.Place.Address)
+	a.driver, a.seen.link = stopped{}, linkOf(opts.Machine, opts.Route.Address)
 	if opts.Hop != nil {
 		a.id = opts.Hop.Account()
 		a.driver, a.seen.file = a.store, a.files().seen()
@@ -150,11 +150,11 @@ func (o Options) unreadable(s Session) error {
 // AttachLine is the command line that returns to s. For an agent it is aid's,
 // which sets the hint that a session manager needs.
 func (a *Account) AttachLine(s Session) string {
-	words := []string{"dl", "attach", a.opts.Place.Address, s.Name}
+	words := []string{"dl", "attach", a.opts.Route.Address, s.Name}
 	if s.Agent != "" {
 		words = slices.Concat([]string{"aid"}, a.opts.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
 	}
-	return shellword.Line(append(words, a.opts.Place.configFlag(a.opts.Machine)...))
+	return shellword.Line(append(words, a.opts.Route.configFlag(a.opts.Machine)...))
 }
 
 // identity is the session manager's pane that dl was started in, if any.

@@ -109,6 +109,6 @@ func TestAttachLine(t *testing.T) {
 		c.record.Name, c.record.Agent = "a", "claude"
 		wantEqual(t, c.record.Dir, a.AttachLine(Session{Record: c.record}), c.want)
 	}
-	a.opts.Place.SSHConfig = "/ssh.conf"
+	a.opts.Route.SSHConfig = "/ssh.conf"
 	wantEqual(t, "a plain command", a.AttachLine(idle("a")), "dl attach box a -F /ssh.conf")
 }

@@ -55,7 +55,7 @@ func newAccount(t *testing.T, replies ...reply) (*Account, *fakeHost) {
 }
 
 func (h *fakeHost) open(m localhost.Machine, address string) *Account {
-	a := Open(Options{Machine: m, UI: h, Name: address, Place: Place{Address: address}, Rules: testRules})
+	a := Open(Options{Machine: m, UI: h, Name: address, Route: Route{Address: address}, Rules: testRules})
 	a.id = "me@box"
 	a.driver, a.seen.file = h, a.files().seen()
 	a.holders = holder.Set{fakeHolder{host: h, name: "own"}, fakePolled{fakeHolder{host: h, name: "tmux"}}}

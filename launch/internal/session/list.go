@@ -14,7 +14,7 @@ import (
 // Listed is a session, and the way to it.
 type Listed struct {
 	Session
-	// Address is that of its Place.
+	// Address is that of its Route.
 	Address    string
 	AttachLine string
 }
@@ -30,7 +30,7 @@ func (a *Account) List(ctx context.Context) ([]Listed, error) {
 }
 
 func (a *Account) listed(s Session) Listed {
-	return Listed{Session: s, Address: a.opts.Place.Address, AttachLine: a.AttachLine(s)}
+	return Listed{Session: s, Address: a.opts.Route.Address, AttachLine: a.AttachLine(s)}
 }
 
 // Survey lists the sessions of every place where this machine has had one.

@@ -11,7 +11,7 @@ import (
 // whereStarted returns the workspace and the flags that lead to the directory and the
 // branch of s. A line that has them starts a new agent in the right place once s is gone.
 func (o Options) whereStarted(s Session) []string {
-	address := o.Place.Address
+	address := o.Route.Address
 	// The record cannot hold a path that is not UTF-8, and a line with a wrong one would not attach.
 	if strings.ContainsRune(s.Dir+s.Branch, utf8.RuneError) {
 		return []string{address}

@@ -9,8 +9,8 @@ import (
 	"aid/launch/internal/state"
 )
 
-// Place is how this machine reaches an account.
-type Place struct {
+// Route is how this machine reaches an account.
+type Route struct {
 	// Address is a spelling of the workspace that works from any directory, and
 	// that has no directory of its own.
 	Address string `json:"workspace"`
@@ -21,7 +21,7 @@ type Place struct {
 }
 
 // configFlag returns the flag that a line needs in order to read the place's ssh config, if any.
-func (p Place) configFlag(m localhost.Machine) []string {
+func (p Route) configFlag(m localhost.Machine) []string {
 	if p.SSHConfig == m.SSHConfig("") {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (p Place) configFlag(m localhost.Machine) []string {
 // knownPlace is a place where this machine has started or attached to a session.
 type knownPlace struct {
 	Account string `json:"account"`
-	Place
+	Route
 	Seen time.Time `json:"seen"`
 }
 
@@ -45,7 +45,7 @@ const maxKeptPlaces = 5
 
 // Visit is a look at one place among all those that this machine knows.
 type Visit struct {
-	Place
+	Route
 	// Keep says that the place is among the few used last, whose connections are worth keeping.
 	Keep bool
 }
@@ -58,18 +58,18 @@ func visitTo(p knownPlace, places []knownPlace) Visit {
 			usedSince++
 		}
 	}
-	return Visit{Place: p.Place, Keep: usedSince < maxKeptPlaces}
+	return Visit{Route: p.Route, Keep: usedSince < maxKeptPlaces}
 }
 
 // rememberPlace records the account's place, so that a Survey asks there. It fails
 // only if the place is left unknown: an older record will do on a full disk.
 func (a *Account) rememberPlace(ctx context.Context) error {
 	file := knownPlaces(a.opts.Machine)
-	now := knownPlace{Account: a.id, Place: a.opts.Place, Seen: time.Now().UTC()}
+	now := knownPlace{Account: a.id, Route: a.opts.Route, Seen: time.Now().UTC()}
 	sameAccount := func(p knownPlace) bool { return p.Account == now.Account }
 	places, _ := file.Read() // Update reports the same error
 	i := slices.IndexFunc(places, sameAccount)
-	if i >= 0 && places[i].Place == now.Place && time.Since(places[i].Seen).Abs() < recordedLately {
+	if i >= 0 && places[i].Route == now.Route && time.Since(places[i].Seen).Abs() < recordedLately {
 		return nil
 	}
 	err := file.Update(ctx, func(places *[]knownPlace) error {
@@ -85,7 +85,7 @@ func (a *Account) rememberPlace(ctx context.Context) error {
 // warnUnlisted says what it means that rememberPlace has failed with err, if it has.
 func (a *Account) warnUnlisted(err error) {
 	if err != nil {
-		a.opts.UI.Warn(err.Error() + "; to list this session, name its workspace: dl ps " + a.opts.Place.Address)
+		a.opts.UI.Warn(err.Error() + "; to list this session, name its workspace: dl ps " + a.opts.Route.Address)
 	}
 }
 

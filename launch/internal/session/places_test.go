@@ -19,7 +19,7 @@ func useAt(t *testing.T, m localhost.Machine, addresses ...string) {
 	err := knownPlaces(m).Update(t.Context(), func(places *[]knownPlace) error {
 		for _, address := range addresses {
 			*places = slices.DeleteFunc(*places, func(p knownPlace) bool { return p.Address == address })
-			*places = append(*places, knownPlace{Account: "me@" + address, Place: Place{Address: address}, Seen: time.Now().UTC()})
+			*places = append(*places, knownPlace{Account: "me@" + address, Route: Route{Address: address}, Seen: time.Now().UTC()})
 		}
 		return nil
 	})

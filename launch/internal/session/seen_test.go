@@ -27,7 +27,7 @@ func TestAListingServesTabAndTheNextGuess(t *testing.T) {
 	_, _ = a.List(t.Context())
 	wantEqual(t, "Tab after another listing", tab(m, "box"), "e")
 
-	_, _ = Open(Options{Machine: m, UI: host, Place: Place{Address: "box"}}).List(t.Context())
+	_, _ = Open(Options{Machine: m, UI: host, Route: Route{Address: "box"}}).List(t.Context())
 	wantEqual(t, "Tab once the workspace is stopped", tab(m, "box"), "")
 }
 

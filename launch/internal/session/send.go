@@ -125,5 +125,5 @@ func (sd sending) explain(s Session, receipt typing.Receipt) error {
 // line is the command line that runs a verb on the session.
 func (sd sending) line(verb string) string {
 	opts := sd.account.opts
-	return shellword.Line(append([]string{"dl", verb, opts.Place.Address, sd.name}, opts.Place.configFlag(opts.Machine)...))
+	return shellword.Line(append([]string{"dl", verb, opts.Route.Address, sd.name}, opts.Route.configFlag(opts.Machine)...))
 }

@@ -47,6 +47,6 @@ func (a *Account) Detach(s Session) {
 
 // NoteUncertain tells the user that a launch which was called off may still start its session.
 func (a *Account) NoteUncertain() {
-	ps := append([]string{"dl", "ps", a.opts.Place.Address}, a.opts.Place.configFlag(a.opts.Machine)...)
+	ps := append([]string{"dl", "ps", a.opts.Route.Address}, a.opts.Route.configFlag(a.opts.Machine)...)
 	a.opts.UI.Note("the session may start all the same; to see: " + shellword.Line(ps))
 }

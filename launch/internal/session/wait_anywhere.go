@@ -34,7 +34,7 @@ func (w *placeWait) isOutdatedBy(next *placeWait) bool {
 }
 
 type placeResult struct {
-	place  Place
+	place  Route
 	wait   *placeWait
 	waited Waited
 	err    error
@@ -48,14 +48,14 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 	defer waiting.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	waits, results := map[Place]*placeWait{}, make(chan placeResult)
+	waits, results := map[Route]*placeWait{}, make(chan placeResult)
 	start := func(v Visit, wait *placeWait) {
 		placeCtx, cancel := context.WithCancel(ctx)
-		wait.cancel, waits[v.Place] = cancel, wait
+		wait.cancel, waits[v.Route] = cancel, wait
 		waiting.Go(func() {
 			waited, err := aw.waitAt(placeCtx, v, len(wait.known) > 0)
 			select {
-			case results <- placeResult{v.Place, wait, waited, err}:
+			case results <- placeResult{v.Route, wait, waited, err}:
 			case <-placeCtx.Done():
 			}
 		})
@@ -69,13 +69,13 @@ func (aw Anywhere) Run(ctx context.Context) (Waited, error) {
 		active := false
 		for _, p := range places {
 			next := &placeWait{known: filesOf(aw.Machine, p.Account).seen().read(), used: p.Seen}
-			if wait := waits[p.Place]; wait == nil {
+			if wait := waits[p.Route]; wait == nil {
 				start(visitTo(p, places), next)
 			} else if wait.isOutdatedBy(next) {
 				wait.cancel()
 				start(visitTo(p, places), next)
 			}
-			active = active || !waits[p.Place].over
+			active = active || !waits[p.Route].over
 		}
 		if !active {
 			return Waited{}, ErrNoneRuns

@@ -44,17 +44,17 @@ func (h host) Address() string {
 
 func (h host) Dirs(dir string) []string { return nonEmpty(h.target.Dir, dir) }
 
-func (h host) Place(hop *sshhop.Hop, cwd, branch string) env.Place {
+func (h host) Scope(hop *sshhop.Hop, cwd, branch string) env.Scope {
 	dirs := h.Dirs(h.config.OwnDir)
-	place := env.Place{Account: hop.Account(), Dir: env.Dir(dirs...), BranchDir: env.Dir(dirs...), Branch: branch}
+	scope := env.Scope{Account: hop.Account(), Dir: env.Dir(dirs...), BranchDir: env.Dir(dirs...), Branch: branch}
 	if len(dirs) == 0 && cwd != "" {
 		// A bare host has many repositories, and --cwd says which one the branch is of.
-		place.BranchDir = env.Dir(cwd)
+		scope.BranchDir = env.Dir(cwd)
 	}
-	place.AskHome = func(ctx context.Context) (string, error) {
+	scope.AskHome = func(ctx context.Context) (string, error) {
 		return remote.Output(ctx, remote.Limited(hop, nil), remote.Program("sh", "-c", `printf %s "$HOME"`))
 	}
-	return place
+	return scope
 }
 
 func (h host) Open(ctx context.Context) (*sshhop.Hop, error) {

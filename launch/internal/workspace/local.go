@@ -31,18 +31,18 @@ func (l local) Dirs(dir string) []string {
 	return []string{machine.Abs(machine.Home(), dir)}
 }
 
-func (l local) Place(_ *sshhop.Hop, cwd, branch string) env.Place {
-	place := env.Place{Account: "local", Dir: ".", BranchDir: ".", Branch: branch}
+func (l local) Scope(_ *sshhop.Hop, cwd, branch string) env.Scope {
+	scope := env.Scope{Account: "local", Dir: ".", BranchDir: ".", Branch: branch}
 	switch {
 	case l.config.OwnDir != "":
-		place.Dir = env.Dir(l.Dirs(l.config.OwnDir)...)
-		place.BranchDir = place.Dir
+		scope.Dir = env.Dir(l.Dirs(l.config.OwnDir)...)
+		scope.BranchDir = scope.Dir
 	case branch != "":
 		// Plain local is one workspace, but its worktrees belong to many repositories.
 		start := env.Dir(append(l.Dirs(l.config.Dir), cwd)...)
-		place.BranchDir = mainCheckout(start, l.resolver.Machine.Home())
+		scope.BranchDir = mainCheckout(start, l.resolver.Machine.Home())
 	}
-	return place
+	return scope
 }
 
 func (l local) Open(ctx context.Context) (*sshhop.Hop, error) {

@@ -64,11 +64,11 @@ func (p pod) Address() string { return p.address() }
 
 func (p pod) Dirs(dir string) []string { return nonEmpty(p.dir, dir) }
 
-func (p pod) Place(_ *sshhop.Hop, _, branch string) env.Place {
+func (p pod) Scope(_ *sshhop.Hop, _, branch string) env.Scope {
 	// The account includes the origin, since deleting a workspace frees its id for another source.
 	account := p.store.Engine.Name + ":" + p.store.Context + "/" + devpod.FirstID(p.id, p.origin()) + " " + p.origin()
 	dir := env.Dir(p.Dirs(p.config.OwnDir)...)
-	return env.Place{Account: account, Dir: dir, BranchDir: dir, Branch: branch}
+	return env.Scope{Account: account, Dir: dir, BranchDir: dir, Branch: branch}
 }
 
 func (p pod) Open(ctx context.Context) (*sshhop.Hop, error) {

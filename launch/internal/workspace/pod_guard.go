@@ -109,7 +109,7 @@ func (s podSurvey) fetch(ctx context.Context, found git.Findings) error {
 	}
 	defer hop.Close()
 	done := p.resolver.UI.Progress("fetching the files that git does not have from " + p.id)
-	found.KeptIn, err = s.verb.Fetch(ctx, remote.Place{Hop: hop}, found, p.removedFolder(), p.id)
+	found.KeptIn, err = s.verb.Fetch(ctx, remote.HopRunner{Hop: hop}, found, p.removedFolder(), p.id)
 	done()
 	if err == nil {
 		p.resolver.UI.Note(found.Kept())

@@ -24,8 +24,8 @@ type Workspace interface {
 	Address() string
 	// Dirs returns the directories to enter, in turn, to reach dir of the workspace.
 	Dirs(dir string) []string
-	// Place names the workspace and a branch for their saved variables.
-	Place(hop *sshhop.Hop, cwd, branch string) env.Place
+	// Scope names the workspace and a branch for their saved variables.
+	Scope(hop *sshhop.Hop, cwd, branch string) env.Scope
 	// Open makes a hop to the workspace. It creates, starts and connects to nothing.
 	Open(ctx context.Context) (*sshhop.Hop, error)
 	// Login connects that hop. pty says whether its first command will want one.

@@ -10,9 +10,9 @@ import (
 	"aid/sshhop"
 )
 
-// Place is a Runner at the far end of a hop. Its other fields are as for an
+// HopRunner is a Runner at the far end of a hop. Its other fields are as for an
 // [sshhop.Command], so that a script can see what a launch would.
-type Place struct {
+type HopRunner struct {
 	Hop                       *sshhop.Hop
 	Dirs, Library, Env, Unset []string
 	Enter                     string
@@ -20,14 +20,14 @@ type Place struct {
 	Resumable                 bool
 }
 
-// Limited is the Place in dirs for commands that move little data, and so can have a time limit.
+// Limited is the HopRunner in dirs for commands that move little data, and so can have a time limit.
 // The limit has room for a checkout.
-func Limited(hop *sshhop.Hop, dirs []string) Place {
-	return Place{Hop: hop, Dirs: dirs, Timeout: 10 * time.Minute}
+func Limited(hop *sshhop.Hop, dirs []string) HopRunner {
+	return HopRunner{Hop: hop, Dirs: dirs, Timeout: 10 * time.Minute}
 }
 
 // Run implements [Runner].
-func (p Place) Run(ctx context.Context, cmd Command) error {
+func (p HopRunner) Run(ctx context.Context, cmd Command) error {
 	var stderr excerpt
 	process, err := p.Hop.Start(ctx, sshhop.Command{
 		Argv: cmd.Argv, Dirs: p.Dirs, Enter: p.Enter, Library: p.Library, Env: slices.Concat(p.Env, cmd.Env), Unset: p.Unset,
