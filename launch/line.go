@@ -2,6 +2,7 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"strconv"
 
@@ -29,7 +30,7 @@ type line struct {
 }
 
 // readLine checks a launch's flags and words, and reads the files that they name.
-func readLine(t target, req Request) (line, error) {
+func readLine(ctx context.Context, t target, req Request) (line, error) {
 	c, flags := t.caller, req.Flags
 	if err := cmp.Or(req.CheckLaunch(workspace.IsContainer(t.ws), c.wantsPty(flags)), req.CheckPlace()); err != nil {
 		return line{}, err
@@ -53,7 +54,7 @@ func readLine(t target, req Request) (line, error) {
 			return line{}, env.TooLong("argument "+strconv.Itoa(i), len(word))
 		}
 	}
-	files, err := collectSetup(t, req.Agent)
+	files, err := collectSetup(ctx, t, req.Agent)
 	if err != nil {
 		return line{}, err
 	}

@@ -21,7 +21,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	if err != nil {
 		return 0, asError(err)
 	}
-	line, err := readLine(t, req)
+	line, err := interrupt.Get(ctx, signals, func(ctx context.Context) (line, error) { return readLine(ctx, t, req) })
 	if err != nil {
 		return 0, asError(err)
 	}

@@ -1,13 +1,15 @@
 package launch
 
 import (
+	"context"
+
 	"aid/agents"
 	"aid/launch/internal/setup"
 )
 
 // DescribeSetup lists what a request's --setup would send and leave out, a line
 // for each file. It connects to nothing.
-func DescribeSetup(c Caller, req Request) ([]string, error) {
+func DescribeSetup(ctx context.Context, c Caller, req Request) ([]string, error) {
 	if !valueOf(req.Flags.Setup) || req.Agent == nil {
 		return nil, nil
 	}
@@ -15,7 +17,7 @@ func DescribeSetup(c Caller, req Request) ([]string, error) {
 	if err != nil {
 		return nil, asError(err)
 	}
-	files, err := collectSetup(t, req.Agent)
+	files, err := collectSetup(ctx, t, req.Agent)
 	if files == nil {
 		return nil, asError(err)
 	}
@@ -29,7 +31,7 @@ func (t target) agentRow(agent *Agent) agents.Agent {
 }
 
 // collectSetup reads the files that --setup is to send. It returns nil if there is no sending to do.
-func collectSetup(t target, agent *Agent) (*setup.Set, error) {
+func collectSetup(ctx context.Context, t target, agent *Agent) (*setup.Set, error) {
 	if !valueOf(t.flags.Setup) || t.ws.Info().Local {
 		return nil, nil
 	}
@@ -38,7 +40,7 @@ func collectSetup(t target, agent *Agent) (*setup.Set, error) {
 		t.caller.UI.Warn("--setup sends nothing for " + agent.Name + "; name its files in the config, under [agents." + agent.Name + ".setup]")
 		return nil, nil
 	}
-	return setup.Collect(t.resolver.Machine, row, t.resolver.Config.Agents)
+	return setup.Collect(ctx, t.resolver.Machine, row, t.resolver.Config.Agents)
 }
 
 func setupSender(in entered, l line) setup.Sender {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -69,7 +70,7 @@ func dryRun(req launch.Request, stdin string) string {
 
 // setupComments lists what --setup would send, as comments that can follow a shell line.
 func setupComments(req launch.Request) (string, error) {
-	lines, err := launch.DescribeSetup(cli.Caller(cli.Silent{}), req)
+	lines, err := launch.DescribeSetup(context.Background(), cli.Caller(cli.Silent{}), req)
 	var out strings.Builder
 	for _, line := range lines {
 		out.WriteString("# " + line + "\n")

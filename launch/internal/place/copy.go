@@ -27,11 +27,11 @@ func (c checkoutCopy) Check(ctx context.Context, ws workspace.Workspace) error {
 
 // Describe says what would become of each untracked file.
 func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]string, []plan.Row, error) {
-	files, err := c.checkout.Files(ctx)
+	files, err := c.checkout.Outgoing().Files(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	carried, err := c.checkout.Carried(ctx, files, c.patterns(ws))
+	carried, err := c.checkout.Outgoing().Carried(ctx, files, c.patterns(ws))
 	c.warnAll(carried.Warnings)
 	return nil, slices.Concat(
 		[]plan.Row{{Key: "copy", Text: "of " + plan.Quote(c.checkout.Top)}, {Key: "branch", Text: c.Branch}},
@@ -60,9 +60,9 @@ func (c checkoutCopy) warnOfIdleCarry(ctx context.Context, typed []string) {
 	if len(typed) == 0 {
 		return
 	}
-	files, _ := c.checkout.Files(ctx) // sending reports a failure
+	files, _ := c.checkout.Outgoing().Files(ctx) // sending reports a failure
 	for i, pattern := range typed {
-		if named, err := c.checkout.Named(ctx, files, []string{pattern}); err == nil && len(named) == 0 && pattern[0] != '!' {
+		if named, err := c.checkout.Outgoing().Named(ctx, files, []string{pattern}); err == nil && len(named) == 0 && pattern[0] != '!' {
 			c.UI.Warn("--carry " + c.Carry[i] + " matches no ignored file")
 		}
 	}

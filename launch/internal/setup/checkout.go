@@ -7,12 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"aid/launch/internal/localhost"
-	"aid/launch/internal/program"
 	"aid/launch/internal/repo/local"
-	"aid/sshhop/environ"
 )
 
 // gitView is what git would make of a folder's entries.
@@ -54,17 +51,17 @@ func (v gitView) in(name string) gitView {
 }
 
 // at adds what the folder dir has of its own: a .gitignore, and perhaps a repository.
-func (c *collector) at(v gitView, dir string) gitView {
+func (c *collector) at(ctx context.Context, v gitView, dir string) gitView {
 	v.earlier = slices.Clone(v.earlier)
 	if localhost.Exists(dir + "/.git") {
-		rules := c.rulesOf(dir)
+		rules := c.rulesOf(ctx, dir)
 		for _, file := range rules.excludes {
 			v.now = v.now.with(file)
 		}
 		for _, folder := range rules.recorded {
 			v.earlier = append(v.earlier, recordedRules{top: dir, folder: folder})
 		}
-		v.tracked = trackedIn(c.machine, dir)
+		v.tracked = c.trackedIn(ctx, dir)
 	}
 	v.now = v.now.with(dir + "/.gitignore")
 	for i, set := range v.earlier {
@@ -77,7 +74,7 @@ func (c *collector) at(v gitView, dir string) gitView {
 
 // around adds the checkout that the folder dir is a part of. A rule that would ignore the
 // whole folder, as the * of a repository of dotfiles does, says nothing about the files in it.
-func (c *collector) around(v gitView, dir string) gitView {
+func (c *collector) around(ctx context.Context, v gitView, dir string) gitView {
 	top := dir
 	for !localhost.Exists(top + "/.git") {
 		if top == filepath.Dir(top) {
@@ -87,10 +84,10 @@ func (c *collector) around(v gitView, dir string) gitView {
 	}
 	var outer gitView
 	for name := range strings.FieldsFuncSeq(dir[len(top):], func(c rune) bool { return c == '/' }) {
-		outer, top = c.at(outer, top).in(name), filepath.Join(top, name)
+		outer, top = c.at(ctx, outer, top).in(name), filepath.Join(top, name)
 	}
 	outer = outer.edit(func(all ignores) ignores { return all.sparing("SKILL.md") })
-	v.now, v.earlier, v.tracked = slices.Concat(v.now, outer.now), slices.Concat(v.earlier, outer.earlier), trackedIn(c.machine, dir)
+	v.now, v.earlier, v.tracked = slices.Concat(v.now, outer.now), slices.Concat(v.earlier, outer.earlier), c.trackedIn(ctx, dir)
 	return v
 }
 
@@ -98,17 +95,16 @@ func (c *collector) around(v gitView, dir string) gitView {
 type checkoutRules struct{ excludes, recorded []string }
 
 // rulesOf asks git once for each checkout. If git fails, it goes by the usual place.
-func (c *collector) rulesOf(top string) checkoutRules {
+func (c *collector) rulesOf(ctx context.Context, top string) checkoutRules {
 	rules, known := c.rules[top]
 	if known {
 		return rules
 	}
 	rules.excludes = []string{top + "/.git/info/exclude"}
-	ctx := context.Background()
-	if git, err := local.NewGit(localhost.Machine{Environ: c.machine.Environ, Dir: top}); err == nil {
+	if git, err := c.gitIn(top); err == nil {
 		if repo, err := local.Open(ctx, git); err == nil {
-			rules.excludes = repo.ExcludeFiles(ctx)
-			rules.recorded, _ = repo.RecordedRules() // a pull would have failed too
+			rules.excludes = repo.IgnoreRules().ExcludeFiles(ctx)
+			rules.recorded, _ = repo.IgnoreRules().Recorded() // a pull would have failed too
 		}
 	}
 	c.rules[top] = rules
@@ -116,21 +112,23 @@ func (c *collector) rulesOf(top string) checkoutRules {
 }
 
 // trackedIn asks git only once a file would stay home. If git fails, nothing counts as tracked.
-func trackedIn(machine localhost.Machine, dir string) func() map[string]bool {
+func (c *collector) trackedIn(ctx context.Context, dir string) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
-		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
-		defer cancel()
-		git := program.Program{
-			Path:    environ.LookPath(machine.Environ, "git"),
-			Environ: environ.Without(machine.Environ, "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"),
+		git, err := c.gitIn(dir)
+		if err != nil {
+			return nil
 		}
-		out, _ := git.Output(ctx, "-C", dir, "-c", "core.fsmonitor=", "ls-files", "-z")
+		names, _ := git.Tracked(ctx)
 		tracked := map[string]bool{}
-		for name := range strings.SplitSeq(out, "\x00") {
+		for _, name := range names {
 			for file := path.Join(dir, name); len(file) > len(dir); file = path.Dir(file) {
 				tracked[file] = true
 			}
 		}
 		return tracked
 	})
+}
+
+func (c *collector) gitIn(dir string) (local.Git, error) {
+	return local.NewGit(localhost.Machine{Environ: c.machine.Environ, Dir: dir})
 }

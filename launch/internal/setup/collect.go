@@ -9,6 +9,7 @@ package setup
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -63,15 +64,16 @@ type file struct {
 
 // Collect reads the files that row names, following links. Nothing that any row of table calls private
 // is among them. Nor is what looks like a secret or what git would ignore, unless git tracks it in one of those folders.
-func Collect(machine localhost.Machine, row agents.Agent, table agents.Table) (*Set, error) {
+func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, table agents.Table) (*Set, error) {
 	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}, rules: map[string]checkoutRules{}}
 	folder := agentpath.Local(machine, row.Folder)[0]
 	for _, name := range slices.Concat(row.Setup.Instructions, row.Setup.Skills, row.Setup.Files) {
 		if source := machine.Abs(folder, name); localhost.Exists(source) {
-			c.visit(file{name: name, source: source}, nil, gitView{})
+			c.visit(ctx, file{name: name, source: source}, nil, gitView{})
 		}
 	}
-	if err := c.checkSize(); err != nil {
+	// Once ctx has ended, git's rules may be missing, so the files must not be used.
+	if err := cmp.Or(ctx.Err(), c.checkSize()); err != nil {
 		return nil, err
 	}
 	c.read()
@@ -116,7 +118,7 @@ type collector struct {
 
 // visit adds a file, or all that is in a folder. above is the folders that led to it,
 // and view is that of the last.
-func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
+func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view gitView) {
 	if c.seen[f.name] || len(c.seen) > maxEntries {
 		return
 	}
@@ -147,10 +149,10 @@ func (c *collector) visit(f file, above []fs.FileInfo, view gitView) {
 		c.skip(f, "it is a link to a folder that holds it")
 	case info.IsDir():
 		if view = view.in(name); !slices.Contains(c.row.Setup.Skills, f.name) && (f.skill == f.name || above == nil || resolved != f.source) {
-			view = c.around(view, resolved)
+			view = c.around(ctx, view, resolved)
 		}
 		f.source = resolved
-		c.visitFolder(f, append(above, info), view)
+		c.visitFolder(ctx, f, append(above, info), view)
 	case info.Mode().IsRegular():
 		f.source, f.size, f.executable = resolved, info.Size(), info.Mode()&0o100 != 0
 		c.files = append(c.files, f)
@@ -168,14 +170,14 @@ func looksSecret(name, resolved string, info fs.FileInfo) bool {
 	return secret.Name(name) || info.Mode().IsRegular() && secret.File("/", resolved)
 }
 
-func (c *collector) visitFolder(folder file, above []fs.FileInfo, view gitView) {
+func (c *collector) visitFolder(ctx context.Context, folder file, above []fs.FileInfo, view gitView) {
 	entries, err := os.ReadDir(folder.source)
 	if err != nil {
 		c.skip(folder, textfile.Cause(err).Error())
 		return
 	}
 	holdsSkills := slices.Contains(c.row.Setup.Skills, folder.name)
-	view = c.at(view, folder.source)
+	view = c.at(ctx, view, folder.source)
 	for _, entry := range entries {
 		// A hidden entry at the top is the agent's own, such as the skills that come with codex.
 		name := entry.Name()
@@ -186,7 +188,7 @@ func (c *collector) visitFolder(folder file, above []fs.FileInfo, view gitView) 
 		if holdsSkills && localhost.IsDir(f.source) {
 			f.skill = f.name
 		}
-		c.visit(f, above, view)
+		c.visit(ctx, f, above, view)
 	}
 }
 

@@ -8,6 +8,9 @@ import (
 )
 
 // ignores are the rules of git's ignore files, as they apply in one folder. The last that matches decides.
+//
+// git check-ignore cannot do this job. It needs a repository, and most of these folders are in none. It refuses a
+// path beyond a link, which the walk follows. Nor can it leave out a rule that ignores a whole folder of skills.
 type ignores []ignoreFile
 
 type ignoreFile struct {

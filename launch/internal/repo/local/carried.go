@@ -45,7 +45,7 @@ type carriedFile struct {
 }
 
 // Named lists the files that match any of patterns, which are those of .gitignore, and would not go otherwise.
-func (r *Repository) Named(ctx context.Context, files Files, patterns []string) ([]string, error) {
+func (o Outgoing) Named(ctx context.Context, files Files, patterns []string) ([]string, error) {
 	if len(patterns) == 0 {
 		return nil, nil
 	}
@@ -53,27 +53,27 @@ func (r *Repository) Named(ctx context.Context, files Files, patterns []string) 
 	for _, pattern := range patterns {
 		args = append(args, "--exclude="+pattern)
 	}
-	out, err := r.git.run(ctx, args...)
+	out, err := o.repo.git.run(ctx, args...)
 	return Without(splitNul(out), files.Untracked), err
 }
 
 // Carried gathers the Named files.
-func (r *Repository) Carried(ctx context.Context, files Files, patterns []string) (c Carried, err error) {
-	paths, err := r.Named(ctx, files, patterns)
+func (o Outgoing) Carried(ctx context.Context, files Files, patterns []string) (c Carried, err error) {
+	paths, err := o.Named(ctx, files, patterns)
 	if err != nil || len(paths) == 0 {
 		return c, err
 	}
 	going := slices.Sorted(slices.Values(slices.Concat(files.Tracked, files.Untracked, paths)))
 	var total int64
 	for _, name := range paths {
-		file := carriedFile{path: name, source: filepath.Join(r.Top, name)}
+		file := carriedFile{path: name, source: filepath.Join(o.repo.Top, name)}
 		if file.info, err = os.Lstat(file.source); err != nil {
 			continue // it has just been deleted
 		}
 		var why string
 		switch mode := file.info.Mode(); {
 		case mode&fs.ModeSymlink != 0:
-			why = r.carryLink(ctx, &file, going)
+			why = o.carryLink(ctx, &file, going)
 		case mode.IsDir():
 			why = "it is a repository of its own"
 		case !mode.IsRegular():
@@ -90,18 +90,18 @@ func (r *Repository) Carried(ctx context.Context, files Files, patterns []string
 		return c, fault.New(fault.NoLaunch, "the files to carry take %s, and the limit is %d MiB; the largest: %s (%s)",
 			MiB(total), maxCarried>>20, largest.path, MiB(largest.info.Size())).WithHint("narrow --carry, or carry in the config")
 	}
-	c.Roots, err = r.roots(ctx, c.Paths())
+	c.Roots, err = o.roots(ctx, c.Paths())
 	return c, err
 }
 
 // carryLink decides how a link goes, or returns why it does not. A link of the user's own stands for
 // its file if that is not among going, which is sorted. Any other goes as a link if it stays inside the checkout.
-func (r *Repository) carryLink(ctx context.Context, link *carriedFile, going []string) (why string) {
+func (o Outgoing) carryLink(ctx context.Context, link *carriedFile, going []string) (why string) {
 	why = "it is a link that leads out of the checkout, and not to a file"
 	end, _ := filepath.EvalSymlinks(link.source)
-	_, goes := slices.BinarySearch(going, strings.TrimPrefix(end, r.Top+"/"))
+	_, goes := slices.BinarySearch(going, strings.TrimPrefix(end, o.repo.Top+"/"))
 	if info, err := os.Stat(end); err == nil && info.Mode().IsRegular() && !goes {
-		if foreignLink(ctx, r.git, link.source) == "" {
+		if foreignLink(ctx, o.repo.git, link.source) == "" {
 			link.source, link.info = end, info
 			return ""
 		}
@@ -119,7 +119,7 @@ func (r *Repository) carryLink(ctx context.Context, link *carriedFile, going []s
 }
 
 // roots is Carried.Roots for these files.
-func (r *Repository) roots(ctx context.Context, files []string) ([]string, error) {
+func (o Outgoing) roots(ctx context.Context, files []string) ([]string, error) {
 	counts := map[string]int{}
 	for _, file := range files {
 		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
@@ -127,7 +127,7 @@ func (r *Repository) roots(ctx context.Context, files []string) ([]string, error
 		}
 	}
 	maps.DeleteFunc(counts, func(_ string, count int) bool { return count < bulkFiles })
-	ignored, err := r.git.ignored(ctx, slices.Collect(maps.Keys(counts)))
+	ignored, err := o.repo.git.ignored(ctx, slices.Collect(maps.Keys(counts)))
 	roots := map[string]bool{}
 	for _, file := range files {
 		root := file
@@ -143,12 +143,12 @@ func (r *Repository) roots(ctx context.Context, files []string) ([]string, error
 
 // Blobs returns the ids by which a copy of a carried file is known. It leaves out what anyone may
 // write too: a file as short as "x", and one in a bulk folder, unless it looks like a secret.
-func (r *Repository) Blobs(c Carried) (ids []string) {
+func (o Outgoing) Blobs(c Carried) (ids []string) {
 	const shortest = 4
 	for _, file := range c.files {
 		_, isRoot := slices.BinarySearch(c.Roots, file.path)
 		if file.target == "" && file.info.Size() >= shortest && (isRoot || secret.File("/", file.source)) {
-			ids = append(ids, r.blobID(file.source))
+			ids = append(ids, o.repo.blobID(file.source))
 		}
 	}
 	return ids

@@ -16,23 +16,23 @@ import (
 // Unfiltered returns a file that the user's git passes through a filter, as it does under the
 // attributes of the tree from and not under those of to, and that filter. Such a filter may
 // encrypt, or strip what is private. The file may be one that is yet to be written. Both results are "" if there is none.
-func (r *Repository) Unfiltered(ctx context.Context, from, to string) (file, filter string, err error) {
-	files, err := r.Files(ctx)
+func (o Outgoing) Unfiltered(ctx context.Context, from, to string) (file, filter string, err error) {
+	files, err := o.Files(ctx)
 	if err != nil {
 		return "", "", err
 	}
-	paths := git.NulEnded(slices.Concat(files.Tracked, files.Untracked, r.sampleFiles(ctx, from, to)))
+	paths := git.NulEnded(slices.Concat(files.Tracked, files.Untracked, o.sampleFiles(ctx, from, to)))
 	ask := func(g Git, more ...string) (string, error) {
 		return g.output(ctx, strings.NewReader(paths), append([]string{"-c", "core.sparseCheckoutCone=false", "check-attr", "-z", "--stdin", "filter"}, more...)...)
 	}
 	cached := func(g Git) (string, error) { return ask(g, "--cached") }
-	now, err1 := ask(r.git)
-	before, err2 := r.History().withIndex(ctx, from, cached)
-	after, err3 := r.History().withIndex(ctx, to, cached)
+	now, err1 := ask(o.repo.git)
+	before, err2 := o.repo.History().withIndex(ctx, from, cached)
+	after, err3 := o.repo.History().withIndex(ctx, to, cached)
 	if err := errors.Join(err1, err2, err3); err != nil {
 		return "", "", err
 	}
-	keys, _ := r.git.run(ctx, "config", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`) // it fails if there is none
+	keys, _ := o.repo.git.run(ctx, "config", "--name-only", "--get-regexp", `^filter\..*\.(clean|process)$`) // it fails if there is none
 	// Each answer has three fields for each file: its path, the attribute and the value.
 	nows, befores, afters := strings.Split(now, "\x00"), strings.Split(before, "\x00"), strings.Split(after, "\x00")
 	for i := 2; i < min(len(nows), len(befores), len(afters)); i += 3 {
@@ -45,9 +45,9 @@ func (r *Repository) Unfiltered(ctx context.Context, from, to string) (file, fil
 }
 
 // sampleFiles makes up a path for each pattern that has a filter in one of the trees, in each folder that has attributes.
-func (r *Repository) sampleFiles(ctx context.Context, trees ...string) (samples []string) {
+func (o Outgoing) sampleFiles(ctx context.Context, trees ...string) (samples []string) {
 	args := slices.Concat([]string{"grep", "--no-color", "--no-line-number", "--no-column", "-z", "-e", "^[^#]"}, trees, []string{"--", ":(glob)**/.gitattributes"})
-	out, _ := r.git.run(ctx, args...) // it fails if there is no such line
+	out, _ := o.repo.git.run(ctx, args...) // it fails if there is no such line
 	wildcard := regexp.MustCompile(`\[(\w)[^]]*\]|[*?]+`)
 	folders, names := map[string]bool{}, map[string]bool{}
 	for line := range strings.Lines(out) {

@@ -71,6 +71,12 @@ func (g Git) run(ctx context.Context, args ...string) (string, error) {
 	return g.output(ctx, nil, args...)
 }
 
+// Tracked lists the files that git tracks in g's directory and below it. It starts no file system monitor.
+func (g Git) Tracked(ctx context.Context) ([]string, error) {
+	out, err := g.run(ctx, "-c", "core.fsmonitor=", "ls-files", "-z")
+	return splitNul(out), err
+}
+
 // runJob is a remote.RunnerFunc. A job runs in a session of its own, so that one which has begun
 // to change files finishes even if dl is killed or its terminal closes.
 func (g Git) runJob(ctx context.Context, job remote.Command) error {

@@ -111,8 +111,8 @@ func (h History) AllShared(ctx context.Context, one, other string) []string {
 
 // StashHasAny reports whether a recent entry of the stash changes one of files.
 func (h History) StashHasAny(ctx context.Context, files []string) bool {
-	entries, _ := h.git.run(ctx, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--") // it fails if there is none
-	return slices.ContainsFunc(strings.Fields(entries), func(entry string) bool {
+	entries := h.StashCommits(ctx)
+	return slices.ContainsFunc(entries[:min(len(entries), 10)], func(entry string) bool {
 		stashed, _ := h.Changed(ctx, entry+"~", entry)
 		untracked, _ := h.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", entry+"^3") // it fails if the entry has none
 		return len(Without(files, append(stashed, splitNul(untracked)...))) < len(files)
@@ -237,4 +237,10 @@ func (h History) Refs(ctx context.Context, args ...string) ([]git.Ref, error) {
 		refs = append(refs, git.Ref{Name: name, ID: id})
 	}
 	return refs, err
+}
+
+// StashCommits lists the entries of the stash.
+func (h History) StashCommits(ctx context.Context) []string {
+	entries, _ := h.git.run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--") // it fails if there is none
+	return strings.Fields(entries)
 }

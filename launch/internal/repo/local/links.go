@@ -2,11 +2,8 @@ package local
 
 import (
 	"context"
-	"crypto/sha1"
-	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,10 +16,10 @@ import (
 const linksFolder = "links.v1"
 
 // RememberLinks records that a workspace has made those of entries that are links, so that none is ever followed.
-func (r *Repository) RememberLinks(entries []Entry) (err error) {
+func (o Outgoing) RememberLinks(entries []Entry) (err error) {
 	for _, e := range entries {
 		if e.IsLink() {
-			err = errors.Join(err, os.MkdirAll(r.OwnPath(linksFolder), 0o700), os.WriteFile(r.OwnPath(linksFolder, e.ID), nil, 0o600))
+			err = errors.Join(err, os.MkdirAll(o.repo.OwnPath(linksFolder), 0o700), os.WriteFile(o.repo.OwnPath(linksFolder, e.ID), nil, 0o600))
 		}
 	}
 	return err
@@ -55,7 +52,7 @@ func foreignLink(ctx context.Context, g Git, file string) string {
 		if g.dir = filepath.Dir(link); !mayHavePulled(g.dir) {
 			continue
 		}
-		if r, err := Open(ctx, g); err == nil && r.isForeign(ctx, link) {
+		if r, err := Open(ctx, g); err == nil && r.Outgoing().isForeign(ctx, link) {
 			return link
 		}
 	}
@@ -72,18 +69,18 @@ func mayHavePulled(dir string) bool {
 
 // isForeign goes by the record, and by the pulls' refs: a link that only their side had. Those
 // cover the pulls from before there was a record.
-func (r *Repository) isForeign(ctx context.Context, link string) bool {
-	id := r.blobID(link)
-	if localhost.Exists(r.OwnPath(linksFolder, id)) {
+func (o Outgoing) isForeign(ctx context.Context, link string) bool {
+	id := o.repo.blobID(link)
+	if localhost.Exists(o.repo.OwnPath(linksFolder, id)) {
 		return true
 	}
-	file := strings.TrimPrefix(link, r.Top+"/")
-	pulls, err := r.git.run(ctx, "for-each-ref", "--format=%(refname:rstrip=1)/mine:%0a%(refname:rstrip=1)/theirs:", PullRefs+"/*/mine")
+	file := strings.TrimPrefix(link, o.repo.Top+"/")
+	pulls, err := o.repo.git.run(ctx, "for-each-ref", "--format=%(refname:rstrip=1)/mine:%0a%(refname:rstrip=1)/theirs:", PullRefs+"/*/mine")
 	if err != nil || pulls == "" || strings.Contains(file, "\n") {
 		return err != nil || pulls != ""
 	}
 	questions := strings.ReplaceAll(pulls, ":", ":"+file)
-	out, err := r.git.output(ctx, strings.NewReader(questions), "cat-file", "--batch-check=%(objectname)")
+	out, err := o.repo.git.output(ctx, strings.NewReader(questions), "cat-file", "--batch-check=%(objectname)")
 	for sides := range slices.Chunk(strings.Split(out, "\n"), 2) {
 		if sides[0] != id && sides[len(sides)-1] == id {
 			return true
@@ -109,30 +106,4 @@ func linksOnTheWay(file string) (links []string) {
 		links, rest = append(links, next), append(strings.Split(target, "/"), rest...)
 	}
 	return links
-}
-
-// blobID is the id that a file or a link would have in the repository with no filter, or "".
-func (r *Repository) blobID(file string) string {
-	sum := sha1.New()
-	if r.Format != "" {
-		sum = sha256.New()
-	}
-	if target, err := os.Readlink(file); err == nil {
-		fmt.Fprintf(sum, "blob %d\x00%s", len(target), target)
-		return fmt.Sprintf("%x", sum.Sum(nil))
-	}
-	info, err := os.Stat(file)
-	if err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(file)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	fmt.Fprintf(sum, "blob %d\x00", info.Size())
-	if _, err := io.Copy(sum, f); err != nil {
-		return ""
-	}
-	return fmt.Sprintf("%x", sum.Sum(nil))
 }

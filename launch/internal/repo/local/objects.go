@@ -7,18 +7,24 @@ import (
 	"strings"
 )
 
-// CheckObjects is CheckWhole for any number of objects, of any type.
-func (r *Repository) CheckObjects(ctx context.Context, ids []string) error {
-	_, err := r.git.output(ctx, strings.NewReader(lines("", ids)), "rev-list", "--quiet", "--objects", "--stdin", "--not", "--all", "--")
+// Objects is a repository's object store, as a transfer needs it: what it has, and packs to and from it.
+type Objects struct{ repo *Repository }
+
+// Objects packs, stores and checks the repository's objects.
+func (r *Repository) Objects() Objects { return Objects{r} }
+
+// CheckWhole fails unless the repository has these objects, and all that they need.
+func (o Objects) CheckWhole(ctx context.Context, ids []string) error {
+	_, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)), "rev-list", "--quiet", "--objects", "--stdin", "--not", "--all", "--")
 	return err
 }
 
 // Lacks returns those of commits that are not in the repository. With a submodule's path, it
 // asks that one. It is for a message, and returns all if it cannot tell.
-func (r *Repository) Lacks(ctx context.Context, submodule string, commits []string) []string {
-	g := r.git
+func (o Objects) Lacks(ctx context.Context, submodule string, commits []string) []string {
+	g := o.repo.git
 	if submodule != "" {
-		g.dir = filepath.Join(r.Top, submodule)
+		g.dir = filepath.Join(o.repo.Top, submodule)
 		if _, err := os.Stat(filepath.Join(g.dir, ".git")); err != nil || !filepath.IsLocal(submodule) {
 			return commits
 		}
@@ -31,8 +37,20 @@ func (r *Repository) Lacks(ctx context.Context, submodule string, commits []stri
 	return Without(commits, strings.Fields(found))
 }
 
-// StashCommits lists the entries of the stash.
-func (r *Repository) StashCommits(ctx context.Context) []string {
-	entries, _ := r.git.run(ctx, "rev-list", "--walk-reflogs", "refs/stash", "--") // it fails if there is none
-	return strings.Fields(entries)
+// Milestones lists the latest commits of a revision, and older ones at growing distances.
+func (o Objects) Milestones(ctx context.Context, revision string) (commits []string) {
+	const recent = 32
+	history, _ := o.repo.git.run(ctx, "rev-list", "--first-parent", "--max-count=8192", revision, "--") // it fails if there is no such commit
+	for i, id := range strings.Fields(history) {
+		if i < recent || i&(i+1) == 0 {
+			commits = append(commits, id)
+		}
+	}
+	return commits
+}
+
+// Shallow lists the commits at which the history ends.
+func (o Objects) Shallow() []string {
+	list, _ := os.ReadFile(filepath.Join(o.repo.Common, "shallow")) // most repositories have none
+	return strings.Fields(string(list))
 }

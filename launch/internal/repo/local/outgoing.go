@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +12,13 @@ import (
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/secret"
 )
+
+// Outgoing decides what of a checkout may leave this machine: its files, those that are carried, and its
+// settings. It also keeps a workspace from widening that, by a link or by turning off a filter.
+type Outgoing struct{ repo *Repository }
+
+// Outgoing says what of the checkout may leave this machine.
+func (r *Repository) Outgoing() Outgoing { return Outgoing{r} }
 
 // Files sorts a checkout's files by whether they may leave this machine. No other code decides that.
 // The files that git ignores are in none of the lists.
@@ -27,16 +32,16 @@ type Files struct {
 }
 
 // Files lists and sorts the checkout's files. It changes nothing.
-func (r *Repository) Files(ctx context.Context) (Files, error) {
+func (o Outgoing) Files(ctx context.Context) (Files, error) {
 	var (
 		own   []string
 		aside sync.WaitGroup
 	)
 	aside.Go(func() {
-		own = readExcludes(r.ExcludeFiles(ctx))
+		own = readExcludes(o.repo.IgnoreRules().ExcludeFiles(ctx))
 	})
 	// A .gitignore counts for the rules even if it is ignored itself.
-	out, err := r.git.run(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+ignoreFile)
+	out, err := o.repo.git.run(ctx, "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--exclude=!"+ignoreFile)
 	if aside.Wait(); err != nil {
 		return Files{}, err
 	}
@@ -52,20 +57,20 @@ func (r *Repository) Files(ctx context.Context) (Files, error) {
 			}
 		}
 	}
-	f.rules = readRules(r.Top, slices.Concat(onlyIgnoreFiles(f.Tracked), onlyIgnoreFiles(untracked)), own)
-	if err := r.addSparseRules(ctx, f.rules, onlyIgnoreFiles(sparse)); err != nil {
+	f.rules = readRules(o.repo.Top, slices.Concat(onlyIgnoreFiles(f.Tracked), onlyIgnoreFiles(untracked)), own)
+	if err := o.repo.IgnoreRules().addSparseRules(ctx, f.rules, onlyIgnoreFiles(sparse)); err != nil {
 		return Files{}, err
 	}
-	ignored, err := r.git.ignored(ctx, onlyIgnoreFiles(untracked))
+	ignored, err := o.repo.git.ignored(ctx, onlyIgnoreFiles(untracked))
 	if err != nil {
 		return Files{}, err
 	}
 	untracked = slices.DeleteFunc(untracked, func(file string) bool { return ignored[file] })
-	if ignored, err = r.ignoredBefore(ctx, f.rules, untracked); err != nil {
+	if ignored, err = o.repo.IgnoreRules().ignoredBefore(ctx, f.rules, untracked); err != nil {
 		return Files{}, err
 	}
 	for _, file := range untracked {
-		if ignored[file] || secret.File(r.Top, file) {
+		if ignored[file] || secret.File(o.repo.Top, file) {
 			f.Held = append(f.Held, file)
 		} else {
 			f.Untracked = append(f.Untracked, file)
@@ -90,7 +95,7 @@ type Sight struct {
 }
 
 // Look takes a snapshot, and records the rules for ignoring files. It changes nothing that git shows.
-func (r *Repository) Look(ctx context.Context) (Sight, error) {
+func (o Outgoing) Look(ctx context.Context) (Sight, error) {
 	var (
 		seen    Sight
 		listErr error
@@ -99,29 +104,15 @@ func (r *Repository) Look(ctx context.Context) (Sight, error) {
 	// git reads the tracked files meanwhile.
 	list, toList := io.Pipe()
 	listing.Go(func() {
-		seen.Files, listErr = r.Files(ctx)
+		seen.Files, listErr = o.Files(ctx)
 		_, _ = io.WriteString(toList, git.NulEnded(seen.Untracked))
 		toList.Close()
 	})
-	state, err := r.Own.Look(ctx, list)
+	state, err := o.repo.Look(ctx, list)
 	list.Close()
 	listing.Wait()
 	if seen.State, err = state, cmp.Or(listErr, err); err != nil {
 		return seen, err
 	}
-	return seen, r.RememberRules(ctx, seen.Files)
+	return seen, o.repo.IgnoreRules().Remember(ctx, seen.Files)
 }
-
-// HasFile reports whether the checkout has a file or a link at a path, with no link on the way to it.
-func (r *Repository) HasFile(file string) bool {
-	full := filepath.Join(r.Top, file)
-	info, err := os.Lstat(full)
-	if err != nil || info.IsDir() {
-		return false
-	}
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(full))
-	return folder == filepath.Dir(full)
-}
-
-// HasBytes reports whether a file of the checkout is just as an entry has it, with no filter.
-func (r *Repository) HasBytes(e Entry) bool { return r.blobID(filepath.Join(r.Top, e.Path)) == e.ID }

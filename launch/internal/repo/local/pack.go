@@ -11,13 +11,13 @@ import (
 )
 
 // Pack returns a pack of all that wants need beyond what the receiver has. The caller must close it.
-func (r *Repository) Pack(ctx context.Context, wants []string, has git.Known) (io.ReadCloser, error) {
-	known, err := r.existing(ctx, has.Commits)
+func (o Objects) Pack(ctx context.Context, wants []string, has git.Known) (io.ReadCloser, error) {
+	known, err := o.existing(ctx, has.Commits)
 	if err != nil {
 		return nil, err
 	}
 	// With --shallow, a changed file is sent as a change to its version in any known commit.
-	cmd := r.git.command(ctx, "pack-objects", "--quiet", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout")
+	cmd := o.repo.git.command(ctx, "pack-objects", "--quiet", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout")
 	cmd.Stdin = strings.NewReader(lines("--shallow ", has.Shallow) + lines("", wants) + lines("^", known))
 	pack, stdout := io.Pipe()
 	cmd.Stdout = stdout
@@ -26,11 +26,11 @@ func (r *Repository) Pack(ctx context.Context, wants []string, has git.Known) (i
 }
 
 // existing returns those of commits that the repository has.
-func (r *Repository) existing(ctx context.Context, commits []string) ([]string, error) {
+func (o Objects) existing(ctx context.Context, commits []string) ([]string, error) {
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	out, err := r.git.output(ctx, strings.NewReader(lines("", commits)), "cat-file", "--batch-check=%(objectname)")
+	out, err := o.repo.git.output(ctx, strings.NewReader(lines("", commits)), "cat-file", "--batch-check=%(objectname)")
 	var found []string
 	for line := range strings.Lines(out) {
 		if words := strings.Fields(line); len(words) == 1 { // the others end in "missing"
@@ -42,17 +42,17 @@ func (r *Repository) existing(ctx context.Context, commits []string) ([]string, 
 
 // Known lists commits that another clone of the repository is likely to have too: those of
 // likely that this one has, the latest of HEAD, the tips of the newest refs, and older commits at growing distances.
-func (r *Repository) Known(ctx context.Context, likely []string) (git.Known, error) {
-	tips, err := r.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count=128", "--format=%(objectname)",
+func (o Objects) Known(ctx context.Context, likely []string) (git.Known, error) {
+	tips, err := o.repo.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count=128", "--format=%(objectname)",
 		"refs/heads", "refs/remotes", PullRefs)
 	if err != nil {
 		return git.Known{}, err
 	}
-	known := git.Known{Shallow: r.Shallow()}
-	if known.Commits, err = r.existing(ctx, likely); err != nil {
+	known := git.Known{Shallow: o.Shallow()}
+	if known.Commits, err = o.existing(ctx, likely); err != nil {
 		return git.Known{}, err
 	}
-	known.Commits = slices.Concat(known.Commits, r.Milestones(ctx, "HEAD"), strings.Fields(tips))
+	known.Commits = slices.Concat(known.Commits, o.Milestones(ctx, "HEAD"), strings.Fields(tips))
 	return known, nil
 }
 
@@ -68,7 +68,7 @@ var cosmetic = strings.Fields(`badDate badDateOverflow badEmail badName badTimez
 
 // Store adds the objects of a pack from a workspace to the repository, if git finds none
 // that could do harm here. Like git fetch, it unpacks a small pack.
-func (r *Repository) Store(ctx context.Context, from io.Reader) error {
+func (o Objects) Store(ctx context.Context, from io.Reader) error {
 	pack := bufio.NewReader(from)
 	strict := "--strict=" + strings.Join(cosmetic, "=ignore,") + "=ignore"
 	args := []string{"index-pack", "--stdin", "--fix-thin", strict}
@@ -77,12 +77,6 @@ func (r *Repository) Store(ctx context.Context, from io.Reader) error {
 	} else if count < 100 {
 		args = []string{"unpack-objects", "-q", strict}
 	}
-	_, err := r.git.output(ctx, pack, args...)
-	return err
-}
-
-// CheckWhole fails unless the repository has all the objects that commits need.
-func (r *Repository) CheckWhole(ctx context.Context, commits ...string) error {
-	_, err := r.git.run(ctx, slices.Concat([]string{"rev-list", "--quiet", "--objects"}, commits, []string{"--not", "--all", "--"})...)
+	_, err := o.repo.git.output(ctx, pack, args...)
 	return err
 }

@@ -91,7 +91,7 @@ func TestStoreRefusesOnlyWhatCanHarm(t *testing.T) {
 					for i := range padding {
 						objects = append(objects, packed{3, fmt.Sprint(i)})
 					}
-					return r.Store(t.Context(), packOf(append(objects, blob, modules, folder)))
+					return r.Objects().Store(t.Context(), packOf(append(objects, blob, modules, folder)))
 				}
 				if err := store(old...); err != nil {
 					t.Errorf("old objects were refused: %v", err)

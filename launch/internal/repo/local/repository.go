@@ -1,10 +1,15 @@
-// Package local is the git repository on this machine that the user is in: what can be
-// sent of it, its history, and its objects. It decides nothing; package transfer does.
+// Package local is the git repository on this machine that the user is in. [Open] finds the [Repository],
+// which has a part for each job: [Outgoing], [IgnoreRules], [History], [Objects] and [LFSStore].
+// It knows no workspace; package transfer does.
 package local
 
 import (
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,23 +117,45 @@ func (r *Repository) OwnPath(elements ...string) string {
 	return filepath.Join(append([]string{r.Common, "dl.v1"}, elements...)...)
 }
 
-// Milestones lists the latest commits of a revision, and older ones at growing distances.
-func (r *Repository) Milestones(ctx context.Context, revision string) (commits []string) {
-	const recent = 32
-	history, _ := r.git.run(ctx, "rev-list", "--first-parent", "--max-count=8192", revision, "--") // it fails if there is no such commit
-	for i, id := range strings.Fields(history) {
-		if i < recent || i&(i+1) == 0 {
-			commits = append(commits, id)
-		}
-	}
-	return commits
-}
-
-// Shallow lists the commits at which the history ends.
-func (r *Repository) Shallow() []string {
-	list, _ := os.ReadFile(filepath.Join(r.Common, "shallow")) // most repositories have none
-	return strings.Fields(string(list))
-}
-
 // History reads and adds to the repository's commits and refs.
 func (r *Repository) History() History { return History{git: r.git, own: r.Own} }
+
+// HasFile reports whether the checkout has a file or a link at a path, with no link on the way to it.
+func (r *Repository) HasFile(file string) bool {
+	full := filepath.Join(r.Top, file)
+	info, err := os.Lstat(full)
+	if err != nil || info.IsDir() {
+		return false
+	}
+	folder, _ := filepath.EvalSymlinks(filepath.Dir(full))
+	return folder == filepath.Dir(full)
+}
+
+// HasBytes reports whether a file of the checkout is just as an entry has it, with no filter.
+func (r *Repository) HasBytes(e Entry) bool { return r.blobID(filepath.Join(r.Top, e.Path)) == e.ID }
+
+// blobID is the id that a file or a link would have in the repository with no filter, or "".
+func (r *Repository) blobID(file string) string {
+	sum := sha1.New()
+	if r.Format != "" {
+		sum = sha256.New()
+	}
+	if target, err := os.Readlink(file); err == nil {
+		fmt.Fprintf(sum, "blob %d\x00%s", len(target), target)
+		return fmt.Sprintf("%x", sum.Sum(nil))
+	}
+	info, err := os.Stat(file)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	fmt.Fprintf(sum, "blob %d\x00", info.Size())
+	if _, err := io.Copy(sum, f); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}

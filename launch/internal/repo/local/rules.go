@@ -22,6 +22,12 @@ const ignoreFile = ".gitignore"
 // checkout had them. A pull can change the checkout's own, so those alone must not decide what is sent.
 const RulesFolder = "ignored.v1"
 
+// IgnoreRules are a checkout's rules for ignoring files: those in force, and the earlier ones that dl has recorded.
+type IgnoreRules struct{ repo *Repository }
+
+// IgnoreRules reads and records the checkout's rules.
+func (r *Repository) IgnoreRules() IgnoreRules { return IgnoreRules{r} }
+
 // rules has the patterns of each .gitignore of a checkout, by its path.
 type rules map[string][]string
 
@@ -58,10 +64,10 @@ func patternsOf(text string) (patterns []string) {
 
 // addSparseRules adds those of files that a sparse checkout leaves out of a folder which is there
 // all the same. git reads them from the index.
-func (r *Repository) addSparseRules(ctx context.Context, all rules, files []string) error {
+func (i IgnoreRules) addSparseRules(ctx context.Context, all rules, files []string) error {
 	for _, file := range files {
-		if full := filepath.Join(r.Top, file); localhost.IsDir(filepath.Dir(full)) && !localhost.Exists(full) {
-			text, err := r.git.run(ctx, "cat-file", "blob", ":0:"+file)
+		if full := filepath.Join(i.repo.Top, file); localhost.IsDir(filepath.Dir(full)) && !localhost.Exists(full) {
+			text, err := i.repo.git.run(ctx, "cat-file", "blob", ":0:"+file)
 			if err != nil {
 				return err
 			}
@@ -72,18 +78,18 @@ func (r *Repository) addSparseRules(ctx context.Context, all rules, files []stri
 }
 
 // ExcludeFiles returns the user's own ignore file, and then the repository's. Neither need exist.
-func (r *Repository) ExcludeFiles(ctx context.Context) []string {
-	configured, _ := r.git.run(ctx, "config", "core.excludesFile") // it fails if that is not set
-	return r.excludeFiles(configured)
+func (i IgnoreRules) ExcludeFiles(ctx context.Context) []string {
+	configured, _ := i.repo.git.run(ctx, "config", "core.excludesFile") // it fails if that is not set
+	return i.excludeFiles(configured)
 }
 
-func (r *Repository) excludeFiles(configured string) []string {
-	machine := localhost.Machine{Environ: r.git.environ}
+func (i IgnoreRules) excludeFiles(configured string) []string {
+	machine := localhost.Machine{Environ: i.repo.git.environ}
 	own := filepath.Join(machine.ConfigHome(), "git", "ignore")
 	if configured != "" {
-		own = machine.Abs(r.Top, configured)
+		own = machine.Abs(i.repo.Top, configured)
 	}
-	return []string{own, filepath.Join(r.Common, "info", "exclude")}
+	return []string{own, filepath.Join(i.repo.Common, "info", "exclude")}
 }
 
 func readExcludes(files []string) (patterns []string) {
@@ -94,8 +100,8 @@ func readExcludes(files []string) (patterns []string) {
 	return patterns
 }
 
-// RecordedRules returns the folders of all the recorded sets of rules.
-func (r *Repository) RecordedRules() ([]string, error) { return r.earlierRules(nil) }
+// Recorded returns the folders of all the recorded sets of rules.
+func (i IgnoreRules) Recorded() ([]string, error) { return i.earlierRules(nil) }
 
 func (all rules) id() string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%q", all)))
@@ -121,34 +127,34 @@ func (all rules) covers(older rules) bool {
 }
 
 // earlierRules returns the folders of the recorded sets other than now.
-func (r *Repository) earlierRules(now rules) (folders []string, err error) {
-	entries, err := os.ReadDir(r.OwnPath(RulesFolder))
+func (i IgnoreRules) earlierRules(now rules) (folders []string, err error) {
+	entries, err := os.ReadDir(i.repo.OwnPath(RulesFolder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	current := now.id()
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && name != current && name[0] != '.' {
-			folders = append(folders, r.OwnPath(RulesFolder, name))
+			folders = append(folders, i.repo.OwnPath(RulesFolder, name))
 		}
 	}
 	return folders, err
 }
 
 // ignoredBefore returns those of files that an earlier set of rules ignores.
-func (r *Repository) ignoredBefore(ctx context.Context, now rules, files []string) (map[string]bool, error) {
-	if folders, err := r.earlierRules(now); len(folders) == 0 || len(files) == 0 {
+func (i IgnoreRules) ignoredBefore(ctx context.Context, now rules, files []string) (map[string]bool, error) {
+	if folders, err := i.earlierRules(now); len(folders) == 0 || len(files) == 0 {
 		return nil, err
 	}
-	unlock, err := state.Share(ctx, r.OwnPath(RulesFolder, ".lock"))
+	unlock, err := state.Share(ctx, i.repo.OwnPath(RulesFolder, ".lock"))
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	folders, err := r.earlierRules(now)
+	folders, err := i.earlierRules(now)
 	all := map[string]bool{}
 	for _, folder := range folders {
-		ignored, err := r.git.ignored(ctx, files, "-C", folder, "--git-dir="+r.GitDir, "--work-tree=.")
+		ignored, err := i.repo.git.ignored(ctx, files, "-C", folder, "--git-dir="+i.repo.GitDir, "--work-tree=.")
 		if err != nil {
 			return nil, err
 		}
@@ -158,20 +164,20 @@ func (r *Repository) ignoredBefore(ctx context.Context, now rules, files []strin
 }
 
 // Ignores returns those of files that the rules ignore, or once did. They need not exist.
-func (r *Repository) Ignores(ctx context.Context, files []string) ([]string, error) {
-	now, err1 := r.git.ignored(ctx, files)
-	before, err2 := r.ignoredBefore(ctx, nil, files)
+func (i IgnoreRules) Ignores(ctx context.Context, files []string) ([]string, error) {
+	now, err1 := i.repo.git.ignored(ctx, files)
+	before, err2 := i.ignoredBefore(ctx, nil, files)
 	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !now[file] && !before[file] }), errors.Join(err1, err2)
 }
 
-// RememberRules records the rules by which files were sorted, and forgets the sets that they cover.
-func (r *Repository) RememberRules(ctx context.Context, files Files) error {
+// Remember records the rules by which files were sorted, and forgets the sets that they cover.
+func (i IgnoreRules) Remember(ctx context.Context, files Files) error {
 	now := files.rules
-	folder := r.OwnPath(RulesFolder, now.id())
+	folder := i.repo.OwnPath(RulesFolder, now.id())
 	if _, err := os.Stat(folder); err == nil || len(now) == 0 {
 		return nil
 	}
-	unlock, err := state.Lock(ctx, r.OwnPath(RulesFolder, ".lock"))
+	unlock, err := state.Lock(ctx, i.repo.OwnPath(RulesFolder, ".lock"))
 	if err != nil {
 		return err
 	}
@@ -179,7 +185,7 @@ func (r *Repository) RememberRules(ctx context.Context, files Files) error {
 	if _, err := os.Stat(folder); err == nil {
 		return nil
 	}
-	draft := r.OwnPath(RulesFolder, ".new")
+	draft := i.repo.OwnPath(RulesFolder, ".new")
 	err = os.RemoveAll(draft)
 	for file, patterns := range now {
 		file = filepath.Join(draft, file)
@@ -191,7 +197,7 @@ func (r *Repository) RememberRules(ctx context.Context, files Files) error {
 	if err != nil {
 		return err
 	}
-	earlier, err := r.earlierRules(now)
+	earlier, err := i.earlierRules(now)
 	for _, folder := range earlier {
 		if now.covers(storedRules(folder)) {
 			err = errors.Join(err, os.RemoveAll(folder))

@@ -13,11 +13,11 @@ import (
 )
 
 // CheckSendable refuses a repository of which a copy would be incomplete.
-func (r *Repository) CheckSendable(ctx context.Context) error {
-	if promisor, _ := r.git.run(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`, "!^false$"); promisor != "" {
+func (o Outgoing) CheckSendable(ctx context.Context) error {
+	if promisor, _ := o.repo.git.run(ctx, "config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`, "!^false$"); promisor != "" {
 		return refuse("a partial clone, which lacks part of its history", "clone the repository again without --filter")
 	}
-	entries, err := r.git.run(ctx, "ls-files", "--stage", "-z")
+	entries, err := o.repo.git.run(ctx, "ls-files", "--stage", "-z")
 	if err != nil {
 		return err
 	}
@@ -25,24 +25,24 @@ func (r *Repository) CheckSendable(ctx context.Context) error {
 	for entry := range strings.SplitSeq(entries, "\x00") {
 		_, file, _ := strings.Cut(entry, "\t")
 		switch {
-		case strings.HasPrefix(entry, "160000 ") && localhost.Exists(filepath.Join(r.Top, file, ".git")):
+		case strings.HasPrefix(entry, "160000 ") && localhost.Exists(filepath.Join(o.repo.Top, file, ".git")):
 			return refuse("a repository with submodules, such as "+file, "work in a clone there, with -b; or empty that one with git submodule deinit")
 		case path.Base(file) == ".gitattributes":
 			attributes = append(attributes, file)
 		}
 	}
-	return r.checkNoLFS(ctx, attributes)
+	return o.checkNoLFS(ctx, attributes)
 }
 
 // checkNoLFS asks git for the files in LFS, which is slow, only if an attribute file names it.
-func (r *Repository) checkNoLFS(ctx context.Context, attributes []string) error {
+func (o Outgoing) checkNoLFS(ctx context.Context, attributes []string) error {
 	if !slices.ContainsFunc(attributes, func(file string) bool {
-		text, _ := os.ReadFile(filepath.Join(r.Top, file)) // a deleted one names nothing
+		text, _ := os.ReadFile(filepath.Join(o.repo.Top, file)) // a deleted one names nothing
 		return strings.Contains(string(text), "filter=lfs")
 	}) {
 		return nil
 	}
-	out, err := r.git.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", ":(attr:filter=lfs)")
+	out, err := o.repo.git.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", ":(attr:filter=lfs)")
 	if files := splitNul(out); len(files) > 0 {
 		return refuse("a repository with files in Git LFS, such as "+files[0], "work in a clone there, with -b")
 	}

@@ -12,8 +12,8 @@ import (
 
 // Settings gathers what a copy on branch takes over from the user's git, and the
 // remotes' branches that these settings name.
-func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings, []git.Ref, error) {
-	list, err := r.git.run(ctx, "config", "--list", "-z")
+func (o Outgoing) Settings(ctx context.Context, branch string) (git.Settings, []git.Ref, error) {
+	list, err := o.repo.git.run(ctx, "config", "--list", "-z")
 	if err != nil {
 		return git.Settings{}, nil, err
 	}
@@ -25,12 +25,12 @@ func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings,
 		}
 		return value
 	}
-	excludes := slices.DeleteFunc(r.excludeFiles(get("core.excludesfile")), func(file string) bool { return foreignLink(ctx, r.git, file) != "" })
+	excludes := slices.DeleteFunc(o.repo.IgnoreRules().excludeFiles(get("core.excludesfile")), func(file string) bool { return foreignLink(ctx, o.repo.git, file) != "" })
 	s := git.Settings{
 		Name: get("user.name"), Email: get("user.email"), Excludes: readExcludes(excludes),
 		Upstream: get("branch." + branch + ".remote"), Merge: get("branch." + branch + ".merge"),
 	}
-	if err := r.addRemotes(ctx, &s); err != nil {
+	if err := o.addRemotes(ctx, &s); err != nil {
 		return git.Settings{}, nil, err
 	}
 	for _, key := range []string{"remote.pushdefault", "branch." + branch + ".pushremote"} {
@@ -41,14 +41,14 @@ func (r *Repository) Settings(ctx context.Context, branch string) (git.Settings,
 	if !slices.ContainsFunc(s.Remotes, func(remote git.Remote) bool { return remote.Name == s.Upstream }) {
 		s.Upstream, s.Merge = "", ""
 	}
-	refs, err := r.remoteBranches(ctx, &s)
+	refs, err := o.remoteBranches(ctx, &s)
 	return s, refs, err
 }
 
 // addRemotes adds the remotes with their URLs as git uses them, after any insteadOf or
 // pushInsteadOf. It leaves out a remote whose URL may hold a secret.
-func (r *Repository) addRemotes(ctx context.Context, s *git.Settings) error {
-	out, err := r.git.run(ctx, "remote", "--verbose")
+func (o Outgoing) addRemotes(ctx context.Context, s *git.Settings) error {
+	out, err := o.repo.git.run(ctx, "remote", "--verbose")
 	pushes := map[string][]string{}
 	for _, found := range regexp.MustCompile(`(?m)^(\S+)\t(.*) \(push\)$`).FindAllStringSubmatch(out, -1) {
 		pushes[found[1]] = append(pushes[found[1]], found[2])
@@ -84,7 +84,7 @@ func pushConfig(key string, targets ...string) git.Config {
 
 // remoteBranches fills in each remote's default branch, and returns the refs of those
 // and of the branch's upstream.
-func (r *Repository) remoteBranches(ctx context.Context, s *git.Settings) ([]git.Ref, error) {
+func (o Outgoing) remoteBranches(ctx context.Context, s *git.Settings) ([]git.Ref, error) {
 	if len(s.Remotes) == 0 {
 		return nil, nil
 	}
@@ -97,7 +97,7 @@ func (r *Repository) remoteBranches(ctx context.Context, s *git.Settings) ([]git
 			args = append(args, "refs/remotes/"+remote.Name+"/"+name)
 		}
 	}
-	out, err := r.git.run(ctx, args...)
+	out, err := o.repo.git.run(ctx, args...)
 	var refs []git.Ref
 	for line := range strings.Lines(out) {
 		words := strings.Fields(line)

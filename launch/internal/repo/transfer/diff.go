@@ -19,9 +19,9 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 	}
 	var known []string
 	if p.Repo != nil {
-		known = p.Repo.Milestones(ctx, "HEAD")
+		known = p.Repo.Objects().Milestones(ctx, "HEAD")
 		if p.Branch != "" {
-			known = append(known, p.Repo.Milestones(ctx, "refs/heads/"+p.Branch)...)
+			known = append(known, p.Repo.Objects().Milestones(ctx, "refs/heads/"+p.Branch)...)
 		}
 	}
 	read := func(base string) error {
@@ -34,8 +34,8 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 	}
 	if err = read(""); err == nil {
 		// The base is the one that a pull would use, and not the one that the copy names.
-		if _, sure := l.lastSend(p.destination(l), changes); !sure {
-			err = read(p.recordedBase(ctx, l, changes))
+		if sent, sure := l.lastSend(p.destination(l), changes); !sure {
+			err = read(cmp.Or(sent.ID, p.Repo.History().Resolve(ctx, "HEAD"), changes.Sent.ID))
 		}
 	}
 	p.warnAll(changes.Notes)
@@ -43,10 +43,4 @@ func (p Peer) Diff(ctx context.Context, view *local.View) (changes git.State, er
 		p.UI.Warn(folder + " is a repository of its own, and is not shown")
 	}
 	return changes, p.explain("read the changes on "+p.Label, onSide("there", err))
-}
-
-// recordedBase is the snapshot that this machine last sent to a copy, or else the checkout's commit.
-func (p Peer) recordedBase(ctx context.Context, l ledger, there git.State) string {
-	sent, _ := l.lastSend(p.destination(l), there)
-	return cmp.Or(sent.ID, p.Repo.History().Resolve(ctx, "HEAD"), there.Sent.ID)
 }

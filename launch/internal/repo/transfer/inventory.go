@@ -2,11 +2,9 @@ package transfer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"aid/launch/internal/remote"
@@ -16,7 +14,7 @@ import (
 
 // saveInventory stores here the Git LFS objects and the refs that only the copy has. It
 // returns the commits of a refsPlan.
-func (p Peer) saveInventory(ctx context.Context, inventory git.Inventory) (commits []string, _ error) {
+func (p remover) saveInventory(ctx context.Context, inventory git.Inventory) (commits []string, _ error) {
 	if err := p.saveLFS(ctx, inventory); err != nil {
 		return nil, err
 	}
@@ -39,7 +37,7 @@ func (p Peer) saveInventory(ctx context.Context, inventory git.Inventory) (commi
 	return plan.commits, nil
 }
 
-func (p Peer) saveLFS(ctx context.Context, inventory git.Inventory) error {
+func (p remover) saveLFS(ctx context.Context, inventory git.Inventory) error {
 	if len(inventory.LFS) == 0 {
 		return nil
 	}
@@ -58,23 +56,23 @@ func (p Peer) saveLFS(ctx context.Context, inventory git.Inventory) error {
 }
 
 // fetchObjects stores what refs need, from the copy in dir. It asks only if something is missing.
-func (p Peer) fetchObjects(ctx context.Context, dir string, refs []git.Ref) error {
+func (p remover) fetchObjects(ctx context.Context, dir string, refs []git.Ref) error {
 	var ids []string
 	for _, ref := range refs {
 		ids = append(ids, ref.ID)
 	}
-	if p.Repo.CheckObjects(ctx, ids) == nil {
+	if p.Repo.Objects().CheckWhole(ctx, ids) == nil {
 		return nil
 	}
-	known, err := p.Repo.Known(ctx, nil)
+	known, err := p.Repo.Objects().Known(ctx, nil)
 	if err != nil {
 		return err
 	}
-	err = git.ReadObjects(ctx, p.Copies, dir, ids, known, func(pack io.Reader) error { return p.Repo.Store(ctx, p.metered(pack)) })
+	err = git.ReadObjects(ctx, p.Copies, dir, ids, known, func(pack io.Reader) error { return p.Repo.Objects().Store(ctx, p.metered(pack)) })
 	if err != nil {
 		return err
 	}
-	return p.Repo.CheckObjects(ctx, ids)
+	return p.Repo.Objects().CheckWhole(ctx, ids)
 }
 
 // refsPlan says how the refs that only a copy has are saved. A copy's refs/NAME
@@ -91,13 +89,11 @@ type refsPlan struct {
 
 // planRefs compares a copy's refs with all of this repository's.
 func planRefs(theirs []git.CopyRef, mine []git.Ref) refsPlan {
-	ids, savedIn, highest := map[string]string{}, map[git.Ref]string{}, 0
+	ids, savedIn, next := map[string]string{}, map[git.Ref]string{}, pullRefs{newestRefs(mine).number + 1}
 	for _, ref := range mine {
 		ids[ref.Name] = ref.ID
 		if below, ok := strings.CutPrefix(ref.Name, local.PullRefs+"/"); ok {
-			digits, rest, _ := strings.Cut(below, "/")
-			number, _ := strconv.Atoi(digits)
-			highest = max(highest, number)
+			_, rest, _ := strings.Cut(below, "/")
 			if name, ok := strings.CutPrefix(rest, "copy/"); ok {
 				savedIn[git.Ref{Name: "refs/" + name, ID: ref.ID}] = strings.TrimSuffix(ref.Name, name)
 			}
@@ -114,7 +110,7 @@ func planRefs(theirs []git.CopyRef, mine []git.Ref) refsPlan {
 		name := strings.TrimPrefix(ref.Name, "refs/")
 		folder, saved := savedIn[ref.Ref]
 		if !saved {
-			folder = fmt.Sprintf("%s/%d/copy/", local.PullRefs, highest+1)
+			folder = next.name("copy/")
 			plan.create = append(plan.create, git.Ref{Name: folder + name, ID: ref.ID})
 		}
 		plan.names[folder] = append(plan.names[folder], name)

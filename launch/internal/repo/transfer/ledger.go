@@ -182,7 +182,7 @@ func recordSend(ctx context.Context, repo *local.Repository, s send) error {
 }
 
 func recordCarried(ctx context.Context, repo *local.Repository, carried local.Carried) error {
-	blobs := repo.Blobs(carried)
+	blobs := repo.Outgoing().Blobs(carried)
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
 		l.Carried = append(l.Carried, git.NulEnded(local.Without(carried.Roots, l.carriedRoots()))...)
 		l.CarriedBlobs = append(l.CarriedBlobs, local.Without(blobs, l.CarriedBlobs)...)

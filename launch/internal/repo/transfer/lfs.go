@@ -14,11 +14,11 @@ import (
 
 // fetchLFS stores here the Git LFS objects that the fetched work points to. Call it before
 // any ref is made of that work, and before any file changes.
-func (p Peer) fetchLFS(ctx context.Context, pipe remote.Runner, _ git.Source, there git.State) error {
-	if !there.LFS {
+func (p puller) fetchLFS(ctx context.Context) error {
+	if !p.there.LFS {
 		return nil
 	}
-	files, pointers, err := p.Repo.History().LFSPointers(ctx, there.Now.ID)
+	files, pointers, err := p.Repo.History().LFSPointers(ctx, p.there.Now.ID)
 	if err != nil || len(pointers) == 0 {
 		return err
 	}
@@ -28,7 +28,7 @@ func (p Peer) fetchLFS(ctx context.Context, pipe remote.Runner, _ git.Source, th
 		wanted = append(wanted, pointer.Object)
 	}
 	// What the workspace lacks too was not made there, so git-lfs gets it from the remote as usual.
-	if _, err := p.downloadLFS(ctx, pipe, there.Dir, store, wanted); err != nil {
+	if _, err := p.downloadLFS(ctx, p.pipe, p.there.Dir, store, wanted); err != nil {
 		return err
 	}
 	files = slices.DeleteFunc(files, func(file local.LFSFile) bool { return !store.Has(file.LFSPointer) })

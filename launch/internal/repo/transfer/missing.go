@@ -36,31 +36,6 @@ func deleted(differences []local.Difference) (entries []local.Entry) {
 	return entries
 }
 
-// withLeftOut keeps a send from deleting the files of other that are left out here. The copy keeps
-// an ignored one as ignored. It would not ignore one that stays home, so the snapshot gets other's version of that.
-func (p Peer) withLeftOut(ctx context.Context, mine upload, other git.Snapshot) (_ upload, err error) {
-	if mine.isTip {
-		return mine, nil
-	}
-	entries, err := p.leftOut(ctx, other, mine.Parts)
-	if err != nil {
-		return mine, err
-	}
-	var frozen []local.Entry
-	var known []string
-	held := setOf(mine.held)
-	for _, e := range entries {
-		if !held[e.Path] {
-			mine.ignored = append(mine.ignored, e)
-		} else if frozen = append(frozen, e); p.Repo.HasBytes(e) {
-			known = append(known, e.Path)
-		}
-	}
-	mine.held = local.Without(mine.held, known)
-	mine.Parts, err = p.Repo.History().Edit(ctx, mine.Parts, nil, frozen)
-	return mine, err
-}
-
 // sides are the three snapshots that a pull merges.
 type sides struct {
 	base, mine, theirs local.Parts

@@ -15,10 +15,13 @@ import (
 	"aid/sshhop/shellword"
 )
 
+// otherWorkFinder finds and names the work there that a pull does not bring.
+type otherWorkFinder struct{ Peer }
+
 // lookForOtherWork starts to look for the work there that a pull does not bring, and returns
 // at once. Call report last, also if the pull fails: it waits for the look, and names that
 // work. It is brief if the pull brought something.
-func (p Peer) lookForOtherWork(ctx context.Context, pipe remote.Runner, source git.Source, there git.State) (report func(brought bool)) {
+func (p otherWorkFinder) lookForOtherWork(ctx context.Context, pipe remote.Runner, source git.Source, there git.State) (report func(brought bool)) {
 	_, isCopy := source.(git.Copy)
 	r := p.otherWorkReport(there.Dir, there.Now.Branch, isCopy)
 	var (
@@ -51,7 +54,7 @@ func (p Peer) lookForOtherWork(ctx context.Context, pipe remote.Runner, source g
 
 // nameOtherCopies returns err, the error of a fetch. If that found nothing to pull, it first
 // names those of the repository's copies there that have work.
-func (p Peer) nameOtherCopies(ctx context.Context, err error) error {
+func (p otherWorkFinder) nameOtherCopies(ctx context.Context, err error) error {
 	r := p.otherWorkReport("", "", false)
 	if code := remote.CodeOf(err); code != git.NoCopy && code != git.NoRepository || p.Copies == nil || r.Copy.Repository == "" {
 		return err
@@ -64,21 +67,21 @@ func (p Peer) nameOtherCopies(ctx context.Context, err error) error {
 }
 
 // lacking drops the work that this machine has.
-func (p Peer) lacking(ctx context.Context, found []git.OtherWork) []git.OtherWork {
+func (p otherWorkFinder) lacking(ctx context.Context, found []git.OtherWork) []git.OtherWork {
 	var commits []string
 	for _, work := range found {
 		if work.Commit != "" {
 			commits = append(commits, work.Commit)
 		}
 	}
-	missing := p.Repo.Lacks(ctx, "", commits)
-	myStash := sync.OnceValue(func() []string { return p.Repo.StashCommits(ctx) })
+	missing := p.Repo.Objects().Lacks(ctx, "", commits)
+	myStash := sync.OnceValue(func() []string { return p.Repo.History().StashCommits(ctx) })
 	return slices.DeleteFunc(found, func(work git.OtherWork) bool {
 		switch {
 		case work.Commit == "":
 			return false
 		case work.Kind == git.InSubmodule:
-			return len(p.Repo.Lacks(ctx, work.Place, []string{work.Commit})) == 0
+			return len(p.Repo.Objects().Lacks(ctx, work.Place, []string{work.Commit})) == 0
 		case work.Kind == git.StashEntry:
 			return slices.Contains(myStash(), work.Commit)
 		}
@@ -97,7 +100,7 @@ type otherWorkReport struct {
 	again string
 }
 
-func (p Peer) otherWorkReport(dir, branch string, inCopy bool) otherWorkReport {
+func (p otherWorkFinder) otherWorkReport(dir, branch string, inCopy bool) otherWorkReport {
 	r := otherWorkReport{Surroundings: git.Surroundings{Dir: dir, Branch: branch}, inCopy: inCopy, name: p.Name, host: p.Name, again: p.line("pull")}
 	if l, _ := readLedger(p.Repo); l.ID != "" { // the pull has read it already
 		p.Branch = ""

@@ -16,9 +16,9 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		return "", p.unrelated()
 	}
 	// Switching to the branch will change the rules, and no later look would know today's.
-	files, err := p.Repo.Files(ctx)
+	files, err := p.Repo.Outgoing().Files(ctx)
 	if err == nil {
-		err = p.Repo.RememberRules(ctx, files)
+		err = p.Repo.IgnoreRules().Remember(ctx, files)
 	}
 	if err != nil {
 		return "", err

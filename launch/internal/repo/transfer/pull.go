@@ -3,13 +3,9 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"io"
-	"strings"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
-	"aid/launch/internal/spelling"
 )
 
 // Pulled says where a pull took its work from, and where that went.
@@ -23,7 +19,7 @@ type Pulled struct {
 // Pull brings the work there into the user's repository. Whatever it changes, it first
 // saves under a ref. If it fails, it has changed no file and no branch.
 func (p Peer) Pull(ctx context.Context) (Pulled, error) {
-	pulled, err := p.pull(ctx)
+	pulled, err := fetchAndApply(ctx, p)
 	return pulled, p.explain("pull from "+p.Label, err)
 }
 
@@ -35,14 +31,14 @@ type puller struct {
 	pipe remote.Runner
 }
 
-func (p Peer) newPuller(l ledger, there git.State, pipe remote.Runner) puller {
+func newPuller(p Peer, l ledger, there git.State, pipe remote.Runner) puller {
 	return puller{Peer: p, pipe: pipe, pullDecider: pullDecider{
 		decider: p.newDecider(l, there), worktrees: p.Repo,
 		branch: cmp.Or(p.Branch, there.Now.Branch), mergeMessage: "Merge the work on " + p.Label,
 	}}
 }
 
-func (p Peer) pull(ctx context.Context) (Pulled, error) {
+func fetchAndApply(ctx context.Context, p Peer) (Pulled, error) {
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Pulled{}, err
@@ -54,17 +50,17 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	}
 	there, from, err := p.fetch(ctx, l)
 	if err != nil {
-		return Pulled{}, p.nameOtherCopies(ctx, err)
+		return Pulled{}, otherWorkFinder{p}.nameOtherCopies(ctx, err)
 	}
-	reportOtherWork := p.lookForOtherWork(ctx, from.pipe, from.source, there)
+	reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, there)
 	defer func() {
 		after, _ := readLedger(p.Repo) // it only decides how much is said
 		reportOtherWork(after.savedMoreThan(l))
 	}()
-	if err := p.fetchLFS(ctx, from.pipe, from.source, there); err != nil {
+	run := newPuller(p, l, there, from.pipe)
+	if err := run.fetchLFS(ctx); err != nil {
 		return Pulled{}, err
 	}
-	run := p.newPuller(l, there, from.pipe)
 	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
 		return Pulled{}, err
 	}
@@ -82,43 +78,6 @@ func (p Peer) pull(ctx context.Context) (Pulled, error) {
 	return Pulled{Top: there.Dir, Landed: result == landed}, err
 }
 
-// origin is the checkout that fetch has read, and the pipe that reaches it.
-type origin struct {
-	pipe   remote.Runner
-	source git.Source
-}
-
-// fetch stores the objects of the work there, and checks them.
-func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin, err error) {
-	defer p.UI.Progress("fetching the work on " + p.Label)()
-	known, err := p.Repo.Known(ctx, l.sentSnapshots())
-	if err != nil {
-		return there, from, err
-	}
-	err = p.withSource(l, func(pipe remote.Runner, source git.Source) (err error) {
-		from = origin{pipe, source}
-		there, err = git.ReadWork(ctx, pipe, source, known, func(there git.State, pack io.Reader) error {
-			if there.Format != p.Repo.Format {
-				return p.unrelated()
-			}
-			return p.Repo.Store(ctx, p.metered(pack))
-		})
-		return err
-	})
-	p.warnAll(there.Notes)
-	switch {
-	case err != nil:
-		return there, from, onSide("there", err)
-	case there.Now.ID == "" || there.Now.Branch != "" && spelling.CheckBranch(there.Now.Branch) != nil:
-		return there, from, &remote.Error{Reason: "git's answer there names no snapshot or no branch"}
-	}
-	return there, from, p.Repo.CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID)...)
-}
-
-func (p Peer) unrelated() error {
-	return fault.New(fault.Failed, "the repository on %s shares no history with this one", p.Label).WithHint("run dl pull in a clone of that repository")
-}
-
 // apply puts the work where it belongs. The outcome is "" if it is not safe here yet.
 func (p puller) apply(ctx context.Context) (outcome, error) {
 	switch p.earlyAction(ctx) {
@@ -127,14 +86,9 @@ func (p puller) apply(ctx context.Context) (outcome, error) {
 	case doSetAsideBusyThere:
 		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
 	}
-	notes, err := p.Repo.Settle(ctx)
-	p.warnAll(notes)
+	here, err := p.settleAndLook(ctx)
 	if err != nil {
 		return "", err
-	}
-	here, err := p.Repo.Look(ctx)
-	if err != nil {
-		return "", onSide("here", err)
 	}
 	last := p.lastAgreement(ctx, here.Head)
 	s, err := p.readSides(ctx, here, last)

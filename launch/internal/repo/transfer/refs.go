@@ -38,6 +38,18 @@ func (r pullRefs) name(last refName) string {
 	return fmt.Sprintf("%s/%d/%s", local.PullRefs, r.number, last)
 }
 
+// newestRefs returns the highest number that any of refs is under, or else 0.
+func newestRefs(refs []git.Ref) (highest pullRefs) {
+	for _, ref := range refs {
+		if below, ok := strings.CutPrefix(ref.Name, local.PullRefs+"/"); ok {
+			digits, _, _ := strings.Cut(below, "/")
+			number, _ := strconv.Atoi(digits)
+			highest.number = max(highest.number, number)
+		}
+	}
+	return highest
+}
+
 // refuse is the error for a pull that has only saved their side.
 func (r pullRefs) refuse(why, hint string) error {
 	return fault.New(fault.Failed, "%s; nothing was changed here, and their side is in %s", why, r.name(theirsRef)).WithHint(hint)
@@ -53,12 +65,7 @@ func (p puller) saveRefs(ctx context.Context, more map[refName]string) (pullRefs
 	if err != nil {
 		return pullRefs{}, err
 	}
-	var highest pullRefs
-	for _, ref := range existing {
-		digits, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, local.PullRefs+"/"), "/")
-		number, _ := strconv.Atoi(digits)
-		highest.number = max(highest.number, number)
-	}
+	highest := newestRefs(existing)
 	list := func(r pullRefs) (refs []git.Ref) {
 		for name, id := range wanted {
 			refs = append(refs, git.Ref{Name: r.name(name), ID: id})

@@ -11,7 +11,7 @@ import (
 
 // Folder is the folder that Remove would delete.
 func (p Peer) Folder(ctx context.Context) (string, error) {
-	c, err := p.sentCopy()
+	c, err := remover{p}.sentCopy()
 	var folder string
 	if err == nil {
 		folder, err = c.Folder(ctx, p.Copies)
@@ -22,7 +22,7 @@ func (p Peer) Folder(ctx context.Context) (string, error) {
 // Remove deletes the copy. Without force, it first saves the copy's own refs and Git LFS
 // objects, and refuses a copy that is in use or holds work which was neither sent nor pulled.
 func (p Peer) Remove(ctx context.Context, force bool) error {
-	removal, err := p.remove(ctx, force)
+	removal, err := remover{p}.remove(ctx, force)
 	p.warnAll(removal.Notes)
 	if kept := removal.Kept(); kept != "" {
 		p.UI.Note(kept)
@@ -43,7 +43,10 @@ func (p Peer) Remove(ctx context.Context, force bool) error {
 		WithHint(remedy + "; or remove it all the same with " + p.line("rm", "--here", "--force"))
 }
 
-func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
+// remover has the steps of Remove.
+type remover struct{ Peer }
+
+func (p remover) remove(ctx context.Context, force bool) (git.Removal, error) {
 	defer p.UI.Progress("removing the copy on " + p.Label)()
 	c, err := p.sentCopy()
 	if err != nil {
@@ -62,7 +65,7 @@ func (p Peer) remove(ctx context.Context, force bool) (git.Removal, error) {
 
 // saveAndRemove saves what the guard does not look after, and then has the guard remove the copy.
 // The job that removes checks that all is still as it was saved.
-func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error) {
+func (p remover) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error) {
 	if err := p.keepSent(ctx); err != nil {
 		return git.Removal{}, err
 	}
@@ -85,7 +88,7 @@ func (p Peer) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error
 
 // keepSent saves under a ref a copy that is as it was sent, if it has uncommitted work and
 // this checkout has changed. The guard counts it as saved, but it may be gone from here.
-func (p Peer) keepSent(ctx context.Context) error {
+func (p remover) keepSent(ctx context.Context) error {
 	l, err := readLedger(p.Repo)
 	if err != nil {
 		return err
@@ -97,8 +100,8 @@ func (p Peer) keepSent(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	saver := p.newPuller(l, there, p.Copies)
-	here, _ := p.Repo.Look(ctx) // if it fails, the copy is saved all the same
+	saver := newPuller(p.Peer, l, there, p.Copies)
+	here, _ := p.Repo.Outgoing().Look(ctx) // if it fails, the copy is saved all the same
 	if saver.theirs, err = saver.history.Read(ctx, there.Now); err == nil && !saver.theirs.Clean() && here.Now.ID != there.Now.ID {
 		_, err = saver.saveRefs(ctx, nil)
 	}
@@ -106,7 +109,7 @@ func (p Peer) keepSent(ctx context.Context) error {
 }
 
 // sentCopy names the copy, unless the repository has never been sent anywhere.
-func (p Peer) sentCopy() (git.Copy, error) {
+func (p remover) sentCopy() (git.Copy, error) {
 	l, err := readLedger(p.Repo)
 	if err == nil && l.ID == "" {
 		err = errNoCopy

@@ -3,7 +3,6 @@ package transfer
 import (
 	"context"
 	"crypto/rand"
-	"io"
 	"path"
 	"slices"
 
@@ -30,18 +29,21 @@ type Arrival struct {
 // a copy that has work which was not pulled, or in which something runs.
 func (p Peer) Send(ctx context.Context, carry []string) (Arrival, error) {
 	defer p.UI.Progress("sending this checkout to " + p.Label)()
-	arrival, err := p.send(ctx, carry)
+	arrival, err := sender{p}.send(ctx, carry)
 	arrival.Dir = path.Join(arrival.Top, p.Repo.Subdirectory)
 	return arrival, p.explain("send this checkout to "+p.Label, err)
 }
 
 // Check refuses what Send would refuse for this side's sake. It needs no connection.
 func (p Peer) Check(ctx context.Context, carry []string) error {
-	_, err := p.prepareUpload(ctx, carry)
+	_, err := sender{p}.prepareUpload(ctx, carry)
 	return p.explain("send this checkout to "+p.Label, err)
 }
 
-func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
+// sender has the steps of Send.
+type sender struct{ Peer }
+
+func (p sender) send(ctx context.Context, carry []string) (Arrival, error) {
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Arrival{}, err
@@ -68,7 +70,7 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so the copy follows that, and not this checkout")
 	}
 	arrival := Arrival{Top: there.Dir}
-	mine, verdict, err := p.checkCopy(ctx, mine, there, l)
+	mine, verdict, err := copyJudge(p).checkCopy(ctx, mine, there, l)
 	p.warnAll(mine.carried.Warnings)
 	if err == nil && len(mine.held) > 0 {
 		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; " + p.howToSend(mine.held))
@@ -104,36 +106,8 @@ func (p Peer) send(ctx context.Context, carry []string) (Arrival, error) {
 	return arrival, err
 }
 
-// checkCopy completes the upload for the copy as it is, and compares the two.
-func (p Peer) checkCopy(ctx context.Context, mine upload, there git.State, l ledger) (upload, verdict, error) {
-	if there.Now.ID == "" {
-		return mine, hereAhead, nil
-	}
-	d := p.newDecider(l, there)
-	whole, err := p.withLeftOut(ctx, mine, there.Now)
-	if err == nil {
-		verdict, err := d.compare(ctx, whole)
-		return whole, verdict, err
-	}
-	// The repository lacks the copy's snapshot: that has new work, or git has pruned it.
-	whole, err = p.withLeftOut(ctx, mine, d.lastAgreement(ctx, mine.Head).theirs)
-	if err != nil {
-		whole = mine
-	}
-	verdict, err := d.compare(ctx, whole)
-	if err != nil || verdict != hereAhead {
-		return whole, verdict, err
-	}
-	p.Checkout = nil
-	if _, _, err := p.fetch(ctx, l); err != nil {
-		return mine, verdict, err
-	}
-	whole, err = p.withLeftOut(ctx, mine, there.Now)
-	return whole, verdict, err
-}
-
 // bothAheadError is the refusal for that verdict.
-func (p Peer) bothAheadError(ctx context.Context, mine upload, there git.State, l ledger) error {
+func (p sender) bothAheadError(ctx context.Context, mine upload, there git.State, l ledger) error {
 	next := p.line("pull")
 	if _, isParked := l.parkedPull(there); isParked && there.Now.Branch != mine.Branch {
 		next = p.switchAndPull(ctx, there.Now.Branch)
@@ -143,7 +117,7 @@ func (p Peer) bothAheadError(ctx context.Context, mine upload, there git.State, 
 }
 
 // howToSend is the next step for files that stay home.
-func (p Peer) howToSend(held []string) string {
+func (p sender) howToSend(held []string) string {
 	if slices.ContainsFunc(held, func(file string) bool { return secret.File(p.Repo.Top, file) }) {
 		return "git add or --carry sends such a file"
 	}
@@ -151,8 +125,8 @@ func (p Peer) howToSend(held []string) string {
 }
 
 // deliver sends what the copy lacks, and has it land there.
-func (p Peer) deliver(ctx context.Context, to git.Receiver, mine upload, there git.State, l ledger) (Arrival, error) {
-	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Shallow(), Refs: mine.refs}
+func (p sender) deliver(ctx context.Context, to git.Receiver, mine upload, there git.State, l ledger) (Arrival, error) {
+	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Objects().Shallow(), Refs: mine.refs}
 	for _, file := range mine.ignored {
 		d.Leave = append(d.Leave, file.Path)
 	}
@@ -171,7 +145,7 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine upload, there g
 	for _, ref := range d.Refs {
 		wants = append(wants, ref.ID)
 	}
-	pack, err := p.Repo.Pack(ctx, wants, git.Known{Commits: there.Has, Shallow: there.Shallow})
+	pack, err := p.Repo.Objects().Pack(ctx, wants, git.Known{Commits: there.Has, Shallow: there.Shallow})
 	if err != nil {
 		return Arrival{}, err
 	}
@@ -197,20 +171,4 @@ func (p Peer) deliver(ctx context.Context, to git.Receiver, mine upload, there g
 			WithHint("move it away in " + there.Dir + ", and run this again")
 	}
 	return Arrival{Top: done.Dir, Made: made}, err
-}
-
-// metered shows, beside the progress, how much of a pack has been read.
-func (p Peer) metered(pack io.Reader) io.Reader { return &meter{Reader: pack, show: p.Detail} }
-
-type meter struct {
-	io.Reader
-	show  func(line string)
-	total int64
-}
-
-func (m *meter) Read(data []byte) (int, error) {
-	n, err := m.Reader.Read(data)
-	m.total += int64(n)
-	m.show(local.MiB(m.total))
-	return n, err
 }

@@ -4,7 +4,9 @@
 // that side's, and the base, which is the last that both had. A side that differs from
 // the base has work that the other must not overwrite.
 //
-// Start with [Peer.Send] and [Peer.Pull], which carry out what a decider has decided:
+// Each verb has a file, with one entry on [Peer] and a type for its steps: send.go, pull.go, undo.go and
+// remove.go; diff.go needs no type. They share this file, fetch.go and ledger.go. unpulled.go is where
+// to ask whether a copy has work that was not pulled. The verbs carry out what a decider has decided:
 //
 //   - base.go finds the last agreement, and from it the base
 //   - compare.go says which side is ahead
@@ -84,6 +86,16 @@ func (p Peer) lock(ctx context.Context) (unlock func(), err error) {
 	return state.Lock(ctx, p.Repo.OwnPath(fmt.Sprintf("%x.lock", sum[:8])))
 }
 
+// settleAndLook finishes any change to the checkout that was cut short, and then takes its snapshot.
+func (p Peer) settleAndLook(ctx context.Context) (local.Sight, error) {
+	notes, err := p.Repo.Settle(ctx)
+	if p.warnAll(notes); err != nil {
+		return local.Sight{}, err
+	}
+	here, err := p.Repo.Outgoing().Look(ctx)
+	return here, onSide("here", err)
+}
+
 // line is a dl command line for the peer, as a hint.
 func (p Peer) line(verb string, flags ...string) string {
 	words := append([]string{"dl", verb, p.Name}, flags...)
@@ -101,18 +113,6 @@ func (p Peer) warnAll(notes []string) {
 
 // errNoCopy is the error for a repository that was never sent anywhere.
 var errNoCopy = &remote.Error{Code: git.NoCopy}
-
-// withSource calls read for the copy, and if there is none for the workspace's own checkout.
-func (p Peer) withSource(l ledger, read func(remote.Runner, git.Source) error) error {
-	var err error = errNoCopy
-	if p.Copies != nil && l.ID != "" {
-		err = read(p.Copies, p.copyIn(l))
-	}
-	if p.Checkout != nil && remote.CodeOf(err) == git.NoCopy {
-		err = read(p.Checkout, git.Worktree{Branch: p.Branch, Nested: p.Nested})
-	}
-	return err
-}
 
 // explain words a failure of git's, here or there. doing completes "cannot".
 func (p Peer) explain(doing string, err error) error {

@@ -30,10 +30,13 @@ func (p puller) undoTo(before git.Snapshot, saved string) undo {
 // Undo takes back the latest pull from the peer that stands, so that its work counts as not pulled.
 // It needs no connection, and refuses if a later edit or commit would be lost.
 func (p Peer) Undo(ctx context.Context) error {
-	return p.explain("undo the pull from "+p.Label, p.undo(ctx))
+	return p.explain("undo the pull from "+p.Label, undoer{p}.undo(ctx))
 }
 
-func (p Peer) undo(ctx context.Context) error {
+// undoer has the steps of Undo.
+type undoer struct{ Peer }
+
+func (p undoer) undo(ctx context.Context) error {
 	h := p.Repo.History()
 	l, err := readLedger(p.Repo)
 	if err != nil {
@@ -68,7 +71,7 @@ func (p Peer) undo(ctx context.Context) error {
 		WithHint("name the workspace and the branch as that pull did; git for-each-ref " + local.PullRefs + " lists what the pulls have saved")
 }
 
-func (p Peer) undoParked(ctx context.Context, done pull) error {
+func (p undoer) undoParked(ctx context.Context, done pull) error {
 	h, to := p.Repo.History(), done.Undo.To
 	folder, err := p.Repo.CheckoutOf(ctx, to.Branch)
 	switch {
@@ -83,16 +86,11 @@ func (p Peer) undoParked(ctx context.Context, done pull) error {
 }
 
 // undoLanded changes only what the pull changed, so later work on other files stays.
-func (p Peer) undoLanded(ctx context.Context, done pull) error {
+func (p undoer) undoLanded(ctx context.Context, done pull) error {
 	h := p.Repo.History()
-	notes, err := p.Repo.Settle(ctx)
-	p.warnAll(notes)
+	here, err := p.settleAndLook(ctx)
 	if err != nil {
 		return err
-	}
-	here, err := p.Repo.Look(ctx)
-	if err != nil {
-		return onSide("here", err)
 	}
 	var now, result, before local.Parts
 	for parts, snapshot := range map[*local.Parts]git.Snapshot{&now: here.Now, &result: done.Result, &before: done.Undo.To} {

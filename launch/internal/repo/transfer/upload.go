@@ -31,17 +31,17 @@ type upload struct {
 }
 
 // prepareUpload gathers the upload, or refuses a checkout of which the copy would be incomplete.
-func (p Peer) prepareUpload(ctx context.Context, carry []string) (upload, error) {
+func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, error) {
 	var (
 		mine                 upload
 		asideErr, settingErr error
 		aside                sync.WaitGroup
 	)
 	aside.Go(func() {
-		asideErr = p.Repo.CheckSendable(ctx)
-		mine.settings, mine.refs, settingErr = p.Repo.Settings(ctx, cmp.Or(p.Branch, p.Repo.Branch(ctx)))
+		asideErr = p.Repo.Outgoing().CheckSendable(ctx)
+		mine.settings, mine.refs, settingErr = p.Repo.Outgoing().Settings(ctx, cmp.Or(p.Branch, p.Repo.Branch(ctx)))
 	})
-	here, err := p.Repo.Look(ctx)
+	here, err := p.Repo.Outgoing().Look(ctx)
 	if err == nil {
 		err = checkSettled(here.State)
 	}
@@ -51,7 +51,7 @@ func (p Peer) prepareUpload(ctx context.Context, carry []string) (upload, error)
 		mine.isTip, mine.from = mine.Head != here.Head, here.Now.Branch
 	}
 	if err == nil {
-		mine.carried, err = p.Repo.Carried(ctx, here.Files, carry)
+		mine.carried, err = p.Repo.Outgoing().Carried(ctx, here.Files, carry)
 	}
 	if mine.isTip {
 		mine.from = p.Branch

@@ -13,7 +13,7 @@ import (
 
 // vet makes sure that nothing in the fetched work can widen what later leaves this machine. It comes
 // before every way in which that work reaches the checkout: a landing, a branch, or a merge by hand.
-// local.Files sees to the rules for ignoring files.
+// local.IgnoreRules sees to the rules for ignoring files.
 func (p puller) vet(ctx context.Context) error {
 	h := p.Repo.History()
 	known, _ := p.lastKnown(ctx)
@@ -48,7 +48,7 @@ func (p puller) checkNewSecrets(ctx context.Context, before string) error {
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	ignored, err := p.Repo.Ignores(ctx, files)
+	ignored, err := p.Repo.IgnoreRules().Ignores(ctx, files)
 	if len(ignored) > 0 {
 		return p.setAside(ctx, "git tracks "+listFiles(ignored)+" there, which looks like a secret and is ignored here",
 			"have that taken out with git rm --cached there, or make such a file here and git add --force it, and pull again")
@@ -67,13 +67,13 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 	for _, d := range differences {
 		entries = append(entries, d.To)
 	}
-	if err := p.Repo.RememberLinks(entries); err != nil {
+	if err := p.Repo.Outgoing().RememberLinks(entries); err != nil {
 		return err
 	}
 	if !slices.ContainsFunc(entries, func(e local.Entry) bool { return path.Base(e.Path) == ".gitattributes" }) {
 		return nil
 	}
-	file, filter, err := p.Repo.Unfiltered(ctx, from, to)
+	file, filter, err := p.Repo.Outgoing().Unfiltered(ctx, from, to)
 	if err != nil || file == "" {
 		return err
 	}
