@@ -6,6 +6,7 @@ import (
 	"aid/launch/internal/console"
 	"aid/launch/internal/desktop"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/pane"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/session"
 	"aid/sshhop"
@@ -24,7 +25,7 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 	done = func() {}
 	if features := desktopFeatures(t, p.line.request.Agent); features != (desktop.Features{}) {
 		d := desktop.New(ctx, desktopOptions(t, p.Hop, features))
-		script.Setup, done = d.Setup(toSetUp(features, p.env)), func() {
+		script.Setup, done = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
 			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 			if wait := d.Close(); t.flags.Rm {
 				wait()
@@ -35,7 +36,7 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 	tellSubscribers := streams.Started
 	streams.Started = func() {
 		t.resolver.MarkUsed(t.ws)
-		t.pane.started(t)
+		t.pane.Started(t.paneLabels())
 		tellSubscribers()
 	}
 	return streams, script, done
@@ -51,11 +52,25 @@ type attaching struct {
 
 // attach shows a session on the caller's terminal, and returns its exit status.
 func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
-	at.pane.attaching(at.target, s, account.AttachLine(s))
+	at.pane.Attaching(at.paneLabels(), s, account.AttachLine(s), at.caller.UI.Note)
 	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Console: at.console, Left: func() {}}
 	if at.features != (desktop.Features{}) {
 		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
 		t.Left = func() { d.Close() }
 	}
 	return account.Attach(ctx, s, t)
+}
+
+// postingUI also posts each step that shows progress to a pane.
+type postingUI struct {
+	UI
+	pane *pane.Pane
+}
+
+func (ui postingUI) Progress(msg string) (done func()) {
+	hide, unpost := ui.UI.Progress(msg), ui.pane.Step(msg)
+	return func() {
+		hide()
+		unpost()
+	}
 }

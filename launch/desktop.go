@@ -1,39 +1,18 @@
 package launch
 
 import (
-	"cmp"
-	"slices"
-
 	"aid/launch/internal/desktop"
-	"aid/launch/internal/env"
 	"aid/sshhop"
 )
 
-// desktopFeatures is what a launch offers of this machine. The flags have the last
-// word. The config and the defaults are only for an agent that has a user.
+// desktopFeatures is what a launch offers of this machine.
 func desktopFeatures(t target, agent *Agent) desktop.Features {
-	c, flags, settings := t.caller, t.flags, t.ws.Info().Config
-	if t.ws.Info().Local {
-		return desktop.Features{} // it has all of that already
-	}
-	hasUser := flags.Detach || c.wantsPty(flags) && isTerminal(c.Stdin)
-	choose := func(flag, key *bool, byDefault bool) bool {
-		if agent == nil || !hasUser || flags.Batch {
-			return valueOf(flag)
-		}
-		return *cmp.Or(flag, key, &byDefault)
-	}
-	return desktop.Features{
-		Paste:   choose(flags.Paste, settings.Paste, true),
-		Browser: choose(flags.Browser, settings.Browser, true),
-		Ports:   choose(flags.Ports, settings.Ports, false),
-	}
-}
-
-// toSetUp is the features for which a command must be prepared. A BROWSER that the user has set stays.
-func toSetUp(features desktop.Features, vars env.Environment) desktop.Features {
-	features.Browser = features.Browser && !slices.Contains(vars.Set.Names(), "BROWSER")
-	return features
+	c, flags, info := t.caller, t.flags, t.ws.Info()
+	return desktop.Choice{
+		Flags:  desktop.Switches{Paste: flags.Paste, Browser: flags.Browser, Ports: flags.Ports},
+		Config: desktop.Switches{Paste: info.Config.Paste, Browser: info.Config.Browser, Ports: info.Config.Ports},
+		Local:  info.Local, AttendedAgent: agent != nil && !flags.Batch && (flags.Detach || c.wantsPty(flags) && isTerminal(c.Stdin)),
+	}.Features()
 }
 
 func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) desktop.Options {

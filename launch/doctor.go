@@ -4,26 +4,11 @@ import (
 	"context"
 
 	"aid/launch/internal/doctor"
-	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
 )
 
 // Finding is the outcome of one of Doctor's checks.
-type Finding struct {
-	Verdict    Verdict
-	Check      string
-	Text, Hint string
-}
-
-// Verdict says how a check went.
-type Verdict string
-
-// The verdicts. Only VerdictFail stops a launch.
-const (
-	VerdictOK   Verdict = "ok"
-	VerdictWarn Verdict = "warn"
-	VerdictFail Verdict = "fail"
-)
+type Finding = doctor.Finding
 
 // Doctor takes the steps of a launch one by one, up to the first that fails,
 // and reports each. With no workspace it checks this machine. It starts no
@@ -31,24 +16,12 @@ const (
 func Doctor(ctx context.Context, c Caller, req Request, report func(Finding)) error {
 	signals := interrupt.Catch()
 	defer signals.Release()
-	d := &doctor.Doctor{
-		Pass: func(check, text string) { report(Finding{VerdictOK, check, text, ""}) },
-		Warn: func(check, text, hint string) { report(Finding{VerdictWarn, check, text, hint}) },
-	}
+	d := &doctor.Doctor{Report: report}
 	return signals.Run(ctx, func(ctx context.Context) error {
-		failure := fault.From(examine(ctx, d, c, req))
-		if ctx.Err() != nil {
-			return nil
+		if err := examine(ctx, d, c, req); ctx.Err() == nil {
+			return d.Conclude(c.machine(), err)
 		}
-		if failure == nil {
-			d.Clipboard(c.machine())
-			return nil
-		}
-		report(Finding{VerdictFail, d.Check, failure.Msg, failure.Hint})
-		if failure.Code == fault.Usage {
-			return &Error{Code: fault.Usage}
-		}
-		return &Error{Code: fault.Failed}
+		return nil
 	})
 }
 

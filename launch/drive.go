@@ -42,26 +42,20 @@ func Peek(ctx context.Context, c Caller, req Request, name string, opts PeekOpti
 
 // SendText types text and Enter into a persistent session. It refuses while the session shows a question.
 func SendText(ctx context.Context, c Caller, req Request, name, text string) error {
-	if len(text) > typing.MaxText {
-		return fault.New(fault.Usage, "the text is over 1 MiB").WithHint("copy it there as a file, and send the file's name")
+	input, err := session.TextInput(text)
+	if err != nil {
+		return err
 	}
-	if text = typing.Clean(text); text == "" {
-		return fault.New(fault.Usage, "the text is empty").WithHint("--key Enter sends Enter alone")
-	}
-	return send(ctx, c, req, name, typing.Input{Text: text})
+	return send(ctx, c, req, name, input)
 }
 
 // SendKeys presses keys in a persistent session. Each is named as for dl send --key.
 func SendKeys(ctx context.Context, c Caller, req Request, name string, keys []string) error {
-	if len(keys) == 0 || len(keys) > typing.MaxKeys {
-		return fault.New(fault.Usage, "cannot send %d keys", len(keys)).WithHint("send from 1 to 100 at a time")
+	input, err := session.KeysInput(keys)
+	if err != nil {
+		return err
 	}
-	for _, key := range keys {
-		if _, err := typing.ParseKey(key); err != nil {
-			return fault.New(fault.Usage, "%w", err).WithHint("a key is " + typing.KeyNames)
-		}
-	}
-	return send(ctx, c, req, name, typing.Input{Keys: keys})
+	return send(ctx, c, req, name, input)
 }
 
 func send(ctx context.Context, c Caller, req Request, name string, input typing.Input) error {

@@ -1,10 +1,8 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
 	"aid/launch/internal/place"
 	"aid/launch/internal/session"
@@ -20,7 +18,7 @@ func containerGuard(t target, force bool) workspace.Guard {
 		if err := checkNoSession(ctx, t, verb); err != nil || verb != guard.Remove && verb != guard.Recreate {
 			return err
 		}
-		return refuseIfUnsaved(t, verb, workspace.Visit(ctx, ws, func(hop *sshhop.Hop) error { return saveConversations(ctx, t, hop, place.Folder{}) }))
+		return verb.RefuseIfUnsaved(t.label(), workspace.Visit(ctx, ws, func(hop *sshhop.Hop) error { return saveConversations(ctx, t, hop, place.Folder{}) }))
 	}}
 }
 
@@ -36,7 +34,7 @@ func checkNoSession(ctx context.Context, t target, verb guard.Verb) error {
 	if err == nil {
 		running, err = t.sessions(hop).Running(ctx)
 	}
-	return refuseIfRunning(verb, t.ws.Info().Label, t.ws, running, err)
+	return session.RefuseIfRunning(verb, t.ws.Info().Label, t.ws.Address(), running, err)
 }
 
 // guardPlace keeps dl rm from removing the folder of a session that runs, and saves the folder's conversations.
@@ -47,23 +45,10 @@ func guardPlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Remov
 		return err
 	}
 	running, err := t.sessions(hop).Running(ctx)
-	if err := refuseIfRunning(guard.Remove, t.label(), t.ws, session.Within(running, folder.Path), err); err != nil {
+	if err := session.RefuseIfRunning(guard.Remove, t.label(), t.ws.Address(), session.Within(running, folder.Path), err); err != nil {
 		return err
 	}
-	return refuseIfUnsaved(t, guard.Remove, saveConversations(ctx, t, hop, folder))
-}
-
-// refuseIfRunning refuses verb if sessions run in the place named label, or if listing them failed with err.
-func refuseIfRunning(verb guard.Verb, label string, ws workspace.Workspace, running []session.Session, err error) error {
-	switch {
-	case err != nil:
-		return fault.New(fault.Failed, "cannot tell whether a session runs in %s: %s", label, cmp.Or(err.Error(), "interrupted")).
-			WithHint("add --force to " + string(verb) + " it all the same")
-	case len(running) > 0:
-		return fault.New(fault.Failed, "cannot %s %s while a session runs there: %s", verb, label, session.Names(running)).
-			WithHint("end it with dl end " + ws.Address() + " " + running[0].Name + ", or add --force")
-	}
-	return nil
+	return guard.Remove.RefuseIfUnsaved(t.label(), saveConversations(ctx, t, hop, folder))
 }
 
 // saveConversations saves those of a folder, or for the zero value those of the whole account.
@@ -73,13 +58,4 @@ func saveConversations(ctx context.Context, t target, hop *sshhop.Hop, folder pl
 		return err
 	}
 	return conversations.Save(ctx, pairOf(folder.CopyOf, folder.Path))
-}
-
-// refuseIfUnsaved refuses verb if saving the target's conversations failed with err.
-func refuseIfUnsaved(t target, verb guard.Verb, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fault.New(fault.Failed, "cannot save the conversations of %s: %s", t.label(), cmp.Or(err.Error(), "interrupted")).
-		WithHint("mend that and run it again, or add --force to " + string(verb) + " it without them")
 }

@@ -60,12 +60,6 @@ func Helper() { sshhop.Helper() }
 
 func (c Caller) machine() localhost.Machine { return localhost.Machine{Environ: c.Environ, Dir: c.Dir} }
 
-func (c Caller) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		c.UI.Warn(warning)
-	}
-}
-
 // wantsPty reports whether a command gets a pty: by the flag, or else if it is run on a terminal.
 func (c Caller) wantsPty(flags Flags) bool {
 	if flags.TTY != nil {

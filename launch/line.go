@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strconv"
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
@@ -13,10 +12,6 @@ import (
 	"aid/launch/internal/setup"
 	"aid/launch/internal/workspace"
 )
-
-// maxRowWord is the limit for an argument that holds an agent's prompt. aid limits
-// the prompt to env.MaxWord, but the agent's row may add a flag or padding to it.
-const maxRowWord = 128<<10 - 1
 
 // line is as much of a launch as its command line alone decides.
 type line struct {
@@ -45,14 +40,12 @@ func readLine(ctx context.Context, t target, req Request) (line, error) {
 	if err != nil {
 		return line{}, err
 	}
-	c.warnAll(asked.Warnings)
+	fault.WarnAll(c.UI, asked.Warnings)
 	for _, name := range asked.Absent {
 		c.UI.Warn(name + " is not set here, so it is not passed on")
 	}
-	for i, word := range argv {
-		if len(word) > env.MaxWord && (len(word) > maxRowWord || !req.Agent.MayHoldPrompt(word)) {
-			return line{}, env.TooLong("argument "+strconv.Itoa(i), len(word))
-		}
+	if err := env.CheckWords(argv, req.Agent.MayHoldPrompt); err != nil {
+		return line{}, err
 	}
 	files, err := collectSetup(ctx, t, req.Agent)
 	if err != nil {

@@ -33,7 +33,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		p.files.OnFailure = forbidNew
 	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
-	script := plan.Script{Setup: desktop.SessionSetup(toSetUp(features, p.env), holder.Folder)}
+	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder)}
 	var (
 		s          session.Session
 		unanswered bool // the workspace was asked for the session, and has not said what came of that

@@ -5,9 +5,9 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 
 	"aid/launch/internal/env"
+	"aid/launch/internal/fault"
 	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/setup"
@@ -56,7 +56,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 	}
 	p.installer = &plan.Installer{
 		Hop: in.Hop, Agent: agent.Name, Line: agent.Installer, Setup: p.firstRun.Setup, Allowed: agent.Install, Label: in.label(),
-		Private: in.resolver.Hop.Private, Step: in.pane.step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
+		Private: in.resolver.Hop.Private, Step: in.pane.Step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
 	}
 	if l.setup != nil {
 		p.files = setupSender(in, l).Begin()
@@ -79,9 +79,9 @@ func mergeEnv(ctx context.Context, in entered, l line) (env.Environment, error) 
 		layers.Credentials = agent.Credentials
 	}
 	merged, warnings := layers.Merge()
-	in.caller.warnAll(warnings)
+	fault.WarnAll(in.caller.UI, warnings)
 	if valueOf(in.flags.Credentials) && !sendsLogin(in.target, agent, merged) {
-		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + loginHint(agent))
+		in.caller.UI.Warn("no credentials to send for " + agent.Name + "; " + agent.LoginHint())
 	}
 	return merged, env.CheckSize(l.argv, merged.Set)
 }
@@ -89,14 +89,6 @@ func mergeEnv(ctx context.Context, in entered, l line) (env.Environment, error) 
 // sendsLogin reports whether --credentials has found any of the agent's.
 func sendsLogin(t target, agent *Agent, merged env.Environment) bool {
 	return valueOf(t.flags.Credentials) && slices.ContainsFunc(merged.Set, func(v env.Variable) bool { return slices.Contains(agent.Credentials, v.Name) })
-}
-
-func loginHint(agent *Agent) string {
-	hint := "log in inside the workspace"
-	if len(agent.Credentials) > 0 {
-		hint = "export " + strings.Join(agent.Credentials, " or ") + ", or " + hint
-	}
-	return cmp.Or(agent.Login, hint)
 }
 
 // dryRun prints the plan for a line. It makes nothing and connects to nothing.

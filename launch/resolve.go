@@ -1,15 +1,11 @@
 package launch
 
 import (
-	"cmp"
-	"slices"
-	"strings"
-	"time"
-
 	"aid/launch/internal/config"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/pane"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -32,8 +28,11 @@ func resolve(c Caller, req Request, use purpose) (target, error) {
 	t := target{caller: c, flags: req.Flags}
 	if use.shown {
 		t.console = newConsole(c, req.Flags)
-		if t.pane = findPane(c, req, cfg.Agents, t.console); t.pane != nil {
-			t.caller.UI = postingUI{c.UI, t.pane.board}
+		t.pane = pane.Find(pane.Options{
+			Machine: c.machine(), Stdin: c.Stdin, Stdout: c.Stdout, Stderr: c.Stderr, Request: req, Agents: cfg.Agents, Console: t.console,
+		})
+		if t.pane != nil {
+			t.caller.UI = postingUI{c.UI, t.pane}
 		}
 	}
 	opts, err := hopOptions(t, cfg, use)
@@ -75,11 +74,14 @@ func buildLog(c Caller, flags Flags) devpod.Log {
 // hopOptions is what the flags and dl's own variables say about connecting.
 func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, error) {
 	c, flags, machine := t.caller, t.flags, t.caller.machine()
+	link, err := config.ReadLink(machine.Getenv, flags.Transport)
 	opts := sshhop.Options{
 		Environ:        c.Environ,
 		Private:        env.Private(c.Environ, cfg.Agents),
 		RunDir:         machine.RunDir(),
-		Transport:      cmp.Or(flags.Transport, machine.Getenv("DL_TRANSPORT")),
+		Transport:      link.Transport,
+		Share:          link.Share && !flags.NoShare && machine.RunDir() != "",
+		Idle:           link.Idle,
 		Batch:          flags.Batch,
 		LocalForwards:  flags.LocalForward,
 		RemoteForwards: flags.RemoteForward,
@@ -93,23 +95,7 @@ func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, erro
 		JoinOnly:       use.joinOnly,
 	}
 	if t.pane != nil {
-		opts.Question, opts.InputDropped = t.pane.board.Ask, t.pane.board.InputDropped
+		opts.Question, opts.InputDropped = t.pane.Board.Ask, t.pane.Board.InputDropped
 	}
-	if !slices.Contains([]string{"", "auto", "native", "openssh"}, opts.Transport) {
-		return opts, fault.New(fault.Usage, "unknown transport %q", opts.Transport).WithHint("DL_TRANSPORT takes auto, native or openssh")
-	}
-	switch share := machine.Getenv("DL_SHARE"); strings.ToLower(share) {
-	case "", "1", "true", "yes", "on":
-		opts.Share = !flags.NoShare && opts.RunDir != ""
-	case "0", "false", "no", "off":
-	default:
-		return opts, fault.New(fault.Usage, "DL_SHARE cannot be %q", share).WithHint("set it to 0 or 1")
-	}
-	if idle := machine.Getenv("DL_IDLE"); idle != "" {
-		var err error
-		if opts.Idle, err = time.ParseDuration(idle); err != nil || opts.Idle <= 0 {
-			return opts, fault.New(fault.Usage, "DL_IDLE cannot be %q", idle).WithHint("set it to a time such as 30s or 10m")
-		}
-	}
-	return opts, nil
+	return opts, err
 }

@@ -29,8 +29,8 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 		return 0, asError(signals.Run(ctx, func(ctx context.Context) error { return dryRun(ctx, t, line) }))
 	}
 
-	t.pane.follow(t)
-	defer t.pane.leave()
+	t.pane.Follow(t.paneLabels(), c.wantsPty(req.Flags))
+	defer t.pane.Leave()
 
 	// Enter the workspace and the place in it, and gather what the plan is made from.
 	var in entered
@@ -55,7 +55,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	} else {
 		status, mayStillRun, err = runPlain(ctx, p, signals)
 	}
-	t.pane.leave()
+	t.pane.Leave()
 	if t.flags.Rm {
 		removeMade(ctx, in, signals, mayStillRun)
 	}
@@ -114,12 +114,14 @@ func runPlain(ctx context.Context, p planner, signals interrupt.Signals) (status
 	streams, desktop, closeDesktop := plainStreams(ctx, p)
 	defer closeDesktop()
 	scripts := []plan.Script{desktop}
+	var answer func(string)
 	if p.line.request.Agent != nil && p.at.MayHaveAgents {
-		scripts = append(scripts, p.sessions(p.Hop).NoteNeighbours())
+		list, note := p.sessions(p.Hop).NoteNeighbours()
+		scripts, answer = append(scripts, list), note
 	}
 	streams.Signals = signals
 	err = plan.Start(ctx, signals, func() plan.Plan { return p.plan(nil, scripts...) }, func(current plan.Plan) (err error) {
-		status, err = p.Hop.Run(ctx, current.Command(), streams)
+		status, err = current.Run(ctx, p.Hop, streams, answer)
 		mayStillRun = endUnseen(err)
 		return err
 	})

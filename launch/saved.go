@@ -86,7 +86,7 @@ func variablesToSave(t target, words []string) (env.Variables, error) {
 		return nil, err
 	}
 	vars, warnings, err := t.rules().ToSave(asked)
-	t.caller.warnAll(warnings)
+	fault.WarnAll(t.caller.UI, warnings)
 	return vars, err
 }
 

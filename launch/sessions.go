@@ -115,12 +115,12 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	var hop *sshhop.Hop
 	closeHop := func() {}
 	defer func() {
-		t.pane.leave()
+		t.pane.Leave()
 		closeHop()
 	}()
 	err := signals.Run(ctx, func(ctx context.Context) (err error) {
 		if t, err = identify(ctx, c, req, purpose{shown: true, resumable: true}); err == nil {
-			t.pane.follow(t)
+			t.pane.Follow(t.paneLabels(), c.wantsPty(req.Flags))
 			hop, closeHop, err = workspace.ConnectIfRunning(ctx, t.ws, c.wantsPty(req.Flags))
 		}
 		return err

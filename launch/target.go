@@ -6,6 +6,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/console"
 	"aid/launch/internal/env"
+	"aid/launch/internal/pane"
 	"aid/launch/internal/place"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
@@ -22,7 +23,7 @@ type target struct {
 	// console is nil unless a command is to be shown.
 	console *console.Console
 	// pane is nil unless a session manager follows the launch.
-	pane *pane
+	pane *pane.Pane
 }
 
 // with returns the target for a newer value of its workspace.
@@ -49,6 +50,10 @@ func (t target) site(hop *sshhop.Hop) place.Site { return place.Site{Workspace: 
 
 // label names the workspace and the branch to the user.
 func (t target) label() string { return t.spec().Label(t.ws) }
+
+func (t target) paneLabels() pane.Labels {
+	return pane.Labels{Title: t.label(), Workspace: t.ws.Info().Label, Branch: t.branch()}
+}
 
 func (t target) rules() env.Rules {
 	return env.Rules{Caller: t.caller.Environ, Local: t.ws.Info().Local}

@@ -35,6 +35,7 @@ var roomMayImport = map[string][]string{
 	"status":       {"activity", "console"},
 	"herdr":        {"status"},
 	"session":      {"plan", "repo", "activity", "console", "env", "holder", "typing"},
+	"pane":         {"console", "herdr", "session", "status"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
 	"desktop":      {"console"},

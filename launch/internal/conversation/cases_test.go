@@ -117,7 +117,7 @@ func TestInterruptLeavesNothingArchived(t *testing.T) {
 
 func TestSubdirectories(t *testing.T) {
 	p, mine, theirs := newPair(t)
-	const sub = `web/a "b"`
+	const sub = `web/a "b" \n\`
 	must(t, os.MkdirAll(filepath.Join(mine.dir, sub), 0o700))
 	must(t, os.Symlink(mine.home, filepath.Join(mine.dir, "out")))
 	for i, name := range []string{sub, "out", "only-there", "../sibling"} {

@@ -15,6 +15,11 @@
 #         "get", and "NAME SIZE OFFSET:SUM..." for each file
 #         "put", "NAME BEFORE OFFSET SIZE AFTER" for each file, an empty line, the data
 #   here  after "get", for each file the first OFFSET whose SUM is right, or 0, on a line, and the rest of it
+#
+# The agents' JSON is searched here, since otherwise every file would have to cross the link.
+# That is safe for any path. JSON escapes each quote inside a string, so a message's text never
+# looks like a field. dl spells each TEXT as JSON, and it is matched as fixed text. A string is
+# cut out with its escapes, and only dl decodes it. See TestPathsThatJSONEscapes.
 
 start_size=$1
 shift

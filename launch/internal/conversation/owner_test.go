@@ -20,6 +20,10 @@ func labelOf(id, dir string) string {
 
 // twins returns two pairs whose directories share claude's folder on each side.
 func twins(t *testing.T) (work, private Pair, mine, theirs side) {
+	return twinsNamed(t, "工作", "私人")
+}
+
+func twinsNamed(t *testing.T, workName, privateName string) (work, private Pair, mine, theirs side) {
 	p, mine, theirs := newPair(t)
 	at := func(name string) Pair {
 		p := p
@@ -28,7 +32,7 @@ func twins(t *testing.T) (work, private Pair, mine, theirs side) {
 		must(t, os.Mkdir(p.There, 0o700))
 		return p
 	}
-	work, private = at("工作"), at("私人")
+	work, private = at(workName), at(privateName)
 	mine.dir, theirs.dir = work.Machine.Dir, work.There
 	return work, private, mine, theirs
 }
@@ -66,6 +70,20 @@ func TestOnlyMineComesBack(t *testing.T) {
 	equal(t, fetch(t, work).ID, firstID)
 	equal(t, len(mine.all("secret")), 0)
 	send(t, private, "claude", NoneHere)
+}
+
+func TestPathsThatJSONEscapes(t *testing.T) {
+	work, private, mine, theirs := twinsNamed(t, `a"b\n\`, `a"b\n"`)
+	// Each starts with a message that quotes the other's field.
+	quoting := func(dir string) string {
+		return `{"type":"user","text":` + strings.TrimSpace(string(jsonLine(cwdField(dir)))) + "}\n"
+	}
+	theirs.add(theirs.project(first), quoting(private.There)+said(work.There, "one"), time.Hour)
+	theirs.add(theirs.project(second), quoting(work.There)+said(private.There, "secret"), 0)
+	theirs.add(theirs.project(secondID+"/tool-results/a"), "secret", 0)
+	equal(t, fetch(t, work).ID, firstID)
+	equal(t, len(mine.all("secret")), 0)
+	equal(t, fetch(t, private).ID, secondID)
 }
 
 func TestMineIsFoundBehindAHundredOthers(t *testing.T) {

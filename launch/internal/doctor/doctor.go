@@ -10,22 +10,54 @@ import (
 	"aid/launch/internal/config"
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/devpod"
+	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 	"aid/sshhop"
 	"aid/sshhop/environ"
 )
 
+// Finding is the outcome of one check.
+type Finding struct {
+	Verdict    Verdict
+	Check      string
+	Text, Hint string
+}
+
+// Verdict says how a check went.
+type Verdict string
+
+// The verdicts. Only VerdictFail stops a launch.
+const (
+	VerdictOK   Verdict = "ok"
+	VerdictWarn Verdict = "warn"
+	VerdictFail Verdict = "fail"
+)
+
 // Doctor reports the checks that pass or earn a warning. A check that fails is
 // returned as an error, and Check then still has its name.
 type Doctor struct {
-	Pass func(check, text string)
-	Warn func(check, text, hint string)
+	Report func(Finding)
 	// Check names the check under way.
 	Check string
 }
 
-func (d *Doctor) pass(text string)       { d.Pass(d.Check, text) }
-func (d *Doctor) warn(text, hint string) { d.Warn(d.Check, text, hint) }
+func (d *Doctor) pass(text string)       { d.Report(Finding{VerdictOK, d.Check, text, ""}) }
+func (d *Doctor) warn(text, hint string) { d.Report(Finding{VerdictWarn, d.Check, text, hint}) }
+
+// Conclude reports the check that failed with err, and returns an error with a code and no
+// message. If none failed, it makes the last check, that of the clipboard.
+func (d *Doctor) Conclude(machine localhost.Machine, err error) error {
+	failure := fault.From(err)
+	if failure == nil {
+		d.Clipboard(machine)
+		return nil
+	}
+	d.Report(Finding{VerdictFail, d.Check, failure.Msg, failure.Hint})
+	if failure.Code == fault.Usage {
+		return &fault.Error{Code: fault.Usage}
+	}
+	return &fault.Error{Code: fault.Failed}
+}
 
 // Config checks the user's config, and the project's.
 func (d *Doctor) Config(machine localhost.Machine) error {

@@ -186,9 +186,9 @@ func (d *Doctor) holder(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 	}
 	for _, found := range all {
 		if found.Ready {
-			d.Pass(found.Subject, found.Text)
+			d.Report(Finding{VerdictOK, found.Subject, found.Text, ""})
 		} else {
-			d.Warn(found.Subject, found.Text, found.Hint)
+			d.Report(Finding{VerdictWarn, found.Subject, found.Text, found.Hint})
 		}
 	}
 	return nil

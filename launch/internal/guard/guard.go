@@ -4,6 +4,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 
 	"aid/launch/internal/fault"
@@ -61,4 +62,13 @@ func (l UseLock) Exclude(v Verb, label string) (release func(), err error) {
 	default:
 		return release, nil
 	}
+}
+
+// RefuseIfUnsaved refuses v if saving the conversations of the place named label failed with err.
+func (v Verb) RefuseIfUnsaved(label string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fault.New(fault.Failed, "cannot save the conversations of %s: %s", label, cmp.Or(err.Error(), "interrupted")).
+		WithHint("mend that and run it again, or add --force to " + string(v) + " it without them")
 }

@@ -100,13 +100,7 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 		cmd.Inner = new(o.Plan.Command())
 	}
 	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool { return strings.HasPrefix(entry, "DL_SESSIONS=") })
-	cmd.Library = []string{
-		storePiece(o.Holders),
-		"dl_opening=" + shellword.Quote(shlib.Compact(checkoutScript+openScript)),
-		"dl_create_" + create.Holder + "=" + shellword.Quote(shlib.Compact(create.Script)),
-	}
-	cmd.Setup = fmt.Sprintf("dl_call=$dl_create_%s%s\n%s",
-		create.Holder, shellword.Quote(variables+"open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
+	cmd.Library, cmd.Setup = joinOpening(o.Holders, create, variables)
 	begun, err := st.Hop.Begin(ctx, cmd, o.Attachment.Streams())
 	if err != nil && (fault.StageOf(err) != sshhop.StageDeclined || len(answers) == 0) {
 		return Opened{}, err
@@ -117,6 +111,18 @@ func (st *Store) Open(ctx context.Context, o Opening, create Creation) (Opened, 
 		st.Close()
 	}
 	return opened, err
+}
+
+// joinOpening returns the Library and the Setup of the command that opens a session.
+func joinOpening(holders Set, create Creation, variables string) (library []string, setup string) {
+	library = []string{
+		storePiece(holders),
+		"dl_opening=" + shellword.Quote(shlib.Compact(checkoutScript+openScript)),
+		"dl_create_" + create.Holder + "=" + shellword.Quote(shlib.Compact(create.Script)),
+	}
+	setup = fmt.Sprintf("dl_call=$dl_create_%s%s\n%s",
+		create.Holder, shellword.Quote(variables+"open_session "+shellword.Line(create.Call)), shlib.Compact(openSetup))
+	return library, setup
 }
 
 // variables returns the shell code that sets those of open.sh.

@@ -2,6 +2,7 @@ package holder_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -68,8 +69,12 @@ func TestJoinedScripts(t *testing.T) {
 		}
 		return string(text)
 	}
-	scripts["open in tmux"] = holder.OpenScript(holders, read("tmux/create.sh"), "tmux_create")
-	scripts["open in dl"] = holder.OpenScript(holders, read("own/create.sh"), "dl_create")
+	for name, folder := range map[string]string{"tmux": "tmux", "dl": "own"} {
+		create := holder.Creation{Holder: name, Script: read(folder + "/create.sh"), Call: []string{name + "_create"}}
+		for i, script := range holder.OpenScripts(t, holders, create) {
+			scripts[fmt.Sprintf("open in %s, step %d", name, i+1)] = script
+		}
+	}
 	scripts["tmux's pane"] = shlib.JobControl() + read("tmux/pane.sh")
 	shtest.Check(t, scripts)
 }

@@ -137,18 +137,17 @@ func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
 }
 
 // ListOnTheWay returns a script with which a launch lists the sessions before it starts, at no cost in
-// round trips. listed is given them, less Attached, and the directory that the launch starts in.
-func ListOnTheWay(holders Set, listed func(sessions []Session, dir string)) plan.Script {
+// round trips. answer reads what it says, and gives listed the sessions, less Attached, and the directory that the launch starts in.
+func ListOnTheWay(holders Set, listed func(sessions []Session, dir string)) (_ plan.Script, answer func(string)) {
 	const dirMark = "\ndir "
 	return plan.Script{
-		Library: []string{storePiece(holders)},
-		Enter:   `hop_answer "$(eval "$dl_store ask=say_if_gone; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
-		Answer: func(text string) {
+			Library: []string{storePiece(holders)},
+			Enter:   `hop_answer "$(eval "$dl_store ask=say_if_gone; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
+		}, func(text string) {
 			listing, dir, _ := strings.Cut(text, dirMark)
 			_, sessions := parseListing(listing, holders)
 			listed(sessions, dir)
-		},
-	}
+		}
 }
 
 // AttachCommand makes a the session's owner, and has h's script show the session.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
@@ -32,7 +33,7 @@ func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]s
 		return nil, nil, err
 	}
 	carried, err := c.checkout.Outgoing().Carried(ctx, files, c.patterns(ws))
-	c.warnAll(carried.Warnings)
+	fault.WarnAll(c.UI, carried.Warnings)
 	return nil, slices.Concat(
 		[]plan.Row{{Key: "copy", Text: "of " + plan.Quote(c.checkout.Top)}, {Key: "branch", Text: c.Branch}},
 		plan.FileRows("carry", carried.Paths()),

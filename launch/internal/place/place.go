@@ -174,9 +174,3 @@ func (s Spec) carryPatterns(ws workspace.Workspace, subdirectory string) []strin
 	}
 	return patterns
 }
-
-func (s Spec) warnAll(warnings []string) {
-	for _, warning := range warnings {
-		s.UI.Warn(warning)
-	}
-}

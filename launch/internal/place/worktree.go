@@ -63,7 +63,7 @@ func (w worktree) ensure(ctx context.Context, at Site, entry *Entry) error {
 	if err != nil {
 		return w.explain("make", err)
 	}
-	w.warnAll(found.Notes)
+	fault.WarnAll(w.UI, found.Notes)
 	// A mistyped name makes a new branch too, which a person should get to see.
 	if found.BranchedFrom != "" && w.OnTerminal {
 		w.UI.Note("made the new branch " + w.Branch + " from " + found.BranchedFrom)
@@ -103,7 +103,7 @@ func (w worktree) removeFolder(ctx context.Context, at Site, force bool) error {
 	done := w.UI.Progress("removing the worktree for " + w.Branch)
 	removal, _, err := inRepository(w, at, func(sh remote.Runner) (git.Removal, error) { return w.tree(at.Workspace).Remove(ctx, sh, force) })
 	done()
-	w.warnAll(removal.Notes)
+	fault.WarnAll(w.UI, removal.Notes)
 	if kept := removal.Kept(); kept != "" {
 		w.UI.Note(kept)
 	}

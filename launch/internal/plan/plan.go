@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"context"
 	"slices"
 	"time"
 
@@ -34,8 +35,6 @@ type Plan struct {
 type Script struct {
 	Library              []string
 	Enter, Verify, Setup string
-	// Answer is given every answer, so only one script of a plan may give any. One that is for a session may give none.
-	Answer func(text string)
 }
 
 // WithTerm returns the plan for another terminal than the user's. With "", TERM is left as that terminal sets it. The variables of unset are removed.
@@ -74,12 +73,13 @@ func (p Plan) Command() sshhop.Command {
 		Enter:   join(func(s Script) string { return s.Enter }),
 		Verify:  join(func(s Script) string { return s.Verify }),
 		Setup:   join(func(s Script) string { return s.Setup }),
-		Answer: func(text string) {
-			for _, script := range scripts {
-				if script.Answer != nil {
-					script.Answer(text)
-				}
-			}
-		},
 	}
+}
+
+// Run runs the plan in no session. answer, which may be nil, is given what its scripts say with hop_answer.
+// A session's holder uses those answers itself, so its plans have no such way.
+func (p Plan) Run(ctx context.Context, hop *sshhop.Hop, streams sshhop.Streams, answer func(text string)) (int, error) {
+	cmd := p.Command()
+	cmd.Answer = answer
+	return hop.Run(ctx, cmd, streams)
 }

@@ -29,9 +29,9 @@ func (a *Account) noteAgents(sessions []Session) {
 	a.opts.UI.Note(s.Agent + " already runs in this directory, in session " + s.Name + others + "; to attach to that one: " + a.AttachLine(s))
 }
 
-// NoteNeighbours returns a script for an agent with no session. It tells the user, once, of the
+// NoteNeighbours returns a script for an agent with no session. From what that says, answer tells the user, once, of the
 // agents that already run in its directory. That costs no round trip.
-func (a *Account) NoteNeighbours() plan.Script {
+func (a *Account) NoteNeighbours() (_ plan.Script, answer func(string)) {
 	var once sync.Once
 	return holder.ListOnTheWay(a.holders, func(sessions []Session, dir string) {
 		once.Do(func() { a.noteAgents(agentsIn(sessions, dir)) })

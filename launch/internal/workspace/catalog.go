@@ -30,8 +30,14 @@ type Catalog struct {
 
 // Listed is one workspace in the catalog.
 type Listed struct {
-	Name, Kind, Repo, Target string
-	LastUsed                 time.Time
+	// Name is a spelling that leads to this workspace and no other.
+	Name string `json:"name"`
+	// Kind is local, config, devpod, devsy, ssh, herdr, or recent for one known only from its use.
+	Kind string `json:"kind"`
+	// Repo is set if Target is a clone that dl made, and says of what: owner/repo@branch, for example.
+	Repo     string    `json:"repo,omitempty"`
+	Target   string    `json:"target,omitempty"`
+	LastUsed time.Time `json:"last_used,omitzero"`
 }
 
 func (c Catalog) recent() recent.Log { return recent.Log(c.Machine.StatePath("recent.v1")) }

@@ -1,0 +1,43 @@
+package desktop
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Switches are the features as the flags or the config set them. One that is nil is not set.
+type Switches struct{ Paste, Browser, Ports *bool }
+
+// Choice is all that decides which features a launch gets.
+type Choice struct {
+	Flags, Config Switches
+	// Local means that the workspace is this machine, which has all of them already.
+	Local bool
+	// AttendedAgent means that the command is an agent, and that a user is or will be at its terminal.
+	AttendedAgent bool
+}
+
+// Features decides. The flags have the last word. The config and the defaults are only for an attended agent.
+func (c Choice) Features() Features {
+	if c.Local {
+		return Features{}
+	}
+	choose := func(flag, key *bool, byDefault bool) bool {
+		if !c.AttendedAgent {
+			return flag != nil && *flag
+		}
+		return *cmp.Or(flag, key, &byDefault)
+	}
+	return Features{
+		Paste:   choose(c.Flags.Paste, c.Config.Paste, true),
+		Browser: choose(c.Flags.Browser, c.Config.Browser, true),
+		Ports:   choose(c.Flags.Ports, c.Config.Ports, false),
+	}
+}
+
+// ToSetUp returns the features for which a command must be prepared, given the names of
+// its variables. A BROWSER that the user has set stays.
+func (f Features) ToSetUp(variables []string) Features {
+	f.Browser = f.Browser && !slices.Contains(variables, "BROWSER")
+	return f
+}

@@ -1,0 +1,24 @@
+package desktop
+
+import "testing"
+
+func TestChoice(t *testing.T) {
+	on, off := new(true), new(false)
+	for name, tc := range map[string]struct {
+		choice    Choice
+		variables []string
+		want      string
+	}{
+		"defaults":           {Choice{AttendedAgent: true}, nil, "paste, browser"},
+		"config":             {Choice{AttendedAgent: true, Config: Switches{Paste: off, Ports: on}}, nil, "browser, ports"},
+		"flags over config":  {Choice{AttendedAgent: true, Flags: Switches{on, off, off}, Config: Switches{off, on, on}}, nil, "paste"},
+		"command":            {Choice{Config: Switches{on, on, on}}, nil, ""},
+		"command with flags": {Choice{Flags: Switches{Paste: off, Ports: on}}, nil, "ports"},
+		"this machine":       {Choice{Local: true, AttendedAgent: true, Flags: Switches{on, on, on}}, nil, ""},
+		"own browser":        {Choice{AttendedAgent: true}, []string{"BROWSER"}, "paste"},
+	} {
+		if got := tc.choice.Features().ToSetUp(tc.variables).String(); got != tc.want {
+			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
