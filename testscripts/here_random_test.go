@@ -113,10 +113,8 @@ func newTwoSides(t *testing.T, seed int) *twoSides {
 	if other := os.Getenv("DL_TEST_DL"); other != "" {
 		check(t, os.Symlink(other, s.Work+"/bin/dl"))
 	}
-	const config = "[user]\nname = dev\nemail = dev@example.com\n[maintenance]\nauto = false\n"
 	check(t, errors.Join(
-		os.WriteFile(s.Home+"/.gitconfig", []byte(config), 0o600),
-		os.WriteFile(s.Remote+"/.gitconfig", []byte(config), 0o600),
+		configureGit(s),
 		os.WriteFile(s.Remote+"/.bashrc", []byte("export GIT_CONFIG_NOSYSTEM=1\n"), 0o600),
 		os.WriteFile(s.Remote+"/.bash_profile", []byte(". ~/.profile; . ~/.bashrc\n"), 0o600),
 		os.Mkdir(s.Home+"/api", 0o700),

@@ -107,7 +107,11 @@ func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
 	stopProbing := probeThroughout(t, s, pane, "claude")
 	defer stopProbing()
 
-	for n := 1; n <= 20; n++ {
+	cuts := 20
+	if testing.Short() {
+		cuts = 5 // each kind of cut, and one more after the silent one
+	}
+	for n := 1; n <= cuts; n++ {
 		if n%4 == 0 {
 			s.Link.Silence()
 		} else {

@@ -39,11 +39,29 @@ func gitParamsOver(t *testing.T, hop sandbox.Hop, folder string) testscript.Para
 	p.Cmds["commit"] = plain(2, cmdCommit)
 	andSetUp(&p, func(env *testscript.Env, s *script) error {
 		env.Vars = append(env.Vars, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1")
-		config := fmt.Appendf(nil, "[user]\nname = dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"+
-			"[url %q]\ninsteadOf = git@github.com:\ninsteadOf = https://github.com/\n", s.Work+"/github/")
-		return errors.Join(os.WriteFile(s.Home+"/.gitconfig", config, 0o600), os.WriteFile(s.Remote+"/.gitconfig", config, 0o600))
+		return configureGit(s.Sandbox)
 	})
 	return p
+}
+
+// configureGit gives both homes a git config. To save time, git copies no sample hooks,
+// starts no maintenance and does not wait for the disk.
+func configureGit(s *sandbox.Sandbox) error {
+	config := fmt.Appendf(nil, `[user]
+name = dev
+email = dev@example.com
+[init]
+defaultBranch = main
+templateDir = %q
+[maintenance]
+auto = false
+[core]
+fsync = none
+[url %q]
+insteadOf = git@github.com:
+insteadOf = https://github.com/
+`, s.GitTemplate(), s.Work+"/github/")
+	return errors.Join(os.WriteFile(s.Home+"/.gitconfig", config, 0o600), os.WriteFile(s.Remote+"/.gitconfig", config, 0o600))
 }
 
 func andSetUp(p *testscript.Params, more func(*testscript.Env, *script) error) {

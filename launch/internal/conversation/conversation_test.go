@@ -288,8 +288,11 @@ func TestMangledInput(t *testing.T) {
 		return text
 	}
 	rollout := "2026/01/02/rollout-2026-01-02T03-04-05-" + firstID + ".jsonl"
-	passed := 0
-	for range 5000 {
+	passed, rounds := 0, 5000
+	if testing.Short() {
+		rounds = 500
+	}
+	for range rounds {
 		for _, name := range []string{firstID + ".jsonl", firstID + "/subagents/a/b", rollout} {
 			l, ok := parseListed(mangle("1.2 1.2 1.2 3 " + name))
 			if ok && (projects{}.allows(l.name) || rollouts{}.allows(l.name)) {

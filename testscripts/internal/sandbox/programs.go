@@ -23,6 +23,7 @@ var goraceSource string
 //	engines   the stand-in for devpod and Devsy, which is on no PATH
 //	system    links to the system's tools, less ssh and those with stand-ins
 //	ssh       a link to ssh
+//	template  a template for git init, without the sample hooks
 type Programs struct{ Dir string }
 
 // Build compiles aid, dl and the stand-ins into a new temporary folder.
@@ -47,6 +48,9 @@ func (p Programs) StandIn(name string) string { return filepath.Join(p.Dir, "sta
 // Engine is the path of the stand-in for devpod or devsy.
 func (p Programs) Engine(name string) string { return filepath.Join(p.Dir, "engines", name) }
 
+// GitTemplate is the path of the template for git init.
+func (p Programs) GitTemplate() string { return filepath.Join(p.Dir, "template") }
+
 // Remove deletes the folder. It fails if a process that no sandbox gave a place
 // for race reports, such as a keeper, has made one.
 func (p Programs) Remove() error {
@@ -67,6 +71,9 @@ func (p Programs) build(race bool) error {
 		goBuild(p.StandIn(""), "aid/testscripts/internal/standin/..."),
 		p.moveEngines(),
 		p.linkTools(),
+		os.MkdirAll(p.GitTemplate()+"/hooks", 0o755),
+		os.MkdirAll(p.GitTemplate()+"/info", 0o755),
+		os.WriteFile(p.GitTemplate()+"/info/exclude", nil, 0o644),
 		os.Chmod(p.Dir, 0o755),
 	)
 }

@@ -117,6 +117,8 @@ func (s *Server) start() error {
 			return err
 		}
 		defer cmd.ExtraFiles[0].Close()
+	case s.Program == System:
+		cmd.Args = append(cmd.Args, "-r") // before 9.8, this saves executing sshd anew for each connection
 	}
 	cmd.Stderr = log
 	cmd.Env = slices.Concat(cmd.Env, []string{

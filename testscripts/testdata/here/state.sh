@@ -11,6 +11,9 @@ git ls-files -z --cached --others --exclude-standard | sort -zu | xargs -0 sh -c
 	if [ -h "./$file" ]; then
 		printf "%s -> %s\n" "$file" "$(readlink "./$file")"
 	elif [ -f "./$file" ]; then
-		printf "%s %s %s\n" "$file" "$(test -x "./$file" && echo executable)" "$(cksum <"./$file")"
+		mode=
+		[ ! -x "./$file" ] || mode=executable
+		printf "%s %s " "$file" "$mode"
+		cksum <"./$file"
 	fi
 done' sh

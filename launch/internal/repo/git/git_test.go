@@ -56,6 +56,23 @@ func newGit(t *testing.T) string {
 // newFixtureAfter first runs prepare in the home.
 func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
 	t.Helper()
+	f := newCloneAfter(t, shell, prepare)
+	checkout, err := branchX.Ensure(t.Context(), f)
+	if err != nil || !checkout.Made || checkout.BranchedFrom != "origin/main" || checkout.Notes != nil {
+		t.Fatalf("Ensure gave %+v, %v", checkout, err)
+	}
+	f.tree = checkout.Dir
+	return f
+}
+
+// newClone is newFixture without the worktree, which takes most of its time.
+func newClone(t *testing.T, shell string) *fixture {
+	t.Helper()
+	return newCloneAfter(t, shell, "")
+}
+
+func newCloneAfter(t *testing.T, shell, prepare string) *fixture {
+	t.Helper()
 	need(t, "git")
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(need(t, shell), home+"/bin/sh")); err != nil {
@@ -73,11 +90,6 @@ func newFixtureAfter(t *testing.T, shell, prepare string) *fixture {
 	} else {
 		f.run(home, prepare+"\n"+makeRepositories)
 	}
-	checkout, err := branchX.Ensure(t.Context(), f)
-	if err != nil || !checkout.Made || checkout.BranchedFrom != "origin/main" || checkout.Notes != nil {
-		t.Fatalf("Ensure gave %+v, %v", checkout, err)
-	}
-	f.tree = checkout.Dir
 	return f
 }
 

@@ -126,7 +126,7 @@ func (f *fixture) newCopy(work string) (dir string, remove func() (Removal, erro
 
 func TestKeepsTheFilesOfACopy(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, shells()[0])
+	f := newClone(t, shells()[0])
 	dir, remove := f.newCopy(`git config filter.strip.clean 'sed /^output/d'; echo '*.ipynb filter=strip' >.gitattributes
 		printf 'code\noutput\n' >ran.ipynb; echo sent >untracked; echo edited >file
 		mkdir build; echo same >build/same; echo old >build/edited; ln -s a build/link; ln -s a build/moved
@@ -147,7 +147,7 @@ func TestRemoveACopy(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, shells()[0])
+			f := newClone(t, shells()[0])
 			dir, remove := f.newCopy(c.sent)
 			f.run(dir, c.work)
 			if c.want == "" {

@@ -46,7 +46,7 @@ func TestSettleTakesBackALanding(t *testing.T) {
 		shell := shells()[i%len(shells())]
 		t.Run(c.name+"/"+shell, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, shell)
+			f := newClone(t, shell)
 			api := f.home + "/api"
 			f.run(api, `echo old >old; echo other >other; git add .; git commit -qm start`)
 			first := f.look()
@@ -76,7 +76,7 @@ func TestChangeKeepsASave(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, "dash") // BusyBox may prefer its own mv
+			f := newClone(t, "dash") // BusyBox may prefer its own mv
 			api := f.home + "/api"
 			from := f.look()
 			f.run(api, `echo theirs >file; echo theirs >new; rm .gitignore`)
@@ -114,7 +114,7 @@ func TestChangeRefuses(t *testing.T) {
 		shell := shells()[i%len(shells())]
 		t.Run(c.name+"/"+shell, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, shell)
+			f := newClone(t, shell)
 			api := f.home + "/api"
 			from := f.look()
 			f.run(api, `echo theirs >file; echo theirs >build; git add --force file build`)
@@ -138,7 +138,7 @@ func TestLookMeasuresUntrackedFiles(t *testing.T) {
 	for _, shell := range shells() {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, shell)
+			f := newClone(t, shell)
 			f.run(f.home+"/api", `dd if=/dev/null of='-a  b' bs=1048576 seek=99 2>/dev/null; dd if=/dev/null of=c bs=1048576 seek=2 2>/dev/null; ln -s c link`)
 			_, err := f.tryLook()
 			if want := "the untracked files take 101.0 MiB, and the limit is 100 MiB; the largest: -a  b (99.0 MiB), c (2.0 MiB)"; err == nil || err.Error() != want {

@@ -8,8 +8,10 @@ import (
 	"testing/fstest"
 )
 
-// makeRepositories makes a fixture's repositories in its home. Git's sample hooks are left out.
-const makeRepositories = `export GIT_TEMPLATE_DIR=~/template; mkdir -p template/hooks template/info; : >template/info/exclude
+// makeRepositories makes a fixture's repositories in its home. To save time, git there copies
+// no sample hooks, starts no maintenance and does not wait for the disk.
+const makeRepositories = `mkdir -p template/hooks template/info; : >template/info/exclude
+	printf '[init]\ntemplateDir = ~/template\n[maintenance]\nauto = false\n[core]\nfsync = none\n' >>.gitconfig
 	git init -qb main lib; echo text >lib/file; git -C lib add .; git -C lib commit -qm first
 	git init -qb main origin; cd origin; echo text >file; echo build >.gitignore; git submodule -q add ../lib lib
 	git add .; git commit -qm first; git clone -q --recurse-submodules ~/origin ~/api`

@@ -42,7 +42,7 @@ func TestCommitsThatOnlyALogRemembers(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, shells()[i%len(shells())])
+			f := newClone(t, shells()[i%len(shells())])
 			f.run(f.home+"/api", tools+c.work)
 			f.checkSurvey(Survey{}, c.want)
 		})
@@ -51,7 +51,7 @@ func TestCommitsThatOnlyALogRemembers(t *testing.T) {
 
 func TestTagsOfAClone(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, shells()[0])
+	f := newClone(t, shells()[0])
 	f.run(f.home+"/api", `git tag light; git -C ~/origin tag -m text theirs; git fetch -q; git tag -m text mine`)
 	f.checkSurvey(Survey{}, `tags: mine$`)
 	f.run(f.home+"/api", `git push -q origin mine; git tag -f -m other theirs`)
@@ -72,7 +72,7 @@ func TestLFSContentOfASubmodule(t *testing.T) {
 func TestLFSContentOfAClone(t *testing.T) {
 	t.Parallel()
 	need(t, "git-lfs")
-	f := newFixtureAfter(t, shells()[0], `git lfs install --skip-repo`)
+	f := newCloneAfter(t, shells()[0], `git lfs install --skip-repo`)
 	f.run(f.home, `git init -q --bare server; git clone -q "file://$HOME/server" first; cd first
 		git lfs track '*.bin'; echo old >old.bin; git add .; git commit -qm old; git push -q origin HEAD
 		git clone -q "file://$HOME/server" ~/clone`)
