@@ -30,6 +30,8 @@ type standIn struct {
 	mu       sync.Mutex // guards the rest
 	model    model
 	watchers []net.Conn
+	// lastRead is when the look began that the model last saw.
+	lastRead time.Time
 }
 
 // StartStandIn starts a stand-in for herdr. dir is a private folder with a short path.
@@ -101,16 +103,36 @@ func (s *standIn) observe(ctx context.Context) {
 			return
 		case <-time.After(tick):
 		}
-		var title, text string
-		agent := Detect(s.foreground())
-		if tick = emptyTick; agent != "" {
+		r := s.read()
+		if tick = emptyTick; r.agent != "" {
 			tick = agentTick
-			title, text = s.screen()
 		}
 		s.mu.Lock()
-		s.model.observe(time.Now(), agent, title, text)
+		s.accept(r)
 		s.announce()
 		s.mu.Unlock()
+	}
+}
+
+// reading is what one look at the pane has found.
+type reading struct {
+	begun              time.Time
+	agent, title, text string
+}
+
+func (s *standIn) read() reading {
+	r := reading{begun: time.Now(), agent: Detect(s.foreground())}
+	if r.agent != "" {
+		r.title, r.text = s.screen()
+	}
+	return r
+}
+
+// accept gives a reading to the model, unless that has a later one. s.mu is held.
+func (s *standIn) accept(r reading) {
+	if r.begun.After(s.lastRead) {
+		s.lastRead = r.begun
+		s.model.observe(time.Now(), r.agent, r.title, r.text)
 	}
 }
 
@@ -172,6 +194,10 @@ func (s *standIn) carryOut(method string, with Params, result *Result) (refusal 
 	case "pane.report_agent":
 		m.setState(with)
 	case "pane.clear_agent_authority":
+		// herdr has the screen in memory. Here a look runs tmux, and falls behind on a busy machine.
+		if now.Sub(s.lastRead) > 2*agentTick {
+			s.accept(s.read())
+		}
 		m.clearState(with)
 	case "pane.report_metadata":
 		m.setLabel(now, with)

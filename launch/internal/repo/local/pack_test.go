@@ -84,7 +84,7 @@ func TestStoreRefusesOnlyWhatCanHarm(t *testing.T) {
 				}
 				store := func(objects ...packed) error {
 					dir := t.TempDir()
-					r := Repository{git: Git{path: path, dir: dir, environ: []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}}}
+					r := Repository{git: Git{path: path, dir: dir, environ: []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_TEST_FSYNC=0"}}}
 					if _, err := r.git.run(t.Context(), "init", "--template=", "--object-format=sha1"); err != nil {
 						t.Fatal(err)
 					}
