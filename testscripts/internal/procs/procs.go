@@ -44,6 +44,8 @@ type Process struct {
 	Name       string
 	// State is 'T' for a stopped process.
 	State byte
+	// Started counts the clock ticks from the machine's start to that of the process.
+	Started int
 }
 
 // Find returns the process with this id, unless it has ended.
@@ -53,11 +55,19 @@ func Find(pid int) (Process, bool) {
 	if err != nil || from < 0 {
 		return Process{}, false
 	}
-	p := Process{Pid: pid, Name: string(stat[from+1 : to])}
-	var tty int
-	_, err = fmt.Sscanf(string(stat[to+2:]), "%c %d %d %d %d %d",
-		&p.State, &p.Parent, &p.Group, &p.Session, &tty, &p.Foreground)
-	return p, err == nil && p.State != 'Z' && p.State != 'X'
+	fields := strings.Fields(string(stat[to+1:]))
+	if len(fields) < 20 {
+		return Process{}, false
+	}
+	number := func(i int) int {
+		n, _ := strconv.Atoi(fields[i]) // the kernel wrote it
+		return n
+	}
+	p := Process{
+		Pid: pid, Name: string(stat[from+1 : to]), State: fields[0][0],
+		Parent: number(1), Group: number(2), Session: number(3), Foreground: number(5), Started: number(19),
+	}
+	return p, p.State != 'Z' && p.State != 'X'
 }
 
 // Where lists the live processes for which keep holds.

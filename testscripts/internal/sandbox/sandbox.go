@@ -180,8 +180,9 @@ func (s *Sandbox) Probe(pid int) (string, error) {
 // Processes lists what runs in the sandbox, here and on box, but for the server. A
 // process belongs to it if its argv or environment names one of its folders.
 func (s *Sandbox) Processes() []procs.Process {
+	self, _ := procs.Find(os.Getpid()) // what is older belongs to no sandbox, and need not be read
 	return procs.Where(func(p procs.Process) bool {
-		return !sshd.IsServer(p.Name) && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
+		return p.Started >= self.Started && !sshd.IsServer(p.Name) && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
 			return strings.Contains(word, s.Short+"/") || strings.Contains(word, s.Work+"/")
 		})
 	})

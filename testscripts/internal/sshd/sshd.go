@@ -153,6 +153,9 @@ func (s *Server) writeFiles() error {
 		"PidFile none", "StrictModes no", "PermitRootLogin yes", "PrintMotd no", "PrintLastLog no",
 		"KbdInteractiveAuthentication no",
 	}
+	if s.Program == System {
+		config = append(config, "KexAlgorithms -sntrup*") // ssh would choose it, and it takes most of a login's time
+	}
 	if s.PasswordHash == "" {
 		config = append(config, "PasswordAuthentication no")
 	}
