@@ -159,7 +159,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	record := hostkeys.Read(h)
-	l := &login{Dialer: d, host: h, prompts: map[string]int{}}
+	l := &login{Dialer: d, host: h, wire: c.wires[len(c.wires)-1], prompts: map[string]int{}}
 	defer l.close()
 	var hostKey ssh.PublicKey
 	config := &ssh.ClientConfig{
@@ -203,10 +203,14 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 		return &UnableError{Why: h.Alias + " offers no " + mismatch.What + " algorithm that is both allowed and built in", Abandoned: true}
 	}
 	if l.offered != nil && ctx.Err() == nil {
+		// Only the server's own message is a refusal. x/crypto has no exported type for it.
+		if !strings.Contains(err.Error(), "ssh: disconnect") {
+			return l.interruption()
+		}
 		l.note("the host hung up: " + cause(ctx, err).Error())
 		return l.refusal()
 	}
-	return c.wires[len(c.wires)-1].explain(ctx, h, err)
+	return l.wire.explain(ctx, h, err)
 }
 
 // fastFirst prefers the ciphers that Go does in hardware.

@@ -18,6 +18,7 @@ import (
 type login struct {
 	*Dialer
 	host    *sshconfig.Host
+	wire    *wire
 	suspect bool
 
 	offered []string // the methods that the server takes; nil until it has said
@@ -38,6 +39,9 @@ type login struct {
 }
 
 func (l *login) next(ctx context.Context, state *ssh.ClientAuthContext) (ssh.AuthMethod, error) {
+	if l.wire.cut.Load() { // x/crypto reports this as a failed attempt
+		return nil, l.interruption()
+	}
 	l.offered = append([]string{}, state.AllowedMethods...)
 	for _, method := range l.host.Methods {
 		if ctx.Err() != nil {
@@ -149,6 +153,16 @@ func (l *login) note(text string) {
 	if !slices.Contains(l.notes, text) {
 		l.notes = append(l.notes, text)
 	}
+}
+
+// interruption is the error for a login whose connection ended before the server had decided.
+func (l *login) interruption() error {
+	var tried string
+	if len(l.tried) > 0 {
+		tried = " (tried " + strings.Join(l.tried, ", ") + ")"
+	}
+	return transport.Fail(transport.StageNetwork, "lost the connection to %s during the login%s", l.host.Account(), tried).
+		WithHint("try again; if it always ends there, see the server's log")
 }
 
 func (l *login) refusal() error {

@@ -30,7 +30,9 @@ type wire struct {
 	name  string
 
 	spoke, broken atomic.Bool
-	pulse         pulse.Pulse
+	// cut means that it broke before this side closed it.
+	cut   atomic.Bool
+	pulse pulse.Pulse
 }
 
 func newWire(r io.Reader, w io.Writer, hangUp func()) *wire {
@@ -98,8 +100,8 @@ func (d *Dialer) proxy(argv []string, name string) (*wire, error) {
 
 func (w *wire) Read(p []byte) (int, error) {
 	n, err := w.r.Read(p)
-	if err != nil {
-		w.broken.Store(true)
+	if err != nil && !w.broken.Swap(true) {
+		w.cut.Store(true)
 	}
 	if n > 0 {
 		w.spoke.Store(true)
@@ -108,9 +110,16 @@ func (w *wire) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (w *wire) Write(p []byte) (int, error) { return w.w.Write(p) }
-func (w *wire) RemoteAddr() net.Addr        { return &net.TCPAddr{} }
-func (w *wire) LocalAddr() net.Addr         { return &net.TCPAddr{} }
+func (w *wire) Write(p []byte) (int, error) {
+	n, err := w.w.Write(p)
+	if err != nil && !w.broken.Load() {
+		w.cut.Store(true)
+	}
+	return n, err
+}
+
+func (w *wire) RemoteAddr() net.Addr { return &net.TCPAddr{} }
+func (w *wire) LocalAddr() net.Addr  { return &net.TCPAddr{} }
 
 func (w *wire) Close() error {
 	w.broken.Store(true)
