@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
-	"net/url"
 	"strconv"
 	"strings"
 	"unicode"
@@ -151,47 +150,4 @@ func (l link) effectivePort() uint16 {
 		return 443
 	}
 	return 80
-}
-
-// callback returns the link's redirect_uri. found is false if it has none, or one that
-// leads to no web server, such as an application's own scheme.
-func (l link) callback() (callback link, found bool, err error) {
-	beforeFragment, _, _ := strings.Cut(l.rest, "#")
-	_, query, _ := strings.Cut(beforeFragment, "?")
-	var values []string
-	for pair := range strings.SplitSeq(query, "&") { // url.ParseQuery would drop a pair that it dislikes
-		key, value, _ := strings.Cut(pair, "=")
-		if key, _ = url.QueryUnescape(key); key == "redirect_uri" {
-			values = append(values, value)
-		}
-	}
-	if len(values) == 0 {
-		return link{}, false, nil
-	}
-	if len(values) > 1 {
-		return link{}, false, errors.New("it has more than one redirect_uri")
-	}
-	value, err := url.QueryUnescape(values[0])
-	if err == nil && !mayNameServer(value) {
-		return link{}, false, nil
-	}
-	if callback, err = parseLink(value); err != nil {
-		return link{}, false, errors.New("its redirect_uri is not a plain http or https link")
-	}
-	return callback, true, nil
-}
-
-// mayNameServer reports whether a browser that is redirected to uri might take it for
-// the address of a web server. Browsers forgive spaces, backslashes and a missing scheme.
-func mayNameServer(uri string) bool {
-	uri = strings.Map(func(r rune) rune {
-		switch {
-		case r <= ' ':
-			return -1
-		case r == '\\':
-			return '/'
-		}
-		return unicode.ToLower(r)
-	}, uri)
-	return strings.HasPrefix(uri, "http:") || strings.HasPrefix(uri, "https:") || strings.HasPrefix(uri, "//")
 }

@@ -57,7 +57,7 @@ func TestAcceptedLinksHaveOneReading(t *testing.T) {
 		if strings.ContainsFunc(written, unicode.IsSpace) {
 			t.Fatalf("%q is written as %q, with a space", text, written)
 		}
-		if _, found, err := l.callback(); (found || err != nil) && !strings.Contains(text, "redirect_uri") {
+		if found, err := l.callbacks(); (found != nil || err != nil) && !strings.Contains(text, "?") {
 			t.Fatalf("%q has no callback, but got %v, %v", text, found, err)
 		}
 	}

@@ -27,6 +27,8 @@ const (
 	maxPerWindow = 3
 	// loginTime is how long a login's callback stays forwarded.
 	loginTime = 10 * time.Minute
+	// maxCallbacks is how many ports one link may have forwarded for its login.
+	maxCallbacks = 3
 	// maxPages is how many ports stay forwarded for links. Beyond it the oldest is
 	// released, so that a long session has room left for a login.
 	maxPages = ports.MaxForwards / 2
@@ -77,7 +79,7 @@ func (o *Opener) UserActed() { o.openUntil.Store(int64(time.Since(o.created) + w
 // Open opens a link that the workspace sent, or tells the user why it will not. With
 // no browser here it fails quietly, and the agent prints the link as it would without dl.
 //
-// A link to loopback opens through a forward, and a login's loopback redirect_uri is
+// A link to loopback opens through a forward, and the loopback links in its query are
 // forwarded first. Those forwards end with ctx, so pass the context of the launch.
 func (o *Opener) Open(ctx context.Context, text string) error {
 	o.mu.Lock()
@@ -104,7 +106,7 @@ func (o *Opener) open(ctx context.Context, text string) (err error) {
 		return errTooMany
 	}
 
-	endLogin, err := o.forwardCallback(ctx, l)
+	endLogin, err := o.forwardCallbacks(ctx, l)
 	if err != nil {
 		return err
 	}
@@ -129,26 +131,52 @@ func (o *Opener) open(ctx context.Context, text string) (err error) {
 	return nil
 }
 
-// forwardCallback forwards the port of the link's redirect_uri, if that is on loopback.
-// The login's server checks that address, so no other host or port will do.
-func (o *Opener) forwardCallback(ctx context.Context, l link) (end func(), err error) {
-	callback, found, err := l.callback()
-	if !found {
-		return func() {}, err
-	}
-	to, isLoopback := loopbackOf(ctx, callback, o.resolve)
-	switch {
-	case !isLoopback:
-		return func() {}, nil
-	case !to.reachesForward:
-		return nil, fmt.Errorf("the login returns to %.60s, and only localhost, 127.0.0.1 and [::1] can be forwarded", callback.host())
-	}
-	lease, err := o.ports.SamePort(ctx, to.target)
+// forwardCallbacks forwards the ports of all the link's callbacks that are on loopback, or none.
+// The login's server checks such an address, so no other host or port will do.
+func (o *Opener) forwardCallbacks(ctx context.Context, l link) (end func(), err error) {
+	targets, err := o.callbackTargets(ctx, l)
 	if err != nil {
-		return nil, fmt.Errorf("the login needs port %d, but %w", to.target.Port, err)
+		return nil, err
 	}
-	time.AfterFunc(loginTime, lease.Release)
-	return lease.Release, nil
+	var leases []ports.Lease
+	end = func() {
+		for _, lease := range leases {
+			lease.Release()
+		}
+	}
+	for _, target := range targets {
+		lease, err := o.ports.SamePort(ctx, target)
+		if err != nil {
+			end()
+			return nil, fmt.Errorf("the login needs port %d, but %w", target.Port, err)
+		}
+		leases = append(leases, lease)
+	}
+	time.AfterFunc(loginTime, end)
+	return end, nil
+}
+
+// callbackTargets returns the workspace's ports that the link's login may return to.
+func (o *Opener) callbackTargets(ctx context.Context, l link) (targets []ports.Target, _ error) {
+	callbacks, err := l.callbacks()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupLimit) // for all the names together
+	defer cancel()
+	for _, callback := range callbacks {
+		switch to, isLoopback := loopbackOf(ctx, callback, o.resolve); {
+		case !isLoopback:
+		case !to.reachesForward:
+			return nil, fmt.Errorf("the login returns to %.60s, and only localhost, 127.0.0.1 and [::1] can be forwarded", callback.host())
+		case slices.ContainsFunc(targets, func(t ports.Target) bool { return t.Port == to.target.Port }):
+		case len(targets) == maxCallbacks:
+			return nil, fmt.Errorf("it names more than %d ports on loopback", maxCallbacks)
+		default:
+			targets = append(targets, to.target)
+		}
+	}
+	return targets, nil
 }
 
 // keepPage keeps a link's forward, in place of an earlier lease of that port or else of the oldest.

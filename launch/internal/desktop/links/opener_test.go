@@ -192,6 +192,37 @@ func TestCallbackIsForwardedFirstAndForTenMinutes(t *testing.T) {
 	}
 }
 
+func TestAnyLoopbackLinkInTheQueryIsACallback(t *testing.T) {
+	const back = "http://localhost:1455/back?x=1"
+	wrap := func(page, inner string) string { return page + "?a=b&returnTo=" + url.QueryEscape(inner) }
+	for _, link := range []string{
+		wrap(outside, back),
+		outside + "?next=" + back,
+		outside + "?" + url.QueryEscape(back),
+		wrap(outside, url.QueryEscape(back)),
+		wrap(outside, login(back)),
+		wrap(outside, wrap("/sso", wrap("/authorize", back))),
+		wrap(outside, "id=1&to="+url.QueryEscape(back)),
+		login(back) + "&cancel=http://127.0.0.1:1455/",
+	} {
+		withDesk(t, func(d *desk) { d.opens(link, "forward 1455 to localhost:1455", "open "+link) })
+		withDesk(t, func(d *desk) {
+			d.taken = 1455
+			d.refuses(link, "note the login needs port 1455, but it is taken on this machine")
+		})
+	}
+	for _, text := range []string{"https://far.test/", "http://é.test/", "http://localhost:3000 is refused", "localhost:3000", "100%"} {
+		withDesk(t, func(d *desk) { d.opens(wrap(outside, text), "open "+wrap(outside, text)) })
+	}
+	withDesk(t, func(d *desk) {
+		d.taken = 2002
+		const two = outside + "?a=http://localhost:2001&b=http://localhost:2002"
+		d.refuses(two, "forward 2001 to localhost:2001", "release 2001", "note the login needs port 2002, but it is taken on this machine")
+		d.refuses(two+"&c=http://localhost:2003&d=http://localhost:2004", "note it names more than 3 ports on loopback")
+		d.refuses(wrap(outside, "http://me@localhost:3000/"), "note its returnTo is not a plain http or https link")
+	})
+}
+
 func TestOtherCallbacksNeedNoForward(t *testing.T) {
 	for _, callback := range []string{"https://far.test/back", "myapp://done", "urn:ietf:wg:oauth:2.0:oob", "/home", ""} {
 		withDesk(t, func(d *desk) { d.opens(login(callback), "open "+login(callback)) })
