@@ -106,10 +106,14 @@ func (c *connector) openOnce(ctx context.Context, req pool.Request) (*pool.Sessi
 	defer done()
 	var sh *pool.Session
 	var err error
+	req.Unproven = c.route != nil && !req.Control && !c.route.Proven()
 	if client := c.shared(); client != nil {
 		sh, err = client.Open(ctx, req)
 	} else {
 		sh, err = c.own.Open(ctx, req, c.dial)
+	}
+	if req.Unproven && err == nil || c.route != nil && stageOf(err) == transport.StageShell {
+		c.route.SetProven(err == nil)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -192,11 +196,17 @@ const controlWait = 8 * time.Second
 func (c *connector) control(ctx context.Context, script string) (status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, controlWait)
 	defer cancel()
-	sh, err := c.session(ctx, pool.Request{Control: true})
-	if err != nil {
-		return 0, err
+	// A server that closes a quiet command's session closes the spares at about the same time.
+	for range pool.MaxSpares + 1 {
+		sh, err := c.session(ctx, pool.Request{Control: true})
+		if err != nil {
+			return 0, err
+		}
+		if status, err := sh.RunScript(ctx, script); err != nil || status != transport.NoStatus {
+			return status, err
+		}
 	}
-	return sh.RunScript(ctx, script)
+	return transport.NoStatus, nil
 }
 
 // explain puts a failure from before the command's start into words for the user.

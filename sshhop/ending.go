@@ -50,6 +50,22 @@ func (m *monitor) cancelled(ctx context.Context) error {
 	return m.calledOff()
 }
 
+// ErrSessionClosed is the cause of the error for a command whose session the server closed,
+// as sshd's ChannelTimeout does. The connection is still up. It counts as [Dropped].
+var ErrSessionClosed = errors.New("closed the session")
+
+// sessionClosed ends a command that the server has left running with nobody to hear it.
+// A Resumable one with a pty has had its hang-up, and its caller is in a hurry to return.
+func (m *monitor) sessionClosed(ctx context.Context) error {
+	const hint = "if sshd there has a ChannelTimeout, raise it, or use --persist for a command that is quiet for so long"
+	if !m.cmd.TTY || !m.cmd.Resumable {
+		if _, err := m.control(context.WithoutCancel(ctx), m.process.End("HUP")); err != nil {
+			return m.mayStillRun(StageLost, "%s %w, and %v", m.hop.name(), ErrSessionClosed, err)
+		}
+	}
+	return transport.Fail(StageLost, "%s %w, so the command was ended", m.hop.name(), ErrSessionClosed).WithHint(hint)
+}
+
 // mayStillRun is the error for a command that dl has to leave without having
 // seen its end. Even one with a pty runs on until the host notices the hang-up,
 // which after a silent drop can take hours.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
 	"aid/sshhop/internal/transport"
@@ -19,6 +20,9 @@ type Forward struct {
 	// MaxConnections is how many connections it carries at once, or 0 for any number.
 	// Further ones are closed. It does not apply on a ControlMaster of the user's.
 	MaxConnections int
+	// Unreached is told why a connection did not reach the target, once for each reason. It may be
+	// nil. A ControlMaster of the user's keeps the host's reasons to itself.
+	Unreached func(error)
 }
 
 // Forward starts f, and returns once it listens. It connects if need be, and
@@ -32,7 +36,7 @@ func (h *Hop) Forward(ctx context.Context, f Forward) (*Forwarding, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := h.forwards.add(ctx, parsed, false)
+	added := h.forwards.add(ctx, parsed, oncePerReason(h.name(), f.Unreached))
 	// The latest command's connection needs no new session, and shares that command's fate.
 	err = transport.ErrLost
 	if !h.forwards.mustClearFirst(added) {
@@ -69,7 +73,10 @@ func requiredForwards(ctx context.Context, dest Destination, opts Options) ([]*F
 		if err != nil {
 			return nil, err
 		}
-		required = append(required, newForwarding(context.WithoutCancel(ctx), parsed, true))
+		_, from := forward.Address(parsed.Listen)
+		_, to := forward.Address(parsed.Target)
+		warn := func(err error) { opts.Warn("cannot forward " + from + " to " + to + ": " + err.Error()) }
+		required = append(required, newForwarding(context.WithoutCancel(ctx), parsed, true, oncePerReason(dest.name(), warn)))
 	}
 	return required, nil
 }

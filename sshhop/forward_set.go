@@ -102,8 +102,8 @@ func (s *forwardSet) mustClearFirst(f *Forwarding) bool {
 }
 
 // add notes a forward that is still down, and that ends with ctx.
-func (s *forwardSet) add(ctx context.Context, f transport.Forward, required bool) *Forwarding {
-	added := newForwarding(ctx, f, required)
+func (s *forwardSet) add(ctx context.Context, f transport.Forward, unreached func(reason string)) *Forwarding {
+	added := newForwarding(ctx, f, false, unreached)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.list = append(s.list, added)

@@ -14,6 +14,8 @@ type Forwarding struct {
 	spec transport.Forward
 	// required marks a forward of Options: no command starts without it.
 	required bool
+	// unreached is given the reason for each connection that does not reach the target.
+	unreached func(reason string)
 
 	life   context.Context //nolint:containedctx // it is the forward's lifetime
 	cancel context.CancelCauseFunc
@@ -31,9 +33,12 @@ type Forwarding struct {
 // forwardStarter starts a forward on a connection.
 type forwardStarter func(context.Context, pool.LinkID, transport.Forward) (pool.Forward, error)
 
-func newForwarding(ctx context.Context, spec transport.Forward, required bool) *Forwarding {
+func newForwarding(ctx context.Context, spec transport.Forward, required bool, unreached func(string)) *Forwarding {
 	life, cancel := context.WithCancelCause(ctx)
-	f := &Forwarding{spec: spec, required: required, life: life, cancel: cancel, done: make(chan struct{}), turn: make(chan struct{}, 1)}
+	f := &Forwarding{
+		spec: spec, required: required, unreached: unreached,
+		life: life, cancel: cancel, done: make(chan struct{}), turn: make(chan struct{}, 1),
+	}
 	context.AfterFunc(life, func() {
 		f.stopIf(func(pool.Forward) bool { return true })
 		close(f.done)
@@ -81,7 +86,7 @@ func (f *Forwarding) start(ctx context.Context, link pool.LinkID, start forwardS
 		return nil
 	}
 	f.replace(nil, "")
-	running, err := start(ctx, link, f.spec)
+	running, err := start(transport.OnForwardFailure(ctx, f.unreached), link, f.spec)
 	if err == nil {
 		f.replace(running, link)
 	}

@@ -86,7 +86,11 @@ func (m *monitor) follow(ctx context.Context) (int, error) {
 			}
 			sessionOver, drained = nil, m.drained
 		case <-drained:
-			return m.result()
+			status, err := m.result()
+			if err == nil && m.exit == nil && status == transport.NoStatus {
+				return 0, m.sessionClosed(ctx)
+			}
+			return status, err
 
 		// Signals, and what follows from one.
 		case sig := <-m.streams.Signals:

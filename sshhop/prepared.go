@@ -2,6 +2,7 @@ package sshhop
 
 import (
 	"context"
+	"time"
 
 	"aid/sshhop/internal/pool"
 )
@@ -12,6 +13,7 @@ type preparedSession struct {
 	*pool.Session
 	// serves is the request that it can stand in for.
 	serves pool.Request
+	opened time.Time
 }
 
 // sessionOpener opens a session that waits for a script.
@@ -25,7 +27,7 @@ func (c *connector) prepare(ctx context.Context, req pool.Request, open sessionO
 		return err
 	}
 	serves := pool.Request{Pty: req.Pty, Watch: req.Watch, OwnLogin: req.OwnLogin}
-	c.prepared.Swap(&preparedSession{sh, serves}).close()
+	c.prepared.Swap(&preparedSession{sh, serves, time.Now()}).close()
 	return nil
 }
 
@@ -34,6 +36,7 @@ func (c *connector) prepare(ctx context.Context, req pool.Request, open sessionO
 func (c *connector) nextSession(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	kept := c.prepared.Swap(nil)
 	if kept != nil && kept.serves == req {
+		kept.Reused = kept.Reused || time.Since(kept.opened) > preparedFresh
 		return kept.Session, nil
 	}
 	kept.close()

@@ -18,6 +18,9 @@ const (
 	replyWaitLost = 50 * time.Millisecond
 	// replyWaitStatus is what is left once the output has ended, to learn how the session did.
 	replyWaitStatus = time.Second
+	// preparedFresh is how long a prepared session is taken to be alive. The server may have
+	// closed an older one, so its script goes with a claim, and can be sent again.
+	preparedFresh = 3 * time.Second
 	// claimLife is how long after the first copy of a script a second may be sent.
 	// It is well within the hour for which the host keeps a claim.
 	claimLife = 10 * time.Minute

@@ -1,6 +1,8 @@
 package testscripts
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -19,6 +21,13 @@ func TestTripsOfColdLaunch(t *testing.T) {
 			t.Fatal("the keeper did not leave")
 		}
 	}
+	c.within(trial{line: "dl box -T -- true", trips: coldTrips + 2, before: func() { // the first contact is wary of a forced command
+		noKeeper()
+		proofs, _ := filepath.Glob(c.Short + "/run/dl/proven1-*")
+		for _, file := range proofs {
+			check(t, os.Remove(file))
+		}
+	}})
 	c.within(trial{line: "aid box --claude", shows: agentReady, trips: coldTrips, keys: agentExit, before: noKeeper})
 	c.within(trial{line: "dl box -T -- true", trips: coldTrips, before: noKeeper})
 }

@@ -11,6 +11,7 @@ package desktop
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -52,12 +53,13 @@ type Options struct {
 // Desktop is this machine as one launch sees it. It serves the command whenever the
 // console shows that, from New until Close.
 type Desktop struct {
-	opts    Options
-	folder  folder
-	console *console.Subscription
-	paster  *paster // nil without Paste, or without a terminal
-	ports   *ports.Table
-	opener  *links.Opener
+	opts      Options
+	folder    folder
+	console   *console.Subscription
+	paster    *paster // nil without Paste, or without a terminal
+	ports     *ports.Table
+	opener    *links.Opener
+	heartbeat heartbeat
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
 	end  context.CancelFunc
@@ -80,7 +82,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	d := &Desktop{opts: opts, folder: f}
 	// A question or a line of progress from the hop would land in the command's screen.
 	d.life, d.end = context.WithCancel(sshhop.Quietly(ctx))
-	d.console = opts.Console.Subscribe(console.Subscriber{Screen: opts.Console.CanDraw(), Filter: d.filter, Started: d.serve})
+	d.console = opts.Console.Subscribe(console.Subscriber{Screen: opts.Console.CanDraw(), Filter: d.filter, Started: d.serve, Wrote: d.heartbeat.noteUse})
 	d.ports = ports.NewTable(opts.Hop.Forward, d.console.Notify)
 	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.console.Notify)
 	if opts.Paste && opts.Console.CanDraw() {
@@ -93,6 +95,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 
 // filter lets links open for a while after a key, and hands the input to the paster.
 func (d *Desktop) filter(inputs []console.Input, next func([]console.Input)) {
+	d.heartbeat.noteUse()
 	if slices.ContainsFunc(inputs, console.Input.Typed) {
 		d.opener.UserActed()
 	}
@@ -116,7 +119,7 @@ func (d *Desktop) serve() {
 	} else {
 		d.relay.stop()
 	}
-	d.relay = newRelay(d.life, d.folder, d.open)
+	d.relay = newRelay(d.life, d.folder, &d.heartbeat, d.open)
 	if d.folder.inSession != nil || d.opts.Ports {
 		d.relay.start() // the folder is there already, and needs its relay
 	} else {
@@ -144,9 +147,21 @@ func (d *Desktop) startAfterRelay(ctx context.Context, cmd sshhop.Command, strea
 	return d.folder.start(ctx, cmd, streams)
 }
 
+// watchPorts forwards ports until ctx ends. It watches again if the server closes the watcher's session.
 func (d *Desktop) watchPorts(ctx context.Context) {
+	start := func(starting context.Context, cmd sshhop.Command, streams sshhop.Streams) (*sshhop.Process, error) {
+		if d.folder.inSession == nil {
+			cmd.Env = append(cmd.Env, "DL_OUTLAST_FOLDER=yes") // it is in /tmp, which the host may clean
+		}
+		streams.Stdin = d.heartbeat.into(ctx, streams.Stdin)
+		return d.folder.start(starting, cmd, streams)
+	}
+	err := d.ports.Watch(ctx, start)
+	for errors.Is(err, sshhop.ErrSessionClosed) && ctx.Err() == nil {
+		err = d.ports.Watch(ctx, start)
+	}
 	// The command itself tells of a lost link.
-	if err := d.ports.Watch(ctx, d.folder.start); err != nil && ctx.Err() == nil && !sshhop.Dropped(err) {
+	if err != nil && ctx.Err() == nil && !sshhop.Dropped(err) {
 		d.console.Notify("ports are not forwarded: " + err.Error())
 	}
 }

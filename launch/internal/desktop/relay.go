@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	_ "embed"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -17,9 +18,13 @@ import (
 //go:embed relay.sh
 var relayScript string
 
-// relay is one run of relay.sh.
+// folderGoneStatus is how relay.sh exits once its folder has been cleaned away.
+const folderGoneStatus = 75
+
+// relay runs relay.sh for as long as one connection lasts.
 type relay struct {
-	folder folder
+	folder    folder
+	heartbeat *heartbeat
 	// open is called for each link that the relay passes on.
 	open func(link string) bool
 	// life ends when the relay is stopped.
@@ -33,8 +38,8 @@ type relay struct {
 	err            error
 }
 
-func newRelay(ctx context.Context, f folder, open func(context.Context, string) bool) *relay {
-	r := &relay{folder: f, started: make(chan struct{}), ended: make(chan struct{})}
+func newRelay(ctx context.Context, f folder, h *heartbeat, open func(context.Context, string) bool) *relay {
+	r := &relay{folder: f, heartbeat: h, started: make(chan struct{}), ended: make(chan struct{})}
 	// The forwards that a link gets outlast a relay.
 	r.open = func(link string) bool { return open(ctx, link) }
 	r.life, r.stop = context.WithCancel(ctx)
@@ -44,23 +49,35 @@ func newRelay(ctx context.Context, f folder, open func(context.Context, string) 
 // start runs the relay in the background, unless it has been started or finished.
 func (r *relay) start() { r.decided.Do(func() { go r.run() }) }
 
+// run starts the script again if its folder or its session is taken from it.
 func (r *relay) run() {
 	defer close(r.ended)
+	status, err := r.runScript(func(err error) {
+		r.err = err
+		close(r.started)
+	})
+	// After any other error, the command itself tells of a lost link.
+	for status == folderGoneStatus || errors.Is(err, sshhop.ErrSessionClosed) && r.life.Err() == nil {
+		status, err = r.runScript(func(error) {})
+	}
+}
+
+// runScript runs relay.sh once. It tells started whether that has started.
+func (r *relay) runScript(started func(error)) (status int, err error) {
+	life, stop := context.WithCancel(r.life)
+	defer stop()
 	requests, stdout := io.Pipe()
 	defer stdout.Close()
 	stdin, answers := io.Pipe()
 	// The end of its input ends the relay with no round trip, where a signal would take one.
-	context.AfterFunc(r.life, func() { _ = answers.Close() })
+	context.AfterFunc(life, func() { _ = answers.Close() })
 	go func() {
 		answerRequests(requests, answers, r.open)
 		_, _ = io.Copy(io.Discard, requests)
 	}()
-	process, err := r.folder.start(context.WithoutCancel(r.life), r.command(), sshhop.Streams{Stdin: stdin, Stdout: stdout})
-	r.err = err
-	close(r.started)
-	if err == nil {
-		_, _ = process.Wait() // the command itself tells of a lost link
-	}
+	process, err := r.folder.start(context.WithoutCancel(life), r.command(), sshhop.Streams{Stdin: r.heartbeat.into(life, stdin), Stdout: stdout})
+	started(err)
+	return waitFor(process, err)
 }
 
 func (r *relay) command() sshhop.Command {

@@ -2,6 +2,7 @@
 # or the link goes. With the argument "remove" it then deletes that folder.
 #
 # For each request of open.sh it prints "ID LINK", and it reads "ID yes" or "ID no".
+# An empty line only makes it check its files.
 
 folder=$PWD reader=
 
@@ -24,5 +25,10 @@ done <&3 &
 reader=$!
 
 while read -r id answer; do
+	if [ "$1" = remove ] && ! { [ -p "requests.$$" ] && [ -s relay ]; }; then
+		# The host has cleaned /tmp. The next relay takes over the folder, and any file pasted since.
+		set --
+		exit 75 # folderGoneStatus in relay.go
+	fi
 	[ ! -e "link.$id" ] || echo "$answer" >"answer.$id"
 done

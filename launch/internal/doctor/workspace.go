@@ -47,7 +47,7 @@ func (d *Doctor) Workspace(ctx context.Context, resolve func() (Launch, error)) 
 	defer hop.Close()
 	d.pass(hop.Route())
 
-	for _, step := range []func(context.Context, *sshhop.Hop, Launch) error{d.login, d.loginShell, d.directory, d.agents, d.gitIdentity, d.holder} {
+	for _, step := range []func(context.Context, *sshhop.Hop, Launch) error{d.login, d.loginShell, d.directory, d.agents, d.gitIdentity, d.forwarding, d.holder} {
 		if err := step(ctx, hop, l); err != nil {
 			return err
 		}
@@ -176,6 +176,25 @@ func (d *Doctor) gitIdentity(ctx context.Context, hop *sshhop.Hop, l Launch) err
 		d.warn("no identity, so an agent's commits may fail", "run this there: git config --global user.name NAME; git config --global user.email ADDRESS")
 	}
 	return nil
+}
+
+// forwarding warns if the server would refuse the connections of -L, --ports and a login's callback.
+func (d *Doctor) forwarding(ctx context.Context, hop *sshhop.Hop, l Launch) error {
+	d.Check = "forwarding"
+	if _, ok := l.Workspace.(workspace.Container); ok {
+		return nil // its server has no such setting
+	}
+	switch allowed, err := hop.ForwardsAllowed(ctx); {
+	case errors.Is(err, errors.ErrUnsupported):
+	case err != nil:
+		d.warn("cannot be checked: "+err.Error(), "try a launch with -L")
+	case allowed:
+		d.pass("allowed")
+	default:
+		d.warn("forbidden or restricted, so -L, --ports and logins in the browser may fail",
+			"see AllowTcpForwarding and PermitOpen in sshd_config there, and the key's options in authorized_keys")
+	}
+	return ctx.Err()
 }
 
 func (d *Doctor) holder(ctx context.Context, hop *sshhop.Hop, l Launch) error {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -25,8 +26,12 @@ func HoldForwards(ctx context.Context, ws Workspace, specs []string, note func(s
 		return fault.New(fault.Failed, "%s is not running, so nothing listens there", name).WithHint("start it with dl up")
 	}
 	GuardReconnects(ws, hop)
+	announce := func() { note("forwarding " + strings.Join(specs, ", ") + " to " + name + "; Ctrl-C stops") }
 	for {
-		err := holdOpen(ctx, hop, func() { note("forwarding " + strings.Join(specs, ", ") + " to " + name + "; Ctrl-C stops") })
+		err := holdOpen(ctx, hop, announce)
+		for errors.Is(err, sshhop.ErrSessionClosed) { // the forwards are still up
+			err = holdOpen(ctx, hop, nil)
+		}
 		if !sshhop.Dropped(err) || ctx.Err() != nil {
 			return err
 		}

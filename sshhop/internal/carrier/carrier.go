@@ -30,6 +30,8 @@ type Spec struct {
 	Stdin, Stdout *os.File
 	// Terminal leaves the child on the caller's terminal, not in a session of its own.
 	Terminal bool
+	// Heard is given each piece of its stderr, and must not block. It may be nil.
+	Heard func(text string)
 }
 
 // Process is a running child.
@@ -70,11 +72,11 @@ func Start(s Spec) (*Process, error) {
 	}
 
 	p := &Process{Process: process, drained: make(chan struct{})}
-	go p.collect(stderr, s.Terminal)
+	go p.collect(stderr, s)
 	return p, nil
 }
 
-func (p *Process) collect(stderr *os.File, show bool) {
+func (p *Process) collect(stderr *os.File, s Spec) {
 	defer close(p.drained)
 	defer stderr.Close()
 	buf := make([]byte, tailSize)
@@ -83,7 +85,10 @@ func (p *Process) collect(stderr *os.File, show bool) {
 		if err != nil {
 			return
 		}
-		if show {
+		if s.Heard != nil {
+			s.Heard(string(buf[:n]))
+		}
+		if s.Terminal {
 			_, _ = os.Stderr.Write(buf[:n]) // it may hold a question
 		}
 		p.mu.Lock()

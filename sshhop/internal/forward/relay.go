@@ -2,6 +2,7 @@ package forward
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"sync/atomic"
@@ -54,10 +55,17 @@ func Serve(ctx context.Context, at transport.Endpoint, limit int, dial func(cont
 	}, nil
 }
 
-// Dialer returns a function that connects to an address on this machine's side.
-func Dialer(to transport.Endpoint) func(context.Context) (net.Conn, error) {
+// Dialer returns a function that connects to an address on this machine's side. It
+// reports each failure to the context that the forward was started with.
+func Dialer(started context.Context, to transport.Endpoint) func(context.Context) (net.Conn, error) {
 	network, address := Address(to)
-	return func(ctx context.Context) (net.Conn, error) { return new(net.Dialer).DialContext(ctx, network, address) }
+	return func(ctx context.Context) (net.Conn, error) {
+		conn, err := new(net.Dialer).DialContext(ctx, network, address)
+		if failure, ok := errors.AsType[*net.OpError](err); ok && ctx.Err() == nil {
+			transport.ReportForwardFailure(started, failure.Err.Error())
+		}
+		return conn, err
+	}
 }
 
 // splice copies both ways, passing on each EOF, and then closes both ends.

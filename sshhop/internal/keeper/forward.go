@@ -29,7 +29,7 @@ func (c *Client) Forward(ctx context.Context, link pool.LinkID, f transport.Forw
 	_, _ = conn.Write([]byte{opForward}) // a failure shows at the next read
 	p.send(msgForward, encodeForward(forwardRequest{Link: link, Forward: f}))
 	kind, body, err := p.receiveInTime()
-	for err == nil && kind == msgBeat {
+	for err == nil && (kind == msgBeat || kind == msgUnreached) {
 		kind, body, err = p.receiveInTime()
 	}
 	switch {
@@ -37,7 +37,7 @@ func (c *Client) Forward(ctx context.Context, link pool.LinkID, f transport.Forw
 		return nil, ctx.Err()
 	case err == nil && kind == msgOpened:
 		kept := &keptForward{peer: p, current: make(chan bool, 1), over: make(chan struct{})}
-		go kept.listen()
+		go kept.listen(ctx)
 		return kept, nil
 	}
 	_ = conn.Close()
@@ -55,14 +55,15 @@ type keptForward struct {
 	over    chan struct{} // closed once the keeper has hung up
 }
 
-func (f *keptForward) listen() {
+func (f *keptForward) listen(started context.Context) {
 	defer close(f.over)
 	for {
-		kind, _, err := f.peer.receive()
-		if err != nil {
+		switch kind, body, err := f.peer.receive(); {
+		case err != nil:
 			return
-		}
-		if kind != msgBeat {
+		case kind == msgUnreached:
+			transport.ReportForwardFailure(started, string(body))
+		case kind != msgBeat:
 			offer(f.current, kind == msgCurrent)
 		}
 	}
@@ -115,7 +116,8 @@ func (s *server) serveForward(ctx context.Context, launch *peer) {
 
 	req := decodeForward(body)
 	stopBeating := launch.beat()
-	f, err := p.Forward(connected, req.Link, req.Forward)
+	reporting := transport.OnForwardFailure(connected, func(reason string) { launch.send(msgUnreached, []byte(reason)) })
+	f, err := p.Forward(reporting, req.Link, req.Forward)
 	stopBeating()
 	if err != nil {
 		launch.sendFailure(err)

@@ -64,8 +64,9 @@ const (
 	msgExit     // the status, in one byte
 	msgFailure  // transport.Error, in JSON
 	msgLost
-	msgCurrent // an answer to msgCheck
-	msgRetired // the other answer
+	msgCurrent   // an answer to msgCheck
+	msgRetired   // the other answer
+	msgUnreached // why a forward's connection did not reach its target
 )
 
 type openRequest struct {

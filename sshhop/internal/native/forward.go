@@ -2,10 +2,14 @@ package native
 
 import (
 	"context"
+	"errors"
 	"net"
+
+	"golang.org/x/crypto/ssh"
 
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/terminal"
 )
 
 func (c *conn) Forward(ctx context.Context, f transport.Forward) (stop func(), err error) {
@@ -17,8 +21,12 @@ func (c *conn) Forward(ctx context.Context, f transport.Forward) (stop func(), e
 		stop, err = c.forwardRemote(ctx, f)
 	default:
 		network, target := forward.Address(f.Target)
-		stop, err = forward.Serve(ctx, f.Listen, f.MaxConnections, func(ctx context.Context) (net.Conn, error) {
-			return c.client.DialContext(ctx, network, target)
+		stop, err = forward.Serve(ctx, f.Listen, f.MaxConnections, func(dialing context.Context) (net.Conn, error) {
+			far, err := c.client.DialContext(dialing, network, target)
+			if refusal, ok := errors.AsType[*ssh.OpenChannelError](err); ok {
+				transport.ReportForwardFailure(ctx, refusal.Reason.String()+": "+terminal.Text(refusal.Message))
+			}
+			return far, err
 		})
 	}
 	if err != nil {
@@ -41,7 +49,7 @@ func (c *conn) forwardRemote(ctx context.Context, f transport.Forward) (stop fun
 	default:
 		return nil, forward.Refused(f)
 	}
-	cut := forward.Relay(forward.Dialer(f.Target), f.MaxConnections, listener)
+	cut := forward.Relay(forward.Dialer(ctx, f.Target), f.MaxConnections, listener)
 	return func() {
 		cut()
 		c.cancel(listener)

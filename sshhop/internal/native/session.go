@@ -110,8 +110,7 @@ func ptyRequest() []byte {
 
 // outcome follows a channel's requests until it closes.
 func (c *conn) outcome(requests <-chan *ssh.Request) (int, error) {
-	const untold = 255
-	status, told := untold, false
+	status, told := transport.NoStatus, false
 	for request := range requests {
 		var exit struct{ Status uint32 }
 		var signal struct {

@@ -34,6 +34,7 @@ type conn struct {
 	echo   transport.Session
 
 	forwards forward.Set
+	refusals refusals
 
 	closing  sync.Once
 	mu       sync.Mutex // protects closed and sessions

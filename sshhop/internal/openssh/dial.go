@@ -46,7 +46,7 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 			WithHint("check that /tmp can be written")
 	}
 	h := hosts[len(hosts)-1]
-	c := &conn{ssh: d.SSH, dir: dir, socket: d.Master, host: h, display: environ.Get(d.Environ, "DISPLAY")}
+	c := &conn{ssh: d.SSH, dir: dir, socket: d.Master, host: h, display: environ.Get(d.Environ, "DISPLAY"), refusals: make(refusals)}
 	if d.Master != "" {
 		d.Step("borrowing the ControlMaster at " + d.Master)
 		if c.control, err = dialControl(ctx, c.socket); err != nil {
@@ -84,7 +84,7 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 		defer stop()
 	}
 	d.Step("starting " + d.SSH + " for " + c.host.Account())
-	c.master, err = carrier.Start(carrier.Spec{Argv: d.masterArgv(c), Env: env, Dir: d.Dir, Terminal: d.ProxyTerminal})
+	c.master, err = carrier.Start(carrier.Spec{Argv: d.masterArgv(c), Env: env, Dir: d.Dir, Terminal: d.ProxyTerminal, Heard: c.refusals.hear})
 	if err != nil {
 		return transport.Fail(transport.StageConfig, "cannot start ssh: %w", err).WithHint("reinstall OpenSSH's client")
 	}

@@ -30,13 +30,13 @@ func (c *conn) Forward(ctx context.Context, f transport.Forward) (stop func(), e
 // on a shared master they would outlive their launch. The relay closes them.
 func (c *conn) forwardThroughRelay(ctx context.Context, f transport.Forward) (stop func(), err error) {
 	private := c.privateSocket(f)
-	ordered, from, to := f, f.Listen, private
+	ordered, from, dial := f, f.Listen, c.refusals.watch(ctx, forward.Dialer(ctx, private))
 	if f.Remote {
-		ordered.Target, from, to = private, private, f.Target
+		ordered.Target, from, dial = private, private, forward.Dialer(ctx, f.Target)
 	} else {
 		ordered.Listen = private
 	}
-	stopRelay, err := forward.Serve(ctx, from, f.MaxConnections, forward.Dialer(to))
+	stopRelay, err := forward.Serve(ctx, from, f.MaxConnections, dial)
 	if err != nil && f.Remote { // another forward has that address
 		return nil, forward.Refused(f)
 	} else if err != nil {

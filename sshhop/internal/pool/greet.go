@@ -72,7 +72,7 @@ func (s *slot) greet(ctx context.Context, session transport.Session, wait func()
 					WithHint("add -T, or allow it with PermitTTY and in authorized_keys there")
 			}
 			return transport.Fail(transport.StageShell, "the login shell ended with status %d before the launch%s", status, transport.LastLine(r.noise)).
-				WithHint(startUpHint)
+				WithHint(startUpHint + "; an account with a forced command cannot run a launch")
 		case <-retype.C:
 			typing.Lock()
 			if !greeted {

@@ -119,12 +119,15 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 		}
 		o.mu.Lock()
 		if pr = o.probe; !pr.serves(o.req) {
-			pr = o.newProbe(l, o.req.OwnLogin)
+			pr = o.newProbe(l, o.req)
 			o.probe = pr
 		} else {
 			defer o.releaseSlot(l)
 		}
 		o.mu.Unlock()
+	}
+	if o.req.Unproven {
+		return pr, o.await(ctx, pr.slot.link, pr.slot.ready)
 	}
 	o.mu.Lock()
 	crowded := pr.slot.link.room() <= 0

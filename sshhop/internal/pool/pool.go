@@ -49,6 +49,9 @@ type Request struct {
 	Control bool
 	// Verify first retires each connection that does not answer.
 	Verify bool
+	// Unproven is for a server that may have a forced command, which must run only once. The
+	// probe gets no head start, and no other session opens until the probe's has answered.
+	Unproven bool
 	// FreshLogin probes the login environment again.
 	FreshLogin bool
 	// OwnLogin is for a login shell, which reads the start-up files itself. No probe

@@ -24,10 +24,14 @@ type probe struct {
 // serves reports whether pr, which may be nil, finds all that req needs.
 func (pr *probe) serves(req Request) bool { return pr != nil && (!pr.bare || req.OwnLogin) }
 
-// newProbe starts a probe in a slot that is reserved on l.
-func (p *Pool) newProbe(l *link, bare bool) *probe {
-	headStart := func(nonce shell.Nonce) string { return shell.ProbeHeadStart(nonce, firstSteps(nonce, bare)) }
-	pr := &probe{slot: p.start(l, purpose{headStart: headStart}), born: time.Now(), done: newOutcome(), bare: bare}
+// newProbe starts a probe for req in a slot that is reserved on l.
+func (p *Pool) newProbe(l *link, req Request) *probe {
+	bare := req.OwnLogin
+	var use purpose
+	if !req.Unproven {
+		use.headStart = func(nonce shell.Nonce) string { return shell.ProbeHeadStart(nonce, firstSteps(nonce, bare)) }
+	}
+	pr := &probe{slot: p.start(l, use), born: time.Now(), done: newOutcome(), bare: bare}
 	go func() {
 		<-pr.slot.ready.known
 		err := pr.slot.ready.err
@@ -69,7 +73,7 @@ func (p *Pool) refresh(old *probe) {
 		p.probe = nil // the next launch makes room for its own
 		return
 	}
-	next := p.newProbe(l, false)
+	next := p.newProbe(l, Request{})
 	p.mu.Unlock()
 	<-next.done.known
 	p.mu.Lock()
@@ -143,7 +147,7 @@ func readLogin(s *slot, bare bool) (shell.Login, error) {
 		}
 		try(shell.Quiet, fallbackWait)
 	}
-	if !stderr.await(fallbackWait, script.Begun) && s.link.ended() {
+	if (!stderr.await(fallbackWait, script.Begun) || trouble != "") && s.link.ended() {
 		return shell.Login{}, transport.ErrLost
 	}
 	if !hung {

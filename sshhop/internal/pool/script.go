@@ -10,8 +10,6 @@ import (
 func (sh *Session) RunScript(ctx context.Context, script string) (int, error) {
 	defer sh.Close()
 	defer context.AfterFunc(ctx, func() { _ = sh.Close() })()
-	if _, err := io.WriteString(sh, script); err != nil {
-		return 0, err
-	}
+	_, _ = io.WriteString(sh, script) // a failure ends the session too
 	return sh.Wait()
 }

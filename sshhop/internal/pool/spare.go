@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// maxSpares of each kind cover launches that follow each other faster than a
+// MaxSpares of each kind cover launches that follow each other faster than a
 // session can be opened, which takes two round trips.
-const maxSpares = 3
+const MaxSpares = 3
 
 // takeSpare returns the oldest spare that fits, which may still be starting.
 func (p *Pool) takeSpare(req Request) *slot {
@@ -20,7 +20,7 @@ func (p *Pool) takeSpare(req Request) *slot {
 		p.spares = slices.Delete(p.spares, i, i+1)
 	}
 	if !req.Control && (s == nil || !isClosed(s.ready.known)) {
-		p.want[req.Pty] = min(p.want[req.Pty]+1, maxSpares)
+		p.want[req.Pty] = min(p.want[req.Pty]+1, MaxSpares)
 	}
 	return s
 }

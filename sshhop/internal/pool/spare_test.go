@@ -28,7 +28,7 @@ func TestSparesAreBounded(t *testing.T) {
 			s.Close()
 		}
 		time.Sleep(2*tidyEvery + time.Second)
-		want(t, "spares after a burst", h.conn(0).sessions.Load(), maxSpares)
+		want(t, "spares after a burst", h.conn(0).sessions.Load(), MaxSpares)
 		want(t, "its extra connection is closed", h.conn(1).closed(), true)
 		time.Sleep(warm.WarmFor + tidyEvery)
 		want(t, "spares once launches have stopped", h.conn(0).sessions.Load(), 0)

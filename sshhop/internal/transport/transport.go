@@ -21,6 +21,9 @@ const Ready = "dl-ready"
 // real one; until then a start-up file cannot start anything full-screen.
 const Term = "dumb"
 
+// NoStatus is what Session.Wait returns if the server has closed a session without an exit status.
+const NoStatus = 255
+
 // ErrFull means that the server allows no more sessions on this connection.
 var ErrFull = errors.New("the server refused another session")
 

@@ -155,8 +155,14 @@ func (t *Table) add(ctx context.Context, local uint16, to Target) (Lease, error)
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer context.AfterFunc(ctx, cancel)()
 	f := &forward{local: local, to: to, cancel: cancel}
+	// Nobody asked for this forward by name, so a server that is not up yet is no news.
+	unreached := func(err error) {
+		if errors.Is(err, sshhop.ErrForwardForbidden) {
+			t.skipped.tell(to.Port, err)
+		}
+	}
 	for _, address := range addresses {
-		listener, err := t.start(life, sshhop.Forward{Spec: address.String() + ":" + to.String(), MaxConnections: maxConnections})
+		listener, err := t.start(life, sshhop.Forward{Spec: address.String() + ":" + to.String(), MaxConnections: maxConnections, Unreached: unreached})
 		if err != nil {
 			f.end()
 			return Lease{}, err

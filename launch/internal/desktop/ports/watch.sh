@@ -1,6 +1,7 @@
 # Prints lists of listeners, each ended by a line with a dot: first the baseline, then
 # the present ones, and those again whenever they change. It follows listeners.sh, runs
-# in the launch's private folder, and ends when its stdin closes or that folder goes.
+# in the launch's private folder, and ends when its stdin closes. It also ends when that
+# folder goes, unless DL_OUTLAST_FOLDER is set.
 
 # The status is cannotListStatus in watch.go.
 [ -r /proc/net/tcp ] || (PATH=$PATH:/usr/sbin && command -v lsof >/dev/null) || exit 69
@@ -20,7 +21,7 @@ exec 3<&0
 reader=$!
 
 last=none
-while [ -d "$PWD" ]; do
+while [ -d "$PWD" ] || [ -n "$DL_OUTLAST_FOLDER" ]; do
 	now=$(listeners)
 	[ "$now" = "$last" ] || printf '%s\n.\n' "$now"
 	last=$now
