@@ -9,6 +9,8 @@ import (
 
 const (
 	applicationCursor  = 1
+	reverseVideo       = 5
+	sideMargins        = 69
 	bracketedPaste     = 2004
 	synchronizedOutput = 2026
 )
@@ -20,9 +22,12 @@ var (
 	followedModes    = slices.Concat(alternateScreens, onByDefault, []int{
 		9, 1000, 1002, 1003, 1005, 1006, 1015, 1016, // the mouse and its encodings
 		1004, 2031, 2048, // reports of focus, colour scheme and size
-		applicationCursor, bracketedPaste, synchronizedOutput,
+		applicationCursor, reverseVideo, sideMargins, bracketedPaste, synchronizedOutput,
 	})
 )
+
+// EndLink ends an OSC 8 hyperlink.
+const EndLink = "\x1b]8;;\x1b\\"
 
 // modes is how a terminal differs from its default state.
 type modes struct {
@@ -32,16 +37,36 @@ type modes struct {
 	keypad      bool     // the application keypad
 	styled      bool     // a colour or another attribute
 	region      bool     // a scroll region
+	linked      bool     // a hyperlink that has not ended
 	cursorShape int
+	colors      colors
 }
 
 func (m *modes) escape(final byte) {
 	switch final {
 	case '=', '>':
 		m.keypad = final == '='
-	case 'c': // a full reset
-		*m = modes{}
+	case 'c': // a full reset, which in xterm spares the dynamic colours
+		*m = modes{colors: m.colors}
+		m.colors.resetPalette()
 	}
+}
+
+func (m *modes) osc(text []byte) {
+	command, args, _ := bytes.Cut(text, []byte(";"))
+	if string(command) == "8" {
+		_, target, _ := bytes.Cut(args, []byte(";"))
+		m.linked = len(target) > 0
+		return
+	}
+	m.colors.osc(number(command), args)
+}
+
+func (m *modes) softReset() {
+	m.keypad, m.styled, m.region = false, false, false
+	m.changed = slices.DeleteFunc(m.changed, func(mode int) bool {
+		return mode == applicationCursor || mode == sideMargins || slices.Contains(onByDefault, mode)
+	})
 }
 
 func (m *modes) csi(params []byte, final byte) {
@@ -54,6 +79,10 @@ func (m *modes) csi(params []byte, final byte) {
 		m.styled = len(bytes.TrimLeft(params, "0")) > 0
 	case [2]byte{0, 'r'}:
 		m.region = len(params) > 0
+	case [2]byte{0, 'p'}:
+		if string(params) == "!" {
+			m.softReset()
+		}
 	case [2]byte{0, 'q'}:
 		if shape, ok := bytes.CutSuffix(params, []byte(" ")); ok {
 			m.cursorShape = number(shape)
@@ -144,6 +173,8 @@ func (m *modes) appendUndo(out []byte) []byte {
 	add(m.fullScreen() && m.styled, "\x1b[m")
 	add(m.fullScreen() && m.region, "\x1b7\x1b[r\x1b8") // with the cursor saved, since this moves it
 	add(m.fullScreen() && m.cursorShape != 0, "\x1b[0 q")
+	add(m.linked, EndLink)
+	out = m.colors.appendUndo(out)
 	add(m.otherKeys != 0, "\x1b[>4m")
 	add(m.keypad, "\x1b>")
 	popKeyboard()
@@ -160,7 +191,7 @@ func (m *modes) appendUndo(out []byte) []byte {
 }
 
 // appendReplay appends the sequences that bring a terminal from its default state to m.
-// A style and a region are left to whoever draws the screen.
+// A style, a link and a region are left to whoever draws the screen.
 func (m *modes) appendReplay(out []byte) []byte {
 	pushKeyboard := func(stack []int) {
 		for _, flags := range stack {
@@ -189,7 +220,7 @@ func (m *modes) appendReplay(out []byte) []byte {
 	if m.keypad {
 		out = append(out, "\x1b="...)
 	}
-	return out
+	return m.colors.appendReplay(out)
 }
 
 // plainKeys returns the sequences that switch the keyboard protocols off, and on again.

@@ -3,9 +3,9 @@ package terminal
 import "slices"
 
 // Scanner follows a program's output on its way to a terminal. It keeps track of
-// the modes that the program switches on, its title and its reports of its state.
-// So just those can be undone if the program cannot do so itself, or be set on
-// another terminal. The zero value is ready for use.
+// the modes that the program switches on, the colours that it changes, its title and
+// its reports of its state. So just those can be undone if the program cannot do so
+// itself, or be set on another terminal. The zero value is ready for use.
 type Scanner struct {
 	// Handler, if set, is given each part of the output too.
 	Handler Handler
@@ -25,8 +25,8 @@ func (s *Scanner) Unfinished() (start, end int64) { return s.parser.unfinished()
 // Sequence returns the offsets of the sequence that the Handler is being given.
 func (s *Scanner) Sequence() (start, end int64) { return s.parser.start, s.parser.offset }
 
-// Replay returns the bytes that give a fresh terminal the same modes, title and
-// state reports. If the alternate screen is showing, they switch to it.
+// Replay returns the bytes that give a fresh terminal the same modes, colours, title
+// and state reports. If the alternate screen is showing, they switch to it.
 func (s *Scanner) Replay() []byte { return s.status.appendReplay(s.modes.appendReplay(nil)) }
 
 // WantsPastes reports whether the program has asked for pastes to be bracketed.
@@ -45,8 +45,8 @@ func (s *Scanner) PlainKeys() (off, on string) { return s.modes.plainKeys() }
 // pane would otherwise seem to be working for ever.
 func (s *Scanner) ClearStatus() []byte { return s.status.appendClear(nil) }
 
-// Reset returns the bytes that undo the modes that are still on, and forgets all
-// the output. After a program that tidied up there are none. A blind reset would
+// Reset returns the bytes that undo the modes and colours that are still on, and forgets
+// all the output. After a program that tidied up there are none. A blind reset would
 // not do: leaving an alternate screen that was never entered moves the cursor.
 func (s *Scanner) Reset() []byte {
 	var undo []byte
@@ -86,6 +86,7 @@ func (f *follower) CSI(params []byte, final byte) {
 
 func (f *follower) String(kind StringKind, text []byte) {
 	if kind == OSC {
+		f.modes.osc(text)
 		f.status.osc(text)
 	}
 	if f.Handler != nil {

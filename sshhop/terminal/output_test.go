@@ -42,6 +42,10 @@ var outputSamples = []struct {
 	{"cut in a sequence", "\x1b[?1004h\x1b[3", "\x18\x1b[?1004l", nil},
 	{"cut in a string", "\x1b]0;tit", "\x18", nil},
 	{"full reset", "\x1b[?1049h\x1bc", "", nil},
+	{"soft reset", "\x1b[?1;5h\x1b[?7;25l\x1b=\x1b[!p", "\x1b[?5l", nil},
+	{"an open link", "\x1b]8;id=1;http://a\a", EndLink, []string{"]8;id=1;http://a"}},
+	{"a closed link", "\x1b]8;;http://a\a\x1b]8;;\a", "", []string{"]8;;http://a", "]8;;"}},
+	{"colours", "\x1b]11;red\a\x1b]4;1;blue\a", "\x1b]111\a\x1b]104;1\a", []string{"]11;red", "]4;1;blue"}},
 	{"a character set", "\x1b(=", "", nil},
 	{"a line feed in a sequence", "\x1b[?20\n04h", "\x1b[?2004l", nil},
 	{"0x9C in a title", "\x1b]0;✳ a;b\a", "", []string{"]0;✳ a;b"}},
@@ -138,6 +142,30 @@ func TestReplay(t *testing.T) {
 		s.Scan([]byte(output))
 		if string(s.Replay()) != want {
 			t.Errorf("%q: got %q, want %q", output, s.Replay(), want)
+		}
+	}
+}
+
+func TestColors(t *testing.T) {
+	osc := func(texts string) (output string) {
+		for text := range strings.FieldsSeq(texts) {
+			output += "\x1b]" + text + "\a"
+		}
+		return strings.ReplaceAll(output, "\x1b]RIS\a", "\x1bc")
+	}
+	for _, c := range []struct{ output, replay, undo string }{
+		{"10;red 11;#000 12;rgb:1/2/3 10;blue", "11;#000 12;rgb:1/2/3 10;blue", "111 112 110"},
+		{"10;red;?;blue 19;a;b", "10;red 12;blue 19;a", "110 112 119"},
+		{"4;0;red;2;?;255;blue;256;green;x;green;3", "4;0;red 4;255;blue", "104;0 104;255"},
+		{"10;? 11;? 4;1;? 11; 12 11;" + strings.Repeat("x", 100), "", ""},
+		{"10;red 11;red 110 111;", "", ""},
+		{"4;0;a;1;b;2;c 104;0;2", "4;1;b", "104;1"},
+		{"4;0;a;1;b 11;c 104", "11;c", "111"},
+		{"4;0;a 11;c RIS", "11;c", "111"},
+	} {
+		s := scanBytes(osc(c.output))
+		if replay, undo := string(s.Replay()), string(s.Reset()); replay != osc(c.replay) || undo != osc(c.undo) {
+			t.Errorf("%s: got %q and %q, want %s and %s", c.output, replay, undo, c.replay, c.undo)
 		}
 	}
 }

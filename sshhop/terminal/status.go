@@ -91,7 +91,10 @@ func (s *status) addReport(text string) {
 	if state == "" {
 		return // a query
 	}
-	s.reports = slices.DeleteFunc(s.reports, func(r report) bool { return r.id == id || state == "clear" && id == "" })
+	// An id is a path, and a clear also takes the records beneath it.
+	s.reports = slices.DeleteFunc(s.reports, func(r report) bool {
+		return r.id == id || state == "clear" && (id == "" || strings.HasPrefix(r.id, id+"/"))
+	})
 	if state != "clear" {
 		s.reports = append(s.reports[max(len(s.reports)-maxReports+1, 0):], report{id, text})
 	}

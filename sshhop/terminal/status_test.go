@@ -48,7 +48,12 @@ func TestReports(t *testing.T) {
 		osc("state=idle:id=a", "state=working:id=b", "state=done:id=a"):  {{State: "working"}, {State: "done"}},
 		osc("state=idle:id=a", "state=working:id=b", "state=clear:id=a"): {{State: "working"}},
 		osc("state=idle:id=a", "state=working", "state=clear"):           nil,
-		osc("state=working") + "\x1b]133;A\a":                            nil,
+
+		osc("state=idle:id=a", "state=blocked:id=a/b", "state=error:id=a/b/c", "state=done:id=ab", "state=clear:id=a"): {{State: "done"}},
+		osc("state=idle:id=a", "state=blocked:id=a/b", "state=clear:id=a/b"):                                           {{State: "idle"}},
+		osc("state=blocked:id=a/b", "state=idle:id=a"):                                                                 {{State: "blocked"}, {State: "idle"}},
+
+		osc("state=working") + "\x1b]133;A\a": nil,
 	} {
 		if got := scanBytes(output).Reports(); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", output, got, want)
