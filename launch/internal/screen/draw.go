@@ -1,65 +1,81 @@
 package screen
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"aid/sshhop/terminal"
 )
 
 const defaultStyle = "\x1b[m"
 
-// Draw returns the bytes that make a terminal of the Screen's size show the same:
-// the scrollback, the screen, the cursor, the modes, the title and the state
-// reports. What the terminal showed above its cursor scrolls away.
+// Draw returns the bytes that make a terminal of the Screen's size show the same: the
+// scrollback, the screen, the cursor, the tab stops, the modes, the colours, the title
+// and the state reports. What the terminal showed above its cursor scrolls away.
 func (s *Screen) Draw() []byte {
 	g := &s.grid
-	out := append([]byte("\r"+defaultStyle+"\x1b[J"), g.history.text...)
-	main, mainCursor := g.rows, g.cursor
-	if g.alternate() {
-		main, mainCursor = g.main, g.mainCursor
+	var out []byte
+	if g.tabs != (tabStops{}) {
+		out = g.tabs.appendSet(out, g.Columns)
 	}
-	main = slices.Concat(g.history.open, main)
+	out = append(append(out, "\r"+defaultStyle+"\x1b[J"...), g.history.text...)
 	// The history may end in the middle of a very long line, but a row has to start at its left edge.
-	if len(g.history.text) > 0 && !bytes.HasSuffix(out, []byte("\n")) {
+	if g.history.endsInLine() {
 		out = append(out, "\r\n"...)
 	}
-	// Drawing every row, blank ones too, brings the first to the terminal's top.
-	out = appendRows(out, main, g.Columns)
+	main, mainSaved := g.rows, g.saved
 	if g.alternate() {
-		out = mainCursor.appendMove(out, 0) // the switch of screens saves it
+		main, mainSaved = g.main, g.mainSaved
 	}
-	out = append(out, s.scanner.Replay()...)
+	// Drawing every row, blank ones too, brings the first to the terminal's top.
+	out = g.appendRows(out, slices.Concat(g.history.open, main))
+	// The modes come while the saved cursor is in force, since a switch of screens saves it again.
+	out = g.appendSaved(out, mainSaved, main, s.scanner.Replay())
 	if g.alternate() {
+		out = append(out, "\x1b[2J"...) // the switch may have filled it with that cursor's background
 		for y, r := range g.rows {
-			out = r.appendCells(fmt.Appendf(out, "\x1b[%dH", y+1))
+			out = g.links.appendCells(fmt.Appendf(out, "\x1b[%dH", y+1), r.shown())
 		}
+		out = g.appendSaved(out, g.saved, g.rows, nil)
 	}
 	return g.appendState(out)
 }
 
+// appendSaved appends the bytes that make c the saved cursor of the screen with those rows,
+// and meanwhile while it is in force. They begin and end with the default way of drawing.
+func (g *grid) appendSaved(out []byte, c cursor, rows []row, meanwhile []byte) []byte {
+	off, on := c.charsets()
+	if c.origin {
+		out, off = append(out, "\x1b[?6h"...), off+"\x1b[?6l"
+	}
+	out = g.appendColumn(c.appendMove(out, 0), c.x, rows[min(c.y, len(rows)-1)])
+	out = append(c.pen.appendSGR(out), on+"\x1b7"...)
+	return append(append(out, meanwhile...), off+defaultStyle...)
+}
+
 // appendRows appends the bytes that draw rows, one below the other, from the cursor on.
-func appendRows(out []byte, rows []row, columns int) []byte {
+func (g *grid) appendRows(out []byte, rows []row) []byte {
 	for y, r := range rows {
-		out = r.appendCells(out)
+		out = g.links.appendCells(out, r.shown())
 		if y > 0 && rows[y-1].wrapped && r.onlySpaces() {
 			out = append(out, ' ')
 		}
-		if y > 0 && rows[y-1].wrapped && len(r.shown()) < columns {
+		if y > 0 && rows[y-1].wrapped && len(r.shown()) < g.Columns {
 			out = append(out, "\x1b[K"...) // a row that wrapping scrolls in takes the pen's background
 		}
-		if y+1 < len(rows) && !r.wrapsInto(rows[y+1], columns) {
+		if y+1 < len(rows) && !r.wrapsInto(rows[y+1], g.Columns) {
 			out = append(out, "\r\n"...)
 		}
 	}
 	return out
 }
 
-// appendState appends the scroll region, the saved cursor and the cursor.
+// appendState appends the scroll region and the cursor.
 func (g *grid) appendState(out []byte) []byte {
-	if g.saved != (cursor{}) {
-		out = append(g.saved.pen.appendSGR(g.saved.appendMove(out, 0)), "\x1b7"...)
+	if g.narrowed() {
+		out = fmt.Appendf(out, "\x1b[%d;%ds", g.left+1, g.right+1)
 	}
 	if g.top != 0 || g.bottom != g.Rows-1 {
 		out = fmt.Appendf(out, "\x1b[%d;%dr", g.top+1, g.bottom+1)
@@ -83,17 +99,20 @@ func (g *grid) appendCursor(out []byte) []byte {
 		out = append(g.pen.appendSGR(fmt.Appendf(out, "\x1b[%dG", x+1)), on...)
 		return utf8.AppendRune(out, g.lastChar)
 	}
-	if cells := g.rows[g.y].cells; g.x == g.Columns && len(cells) == g.Columns {
-		// Only drawing the last character leaves the cursor beyond it.
-		last := g.Columns - 1
-		if cells[last].char == wideTail {
-			last--
-		}
-		out = appendCells(fmt.Appendf(out, "\x1b[0m\x1b[%dG", last+1), cells[last:])
-	} else {
-		out = fmt.Appendf(out, "\x1b[%dG", g.x+1)
+	return append(g.pen.appendSGR(g.appendColumn(out, g.x, g.rows[g.y])), on...)
+}
+
+// appendColumn appends the bytes that move the cursor to column x of r, the row that it is on.
+func (g *grid) appendColumn(out []byte, x int, r row) []byte {
+	if x != g.Columns || len(r.cells) != g.Columns {
+		return fmt.Appendf(out, "\x1b[%dG", x+1)
 	}
-	return append(g.pen.appendSGR(out), on...)
+	// Only drawing the last character leaves the cursor beyond it.
+	last := g.Columns - 1
+	if r.cells[last].char == wideTail {
+		last--
+	}
+	return g.links.appendCells(fmt.Appendf(out, "\x1b[0m\x1b[%dG", last+1), r.cells[last:])
 }
 
 // lastPrinted returns the column before the cursor at which printing the latest
@@ -107,14 +126,25 @@ func (g *grid) lastPrinted() (x int, ok bool) {
 // textModes returns the sequences that switch off, and on again, the modes that
 // change what printing a character does.
 func (g *grid) textModes() (off, on string) {
+	off, on = g.charsets()
+	if g.insert {
+		off, on = off+"\x1b[4l", on+"\x1b[4h"
+	}
+	if g.pen.link != 0 {
+		off, on = off+terminal.EndLink, on+string(g.links.appendSwitch(nil, g.pen.link))
+	}
+	return off, on
+}
+
+// charsets returns the sequences that switch c's character sets off, and on again.
+func (c cursor) charsets() (off, on string) {
 	for _, mode := range []struct {
 		set     bool
 		off, on string
 	}{
-		{g.insert, "\x1b[4l", "\x1b[4h"},
-		{g.lineDrawing[0], "\x1b(B", "\x1b(0"},
-		{g.lineDrawing[1], "\x1b)B", "\x1b)0"},
-		{g.charset == 1, "\x0f", "\x0e"},
+		{c.lineDrawing[0], "\x1b(B", "\x1b(0"},
+		{c.lineDrawing[1], "\x1b)B", "\x1b)0"},
+		{c.charset == 1, "\x0f", "\x0e"},
 	} {
 		if mode.set {
 			off, on = off+mode.off, on+mode.on
@@ -123,23 +153,10 @@ func (g *grid) textModes() (off, on string) {
 	return off, on
 }
 
-// Lines returns the bytes that print the last n lines of the scrollback and the
-// screen, with their styles, and nothing else.
-func (s *Screen) Lines(n int) []byte {
-	rows := slices.Concat(s.grid.history.open, withoutBlankEnd(s.grid.rows))
-	out := slices.Clone(s.grid.history.last(n - len(rows)))
-	for y := max(len(rows)-n, 0); y < len(rows); y++ {
-		r := rows[y]
-		r.wrapped = r.wrapped && y < len(rows)-1
-		out = r.appendLine(out)
-	}
-	return out
-}
-
 // Leave returns the bytes that hand a terminal that shows the Screen back to its
 // shell. Only Clear may follow it. They switch off the modes that are still on.
-// If the program goes on unseen, they also withdraw its state reports and move the
-// cursor to a fresh line below all that it has drawn.
+// If the program goes on unseen, they also withdraw its state reports, bring back the
+// usual tab stops, and move the cursor to a fresh line below all that it has drawn.
 func (s *Screen) Leave(programEnded bool) []byte {
 	if programEnded {
 		return s.scanner.Reset()
@@ -150,6 +167,10 @@ func (s *Screen) Leave(programEnded bool) []byte {
 	g := &s.grid
 	modesOff, _ := g.textModes()
 	out = append(out, modesOff+defaultStyle...)
+	if g.tabs != (tabStops{}) {
+		// The last sequence also covers the columns that the terminal may gain, if it knows it.
+		out = fmt.Appendf(new(tabStops).appendSet(out, g.Columns), "\x1b[?5W\x1b[%dG", g.x+1)
+	}
 	// Both of these move the cursor. Restoring it brings back origin mode, so that goes first.
 	if g.origin {
 		out = g.appendMove(append(out, "\x1b[?6l"...), 0)
@@ -202,30 +223,46 @@ func widthAt(cells []cell) int {
 	return 1
 }
 
-func (r row) appendCells(out []byte) []byte { return appendCells(out, r.shown()) }
-
-// appendLine is appendCells with a line end, unless the line goes on.
-func (r row) appendLine(out []byte) []byte {
-	out = r.appendCells(out)
+// appendLine appends the bytes that draw r, and a line end unless the line goes on.
+func (r row) appendLine(out []byte, l *links) []byte {
+	out = l.appendCells(out, r.shown())
 	if r.wrapped {
 		return out
 	}
 	return append(out, "\r\n"...)
 }
 
-// appendCells appends the bytes that draw cells. They begin and end in the default style.
-func appendCells(out []byte, cells []cell) []byte {
+// appendCells appends the bytes that draw cells. They begin and end in the default style, with no link.
+func (l *links) appendCells(out []byte, cells []cell) []byte {
 	var pen style
+	full := len(out) + maxRowLinkBytes
 	for i := range cells {
 		c := &cells[i]
 		if c.style != pen {
-			pen = c.style
-			out = pen.appendSGR(out)
+			next := c.style
+			if len(out) > full && next.link != pen.link {
+				next.link = 0
+			}
+			out, pen = l.appendChange(out, pen, next), next
 		}
 		out = c.appendText(out)
 	}
+	if pen.link != 0 {
+		out, pen.link = l.appendSwitch(out, 0), 0
+	}
 	if pen != (style{}) {
 		out = append(out, defaultStyle...)
+	}
+	return out
+}
+
+// appendChange appends the sequences that lead from one style to another.
+func (l *links) appendChange(out []byte, from, to style) []byte {
+	if from.link != to.link {
+		out, from.link = l.appendSwitch(out, to.link), to.link
+	}
+	if from != to {
+		out = to.appendSGR(out)
 	}
 	return out
 }

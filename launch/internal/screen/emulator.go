@@ -10,13 +10,12 @@ import (
 )
 
 // emulator is a Screen as the Handler of its scanner. It does to the grid what an
-// xterm would do, and ignores whatever does not change the picture.
+// xterm would do, and ignores whatever does not change the picture. Where tmux does
+// otherwise, docs/dev/screen.md says which it follows.
 type emulator Screen
 
-const tabWidth = 8
-
 func (e *emulator) Text(text []byte) {
-	if g := &e.grid; e.skimming && g.y == g.bottom {
+	if g := &e.grid; e.skimming && g.y == g.bottom && !g.narrowed() {
 		if g.keepsHistory() {
 			g.history.clear() // it would have a gap
 		}
@@ -38,17 +37,17 @@ func (e *emulator) Text(text []byte) {
 }
 
 func (e *emulator) control(char rune) {
-	switch g := &e.grid; char {
+	g := &e.grid
+	g.lastChar = 0
+	switch char {
 	case '\b':
-		g.moveTo(g.x-1, g.y)
+		g.moveTo(g.column()-1, g.y)
 	case '\t':
-		if g.x < g.Columns {
-			g.moveTo((g.x/tabWidth+1)*tabWidth, g.y)
-		}
+		g.tabForward(1)
 	case '\n', '\v', '\f':
 		g.lineFeed()
 	case '\r':
-		g.x = 0
+		g.carriageReturn()
 	case 0x0e: // shift out
 		g.charset = 1
 	case 0x0f: // shift in
@@ -58,73 +57,108 @@ func (e *emulator) control(char rune) {
 
 func (e *emulator) Escape(intermediate, final byte) {
 	g := &e.grid
-	if intermediate == '(' || intermediate == ')' {
-		g.lineDrawing[intermediate-'('] = final == '0'
-	}
-	if intermediate != 0 {
-		return
-	}
-	switch final {
-	case '7':
-		g.saved = g.cursor
-	case '8':
-		g.restore(g.saved)
-	case 'D':
+	g.lastChar = 0
+	switch [2]byte{intermediate, final} {
+	case [2]byte{0, '7'}:
+		g.save()
+	case [2]byte{0, '8'}:
+		g.restore()
+	case [2]byte{0, 'D'}:
 		g.lineFeed()
-	case 'E':
-		g.x = 0
+	case [2]byte{0, 'E'}:
 		g.lineFeed()
-	case 'M':
+		g.carriageReturn()
+	case [2]byte{0, 'H'}:
+		g.tabs.set(g.column(), true)
+	case [2]byte{0, 'M'}:
 		g.reverseLineFeed()
-	case 'c': // a full reset
-		history := g.history
+	case [2]byte{0, 'c'}: // a full reset
+		history, links := g.history, g.links
 		*g = newGrid(g.Size, 0)
-		g.history = history
+		g.history, g.links = history, links
+	case [2]byte{'#', '8'}:
+		g.fillWithE()
+	case [2]byte{'(', final}, [2]byte{')', final}:
+		g.lineDrawing[intermediate-'('] = final == '0'
 	}
 }
 
 func (e *emulator) String(kind terminal.StringKind, text []byte) {
-	if e.OnStatus == nil || kind != terminal.OSC {
+	e.grid.lastChar = 0
+	if kind != terminal.OSC {
 		return
 	}
-	switch command, _, _ := bytes.Cut(text, []byte(";")); string(command) {
+	switch command, args, _ := bytes.Cut(text, []byte(";")); string(command) {
+	case "8":
+		e.grid.setLink(args)
 	case "0", "2", "7501":
-		e.OnStatus((*Screen)(e))
+		if e.OnStatus != nil {
+			e.OnStatus((*Screen)(e))
+		}
 	}
 }
 
 func (e *emulator) CSI(params []byte, final byte) {
-	g := &e.grid
-	if private, ok := bytes.CutPrefix(params, []byte("?")); ok && (final == 'h' || final == 'l') {
-		for mode := range bytes.SplitSeq(private, []byte(";")) {
+	switch g := &e.grid; {
+	case len(params) > 0 && params[0] == '?':
+		e.privateCSI(params[1:], final)
+	case string(params) == "!" && final == 'p': // a soft reset
+		g.resetRegion()
+		g.cursor, g.saved = cursor{x: g.x, y: g.y, pen: style{link: g.pen.link}}, cursor{}
+		g.insert, g.noWrap, g.sideMargins = false, false, false
+	case len(params) > 0 && (params[0] > ';' || params[len(params)-1] < '0'):
+		// A prefix or an intermediate byte makes it another sequence.
+	case final == 'm':
+		g.pen.apply(params)
+	default:
+		e.plainCSI(params, final)
+	}
+	e.grid.lastChar = 0
+}
+
+func (e *emulator) privateCSI(params []byte, final byte) {
+	switch final {
+	case 'h', 'l':
+		for mode := range bytes.SplitSeq(params, []byte(";")) {
 			e.setPrivateMode(number(mode), final == 'h')
 		}
-		return
-	}
-	if string(params) == "!" && final == 'p' { // a soft reset
-		g.cursor, g.top, g.bottom, g.insert = cursor{x: g.x, y: g.y}, 0, g.Rows-1, false
-		return
-	}
-	if len(params) > 0 && (params[0] > ';' || params[len(params)-1] < '0') {
-		return // a prefix or an intermediate byte makes it another sequence
-	}
-	if final == 'm' {
-		g.pen.apply(params)
-		return
-	}
-	first, rest, _ := bytes.Cut(params, []byte(";"))
-	second, _, _ := bytes.Cut(rest, []byte(";"))
-	e.move(final, max(number(first), 1), max(number(second), 1))
-	e.edit(final, number(first))
-	switch n := number(first); final {
-	case 'h', 'l':
-		if n == 4 {
-			g.insert = final == 'h'
+	case 'J', 'K': // these spare protected cells, of which the model has none
+		e.edit(final, number(params))
+	case 'W':
+		if number(params) == 5 {
+			e.grid.tabs = tabStops{}
 		}
-	case 'r':
-		e.setRegion(n, number(second))
-	case 'c', 'n':
+	}
+}
+
+func (e *emulator) plainCSI(params []byte, final byte) {
+	first, rest, several := bytes.Cut(params, []byte(";"))
+	second, _, _ := bytes.Cut(rest, []byte(";"))
+	switch g, n, m := &e.grid, number(first), number(second); {
+	case final == 'h' || final == 'l':
+		for mode := range bytes.SplitSeq(params, []byte(";")) {
+			if number(mode) == 4 {
+				g.insert = final == 'h'
+			}
+		}
+	case final == 'r':
+		e.setMargins(&g.top, &g.bottom, n, m, g.Rows)
+	case final == 's' && g.sideMargins:
+		e.setMargins(&g.left, &g.right, n, m, g.Columns)
+	case final == 's' && len(params) == 0:
+		g.save()
+	case final == 'u' && len(params) == 0:
+		g.restore()
+	case final == 'g' && n == 0:
+		g.tabs.set(g.column(), false)
+	case final == 'g' && n == 3:
+		g.tabs.clear()
+	case final == 'c' || final == 'n':
 		e.answer(final, n)
+	case final == 'T' && several: // it starts a kind of mouse tracking
+	default:
+		e.move(final, max(n, 1), max(m, 1))
+		e.edit(final, n)
 	}
 }
 
@@ -133,17 +167,17 @@ func (e *emulator) move(final byte, n, m int) {
 	switch g := &e.grid; final {
 	case 'A':
 		g.moveDown(-n)
-	case 'B', 'e':
+	case 'B':
 		g.moveDown(n)
 	case 'C', 'a':
 		g.moveTo(g.x+n, g.y)
 	case 'D':
-		g.moveTo(g.x-n, g.y)
+		g.moveTo(g.column()-n, g.y)
 	case 'E':
-		g.x = 0
+		g.carriageReturn()
 		g.moveDown(n)
 	case 'F':
-		g.x = 0
+		g.carriageReturn()
 		g.moveDown(-n)
 	case 'G', '`':
 		g.moveTo(n-1, g.y)
@@ -151,27 +185,26 @@ func (e *emulator) move(final byte, n, m int) {
 		g.moveTo(m-1, g.firstRow()+n-1)
 	case 'd':
 		g.moveTo(g.x, g.firstRow()+n-1)
+	case 'e':
+		g.moveTo(g.x, g.y+n)
 	case 'I':
-		g.moveTo((g.x/tabWidth+n)*tabWidth, g.y)
+		g.tabForward(n)
 	case 'Z':
-		g.moveTo(((g.x+tabWidth-1)/tabWidth-n)*tabWidth, g.y)
-	case 's':
-		g.saved = g.cursor
-	case 'u':
-		g.restore(g.saved)
+		g.tabBack(n)
 	}
 }
 
 // edit handles the sequences that change cells. param is their first parameter.
 func (e *emulator) edit(final byte, param int) {
 	g, n := &e.grid, max(param, 1)
-	inRegion := g.top <= g.y && g.y <= g.bottom
+	inRegion := g.top <= g.y && g.y <= g.bottom && g.betweenMargins()
 	switch {
 	case final == '@':
 		g.insertCells(n)
 	case final == 'P':
 		g.deleteCells(n)
 	case final == 'X':
+		g.x = g.column()
 		g.erase(g.y, g.x, g.x+n)
 	case final == 'K':
 		e.eraseInLine(param)
@@ -179,14 +212,16 @@ func (e *emulator) edit(final byte, param int) {
 		e.eraseInScreen(param)
 	case final == 'L' && inRegion:
 		g.scrollDown(g.y, n)
+		g.x = g.left
 	case final == 'M' && inRegion:
 		g.scrollUp(g.y, n)
+		g.x = g.left
 	case final == 'S':
 		g.scrollOut(n)
-	case final == 'T':
+	case final == 'T' || final == '^':
 		g.scrollDown(g.top, n)
 	case final == 'b' && g.lastChar != 0:
-		for range min(n, g.Columns) {
+		for range min(n, g.Columns*g.Rows) {
 			g.print(g.lastChar)
 		}
 	}
@@ -203,7 +238,11 @@ const (
 func (e *emulator) eraseInLine(part int) {
 	switch g := &e.grid; part {
 	case afterCursor:
-		g.erase(g.y, g.x, g.Columns)
+		// While a wrap is pending this erases nothing, as in tmux. xterm loses the last character.
+		if g.x < g.Columns {
+			g.erase(g.y, g.x, g.Columns)
+			g.rows[g.y].wrapped = false
+		}
 	case beforeCursor:
 		g.erase(g.y, 0, g.x+1)
 	case whole:
@@ -225,16 +264,15 @@ func (e *emulator) eraseInScreen(part int) {
 	}
 }
 
-// setRegion takes the numbers of the first and the last row, where 0 means the edge.
-func (e *emulator) setRegion(first, last int) {
-	g := &e.grid
-	if last == 0 || last > g.Rows {
-		last = g.Rows
+// setMargins sets the start and the end of the scroll region along a side of that length.
+// It takes the numbers of the first and the last row or column, where 0 means the edge.
+func (e *emulator) setMargins(start, end *int, first, last, length int) {
+	if last == 0 || last > length {
+		last = length
 	}
-	first = max(first, 1)
-	if first < last {
-		g.top, g.bottom = first-1, last-1
-		g.moveTo(0, g.firstRow())
+	if first = max(first, 1); first < last {
+		*start, *end = first-1, last-1
+		e.grid.moveTo(0, e.grid.firstRow())
 	}
 }
 
@@ -245,14 +283,31 @@ func (e *emulator) setPrivateMode(mode int, on bool) {
 		g.moveTo(0, g.firstRow())
 	case 7:
 		g.noWrap = !on
+	case 69:
+		if g.sideMargins = on; !on {
+			g.left, g.right = 0, g.Columns-1
+		}
 	case 47, 1047:
 		g.showAlternate(on)
-	case 1049:
-		leaves := !on && g.alternate()
+	case 1048, 1049:
+		e.switchCursor(on, mode == 1049)
+	}
+}
+
+// switchCursor saves or restores the cursor. With screens, it also enters a cleared alternate screen, or leaves it.
+func (e *emulator) switchCursor(on, screens bool) {
+	g := &e.grid
+	if on {
+		g.save()
+	}
+	if screens {
 		g.showAlternate(on)
-		if leaves {
-			g.restore(g.mainCursor)
-		}
+	}
+	if !on {
+		g.restore()
+	} else if screens {
+		g.x = g.column()
+		g.eraseRows(0, g.Rows)
 	}
 }
 
@@ -266,7 +321,7 @@ func (e *emulator) answer(final byte, param int) {
 	case final == 'n' && param == 5:
 		answer = "\x1b[0n"
 	case final == 'n' && param == 6:
-		answer = fmt.Sprintf("\x1b[%d;%dR", g.y-g.firstRow()+1, min(g.x+1, g.Columns))
+		answer = fmt.Sprintf("\x1b[%d;%dR", g.y-g.firstRow()+1, g.column()+1)
 	}
 	if answer != "" && e.OnQuery != nil {
 		start, end := e.scanner.Sequence()

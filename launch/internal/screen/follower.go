@@ -15,9 +15,10 @@ const (
 	restFactor = 16
 
 	// maxPending is how much output may wait. In a flood of plain lines, only the last
-	// floodTail of that is drawn: far more than any screen shows, and some thousands of lines.
+	// floodTail of that is drawn: far more than any screen shows, and 2,000 lines of 250 characters.
+	// A Screen with no scrollback does with half of it.
 	maxPending = 1 << 20
-	floodTail  = 256 << 10
+	floodTail  = 512 << 10
 )
 
 // Follower keeps a Screen up to date in the background, so that whoever writes
@@ -61,9 +62,13 @@ func (f *Follower) Write(output []byte) (int, error) {
 func (f *Follower) catchUp() {
 	f.feeding.Lock()
 	defer f.feeding.Unlock()
+	tail := floodTail
+	if f.screen.grid.history.limit == 0 {
+		tail /= 2
+	}
 	f.mu.Lock()
 	batch := f.pending
-	head := max(len(batch)-floodTail, 0)
+	head := max(len(batch)-tail, 0)
 	f.pending = f.spare[:0]
 	f.pending = append(f.pending, batch[head:]...)
 	f.mu.Unlock()

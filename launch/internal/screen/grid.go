@@ -9,14 +9,19 @@ type grid struct {
 	// one, main has the other's.
 	rows, main []row
 	history    history
+	links      links
+	tabs       tabStops
 
 	cursor
-	// saved is for Esc 7, and mainCursor for the return from the alternate screen.
-	saved, mainCursor cursor
-	// top and bottom are the first and the last row of the scroll region.
-	top, bottom    int
-	noWrap, insert bool
-	lastChar       rune
+	// saved is the cursor that Esc 7 saves on the screen that is showing, and mainSaved goes with main.
+	saved, mainSaved cursor
+	// top and bottom are the first and the last row of the scroll region, and left and right its
+	// columns. Those can be set only in the mode sideMargins, and do not change where text wraps.
+	top, bottom, left, right int
+	sideMargins              bool
+	noWrap, insert           bool
+	// lastChar is the character just printed. It is 0 after anything else.
+	lastChar rune
 }
 
 // cursor is where the next character goes, and how it is drawn.
@@ -32,10 +37,20 @@ type cursor struct {
 }
 
 func newGrid(size Size, scrollback int) grid {
-	return grid{Size: size, rows: make([]row, size.Rows), bottom: size.Rows - 1, history: history{limit: scrollback}}
+	return grid{Size: size, rows: make([]row, size.Rows), bottom: size.Rows - 1, right: size.Columns - 1, history: history{limit: scrollback}}
 }
 
 func (g *grid) alternate() bool { return g.main != nil }
+
+// column is the one that the cursor shows in, which is the last while a wrap is pending.
+func (g *grid) column() int { return min(g.x, g.Columns-1) }
+
+// narrowed reports whether the scroll region leaves out some columns.
+func (g *grid) narrowed() bool { return g.left > 0 || g.right < g.Columns-1 }
+
+func (g *grid) betweenMargins() bool { return g.left <= g.x && g.column() <= g.right }
+
+func (g *grid) resetRegion() { g.top, g.bottom, g.left, g.right = 0, g.Rows-1, 0, g.Columns-1 }
 
 // lineDrawingSet is what that character set shows for the characters from ` on.
 var lineDrawingSet = []rune("◆▒␉␌␍␊°±␤␋┘┐┌└┼⎺⎻─⎼⎽├┤┴┬│≤≥π≠£·")
@@ -62,7 +77,7 @@ func (g *grid) print(char rune) {
 	if g.insert {
 		g.insertCells(width)
 	}
-	cells := g.open(g.x, g.x+width)
+	cells := g.rows[g.y].open(g.x, g.x+width)
 	cells[0] = cell{char: char, style: g.pen}
 	if width == 2 {
 		cells[1] = cell{char: wideTail, style: g.pen}
@@ -85,7 +100,7 @@ func (g *grid) printASCII(text []byte) (n int) {
 	if n == 0 {
 		return 0
 	}
-	for i, cells := 0, g.open(g.x, g.x+n); i < n; i++ {
+	for i, cells := 0, g.rows[g.y].open(g.x, g.x+n); i < n; i++ {
 		cells[i] = cell{char: rune(text[i]), style: g.pen}
 	}
 	g.x, g.lastChar = g.x+n, rune(text[n-1])
@@ -99,7 +114,7 @@ func (g *grid) wrap(width int) bool {
 		return width == 1
 	}
 	if g.x < g.Columns {
-		g.open(g.x, g.Columns)[0] = cell{char: wrapPad}
+		g.rows[g.y].open(g.x, g.Columns)[0] = cell{char: wrapPad}
 	}
 	g.rows[g.y].wrapped = true
 	g.x = 0
@@ -120,9 +135,8 @@ func (g *grid) addMark(mark rune) {
 	}
 }
 
-// open returns cells of the cursor's row, in order to be overwritten.
-func (g *grid) open(from, to int) []cell {
-	r := &g.rows[g.y]
+// open returns some of r's cells, in order to be overwritten.
+func (r *row) open(from, to int) []cell {
 	r.split(from)
 	r.split(to)
 	if have := len(r.cells); have < to {
@@ -145,6 +159,20 @@ func (r *row) cut(x int) {
 	r.cells = r.cells[:min(x, len(r.cells))]
 }
 
+// move shifts the cells from x on to the right by n blanks, or with a negative n over as many cells.
+func (r *row) move(x, n int) {
+	if x >= len(r.cells) {
+		return
+	}
+	r.split(x)
+	if n > 0 {
+		r.cells = slices.Insert(r.cells, x, make([]cell, n)...)
+		return
+	}
+	r.split(x - n)
+	r.cells = slices.Delete(r.cells, x, min(x-n, len(r.cells)))
+}
+
 // erased is what erasing leaves: a blank in the pen's background colour.
 func (g *grid) erased() cell { return cell{style: style{background: g.pen.background}} }
 
@@ -162,11 +190,9 @@ func (g *grid) erase(y, from, to int) {
 		r.cut(from)
 		return
 	}
-	y, g.y = g.y, y
-	for i, cells := 0, g.open(from, to); i < len(cells); i++ {
+	for i, cells := 0, r.open(from, to); i < len(cells); i++ {
 		cells[i] = g.erased()
 	}
-	g.y = y
 }
 
 func (g *grid) eraseRows(from, to int) {
@@ -176,75 +202,109 @@ func (g *grid) eraseRows(from, to int) {
 }
 
 func (g *grid) insertCells(n int) {
-	if r := &g.rows[g.y]; g.x < len(r.cells) {
-		r.split(g.x)
-		r.cells = slices.Insert(r.cells, g.x, make([]cell, min(n, g.Columns-g.x))...)
-		r.cut(g.Columns)
+	if g.x = g.column(); g.betweenMargins() {
+		n = min(n, g.right+1-g.x)
+		g.rows[g.y].move(g.right+1-n, -n)
+		g.rows[g.y].move(g.x, n)
+		g.erase(g.y, g.x, g.x+n)
 	}
-	g.erase(g.y, g.x, g.x+n)
 }
 
 func (g *grid) deleteCells(n int) {
-	n = min(n, g.Columns-g.x)
-	if r := &g.rows[g.y]; g.x < len(r.cells) {
-		r.split(g.x)
-		r.split(g.x + n)
-		r.cells = slices.Delete(r.cells, g.x, min(g.x+n, len(r.cells)))
+	if g.x = g.column(); g.betweenMargins() {
+		n = min(n, g.right+1-g.x)
+		g.rows[g.y].split(g.right + 1)
+		g.rows[g.y].move(g.x, -n)
+		g.rows[g.y].move(g.right+1-n, n)
+		g.erase(g.y, g.right+1-n, g.right+1)
 	}
-	g.erase(g.y, g.Columns-n, g.Columns)
+}
+
+// carriageReturn moves the cursor to the left margin, or to the first column if it is left of that.
+func (g *grid) carriageReturn() {
+	if g.x < g.left {
+		g.x = 0
+	} else {
+		g.x = g.left
+	}
 }
 
 // lineFeed moves the cursor down, or scrolls at the bottom of the region.
 func (g *grid) lineFeed() {
-	if g.y == g.bottom {
+	g.x = g.column()
+	if g.y != g.bottom {
+		g.y = min(g.y+1, g.Rows-1)
+	} else if g.betweenMargins() {
 		g.scrollOut(1)
-	} else if g.y < g.Rows-1 {
-		g.y++
 	}
 }
 
 func (g *grid) reverseLineFeed() {
-	if g.y == g.top {
+	g.x = g.column()
+	if g.y != g.top {
+		g.y = max(g.y-1, 0)
+	} else if g.betweenMargins() {
 		g.scrollDown(g.top, 1)
-	} else if g.y > 0 {
-		g.y--
 	}
 }
 
 // keepsHistory reports whether rows that scroll away leave the top of the main screen.
-func (g *grid) keepsHistory() bool { return g.top == 0 && !g.alternate() }
+func (g *grid) keepsHistory() bool { return g.top == 0 && !g.alternate() && !g.narrowed() }
 
 // scrollOut scrolls the region up, and adds to the history.
 func (g *grid) scrollOut(n int) {
 	n = min(n, g.bottom+1-g.top)
 	if g.keepsHistory() {
-		g.history.add(g.rows[:n])
+		g.history.add(g.rows[:n], &g.links)
 	}
 	g.scrollUp(g.top, n)
 }
 
-// scrollUp deletes n rows at from, and brings in blank ones at the bottom of the region.
+// scrollUp deletes n rows of the region at from, and brings in blank ones at its bottom.
 func (g *grid) scrollUp(from, n int) {
 	rows := g.rows[from : g.bottom+1]
 	n = min(n, len(rows))
-	for range n {
-		first := rows[0] // its cells are used again
-		copy(rows, rows[1:])
-		rows[len(rows)-1] = first
+	if g.narrowed() {
+		for y := n; y < len(rows); y++ {
+			g.copyBetweenMargins(&rows[y-n], &rows[y])
+		}
+	} else {
+		for range n {
+			first := rows[0] // its cells are used again
+			copy(rows, rows[1:])
+			rows[len(rows)-1] = first
+		}
 	}
-	g.eraseRows(g.bottom+1-n, g.bottom+1)
+	for y := range n {
+		g.erase(g.bottom-y, g.left, g.right+1)
+	}
 }
 
-// scrollDown inserts n blank rows at from, and drops as many at the bottom of the region.
+// scrollDown inserts n blank rows in the region at from, and drops as many at its bottom.
 func (g *grid) scrollDown(from, n int) {
 	rows := g.rows[from : g.bottom+1]
 	n = min(n, len(rows))
-	for range n {
-		last := rows[len(rows)-1]
-		copy(rows[1:], rows)
-		rows[0] = last
+	if g.narrowed() {
+		for y := len(rows) - 1; y >= n; y-- {
+			g.copyBetweenMargins(&rows[y], &rows[y-n])
+		}
+	} else {
+		for range n {
+			last := rows[len(rows)-1]
+			copy(rows[1:], rows)
+			rows[0] = last
+		}
 	}
-	g.eraseRows(from, from+n)
+	for y := range n {
+		g.erase(from+y, g.left, g.right+1)
+	}
+}
+
+func (g *grid) copyBetweenMargins(to, from *row) {
+	from.split(g.left)
+	from.split(g.right + 1)
+	cells := to.open(g.left, g.right+1)
+	clear(cells[copy(cells, from.cells[min(g.left, len(from.cells)):]):])
 }
 
 // moveTo puts the cursor at the nearest place that it may be in.
@@ -276,16 +336,39 @@ func (g *grid) firstRow() int {
 	return 0
 }
 
-func (g *grid) restore(c cursor) {
-	g.cursor = c
-	g.moveTo(c.x, c.y)
+// save keeps the cursor. A link is no part of it.
+func (g *grid) save() {
+	g.saved = g.cursor
+	g.saved.pen.link = 0
+}
+
+// restore brings back the saved cursor, and a wrap that was pending then.
+func (g *grid) restore() {
+	current := g.pen.link
+	g.cursor = g.saved
+	g.pen.link = current
+	g.moveTo(g.x, g.y)
+	if g.saved.x == g.Columns {
+		g.x = g.Columns
+	}
 }
 
 func (g *grid) showAlternate(on bool) {
 	switch {
 	case on && !g.alternate():
-		g.rows, g.main, g.mainCursor = make([]row, g.Rows), g.rows, g.cursor
+		g.rows, g.main = make([]row, g.Rows), g.rows
+		g.saved, g.mainSaved = cursor{}, g.saved
 	case !on && g.alternate():
 		g.rows, g.main = g.main, nil
+		g.saved, g.mainSaved = g.mainSaved, cursor{}
+	}
+}
+
+// fillWithE draws the screen alignment pattern, from which vttest carves its pictures.
+func (g *grid) fillWithE() {
+	g.resetRegion()
+	g.x, g.y, g.origin, g.pen.attributes = 0, 0, false, 0
+	for y := range g.rows {
+		g.rows[y] = row{cells: slices.Repeat([]cell{{char: 'E'}}, g.Columns)}
 	}
 }

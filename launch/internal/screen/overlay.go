@@ -34,7 +34,7 @@ func (s *Screen) EraseResizedOverlay(size Size) []byte {
 	// Erasing from the second column keeps tmux from adding the screen to its scrollback.
 	out := append(appendUp(nil, cellsAbove/g.Columns), "\r"+defaultStyle+"\x1b[K\x1b[C\x1b[J\r"...)
 	end := max(len(withoutBlankEnd(g.rows)), g.y+1)
-	out = appendUp(appendRows(out, g.rows[g.lineStart():end], g.Columns), end-1-g.y)
+	out = appendUp(g.appendRows(out, g.rows[g.lineStart():end]), end-1-g.y)
 	return g.appendCursor(out)
 }
 
@@ -64,12 +64,12 @@ func (g *grid) redrawRow(columns int) []byte {
 		for columns < len(cells) && cells[columns].char == wideTail {
 			columns++
 		}
-		return appendCells(out, cells[:columns])
+		return g.links.appendCells(out, cells[:columns])
 	case g.y > 0 && !g.rows[g.y-1].wrapped && !r.wrapped:
 		// Unless it erases the whole row, tmux keeps the erased cells as a part of the line.
-		return appendCells(append(out, eraseRest...), cells)
+		return g.links.appendCells(append(out, eraseRest...), cells)
 	case r.onlySpaces():
 		cells = r.cells[:1] // erasing the whole row would end a line that wraps into it
 	}
-	return append(appendCells(out, cells), eraseRest...)
+	return append(g.links.appendCells(out, cells), eraseRest...)
 }

@@ -7,7 +7,7 @@ func (g *grid) resize(size Size) {
 		return
 	}
 	if g.alternate() {
-		g.main = g.reflow(g.main, &g.mainCursor, size)
+		g.main = g.reflow(g.main, &g.mainSaved, size)
 		g.rows = append(g.rows, make([]row, max(size.Rows-g.Rows, 0))...)[:size.Rows]
 		for i := range g.rows {
 			g.rows[i].cut(size.Columns)
@@ -17,12 +17,14 @@ func (g *grid) resize(size Size) {
 	} else {
 		g.rows = g.reflow(g.rows, &g.cursor, size)
 	}
-	g.Size, g.top, g.bottom = size, 0, size.Rows-1
+	g.Size = size
+	g.resetRegion()
 }
 
 // reflow wraps the main screen's rows again for a new size, and moves c with its
 // character. The rows that no longer fit become history.
 func (g *grid) reflow(old []row, c *cursor, size Size) []row {
+	c.x, c.y = min(c.x, g.Columns), min(c.y, len(old)-1) // a saved cursor may be from a larger screen
 	old, c.y = slices.Concat(g.history.open, old), c.y+len(g.history.open)
 	g.history.open = nil
 	old = old[:max(len(withoutBlankEnd(old)), c.y+1)]
@@ -50,7 +52,7 @@ func (g *grid) reflow(old []row, c *cursor, size Size) []row {
 	}
 	// The cursor stays on the screen, even if that costs rows below it.
 	gone := min(max(len(rows)-size.Rows, 0), y)
-	g.history.add(rows[:gone])
+	g.history.add(rows[:gone], &g.links)
 	c.x, c.y = x, y-gone
 	return append(rows[gone:], make([]row, size.Rows)...)[:size.Rows]
 }

@@ -3,8 +3,9 @@
 //
 // A [Follower] feeds a [Screen] in the background, so the model is never between
 // the program and the real terminal. The model has only what drawing takes: the
-// characters, their styles, the cursor and the scroll region. The modes, the title
-// and the state reports are kept by [terminal.Scanner], which also does the parsing.
+// characters, their styles and links, the cursor, the tab stops and the scroll region. The
+// modes, the colours, the title and the state reports are kept by [terminal.Scanner],
+// which also does the parsing.
 //
 // The emulators that Go has did not fit: they manage 1 to 2 MB/s, keep no record
 // of wrapped lines, and would add half a millisecond to each start of dl.
@@ -118,7 +119,7 @@ func cellsOf(char rune) int {
 	return 1
 }
 
-func (c cell) appendText(out []byte) []byte {
+func (c *cell) appendText(out []byte) []byte {
 	switch c.char {
 	case wideTail:
 		return out

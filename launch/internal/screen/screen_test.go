@@ -21,7 +21,7 @@ func fed(size Size, output string) *Screen {
 func picture(s *Screen) string {
 	var text string
 	for _, r := range s.grid.rows {
-		text += terminal.Text(string(r.appendCells(nil))) + "|"
+		text += terminal.Text(string(s.grid.links.appendCells(nil, r.shown()))) + "|"
 	}
 	return fmt.Sprintf("%s %d,%d", text, s.grid.x, s.grid.y)
 }
@@ -32,9 +32,15 @@ func state(s *Screen) string {
 	var rows []string
 	for _, r := range slices.Concat(g.main, g.rows) {
 		r.wrapped = false
-		rows = append(rows, strings.TrimRight(string(r.appendCells(nil)), " "))
+		rows = append(rows, strings.TrimRight(string(g.links.appendCells(nil, r.shown())), " "))
 	}
-	return fmt.Sprintf("%q %+v region %d-%d %v %v %q", rows, g.cursor, g.top, g.bottom, g.insert, g.noWrap, s.scanner.Replay())
+	_, textModes := g.textModes()
+	g.pen.link = 0 // its number is the Screen's own, and textModes has its target
+	for _, saved := range []*cursor{&g.saved, &g.mainSaved} {
+		saved.x, saved.y = min(saved.x, g.Columns-1), min(saved.y, g.Rows-1)
+	}
+	return fmt.Sprintf("%q %+v saved %+v %+v region %d-%d %q %v tabs %q %q",
+		rows, g.cursor, g.saved, g.mainSaved, g.top, g.bottom, textModes, g.noWrap, g.tabs.appendSet(nil, g.Columns), s.scanner.Replay())
 }
 
 func TestFeed(t *testing.T) {
@@ -69,7 +75,10 @@ func TestFeed(t *testing.T) {
 func TestStyles(t *testing.T) {
 	for params, want := range map[string]string{
 		"1;31;104": "0;1;31;104", "1;2;22;3": "0;3", "38;5;200;4": "0;4;38;5;200", "48;2;1;2;3;1": "0;1;48;2;1;2;3",
-		"38:2::1:2:3;4:3;58:5:9": "0;4:3;38;2;1;2;3;58;5;9", "7;31;39;27": "0", "31;": "0", "38;5": "0;38;5;0", "53;55": "0",
+		"38:2::1:2:3;4:3;58:5:9": "0;4:3;38;2;1;2;3;58;5;9", "7;31;39;27": "0", "31;": "0", "53;55": "0", "53": "0;53",
+		"38:2:0:255:0:255": "0;38;2;255;0;255", "38:2:255:0:255": "0;38;2;255;0;255", "48:2:1:2:3:4:0:0": "0;48;2;2;3;4", "58:2::1::3": "0;58;2;1;0;3",
+		"31;38;5": "0;31", "31;38": "0;31", "31;38;5;256;1": "0;1;31", "31;38;2;1;2;300;1": "0;1;31", "31;38:2:1:2": "0;31", "31;38:1": "0;31",
+		"38;5;1;": "0", "21": "0;4:2", "4:5;4:9": "0;4:5", "4;4:0": "0", "6;26": "0;6", "1:2;0:1;3": "0;3",
 	} {
 		var s style
 		s.apply([]byte(params))
@@ -102,7 +111,51 @@ func TestResize(t *testing.T) {
 
 func TestLines(t *testing.T) {
 	s := fed(Size{5, 3}, "old\r\n\x1b[31mlong line\x1b[m\r\nnew\r\n")
-	if got, want := string(s.Lines(3)), "\x1b[0;31mlong \x1b[m\x1b[0;31mline\x1b[m\r\nnew\r\n"; got != want {
+	if got, want := string(s.Lines(2)), "\x1b[0;31mlong \x1b[m\x1b[0;31mline\x1b[m\r\nnew\r\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got, want := string(fed(Size{5, 3}, "one long\x1b[1;4H\x1b[K").Lines(5)), "one\r\nong\r\n"; got != want {
+		t.Errorf("after the end of a wrapped row is erased: got %q, want %q", got, want)
+	}
+}
+
+func TestALineCountsOnceHoweverItWraps(t *testing.T) {
+	random := rand.New(rand.NewPCG(13, 4))
+	for range 200 {
+		var lines []string
+		for i := range 1 + random.IntN(150) {
+			lines = append(lines, fmt.Sprint(i, strings.Repeat("x", random.IntN(1<<random.IntN(10))), "\r\n"))
+		}
+		size, n := Size{2 + random.IntN(20), 1 + random.IntN(10)}, 1+random.IntN(100)
+		if got, want := string(fed(size, strings.Join(lines, "")).Lines(n)), strings.Join(lines[max(len(lines)-n, 0):], ""); got != want {
+			t.Fatalf("%d lines at %v:\n got %q\nwant %q", n, size, got, want)
+		}
+	}
+}
+
+func TestALineWithoutEndKeepsItsLatestPart(t *testing.T) {
+	got := fed(Size{80, 24}, strings.Repeat("x", 2*maxHistoryBytes)+"end").Lines(1)
+	if len(got) < maxHistoryBytes/2 || len(got) > maxHistoryBytes+maxPiece || !strings.HasSuffix(string(got), "xend\r\n") {
+		t.Errorf("got %d bytes", len(got))
+	}
+}
+
+func TestAFloodLeavesTwoThousandLongLines(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, line := Follow(New(Size{80, 24}, 10_000)), strings.Repeat("x", 200)+"\r\n"
+		_, _ = f.Write([]byte(strings.Repeat(line, 6000)))
+		f.With(func(s *Screen) {
+			if got := strings.Count(string(s.Lines(2000)), line); got != 2000 {
+				t.Errorf("got %d lines", got)
+			}
+		})
+	})
+}
+
+func TestLeavingBringsBackTheUsualTabStops(t *testing.T) {
+	const output = "\x1b[3g\x1b[4G\x1bH\r"
+	size := Size{20, 3}
+	if got, want := picture(fed(size, output+string(fed(size, output).Leave(false))+"a\tb\tc")), "a       b       c||| 17,0"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
@@ -132,6 +185,8 @@ func randomOutput(random *rand.Rand, n int) string {
 		"\x1b[#A", "\x1b[#B", "\x1b[#C", "\x1b[#D", "\x1b[#G", "\x1b[#;#H", "\x1b[#@", "\x1b[#P", "\x1b[#X", "\x1b[#L", "\x1b[#M",
 		"\x1b[#S", "\x1b[#T", "\x1b[K", "\x1b[1K", "\x1b[J", "\x1b[#;#r", "\x1b[r", "\x1b[m", "\x1b[1;3#m", "\x1b[4#m", "\x1b[38;2;#;#;#m",
 		"\x1b[?1049h", "\x1b[?1049l", "\x1b[?25l", "\x1b[?2004h", "\x1b[>#u", "\x1b[<u", "\x1b]0;title #\a", "\x1b(0", "\x1b(B", "\x1b[4h", "\x1b[4l",
+		"\x1bH", "\x1b[#g", "\x1b[#Z", "\x1b]8;;http://#\a", "\x1b]8;id=#;http://x\x1b\\", "\x1b]8;;\a", "\x1b]1#;red\a", "\x1b]4;#;blue\a",
+		"\x1b[?47h", "\x1b[?47l", "\x1b[?6h", "\x1b[?6l", "\x1b[!p", "\x1b[?69h\x1b[#;#s\x1b[#S\x1b[#;#H\x1b[#P\x1b[#@\x1b[L\x1b[s",
 	}
 	var out strings.Builder
 	for range n {
@@ -249,5 +304,14 @@ func BenchmarkFeed(b *testing.B) {
 	b.SetBytes(int64(len(output)))
 	for b.Loop() {
 		s.Feed(output)
+	}
+}
+
+func BenchmarkFlood(b *testing.B) {
+	output := []byte(strings.Repeat(strings.Repeat("x", 80)+"\r\n", 400))
+	f := Follow(New(Size{200, 50}, 10_000))
+	b.SetBytes(int64(len(output)))
+	for b.Loop() {
+		_, _ = f.Write(output)
 	}
 }

@@ -2,6 +2,7 @@ package screen
 
 import (
 	"bytes"
+	"slices"
 
 	"aid/sshhop/terminal"
 )
@@ -19,8 +20,27 @@ func (s *Screen) Text() string {
 	return string(bytes.TrimRight(text, "\n"))
 }
 
-// Visible is [Screen.Lines] without the scrollback.
-func (s *Screen) Visible() []byte { return s.Lines(len(withoutBlankEnd(s.grid.rows))) }
+// Visible is [Screen.Lines] for all of the screen, and none of the scrollback.
+func (s *Screen) Visible() []byte { return s.grid.appendLines(nil, withoutBlankEnd(s.grid.rows)) }
+
+// Lines returns the bytes that print the last n lines of the scrollback and the screen,
+// with their styles and links, and nothing else. A line that has wrapped counts once.
+func (s *Screen) Lines(n int) []byte {
+	g := &s.grid
+	out := g.appendLines(slices.Clone(lastLines(g.history.text, n)), slices.Concat(g.history.open, withoutBlankEnd(g.rows)))
+	return lastLines(out, n)
+}
+
+// appendLines appends rows as lines, the last of which ends with them.
+func (g *grid) appendLines(out []byte, rows []row) []byte {
+	for _, r := range rows {
+		out = r.appendLine(out, &g.links)
+	}
+	if len(out) > 0 && out[len(out)-1] != '\n' {
+		out = append(out, "\r\n"...)
+	}
+	return out
+}
 
 // Scanner has the program's title, reports and modes. Output goes to Feed, and never to it.
 func (s *Screen) Scanner() *terminal.Scanner { return &s.scanner }

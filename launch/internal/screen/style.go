@@ -2,17 +2,32 @@ package screen
 
 import (
 	"bytes"
-	"fmt"
 	"strconv"
 )
 
 // style is how a cell is drawn. The zero value is the terminal's default.
 type style struct {
 	foreground, background, underlineColor color
-	// attributes has bit n set for the SGR parameter n, from 1 (bold) to 9 (struck through).
-	attributes uint16
-	// underline is the kind of underline: 1 for a plain one, 3 for a curly one.
-	underline uint8
+	attributes                             attributes
+	// link is no part of SGR, and so outlasts its reset.
+	link link
+}
+
+// attributes has bit n set for the SGR parameter n, from 1 (bold) to 9 (struck through), and then these.
+type attributes uint16
+
+const (
+	overline attributes = 1 << 10
+	// underline holds the kind: 1 for a plain one, 2 for a double one, 3 for a curly one.
+	underline         attributes = 7 << underlineShift
+	underlineShift               = 11
+	lastUnderlineKind            = 5
+)
+
+func (a *attributes) setUnderline(kind int) {
+	if kind <= lastUnderlineKind {
+		*a = *a&^underline | attributes(kind)<<underlineShift
+	}
 }
 
 // color is the default (0), or one of the kinds below with its number or its RGB value.
@@ -32,36 +47,48 @@ func (s *style) apply(params []byte) {
 		param, rest, more = bytes.Cut(rest, []byte(";"))
 		first, sub, hasSub := bytes.Cut(param, []byte(":"))
 		switch n := number(first); {
-		case n == 0:
-			*s = style{}
 		case n == 4 && hasSub:
-			s.underline = uint8(number(sub))
-		case n == 4:
-			s.underline = 1
-		case n == 21:
-			s.underline = 2
-		case n == 24:
-			s.underline = 0
-		case n < 10:
-			s.attributes |= 1 << n
-		case n == 22:
-			s.attributes &^= 1<<1 | 1<<2
-		case n == 25:
-			s.attributes &^= 1<<5 | 1<<6
-		case 23 <= n && n <= 29:
-			s.attributes &^= 1 << (n - 20)
+			s.attributes.setUnderline(number(sub))
 		case n%10 == 8 && s.colorFor(n) != nil && hasSub:
-			*s.colorFor(n), _ = cutColor(bytes.Replace(sub, []byte("::"), []byte(":"), 1), ':')
-		case n%10 == 8 && s.colorFor(n) != nil && more:
-			*s.colorFor(n), rest = cutColor(rest, ';')
-			more = len(rest) > 0
+			s.colorFor(n).read(sub, ':')
+		case hasSub: // no other parameter has parts
+		case n%10 == 8 && s.colorFor(n) != nil:
+			rest, more = s.colorFor(n).read(rest, ';')
+		case n == 0:
+			*s = style{link: s.link}
 		case n%10 == 9 && s.colorFor(n) != nil:
 			*s.colorFor(n) = 0
 		case 30 <= n && n < 50 && n%10 < 8:
 			*s.colorFor(n) = basicColor | color(n%10)
 		case 90 <= n && n < 110 && n%10 < 8:
 			*s.colorFor(n - 60) = basicColor | color(n%10+8)
+		default:
+			s.attributes.apply(n)
 		}
+	}
+}
+
+// apply changes a as the SGR parameter n says.
+func (a *attributes) apply(n int) {
+	switch n {
+	case 1, 2, 3, 5, 6, 7, 8, 9:
+		*a |= 1 << n
+	case 4:
+		a.setUnderline(1)
+	case 21:
+		a.setUnderline(2)
+	case 22:
+		*a &^= 1<<1 | 1<<2
+	case 24:
+		a.setUnderline(0)
+	case 25:
+		*a &^= 1<<5 | 1<<6
+	case 23, 27, 28, 29:
+		*a &^= 1 << (n - 20)
+	case 53:
+		*a |= overline
+	case 55:
+		*a &^= overline
 	}
 }
 
@@ -78,23 +105,37 @@ func (s *style) colorFor(n int) *color {
 	return nil
 }
 
-// cutColor reads 5;INDEX or 2;R;G;B from the start of params.
-func cutColor(params []byte, separator byte) (c color, rest []byte) {
+// read sets c from the 5;INDEX or 2;R;G;B that params start with, and returns what follows.
+// A colour that is cut short or out of range changes nothing.
+func (c *color) read(params []byte, separator byte) (rest []byte, more bool) {
+	rest, more = params, true
+	valid := true
 	next := func() color {
 		var field []byte
-		field, params, _ = bytes.Cut(params, []byte{separator})
-		return color(number(field) & 0xff)
+		valid = valid && more
+		field, rest, more = bytes.Cut(rest, []byte{separator})
+		n := number(field)
+		valid = valid && n <= 0xff
+		return color(n)
 	}
+	value := *c
 	switch next() {
 	case 5:
-		c = indexedColor | next()
+		value = indexedColor | next()
 	case 2:
-		c = rgbColor | next()<<16 | next()<<8 | next()
+		// With colons, a fourth number means that the first names a colour space.
+		if separator == ':' && bytes.Count(rest, []byte(":")) >= 3 {
+			_, rest, _ = bytes.Cut(rest, []byte(":"))
+		}
+		value = rgbColor | next()<<16 | next()<<8 | next()
 	}
-	return c, params
+	if valid {
+		*c = value
+	}
+	return rest, more
 }
 
-// appendSGR appends the sequence that sets s, whatever the style was before.
+// appendSGR appends the sequence that sets all of s but its link, whatever the style was before.
 func (s style) appendSGR(out []byte) []byte {
 	out = append(out, "\x1b[0"...)
 	for n := byte(1); n < 10; n++ {
@@ -102,10 +143,13 @@ func (s style) appendSGR(out []byte) []byte {
 			out = append(out, ';', '0'+n)
 		}
 	}
-	if s.underline == 1 {
+	if kind := s.attributes & underline >> underlineShift; kind == 1 {
 		out = append(out, ";4"...)
-	} else if s.underline > 1 {
-		out = fmt.Appendf(out, ";4:%d", s.underline)
+	} else if kind > 1 {
+		out = append(out, ';', '4', ':', '0'+byte(kind))
+	}
+	if s.attributes&overline != 0 {
+		out = append(out, ";53"...)
 	}
 	out = s.foreground.appendParams(out, 30)
 	out = s.background.appendParams(out, 40)
