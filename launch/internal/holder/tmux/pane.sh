@@ -22,7 +22,8 @@ dl_on_exit() {
 	until [ "$(tmux -S socket display -p '#{pane_path}')" = dl-ended ] || [ $((tries += 1)) -gt 100 ]; do
 		sleep 0.02
 	done
-	lines=$(tmux -S socket capture-pane -p -e -J -S -2000)
+	rows=$(tmux -S socket display -p '#{pane_height}') # which may all be blank
+	lines=$(tmux -S socket capture-pane -p -e -J -S - | tail -n $((2000 + ${rows:-0})))
 	rm -rf desktop.v1 # the files that the user has pasted
 	# If the disk is full, keep as much of the end as there is room for.
 	fill output "$lines" || fill output "$(printf '%s' "$lines" | tail -c 262000)"

@@ -74,9 +74,16 @@ tmux_look() {
 	run_tmux -u display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
 }
 
-# tmux_peek LINES
+# tmux_peek LINES. tmux counts rows, so this takes them all. It prints a screenful
+# of lines too many, since the last may be blank.
 tmux_peek() {
-	if [ -e status ]; then cat output; else tmux_answered && run_tmux -u capture-pane -p -e -J -S "-$1"; fi
+	if [ -e status ]; then
+		cat output
+		return
+	fi
+	if [ "$1" = 0 ]; then from=0; else from=-; fi
+	tmux_answered && rows=$(run_tmux display -p '#{pane_height}') && lines=$(run_tmux -u capture-pane -p -e -J -S $from) &&
+		printf '%s\n' "$lines" | tail -n $(($1 + rows))
 }
 
 # tmux_send types nothing: dl reads the screen first, and then calls tmux_paste or tmux_press.
