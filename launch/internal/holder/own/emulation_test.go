@@ -14,7 +14,7 @@ import (
 // on which tmux agrees with it. The screen package has a table of the others. A # is a digit.
 var commonControls = map[string][]string{
 	"movement": {
-		"\b", "\r", "\n", "\v", "\f", "\x1bD", "\x1bE", "\x1bM", "\x1b7", "\x1b8", "\x1b[s", "\x1b[u", "\x1b[A", "\x1b[#A", "\x1b[#B", "\x1b[#C", "\x1b[##C",
+		"\x1b[C\b", "\r", "\n", "\v", "\f", "\x1bD", "\x1bE", "\x1bM", "\x1b7", "\x1b8", "\x1b[s", "\x1b[u", "\x1b[A", "\x1b[#A", "\x1b[#B", "\x1b[#C", "\x1b[##C",
 		"\x1b[#D", "\x1b[#E", "\x1b[#F", "\x1b[##G", "\x1b[#`", "\x1b[#d", "\x1b[H", "\x1b[;#H", "\x1b[#;##H", "\x1b[00#;000#f", "\x1b[2\rC", "\x1b[1\vA",
 		"\x1b[?6l\x1b[#;6r", "\x1b[?6l\x1b[#;1#r", "\x1b[?6l\x1b[r", "\x1b[?6h", "\x1b[?6l",
 	},
