@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -61,13 +62,17 @@ func (r Rule) check() error {
 	if r.Title == "" && r.Screen == "" {
 		return errors.New("it needs a title or a screen to match")
 	}
-	for _, pattern := range []string{r.Title, r.Screen, r.Unless, r.Asks} {
-		if len(pattern) > maxPattern {
-			return fmt.Errorf("a pattern is over %d bytes", maxPattern)
-		}
-		if _, err := regexp.Compile(pattern); err != nil {
-			return err
-		}
+	return cmp.Or(checkPattern(r.Title, 0), checkPattern(r.Screen, 0), checkPattern(r.Unless, 0), checkPattern(r.Asks, 0))
+}
+
+// checkPattern checks a pattern that, unless it is empty, needs that many groups.
+func checkPattern(pattern string, groups int) error {
+	if len(pattern) > maxPattern {
+		return fmt.Errorf("a pattern is over %d bytes", maxPattern)
 	}
-	return nil
+	re, err := regexp.Compile(pattern)
+	if err == nil && pattern != "" && re.NumSubexp() < groups {
+		return fmt.Errorf("the pattern %.40q needs a group in parentheses", pattern)
+	}
+	return err
 }

@@ -46,6 +46,7 @@ type Agent struct {
 	Traps     Trap
 	// Activity tells what the agent is doing. The first rule that holds decides.
 	Activity []Rule
+	Box      PromptBox
 	// RelayActivity marks an agent whose activity a session manager cannot read off the
 	// screen, so that whoever launches it must pass that on.
 	RelayActivity bool

@@ -38,17 +38,18 @@ func (t Table) index(name string) int {
 // that is left out keeps the value of the row that it builds on.
 type Custom struct {
 	// Like names the built-in row to build on. By default that is the row of the same name, if any.
-	Like        string   `toml:"like"`
-	ID          string   `toml:"id"`
-	Command     []string `toml:"command"`
-	Prompt      []string `toml:"prompt"`
-	Model       []string `toml:"model"`
-	Yolo        []string `toml:"yolo"`
-	Continue    []string `toml:"continue"`
-	Credentials []string `toml:"credentials"`
-	Installer   string   `toml:"installer"`
-	NeverAsks   bool     `toml:"never_asks"`
-	Activity    []Rule   `toml:"activity"`
+	Like        string     `toml:"like"`
+	ID          string     `toml:"id"`
+	Command     []string   `toml:"command"`
+	Prompt      []string   `toml:"prompt"`
+	Model       []string   `toml:"model"`
+	Yolo        []string   `toml:"yolo"`
+	Continue    []string   `toml:"continue"`
+	Credentials []string   `toml:"credentials"`
+	Installer   string     `toml:"installer"`
+	NeverAsks   bool       `toml:"never_asks"`
+	Activity    []Rule     `toml:"activity"`
+	Box         *PromptBox `toml:"box"`
 	// RelayActivity is a pointer so that false can override the row that it builds on.
 	RelayActivity *bool `toml:"relay_activity"`
 
@@ -101,7 +102,11 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	override(&row.PrintPrompt, c.PrintPrompt)
 	override(&row.PrintContinue, c.PrintContinue)
 	override(&row.Credentials, c.Credentials)
-	override(&row.Activity, c.Activity)
+	if c.Activity != nil {
+		// Other rules are for another layout, which the box of the row that it builds on would not fit.
+		row.Activity, row.Box = c.Activity, PromptBox{BangPrefix: row.Box.BangPrefix}
+	}
+	row.Box = *cmp.Or(c.Box, &row.Box)
 	if c.Folder != nil {
 		// The first-run file of the row that it builds on belongs with that row's folder.
 		row.Folder, row.FirstRun = c.Folder, FirstRun{}
@@ -116,7 +121,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.NeverAsks || row.yoloIn(row.Command) || slices.ContainsFunc(builtin, sameProgram) {
 		row.NeverAsks, row.Yolo = true, nil
 	}
-	return row, cmp.Or(row.check(), row.checkFiles(), checkRules(c.Activity))
+	return row, cmp.Or(row.check(), row.checkFiles(), checkRules(c.Activity), c.Box.check())
 }
 
 // yoloIn reports whether command holds Yolo's first flag, with its value if it has one.

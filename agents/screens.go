@@ -13,7 +13,10 @@ package agents
 func claudeRules() []Rule {
 	const (
 		// A draft too tall for the box scrolls the ❯ away, and puts ↑ in the upper line.
-		box    = `\n───(?:.*\n❯| ↑).*(?:\n(?:  .*)?)*\n───.*`
+		// A low pane cuts off the lower line. Only the ❯ of the box has a no-break space after it.
+		box = `\n───(?:(?:.*\n❯| ↑).*(?:\n(?:  .*)?)*\n───.*|.*\n❯\x{a0}.*(?:\n  .*)*\z)`
+		// banner is a row of the logo, or of the text beside it.
+		banner = `(?: {11}\S| ?[▝▜▐]).*`
 		footer = `(?:\n(?:[^─▔\n].*)?)*\z`
 		// toBox leads from the conversation's last entry to the box, past an optional survey.
 		toBox = `.*(?:\n(?: .*|● How is .*)?)*` + box + footer
@@ -30,21 +33,32 @@ func claudeRules() []Rule {
 		{Is: Unknown, Screen: `\n───.*\n(?:  Showing detailed transcript|!.*(?:\n(?:  .*)?)*\n───).*` + footer},
 		{Is: Unknown, Screen: inFooter(`enter to (?:return|view)`)},
 		// A dialog ends with the keys that answer it, or has a ❯ at the selected choice.
-		{Is: Blocked, Screen: ` (?:[Ee]sc|[Ee]nter)\sto\s.*(?:\n.+)?\z`, Unless: box + footer, Asks: asks},
+		{Is: Blocked, Screen: ` (?:[Ee]sc|[Ee]nter)\s+to\s.*(?:\n.+)?\z`, Unless: box + footer, Asks: asks},
 		{Is: Blocked, Screen: `\n[─▔]{3}.*(?:\n(?:[ ╌].*)?)*\n +❯ .*(?:\n(?:[ ╌].*)?)*\z`, Unless: box + footer, Asks: asks},
 		{Is: Blocked, Screen: `\n  ⎿ .*Please run /login` + toBox, Asks: `⎿\W*(.*Please run /login)`},
 		{Is: Working, Title: `^[◐◑] `},
 		// Inside tmux the title never moves, so the spinner and the footer must tell.
-		{Is: Working, Screen: `\n[·✢✳✶✻✽*] [^·\n]+…` + toBox},
+		{Is: Working, Screen: `(?:\n|\A)[·✢✳✶✻✽*] [^·\n]+…` + toBox},
 		{Is: Working, Screen: inFooter(`· esc to in`)},
 		{Is: Working, Screen: `\n  ⎿ +\x{a0}?Queued ` + toBox},
 		// An answer that is streaming has no spinner, and a draft or the user's own
 		// status line hides the footer's hint. So the box alone does not mean idle:
-		// either the footer is whole, or the last entry is not an answer.
-		{Is: Idle, Screen: `\n───.*\n❯\x{a0}?\n───.*\n  (?:-- \w+ -- )?[⏸⏵].*[^…\n]` + footer},
+		// either the footer is whole, in a pane with room for that hint, or the last entry is not an answer.
+		{Is: Idle, Screen: `\n───.*\n❯\x{a0}?\n─{50}.*\n  (?:-- \w+ -- )?[⏸⏵].*[^…\n]` + footer},
 		{Is: Idle, Screen: inFooter(`\? for shortcuts`)},
-		{Is: Idle, Screen: `\n(?:[^●❯\s]|❯ /|  ⎿)` + toBox},
+		{Is: Idle, Screen: `(?:\n|\A)(?:[^●❯\s]|❯ /|  ⎿)` + toBox},
 		{Is: Idle, Screen: `Claude Code v\d.*(?:\n[ ▝▜].*)*` + toBox},
+		{Is: Idle, Screen: `\A\n*` + banner + `(?:\n(?:` + banner + `)?)*(?:\n .*)?` + box + footer},
+	}
+}
+
+// claudeBox also finds a box whose lines a low pane cuts off.
+func claudeBox() PromptBox {
+	const rows = `(?:\n(?:  .*)?)*`
+	return PromptBox{
+		Draft:    `(?:\n|\A)(?:❯\x{a0}(.*` + rows + `)|─── ↑.*(` + rows + `))(?:\n───.*(?:\n(?:[^─▔\n].*)?)*)?\z`,
+		Finished: `(?:\n|\A)(✻ \S+ for\s+\d.*)(?:\n(?: .*)?)*\n───.*\n❯\x{a0}`,
+		Clear:    "C-c", BangPrefix: " ",
 	}
 }
 
@@ -55,10 +69,10 @@ func codexRules() []Rule {
 	const (
 		rows = `.*(?:\n(?:  .*|─.*)?)*`
 		// codex draws the box while it still loads, with none of these below it.
-		ready = `\n›` + rows + `\n  .*(?:· [~/]|for agents|context left|f2 to view|esc to interrupt).*(?:\n  .*)?\z`
-		keys  = `(?:Press )?(?:enter |esc (?:to )?(?:back|cancel|close|dismiss|exit|go|quit|skip))`
+		ready = `\n›` + rows + `\n  .*(?:· [~/]|for agents|context left|f2 to view|esc to interrupt).*(?:\n  .*){0,2}\z`
+		keys  = `(?:Press )?(?:enter\s|esc (?:to )?(?:back|cancel|close|dismiss|exit|go|quit|skip))`
 		// A dialog has none of these, and the thread's name beside them may look like keys.
-		hints = `(?:for agents|for shortcuts|tab to queue|· [~/].*\n?).*\z`
+		hints = `(?:for agents|for shortcuts|tab to queue|· [~/](?:.*\n){0,2}).*\z`
 
 		command  = `Would you like to (run) .*\n(?:(?:  .*)?\n)*?  \$ (.*)(?s:.*)`
 		edit     = `Would you like to make the following (edit)s\?\n(?:(?:  .*)?\n)*?  Destination:\s+(.*)(?s:.*)`
@@ -68,13 +82,18 @@ func codexRules() []Rule {
 	)
 	return []Rule{
 		{Is: Blocked, Title: `^\[ . \] Action Required`, Asks: asks},
-		{Is: Blocked, Screen: `\n +(?:.*[·|] )?` + keys + `.*(?:\n.+)?\z`, Unless: hints, Asks: asks},
+		{Is: Blocked, Screen: `\n +(?:.*[·|] )?` + keys + `.*(?:\n.+){0,2}\z`, Unless: hints, Asks: asks},
 		{Is: Unknown, Screen: `\n!` + rows + `\n .*Shell mode.*\z`},
 		{Is: Working, Title: `^[⠀-⣿] `},
 		{Is: Working, Screen: `\n›` + rows + `\n  .*esc to interrupt.*\z`},
 		{Is: Working, Screen: `\n[•◦] .*esc to interrupt\).*(?:\n(?:  └.*|    .*|─.*)?)*` + ready},
 		{Is: Idle, Screen: ready},
 	}
+}
+
+// codexBox ends at a line or, where it is shaded, at the blank row above the footer.
+func codexBox() PromptBox {
+	return PromptBox{Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:─.*)?(?:\n  .*){1,4}\z`, Clear: "C-c", BangPrefix: " "}
 }
 
 // geminiRules were written from gemini 0.72.0. Its title says "Ready" even at the
@@ -143,6 +162,11 @@ func piRules() []Rule {
 		{Is: Unknown, Title: `^$`},
 		{Is: Idle, Title: `^π`, Screen: `\n───+\n` + end},
 	}
+}
+
+// piBox has a zero-width space as its prefix, since pi trims blanks before it looks for a "!".
+func piBox() PromptBox {
+	return PromptBox{Draft: `(?:\n|\A)──.*((?:\n(?:[^─\n].*)?)*)\n──.*(?:\n[^─\n].*)*\z`, Clear: "C-c", BangPrefix: "\u200b"}
 }
 
 // ompRules were written from the source of omp 18.3.4, which puts one mark after

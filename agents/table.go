@@ -21,6 +21,7 @@ func Builtin() Table {
 		Login:       "run `claude setup-token` and export CLAUDE_CODE_OAUTH_TOKEN, or export ANTHROPIC_API_KEY",
 		Installer:   "curl -fsSL https://claude.ai/install.sh | bash",
 		Activity:    claudeRules(),
+		Box:         claudeBox(),
 		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
 		Setup:       claudeSetup(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
@@ -35,6 +36,7 @@ func Builtin() Table {
 		Login:     "run `codex login` in the workspace; `codex login --with-api-key` reads a key from stdin",
 		Installer: "curl -fsSL https://chatgpt.com/codex/install.sh | sh",
 		Activity:  codexRules(),
+		Box:       codexBox(),
 		Folder:    words("$CODEX_HOME ~/.codex"),
 		Setup:     codexSetup(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
@@ -52,7 +54,7 @@ func Builtin() Table {
 		// --last. Only a fixed sandbox can replace it, so this is the one that no config
 		// is stricter than. Both -s and the Yolo flag beat it.
 		PrintContinue: words("-c sandbox_mode=read-only resume --last"),
-		Traps:         ContinueDropsInput,
+		Traps:         ContinueDropsInput | Bang,
 		Conversations: Conversations{
 			Layout: Rollouts, Folder: "sessions", Last: "--last", ByID: words("{id}"),
 			// --last goes by a database, to which no other command adds a file without running a turn.
@@ -119,6 +121,7 @@ func Builtin() Table {
 		// pi then reports its activity by OSC 7501, without first asking the terminal.
 		FixedEnv: words("PI_PROGRAM_STATUS=1"),
 		Activity: piRules(),
+		Box:      piBox(),
 
 		RelayActivity: true,
 	}, {

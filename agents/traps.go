@@ -20,6 +20,8 @@ const (
 	// ContinueDropsInput: a one-turn run that continues a conversation ignores stdin
 	// if it has a prompt among its arguments.
 	ContinueDropsInput
+	// Bang: a prompt that starts with ! is run as a shell command.
+	Bang
 )
 
 // shield pads a prompt that would be misread with a space, which means nothing
@@ -27,7 +29,7 @@ const (
 func (t Trap) shield(prompt string) string {
 	first, last := prompt[0], prompt[len(prompt)-1]
 	switch {
-	case t&AtFile != 0 && first == '@', t&DashFlag != 0 && first == '-':
+	case t&AtFile != 0 && first == '@', t&DashFlag != 0 && first == '-', t&Bang != 0 && first == '!':
 		return " " + prompt
 	case t&Unquotes != 0 && first == last && (first == '"' || first == '\''),
 		t&Subcommand != 0 && couldBeSubcommand(prompt):

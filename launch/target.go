@@ -85,9 +85,9 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 	return session.Open(session.Options{
 		Machine: t.resolver.Machine, UI: t.caller.UI, Hop: hop, Name: t.ws.Info().Name,
 		Holder: settings.Holder, DetachKey: settings.Detach(),
-		Rules: func(agent string) []agents.Rule {
+		Agent: func(agent string) agents.Agent {
 			row, _ := t.resolver.Config.Agents.Find(agent) // a plain command has no row, and no rules
-			return row.Activity
+			return row
 		},
 		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
 		Route:     session.Route{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},

@@ -40,6 +40,8 @@ func TestAgents(t *testing.T) {
 		}
 		return hopCondition(name)
 	}
+	awkwardTexts, err := filepath.Abs("testdata/agents/awkward-texts.sh")
+	check(t, err)
 	openSandbox := p.Setup
 	p.Setup = func(env *testscript.Env) error {
 		model := httptest.NewServer(&mockmodel.Model{
@@ -49,6 +51,7 @@ func TestAgents(t *testing.T) {
 		if err := openSandbox(env); err != nil {
 			return err
 		}
+		env.Setenv("AWKWARD_TEXTS", awkwardTexts)
 		for _, name := range []string{"MCP_PORT", "CALLBACK_PORT"} {
 			env.Setenv(name, strconv.Itoa(unusedPort(t).Port))
 		}

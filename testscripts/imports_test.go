@@ -84,8 +84,8 @@ func TestRoomImports(t *testing.T) {
 func TestOnlyTheConsoleAndTheHolderScanOutput(t *testing.T) {
 	t.Parallel()
 	scans := regexp.MustCompile(`terminal\.(Scanner|Tail)\b|screen\.(New|Follow)\(`)
-	// dl peek reads a captured screen, which is no running command's output.
-	allowed := regexp.MustCompile(`/launch/internal/(console/|screen/|holder/own/daemon/|session/peek\.go)`)
+	// dl peek and dl send read a captured screen, which is no running command's output.
+	allowed := regexp.MustCompile(`/launch/internal/(console/|screen/|holder/own/daemon/|session/(peek|submit)\.go)`)
 	out, err := exec.Command("go", "list", "-f", `{{range .GoFiles}}{{$.Dir}}/{{.}}{{"\n"}}{{end}}`,
 		"aid/cmd/...", "aid/launch/...", "aid/sshhop/...").Output()
 	check(t, err)

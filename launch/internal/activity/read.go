@@ -23,6 +23,8 @@ type View struct {
 	Reports []terminal.StateReport
 	// Screen is as [agents.Rule] describes it. If it is empty, no rule that needs it holds.
 	Screen string
+	// Faint says which bytes of Screen are drawn faint. Only [Box.Read] needs it.
+	Faint []bool
 }
 
 // Reading is what a View says.

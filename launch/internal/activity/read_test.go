@@ -74,7 +74,7 @@ func TestReadRulesAndReports(t *testing.T) {
 			view.Reports = []terminal.StateReport{{State: c.report, Message: "reported"}}
 		}
 		if got := rules.Read(view); got != c.want {
-			t.Errorf("%q: got %q, want %q", view, got, c.want)
+			t.Errorf("%+v: got %q, want %q", view, got, c.want)
 		}
 	}
 }

@@ -83,6 +83,63 @@ func TestRealScreens(t *testing.T) {
 	}
 }
 
+// A recording has no styles, so here a placeholder reads as a draft.
+func TestRealBoxes(t *testing.T) {
+	drafts := map[string]string{
+		"claude/a draft like a list of choices, 80 columns":         "1. Yes 2. No",
+		"claude/a list of commands, 80 columns":                     "/",
+		"claude/a queued prompt, 80 columns":                        "Press up to edit queued messages",
+		"claude/a tall draft, 20 by 24":                             "SLOW 3 one two three four five six seven b c",
+		"codex/a draft like a list of choices, 80 columns":          "1. Yes 2. No",
+		"codex/a list of commands, 80 columns":                      "/",
+		"codex/streaming, with a draft in a shaded box, 80 columns": "x",
+	}
+	for _, r := range recordings(t) {
+		name, _, _ := strings.Cut(r.name, "/")
+		agent, _ := agents.Builtin().Find(name)
+		box := CompileBox(agent.Box)
+		if !box.Known() || r.want.Activity != agents.Idle && r.want.Activity != agents.Working {
+			continue
+		}
+		got, shown := box.Read(r.view)
+		if want, listed := drafts[r.name]; !shown || listed && got != want ||
+			!listed && strings.Contains(r.name, "draft") == (got == "" || strings.HasPrefix(got, "Ask Codex")) {
+			t.Errorf("%s: the draft is %q, shown: %v", r.name, got, shown)
+		}
+		if finished := box.Finished(r.view) != ""; finished && r.want.Activity == agents.Working ||
+			!finished && strings.HasPrefix(r.name, "claude/after a turn") {
+			t.Errorf("%s: finished is %v", r.name, finished)
+		}
+	}
+}
+
+func TestFaintTextIsNoDraft(t *testing.T) {
+	box := CompileBox(agents.PromptBox{Draft: `> (.*)`})
+	for marks, want := range map[string]string{"": "ask me", "  ~~~ ~~": "", "   ~~ ~~": "", "      ~~": "ask me", "  ~~~": "ask me"} {
+		view := View{Screen: "> ask me"}
+		for _, mark := range marks {
+			view.Faint = append(view.Faint, mark == '~')
+		}
+		if got, shown := box.Read(view); got != want || !shown {
+			t.Errorf("faint at %q: the draft is %q, shown: %v", marks, got, shown)
+		}
+	}
+}
+
+func TestTranscriptFollows(t *testing.T) {
+	for _, c := range []struct {
+		before, now Transcript
+		want        bool
+	}{
+		{"", "", false}, {"a\ndone", "", false}, {"", "a\ndone", true}, {"a\ndone", "done\nb\ndone", true},
+		{"a\nb\ndone", "b\ndone", false}, {"b\ndone", "a\nb\ndone", false},
+	} {
+		if got := c.now.Follows(c.before); got != c.want {
+			t.Errorf("%q after %q: %v", c.now, c.before, got)
+		}
+	}
+}
+
 // codex's status line has the thread's name, which begins as the user's own words.
 func TestCodexThreadNamedLikeAKey(t *testing.T) {
 	const screen = "\n› a draft\n\n  mock default · ~/api · enter the date"

@@ -48,6 +48,8 @@ type State struct {
 	// Changing means that the activity is about to be out of date, as just after
 	// an answer, so nothing should be done on the strength of it.
 	Changing bool `json:"changing,omitempty"`
+	// NoTurn means that the program is idle although its latest prompt has begun no turn.
+	NoTurn bool `json:"no_turn,omitempty"`
 }
 
 // Settled reports whether the activity can be acted on.
@@ -67,6 +69,8 @@ type Tracker struct {
 	// grace is not 0 while a turn is due that has not been seen to begin.
 	grace      time.Duration
 	promptedAt time.Time
+	// owed is set while that turn is one that must begin, also once its grace is over.
+	owed bool
 	// queued is set while a turn may follow the one in hand.
 	queued      bool
 	answerDueBy time.Time
@@ -93,7 +97,7 @@ func (t *Tracker) Observe(now time.Time, r Reading) (changed bool) {
 	t.State(now)
 	t.seen, t.seenAt = r, now
 	if r.Activity == agents.Working {
-		t.grace = 0
+		t.Began()
 	}
 	// A question that only flickers is still the one that was answered.
 	if r.Activity == agents.Blocked && r != t.state.Reading {
@@ -103,7 +107,16 @@ func (t *Tracker) Observe(now time.Time, r Reading) (changed bool) {
 }
 
 // AwaitsTurn reports whether a turn is due that has not been seen to begin.
-func (t *Tracker) AwaitsTurn() bool { return t.grace != 0 }
+func (t *Tracker) AwaitsTurn() bool { return t.grace != 0 || t.owed }
+
+// Began says that the turn that was due has begun. It may be over already.
+func (t *Tracker) Began() { t.grace, t.owed = 0, false }
+
+// Require says whether the turn that is due must begin. If it must and does not, the state has NoTurn.
+func (t *Tracker) Require(must bool) { t.owed = must && t.AwaitsTurn() }
+
+// Dropped says that the program has not taken its prompt, so there is no turn to wait for.
+func (t *Tracker) Dropped() { t.grace, t.owed = 0, t.seen.Activity != agents.Working }
 
 // Prompted says that the program was given a turn, which it has grace to begin.
 // Until then it counts as working, so nobody takes the idle before the turn for its end.
@@ -123,7 +136,7 @@ func (t *Tracker) Answered(now time.Time) { t.answerDueBy = now.Add(answerTime) 
 // time is zero for never.
 func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 	switch {
-	case t.seen.Activity == agents.Idle && t.AwaitsTurn() && now.Before(t.turnDueBy()):
+	case t.seen.Activity == agents.Idle && t.grace != 0 && now.Before(t.turnDueBy()):
 		t.publish(Reading{Activity: agents.Working}, later(t.seenAt, t.promptedAt))
 		due = t.turnDueBy()
 	case now.Before(t.settlesAt()):
@@ -142,6 +155,7 @@ func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 	}
 	state := t.state
 	state.Changing, state.Starting = !due.IsZero(), now.Before(t.startsBy)
+	state.NoTurn = t.owed && state.Activity == agents.Idle
 	if state.Starting && (due.IsZero() || t.startsBy.Before(due)) {
 		due = t.startsBy
 	}

@@ -21,11 +21,20 @@ func play(t *testing.T, steps string) {
 			now = now.Add(pause)
 		case step == "prompt":
 			tracker.Prompted(now, NextTurn)
+		case step == "require":
+			tracker.Require(true)
+		case step == "began":
+			tracker.Began()
+		case step == "dropped":
+			tracker.Dropped()
 		case step == "answer":
 			tracker.Answered(now)
 		case isCheck:
 			state, _ := tracker.State(now)
 			got := strings.TrimSuffix(string(state.Activity)+":"+state.Message, ":")
+			if state.NoTurn {
+				got = "no-turn"
+			}
 			if !state.Settled() {
 				got = "~" + got
 			}
@@ -53,6 +62,10 @@ func TestTracker(t *testing.T) {
 		"a turn that takes no time":      "idle 2s prompt working idle 100ms =idle",
 		"input that begins no turn":      "idle 2s prompt 15s =idle",
 		"a dialog before the first turn": "prompt blocked:trust 1h =blocked:trust answer idle 14s =~working working idle 100ms =idle",
+		"a turn that never begins":       "idle 2s prompt require 15s =no-turn 1h =no-turn working idle 100ms =idle",
+		"a prompt that is not taken":     "idle 2s prompt require dropped 100ms =no-turn",
+		"a turn seen only by its end":    "idle 2s prompt require 1s began =idle",
+		"a queued turn is not required":  "working prompt require idle 2s =idle",
 		"a turn behind another":          "working prompt idle 1s =~working working idle 1500ms =idle working idle 100ms =idle",
 		"an answer takes effect":         "blocked:a answer 1s =~blocked:a idle 900ms =~blocked:a working 100ms =working",
 		"an answer is ignored":           "blocked:a answer 3s =blocked:a",

@@ -23,15 +23,16 @@ var driveScript string
 // with what they show, for dl to read, and [Store.Send] leaves them alone.
 type Polled interface {
 	Holder
-	// Type types an input at once, whatever the program is doing.
+	// Type pastes an input's text and then presses its keys, at once, whatever the program is doing.
 	Type(ctx context.Context, s Session, input typing.Input) error
 }
 
 // codeNoAnswer is the failure of a holder that was asked to drive a session, and could not.
 const codeNoAnswer remote.Code = "no-answer"
 
-// sendTimeout has room for an agent to start, and then to begin its first turn.
-const sendTimeout = 3 * time.Minute
+// sendTimeout has room for an agent to start, and then to begin its first turn. The holder
+// goes on typing while the program goes on reading, for which each KiB adds sendTimePerKiB.
+const sendTimeout, sendTimePerKiB = 3 * time.Minute, 30 * time.Second
 
 // maxEarlyInput is how much of an input travels in a variable, which Linux limits to 128 KiB.
 const maxEarlyInput = 64 << 10
@@ -73,7 +74,7 @@ func (st *Store) Send(ctx context.Context, holders Set, name string, input typin
 	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
 	stdin, hangUp := heldOpen(text[early:])
 	defer hangUp()
-	cmd.Stdin, cmd.Timeout = stdin, sendTimeout
+	cmd.Stdin, cmd.Timeout = stdin, sendTimeout+time.Duration(len(text)>>10)*sendTimePerKiB
 	sessions, result, err := st.drive(ctx, holders, cmd)
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err

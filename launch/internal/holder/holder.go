@@ -93,8 +93,9 @@ type Readiness struct {
 // Start is what a holder has to know of a new session, besides its [Opening].
 type Start struct {
 	Columns, Rows int
-	// Rules tell the activity of the record's agent. HasPrompt means that it starts with a turn.
+	// Rules and Box read the screen of the record's agent. HasPrompt means that it starts with a turn.
 	Rules     []agents.Rule
+	Box       agents.PromptBox
 	HasPrompt bool
 }
 

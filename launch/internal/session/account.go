@@ -48,8 +48,8 @@ type Options struct {
 	// Holder is the config's choice of a holder for new sessions, or "".
 	Holder    string
 	DetachKey config.Key
-	// Rules returns those that tell an agent's activity.
-	Rules func(agent string) []agents.Rule
+	// Agent returns the row of that name, or the zero value for a plain command.
+	Agent func(name string) agents.Agent
 }
 
 // Account is the sessions of one account on one host.

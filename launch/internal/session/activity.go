@@ -19,7 +19,7 @@ func (a *Account) withActivity(s Session) Session {
 	if !a.isPolled(s) {
 		return s
 	}
-	rules, _ := activity.Compile(a.opts.Rules(s.Agent)) // they were checked with the config
+	rules, _ := activity.Compile(a.opts.Agent(s.Agent).Activity) // they were checked with the config
 	s.Doing = activity.State{Reading: rules.Read(s.Shown)}
 	s.Doing.Starting = len(rules) > 0 && s.Doing.Activity == agents.Unknown && time.Since(s.Created) < activity.AgentStart
 	return s

@@ -55,7 +55,7 @@ func newAccount(t *testing.T, replies ...reply) (*Account, *fakeHost) {
 }
 
 func (h *fakeHost) open(m localhost.Machine, address string) *Account {
-	a := Open(Options{Machine: m, UI: h, Name: address, Route: Route{Address: address}, Rules: testRules})
+	a := Open(Options{Machine: m, UI: h, Name: address, Route: Route{Address: address}, Agent: testAgent})
 	a.id = "me@box"
 	a.driver, a.seen.file = h, a.files().seen()
 	a.holders = holder.Set{fakeHolder{host: h, name: "own"}, fakePolled{fakeHolder{host: h, name: "tmux"}}}
@@ -66,11 +66,15 @@ func (h *fakeHost) open(m localhost.Machine, address string) *Account {
 	return a
 }
 
-func testRules(agent string) []agents.Rule {
-	if agent == "" {
-		return nil
+// testAgent has a prompt box only under the name "boxed".
+func testAgent(name string) (row agents.Agent) {
+	if name != "" {
+		row.Activity = []agents.Rule{{Is: agents.Blocked, Screen: `\?`, Asks: `(.*\?)`}, {Is: agents.Working, Screen: "busy"}, {Is: agents.Idle, Screen: ">"}}
 	}
-	return []agents.Rule{{Is: agents.Blocked, Screen: `\?`, Asks: `(.*\?)`}, {Is: agents.Working, Screen: "busy"}, {Is: agents.Idle, Screen: ">"}}
+	if name == "boxed" {
+		row.Box = agents.PromptBox{Draft: `>(.*)\z`, Clear: "C-c", BangPrefix: " "}
+	}
+	return row
 }
 
 func (h *fakeHost) log(call string) {

@@ -196,7 +196,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 		opening.Record.Holder = a.holders.Label(o.holders[0])
 		opened, err = o.holders[0].Open(ctx, opening, holder.Start{
 			Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
-			Rules: a.opts.Rules(q.Agent.Name), HasPrompt: q.Agent.HasPrompt,
+			Rules: a.opts.Agent(q.Agent.Name).Activity, Box: a.opts.Agent(q.Agent.Name).Box, HasPrompt: q.Agent.HasPrompt,
 		})
 	}
 	if opened.Session.ID == opening.Record.ID {

@@ -23,7 +23,7 @@ type sending struct {
 }
 
 // Send types an input into a session, once that is ready for it. It refuses text
-// that might answer a question.
+// that might answer a question, and fails if an agent does not take the text.
 func (a *Account) Send(ctx context.Context, name string, input typing.Input) error {
 	input.Token = rand.Text()
 	defer a.opts.UI.Progress("waiting for " + name + " to take input")()
@@ -32,6 +32,15 @@ func (a *Account) Send(ctx context.Context, name string, input typing.Input) err
 
 func (sd sending) run(ctx context.Context) error {
 	a := sd.account
+	// An older holder does not shield text. For this text that would run a command, which is worth a round trip.
+	if agents.StartsWithBang(sd.input.Text) {
+		sessions, err := a.driver.Survey(ctx, a.holders, sd.name)
+		if err != nil {
+			return err
+		}
+		s, _ := named(sessions, sd.name)
+		sd.input.Text = a.opts.Agent(s.Agent).Box.Shield(sd.input.Text)
+	}
 	sessions, receipt, err := sd.deliver(ctx)
 	if err != nil {
 		return err
@@ -41,11 +50,21 @@ func (sd sending) run(ctx context.Context) error {
 		return err
 	}
 	if polled, ok := a.holders.Of(s.Record).(holder.Polled); ok && s.State == holder.Running {
-		if s, receipt, err = sd.deliverPolled(ctx, polled, s); err != nil {
-			return err
-		}
+		s, receipt, err = sd.deliverPolled(ctx, polled, s)
+	} else if receipt.Result == typing.Typed && !receipt.Seen && sd.goesInBox(s) {
+		receipt, err = sd.follow(ctx, s, typing.Confirm(sd.input.Text), nil) // an older holder has not looked
+	}
+	if sshhop.Dropped(err) {
+		return sd.inDoubt(err)
+	} else if err != nil {
+		return err
 	}
 	return sd.explain(s, receipt)
+}
+
+// goesInBox reports whether the input is text for an agent whose prompt box is known.
+func (sd sending) goesInBox(s Session) bool {
+	return sd.input.Text != "" && sd.account.opts.Agent(s.Agent).Box.Draft != ""
 }
 
 // deliver hands the input to the session's holder. After a drop it does so again,
@@ -85,13 +104,18 @@ func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session)
 			return s, typing.Receipt{}, err
 		}
 	}
-	if len(sd.input.Keys) == 0 && !typing.MayTypeText(s.Doing.Activity, len(a.opts.Rules(s.Agent)) > 0) {
-		return s, typing.Receipt{Result: typing.Refused, Reading: s.Doing.Reading}, nil
+	input := sd.input
+	if sd.goesInBox(s) {
+		receipt, err := sd.follow(ctx, s, typing.Submit(input.Text), func(in typing.Input) error { return h.Type(ctx, s, in) })
+		return s, receipt, err
 	}
-	if err = h.Type(ctx, s, sd.input); sshhop.Dropped(err) {
-		err = sd.inDoubt(err)
+	if input.Text != "" {
+		if !typing.MayTypeText(s.Doing.Activity, len(a.opts.Agent(s.Agent).Activity) > 0) {
+			return s, typing.Receipt{Result: typing.Refused, Reading: s.Doing.Reading}, nil
+		}
+		input.Keys = enterKey
 	}
-	return s, typing.Receipt{Result: typing.Typed}, err
+	return s, typing.Receipt{Result: typing.Typed}, h.Type(ctx, s, input)
 }
 
 func (sd sending) inDoubt(drop error) error {
@@ -114,12 +138,29 @@ func (sd sending) explain(s Session, receipt typing.Receipt) error {
 		return fail(answer, "shows a screen that the rules of %s do not know, and that may be a question, so the text was not sent", s.Agent)
 	case result == typing.Interrupted:
 		return fail(answer, "has the text, but no Enter, since it asked a question just then: %s", question)
+	case result == typing.Blank:
+		return fail("--key Enter sends Enter alone", "takes no prompt that is all blanks, so nothing was sent")
+	case result == typing.Occupied:
+		return fail(sd.draftHint(s), "has a draft in its prompt, so the text was not sent. The draft is: %s", activity.OneLine(receipt.Draft))
+	case result == typing.Untaken && receipt.Draft != "":
+		return fail(sd.draftHint(s), "did not take the text. Its prompt still has: %s", activity.OneLine(receipt.Draft))
+	case result == typing.Untaken, result == typing.Unconfirmed:
+		return fail("look before you send it again: "+sd.line("peek"), "was given the text, but was not seen to take it")
 	case result == typing.Unread:
 		return fail("see what it is doing: "+sd.line("peek"), "stopped reading its terminal, and has only a part of the input")
 	case s.State == holder.Lost:
 		return sd.account.opts.lost(fault.Failed, s)
 	}
 	return fail("see its last output: "+sd.line("peek"), "has ended, so nothing was sent")
+}
+
+// draftHint says how to be rid of a draft. The key that clears it may interrupt a turn.
+func (sd sending) draftHint(s Session) string {
+	hint := "submit it with " + sd.line("send") + " --key Enter"
+	if key := sd.account.opts.Agent(s.Agent).Box.Clear; key != "" {
+		return hint + ", or clear it, while the agent is idle, with " + sd.line("send") + " --key " + shellword.Line([]string{key})
+	}
+	return hint + ", or attach and clear it"
 }
 
 // line is the command line that runs a verb on the session.

@@ -3,6 +3,7 @@ package session
 import (
 	"errors"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -70,6 +71,41 @@ func TestSend(t *testing.T) {
 			if tokens := slices.Compact(host.tokens); len(tokens) != 1 || tokens[0] == "" {
 				t.Errorf("the tokens are %q; want the same one each time, so that the holder types the input once", tokens)
 			}
+		})
+	}
+}
+
+// With tmux, or a holder that does not look at the prompt box, dl follows the submission itself.
+func TestSendSeesTheTextTaken(t *testing.T) {
+	inTmux, held := showing("a", ">"), idle("a")
+	inTmux.Agent, held.Agent = "boxed", "boxed"
+	peeks := func(s Session, screen string, n int) []reply {
+		return slices.Repeat([]reply{{sessions: []Session{s}, output: screen}}, n)
+	}
+	seen := receipt(typing.Typed, held)
+	seen.receipt.Seen = true
+	for _, c := range []struct {
+		name, text  string
+		first       reply
+		rest        []reply
+		want, calls string
+	}{
+		{"the holder has seen it", "hi", seen, nil, "", "send"},
+		{"a bang is shielded for any holder", "!hi", listing(held), []reply{seen}, "", "survey; send"},
+		{"an old holder", "hi", receipt(typing.Typed, held), peeks(held, ">", 2), "", "send; peek"},
+		{"an old holder, and a draft stays", "hi", receipt(typing.Typed, held), peeks(held, "> hi", 201),
+			"1: session a did not take the text. Its prompt still has: hi (submit it with", "send; peek"},
+		{"tmux", "hi", listing(inTmux), slices.Concat(peeks(inTmux, "> \x1b[2mask me", 1), peeks(inTmux, "> hi", 2), peeks(inTmux, ">", 2)),
+			"", "send; peek; type a; peek; type a; peek"},
+		{"tmux has a draft", "hi", listing(inTmux), peeks(inTmux, "> half", 11),
+			"1: session a has a draft in its prompt, so the text was not sent. The draft is: half (", "send; peek"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				a, host := newAccount(t, append([]reply{c.first}, c.rest...)...)
+				wantPrefix(t, outcome("", a.Send(t.Context(), "a", typing.Input{Text: c.text})), c.want)
+				wantEqual(t, "calls", strings.Join(slices.Compact(strings.Split(host.asked(), "; ")), "; "), c.calls)
+			})
 		})
 	}
 }

@@ -148,6 +148,10 @@ func (w *waiter) judge(sessions []Session) (Waited, error) {
 	}
 	for _, event := range []Event{Blocked, Idle, Ended} {
 		if i := slices.IndexFunc(candidates, func(c Waited) bool { return c.Event == event }); i >= 0 && w.wants(event) {
+			if c := candidates[i]; event == Idle && c.Doing.NoTurn {
+				return Waited{}, fault.New(fault.Failed, "session %s has begun no turn for its last prompt", c.Name).
+					WithHint("see why: " + sending{account: w.account, name: c.Name}.line("peek"))
+			}
 			return candidates[i], nil
 		}
 	}
@@ -206,7 +210,7 @@ func (w *waiter) candidates(sessions []Session) (candidates []Waited, _ error) {
 // just returned, so it is treated as if a prompt or an answer had just been typed.
 func (w *waiter) followed(s Session) Session {
 	a := w.account
-	if !a.isPolled(s) || len(a.opts.Rules(s.Agent)) == 0 {
+	if !a.isPolled(s) || len(a.opts.Agent(s.Agent).Activity) == 0 {
 		return s
 	}
 	s = a.withActivity(s)

@@ -23,6 +23,8 @@ func describeWaited(w Waited, err error) string {
 func TestWait(t *testing.T) {
 	changing, starting := idle("a"), doing("a", agents.Unknown)
 	changing.Doing.Changing, starting.Doing.Starting = true, true
+	noTurn := idle("a")
+	noTurn.Doing.NoTurn = true
 	const awaitA = "await a[idle blocked unknown]"
 	for _, c := range []struct {
 		name              string
@@ -31,6 +33,7 @@ func TestWait(t *testing.T) {
 		want, calls, note string
 	}{
 		{"idle already", Wait{Name: "a"}, []reply{listing(idle("a"))}, "a idle.", "survey", ""},
+		{"no turn began", Wait{Name: "a"}, []reply{listing(noTurn)}, "1: session a has begun no turn for its last prompt", "survey", ""},
 		{"a turn ends", Wait{Name: "a"}, []reply{listing(working("a")), listing(idle("a"))}, "a idle.", "survey; " + awaitA, ""},
 		{"idle, but about to change", Wait{Name: "a"}, []reply{listing(changing), listing(blocked("a"))}, "a blocked.", "survey; " + awaitA, ""},
 		{"starting is not unknown", Wait{Name: "a"}, []reply{listing(starting), listing(idle("a"))}, "a idle.", "survey; " + awaitA, ""},

@@ -10,6 +10,10 @@ type Receipt struct {
 	Result Result `json:"result"`
 	// Reading is what the program showed, if that stopped the input.
 	Reading activity.Reading `json:"reading,omitzero"`
+	// Seen means that the agent was seen to take the text. Typed alone says only that it was written.
+	Seen bool `json:"seen,omitempty"`
+	// Draft is what was left in the prompt box, as one short line.
+	Draft string `json:"draft,omitempty"`
 }
 
 // Result is the gist of a Receipt.
@@ -26,7 +30,26 @@ const (
 	Unread Result = "unread"
 	// Ended means that the program ended before it was ready.
 	Ended Result = "ended"
+	// Occupied means that nothing was typed, since the prompt box has a draft.
+	Occupied Result = "occupied"
+	// Blank means that nothing was typed, since an agent takes no prompt of blanks.
+	Blank Result = "blank"
+	// Untaken means that the text was typed, and the agent has not submitted it.
+	Untaken Result = "untaken"
+	// Unconfirmed means that the prompt box went away before it was seen to empty.
+	Unconfirmed Result = "unconfirmed"
 )
+
+// AtEnd is the receipt for a submission during which the agent has ended, as /exit asks it to.
+func AtEnd(text string, entered bool) Receipt {
+	switch {
+	case !entered:
+		return Receipt{Result: Ended}
+	case IsCommand(text):
+		return Receipt{Result: Typed, Seen: true}
+	}
+	return Receipt{Result: Unconfirmed}
+}
 
 // MayTypeText reports whether text is safe from being taken for an answer. An agent
 // whose rules do not know its screen may well be showing a dialog that is new.

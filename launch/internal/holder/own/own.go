@@ -115,7 +115,7 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 	}
 	var agent []byte
 	if opening.Record.Agent != "" {
-		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, HasPrompt: start.HasPrompt}) // strings cannot fail
+		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, Box: start.Box, HasPrompt: start.HasPrompt}) // strings cannot fail
 	}
 	return holder.Creation{
 		Holder: h.Name(),

@@ -16,7 +16,7 @@ var typingScript string
 
 // Type implements [holder.Polled].
 func (h Holder) Type(ctx context.Context, s holder.Session, input typing.Input) error {
-	args := []string{s.ID}
+	var args []string
 	for _, name := range input.Keys {
 		key, err := typing.ParseKey(name)
 		if err != nil {
@@ -24,9 +24,9 @@ func (h Holder) Type(ctx context.Context, s holder.Session, input typing.Input) 
 		}
 		args = append(args, sendKeysArgs(key))
 	}
-	cmd := h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_press", args...)
-	if len(input.Keys) == 0 {
-		cmd = h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_paste", s.ID, input.Token)
+	cmd := h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_press", append([]string{s.ID}, args...)...)
+	if input.Text != "" {
+		cmd = h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_paste", append([]string{s.ID, input.Token}, args...)...)
 		cmd.Stdin = strings.NewReader(input.Text + input.Token)
 	}
 	_, err := h.Store.Run(ctx, cmd)

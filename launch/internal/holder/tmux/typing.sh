@@ -1,12 +1,14 @@
 # Types into a session in tmux.
 
-# tmux_paste ID MARK pastes stdin, and presses Enter. The text ends with the mark, unless it was cut short.
+# tmux_paste ID MARK KEY... pastes stdin, and presses the keys. The text ends with the mark, unless it was cut short.
 tmux_paste() {
 	any_root enter "$1" || exit
 	text=$(cat)
 	[ "${text%"$2"}" != "$text" ] || exit
 	printf '%s' "${text%"$2"}" | run_tmux copy-mode -q \; load-buffer -b "$2" - \; paste-buffer -b "$2" -d -p -r || exit
-	tmux_press "$1" '-H 0d'
+	pasted_to=$1
+	shift 2
+	tmux_press "$pasted_to" "$@"
 }
 
 # tmux_press ID KEY... presses each key, which is the words that send-keys takes for it.

@@ -96,7 +96,7 @@ func (s *session) drive(c conn, req request) (a answer, err error) {
 		})
 	case opSend:
 		if err = ctx.Err(); err == nil {
-			a.Receipt, err = s.typist.send(ctx, req.Input)
+			a.Receipt, err = s.typist.send(ctx, s.running.Done(), req.Input)
 		}
 		if errors.Is(err, context.Canceled) {
 			return answer{Receipt: typing.Receipt{Result: typing.Ended}}, nil

@@ -49,6 +49,8 @@ const (
 	keyPause            = 100 * time.Millisecond
 	// drawWait is how long an agent has to show a paste, before it gets Enter all the same.
 	drawWait = 2 * time.Second
-	// unreadAfter is how long the command has to take an input.
+	// lookPause is the time between two looks at the prompt box during a send.
+	lookPause = 25 * time.Millisecond
+	// unreadAfter is how long the command may take none of an input.
 	unreadAfter = 30 * time.Second
 )

@@ -2,12 +2,11 @@ package daemon
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -36,7 +35,8 @@ type typed struct {
 }
 
 // send types an input once the command is ready for it. ctx cancels only that wait.
-func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, error) {
+// ended is closed at the command's end.
+func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Input) (typing.Receipt, error) {
 	ready := activity.State.Settled
 	if len(in.Keys) > 0 {
 		ready = func(s activity.State) bool { return !s.Starting }
@@ -58,6 +58,8 @@ func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, err
 	switch {
 	case len(in.Keys) > 0:
 		receipt, err = t.pressKeys(in.Keys, state)
+	case t.watcher.promptBox().Known():
+		receipt, err = t.submit(in.Text, ended)
 	case !typing.MayTypeText(state.Activity, t.watcher.hasRules()):
 		return typing.Receipt{Result: typing.Refused, Reading: state.Reading}, nil
 	default:
@@ -70,21 +72,82 @@ func (t *typist) send(ctx context.Context, in typing.Input) (typing.Receipt, err
 	return receipt, err
 }
 
-// typeText types text, and then Enter unless a question has come up in between.
-func (t *typist) typeText(text string, state activity.State) (typing.Receipt, error) {
-	var pastes bool
-	t.watcher.model.With(func(model *screen.Screen) { pastes = model.Scanner().WantsPastes() })
-	before := t.drawn()
-	input := []byte(text)
-	if pastes {
-		input = fmt.Appendf(nil, "\x1b[200~%s\x1b[201~", text)
+// submit puts text in an agent's prompt box, and sees that the agent takes it.
+func (t *typist) submit(text string, ended <-chan struct{}) (typing.Receipt, error) {
+	w, submission := t.watcher, typing.Submit(text)
+	var before activity.Transcript
+	for last := typing.Wait; ; {
+		look, finished := w.lookAtBox()
+		step, receipt := submission.Next(time.Now(), look)
+		var err error
+		switch step {
+		case typing.Wait:
+			select {
+			case <-ended:
+				return typing.AtEnd(text, last == typing.PressEnter), nil
+			case <-time.After(lookPause):
+				continue
+			}
+		case typing.Paste:
+			before, err = finished, t.paste(w.promptBox().Shield(text))
+		case typing.PressEnter:
+			w.tell(func(now time.Time) {
+				w.before = new(cmp.Or(finished, before))
+				w.tracker.Prompted(now, graceFor(text))
+				w.tracker.Require(!typing.IsCommand(text))
+			})
+			err = t.press(terminal.Key{Code: typing.Enter})
+			t.console.awaitRead()
+		case typing.Stop:
+			w.tell(func(now time.Time) {
+				if receipt.Result == typing.Untaken {
+					w.tracker.Dropped()
+				} else if receipt.Seen && w.tracker.AwaitsTurn() {
+					w.tracker.Prompted(now, graceFor(text)) // the grace counts from when it was taken
+				}
+			})
+			return receipt, nil
+		}
+		if last = step; err != nil {
+			return typing.Receipt{}, err
+		}
 	}
-	if err := t.console.write(input); err != nil {
+}
+
+// graceFor is how long the turn for text may take to begin.
+func graceFor(text string) time.Duration {
+	if typing.IsCommand(text) {
+		return activity.PossibleTurn
+	}
+	return activity.NextTurn
+}
+
+func (t *typist) wantsPastes() (wants bool) {
+	t.watcher.model.With(func(model *screen.Screen) { wants = model.Scanner().WantsPastes() })
+	return wants
+}
+
+// paste types text, and waits a while for it to be read: agents take an Enter that
+// they read together with the text for a part of it.
+func (t *typist) paste(text string) error {
+	if t.wantsPastes() {
+		text = "\x1b[200~" + text + "\x1b[201~"
+	}
+	if err := t.console.write([]byte(text)); err != nil {
+		return err
+	}
+	t.console.awaitRead()
+	return nil
+}
+
+// typeText is for a program whose prompt box is not known. It types text, and then
+// Enter unless a question has come up in between.
+func (t *typist) typeText(text string, state activity.State) (typing.Receipt, error) {
+	before := t.drawn()
+	if err := t.paste(text); err != nil {
 		return typing.Receipt{}, err
 	}
-	// Agents take an Enter that they read together with the text for a part of it.
-	t.console.awaitRead()
-	if pastes && t.watcher.hasRules() {
+	if t.wantsPastes() && t.watcher.hasRules() {
 		t.awaitDrawing(before)
 	}
 	time.Sleep(keyPause)
@@ -92,11 +155,7 @@ func (t *typist) typeText(text string, state activity.State) (typing.Receipt, er
 		return typing.Receipt{Result: typing.Interrupted, Reading: now.Reading}, nil
 	}
 	if state.Activity != agents.Unknown {
-		grace := activity.NextTurn
-		if strings.HasPrefix(text, "/") {
-			grace = activity.PossibleTurn
-		}
-		t.watcher.tell(func(now time.Time) { t.watcher.tracker.Prompted(now, grace) })
+		t.watcher.tell(func(now time.Time) { t.watcher.tracker.Prompted(now, graceFor(text)) })
 	}
 	return typing.Receipt{Result: typing.Typed}, t.press(terminal.Key{Code: typing.Enter})
 }
@@ -140,6 +199,11 @@ func (t *typist) pressKeys(names []string, state activity.State) (typing.Receipt
 func (t *typist) expectEffect(key terminal.Key, doing agents.Activity) {
 	isArrow := terminal.KeyUp <= key.Code && key.Code <= terminal.KeyLeft
 	t.watcher.tell(func(now time.Time) {
+		if doing == agents.Idle {
+			// Whoever presses keys has taken over from a prompt that began no turn.
+			t.watcher.before = nil
+			t.watcher.tracker.Require(false)
+		}
 		switch {
 		case doing == agents.Blocked && !isArrow:
 			t.watcher.tracker.Answered(now)
@@ -156,18 +220,40 @@ func (t *typist) press(key terminal.Key) error {
 }
 
 // write gives the command input. It fails with os.ErrDeadlineExceeded if the command takes none for long.
-func (c console) write(input []byte) error {
+func (c console) write(input []byte) error { return c.writeWithin(input, unreadAfter) }
+
+// writeWithin goes on for as long as the command takes some of the input within patience.
+func (c console) writeWithin(input []byte, patience time.Duration) error {
 	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
 		input = flushLongLines(input, modes.Cc[unix.VEOF])
 	}
 	// A deadline set in advance would also apply to an attached terminal, which writes to the same file.
-	stuck := time.AfterFunc(unreadAfter, func() { _ = c.master.SetWriteDeadline(time.Now()) })
+	stuck := time.AfterFunc(patience, func() { _ = c.master.SetWriteDeadline(time.Now()) })
 	defer func() {
 		stuck.Stop()
 		_ = c.master.SetWriteDeadline(time.Time{})
 	}()
-	_, err := c.master.Write(input)
-	return err
+	raw, err := c.master.SyscallConn()
+	if err != nil {
+		return err
+	}
+	// One call holds the file's lock throughout, so no key from a terminal lands inside the input.
+	var failed error
+	err = raw.Write(func(fd uintptr) (done bool) {
+		for len(input) > 0 && failed == nil {
+			switch n, err := unix.Write(int(fd), input); {
+			case errors.Is(err, unix.EAGAIN):
+				return false
+			case err == nil:
+				input = input[n:]
+				stuck.Reset(patience)
+			case !errors.Is(err, unix.EINTR):
+				failed = err
+			}
+		}
+		return true
+	})
+	return cmp.Or(err, failed)
 }
 
 // flushLongLines puts the end-of-file character into each line that is longer than

@@ -2,9 +2,14 @@ package daemon
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
+	"os"
 	"strings"
 	"testing"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"aid/launch/internal/typing"
 )
@@ -67,5 +72,26 @@ func TestEnterWaitsUntilAnAgentHasDrawnThePaste(t *testing.T) {
 	check(t, err)
 	if heard := h.await("heard"); heard != "drawn\n\r" {
 		t.Errorf("the agent heard %q", heard)
+	}
+}
+
+func TestWriteLastsWhileItIsRead(t *testing.T) {
+	t.Parallel()
+	var fds [2]int
+	check(t, unix.Pipe(fds[:]))
+	c := console{master: pollable(fds[1]), slave: os.NewFile(uintptr(fds[0]), "slave")}
+	defer c.slave.Close()
+	defer c.master.Close()
+	// The reader takes longer than the patience in all, and far less for each piece.
+	const patience, pieces, piece = 3 * time.Second, 80, 64 << 10
+	go func() {
+		for range pieces {
+			time.Sleep(patience / 64)
+			_, _ = io.CopyN(io.Discard, c.slave, piece)
+		}
+	}()
+	check(t, c.writeWithin(make([]byte, pieces*piece), patience))
+	if err := c.writeWithin(make([]byte, pieces*piece), time.Millisecond); !errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Errorf("input that nobody reads: %v", err)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"aid/launch/internal/activity"
 	"aid/launch/internal/holder/own/wire"
 	"aid/launch/internal/screen"
+	"aid/launch/internal/typing"
 )
 
 // watcher follows the command's activity on the model of its screen, so it works
@@ -18,7 +19,12 @@ type watcher struct {
 
 	mu      sync.Mutex // guards the rest, and comes after the model's lock
 	rules   activity.Rules
+	box     activity.Box
 	tracker *activity.Tracker
+	// finished is the transcript at the latest look, if a turn was due and the box empty. before is the
+	// one from before that turn's prompt, or nil if there is none to compare it with.
+	finished activity.Transcript
+	before   *activity.Transcript
 	// changed is closed, and replaced, whenever the tracker is told anything.
 	changed chan struct{}
 }
@@ -35,9 +41,11 @@ func (w *watcher) begin(agent *wire.Agent) {
 			return
 		}
 		w.rules, _ = activity.Compile(agent.Rules) // dl has checked them
+		w.box = activity.CompileBox(agent.Box)
 		w.tracker = activity.NewTracker(now, activity.AgentStart)
 		if agent.HasPrompt {
 			w.tracker.Prompted(now, activity.FirstTurn)
+			w.tracker.Require(w.box.Known())
 		}
 	})
 }
@@ -46,6 +54,25 @@ func (w *watcher) hasRules() bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return len(w.rules) > 0
+}
+
+func (w *watcher) promptBox() activity.Box {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.box
+}
+
+// lookAtBox returns what the agent shows after all the output so far.
+func (w *watcher) lookAtBox() (look typing.Look, finished activity.Transcript) {
+	w.model.With(func(model *screen.Screen) {
+		w.look(model)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		view := viewOf(model)
+		view.Screen, view.Faint = model.Text(), model.Faint()
+		look, finished = typing.LookAt(view, w.rules, w.box), w.box.Finished(view)
+	})
+	return look, finished
 }
 
 // tell runs a change to the tracker, and wakes those who wait.
@@ -73,6 +100,21 @@ func (w *watcher) look(model *screen.Screen) {
 		w.wake()
 	}
 	if w.tracker.Observe(time.Now(), w.rules.Read(view)) {
+		w.wake()
+	}
+	if w.finished = ""; w.tracker.AwaitsTurn() && w.box.Known() {
+		view.Faint = model.Faint()
+		w.catchFinished(view)
+	}
+}
+
+// catchFinished notices a turn that has ended without ever showing as working.
+func (w *watcher) catchFinished(view activity.View) {
+	if draft, _ := w.box.Read(view); draft == "" {
+		w.finished = w.box.Finished(view)
+	}
+	if w.before != nil && w.finished.Follows(*w.before) {
+		w.tracker.Began()
 		w.wake()
 	}
 }
@@ -106,6 +148,7 @@ func (w *watcher) await(ctx context.Context, fits func(activity.State) bool) (ac
 	for {
 		w.mu.Lock()
 		state, due := w.tracker.State(time.Now())
+		state.NoTurn = state.NoTurn && w.finished == "" // a quick turn can leave the screen just as it was
 		changed := w.changed
 		w.mu.Unlock()
 		if fits(state) {

@@ -39,7 +39,8 @@ const NoOffset = -1
 
 // Agent tells the holder that its command is an agent.
 type Agent struct {
-	Rules []agents.Rule `json:"rules"`
+	Rules []agents.Rule    `json:"rules"`
+	Box   agents.PromptBox `json:"box,omitzero"`
 	// HasPrompt means that it starts with a turn.
 	HasPrompt bool `json:"has_prompt"`
 }
