@@ -88,6 +88,7 @@ func TestRealBoxes(t *testing.T) {
 	drafts := map[string]string{
 		"claude/a draft like a list of choices, 80 columns":         "1. Yes 2. No",
 		"claude/a list of commands, 80 columns":                     "/",
+		"claude/an error from the model, 80 columns":                "Send a message to try again",
 		"claude/a queued prompt, 80 columns":                        "Press up to edit queued messages",
 		"claude/a tall draft, 20 by 24":                             "SLOW 3 one two three four five six seven b c",
 		"codex/a draft like a list of choices, 80 columns":          "1. Yes 2. No",
