@@ -34,7 +34,7 @@ var roomMayImport = map[string][]string{
 	"workspace":    {"env", "repo"},
 	"status":       {"activity", "console"},
 	"herdr":        {"status"},
-	"session":      {"plan", "repo", "activity", "console", "env", "holder", "typing"},
+	"session":      {"plan", "repo", "screen", "activity", "console", "env", "holder", "typing"},
 	"pane":         {"console", "herdr", "session", "status"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
