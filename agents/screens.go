@@ -160,7 +160,8 @@ func piRules() []Rule {
 		{Is: Blocked, Screen: `\n──.*\n` + rows + `\n ?[→›] .*` + rows + end, Asks: asks},
 		{Is: Working, Screen: `\n── [⠀-⣿] .*` + rows + end},
 		{Is: Unknown, Title: `^$`},
-		{Is: Idle, Title: `^π`, Screen: `\n───+\n` + end},
+		// A menu begins with a blank row, and a draft does not.
+		{Is: Idle, Title: `^π`, Screen: `\n───+\n(?:[^─\n].*` + rows + `)?` + end},
 	}
 }
 

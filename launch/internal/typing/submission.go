@@ -13,6 +13,8 @@ const (
 	steadyFor = 100 * time.Millisecond
 	// goneFor is how long the box must be away to count as replaced by another screen.
 	goneFor = time.Second
+	// readyWait is how long an agent that is about to be given text has to show an empty box.
+	readyWait = 5 * time.Second
 	// retryAfter is how long an agent has to act on Enter, before it gets another.
 	retryAfter = 2 * time.Second
 	maxEnters  = 3
@@ -72,7 +74,12 @@ func Confirm(text string) *Submission {
 }
 
 // IsCommand reports whether text is for the agent itself, as /clear is, and so may begin no turn.
-func IsCommand(text string) bool { return strings.HasPrefix(text, "/") }
+// A first word with a further slash is a path.
+func IsCommand(text string) bool {
+	name, slash := strings.CutPrefix(text, "/")
+	end := strings.IndexAny(name, "/ \t\n")
+	return slash && (end < 0 || name[end] != '/')
+}
 
 // Next takes a look at the agent, and returns what to do. With Stop, it also says what came of the text.
 func (s *Submission) Next(now time.Time, look Look) (Step, Receipt) {
@@ -113,9 +120,9 @@ func (s *Submission) beforePaste(stood, waited time.Duration) (Step, Result) {
 		return Stop, Refused
 	case look.HasBox && look.Draft == "" && look.Activity != agents.Unknown:
 		return Paste, ""
-	case look.Draft != "" && (stood >= goneFor || waited >= retryAfter):
+	case look.Draft != "" && (stood >= goneFor || waited >= readyWait):
 		return Stop, Occupied
-	case look.Draft == "" && waited >= retryAfter:
+	case look.Draft == "" && waited >= readyWait:
 		return Stop, Refused
 	}
 	return Wait, ""

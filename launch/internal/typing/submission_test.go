@@ -46,6 +46,7 @@ func TestSubmission(t *testing.T) {
 		{"the first Enter is lost", "hi", "idle> idle>hi idle>[Image]hi working>", "paste enter enter typed"},
 		{"every Enter is lost", "hi", "idle> idle>hi", "paste enter enter enter untaken hi"},
 		{"half a redraw is no empty box", "/x", "idle> idle>/x idle>|idle>/x", "paste enter untaken /x"},
+		{"a path is no command", "/a/b", "idle> idle>/a/b idle>/a/b idle>", "paste enter enter typed"},
 		{"Enter has completed a word", "@a", "idle> idle>@a idle>a.md", "paste enter untaken a.md"},
 		{"a working agent gets one Enter", "hi", "working> working>hi", "paste enter untaken hi"},
 		{"a command opens a menu", "/model", "idle> idle>/model blocked", "paste enter typed"},
