@@ -15,7 +15,8 @@ import (
 type Session = session.Item
 
 // Sessions lists the persistent sessions of the request's workspace. With none
-// it asks, all at once, each place where this machine has started one.
+// it asks, all at once, each place where this machine has started one. If some of
+// those do not answer, it returns the sessions of the others with the error.
 func Sessions(ctx context.Context, c Caller, req Request) ([]Session, error) {
 	if req.Workspace == "" {
 		listed, err := surveySessions(ctx, c, req.Flags)
@@ -23,15 +24,15 @@ func Sessions(ctx context.Context, c Caller, req Request) ([]Session, error) {
 	}
 	var listed []session.Listed
 	err := runVerbFor(ctx, c, req, forSessions, func(ctx context.Context, t target) (err error) {
-		listed, err = listSessions(ctx, t)
+		listed, err = listSessions(ctx, t, nil)
 		return err
 	})
 	return exportSessions([]Session{}, listed), err
 }
 
-func listSessions(ctx context.Context, t target) (listed []session.Listed, err error) {
+func listSessions(ctx context.Context, t target, answering func()) (listed []session.Listed, err error) {
 	err = withSessions(ctx, t, func(account *session.Account) (err error) {
-		listed, err = account.List(ctx)
+		listed, err = account.List(ctx, answering)
 		return err
 	})
 	return listed, err
@@ -75,14 +76,14 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 			t, _ := resolvePlace(c, flags, p)
 			return workspace.IsContainer(t.ws)
 		},
-		Ask: func(ctx context.Context, p session.Visit) ([]session.Listed, error) {
+		Ask: func(ctx context.Context, p session.Visit, answering func()) ([]session.Listed, error) {
 			switch t, err := resolvePlace(c, flags, p); {
 			case errors.Is(err, workspace.ErrNoContainer):
 				return nil, nil // its sessions went with it
 			case err != nil:
 				return nil, err
 			default:
-				return listSessions(ctx, t)
+				return listSessions(ctx, t, answering)
 			}
 		},
 	}.Run(ctx)

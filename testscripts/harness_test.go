@@ -73,6 +73,8 @@ func need(t skipper, tools ...string) {
 		_, err := exec.LookPath(tool)
 		if tool == "/proc" {
 			_, err = os.Stat("/proc/self/environ")
+		} else if filepath.IsAbs(tool) {
+			_, err = os.Stat(tool)
 		}
 		require(t, err)
 	}

@@ -18,12 +18,13 @@ type psVerb struct {
 }
 
 func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, error) {
-	sessions, err := launch.Sessions(ctx, c, v.request(v.WS))
-	if err != nil {
-		return 0, err
+	// If some places did not answer, the sessions of the others are printed before the error.
+	sessions, incomplete := launch.Sessions(ctx, c, v.request(v.WS))
+	if incomplete != nil && len(sessions) == 0 {
+		return 0, incomplete
 	}
 	if v.JSON {
-		return 0, printJSON(out, sessions)
+		return 0, cmp.Or(printJSON(out, sessions), incomplete)
 	}
 	slices.SortStableFunc(sessions, func(a, b launch.Session) int { return urgency(b) - urgency(a) })
 	rows := [][]string{{"WORKSPACE", "NAME", "STATE", "ACTIVITY", "FOR", "DIRECTORY", "BRANCH", "ASKS"}}
@@ -44,7 +45,7 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	if cli.IsTerminal(c.Stdout) {
 		noteNextStep(out, sessions)
 	}
-	return 0, nil
+	return 0, incomplete
 }
 
 // noteNextStep tells a person what to do about the first session that runs, or how to start one.

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -44,20 +45,18 @@ func (st *Store) driveCommand(holders Set, function string, args ...string) remo
 // Survey is List with each session's activity and checkout. Given a name, it
 // returns only that session, or all of them if none has the name.
 func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Session, error) {
-	out, err := st.Run(ctx, st.driveCommand(holders, "survey", name))
-	_, sessions := parseListing(out, holders)
+	found, err := st.runListing(ctx, holders, st.driveCommand(holders, "survey", name))
 	// A session that an earlier dl started is given its dirLink now, at one more round trip in its life.
 	var links []string
-	for _, s := range sessions {
+	for _, s := range found.sessions {
 		if s.lacksDirLink && !strings.ContainsAny(s.Dir, "\x00\ufffd") { // JSON has replaced any invalid UTF-8
 			links = append(links, s.ID, s.Dir)
 		}
 	}
 	if err == nil && len(links) > 0 {
-		out, err = st.Run(ctx, st.driveCommand(holders, "link_and_survey", append([]string{name}, links...)...))
-		_, sessions = parseListing(out, holders)
+		found, err = st.runListing(ctx, holders, st.driveCommand(holders, "link_and_survey", append([]string{name}, links...)...))
 	}
-	return sessions, err
+	return found.sessions, err
 }
 
 // Peek is Survey, and also returns the session's last lines with their styles, or with 0 its screen.
@@ -92,8 +91,8 @@ func heldOpen(input []byte) (stdin io.Reader, hangUp func()) {
 // into the listing and the holder's result.
 func (st *Store) drive(ctx context.Context, holders Set, cmd remote.Command) (sessions []Session, result string, err error) {
 	out, err := st.Run(ctx, cmd)
-	listing, result, _ := strings.Cut(out, "\nresult\n")
-	_, sessions = parseListing(listing, holders)
+	out, result, _ = strings.Cut(out, "\nresult\n")
+	sessions = parseListing(out, holders).sessions
 	if remote.CodeOf(err) != codeNoAnswer {
 		return sessions, result, err
 	}
@@ -126,7 +125,7 @@ func (st *Store) Await(ctx context.Context, holders Set, name string, watches []
 	stdin, hangUp := heldOpen(nil)
 	defer hangUp()
 	cmd.Stdin, cmd.Timeout = stdin, 0
-	out, err := st.Run(ctx, cmd)
-	_, sessions := parseListing(out, holders)
-	return sessions, err
+	found, err := st.runListing(ctx, holders, cmd)
+	// The status that a removal has caused is not the command's own.
+	return slices.DeleteFunc(found.sessions, func(s Session) bool { return s.removed && s.State != Running }), err
 }

@@ -9,9 +9,8 @@
 # survey [NAME] is list, with each session's activity and checkout. With a name it
 # lists only that session and stays in its folder; if there is none, it lists them all.
 survey() {
-	ask=say_activity
-	found=
-	if [ -n "$1" ] && any_root enter "name.$1"; then
+	ask=say_activity list_more=list_checkout found=''
+	if [ -n "$1" ] && any_root enter_named "$1"; then
 		found=$1
 		list_session "$1"
 	else
@@ -20,7 +19,7 @@ survey() {
 	fi
 }
 
-say_activity() { "${held_by}_look" && list_checkout; }
+say_activity() { "${held_by}_look"; }
 
 # drive NAME FUNCTION ARG... surveys a session. After the line "result" it calls
 # that function of the session's holder, unless this dl cannot read the record.

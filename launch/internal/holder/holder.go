@@ -32,8 +32,17 @@ type Holder interface {
 	// Collect returns the outcome of a session that has ended. It needs no terminal.
 	Collect(ctx context.Context, s Session) (Outcome, error)
 	// Remove ends a session if it runs, and deletes it.
-	Remove(ctx context.Context, s Session) error
+	Remove(ctx context.Context, s Session, jobs Jobs) error
 }
+
+// Jobs says what becomes of the processes that a command which has ended has left running.
+type Jobs string
+
+// The choices, as remove.sh spells them.
+const (
+	KeepJobs Jobs = "keep"
+	EndJobs  Jobs = "end"
+)
 
 // View is a session on one terminal, through any number of drops.
 type View interface {

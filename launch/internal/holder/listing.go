@@ -1,6 +1,7 @@
 package holder
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strconv"
@@ -21,6 +22,7 @@ type entry struct {
 	clients  int
 	gone     bool
 	status   *int
+	removed  bool
 
 	doing        activity.State
 	title        string
@@ -29,24 +31,54 @@ type entry struct {
 	unlinked     bool
 }
 
-// parseListing reads the output of store.sh's list. It skips keys that it does not know.
-func parseListing(out string, holders Set) (root string, sessions []Session) {
-	var entries []entry
+// listing is the output of store.sh's list.
+type listing struct {
+	// root is where a new session would go.
+	root string
+	// sessions are oldest first.
+	sessions []Session
+	// unanswered counts the sessions that were to be listed, and are not.
+	unanswered int
+}
+
+// parseListing skips keys that it does not know.
+func parseListing(out string, holders Set) (found listing) {
+	var entries []*entry
+	// Holders that were asked all at once answer ahead of their sessions, by id.
+	answers, current := map[string]*entry{}, &entry{}
 	for key, value := range remote.Fields(out) {
-		switch {
-		case key == "root":
-			root = value
-		case key == "session":
-			entries = append(entries, entry{name: value})
-		case len(entries) > 0:
-			entries[len(entries)-1].set(key, value)
+		switch key {
+		case "root":
+			found.root = value
+		case "asking":
+			count, _ := strconv.Atoi(value) // the answers then outnumber it
+			found.unanswered += count
+		case "answered":
+			found.unanswered--
+		case "answer":
+			current = &entry{}
+			answers[value] = current
+		case "session":
+			current = &entry{name: value}
+			entries = append(entries, current)
+		default:
+			current.set(key, value)
 		}
 	}
+	seen := map[string]bool{} // two links may lead to one root
 	for _, e := range entries {
-		sessions = append(sessions, e.session(holders))
+		if a := answers[e.record.ID]; a != nil {
+			e.clients, e.gone, e.doing = a.clients, a.gone, a.doing
+		}
+		if s := e.session(holders); s.ID == "" || !seen[s.ID] {
+			seen[s.ID], s.removed = true, e.removed
+			found.sessions = append(found.sessions, s)
+		}
 	}
-	slices.SortStableFunc(sessions, func(a, b Session) int { return a.Created.Compare(b.Created) })
-	return root, sessions
+	slices.SortStableFunc(found.sessions, func(a, b Session) int {
+		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
+	})
+	return found
 }
 
 func (e *entry) set(key, value string) {
@@ -70,6 +102,8 @@ func (e *entry) set(key, value string) {
 		e.title = value
 	case "screen":
 		e.screen = append(e.screen, strings.TrimRight(value, " "))
+	case "removed":
+		e.removed = true
 	case "unlinked":
 		e.unlinked = true
 	case "gitdir":

@@ -158,8 +158,9 @@ func (st *Store) readAnswers(o Opening, create Creation, answers []string) (Open
 	if len(answers) != 3 {
 		return Opened{}, st.failure("its answer was cut short")
 	}
-	opened := Opened{Dir: answers[2]}
-	st.root, opened.Sessions = parseListing(answers[1], o.Holders)
+	found := parseListing(answers[1], o.Holders)
+	opened := Opened{Dir: answers[2], Sessions: found.sessions}
+	st.root = found.root
 	status, said, _ := strings.Cut(answers[0], " ")
 	result := said[strings.LastIndexByte(said, '\n')+1:] // before it may come any tool's warnings
 	code, _ := strconv.Atoi(status)

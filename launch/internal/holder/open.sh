@@ -36,7 +36,7 @@ list_after() {
 # has_other succeeds if this root has a session besides the one to return to.
 has_other() {
 	for link in "$root"/name.*; do
-		[ ! -d "$link" ] || [ "$link" = "$root/name.$back_name" ] || return 0
+		[ "$link" = "$root/name.$back_name" ] || ! enter_named "${link##*/name.}" || return 0
 	done
 	return 1
 }
@@ -44,7 +44,7 @@ has_other() {
 # go_back succeeds if the session to return to is in this root, still has its name and a
 # record that dl can read, and runs.
 go_back() {
-	enter "$back_id" && same_file "../name.$back_name" . && [ ! -e status ] || return
+	enter_named "$back_name" && same_file "$root/$back_id" . && [ ! -e status ] || return
 	read_record >/dev/null
 	[ -n "$held_by" ] && holder_lives && echo "opened $held_by $back_id $back_name"
 }
@@ -52,7 +52,7 @@ go_back() {
 # has_rival succeeds if a session runs that the line may mean, and that dl has not ruled out.
 has_rival() {
 	for link in "$root/name.$base" "$root/name.$base"-[0-9]*; do
-		if ! cd -P "$link" 2>/dev/null || [ -e status ]; then continue; fi
+		if ! enter_named "${link##*/name.}" || ! cd -P . || [ -e status ]; then continue; fi
 		case $passed in *" ${PWD##*/} "*) continue ;; esac
 		# Without the link, only dl can tell the session's directory.
 		[ -h dir.v1 ] && ! same_file dir.v1 "$dir" || return 0
@@ -64,7 +64,7 @@ has_rival() {
 # free, but only once dl has removed the session.
 skip_taken_names() {
 	own_root=$root
-	while any_root enter "name.$name"; do
+	while any_root enter_named "$name"; do
 		root=$own_root
 		read_record >/dev/null
 		[ -z "$guessed" ] || [ -z "$held_by" ] || holder_lives || [ -e status ] || fail choose-again
@@ -89,6 +89,7 @@ begin_session() {
 	trap 'trap "" HUP INT PIPE TERM; "$undo"; rm -rf "${root:?}/$id"' EXIT
 	trap 'exit 1' HUP INT PIPE TERM
 	register_root
+	claim .
 	# The empty owner takes its disk space now, so that an attach needs none.
 	write_record && printf '%s' "$DL_IDENTITY" >identity && echo >owner || exit
 	# The session's processes inherit the id: see end_remains. They outlive this attach and its terminal.
@@ -144,5 +145,5 @@ link_name() {
 
 # names_another succeeds if this root has another session of the new one's name.
 names_another() {
-	[ -d "$root/name.$name" ] && ! same_file "$root/name.$name" .
+	[ -d "$root/name.$name" ] && ! same_file "$root/name.$name" . && (enter_named "$name")
 }

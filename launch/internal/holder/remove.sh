@@ -3,14 +3,19 @@
 # For this, a holder named H defines H_end, which ends the command and the holder,
 # as far as they still run.
 
-# remove HOLDER ID NAME ends the command if it runs, and deletes the session.
+# remove HOLDER ID NAME keep|end ends the command if it runs, and deletes the session. The name
+# goes last, so that the session stays listed if this script is killed.
 remove() {
 	any_root enter "$2" || return 0
-	! has_name "$2" "$3" || rm -f "../name.$3"
-	id=$2
+	id=$2 jobs=$4
+	{ echo $$ >remover.v1; } 2>/dev/null # see is_removed
 	"$1_end"
-	cd "$root" && rm -rf "./$2"
+	cd "$root" || exit
+	if has_name "$2" "$3"; then rm -rf "name.$3" "./$2"; else rm -rf "./$2"; fi
 }
+
+# keeps_jobs succeeds if the command has ended, and what it has left running is to stay.
+keeps_jobs() { [ "$jobs" = keep ] && [ -e status ]; }
 
 # hang_up FIRST PID [LEADER] ends a family, and fails if it is empty or outlives KILL. The command FIRST runs
 # once the family is known. If it succeeds, it has hung up on PID's group, which must not get HUP twice.
@@ -21,7 +26,7 @@ hang_up() (
 	finish_family
 )
 
-# end_remains PID... ends what a holder that has died has left running, with shlib's
+# end_remains PID... ends what a command or a holder has left running, with shlib's
 # family.sh. The PIDs are those of the Unix session's leader and of the command.
 #
 # By now they may be a stranger's. But a pid is not reused while it names a process

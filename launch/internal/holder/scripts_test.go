@@ -48,7 +48,7 @@ func TestJoinedScripts(t *testing.T) {
 	add(inFolder.Argv, inFolder.Env, "")
 	for _, h := range holders {
 		_, _ = h.Check(ctx)
-		_ = h.Remove(ctx, s)
+		_ = h.Remove(ctx, s, holder.EndJobs)
 		attach := store.AttachCommand(h, holder.Attachment{Token: h.Name()}, false, "")
 		add(attach.Argv, attach.Env, "")
 	}

@@ -168,4 +168,6 @@ type Session struct {
 	Checkout Checkout
 	// lacksDirLink means that an earlier dl started the session, and made no dirLink.
 	lacksDirLink bool
+	// removed means that a removal has begun.
+	removed bool
 }

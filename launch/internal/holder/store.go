@@ -26,8 +26,12 @@ var (
 	removeScript string
 )
 
-// codeRemoved is the failure of a script whose session is gone.
-const codeRemoved remote.Code = "removed"
+const (
+	// codeRemoved is the failure of a script whose session is gone.
+	codeRemoved remote.Code = "removed"
+	// codeSurvivors is that of a removal which cannot end some processes. The reason has their ids.
+	codeSurvivors remote.Code = "survivors"
+)
 
 // attachStatus has the exit statuses with which an attach says why it stopped. It runs on the
 // user's terminal, where it has no stderr of its own to fail on. The script is given their names.
@@ -50,6 +54,8 @@ type Store struct {
 	Where string
 	// Unset names the variables that not even a holder may inherit.
 	Unset []string
+	// Answering, if set, is called whenever a script's output arrives.
+	Answering func()
 
 	// root is where the first List would put a new session. It depends on the login
 	// environment, which a later connection may fail to read.
@@ -112,11 +118,36 @@ func (st *Store) Run(ctx context.Context, cmd remote.Command) (string, error) {
 	if runner == nil {
 		runner = remote.HopRunner{Hop: st.Hop, Unset: st.Unset, Resumable: true}
 	}
-	out, err := remote.Output(ctx, runner, cmd)
+	out := answer{arriving: st.Answering}
+	cmd.Stdout = &out
+	err := remote.Run(ctx, runner, cmd)
 	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {
 		err = st.failure(failure.Reason)
 	}
-	return out, err
+	return string(out.text), err
+}
+
+// answer collects a script's output.
+type answer struct {
+	text     []byte
+	arriving func()
+}
+
+func (a *answer) Write(p []byte) (int, error) {
+	if a.text = append(a.text, p...); a.arriving != nil {
+		a.arriving()
+	}
+	return len(p), nil
+}
+
+// runListing runs a Command that prints a listing, and fails if that is not whole.
+func (st *Store) runListing(ctx context.Context, holders Set, cmd remote.Command) (listing, error) {
+	out, err := st.Run(ctx, cmd)
+	found := parseListing(out, holders)
+	if err == nil && found.unanswered != 0 {
+		err = fault.New(fault.Failed, "%s could not list all of its sessions", st.Where).WithHint("see whether it is short of processes, and try again")
+	}
+	return found, err
 }
 
 // failure is the error for a script that has failed in a way that dl does not expect.
@@ -127,13 +158,12 @@ func (st *Store) failure(complaint string) error {
 
 // List returns the sessions of every holder, oldest first, in one round trip.
 func (st *Store) List(ctx context.Context, holders Set) ([]Session, error) {
-	out, err := st.Run(ctx, st.Command(holders, "list"))
+	found, err := st.runListing(ctx, holders, st.Command(holders, "list"))
 	if err != nil {
 		return nil, err
 	}
-	var sessions []Session
-	st.root, sessions = parseListing(out, holders)
-	return sessions, nil
+	st.root = found.root
+	return found.sessions, nil
 }
 
 // ListOnTheWay returns a script with which a launch lists the sessions before it starts, at no cost in
@@ -144,9 +174,8 @@ func ListOnTheWay(holders Set, listed func(sessions []Session, dir string)) (_ p
 			Library: []string{storePiece(holders)},
 			Enter:   `hop_answer "$(eval "$dl_store ask=say_if_gone; list" </dev/null 2>/dev/null)` + dirMark + `$(pwd -P)"`,
 		}, func(text string) {
-			listing, dir, _ := strings.Cut(text, dirMark)
-			_, sessions := parseListing(listing, holders)
-			listed(sessions, dir)
+			out, dir, _ := strings.Cut(text, dirMark)
+			listed(parseListing(out, holders).sessions, dir)
 		}
 }
 
@@ -206,8 +235,12 @@ func (st *Store) Collect(ctx context.Context, s Session) (Outcome, error) {
 }
 
 // Remove ends a session if it runs, and deletes it. endScript is what remove.sh asks of h.
-func (st *Store) Remove(ctx context.Context, h Holder, endScript string, s Session) error {
-	_, err := st.Run(ctx, st.CommandWith(shlib.ProcessFamily()+removeScript+endScript, Set{h}, "remove", h.Name(), s.ID, s.Name))
+func (st *Store) Remove(ctx context.Context, h Holder, endScript string, s Session, jobs Jobs) error {
+	_, err := st.Run(ctx, st.CommandWith(shlib.ProcessFamily()+removeScript+endScript, Set{h}, "remove", h.Name(), s.ID, s.Name, string(jobs)))
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == codeSurvivors {
+		return fault.New(fault.Failed, "session %s on %s has processes that cannot be killed: %.200q", s.Name, st.Where, failure.Reason).
+			WithHint("they may be another user's; end them there, and try again")
+	}
 	return err
 }
 

@@ -7,12 +7,17 @@
 # The holders' own scripts follow this one. That of a holder named H defines:
 #   H_clients  prints how many are attached, and fails if the holder is gone
 #   H_show     shows the session on this terminal, for as long as it can
+# One holder may also set ask_all.
 #
 # Starting, driving and removing a session have scripts of their own. They are sent only
 # when they are needed, as a script of over some 14 KB costs TCP another round trip.
 
-# The function with which list asks each holder, if not say_attached. survey asks for more, and open.sh for less.
-ask=
+# The function with which list asks each holder. survey asks for more, and open.sh for less.
+ask=say_attached
+# A function that asks all of one holder's sessions in a root with a single process, and sets asked to that holder.
+ask_all=: asked='' held_by=''
+# A function that lists more of each session.
+list_more=:
 
 # line FILE prints the first line of a file, which need not exist, and leaves it in text.
 line() {
@@ -30,11 +35,47 @@ list() {
 
 # list_root lists one root. It fails, so that any_root goes on to the next.
 list_root() {
+	asked=
+	[ "$ask" = say_if_gone ] || "$ask_all"
 	for link in "$root"/name.*; do
-		cd "$link" 2>/dev/null || continue
-		list_session "${link##*/name.}"
+		link=${link##*/name.}
+		enter_named "$link" || continue
+		read_record >/dev/null
+		if [ "$held_by" = "$asked" ] || { [ "$ask" = say_if_gone ] && holder_works_here; }; then
+			list_session "$link"
+		else
+			set -- "$@" "$link"
+		fi
 	done
+	[ $# = 0 ] || { printf '\nasking %s\n' $# && list_at_once $# "$@"; }
 	return 1
+}
+
+# list_at_once COUNT NAME... lists the first COUNT sessions, whose holders must each be asked, so that a frozen one delays
+# no other. Both halves run at once, and a pipe keeps their lines apart. dl counts the lines "answered", as a fork may fail.
+list_at_once() {
+	if [ "$1" = 1 ]; then
+		! enter "name.$2" || list_session "$2"
+		echo answered
+		return
+	fi
+	half=$(($1 / 2)) rest=$(($1 - $1 / 2))
+	shift
+	{ shift $half && list_at_once $rest "$@"; } | { list_at_once $half "$@" </dev/null && cat; }
+}
+
+# enter_named NAME goes to the folder of this machine's session of that name, if it is in this root.
+# In a foreign root, a session with no claim is an earlier dl's, and counts unless it may be running elsewhere.
+enter_named() {
+	enter "name.$1" || return
+	if [ -z "$foreign" ]; then
+		return 0
+	elif [ -e machine.v1 ]; then
+		[ -z "$machine" ] && { is_claimed . || { holder_works_here && { claim . || :; }; }; }
+	else
+		read_record >/dev/null
+		[ -z "$held_by" ] || holder_lives || [ -e status ]
+	fi
 }
 
 # read_record prints the record of this folder, and sets held_by. That is empty unless dl can
@@ -49,31 +90,38 @@ list_session() {
 	printf 'session %s\nrecord ' "$1"
 	read_record
 	# Ask the holder before reading the status, or a command that ends in between would seem lost.
-	[ -n "$ask" ] || ask=say_attached
-	[ -z "$held_by" ] || "$ask"
+	[ -z "$held_by" ] || [ "$held_by" = "$asked" ] || "$ask"
 	for file in identity owner status; do
 		printf '%s ' $file
 		line $file
 	done
+	! is_removed || echo removed
+	"$list_more"
+	return 0
 }
 
-# holder_lives succeeds if the session of read_record still has its holder. To save a
-# process, it first looks whether the holder's pid works in this folder. So does this
-# shell, which after a restart may have been given that pid.
-holder_lives() {
+# holder_works_here succeeds if the holder's pid works in this folder, which takes no process to see.
+# So does this shell, which after a restart may have been given that pid.
+holder_works_here() {
 	line holder >/dev/null
-	same_file "/proc/${text:-0}/cwd" . && ! same_file "/proc/$text" /proc/self && return
-	"${held_by}_clients" >/dev/null
+	same_file "/proc/${text:-0}/cwd" . && ! same_file "/proc/$text" /proc/self && [ "$text" != $$ ]
 }
 
-say_attached() { printf 'clients '; "${held_by}_clients" || echo gone; }
+# holder_lives succeeds if the session of read_record still has its holder.
+holder_lives() { holder_works_here || "${held_by}_clients" >/dev/null; }
+
+# A host that is short of processes may fail to ask a holder that lives.
+say_attached() { printf 'clients '; "${held_by}_clients" || if holder_works_here; then echo 0; else echo gone; fi; }
 
 say_if_gone() { holder_lives || echo 'clients gone'; }
 
-# has_name ID NAME succeeds until the session's removal begins.
-has_name() {
-	[ "$(readlink "$root/name.$2")" = "$1" ]
+# is_removed succeeds if a script is removing this folder's session, or has done so.
+is_removed() {
+	line remover.v1 >/dev/null 2>&1
+	{ [ -n "$text" ] && kill -0 "$text" 2>/dev/null; } || [ ! -e record ]
 }
+
+has_name() { [ "$(readlink "$root/name.$2")" = "$1" ]; }
 
 # still_ours succeeds unless someone else has attached since this dl found the session.
 still_ours() {
@@ -100,7 +148,7 @@ attach() {
 	still_ours || outcome=$taken_over
 	"${holder}_clients" >/dev/null 2>&1 || outcome=$lost
 	[ ! -e status ] || outcome=$ended
-	has_name "$6" "$7" || outcome=$removed
+	! is_removed && has_name "$6" "$7" || outcome=$removed
 	exit "$outcome"
 }
 

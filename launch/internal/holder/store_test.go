@@ -96,6 +96,41 @@ func TestOneListingServesEveryHolder(t *testing.T) {
 	}
 }
 
+// Each holder answers only once all have been asked.
+func TestHoldersAreAskedAtOnce(t *testing.T) {
+	store, _ := newStore(t)
+	names := []string{"a", "b", "c", "d"}
+	for _, name := range names {
+		put(t, store, Record{ID: "id" + name, Name: name}, nil)
+	}
+	sessions, err := store.List(t.Context(), Set{scriptedHolder{script: `touch asked
+		for id in a b c d; do until [ -e ../id$id/asked ]; do sleep 0.01; done; done
+		echo 1`}})
+	check(t, err)
+	if len(sessions) != len(names) || slices.ContainsFunc(sessions, func(s Session) bool { return !s.Attached }) {
+		t.Errorf("got %+v, want an answer from each of %v", sessions, names)
+	}
+}
+
+func TestListingThatIsCutShortFails(t *testing.T) {
+	store, _ := newStore(t)
+	put(t, store, Record{ID: "id1", Name: "one"}, nil)
+	put(t, store, Record{ID: "id2", Name: "two"}, nil)
+	if sessions, err := store.List(t.Context(), Set{scriptedHolder{script: "exit 0"}}); err == nil {
+		t.Errorf("got %+v, and no error", sessions)
+	}
+}
+
+// scriptedHolder runs a script when it is asked how many are attached.
+type scriptedHolder struct {
+	Holder
+	script string
+}
+
+func (scriptedHolder) Name() string { return "scripted" }
+
+func (h scriptedHolder) Script() string { return "scripted_clients() {\n" + h.script + "\n}\n" }
+
 // The sessions lack the link to their directory at first, as those of an earlier dl do.
 func TestSurveyFindsTheBranchInAnyDirectory(t *testing.T) {
 	store, holders := newStore(t)

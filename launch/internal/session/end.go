@@ -12,13 +12,14 @@ import (
 // SSH sessions that sshd allows a connection.
 const maxEnding = 6
 
-// End ends a session and forgets its output. With no name, the account must have just one.
+// End ends a session, with the jobs that its command has left, and forgets its output.
+// With no name, the account must have just one.
 func (a *Account) End(ctx context.Context, name string) error {
 	s, err := a.find(ctx, name)
 	if err != nil {
 		return err
 	}
-	return a.remove(ctx, s)
+	return a.end(ctx, s, holder.EndJobs)
 }
 
 // EndAll ends every session, and returns those that it has ended. A failure with one does not spare the others.
@@ -36,7 +37,7 @@ func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
 		}
 		turns <- struct{}{}
 		ending.Go(func() {
-			errs[i] = a.remove(ctx, s)
+			errs[i] = a.end(ctx, s, holder.EndJobs)
 			<-turns
 		})
 	}
@@ -49,8 +50,11 @@ func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
 	return ended, cmp.Or(errs...)
 }
 
-func (a *Account) remove(ctx context.Context, s Session) error {
+// remove forgets a session that is over. If its command has exited, its jobs go on, as after a plain launch.
+func (a *Account) remove(ctx context.Context, s Session) error { return a.end(ctx, s, holder.KeepJobs) }
+
+func (a *Account) end(ctx context.Context, s Session, jobs holder.Jobs) error {
 	a.holds.delete(s.ID)
 	a.seen.remove(s)
-	return a.holders.Of(s.Record).Remove(ctx, s)
+	return a.holders.Of(s.Record).Remove(ctx, s, jobs)
 }

@@ -152,7 +152,7 @@ type fakeHolder struct {
 
 func (h fakeHolder) Name() string { return h.name }
 
-func (h fakeHolder) Remove(_ context.Context, s Session) error {
+func (h fakeHolder) Remove(_ context.Context, s Session, _ holder.Jobs) error {
 	h.host.log("remove " + s.Name)
 	return nil
 }

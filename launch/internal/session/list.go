@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 )
 
@@ -19,8 +21,10 @@ type Listed struct {
 	AttachLine string
 }
 
-// List returns the account's sessions, oldest first.
-func (a *Account) List(ctx context.Context) ([]Listed, error) {
+// List returns the account's sessions, oldest first. answering, if set, is called as the answer arrives.
+func (a *Account) List(ctx context.Context, answering func()) ([]Listed, error) {
+	a.store.Answering = answering
+	defer func() { a.store.Answering = nil }()
 	sessions, err := a.survey(ctx, "")
 	listed := make([]Listed, len(sessions))
 	for i, s := range sessions {
@@ -38,13 +42,14 @@ type Survey struct {
 	Machine localhost.Machine
 	UI      UI
 	// Ask lists one place's sessions. It is called for all places at once, so it must not prompt.
-	Ask func(context.Context, Visit) ([]Listed, error)
+	// It calls answering when the place begins to answer.
+	Ask func(ctx context.Context, v Visit, answering func()) ([]Listed, error)
 	// Slow reports whether a place needs seconds just to connect.
 	Slow func(Visit) bool
 }
 
-// Run returns the sessions, in order of address. It warns of each place that does
-// not answer, and forgets those that answer with no sessions.
+// Run returns the sessions, in order of address, and forgets the places that answer with none.
+// If a place does not answer, it warns of that, and returns the other sessions with an error.
 func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	places, err := knownPlaces(sv.Machine).Read()
 	if err != nil {
@@ -58,12 +63,14 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	asking.Wait()
 
 	var stale []knownPlace
+	var missing []string
 	for i, p := range places {
 		switch {
 		case errs[i] == nil && len(found[i]) == 0 && time.Since(p.Seen) > forgetEmptyAfter:
 			stale = append(stale, p)
 		case errs[i] != nil:
 			sv.UI.Warn("cannot list the sessions of " + p.Address + ": " + errs[i].Error())
+			missing = append(missing, p.Address)
 		}
 	}
 	if len(stale) > 0 {
@@ -81,6 +88,10 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Listed) int { return cmp.Compare(a.Address, b.Address) })
+	if len(missing) > 0 {
+		return all, fault.New(fault.Failed, "the list lacks the sessions of %s", strings.Join(missing, ", ")).
+			WithHint("try again; if a place is gone for good, delete its entry in " + knownPlaces(sv.Machine).Path)
+	}
 	return all, nil
 }
 
@@ -89,9 +100,19 @@ func (sv Survey) ask(ctx context.Context, v Visit) ([]Listed, error) {
 	if sv.Slow(v) {
 		wait = slowSurveyWait
 	}
-	ctx, cancel := context.WithTimeout(ctx, wait)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	sessions, err := sv.Ask(ctx, v)
+	limit := time.AfterFunc(wait, cancel)
+	defer limit.Stop()
+	var answering sync.Once
+	sessions, err := sv.Ask(ctx, v, func() {
+		answering.Do(func() {
+			if limit.Stop() {
+				wait = busySurveyWait
+				limit.Reset(wait)
+			}
+		})
+	})
 	if err != nil && ctx.Err() != nil {
 		err = fmt.Errorf("no answer within %s; dl ps %s waits longer", wait, v.Address)
 	}

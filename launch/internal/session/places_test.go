@@ -31,14 +31,20 @@ func useAt(t *testing.T, m localhost.Machine, addresses ...string) {
 func TestSurvey(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, ui := testMachine(t), &fakeHost{t: t}
-		useAt(t, m, "web", "alias-of-web", "api", "empty", "down", "silent", "slow")
+		useAt(t, m, "web", "alias-of-web", "api", "empty", "down", "silent", "slow", "busy", "stuck")
 		time.Sleep(2 * forgetEmptyAfter)
 		useAt(t, m, "starting")
 		listed, err := Survey{
 			Machine: m, UI: ui,
 			Slow: func(v Visit) bool { return v.Address == "slow" },
-			Ask: func(ctx context.Context, v Visit) ([]Listed, error) {
+			Ask: func(ctx context.Context, v Visit, answering func()) ([]Listed, error) {
 				switch v.Address {
+				case "busy":
+					answering()
+					time.Sleep(busySurveyWait - time.Second)
+				case "stuck":
+					answering()
+					<-ctx.Done()
 				case "empty", "starting":
 					return nil, nil
 				case "down":
@@ -56,9 +62,13 @@ func TestSurvey(t *testing.T) {
 		for _, s := range listed {
 			got = append(got, s.Address)
 		}
-		wantEqual(t, "listed", outcome(strings.Join(got, " "), err), "api slow web")
+		wantEqual(t, "listed", strings.Join(got, " "), "api busy slow web")
+		if err == nil || err.Error() != "the list lacks the sessions of down, silent, stuck" {
+			t.Errorf("got %v, want it to name the places that did not answer", err)
+		}
 		wantEqual(t, "warnings", strings.Join(ui.notes, "\n"), "cannot list the sessions of down: refused\n"+
-			"cannot list the sessions of silent: no answer within 3s; dl ps silent waits longer")
+			"cannot list the sessions of silent: no answer within 3s; dl ps silent waits longer\n"+
+			"cannot list the sessions of stuck: no answer within 25s; dl ps stuck waits longer")
 		for address, want := range map[string]bool{"web": true, "down": true, "silent": true, "starting": true, "empty": false} {
 			if got := MayHaveStarted(m, address); got != want {
 				t.Errorf("%s is still known: got %v", address, got)

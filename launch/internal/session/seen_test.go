@@ -17,17 +17,17 @@ func tab(m localhost.Machine, address string) string { return strings.Join(LastS
 func TestAListingServesTabAndTheNextGuess(t *testing.T) {
 	a, host := newAccount(t, listing(working("b"), ended("a"), lost("c"), damaged("d")), listing(working("b"), ended("a")), listing(idle("e")))
 	m := a.opts.Machine
-	_, _ = a.List(t.Context())
+	_, _ = a.List(t.Context(), nil)
 	wantEqual(t, "Tab", tab(m, "box"), "a b c d")
 	wantEqual(t, "Tab at another address", tab(m, "other"), "")
 	wantEqual(t, "the guess by another spelling", Names(host.open(m, "me@box").seen.running()), "b")
 
 	_ = a.End(t.Context(), "b")
 	wantEqual(t, "Tab after an end", tab(m, "box"), "a c d")
-	_, _ = a.List(t.Context())
+	_, _ = a.List(t.Context(), nil)
 	wantEqual(t, "Tab after another listing", tab(m, "box"), "e")
 
-	_, _ = Open(Options{Machine: m, UI: host, Route: Route{Address: "box"}}).List(t.Context())
+	_, _ = Open(Options{Machine: m, UI: host, Route: Route{Address: "box"}}).List(t.Context(), nil)
 	wantEqual(t, "Tab once the workspace is stopped", tab(m, "box"), "")
 }
 
@@ -63,12 +63,12 @@ func TestTheFilesOfTheFirstReleaseAreRead(t *testing.T) {
 	}
 	wantEqual(t, "Tab", tab(m, "box"), "done job")
 	wantEqual(t, "the guess", Names(a.seen.running()), "job")
-	_, _ = a.List(t.Context())
+	_, _ = a.List(t.Context(), nil)
 	wantEqual(t, "Tab after a listing", tab(m, "box"), "new")
 }
 
 func TestTabOffersNoNameThatCouldDriveATerminal(t *testing.T) {
 	a, _ := newAccount(t, listing(damaged("a\x1b[2J"), working("b")))
-	_, _ = a.List(t.Context())
+	_, _ = a.List(t.Context(), nil)
 	wantEqual(t, "Tab", tab(a.opts.Machine, "box"), "b")
 }

@@ -12,6 +12,8 @@ const (
 	// seconds just to connect, so a slow place gets slowSurveyWait.
 	surveyWait     = 3 * time.Second
 	slowSurveyWait = 10 * time.Second
+	// busySurveyWait is how long a place that has begun to answer has to finish.
+	busySurveyWait = 25 * time.Second
 
 	// resendWait is how long dl send waits for a link that has dropped under it.
 	resendWait = 30 * time.Second

@@ -178,6 +178,6 @@ func (h Holder) collect(ctx context.Context, s holder.Session) (_ holder.Outcome
 }
 
 // Remove ends the command and its holder, and deletes the session.
-func (h Holder) Remove(ctx context.Context, s holder.Session) error {
-	return h.Store.Remove(ctx, h, endScript, s)
+func (h Holder) Remove(ctx context.Context, s holder.Session, jobs holder.Jobs) error {
+	return h.Store.Remove(ctx, h, endScript, s, jobs)
 }

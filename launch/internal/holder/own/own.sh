@@ -5,6 +5,14 @@ holder() { ./dl-holder 1 "$@"; }
 
 dl_clients() { holder clients 2>/dev/null; }
 
+# dl_look_all does nothing unless a build is installed that has the command look-all.
+ask_all=dl_look_all
+dl_look_all() {
+	for program in "$root"/builds/*-*; do
+		[ -x "$program" ] && "$program" 1 look-all "$root" 2>/dev/null && asked=dl && return
+	done
+}
+
 # dl_show [OFFSET]
 dl_show() { holder attach "${1:--1}"; }
 

@@ -6,10 +6,10 @@ tmux_end() {
 	pid=$(line pid) leader=$(line leader) server=$(line holder)
 	# A server that answers, or a process that is plainly this session's, shows that those pids are not stale.
 	if find_leader || has_session_id "$server" || [ "$(ask_tmux display -p here)" = here ]; then
-		if [ -e status ] || [ -z "$pid" ] || ! hang_up tmux_kill_server "$pid" "$leader"; then tmux_kill_server; fi
-	elif [ ! -e status ]; then
-		end_remains "$leader" "$pid"
+		[ ! -e status ] && [ -n "$pid" ] && hang_up tmux_kill_server "$pid" "$leader" && return
+		tmux_kill_server
 	fi
+	keeps_jobs || end_remains "$leader" "$pid"
 }
 
 # find_leader sets the pids that the pane of an earlier dl did not store. The leader

@@ -143,6 +143,6 @@ func trimCapture(capture []byte) []byte {
 }
 
 // Remove ends the command and its server, and deletes the session.
-func (h Holder) Remove(ctx context.Context, s holder.Session) error {
-	return h.Store.Remove(ctx, h, endScript, s)
+func (h Holder) Remove(ctx context.Context, s holder.Session, jobs holder.Jobs) error {
+	return h.Store.Remove(ctx, h, endScript, s, jobs)
 }

@@ -51,6 +51,10 @@ func Main(args []string) error {
 		return attach(offset)
 	case command == "look":
 		return look()
+	case command == "look-all" && len(args) == 1:
+		return lookAll(args[0])
+	case command == "end":
+		return end()
 	case command == "peek" && len(args) == 1:
 		return peek(args[0])
 	case command == "send":
@@ -98,14 +102,6 @@ func run(awaitAttach bool, agent string) (err error) {
 		return err
 	}
 	_, err = ask(req, 0)
-	return err
-}
-
-func clients() error {
-	a, err := askBriefly(request{Op: opClients})
-	if err == nil {
-		fmt.Println(a.Clients)
-	}
 	return err
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -17,16 +16,6 @@ import (
 )
 
 // This file has both ends of the commands that drive a session without attaching to it.
-
-func look() error {
-	a, err := askBriefly(request{Op: opLook})
-	if err != nil {
-		return err
-	}
-	state, _ := json.Marshal(a.State) // its types cannot fail
-	_, err = fmt.Printf("clients %d\nactivity %s\n", a.Clients, state)
-	return err
-}
 
 func peek(lines string) error {
 	n, err := strconv.Atoi(lines)

@@ -4,12 +4,17 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
 )
 
 // The holder's files in the session's folder.
 const (
 	holderFile  = "holder" // the holder's process id, which is also its Unix session's
 	commandFile = "pid"
+	buildFile   = "dl-holder"
 	statusFile  = "status"
 	outputFile  = "output"
 	// desktopFolder has the files that the user has pasted. They go when the command ends.
@@ -21,6 +26,19 @@ const reservedOutput = 256 << 10
 
 func writePid(file string, pid int) error {
 	return os.WriteFile(file, fmt.Appendf(nil, "%d\n", pid), 0o600)
+}
+
+// readPid returns 0 unless the session's folder has that file.
+func readPid(folder, file string) int {
+	text, _ := os.ReadFile(filepath.Join(folder, file))
+	pid, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	return max(pid, 0)
+}
+
+// sessionID returns the real name of a session's folder, which may have been entered through a link.
+func sessionID(folder string) string {
+	dir, _ := syscall.Getwd() // without it, the id is no process's
+	return filepath.Base(filepath.Join(dir, folder))
 }
 
 // reserve takes the disk space for the command's result while there still is some.

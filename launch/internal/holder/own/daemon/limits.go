@@ -30,6 +30,8 @@ const (
 	// A holder that has not answered after frozenAfter is listed without its answer.
 	// An attach gives it attachWait.
 	frozenAfter, attachWait = time.Second, 3 * time.Second
+	// A process has endGrace to act on HUP. It is looked for every endPoll, and then gets KILL up to maxKills times.
+	endGrace, endPoll, maxKills = 2 * time.Second, 25 * time.Millisecond, 200
 	// acceptPause gives a shortage of file descriptors time to pass.
 	acceptPause = 100 * time.Millisecond
 )

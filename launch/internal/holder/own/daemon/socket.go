@@ -80,16 +80,6 @@ func ask(req request, limit time.Duration) (answer, error) {
 	return c.ask(req, nil)
 }
 
-// askBriefly is ask for a listing. A holder that is frozen is not gone, and must not
-// hold that up, so it gets an empty answer. If many have asked it, its queue is full.
-func askBriefly(req request) (answer, error) {
-	a, err := ask(req, frozenAfter)
-	if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, unix.EAGAIN) {
-		return answer{}, nil
-	}
-	return a, err
-}
-
 // ask sends a request, with the descriptors in rights, and returns the answer.
 func (c conn) ask(req request, rights []byte) (a answer, err error) {
 	text, _ := json.Marshal(req) // its types cannot fail

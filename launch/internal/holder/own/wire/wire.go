@@ -3,7 +3,8 @@
 //
 // A session keeps the build of the holder that started it, so any later dl may
 // meet any earlier holder. Version 1 is therefore a promise: add to it, and change
-// nothing. What the holder's own processes say to each other is not part of it.
+// nothing. What the holder's own processes say to each other is not part of it,
+// except for the request that look-all sends, and its answer.
 //
 // Each command is run in the session's folder, as "./dl-holder VERSION COMMAND ARG...":
 //
@@ -17,6 +18,10 @@
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
 //	                    Closing stdin before the receipt withdraws an input that is still waiting.
 //	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
+//	end                 Ends the command, its jobs and the holder, also if that is frozen or gone.
+//	                    Prints the ids of the processes that outlive KILL.
+//	look-all FOLDER     Is look for all the sessions in that folder at once, whichever build holds each, and
+//	                    runs anywhere. Each answer follows a line "answer ID", and may be "clients gone".
 //
 // OFFSET is how many bytes of the command's output the terminal has had, or -1.
 // When the command ends, the holder writes its exit status to the file "status".
