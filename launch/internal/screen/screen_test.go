@@ -117,6 +117,9 @@ func TestLines(t *testing.T) {
 	if got, want := string(fed(Size{5, 3}, "one long\x1b[1;4H\x1b[K").Lines(5)), "one\r\nong\r\n"; got != want {
 		t.Errorf("after the end of a wrapped row is erased: got %q, want %q", got, want)
 	}
+	if got, want := string(fed(Size{5, 1}, "one long\x1b[?1049h\rtop").Lines(5)), "one l\r\ntop\r\n"; got != want {
+		t.Errorf("on the alternate screen: got %q, want %q", got, want)
+	}
 }
 
 func TestALineCountsOnceHoweverItWraps(t *testing.T) {

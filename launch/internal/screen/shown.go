@@ -27,8 +27,11 @@ func (s *Screen) Visible() []byte { return s.grid.appendLines(nil, withoutBlankE
 // with their styles and links, and nothing else. A line that has wrapped counts once.
 func (s *Screen) Lines(n int) []byte {
 	g := &s.grid
-	out := g.appendLines(slices.Clone(lastLines(g.history.text, n)), slices.Concat(g.history.open, withoutBlankEnd(g.rows)))
-	return lastLines(out, n)
+	out, open := slices.Clone(lastLines(g.history.text, n)), g.history.open
+	if g.alternate() {
+		out, open = g.appendLines(out, open), nil // that line goes on in the main screen
+	}
+	return lastLines(g.appendLines(out, slices.Concat(open, withoutBlankEnd(g.rows))), n)
 }
 
 // appendLines appends rows as lines, the last of which ends with them.
