@@ -146,6 +146,7 @@ func TestALineWithoutEndKeepsItsLatestPart(t *testing.T) {
 func TestAFloodLeavesTwoThousandLongLines(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f, line := Follow(New(Size{80, 24}, 10_000)), strings.Repeat("x", 200)+"\r\n"
+		_, _ = f.Write([]byte(strings.Repeat("\n", 24) + "\x1b[m")) // skimming starts on the last row
 		_, _ = f.Write([]byte(strings.Repeat(line, 6000)))
 		f.With(func(s *Screen) {
 			if got := strings.Count(string(s.Lines(2000)), line); got != 2000 {
