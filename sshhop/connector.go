@@ -29,6 +29,8 @@ type connector struct {
 	prepared atomic.Pointer[preparedSession]
 	// warned is set once the user has heard of a slow login.
 	warned atomic.Bool
+	// keyboard, if there is one, must stop reading for a question.
+	keyboard atomic.Pointer[Keyboard]
 
 	mu            sync.Mutex     // protects the fields below
 	keeper        *keeper.Client // nil unless the connection is shared
@@ -39,8 +41,6 @@ type connector struct {
 	link pool.LinkID
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
-	// sink is that of the latest reconnect, or nil.
-	sink *inputSink
 }
 
 // newConnector resolves dest. It connects to nothing.

@@ -13,20 +13,8 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// ErrDetached is the cause of the error with which Run leaves a command at its DetachKey.
+// ErrDetached is the cause of the error with which Run leaves a command at its Keyboard's detach key.
 var ErrDetached = tty.ErrDetached
-
-// Mute hides what is typed on stdin, if that is a terminal, until restore is
-// called. It is for the time between Resumable commands, when nothing reads the keys.
-// Ctrl-C still raises SIGINT, and detachKey, unless it is 0, raises SIGQUIT.
-func Mute(stdin *os.File, detachKey rune) (restore func()) {
-	t := tty.Of(stdin)
-	if t == nil {
-		return func() {}
-	}
-	t.MuteWithQuit(byte(detachKey))
-	return t.Restore
-}
 
 // foreground is all that Run adds to Start. It gives a command this process's
 // terminal: raw mode, the window's size, Ctrl-Z and the escape. Afterwards it
@@ -37,8 +25,7 @@ type foreground struct {
 
 	monitor      *monitor
 	left         chan error
-	releaseInput func()
-	typing       lastTyping
+	releaseInput func(error)
 	resizing     sync.Mutex // keeps an older size from overtaking a newer one
 }
 
@@ -55,14 +42,11 @@ func (f *foreground) follow(ctx context.Context, m *monitor) (int, error) {
 	defer f.catchSignals()()
 	f.resize()
 	f.takeInput()
-	defer func() { f.releaseInput() }() // suspend replaces it
 	status, err := m.follow(ctx)
-	if stageOf(err) == StageLost && f.typing.unanswered(m.out) {
-		m.hop.opts.InputDropped()
-	}
 	if m.streams.Ended != nil {
 		m.streams.Ended(m.ending(err))
 	}
+	f.releaseInput(err)
 	return status, err
 }
 
@@ -106,38 +90,41 @@ func (f *foreground) catchSignals() (stop func()) {
 // raw if there is a pty.
 func (f *foreground) takeInput() {
 	m := f.monitor
-	if !m.cmd.TTY || f.keyboard == nil {
-		f.releaseInput = m.feedInput()
-		return
+	switch {
+	case !m.cmd.TTY || f.keyboard == nil:
+		stop := m.feedInput()
+		f.releaseInput = func(error) { stop() }
+	case m.streams.Keyboard != nil:
+		f.releaseInput = m.streams.Keyboard.feed(m, f.relay)
+	default:
+		open := func() (io.Reader, func()) { return interruptible(m.streams.Stdin) }
+		reader := tty.NewReader(open, f.relay(terminal.RawWriter{To: m.attempt}, 0))
+		_ = f.keyboard.Raw() // fails only once the terminal is gone
+		reader.Start()
+		f.releaseInput = func(error) {
+			reader.StopAfterPaste()
+			f.keyboard.Restore()
+		}
 	}
-	keys, stopReading := interruptible(m.streams.Stdin)
-	if m.cmd.Resumable && m.hop.conn.lastLost().PID != 0 {
-		f.keyboard.Discard() // these keys were typed while the link was down
-	}
-	_ = f.keyboard.Raw() // fails only once the terminal is gone
-	var command io.Writer = m.attempt
-	if m.cmd.Resumable && m.hop.opts.InputDropped != nil {
-		command = f.typing.watch(command, m.out)
-	}
-	pass := tty.PassTo(command)
+}
+
+// relay returns the way from the terminal to the command: past the exits, and through Streams.Input.
+func (f *foreground) relay(to terminal.EventWriter, detachKey rune) func([]terminal.Event) {
+	m, pass := f.monitor, to.WriteEvents
 	if m.streams.Input != nil {
-		pass = func(events []terminal.Event) { m.streams.Input(events, command) }
+		pass = func(events []terminal.Event) { m.streams.Input(events, to) }
 	}
-	go tty.Relay(pass, keys, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: m.streams.DetachKey}, func(how error) { f.left <- how })
-	f.releaseInput = func() {
-		stopReading()
-		f.keyboard.Restore()
-	}
+	return tty.WatchExits(pass, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: detachKey}, func(how error) { f.left <- how })
 }
 
 // suspend follows the command into the background, and returns after fg. It calls resume
 // before it reads keys again, or the supervisor would swallow a line that was typed ahead.
 func (f *foreground) suspend(resume func()) {
-	if f.keyboard == nil {
+	if f.keyboard == nil || f.monitor.streams.Keyboard != nil {
 		resume()
 		return
 	}
-	f.releaseInput()
+	f.releaseInput(nil)
 	tty.Suspend()
 	f.resize()
 	resume()

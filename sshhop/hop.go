@@ -2,7 +2,6 @@ package sshhop
 
 import (
 	"context"
-	"os"
 	"sync/atomic"
 
 	"aid/sshhop/environ"
@@ -100,9 +99,9 @@ func (h *Hop) Connect(ctx context.Context, pty bool) error {
 
 // Reconnect tries until the destination answers again and the forwards are up,
 // ready for a Resumable command with a pty. It gives up when waiting cannot
-// help, as after a refused login. What is typed on stdin meanwhile is dropped.
-func (h *Hop) Reconnect(ctx context.Context, stdin *os.File) error {
-	return h.conn.reconnect(ctx, stdin, func(ctx context.Context, req pool.Request) (*pool.Session, error) {
+// help, as after a refused login. What is typed on keys meanwhile is dropped.
+func (h *Hop) Reconnect(ctx context.Context, keys *Keyboard) error {
+	return h.conn.reconnect(ctx, keys, func(ctx context.Context, req pool.Request) (*pool.Session, error) {
 		h.forwards.stopStale()
 		return h.open(ctx, req)
 	})

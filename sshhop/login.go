@@ -29,7 +29,7 @@ func (c *connector) ask(ctx context.Context, q transport.Question) (string, erro
 	if c.opts.Asking != nil {
 		c.opts.Asking()
 	}
-	defer c.holdInput()()
+	defer c.keyboard.Load().hold()()
 	if c.opts.Question != nil {
 		defer c.opts.Question()()
 	}

@@ -2,13 +2,11 @@ package sshhop
 
 import (
 	"context"
-	"os"
 	"time"
 
 	"aid/sshhop/internal/knock"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/transport"
-	"aid/sshhop/internal/tty"
 )
 
 // maxHostTries gives a host that answers time to let go of a port, or to finish booting.
@@ -21,12 +19,11 @@ func Dropped(err error) bool {
 }
 
 // reconnect prepares a session with open, trying until that works or waiting cannot
-// help. What is typed on stdin meanwhile is dropped.
-func (c *connector) reconnect(ctx context.Context, stdin *os.File, open sessionOpener) error {
-	if t := tty.Of(stdin); t != nil {
-		t.Mute()
-		defer t.Discard()
-		defer c.sinkInput(stdin, t)()
+// help. What is typed on keys meanwhile is dropped.
+func (c *connector) reconnect(ctx context.Context, keys *Keyboard, open sessionOpener) error {
+	keys.goOffline()
+	if c.proxyHasTerminal() {
+		defer keys.hold()()
 	}
 	req := pool.Request{Pty: true, Watch: true, Verify: true, Eager: c.mayOverlapDials()}
 	hostTries := maxHostTries
@@ -42,6 +39,13 @@ func (c *connector) reconnect(ctx context.Context, stdin *os.File, open sessionO
 			return err
 		}
 	}
+}
+
+// proxyHasTerminal reports whether a proxy may ask its own questions on the terminal.
+func (c *connector) proxyHasTerminal() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.proxyTerminal
 }
 
 // mayOverlapDials reports whether a try may start while an earlier one still waits.

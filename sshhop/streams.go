@@ -24,11 +24,11 @@ type Streams struct {
 	// Input and Output stand between the command and the terminal that Run takes over.
 	// Either may be nil. Input is given the events of each read, and passes on what it
 	// likes, then or later. Output is written to in place of Stdout.
-	Input  func(events []terminal.Event, to io.Writer)
+	Input  func(events []terminal.Event, to terminal.EventWriter)
 	Output io.Writer
-	// DetachKey is a control character, or 0. If it is typed on the terminal that Run
-	// has taken over, it is not sent, and Run leaves the command with [ErrDetached].
-	DetachKey rune
+	// Keyboard, unless it is nil, reads that terminal for a Resumable command. Its detach
+	// key is not sent, and makes Run leave the command with [ErrDetached].
+	Keyboard *Keyboard
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.

@@ -38,6 +38,10 @@ const (
 	stallWait = time.Second
 	// unnoticedSilence is a little more than it takes to give up a Resumable command's silent link.
 	unnoticedSilence = 12 * time.Second
+	// flushWait is how long a link has to take the input that was typed before leaving.
+	flushWait = time.Second
+	// backlogWait is how long a Keyboard has to read what was typed while the link was down.
+	backlogWait = 200 * time.Millisecond
 )
 
 // networksEvery is how often Reconnect looks whether this machine has joined a network.

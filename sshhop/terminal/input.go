@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"bytes"
+	"io"
 	"sync"
 	"time"
 )
@@ -16,6 +17,26 @@ type Event struct {
 	Key  Key // for a KeyEvent
 	// Raw is what the terminal sent. The Raw of all events, in order, is the input.
 	Raw []byte
+	// rest means that an earlier event has the start of its sequence or character.
+	rest bool
+}
+
+// Continues reports whether the event goes on with the one before it, and means something else without that.
+func (e Event) Continues() bool { return e.rest || e.Kind == PasteText || e.Kind == PasteEnd }
+
+// EventWriter takes the input for a command.
+type EventWriter interface{ WriteEvents([]Event) }
+
+// RawWriter is an EventWriter that writes the input as the terminal sent it.
+type RawWriter struct{ To io.Writer }
+
+// WriteEvents makes one write. A failure shows elsewhere, as a lost link or the command's end.
+func (w RawWriter) WriteEvents(events []Event) {
+	var raw []byte
+	for _, event := range events {
+		raw = append(raw, event.Raw...)
+	}
+	_, _ = w.To.Write(raw)
 }
 
 // EventKind says what an Event is.

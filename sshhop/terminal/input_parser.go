@@ -5,11 +5,11 @@ import (
 	"unicode/utf8"
 )
 
-const (
-	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
-	// oldMouse starts a mouse report in the oldest encoding. Any three bytes follow.
-	oldMouse = "\x1b[M"
-)
+// The markers around a bracketed paste.
+const PasteStartMarker, PasteEndMarker = "\x1b[200~", "\x1b[201~"
+
+// oldMouse starts a mouse report in the oldest encoding. Any three bytes follow.
+const oldMouse = "\x1b[M"
 
 type inputState int
 
@@ -29,7 +29,7 @@ type inputParser struct {
 	events []Event
 
 	state  inputState
-	held   []byte // the unfinished event; in a paste, what may be the start of pasteEnd
+	held   []byte // the unfinished event; in a paste, what may be the start of PasteEndMarker
 	passed int    // how much of held has been passed on already
 	paused bool   // the input has paused inside this event
 }
@@ -77,12 +77,12 @@ func (p *inputParser) step(c byte) (took bool) {
 	case inputStringEsc:
 		return p.afterEscInString(c)
 	case inputPaste:
-		if c != pasteEnd[len(p.held)] {
+		if c != PasteEndMarker[len(p.held)] {
 			p.finish(PasteText, Key{}, inputPaste)
 			return false
 		}
 		p.hold(c, inputPaste)
-		if len(p.held) == len(pasteEnd) {
+		if len(p.held) == len(PasteEndMarker) {
 			p.finish(PasteEnd, Key{}, inputIdle)
 		}
 	}
@@ -127,7 +127,7 @@ func (p *inputParser) inSequence(c byte) (took bool) {
 	}
 	switch p.hold(c, inputSequence); {
 	case !isFinal(c):
-	case string(p.held) == pasteStart:
+	case string(p.held) == PasteStartMarker:
 		p.finish(PasteStart, Key{}, inputPaste)
 	case string(p.held) == oldMouse:
 		p.state = inputMouse
@@ -219,7 +219,7 @@ func (p *inputParser) hold(c byte, next inputState) {
 // passOn makes an event of the held bytes that no event has yet.
 func (p *inputParser) passOn(kind EventKind, key Key) {
 	if p.passed < len(p.held) {
-		p.events = append(p.events, Event{Kind: kind, Key: key, Raw: bytes.Clone(p.held[p.passed:])})
+		p.events = append(p.events, Event{Kind: kind, Key: key, Raw: bytes.Clone(p.held[p.passed:]), rest: p.passed > 0 && kind != PasteStart})
 		p.passed = len(p.held)
 	}
 }

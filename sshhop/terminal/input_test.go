@@ -193,7 +193,7 @@ func checkInput(t *testing.T, input string, random *rand.Rand) {
 }
 
 func TestAnySplitGivesTheSameEvents(t *testing.T) {
-	samples := slices.Concat(reportSamples, []string{pasteStart, pasteEnd})
+	samples := slices.Concat(reportSamples, []string{PasteStartMarker, PasteEndMarker})
 	for raw := range keySamples {
 		samples = append(samples, raw)
 	}
@@ -203,14 +203,14 @@ func TestAnySplitGivesTheSameEvents(t *testing.T) {
 		for range 5000 {
 			checkInput(t, jumble(random, samples), random)
 		}
-		for _, opening := range []string{"\x1b]", "\x1b[", pasteStart} {
+		for _, opening := range []string{"\x1b]", "\x1b[", PasteStartMarker} {
 			checkInput(t, opening+strings.Repeat("1", 3*maxString)+"\ax", random)
 		}
 	})
 }
 
 func FuzzDecoder(f *testing.F) {
-	f.Add(strings.Join(reportSamples, "\x1b[97:65;2:3u")+pasteStart+"\x1b[2"+pasteEnd, uint64(1))
+	f.Add(strings.Join(reportSamples, "\x1b[97:65;2:3u")+PasteStartMarker+"\x1b[2"+PasteEndMarker, uint64(1))
 	f.Fuzz(func(t *testing.T, input string, seed uint64) {
 		synctest.Test(t, func(t *testing.T) { checkInput(t, input, rand.New(rand.NewPCG(seed, 0))) })
 	})

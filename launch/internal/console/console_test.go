@@ -147,7 +147,7 @@ func TestAStalledTerminalHoldsUpNeitherKeysNorReadersNorTheEnd(t *testing.T) {
 }
 
 func typeInto(streams sshhop.Streams, keys string, command io.Writer) {
-	_, _ = io.WriteString(terminal.NewDecoder(func(events []terminal.Event) { streams.Input(events, command) }), keys)
+	_, _ = io.WriteString(terminal.NewDecoder(func(events []terminal.Event) { streams.Input(events, terminal.RawWriter{To: command}) }), keys)
 }
 
 func TestFiltersRunInTheOrderOfSubscription(t *testing.T) {

@@ -1,7 +1,6 @@
 package console
 
 import (
-	"io"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ type Input struct {
 	// FromUser means that it is surely a key or a paste of the user's, and nothing that a program had the terminal say.
 	FromUser bool
 	// to is the run of the command that it was typed for. If a filter holds it over a drop, the next run does not get it.
-	to io.Writer
+	to terminal.EventWriter
 }
 
 // Typed reports whether the user has pressed a key.
@@ -28,7 +27,7 @@ func (in Input) Replace(raw []byte) Input { return Input{Event: terminal.Event{R
 type Filter func(inputs []Input, next func([]Input))
 
 // inputChain returns the [sshhop.Streams.Input] that leads through the subscribers' filters, or nil if there are none.
-func (c *Console) inputChain() func([]terminal.Event, io.Writer) {
+func (c *Console) inputChain() func([]terminal.Event, terminal.EventWriter) {
 	first, filtered := send, false
 	for _, s := range slices.Backward(c.subscribed()) {
 		if filter, next := s.subscriber.Filter, first; filter != nil {
@@ -38,7 +37,7 @@ func (c *Console) inputChain() func([]terminal.Event, io.Writer) {
 	if !filtered {
 		return nil
 	}
-	return func(events []terminal.Event, to io.Writer) {
+	return func(events []terminal.Event, to terminal.EventWriter) {
 		inputs, now := make([]Input, len(events)), time.Now()
 		for i, event := range events {
 			inputs[i] = Input{Event: event, FromUser: c.trust.fromUser(event, now), to: to}
@@ -52,11 +51,14 @@ func (c *Console) inputChain() func([]terminal.Event, io.Writer) {
 
 // send ends the chain. It makes one write for each run of the command.
 func send(inputs []Input) {
-	var raw []byte
+	var events []terminal.Event
 	for i, in := range inputs {
-		if raw = append(raw, in.Raw...); len(raw) > 0 && (i+1 == len(inputs) || inputs[i+1].to != in.to) {
-			_, _ = in.to.Write(raw) // a lost link shows elsewhere
-			raw = nil
+		if len(in.Raw) > 0 {
+			events = append(events, in.Event)
+		}
+		if len(events) > 0 && (i+1 == len(inputs) || inputs[i+1].to != in.to) {
+			in.to.WriteEvents(events)
+			events = nil
 		}
 	}
 }

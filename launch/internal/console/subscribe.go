@@ -69,7 +69,7 @@ func (s *Subscription) Snapshot() (shot Snapshot) {
 func (s *Subscription) AsPaste(text string) string {
 	s.console.scan.withScanner(func(scanner *terminal.Scanner) {
 		if scanner.WantsPastes() {
-			text = "\x1b[200~" + text + "\x1b[201~"
+			text = terminal.PasteStartMarker + text + terminal.PasteEndMarker
 		}
 	})
 	return text

@@ -60,7 +60,7 @@ func newKeyboard(t *testing.T, s sender) *keyboard {
 	k, c := &keyboard{}, console.New(console.Options{})
 	c.Subscribe(console.Subscriber{Filter: newPaster(t.Context(), s).filter})
 	input := c.Streams().Input
-	k.Writer = terminal.NewDecoder(func(events []terminal.Event) { input(events, commandInput{k}) })
+	k.Writer = terminal.NewDecoder(func(events []terminal.Event) { input(events, terminal.RawWriter{To: commandInput{k}}) })
 	return k
 }
 

@@ -51,6 +51,8 @@ type View interface {
 	Show(ctx context.Context, returning bool) (Outcome, error)
 	// Offline tells the user that the link is down, until Show has something to show.
 	Offline(notice string)
+	// ClosePaste closes a paste that the attachment has left open, as far as the holder can, and says what has arrived.
+	ClosePaste(ctx context.Context) sshhop.Arrival
 	// Close hands the terminal back. commandEnded is false if the command goes on unseen.
 	Close(commandEnded bool)
 }
@@ -119,8 +121,10 @@ type Attachment struct {
 	Env []string
 	// Stdin and Stdout are the terminal on which the attach's pty is modelled.
 	Stdin, Stdout *os.File
-	// DetachKey is the control character that ends the attach, or 0.
-	DetachKey rune
+	// Keyboard reads Stdin, or is nil if that is no terminal.
+	Keyboard *sshhop.Keyboard
+	// Resume lets its input flow, once an attach is ready for that.
+	Resume func(sshhop.Arrival)
 	// Note prints a line of dl's own.
 	Note func(string)
 }

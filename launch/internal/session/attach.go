@@ -17,6 +17,9 @@ import (
 	"aid/sshhop/terminal"
 )
 
+// closePasteWait is how long a dl that is leaving tries to close its paste.
+const closePasteWait = 5 * time.Second
+
 // Terminal is where a session is shown.
 type Terminal struct {
 	Stdin, Stdout *os.File
@@ -35,29 +38,35 @@ type attachment struct {
 	terminal Terminal
 	view     holder.View
 	// offline is set from a drop until the screen is back. It is set from the view's goroutine too.
-	offline atomic.Bool
-	// unmute is set from the first drop on.
-	unmute func()
+	offline  atomic.Bool
+	keyboard *sshhop.Keyboard
 }
 
 // Attach shows a session until it ends, and returns its exit status. It
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
-	at := &attachment{account: a, session: s, terminal: t}
+	at := &attachment{account: a, session: s, terminal: t, keyboard: a.opts.Hop.Keyboard(t.Stdin, a.opts.DetachKey.Char)}
+	notices := t.Console.Subscribe(console.Subscriber{Screen: true, Started: func() { at.offline.Store(false) }})
 	shown := a.attachment(t.Stdin, t.Stdout)
-	shown.Session = s
-	t.Console.Subscribe(console.Subscriber{Started: func() { at.offline.Store(false) }})
+	shown.Session, shown.Keyboard = s, at.keyboard
+	shown.Resume = func(arrived sshhop.Arrival) {
+		if loss := at.keyboard.Resume(arrived); loss != "" {
+			notices.Notify(loss)
+		}
+	}
 	at.view = a.holders.Of(s.Record).View(shown, t.Console)
 	if key := a.opts.DetachKey; key.Char != 0 && s.State == holder.Running && s.Owner == "" {
 		a.opts.UI.Note(key.Name + " detaches from session " + s.Name + ", which then goes on")
 	}
 
 	outcome, err := interrupt.Get(ctx, t.Signals, at.run)
+	notices.Close()
 	// A status over 128 is that of a signal, which left the command no time to tidy up.
 	at.view.Close(err == nil && outcome.Reason == holder.Exited && outcome.Status <= 128)
 	t.Left()
-	if at.unmute != nil {
-		at.unmute()
+	at.keyboard.Close()
+	if err != nil || outcome.Reason == holder.TakenOver {
+		at.settlePaste(ctx)
 	}
 	if err != nil {
 		return 0, at.explain(err)
@@ -65,10 +74,25 @@ func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error
 	return interrupt.Get(ctx, t.Signals, func(ctx context.Context) (int, error) { return at.finish(ctx, outcome) })
 }
 
+// settlePaste closes a paste that leaving has cut short, and tells the user. With the link down, that is left to the holder.
+func (at *attachment) settlePaste(ctx context.Context) {
+	loss := at.keyboard.Settle(func() sshhop.Arrival {
+		if at.offline.Load() {
+			return sshhop.Arrival{}
+		}
+		ctx, cancel := context.WithTimeout(sshhop.Quietly(ctx), closePasteWait)
+		defer cancel()
+		return at.view.ClosePaste(ctx)
+	})
+	if loss != "" {
+		at.account.opts.UI.Note(loss)
+	}
+}
+
 // attachment is the part of an attach that is known before its session is.
 func (a *Account) attachment(stdin, stdout *os.File) holder.Attachment {
 	return holder.Attachment{
-		Token: a.token, Identity: a.opts.identity(), DetachKey: a.opts.DetachKey.Char,
+		Token: a.token, Identity: a.opts.identity(),
 		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: stdin, Stdout: stdout, Note: a.opts.UI.Note,
 	}
 }
@@ -84,7 +108,7 @@ func (at *attachment) explain(err error) error {
 	detached, back := "detached from session "+at.session.Name+", which goes on", "to return: "+a.AttachLine(at.session)
 	code := fault.From(err).Code
 	switch {
-	// While the link is down nothing reads the keys, and the terminal turns this one into a signal.
+	// While the link is down, the terminal turns this key into a signal.
 	case errors.Is(err, sshhop.ErrDetached), at.offline.Load() && code == 128+int(syscall.SIGQUIT):
 		a.opts.UI.Note(detached + "; " + back)
 		return nil
@@ -146,13 +170,9 @@ func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, 
 
 func (at *attachment) reconnect(ctx context.Context) error {
 	opts := at.account.opts
-	// Keys are not echoed even between two attaches, where they would spoil the screen.
-	if at.unmute == nil {
-		at.unmute = sshhop.Mute(at.terminal.Stdin, opts.DetachKey.Char)
-	}
 	if !at.offline.Swap(true) {
 		at.terminal.Console.Lost()
 		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}
-	return opts.Hop.Reconnect(ctx, at.terminal.Stdin)
+	return opts.Hop.Reconnect(ctx, at.keyboard)
 }

@@ -2,7 +2,6 @@ package tty
 
 import (
 	"errors"
-	"io"
 
 	"aid/sshhop/terminal"
 )
@@ -24,13 +23,12 @@ var (
 	ErrDetached = errors.New("by the detach key")
 )
 
-// Relay passes a terminal's input on to a command, until reading fails or the user
-// types one of the exits. Then it calls leave, once. Input is never altered, but an
-// escape character at the start of a line waits for what follows.
-func Relay(pass func([]terminal.Event), from io.Reader, exits Exits, leave func(how error)) {
+// WatchExits returns a function that passes a terminal's input on, until the user types one of
+// the exits. Then it calls leave, once. Input is never altered, but an escape character at the
+// start of a line waits for what follows.
+func WatchExits(pass func([]terminal.Event), exits Exits, leave func(how error)) func([]terminal.Event) {
 	e := escape{Exits: exits}
-	left := make(chan struct{})
-	decoder := terminal.NewDecoder(func(events []terminal.Event) {
+	return func(events []terminal.Event) {
 		if e.how() != nil {
 			return
 		}
@@ -38,34 +36,15 @@ func Relay(pass func([]terminal.Event), from io.Reader, exits Exits, leave func(
 			pass(input)
 		}
 		if e.how() != nil {
-			close(left)
 			leave(e.how())
-		}
-	})
-	defer decoder.Flush()
-	buf := make([]byte, 4096)
-	for {
-		n, err := from.Read(buf)
-		if _, _ = decoder.Write(buf[:n]); err != nil {
-			return
-		}
-		select {
-		case <-left:
-			return
-		default:
 		}
 	}
 }
 
-// PassTo returns a function for Relay that writes the input as the terminal sent it.
-func PassTo(to io.Writer) func([]terminal.Event) {
-	return func(events []terminal.Event) {
-		var input []byte
-		for _, event := range events {
-			input = append(input, event.Raw...)
-		}
-		_, _ = to.Write(input) // on a dead link the exits must still be seen
-	}
+// IsTyped is false for what a terminal reports by itself, for the release of a key,
+// and for a modifier on its own.
+func IsTyped(event terminal.Event) bool {
+	return event.Kind != terminal.Report && !event.Key.Released && event.Key.Code != terminal.KeyModifier
 }
 
 // escape watches input for the exits.
@@ -116,7 +95,7 @@ func (e *escape) filter(events []terminal.Event) (input []terminal.Event) {
 // next returns the stage after event. Only typed keys make up an exit: a paste
 // holds none, and a report, a release or Shift on its own does not break one.
 func (e *escape) next(event terminal.Event) escapeStage {
-	if !isTyped(event) {
+	if !IsTyped(event) {
 		return e.stage
 	}
 	switch char, ok := event.Key.Char(); {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+
+	"aid/sshhop/terminal"
 )
 
 func TestEscape(t *testing.T) {
@@ -32,7 +34,7 @@ func TestEscape(t *testing.T) {
 			for _, from := range []io.Reader{strings.NewReader(c.keys), inPieces(c.keys)} {
 				var got strings.Builder
 				left := false
-				if Relay(PassTo(&got), from, Exits{Escape: '~'}, func(how error) { left = errors.Is(how, ErrEscaped) }); got.String() != c.want || left != c.leave {
+				if relay(&got, from, Exits{Escape: '~'}, func(how error) { left = errors.Is(how, ErrEscaped) }); got.String() != c.want || left != c.leave {
 					t.Errorf("%q: got %q and %v, want %q and %v", c.keys, got.String(), left, c.want, c.leave)
 				}
 			}
@@ -53,7 +55,7 @@ func TestDetachKey(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			for _, from := range []io.Reader{strings.NewReader(keys), inPieces(keys)} {
 				var got strings.Builder
-				Relay(PassTo(&got), from, Exits{Escape: '~', Detach: 0x1c}, func(how error) {
+				relay(&got, from, Exits{Escape: '~', Detach: 0x1c}, func(how error) {
 					if errors.Is(how, ErrDetached) {
 						got.WriteString(", detached")
 					}
@@ -64,6 +66,12 @@ func TestDetachKey(t *testing.T) {
 			}
 		})
 	}
+}
+
+func relay(to io.Writer, from io.Reader, exits Exits, leave func(how error)) {
+	decoder := terminal.NewDecoder(WatchExits(terminal.RawWriter{To: to}.WriteEvents, exits, leave))
+	_, _ = io.Copy(decoder, from)
+	decoder.Flush()
 }
 
 // inPieces reads keys one character at a time. An Esc comes with the next, since

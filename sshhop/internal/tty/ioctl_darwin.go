@@ -8,3 +8,6 @@ const (
 	flushAndSetModes = unix.TIOCSETAF
 	disabledKey      = 0xff
 )
+
+// countUnread asks how many bytes wait to be read. It is FIONREAD.
+const countUnread = 0x4004667f

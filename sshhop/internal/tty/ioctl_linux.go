@@ -8,3 +8,6 @@ const (
 	flushAndSetModes = unix.TCSETSF
 	disabledKey      = 0
 )
+
+// countUnread asks how many bytes wait to be read.
+const countUnread = unix.TIOCINQ

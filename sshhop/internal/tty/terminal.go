@@ -45,34 +45,25 @@ func (t *Terminal) Restore() {
 	t.set(setModes, t.found)
 }
 
-// Discard drops what has been typed and not read, and restores the modes.
-func (t *Terminal) Discard() {
-	t.set(flushAndSetModes, t.found)
-}
-
-// Mute hides what is typed. Ctrl-C keeps working.
-func (t *Terminal) Mute() {
-	muted := t.found
-	muted.Lflag &^= unix.ECHO
-	t.set(setModes, muted)
-}
-
-// MuteUnbuffered is Mute, and lets each key be read without waiting for the end of a line.
-func (t *Terminal) MuteUnbuffered() {
-	muted := t.found
-	muted.Lflag &^= unix.ECHO | unix.ICANON
-	muted.Cc[unix.VMIN], muted.Cc[unix.VTIME] = 1, 0
-	t.set(setModes, muted)
-}
-
-// MuteWithQuit is Mute, with quit as the key that raises SIGQUIT, or none if it is 0.
-// Enter is left as it is typed, for a command that reads it later.
+// MuteWithQuit is like Raw, except that output is written as usual and that keys raise
+// signals. quit is the key that raises SIGQUIT, or none if it is 0.
 func (t *Terminal) MuteWithQuit(quit byte) {
 	muted := t.found
-	muted.Lflag &^= unix.ECHO | unix.ECHONL
-	muted.Iflag &^= unix.ICRNL
+	muted.Lflag &^= unix.ECHO | unix.ECHONL | unix.ICANON | unix.IEXTEN
+	muted.Lflag |= unix.NOFLSH // a signal must not take the end of a paste with it
+	muted.Iflag &^= unix.ICRNL | unix.INLCR | unix.IGNCR | unix.IXON | unix.ISTRIP | unix.PARMRK
+	muted.Cc[unix.VMIN], muted.Cc[unix.VTIME] = 1, 0
 	muted.Cc[unix.VQUIT] = cmp.Or(quit, disabledKey)
 	t.set(setModes, muted)
+}
+
+// AwaitRead waits up to limit for what has been typed to be read.
+func (t *Terminal) AwaitRead(limit time.Duration) {
+	for end := time.Now().Add(limit); time.Now().Before(end); time.Sleep(time.Millisecond) {
+		if n, err := unix.IoctlGetInt(t.fd, countUnread); n == 0 || err != nil {
+			return
+		}
+	}
 }
 
 func (t *Terminal) set(request uint, modes unix.Termios) {

@@ -34,13 +34,17 @@ type stream struct {
 	display *display
 	// asked is the offset from which the output is wanted.
 	asked int64
+	// resume is given the header's count of the input. It is nil after that.
+	resume func(wire.Input)
 	// opening collects the header and the picture. Once they are whole, live is set.
 	opening      []byte
 	live, closed bool
 }
 
 // open returns the stream for a new attach.
-func (d *display) open() *stream { return &stream{display: d, asked: d.received()} }
+func (d *display) open(resume func(wire.Input)) *stream {
+	return &stream{display: d, asked: d.received(), resume: resume}
+}
 
 func (s *stream) Write(p []byte) (int, error) {
 	d := s.display
@@ -55,6 +59,10 @@ func (s *stream) Write(p []byte) (int, error) {
 		header, rest, ok, err := wire.CutHeader(s.opening)
 		if !ok && len(s.opening) > maxNoise {
 			s.opening = s.opening[len(s.opening)-maxNoise/2:]
+		}
+		if ok && s.resume != nil {
+			s.resume(header.Input)
+			s.resume = nil
 		}
 		if !ok || len(rest) < header.Picture {
 			return len(p), err

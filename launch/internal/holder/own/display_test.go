@@ -33,7 +33,7 @@ func (d testDisplay) notify(text string) { d.out.Offline(strings.TrimPrefix(text
 // attach is one attach, whose link delivers these pieces and then drops.
 func (d testDisplay) attach(t *testing.T, pieces ...string) {
 	t.Helper()
-	stream := d.open()
+	stream := d.open(nil)
 	defer stream.close()
 	for _, piece := range pieces {
 		if _, err := stream.Write([]byte(piece)); err != nil {

@@ -14,7 +14,7 @@ dl_look_all() {
 }
 
 # dl_show [OFFSET]
-dl_show() { holder attach "${1:--1}"; }
+dl_show() { DL_ATTACHMENT=$token ./dl-holder 1 attach "${1:--1}"; }
 
 # dl_look falls back on a command that every holder has.
 dl_look() { holder look 2>/dev/null || say_attached; }

@@ -7,6 +7,7 @@ import (
 
 	"aid/launch/internal/console"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/holder/own/wire"
 	"aid/sshhop"
 	"aid/sshhop/terminal"
 )
@@ -25,15 +26,23 @@ type view struct {
 }
 
 func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
-	stream, shown := v.display.open(), v.console.Streams()
+	stream, shown := v.display.open(v.resume), v.console.Streams()
 	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
 	// The output reaches the console only through the display, so a drop leaves the terminal's modes alone.
-	streams := sshhop.Streams{Stdin: shown.Stdin, Input: shown.Input, Stdout: stream, DetachKey: v.attachment.DetachKey}
+	streams := sshhop.Streams{Stdin: shown.Stdin, Input: shown.Input, Stdout: stream, Keyboard: v.attachment.Keyboard}
 	outcome, err := v.holder.Store.Attach(ctx, cmd, streams, v.collect)
 	if complaint := strings.TrimSpace(terminal.Text(string(stream.close()))); err == nil && outcome.Reason == holder.Interrupted && complaint != "" {
 		v.attachment.Note(complaint)
 	}
 	return outcome, err
+}
+
+func (v *view) resume(input wire.Input) { v.attachment.Resume(sshhop.Arrival(input)) }
+
+func (v *view) ClosePaste(ctx context.Context) sshhop.Arrival {
+	store, a := v.holder.Store, v.attachment
+	out, _ := store.Run(ctx, store.Command(nil, "in_folder", a.Session.ID, "./dl-holder", "1", "leave", a.Token)) // an old holder prints nothing
+	return sshhop.Arrival(wire.ParseInput(strings.Fields(out)))
 }
 
 // collect leaves out the last lines if the display has had them already.

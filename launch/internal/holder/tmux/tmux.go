@@ -4,16 +4,21 @@ package tmux
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	_ "embed"
+	"fmt"
+	"io"
 	"strconv"
 	"strings"
+	"sync"
 
 	"aid/launch/internal/console"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/remote"
 	"aid/sshhop"
 	"aid/sshhop/shlib"
+	"aid/sshhop/terminal"
 )
 
 var (
@@ -108,8 +113,31 @@ func (v view) Show(ctx context.Context, returning bool) (holder.Outcome, error) 
 	collect := func(ctx context.Context) (holder.Outcome, error) { return h.Collect(ctx, v.attachment.Session) }
 	cmd := h.Store.AttachCommand(h, v.attachment, returning, "")
 	streams := v.console.Streams()
-	streams.Stderr, streams.DetachKey, streams.Ended = nil, v.attachment.DetachKey, v.ended
+	streams.Stderr, streams.Keyboard, streams.Ended = nil, v.attachment.Keyboard, v.ended
+	// tmux does not count its input. Its first output shows that it has made its terminal raw.
+	streams.Output = &announcingWriter{
+		to:    cmp.Or(streams.Output, terminal.Writer(streams.Stdout)),
+		first: sync.OnceFunc(func() { v.attachment.Resume(sshhop.Arrival{}) }),
+	}
 	return h.Store.Attach(ctx, cmd, streams, collect)
+}
+
+// announcingWriter calls first before it writes.
+type announcingWriter struct {
+	to    io.Writer
+	first func()
+}
+
+func (w *announcingWriter) Write(p []byte) (int, error) {
+	w.first()
+	return w.to.Write(p)
+}
+
+// ClosePaste types the end marker, since tmux passes a paste on as it comes.
+func (v view) ClosePaste(ctx context.Context) sshhop.Arrival {
+	h, marker := v.holder, fmt.Sprintf("-H % x", terminal.PasteEndMarker)
+	_, _ = h.Store.Run(ctx, h.Store.CommandWith(typingScript, holder.Set{h}, "tmux_press", v.attachment.Session.ID, marker)) // the user is warned anyway
+	return sshhop.Arrival{}
 }
 
 func (v view) ended(how sshhop.Ending) {

@@ -15,16 +15,17 @@ import (
 // client is an attached terminal.
 type client struct {
 	reader *reader
+	feed   *feed
 	// opening is the header and the picture, which come before the reader's output.
 	opening []byte
 	// detach ends the attach. It may be called any number of times.
 	detach func()
 }
 
-// serveClient shows the session on tty, from offset if that is still kept. It
+// serveClient shows the session on tty, from the request's offset if that is still kept. It
 // returns when the output ends, the terminal or c hangs up, or another attach comes.
-func (s *session) serveClient(c conn, tty *os.File, offset int64) {
-	cl, err := s.takeOver(tty, offset)
+func (s *session) serveClient(c conn, tty *os.File, req request) {
+	cl, err := s.takeOver(tty, req)
 	c.reply(answer{}, err)
 	if err != nil {
 		return
@@ -32,7 +33,7 @@ func (s *session) serveClient(c conn, tty *os.File, offset int64) {
 	defer cl.detach()
 	go func() {
 		defer cl.detach()
-		_, _ = io.Copy(s.console.master, struct{ io.Reader }{tty})
+		_, _ = io.Copy(cl.feed, struct{ io.Reader }{tty})
 	}()
 	go func() {
 		defer cl.detach()
@@ -49,7 +50,7 @@ func (s *session) serveClient(c conn, tty *os.File, offset int64) {
 }
 
 // takeOver detaches any other terminal, and makes tty the session's.
-func (s *session) takeOver(tty *os.File, offset int64) (*client, error) {
+func (s *session) takeOver(tty *os.File, req request) (*client, error) {
 	s.attaching.Lock()
 	defer s.attaching.Unlock()
 	if s.current != nil {
@@ -58,9 +59,12 @@ func (s *session) takeOver(tty *os.File, offset int64) (*client, error) {
 	s.hadClient.Store(true)
 	s.fitTo(tty)
 	cl := &client{}
-	s.model.With(func(model *screen.Screen) { cl.reader, cl.opening = s.resume(model, offset) })
+	var input wire.Input
+	cl.feed, input = s.console.input.attach(req.Token, func() { _ = tty.Close() })
+	s.model.With(func(model *screen.Screen) { cl.reader, cl.opening = s.resume(model, req.Offset, input) })
 	cl.detach = sync.OnceFunc(func() {
 		cl.reader.close()
+		cl.feed.close()
 		_ = tty.Close()
 	})
 	s.current = cl
@@ -83,7 +87,7 @@ func (s *session) takeOver(tty *os.File, offset int64) (*client, error) {
 
 // resume opens the output at offset. If that is not kept, it opens it where the
 // model has got to, and the opening has a picture of all that came before.
-func (s *session) resume(model *screen.Screen, offset int64) (_ *reader, opening []byte) {
+func (s *session) resume(model *screen.Screen, offset int64, input wire.Input) (_ *reader, opening []byte) {
 	var picture []byte
 	rd := s.output.open(offset)
 	if rd == nil {
@@ -98,7 +102,7 @@ func (s *session) resume(model *screen.Screen, offset int64) (_ *reader, opening
 		offset = s.output.length()
 		rd = s.output.open(offset)
 	}
-	return rd, append(wire.Header{Offset: offset, Picture: len(picture)}.Bytes(), picture...)
+	return rd, append(wire.Header{Offset: offset, Picture: len(picture), Input: input}.Bytes(), picture...)
 }
 
 // fitTo gives the model and the command the size of tty, unless that has none.

@@ -20,7 +20,11 @@ import (
 // It is the holder's controlling terminal, and the command is a foreground job on
 // it. So the command can stop itself, as an agent does on Ctrl-Z, and all that it
 // starts on the pty is in the holder's Unix session, by which dl end finds it.
-type console struct{ master, slave *os.File }
+type console struct {
+	master, slave *os.File
+	// input orders all writes to master.
+	input *input
+}
 
 func openConsole(size screen.Size) (console, error) {
 	master, slave, err := pty.Open()
@@ -33,6 +37,7 @@ func openConsole(size screen.Size) (console, error) {
 		return console{}, err
 	}
 	c := console{master: pollable(fd), slave: slave}
+	c.input = &input{command: c.master}
 	c.resize(&unix.Winsize{Col: uint16(size.Columns), Row: uint16(size.Rows)})
 	return c, unix.IoctlSetInt(int(slave.Fd()), unix.TIOCSCTTY, 0)
 }

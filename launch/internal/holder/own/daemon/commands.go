@@ -49,6 +49,8 @@ func Main(args []string) error {
 			return err
 		}
 		return attach(offset)
+	case command == "leave" && len(args) == 1:
+		return leave(args[0])
 	case command == "look":
 		return look()
 	case command == "look-all" && len(args) == 1:
@@ -105,6 +107,14 @@ func run(awaitAttach bool, agent string) (err error) {
 	return err
 }
 
+func leave(token string) error {
+	a, err := ask(request{Op: opLeave, Token: token}, attachWait)
+	if a.Input.Known {
+		fmt.Println(a.Input)
+	}
+	return err
+}
+
 // attach lends this terminal to the holder, and tells it of each new size until it hangs up.
 func attach(offset int64) error {
 	resized := make(chan os.Signal, 1)
@@ -116,7 +126,7 @@ func attach(offset int64) error {
 	// The holder makes the terminal non-blocking, which the shell that shares it does not expect.
 	defer syscall.SetNonblock(syscall.Stdin, false) //nolint:errcheck // it may have hung up
 	_ = conn.SetDeadline(time.Now().Add(attachWait))
-	if _, err := conn.ask(request{Op: opAttach, Offset: offset}, unix.UnixRights(syscall.Stdin)); err != nil {
+	if _, err := conn.ask(request{Op: opAttach, Offset: offset, Token: os.Getenv(wire.TokenVariable)}, unix.UnixRights(syscall.Stdin)); err != nil {
 		return err
 	}
 	_ = conn.SetDeadline(time.Time{})

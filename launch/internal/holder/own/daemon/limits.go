@@ -6,6 +6,8 @@ const (
 	// ringSize is how much output is kept for a terminal that comes back: 4 MiB, and
 	// as much again as an SSH connection may have had on its way when it dropped.
 	ringSize = 6 << 20
+	// maxSources is for how many dls the count of the input is kept.
+	maxSources = 16
 	// maxLag is how far the command may get ahead of an attached terminal.
 	maxLag = 64 << 10
 	// scrollback is how many lines a new terminal gets, and lastLines how many are
@@ -21,6 +23,8 @@ const (
 	// stalledAfter is how long a terminal that takes no output holds up the command.
 	// After a silent drop it looks attached for hours.
 	stalledAfter = 5 * time.Second
+	// An open paste waits resumeWait for a dl whose attach has ended. A send closes one that has stalled for pasteStall.
+	resumeWait, pasteStall = 20 * time.Second, 3 * time.Second
 	// lingerFor is how long the output outlives the command, for a terminal that may
 	// have lost its link before the end.
 	lingerFor = 24 * time.Hour

@@ -50,6 +50,9 @@ func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Inpu
 	if i := slices.IndexFunc(t.done, func(d typed) bool { return d.token == in.Token }); i >= 0 {
 		return t.done[i].receipt, nil
 	}
+	if t.awaitPasteEnd() != nil {
+		return typing.Receipt{Result: typing.Unread}, nil
+	}
 	state, err := t.watcher.await(ctx, ready)
 	if err != nil {
 		return typing.Receipt{}, err
@@ -70,6 +73,22 @@ func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Inpu
 	}
 	t.done = append(t.done[max(len(t.done)-maxTyped+1, 0):], typed{in.Token, receipt})
 	return receipt, err
+}
+
+// awaitPasteEnd lets a terminal's paste end, or closes it. An agent shows it only then, and a send must see that draft.
+func (t *typist) awaitPasteEnd() error {
+	if !t.console.input.inPaste() {
+		return nil
+	}
+	before := t.drawn()
+	if err := t.console.write(nil); err != nil {
+		return err
+	}
+	if t.console.awaitRead(); t.watcher.hasRules() {
+		t.awaitDrawing(before)
+		time.Sleep(keyPause)
+	}
+	return nil
 }
 
 // submit puts text in an agent's prompt box, and sees that the agent takes it.
@@ -227,33 +246,33 @@ func (c console) writeWithin(input []byte, patience time.Duration) error {
 	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
 		input = flushLongLines(input, modes.Cc[unix.VEOF])
 	}
-	// A deadline set in advance would also apply to an attached terminal, which writes to the same file.
-	stuck := time.AfterFunc(patience, func() { _ = c.master.SetWriteDeadline(time.Now()) })
-	defer func() {
-		stuck.Stop()
-		_ = c.master.SetWriteDeadline(time.Time{})
-	}()
+	return c.input.interject(input, pasteStall, func() (int, error) { return c.writeWhileTaken(input, patience) })
+}
+
+// writeWhileTaken writes input, unless the command takes none of it for as long as patience.
+func (c console) writeWhileTaken(input []byte, patience time.Duration) (written int, _ error) {
+	defer c.master.SetWriteDeadline(time.Time{}) //nolint:errcheck // it cannot fail on a pty
 	raw, err := c.master.SyscallConn()
 	if err != nil {
-		return err
+		return 0, err
 	}
-	// One call holds the file's lock throughout, so no key from a terminal lands inside the input.
 	var failed error
+	_ = c.master.SetWriteDeadline(time.Now().Add(patience))
 	err = raw.Write(func(fd uintptr) (done bool) {
-		for len(input) > 0 && failed == nil {
-			switch n, err := unix.Write(int(fd), input); {
+		for written < len(input) && failed == nil {
+			switch n, err := unix.Write(int(fd), input[written:]); {
 			case errors.Is(err, unix.EAGAIN):
 				return false
 			case err == nil:
-				input = input[n:]
-				stuck.Reset(patience)
+				written += n
+				_ = c.master.SetWriteDeadline(time.Now().Add(patience))
 			case !errors.Is(err, unix.EINTR):
 				failed = err
 			}
 		}
 		return true
 	})
-	return cmp.Or(err, failed)
+	return written, cmp.Or(err, failed)
 }
 
 // flushLongLines puts the end-of-file character into each line that is longer than

@@ -120,7 +120,9 @@ func (s *session) handle(c conn, broken error) {
 	case req.Op == opClients:
 		c.reply(answer{Clients: s.clients()}, nil)
 	case req.Op == opAttach && tty != nil:
-		s.serveClient(c, tty, req.Offset)
+		s.serveClient(c, tty, req)
+	case req.Op == opLeave:
+		c.reply(answer{Input: s.console.input.leave(req.Token)}, nil)
 	case req.Op.drives():
 		s.driving.RLock()
 		defer s.driving.RUnlock()
@@ -172,7 +174,8 @@ func (s *session) run(req request) {
 func (s *session) follow(command *os.Process) int {
 	go func() {
 		for answer := range s.answers {
-			_, _ = io.WriteString(s.console.master, answer) // the pty outlives the command
+			write := func() (int, error) { return io.WriteString(s.console.master, answer) }
+			_ = s.console.input.interject([]byte(answer), resumeWait, write) // a command that reads nothing needs no answer
 		}
 	}()
 	var copying sync.WaitGroup

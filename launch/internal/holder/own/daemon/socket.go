@@ -31,6 +31,7 @@ type (
 		Script      []byte            `json:",omitempty"`
 		AwaitAttach bool              `json:",omitempty"`
 		Offset      int64             `json:",omitempty"`
+		Token       string            `json:",omitempty"`
 		Lines       int               `json:",omitempty"`
 		Input       typing.Input      `json:",omitzero"`
 		For         []agents.Activity `json:",omitempty"`
@@ -40,6 +41,7 @@ type (
 		Clients int             `json:",omitempty"`
 		State   *activity.State `json:",omitempty"`
 		Screen  []byte          `json:",omitempty"`
+		Input   wire.Input      `json:",omitzero"`
 		Receipt typing.Receipt  `json:",omitzero"`
 	}
 	op string
@@ -49,6 +51,7 @@ const (
 	opRun     op = "run"
 	opClients op = "clients"
 	opAttach  op = "attach" // comes with the terminal's descriptor
+	opLeave   op = "leave"
 	opLook    op = "look"
 	opPeek    op = "peek"
 	opSend    op = "send"

@@ -13,6 +13,8 @@
 //	                    A further argument, unless it is empty, is an [Agent] in JSON.
 //	clients             Prints how many are attached. Fails if the holder is gone.
 //	attach OFFSET       Shows the session on this terminal, until it ends or another attach comes.
+//	                    The variable DL_ATTACHMENT has a token that one dl keeps through its attaches.
+//	leave TOKEN         Closes a paste that this dl has left open, and prints its [Input].
 //	look                Prints the lines "clients N" and "activity STATE", with an activity.State in JSON.
 //	peek LINES          Prints the last lines, or with 0 the screen, with their styles.
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
@@ -32,6 +34,7 @@ package wire
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"aid/agents"
 )
@@ -58,6 +61,31 @@ type Header struct {
 	Offset int64
 	// Picture is the picture's length.
 	Picture int
+	// Input is that of the attach's token. It is not Known with no token, or from an old holder.
+	Input Input
+}
+
+// Input is where the input of one dl stands.
+type Input struct {
+	Known bool
+	// Bytes is how much of it the command has been given, over all of that dl's attaches.
+	Bytes int64
+	// PasteClosed means that it ends inside a paste, which the holder has closed.
+	PasteClosed bool
+}
+
+// TokenVariable has the token of an attach. An argument would be refused by an old holder.
+const TokenVariable = "DL_ATTACHMENT"
+
+func (in Input) String() string { return fmt.Sprint(in.Bytes, in.PasteClosed) }
+
+// ParseInput reads the words of [Input.String]. Anything else is not Known.
+func ParseInput(words []string) (in Input) {
+	if _, err := fmt.Sscan(strings.Join(words, " "), &in.Bytes, &in.PasteClosed); err != nil || in.Bytes < 0 {
+		return Input{}
+	}
+	in.Known = true
+	return in
 }
 
 const (
@@ -70,7 +98,11 @@ const (
 
 // Bytes returns the header as it is sent.
 func (h Header) Bytes() []byte {
-	return fmt.Appendf(nil, "%s%d %d %d\n", headerStart, Version, h.Offset, h.Picture)
+	line := fmt.Appendf(nil, "%s%d %d %d", headerStart, Version, h.Offset, h.Picture)
+	if h.Input.Known {
+		line = fmt.Appendf(line, " %s", h.Input)
+	}
+	return append(line, '\n')
 }
 
 // CutHeader finds the header in the start of what attach has printed, and returns
@@ -87,5 +119,7 @@ func CutHeader(printed []byte) (h Header, rest []byte, ok bool, err error) {
 	if err != nil || len(line) > maxHeader || version != Version || h.Offset < 0 || h.Picture < 0 || h.Picture > MaxPicture {
 		return Header{}, nil, false, fmt.Errorf("the holder sent a bad header, %.60q", line)
 	}
+	words := strings.Fields(string(line))
+	h.Input = ParseInput(words[min(3, len(words)):])
 	return h, rest, true, nil
 }
