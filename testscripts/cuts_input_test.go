@@ -27,7 +27,12 @@ type recorded struct {
 func startRecorded(t *testing.T, holder string) *recorded {
 	r := &recorded{t: t, s: newSandbox(t, usualHop)}
 	check(t, useHolder(r.s, holder))
-	stdoutOf(t, r.s.Command("dl", "box", "--detach", "--name", "job", "--", "sh", "-c", `stty raw -echo; printf '\033[?2004hrecording'; exec cat >input`))
+	const recorder = `stty raw -echo; exec 3>input; printf '\033[?2004hrecording'; exec cat >&3`
+	check(t, r.s.Command("dl", "box", "--detach", "--name", "job", "--", "sh", "-c", recorder).Run())
+	t.Cleanup(func() {
+		r.s.Link.Up()
+		check(t, r.s.Command("dl", "end", "box", "job").Run())
+	})
 	r.attach()
 	return r
 }
@@ -144,7 +149,7 @@ func TestAPasteIsWholeOrClosed(t *testing.T) {
 			r.s.Link.Up()
 			r.got(pasteEnd)
 		} else {
-			stdoutOf(t, r.s.Command("dl", "send", "box", "job", "--key", "x"))
+			check(t, r.s.Command("dl", "send", "box", "job", "--key", "x").Run())
 			r.got(pasteEnd + "x")
 		}
 		r.expect("your paste was cut short")

@@ -320,16 +320,11 @@ func (o *Outbox) markSent() []byte {
 	return c.data
 }
 
-// Flush closes a paste that is open, and waits up to limit for the link to take all that is queued.
+// Flush waits up to limit for the link to take all that is queued.
 func (r *Run) Flush(limit time.Duration) {
 	o := r.outbox
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.endsInPaste() {
-		o.unsent.push(pasteEnd())
-		o.gate, o.lostHere = Gate{}, PasteCut
-		o.changed.Broadcast()
-	}
 	late := false
 	timer := time.AfterFunc(limit, func() {
 		o.mu.Lock()
