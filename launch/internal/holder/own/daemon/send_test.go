@@ -80,6 +80,7 @@ func TestWriteLastsWhileItIsRead(t *testing.T) {
 	var fds [2]int
 	check(t, unix.Pipe(fds[:]))
 	c := console{master: pollable(fds[1]), slave: os.NewFile(uintptr(fds[0]), "slave")}
+	c.input = &input{command: c.master}
 	defer c.slave.Close()
 	defer c.master.Close()
 	// The reader takes longer than the patience in all, and far less for each piece.
