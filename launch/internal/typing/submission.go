@@ -90,10 +90,12 @@ func (s *Submission) Next(now time.Time, look Look) (Step, Receipt) {
 		s.look, s.lookAt = look, now
 	}
 	decide := s.beforePaste
-	if s.last == Paste {
+	switch s.last {
+	case Paste:
 		decide = s.beforeEnter
-	} else if s.last == PressEnter {
+	case PressEnter:
 		decide = s.afterEnter
+	case Wait, Stop:
 	}
 	step, result := decide(now.Sub(s.lookAt), now.Sub(s.lastAt))
 	switch step {
