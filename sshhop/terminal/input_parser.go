@@ -6,7 +6,10 @@ import (
 )
 
 // The markers around a bracketed paste.
-const PasteStartMarker, PasteEndMarker = "\x1b[200~", "\x1b[201~"
+const (
+	PasteStartMarker = "\x1b[200~"
+	PasteEndMarker   = "\x1b[201~"
+)
 
 // oldMouse starts a mouse report in the oldest encoding. Any three bytes follow.
 const oldMouse = "\x1b[M"

@@ -189,12 +189,12 @@ func (o *Outbox) Resume(arrived Arrival) Loss {
 	left, typedSince := o.unsent.list[:own], o.unsent.list[own:]
 
 	var loss Loss
-	var dropsLast bool
+	dropsLast := true
 	if missing, begun, ok := o.rewind(arrived); ok {
 		left, loss, dropsLast = sift(append(missing, left...), begun, arrived.PasteClosed && o.midPaste)
 		o.midPaste = o.midPaste && !arrived.PasteClosed
 	} else {
-		left, loss, dropsLast = o.giveUp(left)
+		left, loss = o.giveUp(left)
 	}
 	if dropsLast && len(typedSince) == 0 {
 		o.gate = Gate{}
@@ -269,18 +269,18 @@ func sift(missing []chunk, begun int, closed bool) (kept []chunk, loss Loss, dro
 
 // giveUp is sift for when nobody knows what has arrived. Anything more could leave
 // a hole, so all that it keeps is the end marker of a paste that may be open.
-func (o *Outbox) giveUp(unsent []chunk) (kept []chunk, loss Loss, dropsLast bool) {
+func (o *Outbox) giveUp(unsent []chunk) (kept []chunk, loss Loss) {
 	switch {
 	case o.midPaste:
-		return []chunk{pasteEnd()}, PasteCut, true
+		return []chunk{pasteEnd()}, PasteCut
 	case o.unsure:
-		return []chunk{pasteEnd()}, PasteMayBeCut, true
+		return []chunk{pasteEnd()}, PasteMayBeCut
 	case slices.ContainsFunc(unsent, func(c chunk) bool { return c.paste }):
-		return nil, PasteDropped, true
+		return nil, PasteDropped
 	case slices.ContainsFunc(unsent, func(c chunk) bool { return c.typed }):
-		return nil, KeysDropped, true
+		return nil, KeysDropped
 	}
-	return nil, NoLoss, true
+	return nil, NoLoss
 }
 
 // send writes the queue to the link, for as long as the run lasts and the link takes it.
