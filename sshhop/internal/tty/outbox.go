@@ -320,7 +320,8 @@ func (o *Outbox) markSent() []byte {
 	return c.data
 }
 
-// Flush waits up to limit for the link to take all that is queued.
+// Flush waits up to limit for the link to take all that is queued, and for a long paste
+// to arrive. A hang-up discards what is on its way.
 func (r *Run) Flush(limit time.Duration) {
 	o := r.outbox
 	o.mu.Lock()
@@ -333,7 +334,7 @@ func (r *Run) Flush(limit time.Duration) {
 		o.changed.Broadcast()
 	})
 	defer timer.Stop()
-	for r.resumed && !late && (r.writing || len(o.unsent.list) > 0) {
+	for r.resumed && !late && (r.writing || len(o.unsent.list) > 0 || time.Now().Before(o.inTransitUntil)) {
 		o.changed.Wait()
 	}
 }

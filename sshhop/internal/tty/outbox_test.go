@@ -136,6 +136,19 @@ func TestOutboxOnLeaving(t *testing.T) {
 	}
 }
 
+func TestOnlyALongPasteDelaysLeaving(t *testing.T) {
+	for input, want := range map[string]time.Duration{"a b (cd)": 0, "(ab cd)": time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			f, began := newFarEnd(), time.Now()
+			f.input(input)
+			if f.run.Flush(time.Second); time.Since(began) != want {
+				t.Errorf("%q: waited %v, want %v", input, time.Since(began), want)
+			}
+			f.drop(everything)
+		})
+	}
+}
+
 func TestAPasteTooLargeToKeepIsClosed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		f := newFarEnd()
