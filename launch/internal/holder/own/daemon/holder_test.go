@@ -211,8 +211,9 @@ func TestANewTerminalGetsWhatLastsAndNothingThatWasAnEvent(t *testing.T) {
 	h := startHolder(t, "now", "stty raw -echo; printf '"+lasting+events+"drawn once'; dd count=1 of=answered 2>/dev/null; exec cat >keys")
 	h.await("answered")
 	_, picture, _ := strings.Cut(h.attach(wire.NoOffset).until("\x1b[0me"), "\n")
-	want := "\r\x1b[m\x1b[Jdrawn once" + strings.Repeat("\r\n", 11) +
-		"\x1b[>1u\x1b[?2004h\x1b[?1000h\x1b[?25l\x1b]2;my title\a\x1b]7501;state=blocked\a\x1b[1;11H\x1b[10G\x1b[0me"
+	const savedCursor = "\x1b[1;1H\x1b[1G\x1b[0m\x1b7"
+	want := "\r\x1b[m\x1b[Jdrawn once" + strings.Repeat("\r\n", 11) + savedCursor +
+		"\x1b[>1u\x1b[?2004h\x1b[?1000h\x1b[?25l\x1b]2;my title\a\x1b]7501;state=blocked\a\x1b[m\x1b[1;11H\x1b[10G\x1b[0me"
 	same(t, "the picture", picture, want)
 }
 
