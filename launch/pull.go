@@ -5,13 +5,17 @@ import (
 	"errors"
 
 	"aid/launch/internal/repo/local"
+	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
+// PullOptions are the flags of dl pull.
+type PullOptions = transfer.PullOptions
+
 // Pull brings the work in a workspace into the checkout that the caller is in: that in
 // the checkout's copy, or else in the workspace's own directory or its worktree for --branch.
-func Pull(ctx context.Context, c Caller, req Request) error {
+func Pull(ctx context.Context, c Caller, req Request, options PullOptions) error {
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
 		checkout, err := t.spec().Checkout(ctx)
 		if err != nil {
@@ -22,7 +26,7 @@ func Pull(ctx context.Context, c Caller, req Request) error {
 			return err
 		}
 		defer hop.Close()
-		pulled, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx)
+		pulled, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx, options)
 		if !pulled.Landed {
 			return err
 		}

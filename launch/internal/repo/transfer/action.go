@@ -28,7 +28,7 @@ func (d pullDecider) earlyAction(ctx context.Context) action {
 	switch {
 	case d.there.Operation != "":
 		return doSetAsideBusyThere
-	case !d.mayFollow() && d.branch != "" && d.branch != d.worktrees.Branch(ctx):
+	case !d.applies && !d.mayFollow() && d.branch != "" && d.branch != d.worktrees.Branch(ctx):
 		return doPark
 	}
 	return ""
@@ -37,7 +37,7 @@ func (d pullDecider) earlyAction(ctx context.Context) action {
 // chooseAction decides what earlyAction has not. operation is what git is in the middle of here, or "".
 func (d pullDecider) chooseAction(ctx context.Context, s sides, last agreement, operation string) action {
 	// What was only sent is never news, even if this side has put it away.
-	onlySent := !last.pulled && last.theirs == d.there.Now && d.askedBranch == ""
+	onlySent := !last.pulled && last.theirs == d.there.Now && (d.askedBranch == "" || d.applies && last.sent.From == d.branch)
 	onBranch := s.mine.Branch == d.branch
 	follows := d.mayFollow() && operation == "" && s.mine.Snapshot == last.theirs
 	switch {

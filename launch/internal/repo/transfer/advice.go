@@ -22,6 +22,9 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 	} else if err != nil {
 		return "", err
 	}
+	if p.dryRun {
+		return offered, p.setAside(ctx, why, "the pull prints a line with which to merge by hand")
+	}
 	// In a squash, what is merged is an empty commit, by which dl knows that their changes have come.
 	merge, merged := "git merge --ff ", theirs
 	squash := p.mustSquash(ctx, base, mine.Head)
@@ -86,18 +89,31 @@ func (p puller) refuseInTheWay(ctx context.Context, err error) (outcome, error) 
 	return offered, p.setAside(ctx, "pulling would overwrite "+listFiles([]string{err.Error()})+", which is ignored here or stays home", "move it away, and pull again")
 }
 
-// summary says what a pull that has landed has brought.
+// refuseNotForward saves their side, and words errNotForward.
+func (p puller) refuseNotForward(ctx context.Context) (outcome, error) {
+	return offered, p.setAside(ctx, errNotForward.Error(), "pull again with --rebase or --no-rebase")
+}
+
+// tense chooses the words for what a pull has done, or for what it would do.
+func (p puller) tense(done, would string) string {
+	if p.dryRun {
+		return would
+	}
+	return done
+}
+
+// summary says what a landing brings.
 func (p puller) summary(ctx context.Context, mine, theirs, result local.Parts) string {
 	if result.Snapshot == mine.Snapshot {
 		return p.nothingNew()
 	}
 	files, _ := p.Repo.History().Changed(ctx, mine.Files, result.Files) // the pull is done, even if this fails
-	text := fmt.Sprintf("pulled from %s: %s, %s changed", p.Label, count(p.countBrought(ctx, mine.Head, result.Head), "commit"), count(len(files), "file"))
+	text := fmt.Sprintf("%s from %s: %s, %s changed", p.tense("pulled", "would pull"), p.Label, count(p.countBrought(ctx, mine.Head, result.Head), "commit"), count(len(files), "file"))
 	if result.ID != theirs.ID {
 		text += ", merged with your own work"
 	}
 	if result.Branch != mine.Branch {
-		text += "; you are now on " + cmp.Or(result.Branch, "no branch") + ", as it is"
+		text += p.tense("; you are now on ", "; you would be on ") + cmp.Or(result.Branch, "no branch") + ", as it is"
 	}
 	return text
 }
@@ -113,7 +129,7 @@ func (p puller) countBrought(ctx context.Context, from, to string) int {
 // dropped warns if a branch that has moved no longer has all of its commits.
 func (p puller) dropped(ctx context.Context, from, to string) []string {
 	if n := p.Repo.History().CountNew(ctx, from, to); n > 0 {
-		return []string{count(n, "commit") + " of this branch had been amended, rebased or dropped there, and now also here"}
+		return []string{count(n, "commit") + " of this branch had been amended, rebased or dropped there, and " + p.tense("now also here", "would be here too")}
 	}
 	return nil
 }
@@ -125,6 +141,21 @@ func count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// listChanges has a line for each file, with the letter that git status would give it.
+func listChanges(changes []local.Difference) string {
+	var text strings.Builder
+	for _, d := range changes {
+		letter := "M"
+		if !d.From.Exists() {
+			letter = "A"
+		} else if !d.To.Exists() {
+			letter = "D"
+		}
+		text.WriteString("\n  " + letter + " " + listFiles([]string{d.To.Path}))
+	}
+	return text.String()
 }
 
 // listFiles names the first few of files. One with a control character is quoted, since a workspace may have named it.

@@ -61,6 +61,9 @@ type pullDecider struct {
 	branch string
 	// mergeMessage is that of a merge commit.
 	mergeMessage string
+	style        local.PullStyle
+	// applies means that their commits are for the branch that is checked out here, whichever they are on.
+	applies bool
 }
 
 // worktrees is the part of [local.Repository] that says where a branch is checked out.

@@ -261,6 +261,9 @@ type story struct {
 	branches, pushed              string
 	rewritten, stashed, elsewhere string
 	busyHere, busyThere           bool
+	style                         local.PullStyle
+	// apply is --apply.
+	apply bool
 }
 
 // pulled is an earlier pull. Its result is a snapshot if it landed, and otherwise a commit.
@@ -316,7 +319,11 @@ func (s story) play() scene {
 		}
 		d.ledger.Pulls = append(d.ledger.Pulls, done)
 	}
-	return scene{pullDecider{decider: d, worktrees: r, theirs: theirs, branch: cmp.Or(s.asked, theirs.Branch)}, r, mine}
+	puller := pullDecider{decider: d, worktrees: r, theirs: theirs, branch: cmp.Or(s.asked, theirs.Branch), style: s.style, applies: s.apply}
+	if s.apply {
+		puller.branch = mine.Branch
+	}
+	return scene{puller, r, mine}
 }
 
 // sides finds the base, as a pull does.
@@ -332,6 +339,8 @@ func orWhy(result string, err error) string {
 		return fmt.Sprint("conflict in ", conflict.Files)
 	} else if errors.Is(err, local.ErrTangled) {
 		return "tangled"
+	} else if errors.Is(err, errNotForward) {
+		return "not forward"
 	} else if err != nil {
 		return err.Error()
 	}

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"aid/launch/internal/repo/local"
 )
@@ -19,8 +20,7 @@ func (d pullDecider) join(ctx context.Context, base local.Parts, mine, tree stri
 	case here && !there:
 		head, err = h.Replay(ctx, base.Head, theirs, mine)
 	case there && !here:
-		// A commit that has been pushed must keep its id.
-		if h.CountNew(ctx, mine, base.Head, theirs) != h.CountNew(ctx, mine, base.Head, theirs, "--remotes") {
+		if d.anyPushed(ctx, mine, base.Head) {
 			return "", local.ErrTangled
 		}
 		head, err = h.Replay(ctx, base.Head, mine, theirs)
@@ -30,6 +30,10 @@ func (d pullDecider) join(ctx context.Context, base local.Parts, mine, tree stri
 		head = mine
 	case here && there:
 		return "", local.ErrTangled
+	case d.style == local.OnlyForward:
+		return "", errNotForward
+	case d.style == local.ByRebase:
+		head, err = d.rebase(ctx, mine)
 	default:
 		if tree == "" {
 			tree, err = h.MergeCommits(ctx, mine, theirs)
@@ -41,7 +45,36 @@ func (d pullDecider) join(ctx context.Context, base local.Parts, mine, tree stri
 	if err != nil {
 		return "", err
 	}
-	return head, d.checkNoneReturns(ctx, mine, head)
+	return head, d.checkMove(ctx, mine, head)
+}
+
+// errNotForward is the error for a pull that pull.ff=only forbids.
+var errNotForward = errors.New("the two sides' commits have diverged, and your git config has pull.ff=only")
+
+// rebase puts this side's own commits on top of theirs. If one of them has been pushed, it puts theirs on top instead.
+func (d pullDecider) rebase(ctx context.Context, mine string) (string, error) {
+	h, theirs := d.history, d.theirs.Head
+	fork := h.Shared(ctx, mine, theirs)
+	switch {
+	case fork == "":
+		return "", local.ErrTangled
+	case d.anyPushed(ctx, mine, fork):
+		return h.Replay(ctx, fork, theirs, mine)
+	}
+	return h.Replay(ctx, fork, mine, theirs)
+}
+
+// anyPushed reports whether a remote has one of this side's own commits since base. Such a commit must keep its id.
+func (d pullDecider) anyPushed(ctx context.Context, mine, base string) bool {
+	return d.history.CountNew(ctx, mine, base, d.theirs.Head) != d.history.CountNew(ctx, mine, base, d.theirs.Head, "--remotes")
+}
+
+// checkMove fails unless a branch may go from one commit to the other.
+func (d pullDecider) checkMove(ctx context.Context, from, to string) error {
+	if d.style == local.OnlyForward && !d.history.Contains(ctx, to, from) {
+		return errNotForward
+	}
+	return d.checkNoneReturns(ctx, from, to)
 }
 
 // wasRewrittenThere reports whether their branch has lost base's commit. One that they made from an older commit has not.

@@ -11,7 +11,10 @@ import (
 func (d pullDecider) merge(ctx context.Context, s sides) (local.Parts, error) {
 	h, base, mine, theirs := d.history, s.base, s.mine, s.theirs
 	if theirs.Branch = d.branch; mine.ID == base.ID || mine.ID == theirs.ID {
-		return theirs, d.checkNoneReturns(ctx, mine.Head, theirs.Head)
+		if mine.Branch != d.branch { // the checkout leaves its branch as it is
+			return theirs, d.checkNoneReturns(ctx, mine.Head, theirs.Head)
+		}
+		return theirs, d.checkMove(ctx, mine.Head, theirs.Head)
 	}
 	files, err := h.MergeTrees(ctx, base.Files, mine.Files, theirs.Files)
 	if err != nil {

@@ -1,6 +1,10 @@
 package transfer
 
-import "testing"
+import (
+	"testing"
+
+	"aid/launch/internal/repo/local"
+)
 
 // In a result, "M+T" is a merge commit, and "S2>V" is V replayed on S2.
 func TestWhatLands(t *testing.T) {
@@ -21,6 +25,16 @@ func TestWhatLands(t *testing.T) {
 		{"both committed a sent edit, and they changed it", story{sent: "A t=1", mine: "T", theirs: "C"}, "T+C", false},
 		{"edits conflict", story{sent: "A", mine: "A e=1", theirs: "A e=2"}, "conflict in [e]", false},
 		{"commits conflict", story{sent: "A", mine: "C", theirs: "T"}, "conflict in [t]", false},
+
+		{"rebase", story{style: local.ByRebase, sent: "A", mine: "M e=1", theirs: "U f=1"}, "U>M e=1 f=1", false},
+		{"rebase spares my pushed commit", story{style: local.ByRebase, sent: "A", mine: "M", pushed: "M", theirs: "U"}, "M>T>U", false},
+		{"only forward", story{style: local.OnlyForward, sent: "A", mine: "A e=1", theirs: "T"}, "T e=1", false},
+		{"only forward, with their edit", story{style: local.OnlyForward, sent: "A", mine: "M", theirs: "A f=1"}, "M f=1", false},
+		{"only forward, and both committed", story{style: local.OnlyForward, sent: "A", mine: "M", theirs: "T"}, "not forward", false},
+		{"only forward, and they amended", story{style: local.OnlyForward, sent: "S", mine: "S", theirs: "S2"}, "not forward", true},
+
+		{"apply", story{apply: true, asked: "fix", sent: "A @fix", mine: "M", theirs: "T f=1 @fix"}, "M+T f=1", false},
+		{"apply again", story{apply: true, asked: "fix", sent: "A @fix", pulls: []pulled{{outcome: landed, theirs: "T f=1 @fix", result: "T f=1"}}, mine: "T f=2", theirs: "U f=1 @fix"}, "U f=2", false},
 
 		{"I amended", story{sent: "S", mine: "S2", theirs: "W"}, "S2>V>W", true},
 		{"I amended, and they only edited", story{sent: "S", mine: "S2", theirs: "S f=1"}, "S2 f=1", true},

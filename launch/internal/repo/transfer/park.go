@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"aid/launch/internal/repo/git"
@@ -28,6 +29,8 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+shellword.Line([]string{"git", "switch", "--create", p.branch})+" && "+p.line("pull"))
 	} else if why != "" {
 		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+p.switchAndPull(ctx, p.branch))
+	} else if errors.Is(err, errNotForward) {
+		return p.refuseNotForward(ctx)
 	} else if err != nil {
 		return "", err
 	}
@@ -42,6 +45,10 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 	if head == tip && p.theirs.Clean() {
 		p.UI.Note(p.nothingNew())
 		return parked, p.record(ctx, pull{Outcome: parked})
+	}
+	if p.dryRun {
+		p.rehearseParked(ctx, tip, head)
+		return parked, nil
 	}
 	var work string
 	if p.theirs.Files != p.theirs.Committed {
@@ -67,6 +74,10 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 
 // refuseCheckedOut saves their side, and says how it gets into the other worktree that has the branch checked out.
 func (p puller) refuseCheckedOut(ctx context.Context, folder, head string) (outcome, error) {
+	why := "the branch " + p.branch + " is checked out in " + folder
+	if p.dryRun {
+		return offered, p.setAside(ctx, why, "--apply takes the work to the branch that you are on")
+	}
 	refs, err := p.saveRefs(ctx, map[refName]string{workRef: head})
 	if err != nil {
 		return "", err
@@ -76,7 +87,20 @@ func (p puller) refuseCheckedOut(ctx context.Context, folder, head string) (outc
 	if p.Branch == "" && p.there.Sent.ID != "" {
 		hint = "to take their commits: " + shellword.Line([]string{"git", "-C", folder, "merge", refs.name(workRef)}) + " && " + p.line("pull")
 	}
-	return offered, refs.refuse("the branch "+p.branch+" is checked out in "+folder, hint)
+	return offered, refs.refuse(why, hint)
+}
+
+// rehearseParked says what park would do.
+func (p puller) rehearseParked(ctx context.Context, tip, head string) {
+	if tip == "" {
+		p.UI.Note(fmt.Sprintf("would make the branch %s, with %s from %s", p.branch, count(p.Repo.History().CountNew(ctx, head, "HEAD"), "commit"), p.Label))
+	} else if head != tip {
+		p.UI.Note(fmt.Sprintf("the branch %s would gain %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
+		p.warnAll(p.dropped(ctx, tip, head))
+	}
+	if !p.theirs.Clean() {
+		p.UI.Note("would save the uncommitted work there under a ref; --apply takes it to the branch that you are on")
+	}
 }
 
 func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head string) {

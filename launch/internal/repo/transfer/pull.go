@@ -3,9 +3,13 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"errors"
+	"sync"
+	"time"
 
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
 )
 
 // Pulled says where a pull took its work from, and where that went.
@@ -16,10 +20,30 @@ type Pulled struct {
 	Landed bool
 }
 
+// PullOptions are the flags of dl pull.
+type PullOptions struct {
+	// Rebase, unless it is nil, overrides the user's git config.
+	Rebase *bool
+	// Apply lands the work on the branch that is checked out here, whichever it was done on.
+	Apply bool
+	// DryRun says what would happen, and changes no file and no ref on either side.
+	DryRun bool
+}
+
+func (o PullOptions) style(config local.PullConfig, branch string) local.PullStyle {
+	switch {
+	case o.Rebase == nil:
+		return config.Style(branch)
+	case *o.Rebase:
+		return local.ByRebase
+	}
+	return local.ByMerge
+}
+
 // Pull brings the work there into the user's repository. Whatever it changes, it first
 // saves under a ref. If it fails, it has changed no file and no branch.
-func (p Peer) Pull(ctx context.Context) (Pulled, error) {
-	pulled, err := fetchAndApply(ctx, p)
+func (p Peer) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
+	pulled, err := fetchAndApply(ctx, p, options)
 	return pulled, p.explain("pull from "+p.Label, err)
 }
 
@@ -28,7 +52,11 @@ type puller struct {
 	Peer
 	pullDecider
 	// pipe reaches their checkout.
-	pipe remote.Runner
+	pipe   remote.Runner
+	dryRun bool
+	// look returns the checkout here, and tellSaved tells a copy that a ref here has its snapshot. Neither acts twice.
+	look      func() (local.Sight, error)
+	tellSaved func()
 }
 
 func newPuller(p Peer, l ledger, there git.State, pipe remote.Runner) puller {
@@ -38,7 +66,48 @@ func newPuller(p Peer, l ledger, there git.State, pipe remote.Runner) puller {
 	}}
 }
 
-func fetchAndApply(ctx context.Context, p Peer) (Pulled, error) {
+// fetchForPull fetches the work there, and meanwhile looks at this side if that is likely to be needed.
+func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (puller, origin, error) {
+	var (
+		config local.PullConfig
+		branch string
+		aside  sync.WaitGroup
+	)
+	lookNow := func() (local.Sight, error) {
+		if options.DryRun {
+			here, err := p.Repo.Outgoing().Look(ctx)
+			return here, onSide("here", err)
+		}
+		return p.settleAndLook(ctx)
+	}
+	look, started := sync.OnceValues(lookNow), time.Now()
+	var looked time.Time
+	aside.Go(func() {
+		if config, branch = p.Repo.PullConfig(ctx), p.Repo.Branch(ctx); options.Apply || p.Branch == "" || p.Branch == branch {
+			_, _ = look() // whoever needs the result gets the error too
+		}
+		looked = time.Now()
+	})
+	there, from, err := p.fetch(ctx, l)
+	if aside.Wait(); err != nil {
+		return puller{}, from, err
+	}
+	// During a long fetch the user has gone on working.
+	if time.Since(looked) > max(time.Second, looked.Sub(started)) {
+		look, branch = sync.OnceValues(lookNow), p.Repo.Branch(ctx)
+	}
+	run := newPuller(p, l, there, from.pipe)
+	run.look, run.dryRun, run.applies = look, options.DryRun, options.Apply
+	if options.Apply {
+		run.branch = branch
+	}
+	run.style = options.style(config, run.branch)
+	run.theirs, err = run.history.Read(ctx, there.Now)
+	run.there.Head = run.theirs.Head // as the objects have it
+	return run, from, err
+}
+
+func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, error) {
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Pulled{}, err
@@ -48,34 +117,47 @@ func fetchAndApply(ctx context.Context, p Peer) (Pulled, error) {
 	if err != nil {
 		return Pulled{}, err
 	}
-	there, from, err := p.fetch(ctx, l)
+	run, from, err := p.fetchForPull(ctx, l, options)
 	if err != nil {
 		return Pulled{}, otherWorkFinder{p}.nameOtherCopies(ctx, err)
 	}
-	reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, there)
+	reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, run.there)
 	defer func() {
 		after, _ := readLedger(p.Repo) // it only decides how much is said
 		reportOtherWork(after.savedMoreThan(l))
 	}()
-	run := newPuller(p, l, there, from.pipe)
-	if err := run.fetchLFS(ctx); err != nil {
-		return Pulled{}, err
+	if !run.dryRun {
+		if err := run.fetchLFS(ctx); err != nil {
+			return Pulled{}, err
+		}
 	}
-	if run.theirs, err = run.history.Read(ctx, there.Now); err != nil {
-		return Pulled{}, err
-	}
-	run.there.Head = run.theirs.Head // as the objects have it
+	// The round trip overlaps with the landing.
+	var telling sync.WaitGroup
+	defer telling.Wait()
+	run.tellSaved = sync.OnceFunc(func() { telling.Go(func() { run.notePulled(ctx) }) })
 
 	var result outcome
 	if err = run.vet(ctx); err == nil {
 		result, err = run.apply(ctx)
 	}
-	if result != "" && p.Copies != nil && there.Sent.ID != "" && there.Now.ID != there.Sent.ID && there.Now.ID != there.Pulled {
-		if err := p.copyIn(l).NotePulled(ctx, p.Copies, there.Now); err != nil {
-			p.UI.Warn("cannot tell " + p.Label + " that its work is saved, so dl rm will refuse it until the next pull: " + err.Error())
-		}
+	if run.dryRun {
+		return Pulled{Top: run.there.Dir}, err
 	}
-	return Pulled{Top: there.Dir, Landed: result == landed}, err
+	if result != "" {
+		run.tellSaved()
+	}
+	return Pulled{Top: run.there.Dir, Landed: result == landed}, err
+}
+
+// notePulled tells a copy that this machine has its snapshot, for the checks that run there alone.
+func (p puller) notePulled(ctx context.Context) {
+	there := p.there
+	if p.Copies == nil || there.Sent.ID == "" || there.Now.ID == there.Sent.ID || there.Now.ID == there.Pulled {
+		return
+	}
+	if err := p.copyIn(p.ledger).NotePulled(ctx, p.Copies, there.Now); err != nil {
+		p.UI.Warn("cannot tell " + p.Label + " that its work is saved: " + err.Error())
+	}
 }
 
 // apply puts the work where it belongs. The outcome is "" if it is not safe here yet.
@@ -86,7 +168,7 @@ func (p puller) apply(ctx context.Context) (outcome, error) {
 	case doSetAsideBusyThere:
 		return "", p.setAside(ctx, p.Label+" is in the middle of "+p.there.Operation, "let it finish there, and pull again")
 	}
-	here, err := p.settleAndLook(ctx)
+	here, err := p.look()
 	if err != nil {
 		return "", err
 	}
@@ -119,8 +201,13 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	result, err := p.merge(ctx, s)
 	if why := whyUnmerged(err); why != "" {
 		return p.offer(ctx, s, why)
+	} else if errors.Is(err, errNotForward) {
+		return p.refuseNotForward(ctx)
 	} else if err == nil {
 		err = p.checkNoneTracked(ctx, mine, result)
+	}
+	if err == nil && p.dryRun {
+		return p.rehearse(ctx, s, result)
 	}
 	var refs pullRefs
 	if err == nil {
@@ -132,6 +219,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	if err == nil && result.Snapshot != mine.Snapshot {
 		var saved string
 		var notes []string
+		p.tellSaved()
 		saved, notes, err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot, "")
 		p.warnAll(notes)
 		done.Undo = p.undoTo(mine.Snapshot, saved)
@@ -160,7 +248,25 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	return landed, p.record(ctx, done)
 }
 
+// rehearse says what landing the result would do.
+func (p puller) rehearse(ctx context.Context, s sides, result local.Parts) (outcome, error) {
+	if err := p.Repo.CheckWay(ctx, s.mine.Snapshot, result.Snapshot); remote.CodeOf(err) == git.InTheWay {
+		return p.refuseInTheWay(ctx, err)
+	} else if err != nil {
+		return "", err
+	}
+	changes, err := p.Repo.History().Differences(ctx, s.mine.Files, result.Files)
+	p.UI.Note(p.summary(ctx, s.mine, s.theirs, result) + listChanges(changes))
+	if result.Branch == s.mine.Branch {
+		p.warnAll(p.dropped(ctx, s.mine.Head, result.Head))
+	}
+	return landed, err
+}
+
 func (p puller) record(ctx context.Context, done pull) error {
+	if p.dryRun {
+		return nil
+	}
 	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
 	return recordPull(ctx, p.Repo, done)
 }
