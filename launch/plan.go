@@ -61,7 +61,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 	if l.setup != nil {
 		p.files = setupSender(in, l).Begin()
 	}
-	if agent.Continue && in.at.CopyOf != nil && in.at.OutOfDate == nil {
+	if agent.Continue && in.at.CopyOf != nil && in.at.OutOfDate == nil && !in.flags.NoPush {
 		p.line.argv, err = sendConversation(ctx, p)
 	}
 	return p, err

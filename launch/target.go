@@ -43,10 +43,12 @@ func (t target) spec() place.Spec {
 }
 
 func placeSpec(f Flags) place.Spec {
-	return place.Spec{Here: f.Here, Branch: valueOf(f.Branch), Cwd: f.Cwd, Carry: f.Carry}
+	return place.Spec{Here: f.Here, Branch: valueOf(f.Branch), Cwd: f.Cwd, Carry: f.Carry, NoPush: f.NoPush}
 }
 
-func (t target) site(hop *sshhop.Hop) place.Site { return place.Site{Workspace: t.ws, Hop: hop} }
+func (t target) site(hop *sshhop.Hop) place.Site {
+	return place.Site{Workspace: t.ws, Hop: hop, Agents: sessionAgents{t, hop, "--no-push does not wait"}}
+}
 
 // label names the workspace and the branch to the user.
 func (t target) label() string { return t.spec().Label(t.ws) }

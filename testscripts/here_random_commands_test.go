@@ -37,6 +37,9 @@ func (r commandRun) delivered() bool {
 	return r.verb == sendVerb && r.cut == noCut && r.status == 0 && !strings.Contains(r.said, "stays as it is")
 }
 
+// merged reports whether a send has left the copy with work of its own too.
+func (r commandRun) merged() bool { return strings.Contains(r.said, "with the work") }
+
 // command runs a line and checks it against the rules. If a cut leaves a change half made,
 // it pulls, as a user would before working on, and returns that run.
 func (w *twoSides) command(verb dlVerb, line string, cut cutPlan) commandRun {
@@ -63,7 +66,7 @@ func (w *twoSides) command(verb dlVerb, line string, cut cutPlan) commandRun {
 		maps.Copy(w.local, linesIn(before.there.checkout).without(linesIn(after.here.checkout)))
 		w.rewritten = w.rewritten.without(after.here.commits)
 	}
-	w.canFollow = last.delivered() || w.canFollow && verb != undoVerb && first.cut == noCut
+	w.canFollow = last.delivered() && !last.merged() || w.canFollow && verb != undoVerb && first.cut == noCut
 	return last
 }
 

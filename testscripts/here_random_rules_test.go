@@ -81,7 +81,7 @@ func (w *twoSides) checkLines(at *side, before, after sideState, except stringSe
 
 // refusals are the reasons for which each command may fail, if it is not cut.
 var refusals = map[dlVerb]*regexp.Regexp{
-	sendVerb:   regexp.MustCompile(`both sides are ahead|would overwrite|in Git LFS`),
+	sendVerb:   regexp.MustCompile(`merge here, starting with|would overwrite|in Git LFS`),
 	pullVerb:   regexp.MustCompile(`to merge by hand: |would overwrite|was carried there|turns off the filter`),
 	undoVerb:   regexp.MustCompile(`cannot undo that pull`),
 	diffVerb:   regexp.MustCompile(`\z.`),
@@ -106,7 +106,7 @@ func (w *twoSides) checkEffect(r commandRun) {
 	case r.verb == removeVerb && r.status == 0 && pathExists(w.there.dir):
 		w.t.Fatal("the copy is still there")
 	case r.verb == sendVerb && r.delivered():
-		if here, there := after.here.plainPart(), after.there.plainPart(); !here.equal(there) {
+		if here, there := after.here.plainPart(), after.there.plainPart(); !r.merged() && !here.equal(there) {
 			w.t.Fatalf("the copy differs from the checkout:\n%s", here.changesTo(there))
 		}
 		w.checkArrived(after.here, after.there)

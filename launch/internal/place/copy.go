@@ -23,11 +23,18 @@ func (c checkoutCopy) patterns(ws workspace.Workspace) []string {
 }
 
 func (c checkoutCopy) Check(ctx context.Context, ws workspace.Workspace) error {
+	if c.NoPush {
+		return fault.New(fault.NoLaunch, "%s has no copy of this checkout", c.Label(ws)).WithHint("leave out --no-push to make one")
+	}
 	return c.Peer(Site{Workspace: ws}, c.checkout).Check(ctx, c.patterns(ws))
 }
 
 // Describe says what would become of each untracked file.
 func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]string, []plan.Row, error) {
+	rows := []plan.Row{{Key: "copy", Text: "of " + plan.Quote(c.checkout.Top)}, {Key: "branch", Text: c.Branch}}
+	if c.NoPush {
+		return nil, rows, nil
+	}
 	files, err := c.checkout.Outgoing().Files(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -35,18 +42,21 @@ func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]s
 	carried, err := c.checkout.Outgoing().Carried(ctx, files, c.patterns(ws))
 	fault.WarnAll(c.UI, carried.Warnings)
 	return nil, slices.Concat(
-		[]plan.Row{{Key: "copy", Text: "of " + plan.Quote(c.checkout.Top)}, {Key: "branch", Text: c.Branch}},
+		rows,
 		plan.FileRows("carry", carried.Paths()),
 		plan.FileRows("untracked", files.Untracked),
 		plan.FileRows("stays", local.Without(files.Held, carried.Paths())),
 	), err
 }
 
-// Enter sends the checkout.
-func (c checkoutCopy) Enter(ctx context.Context, at Site) (*Entry, error) {
-	patterns := c.patterns(at.Workspace)
-	c.warnOfIdleCarry(ctx, patterns[len(patterns)-len(c.Carry):])
-	arrival, err := c.Peer(at, c.checkout).Send(ctx, patterns)
+// Enter sends the checkout, unless the line says --no-push.
+func (c checkoutCopy) Enter(ctx context.Context, at Site) (_ *Entry, err error) {
+	var arrival transfer.Arrival
+	if peer := c.Peer(at, c.checkout); c.NoPush {
+		arrival, err = peer.Open(ctx)
+	} else {
+		arrival, err = peer.Send(ctx, c.Sending(ctx, at, c.checkout))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +64,14 @@ func (c checkoutCopy) Enter(ctx context.Context, at Site) (*Entry, error) {
 		Dirs: c.toCwd([]string{arrival.Dir}), Made: arrival.Made, Origin: arrival.Dir, Chosen: true,
 		CopyOf: c.checkout, OutOfDate: arrival.Behind,
 	}, nil
+}
+
+// Sending says how a checkout is sent to its copy.
+func (s Spec) Sending(ctx context.Context, at Site, checkout *local.Repository) transfer.Sending {
+	c := checkoutCopy{s, checkout}
+	patterns := c.patterns(at.Workspace)
+	c.warnOfIdleCarry(ctx, patterns[len(patterns)-len(c.Carry):])
+	return transfer.Sending{Carry: patterns, Agents: at.Agents}
 }
 
 // warnOfIdleCarry names each --carry that adds no file, as one with a typo does. typed has their patterns.

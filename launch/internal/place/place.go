@@ -14,6 +14,7 @@ import (
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/repo/local"
+	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -40,6 +41,8 @@ type Removable interface {
 type Site struct {
 	Workspace workspace.Workspace
 	Hop       *sshhop.Hop
+	// Agents are those in its sessions.
+	Agents transfer.Agents
 }
 
 // Folder is the top folder of a Removable.
@@ -105,6 +108,8 @@ type Spec struct {
 	Here        bool
 	Branch, Cwd string
 	Carry       []string
+	// NoPush leaves the copy as it is.
+	NoPush bool
 
 	Machine localhost.Machine
 	UI      UI

@@ -21,6 +21,7 @@ type Flags struct {
 	Cwd          string   `group:"where" short:"C" placeholder:"DIR" help:"directory in the workspace" order:"3"`
 	Branch       *string  `group:"where" short:"b" placeholder:"B" help:"work in a git worktree for B" order:"4"`
 	Here         bool     `group:"where" help:"work in a copy of the repository that you are in"`
+	NoPush       bool     `group:"where" help:"with --here: run in the copy as it is"`
 	Carry        []string `group:"where" placeholder:"PATH" help:"take these ignored files along"`
 	Devcontainer string   `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use" order:"19"`
 	Rm           bool     `group:"where" help:"afterwards remove what this launch made" order:"18"`

@@ -62,6 +62,10 @@ func (r Request) CheckPlace() error {
 		return refuse("--carry has an empty path", "is a shell variable unset?")
 	case len(f.Carry) > 0 && !f.Here && f.Branch == nil:
 		return refuse("--carry takes files to a copy or a worktree", "add --here or --branch")
+	case f.NoPush && !f.Here:
+		return refuse("--no-push runs in a copy as it is", "add --here")
+	case f.NoPush && len(f.Carry) > 0:
+		return refuse("--no-push sends nothing, so it cannot go with --carry", "leave out one of them")
 	case !f.Here:
 	case r.HasDirectory():
 		return refuse("--here chooses the directory itself", "leave the directory out of "+r.Workspace)

@@ -26,7 +26,8 @@ var (
 
 	findCopyJob = job{"find_copy", []string{"copy.sh"}}
 	pulledJob   = job{"note_pulled", []string{"snapshot.sh", "copy.sh"}}
-	unpackJob   = job{"unpack_carried", slices.Concat(copyFiles, []string{"users.sh", "unpack.sh"})}
+	unpackJob   = job{"unpack_carried", slices.Concat(copyFiles, []string{"unpack.sh"})}
+	openCopyJob = job{"open_copy", copyFiles}
 )
 
 // CopyOf returns the name of the user's repository if dir is in a copy of it, and otherwise "".
@@ -40,6 +41,9 @@ func CopyOf(dir string) string {
 	return ""
 }
 
+// Kept is the ref with which a copy keeps a commit, and counts it as saved.
+func Kept(commit string) Ref { return Ref{Name: "refs/dl/kept/" + commit, ID: commit} }
+
 // args are the arguments of locate_copy, in copy.sh, and then more.
 func (c Copy) args(more ...string) []string {
 	return append([]string{c.Repository, c.Name, place(c.Nested)}, more...)
@@ -49,6 +53,12 @@ func (c Copy) args(more ...string) []string {
 func (c Copy) Folder(ctx context.Context, r remote.Runner) (string, error) {
 	answer, err := findCopyJob.run(ctx, r, c.args()...)
 	return answer.state.Dir, err
+}
+
+// Open returns the folder of a copy that exists, and gives it subdirectory.
+func (c Copy) Open(ctx context.Context, r remote.Runner, subdirectory string) (State, error) {
+	answer, err := openCopyJob.run(ctx, r, c.args(subdirectory)...)
+	return answer.state, err
 }
 
 // NotePulled records that this machine has a snapshot of the copy.

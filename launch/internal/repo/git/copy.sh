@@ -29,9 +29,12 @@ enter_copy() {
 	report_stash
 }
 
-# has_workers is in_use for the processes under which the copy's files must not change. A shell
-# at its prompt is not disturbed, and a git of dl's own may still wait on a dead link.
-has_workers() { in_use "$copy" 'sh dash ash bash zsh fish ksh csh tcsh git'; }
+# open_copy REPOSITORY NAME PLACE SUBDIRECTORY is the job that readies a copy for a launch which sends nothing.
+open_copy() {
+	locate_copy "$@"
+	enter_copy
+	mkdir -p "./$4" 2>/dev/null || :
+}
 
 # remember REF SNAPSHOT points refs/dl/REF at a snapshot that the user's machine has. If
 # the one before had commits that this one lacks, it keeps a ref too, so that they

@@ -16,7 +16,6 @@ const (
 	Outside      remote.Code = "outside"       // only git inside the container can tell
 	NoCopy       remote.Code = "no-copy"       // the repository has not been sent there
 	TooLarge     remote.Code = "too-large"     // the untracked files are over the limit
-	InUse        remote.Code = "in-use"        // a process works in the copy that was to be changed
 	InTheWay     remote.Code = "in-the-way"    // an ignored file would be overwritten; the reason is its path
 	Edited       remote.Code = "edited"        // a file that was to be replaced is not as the snapshot has it; the reason is its path
 	Hidden       remote.Code = "hidden"        // an uncommitted change is to a file that git is told to overlook; the reason is its path

@@ -46,8 +46,9 @@ land() {
 	expire_saved
 }
 
+# write_landing SNAPSHOT BRANCH TOKEN records a landing. In a copy, $given is what the user's machine has sent, which SNAPSHOT may merge.
 write_landing() {
-	printf '%s\n' "sent $1 $2" "token $3" "before $now $branch" "saved ${saved-}" >"${scratch:?}/landing" && mv "$scratch/landing" "$own/landing" || exit
+	printf '%s\n' "sent ${given:-$1 $2}" "token $3" "before $now $branch" "saved ${saved-}" "after $1 $2" >"${scratch:?}/landing" && mv "$scratch/landing" "$own/landing" || exit
 }
 
 # move_head SNAPSHOT BRANCH puts the prepared index in place, and then moves HEAD.
@@ -91,7 +92,9 @@ recover() {
 # take_back undoes the landing that $own/landing names, by landing its first snapshot with the saved
 # files. A file that has been edited since stays. After a commit or a git add, all stays.
 take_back() {
-	{ read -r _ to to_branch && read -r _ && read -r _ from from_branch && read -r _ originals; } <"$own/landing"
+	{ read -r _ first && read -r _ && read -r _ from from_branch && read -r _ originals && read -r _ after; } <"$own/landing" || after=$first
+	to=${after%% *}
+	to_branch=${after#"$to"} && to_branch=${to_branch# }
 	if git cat-file -e "$from" 2>/dev/null && git cat-file -e "$to" 2>/dev/null; then
 		read_position
 		if [ -z "${operation?}" ] && is_between; then

@@ -15,7 +15,7 @@ import (
 	"aid/launch/internal/remote"
 )
 
-var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"users.sh", "receive.sh"})}
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver or Configure, and at last Close.
@@ -38,7 +38,11 @@ func (r Receiver) Close() { r.stream.Close() }
 
 // Delivery is what a copy is to become.
 type Delivery struct {
+	// Snapshot is the user's, which the copy records as sent.
 	Snapshot Snapshot
+	// The copy goes from one of these to the other. To is Snapshot, or its merge with the
+	// work there. From is the zero value for a new copy.
+	From, To Snapshot
 	// Token is new with each delivery, and Format is as in State.
 	Token, Format string
 	// Shallow lists the commits at which the history ends.
@@ -83,16 +87,14 @@ func (s Settings) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byt
 // noSHA256 is the code for a git that is too old for the repository. The reason is its version.
 const noSHA256 remote.Code = "no-sha256"
 
-// Deliver makes or updates the copy. It returns the copy's folder, or with the code
-// InUse the processes that work there.
-func (r Receiver) Deliver(d Delivery) (State, []Process, error) {
+// Deliver makes or updates the copy, and returns its folder.
+func (r Receiver) Deliver(d Delivery) (State, error) {
 	text, err := r.stream.Feed(d.write)
 	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == noSHA256 {
 		err = fault.New(fault.NoLaunch, "the host's git, version %q, is too old for this SHA-256 repository", failure.Reason).
 			WithHint("install git 2.29 or later there")
 	}
-	answer := parseAnswer(text)
-	return answer.state, answer.removal.Users, err
+	return parseAnswer(text).state, err
 }
 
 // Configure gives the copy new settings, and leaves its files and refs alone. branch is the one whose upstream they name.
@@ -106,7 +108,8 @@ func (r Receiver) Configure(branch string, s Settings) error {
 
 // write sends the lines that read_orders takes, in receive.sh, and then the pack.
 func (d Delivery) write(to io.Writer) error {
-	orders := order("snapshot", d.Snapshot.ID, d.Snapshot.Branch) + order("token", d.Token) + order("format", d.Format)
+	orders := order("given", d.Snapshot.ID, d.Snapshot.Branch) + order("from", d.From.ID, d.From.Branch) +
+		order("snapshot", d.To.ID, d.To.Branch) + order("token", d.Token) + order("format", d.Format)
 	var lists strings.Builder
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))

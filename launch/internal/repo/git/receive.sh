@@ -53,6 +53,8 @@ read_orders() {
 		text=${line#* }
 		case ${line%% *} in
 		(snapshot) to=${text%% *} to_branch=${text#* } ;;
+		(given) given=$text ;;
+		(from) found=$text ;;
 		(token) token=$text ;;
 		(format) format=$text ;;
 		(shallow) shallow="$shallow $text" ;;
@@ -82,12 +84,17 @@ read_bytes() (
 list_refs() { printf %s "$refs" | LC_ALL=C tr : '\n'; }
 
 update_copy() {
-	if [ "$to $to_branch" = "$now ${branch?}" ]; then
+	# dl may have merged with a later snapshot than this job's.
+	if [ "$found" != "$now ${branch?}" ]; then
+		now=${found%% *} branch=${found#* }
+		head=$(git rev-parse --quiet --verify "$now~2")
+		staged=$(tree_of "$now~") || exit
+	fi
+	if [ "$to $to_branch" = "$found" ]; then
 		take_pack .git
 		lock "$own/landing.lock" && on_close=release_checkout || exit
 		write_landing "$to" "$to_branch" "$token"
 	else
-		! has_workers || fail in-use "it is in use"
 		take_pack .git
 		[ "$to_branch" = "$branch" ] || check_branch
 		hold_checkout
@@ -168,7 +175,7 @@ take_pack() {
 
 # finish_landing turns the record of the landing into that of what was last sent.
 finish_landing() {
-	remember sent "$to"
+	remember sent "${given%% *}"
 	mv "$own/landing" "$own/sent" || exit
 	[ -z "$refs" ] || list_refs | LC_ALL=C awk '{ print "update", $2, $1 }' | plain_git update-ref --stdin 2>/dev/null ||
 		say "note the tags and the remotes' branches could not be updated there"

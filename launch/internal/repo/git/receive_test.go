@@ -24,14 +24,14 @@ func (f *fixture) firstSend(dir string) (string, error) {
 		f.t.Fatal(err)
 	}
 	defer pack.Close()
-	d.Pack = pack
+	d.Pack, d.To = pack, d.Snapshot
 
 	r := Copy{Repository: "api-1", Name: "main"}.Receive(f.t.Context(), f, ".")
 	defer func() { _ = r.stream.Wait() }() // Deliver has returned its error
 	if _, err := r.State(); err != nil {
 		return "", err
 	}
-	state, _, err := r.Deliver(d)
+	state, err := r.Deliver(d)
 	return state.Dir, err
 }
 

@@ -7,9 +7,8 @@ unpack_carried() {
 	locate_copy "$@"
 	cd "$copy" || exit
 	open_checkout "$copy/.git"
-	busy=$(has_workers | sed -n 's/^user [0-9]* //p' | head -n 1)
 	last=$own/carried aside=$own/saved.v1/$(date +%Y-%m-%d).carried.$$/files stage=$scratch/files
-	export last aside stage copy busy scratch
+	export last aside stage copy scratch
 	(cd "$scratch" && tar -xmpof -) || exit
 	# dl adds this entry last. tar takes a stream that ends between two files for whole.
 	[ -f "$scratch/end" ] || fail changed "the files arrived incomplete"
@@ -19,7 +18,7 @@ unpack_carried() {
 	move_files 'out in' replaced && move_files in added || exit
 	(cd "$scratch/as-sent" && find . ! -type d -print0) | (cd "$last" && xargs -0 rm -rf)
 	cp -pPR "$scratch/as-sent/." "$last" || exit
-	[ -e "$scratch/incomplete" ] || say "carried $4" >"$own/carried.sum"
+	say "carried $4" >"$own/carried.sum"
 	say over
 }
 
@@ -30,8 +29,7 @@ add_rules() {
 	cat "$scratch/rules" >>"$1"
 }
 
-# sort_carried makes the lists added and replaced, and deletes from the stage what is not to be
-# used: a file that was changed in the copy, and any newer one while something runs there.
+# sort_carried makes the lists added and replaced, and deletes from the stage each file that was changed in the copy.
 sort_carried() {
 	find . -depth -type d -exec sh -c 'for folder; do
 		if [ -h "$copy/$folder" ] || [ -f "$copy/$folder" ]; then
@@ -53,10 +51,6 @@ sort_carried() {
 				:
 			elif ! same "$last/$file" "$there"; then
 				same "$last/$file" "$file" || printf "%s\n" "note ${file#./} has been changed there, so yours does not replace it"
-				rm "$file"
-			elif [ -n "$busy" ]; then
-				printf "%s\n" "note $busy runs there, so your newer ${file#./} is not sent yet"
-				: >"$scratch/incomplete"
 				rm "$file"
 			else
 				printf "%s\0" "${file#./}" >>"$scratch/replaced"

@@ -1,7 +1,7 @@
 # Which processes work in a folder, however they came to be there.
 
-# users_of FOLDER [NAMES] answers "user PID NAME" for each process whose working
-# directory is in FOLDER, unless its name is one of NAMES. The command that asked for
+# users_of FOLDER answers "user PID NAME" for each process whose working
+# directory is in FOLDER. The command that asked for
 # this job does not count, so that a user can remove the worktree that they stand in.
 users_of() (
 	cd / || exit
@@ -23,7 +23,6 @@ users_of() (
 		name=$(name_of "$pid") || continue
 		describe "$pid" || continue
 		case $name in (/*) name=${name##*/} ;; esac
-		case " ${2-} " in (*" ${name#-} "*) continue ;; esac
 		case $callers in (*" $group "*) ;; (*) is_ssh_master "$pid" || say "user $pid $name" ;; esac
 	done
 )
@@ -32,7 +31,7 @@ users_of() (
 # It stays in the folder where git push or fetch started it, but does nothing there.
 is_ssh_master() { arguments_of "$1" | grep -q '^ssh: .* \[mux\]'; }
 
-# in_use FOLDER [NAMES] answers as users_of does, and succeeds if there is a user. It gives
+# in_use FOLDER answers as users_of does, and succeeds if there is a user. It gives
 # processes a second to end, as the children of a command that has just exited need.
 in_use() {
 	users=$(users_of "$@") || exit

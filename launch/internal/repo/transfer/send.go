@@ -3,8 +3,11 @@ package transfer
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"path"
 	"slices"
+	"strings"
+	"sync"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
@@ -23,40 +26,124 @@ type Arrival struct {
 	// Behind is nil unless the copy lacks changes from here that could not be sent. It is
 	// the error for a launch that would start something new there.
 	Behind error
+
+	// before and after are the copy's snapshots. They are the zero value if nothing was delivered.
+	before, after git.Snapshot
+	// ahead means that the copy has work which this checkout lacks, and merged that it was given changes too.
+	ahead, merged bool
+	// commits counts those that it has gained from here.
+	commits int
+	// remarks say what was not sent, and why.
+	remarks []string
 }
 
-// Send brings the copy up to date with the user's checkout, or makes it. It leaves alone
-// a copy that has work which was not pulled, or in which something runs.
-func (p Peer) Send(ctx context.Context, carry []string) (Arrival, error) {
-	defer p.UI.Progress("sending this checkout to " + p.Label)()
-	arrival, err := sender{p}.send(ctx, carry)
-	arrival.Dir = path.Join(arrival.Top, p.Repo.Subdirectory)
-	return arrival, p.explain("send this checkout to "+p.Label, err)
+// Sending says how a checkout is sent.
+type Sending struct {
+	// Carry has the patterns of the ignored files that go too.
+	Carry []string
+	// Agents is nil if files may change in the middle of an agent's turn.
+	Agents Agents
+}
+
+// Agents are those that run in a workspace's sessions.
+type Agents interface {
+	// InTurn lists the folders in which one is known to be in a turn.
+	InTurn(ctx context.Context) []string
+	// AwaitTurns returns once none is, in folder or below it.
+	AwaitTurns(ctx context.Context, folder string) error
+}
+
+// Send merges the changes in the user's checkout into the copy, or makes it. It changes nothing here.
+func (p Peer) Send(ctx context.Context, how Sending) (Arrival, error) {
+	arrival, err := sender{Peer: p, Sending: how, mayMake: true}.send(ctx)
+	p.noteAll(arrival.remarks)
+	switch {
+	case err != nil || arrival.Behind != nil || !arrival.ahead:
+	case arrival.merged:
+		p.UI.Note("merged your changes with the work on " + p.Label + "; to bring that here: " + p.line("pull"))
+	case p.Branch != "" && p.Branch != p.Repo.Branch(ctx) && p.Repo.History().Tip(ctx, p.Branch) != "":
+		p.UI.Note(p.Label + " has work that this checkout lacks, and stays as it is; to bring that here: " + p.switchAndPull(ctx, p.Branch))
+	default:
+		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
+	}
+	return arrival, err
+}
+
+// Open finds the copy for a launch that sends nothing.
+func (p Peer) Open(ctx context.Context) (Arrival, error) {
+	c, err := remover{p}.sentCopy()
+	var there git.State
+	if err == nil {
+		there, err = c.Open(ctx, p.Copies, p.Repo.Subdirectory)
+	}
+	if p.warnAll(there.Notes); remote.CodeOf(err) == git.NoCopy {
+		return Arrival{}, fault.New(fault.NoLaunch, "%s has no copy of this checkout", p.Label).WithHint("leave out --no-push to make one")
+	}
+	return Arrival{Top: there.Dir, Dir: path.Join(there.Dir, p.Repo.Subdirectory)}, p.explain("open the copy on "+p.Label, err)
 }
 
 // Check refuses what Send would refuse for this side's sake. It needs no connection.
 func (p Peer) Check(ctx context.Context, carry []string) error {
-	_, err := sender{p}.prepareUpload(ctx, carry)
+	_, err := sender{Peer: p}.prepareUpload(ctx, carry)
 	return p.explain("send this checkout to "+p.Label, err)
 }
 
-// sender has the steps of Send.
-type sender struct{ Peer }
+// sender has the steps of Send and Push.
+type sender struct {
+	Peer
+	Sending
+	// mayMake means that a missing copy is made.
+	mayMake bool
+}
 
-func (p sender) send(ctx context.Context, carry []string) (Arrival, error) {
+// errInTurn stops an attempt that would change files under an agent.
+var errInTurn = errors.New("an agent there is in a turn")
+
+// send waits out the agents' turns, and starts again if the copy changes under it.
+func (p sender) send(ctx context.Context) (arrival Arrival, err error) {
+	for retries := 2; ; {
+		arrival, err = p.attempt(ctx)
+		code := remote.CodeOf(err)
+		if errors.Is(err, errInTurn) {
+			if err = p.Agents.AwaitTurns(ctx, arrival.Top); err == nil {
+				continue
+			}
+		} else if (code == git.Changed || code == git.Edited) && retries > 0 {
+			retries--
+			continue
+		}
+		arrival.Dir = path.Join(arrival.Top, p.Repo.Subdirectory)
+		err = p.explain("send this checkout to "+p.Label, err)
+		// The landing has refused, so the copy is whole.
+		if arrival.Top != "" && slices.Contains([]remote.Code{git.Changed, git.Edited, git.Hidden, git.Locked}, code) {
+			arrival.Behind, err = err, nil
+		}
+		return arrival, err
+	}
+}
+
+func (p sender) attempt(ctx context.Context) (Arrival, error) {
+	defer p.UI.Progress("sending this checkout to " + p.Label)()
 	unlock, err := p.lock(ctx)
 	if err != nil {
 		return Arrival{}, err
 	}
 	defer unlock()
-	l, err := nameRepository(ctx, p.Repo)
+	l, err := readLedger(p.Repo)
+	if err == nil && l.ID == "" {
+		if !p.mayMake {
+			return Arrival{}, errNoCopy
+		}
+		l, err = nameRepository(ctx, p.Repo)
+	}
 	if err != nil {
 		return Arrival{}, err
 	}
-	// Both sides look at their files at the same time.
+	// Both sides look at their files at the same time, and the sessions are listed meanwhile.
 	receiver := p.copyIn(l).Receive(ctx, p.Copies, p.Repo.Subdirectory)
 	defer receiver.Close()
-	mine, err := p.prepareUpload(ctx, carry)
+	inTurn := p.askAgents(ctx, l)
+	mine, err := p.prepareUpload(ctx, p.Carry)
 	if err != nil {
 		return Arrival{}, err
 	}
@@ -64,38 +151,33 @@ func (p sender) send(ctx context.Context, carry []string) (Arrival, error) {
 	p.warnAll(there.Notes)
 	if err != nil {
 		return Arrival{}, onSide("there", err)
+	} else if there.Now.ID == "" && !p.mayMake {
+		return Arrival{}, errNoCopy
 	}
 
-	if mine.isTip {
-		p.UI.Note("the branch " + p.Branch + " has commits of its own here, so the copy follows that, and not this checkout")
-	}
-	arrival := Arrival{Top: there.Dir}
-	mine, verdict, err := copyJudge(p).checkCopy(ctx, mine, there, l)
-	p.warnAll(mine.carried.Warnings)
-	if err == nil && len(mine.held) > 0 {
-		p.UI.Note("staying here, as likely secret or once ignored: " + listFiles(mine.held) + "; " + p.howToSend(mine.held))
-	}
-	switch {
-	case err != nil:
+	next, err := p.planUpdate(ctx, mine, there, l)
+	if err != nil {
 		return Arrival{}, err
-	case verdict == hereAhead:
-		if arrival, err = p.deliver(ctx, receiver, mine, there, l); err != nil {
-			return Arrival{}, err
-		}
-	case verdict == thereAhead:
-		p.UI.Note(p.Label + " is ahead of this checkout, and stays as it is; to bring its work here: " + p.line("pull"))
-	case verdict == onlyParked:
-		p.UI.Note(p.Label + " has work that this checkout lacks, and stays as it is; to bring that here: " + p.switchAndPull(ctx, p.Branch))
-	case verdict == bothAhead:
-		arrival.Behind = p.bothAheadError(ctx, mine, there, l)
 	}
-	// A copy that keeps its files must still not push where this checkout no longer would.
-	if verdict != hereAhead && there.Settings != mine.settings.Digest() {
+	mine = next.mine
+	arrival := Arrival{Top: there.Dir, Behind: next.refusal, ahead: next.ahead, remarks: p.remarks(mine)}
+	digest := mine.carried.Digest()
+	carries := next.refusal == nil && digest != "" && digest != there.Carried
+	if there.Now.ID != "" && (next.changesFiles() || carries) && inTurn(there.Dir) {
+		return arrival, errInTurn
+	}
+	p.warnAll(mine.carried.Warnings)
+	if next.result.ID != "" {
+		if arrival, err = p.deliver(ctx, receiver, next, l, arrival); err != nil {
+			return arrival, err
+		}
+	} else if there.Settings != mine.settings.Digest() {
+		// A copy that keeps its files must still not push where this checkout no longer would.
 		if err := receiver.Configure(mine.Branch, mine.settings); err != nil {
 			return Arrival{}, err
 		}
 	}
-	if digest := mine.carried.Digest(); arrival.Behind == nil && digest != "" && digest != there.Carried {
+	if carries && arrival.Behind == nil {
 		if err := recordCarried(ctx, p.Repo, mine.carried); err != nil {
 			return Arrival{}, err
 		}
@@ -106,14 +188,28 @@ func (p sender) send(ctx context.Context, carry []string) (Arrival, error) {
 	return arrival, err
 }
 
-// bothAheadError is the refusal for that verdict.
-func (p sender) bothAheadError(ctx context.Context, mine upload, there git.State, l ledger) error {
-	next := p.line("pull")
-	if _, isParked := l.parkedPull(there); isParked && there.Now.Branch != mine.Branch {
-		next = p.switchAndPull(ctx, there.Now.Branch)
+// askAgents starts to find out where agents are in a turn. The function that it returns waits for the answer.
+func (p sender) askAgents(ctx context.Context, l ledger) (inTurn func(folder string) bool) {
+	if p.Agents == nil {
+		return func(string) bool { return false }
 	}
-	return fault.New(fault.NoLaunch, "both sides are ahead: %s has work that you have not pulled, and this checkout has changed too", p.Label).
-		WithHint("bring that work here first, with: " + next + "; or drop it with: " + p.line("rm", "--here", "--force"))
+	folders := sync.OnceValue(func() []string { return p.Agents.InTurn(ctx) })
+	if name := p.copyIn(l).Name; slices.ContainsFunc(l.Sends, func(s send) bool { return s.Copy == name }) {
+		go folders()
+	}
+	return func(folder string) bool {
+		return slices.ContainsFunc(folders(), func(dir string) bool { return strings.HasPrefix(dir+"/", folder+"/") })
+	}
+}
+
+func (p sender) remarks(mine upload) (remarks []string) {
+	if mine.isTip {
+		remarks = append(remarks, "the branch "+p.Branch+" has commits of its own here, so the copy follows that, and not this checkout")
+	}
+	if len(mine.held) > 0 {
+		remarks = append(remarks, "staying here, as likely secret or once ignored: "+listFiles(mine.held)+"; "+p.howToSend(mine.held))
+	}
+	return remarks
 }
 
 // howToSend is the next step for files that stay home.
@@ -124,9 +220,13 @@ func (p sender) howToSend(held []string) string {
 	return "git add sends such a file, and this forgets the earlier rules: rm -r " + shellword.Quote(p.Repo.OwnPath(local.RulesFolder))
 }
 
-// deliver sends what the copy lacks, and has it land there.
-func (p sender) deliver(ctx context.Context, to git.Receiver, mine upload, there git.State, l ledger) (Arrival, error) {
-	d := git.Delivery{Snapshot: mine.Snapshot, Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Objects().Shallow(), Refs: mine.refs}
+// deliver sends what the copy lacks, has it land there, and completes the arrival.
+func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l ledger, arrival Arrival) (Arrival, error) {
+	mine, there := next.mine, next.there
+	d := git.Delivery{
+		Snapshot: mine.Snapshot, From: there.Now, To: next.result.Snapshot,
+		Token: rand.Text(), Format: p.Repo.Format, Shallow: p.Repo.Objects().Shallow(), Refs: slices.Concat(mine.refs, next.keep),
+	}
 	for _, file := range mine.ignored {
 		d.Leave = append(d.Leave, file.Path)
 	}
@@ -141,7 +241,7 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, mine upload, there
 		}
 		d.Refs = append(d.Refs, tags...)
 	}
-	wants := []string{mine.ID}
+	wants := []string{mine.ID, next.result.ID}
 	for _, ref := range d.Refs {
 		wants = append(wants, ref.ID)
 	}
@@ -157,18 +257,24 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, mine upload, there
 	if err := recordSend(ctx, p.Repo, record); err != nil {
 		return Arrival{}, err
 	}
-	done, users, err := to.Deliver(d)
+	done, err := to.Deliver(d)
 	p.warnAll(done.Notes)
 	switch remote.CodeOf(err) {
-	case git.InUse:
-		return Arrival{Top: there.Dir, Behind: fault.New(fault.NoLaunch, "this checkout is ahead, but the copy on %s %v, so its files stay as they are", p.Label, git.Obstacles{Users: users}).
-			WithHint("let that end, and run this again; or send to a copy of its own, with another -b")}, nil
 	case git.BadBranch:
-		return Arrival{}, fault.New(fault.NoLaunch, "the branch %s on %s has commits that you have not pulled", mine.Branch, p.Label).
-			WithHint("bring them here with: " + shellword.Line([]string{"dl", p.Name, "-C", there.Dir, "--", "git", "switch", mine.Branch}) + " && " + p.line("pull"))
+		arrival.Behind = fault.New(fault.NoLaunch, "the branch %s on %s has commits that you have not pulled", d.To.Branch, p.Label).
+			WithHint("bring them here with: " + shellword.Line([]string{"dl", p.Name, "-C", there.Dir, "--", "git", "switch", d.To.Branch}) + " && " + p.line("pull"))
+		return arrival, nil
 	case git.InTheWay:
-		return Arrival{}, fault.New(fault.NoLaunch, "sending would overwrite %w, which is ignored on %s", err, p.Label).
+		arrival.Behind = fault.New(fault.NoLaunch, "sending would overwrite %s, which is ignored on %s", listFiles([]string{err.Error()}), p.Label).
 			WithHint("move it away in " + there.Dir + ", and run this again")
+		return arrival, nil
 	}
-	return Arrival{Top: done.Dir, Made: made}, err
+	if err == nil {
+		arrival.Top, arrival.Made, arrival.before, arrival.after = done.Dir, made, d.From, d.To
+		if !made && next.result.Head != there.Head {
+			arrival.commits = p.Repo.History().CountNew(ctx, mine.Head, there.Head, there.Sent.ID)
+		}
+		arrival.merged = next.ahead && next.changesFiles()
+	}
+	return arrival, err
 }

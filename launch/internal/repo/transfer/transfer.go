@@ -5,7 +5,7 @@
 // the base has work that the other must not overwrite.
 //
 // Each verb has a file, with one entry on [Peer] and a type for its steps: send.go, pull.go, undo.go and
-// remove.go; diff.go needs no type. They share this file, fetch.go and ledger.go. unpulled.go is where
+// remove.go; push.go has the merge of a send; diff.go needs no type. They share this file, fetch.go and ledger.go. unpulled.go is where
 // to ask whether a copy has work that was not pulled. The verbs carry out what a decider has decided:
 //
 //   - base.go finds the last agreement, and from it the base
@@ -103,6 +103,12 @@ func (p Peer) line(verb string, flags ...string) string {
 		words = append(words, "-b", p.Branch)
 	}
 	return shellword.Line(words)
+}
+
+func (p Peer) noteAll(notes []string) {
+	for _, note := range notes {
+		p.UI.Note(note)
+	}
 }
 
 func (p Peer) warnAll(notes []string) {

@@ -20,6 +20,8 @@ type upload struct {
 	// isTip means that the snapshot is that branch's last commit, and not the checkout.
 	isTip bool
 
+	// sight is the checkout as it was found.
+	sight local.Sight
 	// held are the files that stay home though git does not ignore them.
 	held []string
 	// ignored are the copy's files that are ignored here. It keeps them.
@@ -46,6 +48,7 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 		err = checkSettled(here.State)
 	}
 	if err == nil {
+		mine.sight = here
 		mine.notCheckedOut = p.Branch != "" && p.Branch != here.Now.Branch
 		mine.Parts, err = snapshotToSend(ctx, p.Repo.History(), here.State, p.Branch)
 		mine.isTip, mine.from = mine.Head != here.Head, here.Now.Branch
