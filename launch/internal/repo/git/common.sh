@@ -3,12 +3,15 @@
 
 unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
 unset GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
-export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0
+export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1
 
 newline='
 '
 
 say() { printf '%s\n' "$*"; }
+
+# offline keeps a partial clone from fetching what it lacks, with a git that is too old for GIT_NO_LAZY_FETCH.
+offline() { export GIT_ALLOW_PROTOCOL=file; }
 
 has() { git show-ref --verify --quiet "$1"; }
 

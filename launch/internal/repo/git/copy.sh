@@ -16,6 +16,14 @@ locate_copy() {
 	export GIT_CEILING_DIRECTORIES="$copies"
 }
 
+# make_copies_folder makes the folder $copies, which only the account can read.
+make_copies_folder() {
+	mkdir -p "$home" || exit
+	[ "$place" != nested ] || [ -e "$home/.gitignore" ] || say '*' >"$home/.gitignore"
+	(umask 077 && mkdir -p "$copies") && copies=$(cd "$copies" && pwd -P) || exit
+	store=$copies/.objects copy=$copies/${copy##*/}
+}
+
 # enter_copy opens the copy, which must exist, and answers with what it was last sent.
 enter_copy() {
 	[ -e "$copy" ] || fail no-copy "there is none"

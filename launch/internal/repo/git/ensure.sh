@@ -3,6 +3,7 @@
 # ensure BRANCH FOLDER PLACE WHEN PATTERN... answers with the directory to start in. The
 # ignored files that match are carried to a new worktree, and if WHEN is "always" to any.
 ensure() {
+	unset GIT_NO_LAZY_FETCH # a partial clone has yet to fetch the files of a new checkout
 	locate "$@"
 	carry=$4
 	shift 4

@@ -6,6 +6,7 @@ import "aid/launch/internal/remote"
 const (
 	GitFailed    remote.Code = ""              // git or another program failed, with words of its own
 	NoGit        remote.Code = "no-git"        // git is not installed
+	NoLFS        remote.Code = "no-lfs"        // git-lfs is not installed
 	NoRepository remote.Code = "no-repository" // the directory is not in a repository
 	ReadOnly     remote.Code = "read-only"     // the repository cannot be written
 	Locked       remote.Code = "lock"          // the repository's lock cannot be taken
@@ -27,6 +28,8 @@ func Hint(code remote.Code) string {
 	switch code {
 	case NoGit:
 		return "install it, as with: sudo apt install git"
+	case NoLFS:
+		return "install it, as with: sudo apt install git-lfs"
 	case NoRepository:
 		return "name a repository, as in host:src/api or with --cwd"
 	case ReadOnly:

@@ -31,6 +31,13 @@ func (w Worktree) sourceArgs() []string { return append([]string{"checkout"}, w.
 type Known struct {
 	// Commits are some that it has, and Shallow those at which its history ends.
 	Commits, Shallow []string
+	// Partial means that it may lack the files of those commits.
+	Partial bool
+}
+
+// args are the arguments of pack_beyond, in pack.sh.
+func (k Known) args() []string {
+	return append([]string{map[bool]string{true: "yes"}[k.Partial], strings.Join(k.Shallow, " ")}, k.Commits...)
 }
 
 // Store takes the pack that follows a job's answer.
@@ -39,7 +46,7 @@ type Store func(found State, pack io.Reader) error
 // ReadWork takes a snapshot of a source, and gives store a pack of all that the
 // snapshot, and the one that the source was sent, need beyond known.
 func ReadWork(ctx context.Context, r remote.Runner, from Source, known Known, store Store) (State, error) {
-	args := slices.Concat(from.sourceArgs(), []string{strings.Join(known.Shallow, " ")}, known.Commits)
+	args := slices.Concat(from.sourceArgs(), known.args())
 	return workJob.download(ctx, r, "", store, args...)
 }
 

@@ -42,12 +42,13 @@ enter_checkout() {
 	cd -P "$top" || exit
 }
 
-# export_work SOURCE... SHALLOW HAVE... is pack_beyond for the snapshot, and for the one that a copy was sent.
+# export_work SOURCE... KNOWN... is pack_beyond for the snapshot, and for the one that a copy was sent.
 export_work() {
 	read_source "$@"
 	shift 4
 	if [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] || git config lfs.storage >/dev/null; then say lfs; fi
 	[ -z "$(git rev-list --max-count=1 --ignore-missing --branches --not HEAD --)" ] || say branches
+	since=$sent
 	printf '%s\n' "$now" ${sent:+"$sent"} | pack_beyond "$@"
 }
 

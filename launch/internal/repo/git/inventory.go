@@ -92,7 +92,7 @@ func parseInventory(out string) (Inventory, error) {
 
 // ReadObjects gives store a pack of all that ids need beyond known, from the repository in dir.
 func ReadObjects(ctx context.Context, r remote.Runner, dir string, ids []string, known Known, store func(pack io.Reader) error) error {
-	args := slices.Concat([]string{dir, strings.Join(known.Shallow, " ")}, known.Commits)
+	args := slices.Concat([]string{dir}, known.args())
 	_, err := objectsJob.download(ctx, r, strings.Join(ids, "\n")+"\n", func(_ State, pack io.Reader) error { return store(pack) }, args...)
 	return err
 }

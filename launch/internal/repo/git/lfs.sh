@@ -1,4 +1,4 @@
-# The Git LFS store of the repository in the current directory. Nothing here needs git-lfs.
+# The Git LFS store of the repository in the current directory. Reading it needs no git-lfs.
 
 # enter_lfs_store goes to the folder of its objects, and fails if there is none.
 enter_lfs_store() {

@@ -6,6 +6,7 @@
 find_missing() {
 	cd "$1" || exit
 	shift
+	offline
 	# shellcheck disable=SC2016 # for the inner shell
 	xargs -0 sh -c 'for path; do
 		found=gone

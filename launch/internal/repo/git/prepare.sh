@@ -105,7 +105,7 @@ check_unchanged() {
 
 # sort_changes makes the lists going, deleted, replaced and added.
 sort_changes() {
-	old=$(with_index old write-tree) && new=$(with_index new write-tree) || exit
+	old=$(with_index old write-tree --missing-ok) && new=$(with_index new write-tree --missing-ok) || exit
 	with_index old ls-files -z >"$scratch/going" || exit
 	for list in deleted:D replaced:MT added:A; do
 		git diff-tree -r -z --name-only --no-renames --diff-filter="${list#*:}" "$old" "$new" >"$scratch/${list%:*}" || exit

@@ -15,7 +15,7 @@ import (
 	"aid/launch/internal/remote"
 )
 
-var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"receive.sh"})}
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"partial.sh", "stock.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver or Configure, and at last Close.
@@ -53,6 +53,10 @@ type Delivery struct {
 	Leave []string
 	// Settings is nil if the copy's are up to date.
 	Settings *Settings
+	// Partial is nil for a full clone.
+	Partial *Partial
+	// Stocked is the digest of the objects that StockLFS has just sent, or "".
+	Stocked string
 	// Pack has the objects that the copy lacks.
 	Pack io.Reader
 }
@@ -111,6 +115,7 @@ func (d Delivery) write(to io.Writer) error {
 	orders := order("given", d.Snapshot.ID, d.Snapshot.Branch) + order("from", d.From.ID, d.From.Branch) +
 		order("snapshot", d.To.ID, d.To.Branch) + order("token", d.Token) + order("format", d.Format)
 	var lists strings.Builder
+	lists.WriteString(d.Partial.orders() + order("stocked", d.Stocked))
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))
 	}

@@ -5,12 +5,13 @@
 receive() {
 	locate_copy "$@"
 	subdirectory=$4
+	download_no_lfs
 	if [ -e "${copy:?}" ]; then
 		enter_copy
 		take_snapshot "${sent:?}"
 		report_snapshot
 		say "have ${now:?}"
-		cat "${own:?}/settings" 2>/dev/null
+		cat "${own:?}/settings" "$own/partial" "$own/stocked" 2>/dev/null
 		[ ! -f "$own/carried.sum" ] || ! has_all_carried || cat "$own/carried.sum"
 		[ -d "./$subdirectory" ] || mkdir -p "./$subdirectory" 2>/dev/null
 		describe_history .git
@@ -48,7 +49,7 @@ gather_from_copies() {
 # read_orders reads up to the line that precedes the pack, or "end" if there is no pack. It fails on neither.
 # Delivery.write, in receive.go, lists the lines.
 read_orders() {
-	format='' shallow='' refs='' settings='' excludes=''
+	format='' shallow='' refs='' settings='' excludes='' partial='' promises='' patterns='' stocked=''
 	while IFS= read -r line; do
 		text=${line#* }
 		case ${line%% *} in
@@ -60,6 +61,10 @@ read_orders() {
 		(shallow) shallow="$shallow $text" ;;
 		(refs) refs=$(read_bytes "$text") || return ;;
 		(leave) leave=${scratch:?}/leave && say "$text" >>"$leave" ;;
+		(partial) partial=$text ;;
+		(promise) promises=$promises$text$newline ;;
+		(sparse) patterns=$patterns$text$newline ;;
+		(stocked) stocked=$text ;;
 		(exclude) excludes=$excludes$text$newline ;;
 		(settings | user | replace | add | remote | default | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
@@ -84,6 +89,9 @@ read_bytes() (
 list_refs() { printf %s "$refs" | LC_ALL=C tr : '\n'; }
 
 update_copy() {
+	link_lfs
+	# The files that leave a sparse checkout go before the landing, since their new versions may be nowhere. Those that enter it come after.
+	if become_partial; then apply_patterns 2>/dev/null; else patterns=''; fi
 	# dl may have merged with a later snapshot than this job's.
 	if [ "$found" != "$now ${branch?}" ]; then
 		now=${found%% *} branch=${found#* }
@@ -106,6 +114,9 @@ update_copy() {
 	fi
 	finish_landing
 	release_checkout
+	apply_patterns || exit
+	[ -z "$stocked" ] || fill_in_pointers
+	note_contents
 }
 
 # refresh_index rewrites the index of a new copy. Until then git reads most files at each look, since they are as new as that.
@@ -128,10 +139,7 @@ make_copy() {
 		version=$(git version) && version=${version#git version }
 		case $version in (1.* | 2.?.* | 2.1?.* | 2.2[0-8].*) fail no-sha256 "$version" ;; esac
 	fi
-	mkdir -p "${home:?}" || exit
-	[ "${place:?}" != nested ] || [ -e "$home/.gitignore" ] || say '*' >"$home/.gitignore"
-	(umask 077 && mkdir -p "$copies") && copies=$(cd "$copies" && pwd -P) || exit
-	store=$copies/.objects copy=$copies/${copy##*/}
+	make_copies_folder
 	export GIT_DEFAULT_HASH="${format:-sha1}"
 	# The copies borrow any object in the store, so git must never delete one.
 	if [ ! -d "$store/refs/dl" ]; then
@@ -153,8 +161,17 @@ make_copy() {
 	fi
 	open_checkout "$PWD/.git"
 	mkdir "$own" && : >"$own/racy" || exit
-	land_in_empty "$to" "$to_branch" "$token"
+	link_lfs
+	if become_partial && [ -n "$patterns" ]; then
+		# Only a landing writes an uncommitted file that lies outside the patterns.
+		head=$(git rev-parse --quiet --verify "$to~2") && land_in_empty "$(seal "$head" "$head^{tree}" "$head^{tree}")" "$to_branch" "$token"
+		take_snapshot
+		land "$to" "$to_branch" "$token"
+	else
+		land_in_empty "$to" "$to_branch" "$token"
+	fi
 	finish_landing
+	note_contents
 	rm -rf "${scratch:?}"
 	cd "$copies" || exit
 	[ ! -e "$copy" ] || fail changed "it changed meanwhile"
@@ -163,7 +180,10 @@ make_copy() {
 
 # take_pack GITDIR stores the pack on stdin. Like git fetch, it unpacks a small one.
 take_pack() {
-	if [ "$count" -lt 100 ]; then
+	if [ -n "$partial" ] && [ "$count" != 0 ]; then
+		# git allows an object to be missing only if such a pack names it.
+		git --git-dir="$1" index-pack --stdin --promisor >/dev/null
+	elif [ "$count" -lt 100 ]; then
 		git --git-dir="$1" unpack-objects -q
 	else
 		git --git-dir="$1" index-pack --stdin --fix-thin >/dev/null
@@ -180,6 +200,12 @@ finish_landing() {
 	[ -z "$refs" ] || list_refs | LC_ALL=C awk '{ print "update", $2, $1 }' | plain_git update-ref --stdin 2>/dev/null ||
 		say "note the tags and the remotes' branches could not be updated there"
 	[ -z "$settings" ] || apply_settings
+}
+
+# note_contents records the digests of what the copy has been given besides the snapshot.
+note_contents() {
+	[ -z "$partial" ] || say "partial $partial" >"$own/partial"
+	[ -z "$stocked" ] || { say "stocked $stocked" >"$own/stocked" && rm -f "$store/lfs/$stocked"; }
 }
 
 # apply_settings gives the copy the user's name, remotes and rules for ignoring files.

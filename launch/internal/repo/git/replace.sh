@@ -88,7 +88,7 @@ expire_saved() {
 	find "$own/saved.v1" -mindepth 1 -maxdepth 1 -mtime +13 | while IFS= read -r folder; do
 		# shellcheck disable=SC2016 # for the inner shell
 		find "$folder" -type l -exec rm -f {} + -o -type f -exec sh -c '
-			git hash-object --no-filters "$@" | GIT_NO_LAZY_FETCH=1 git cat-file --batch-check | for file; do
+			git hash-object --no-filters "$@" | git cat-file --batch-check | for file; do
 				read -r _ kind _ && [ "$kind" = blob ] && printf "%s\0" "$file"
 			done | xargs -0 rm -f' sh {} +
 		find "$folder" -depth -type d -exec rmdir {} +

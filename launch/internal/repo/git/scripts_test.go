@@ -11,7 +11,7 @@ func TestJoinedScripts(t *testing.T) {
 	for _, j := range []job{
 		findJob, readyJob, ensureJob, removeJob, discardJob, forgetJob, surveyJob, expireJob, packJob,
 		findCopyJob, pulledJob, unpackJob, receiveJob, removeCopyJob, removeSavedJob,
-		workJob, changesJob, objectsJob, lfsJob, missingJob, otherWorkJob, otherCheckoutsJob,
+		workJob, changesJob, objectsJob, partialPackJob, lfsJob, stockLFSJob, missingJob, otherWorkJob, otherCheckoutsJob,
 		lookJob, sealJob, settleJob, changeJob, checkWayJob,
 	} {
 		scripts[j.function] = j.script()

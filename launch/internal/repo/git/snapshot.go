@@ -45,8 +45,8 @@ type State struct {
 	Pulled string
 	// Has lists recent commits of a copy, and Shallow those at which its history ends.
 	Has, Shallow []string
-	// Settings and Carried are the digests of what a copy was last given of each.
-	Settings, Carried string
+	// These are the digests of what a copy was last given of each. Stocked is that of its Git LFS objects.
+	Settings, Carried, Partial, Stocked string
 	// Before and After are the trees that ReadChanges compares.
 	Before, After string
 }
@@ -97,6 +97,10 @@ func (s *State) read(key, text string) {
 		s.Saved = text
 	case "settings":
 		s.Settings = text
+	case "partial":
+		s.Partial = text
+	case "stocked":
+		s.Stocked = text
 	case "carried":
 		s.Carried = text
 	}

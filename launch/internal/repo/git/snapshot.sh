@@ -24,6 +24,7 @@ with_index() (
 # open_checkout GITDIR sets gitdir, own (dl's folder in it) and scratch, a folder
 # that lasts as long as the job.
 open_checkout() {
+	offline
 	gitdir=$1 own=$1/dl.v1 untracked=''
 	for scratch in "$gitdir"/dl-scratch.*; do
 		[ ! -d "$scratch" ] || kill -0 "${scratch##*.}" 2>/dev/null || rm -rf "$scratch"
@@ -66,7 +67,7 @@ take_snapshot() {
 		with_index index update-index -z --add --remove --replace --stdin <"$scratch/untracked" || exit
 	fi
 	[ ! -s "$own/written.v1" ] || read_written
-	files=$(with_index index write-tree) && now=$(seal "$head" "$staged" "$files") || exit
+	files=$(with_index index write-tree --missing-ok) && now=$(seal "$head" "$staged" "$files") || exit
 }
 
 # list_untracked leaves out a copy's carried files. Only a rule on the command line prevails over every .gitignore.
@@ -82,8 +83,8 @@ read_position() {
 	head=$(position) && branch=${head#*:} head=${head%%:*}
 	operation=$(operation_in_progress)
 	copy_index index
-	if ! staged=$(with_index index write-tree 2>/dev/null); then
-		[ -n "$(with_index index ls-files --unmerged)" ] || with_index index write-tree || exit
+	if ! staged=$(with_index index write-tree --missing-ok 2>/dev/null); then
+		[ -n "$(with_index index ls-files --unmerged)" ] || with_index index write-tree --missing-ok || exit
 		operation=${operation:-a conflict} staged=$(tree_of "$head") || exit
 	fi
 }

@@ -36,7 +36,9 @@ func NewGit(machine localhost.Machine) (Git, error) {
 	if path == "" {
 		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git")
 	}
-	return Git{path: path, environ: environ.Without(machine.Environ, overriding...), dir: machine.Dir}, nil
+	// A partial clone must not fetch what it lacks. The second variable is for a git that is too old for the first.
+	g := Git{path: path, environ: environ.Without(machine.Environ, overriding...), dir: machine.Dir}
+	return g.with("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=file"), nil
 }
 
 // with returns g with more variables.

@@ -48,8 +48,11 @@ func (s LFSStore) Has(pointer LFSPointer) bool {
 }
 
 // HasIntact reads the object, and reports whether it matches its id.
-func (s LFSStore) HasIntact(object git.LFSObject) bool {
-	file, err := os.Open(s.File(object))
+func (s LFSStore) HasIntact(object git.LFSObject) bool { return holds(s.File(object), object) }
+
+// holds reports whether a file has an object's content.
+func holds(path string, object git.LFSObject) bool {
+	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}

@@ -17,6 +17,8 @@ import (
 type LFSPointer struct {
 	Object git.LFSObject
 	Size   int64
+	// extended means that the object is not the file, but what an extension of git-lfs has made of it.
+	extended bool
 }
 
 // LFSFile is a path in the checkout, and the pointer at it.
@@ -43,6 +45,8 @@ func parsePointer(blob string) (pointer LFSPointer, ok bool) {
 		case "size":
 			size, err := strconv.ParseInt(value, 10, 64)
 			pointer.Size, sized = size, err == nil && size >= 0
+		default:
+			pointer.extended = pointer.extended || strings.HasPrefix(key, "ext-")
 		}
 	}
 	return pointer, named && sized
@@ -50,13 +54,14 @@ func parsePointer(blob string) (pointer LFSPointer, ok bool) {
 
 // LFSPointers finds the pointers that a fetched snapshot brings. files are those of its files
 // that differ from HEAD's. all has these too, and those in its history that no ref here reaches.
-func (h History) LFSPointers(ctx context.Context, snapshot string) (files []LFSFile, all []LFSPointer, err error) {
+func (o Objects) LFSPointers(ctx context.Context, snapshot string) (files []LFSFile, all []LFSPointer, err error) {
+	h := o.repo.History()
 	mine, err := h.treeOf(ctx, h.Resolve(ctx, "HEAD"))
 	if err != nil {
 		return nil, nil, err
 	}
 	changes, err1 := h.git.run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--diff-filter=d", mine, snapshot)
-	fresh, err2 := h.git.run(ctx, "rev-list", "--objects", "--no-object-names", snapshot, "--not", "--all", "--")
+	fresh, err2 := h.git.run(ctx, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", snapshot, "--not", "--all", "--")
 	if err := cmp.Or(err1, err2); err != nil {
 		return nil, nil, err
 	}
@@ -67,7 +72,13 @@ func (h History) LFSPointers(ctx context.Context, snapshot string) (files []LFSF
 			paths, blobs = append(paths, change[1]), append(blobs, words[3])
 		}
 	}
-	pointers, err := h.readPointers(ctx, slices.Concat(blobs, strings.Fields(fresh)))
+	present := blobs
+	if o.IsPartial() {
+		if present, err = o.existing(ctx, blobs); err != nil {
+			return nil, nil, err
+		}
+	}
+	pointers, err := h.readPointers(ctx, slices.Concat(present, strings.Fields(fresh)))
 	for i, blob := range blobs {
 		if pointer, ok := pointers[blob]; ok {
 			files = append(files, LFSFile{paths[i], pointer})

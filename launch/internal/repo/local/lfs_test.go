@@ -24,9 +24,9 @@ func TestParsePointerAtRandom(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 25))
 	pick := func(items ...string) string { return items[random.IntN(len(items))] }
 	for i := range 5000 {
-		want := LFSPointer{lfsObjectOf(fmt.Sprint(i)), random.Int64()}
+		want := LFSPointer{lfsObjectOf(fmt.Sprint(i)), random.Int64(), random.IntN(2) == 0}
 		text := fmt.Sprintf("version %s\n%soid sha256:%s\nsize %d%s", pick("https://git-lfs.github.com/spec/v1", "https://hawser.github.com/spec/v1"),
-			pick("", "ext-0-zip sha256:"+string(lfsObjectOf("other"))+"\n"), want.Object, want.Size, pick("\n", ""))
+			map[bool]string{true: "ext-0-zip sha256:" + string(lfsObjectOf("other")) + "\n"}[want.extended], want.Object, want.Size, pick("\n", ""))
 		text = strings.ReplaceAll(text, "\n", pick("\n", "\r\n"))
 		if got, ok := parsePointer(text); !ok || got != want {
 			t.Fatalf("%q gave %v, %v", text, got, ok)

@@ -15,7 +15,7 @@ func (r *Repository) Objects() Objects { return Objects{r} }
 
 // CheckWhole fails unless the repository has these objects, and all that they need.
 func (o Objects) CheckWhole(ctx context.Context, ids []string) error {
-	_, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)), "rev-list", "--quiet", "--objects", "--stdin", "--not", "--all", "--")
+	_, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)), "rev-list", "--quiet", "--objects", "--missing=allow-promisor", "--stdin", "--not", "--all", "--")
 	return err
 }
 

@@ -25,19 +25,15 @@ func (o Objects) Pack(ctx context.Context, wants []string, has git.Known) (io.Re
 	return pack, nil
 }
 
-// existing returns those of commits that the repository has.
-func (o Objects) existing(ctx context.Context, commits []string) ([]string, error) {
-	if len(commits) == 0 {
+// existing returns those of ids that the repository has.
+func (o Objects) existing(ctx context.Context, ids []string) ([]string, error) {
+	if len(ids) == 0 {
 		return nil, nil
 	}
-	out, err := o.repo.git.output(ctx, strings.NewReader(lines("", commits)), "cat-file", "--batch-check=%(objectname)")
-	var found []string
-	for line := range strings.Lines(out) {
-		if words := strings.Fields(line); len(words) == 1 { // the others end in "missing"
-			found = append(found, words[0])
-		}
-	}
-	return found, err
+	// git cat-file would fail at an object that a partial clone lacks. The filter keeps git from listing what a commit holds.
+	out, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)),
+		"rev-list", "--objects", "--no-object-names", "--no-walk=unsorted", "--filter=tree:0", "--ignore-missing", "--missing=allow-any", "--stdin")
+	return strings.Fields(out), err
 }
 
 // Known lists commits that another clone of the repository is likely to have too: those of
@@ -48,7 +44,7 @@ func (o Objects) Known(ctx context.Context, likely []string) (git.Known, error) 
 	if err != nil {
 		return git.Known{}, err
 	}
-	known := git.Known{Shallow: o.Shallow()}
+	known := git.Known{Shallow: o.Shallow(), Partial: o.IsPartial()}
 	if known.Commits, err = o.existing(ctx, likely); err != nil {
 		return git.Known{}, err
 	}
@@ -74,6 +70,9 @@ func (o Objects) Store(ctx context.Context, from io.Reader) error {
 	args := []string{"index-pack", "--stdin", "--fix-thin", strict}
 	if count, err := git.CountObjects(pack); err != nil {
 		return err
+	} else if count > 0 && o.IsPartial() {
+		// As for git fetch: --strict would also insist on each object that the pack names.
+		args = []string{"index-pack", "--stdin", "--promisor", "--fsck-objects"}
 	} else if count < 100 {
 		args = []string{"unpack-objects", "-q", strict}
 	}

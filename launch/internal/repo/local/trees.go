@@ -108,7 +108,7 @@ func (h History) editTree(ctx context.Context, tree string, entries []Entry) (st
 		if _, err := g.output(ctx, strings.NewReader(orders.String()), "-c", "core.splitIndex=false", "update-index", "-z", "--index-info"); err != nil {
 			return "", err
 		}
-		return g.run(ctx, "-c", "core.splitIndex=false", "write-tree")
+		return g.run(ctx, "-c", "core.splitIndex=false", "write-tree", "--missing-ok")
 	})
 }
 

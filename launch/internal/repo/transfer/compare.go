@@ -27,7 +27,7 @@ func (d decider) compare(ctx context.Context, mine upload) (verdict, error) {
 	settled := there.Operation == ""
 	_, recorded := l.lastSend(d.to, there)
 	switch {
-	case there.Now == mine.Snapshot && there.Sent == mine.Snapshot && there.Settings == mine.settings.Digest() && recorded:
+	case there.Now == mine.Snapshot && there.Sent == mine.Snapshot && there.Settings == mine.settings.Digest() && mine.contents.areIn(there) && recorded:
 		return inSync, nil
 	case there.Now == mine.Snapshot || settled && there.Now == there.Sent && len(pulls) == 0:
 		return hereAhead, nil

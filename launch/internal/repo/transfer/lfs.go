@@ -18,7 +18,7 @@ func (p puller) fetchLFS(ctx context.Context) error {
 	if !p.there.LFS {
 		return nil
 	}
-	files, pointers, err := p.Repo.History().LFSPointers(ctx, p.there.Now.ID)
+	files, pointers, err := p.Repo.Objects().LFSPointers(ctx, p.there.Now.ID)
 	if err != nil || len(pointers) == 0 {
 		return err
 	}
@@ -55,6 +55,20 @@ func (p Peer) downloadLFS(ctx context.Context, pipe remote.Runner, dir string, s
 		err = fault.New(fault.Failed, "on %s, %w", p.Label, err).WithHint("no file was changed; git lfs fsck, run in " + dir + " there, sets it aside")
 	}
 	return added, err
+}
+
+// uploadLFS sends those of the objects that the workspace lacks.
+func (p Peer) uploadLFS(ctx context.Context, to git.Copy, content local.LFSContent) error {
+	defer p.UI.Progress("sending the Git LFS files to " + p.Label)()
+	progress := meter{show: p.Detail}
+	return to.StockLFS(ctx, p.Copies, content.Stock, func(object git.LFSObject) (io.ReadCloser, error) {
+		file, err := content.Open(object)
+		progress.Reader = file
+		return struct {
+			io.Reader
+			io.Closer
+		}{&progress, file}, err
+	})
 }
 
 func onlyPointers(files []local.LFSFile, store local.LFSStore) string {

@@ -245,7 +245,7 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l led
 	for _, ref := range d.Refs {
 		wants = append(wants, ref.ID)
 	}
-	pack, err := p.Repo.Objects().Pack(ctx, wants, git.Known{Commits: there.Has, Shallow: there.Shallow})
+	pack, err := p.supply(ctx, &d, mine.contents, wants, there, p.copyIn(l))
 	if err != nil {
 		return Arrival{}, err
 	}

@@ -22,6 +22,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/program"
@@ -134,6 +135,8 @@ func (p Peer) explain(doing string, err error) error {
 	case git.NoCopy:
 		return fault.New(fault.NoLaunch, "%s has no copy of this checkout", p.Label).
 			WithHint("--here on a launch makes one; for a repository that is there already, name its directory, as in host:src/api")
+	case git.NoLFS:
+		return fault.New(fault.NoLaunch, "cannot %s: it has files in Git LFS, and git-lfs is not installed on %s", doing, p.Name).WithHint(hint)
 	case git.TooLarge:
 		hint = "ignore or commit the large ones; .git/info/exclude ignores them for you alone"
 	case git.Edited:
@@ -148,6 +151,10 @@ func (p Peer) explain(doing string, err error) error {
 		hint = "if no git is at work in that repository, delete that file"
 	case git.GitFailed:
 		hint = "nothing is lost; mend that, and run it again"
+		if strings.Contains(failure.Reason, "promisor remote") || strings.Contains(failure.Reason, "lazy fetching") {
+			hint = "nothing is lost; this needs an object that a partial clone lacks, and dl fetches none: " +
+				"git fetch, and check out the commits and folders in question on the side that can reach the remote"
+		}
 	}
 	return fault.New(fault.NoLaunch, "cannot %s: %w", doing, failure).WithHint(hint)
 }

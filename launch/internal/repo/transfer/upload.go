@@ -30,6 +30,7 @@ type upload struct {
 	settings git.Settings
 	refs     []git.Ref
 	carried  local.Carried
+	contents contents
 }
 
 // prepareUpload gathers the upload, or refuses a checkout of which the copy would be incomplete.
@@ -55,6 +56,9 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 	}
 	if err == nil {
 		mine.carried, err = p.Repo.Outgoing().Carried(ctx, here.Files, carry)
+	}
+	if err == nil {
+		mine.contents, err = gatherContents(ctx, p.Repo, mine.Parts, here.Files)
 	}
 	if mine.isTip {
 		mine.from = p.Branch
