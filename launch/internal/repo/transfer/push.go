@@ -62,13 +62,16 @@ func (p sender) planUpdate(ctx context.Context, mine upload, there git.State, l 
 	whole, verdict, err := copyJudge{p.Peer}.checkCopy(ctx, mine, there, l)
 	u := update{mine: whole, there: there, ahead: verdict != hereAhead && verdict != inSync}
 	switch {
-	case err != nil || verdict == inSync || verdict == thereAhead:
+	case err != nil || verdict == inSync || verdict == thereAhead && mine.contents.areIn(there):
 		return u, err
 	case verdict == hereAhead:
 		u.result = whole.Parts
 		return u, nil
 	}
 	merged, err := p.planMerge(ctx, mine, there, l)
+	if verdict == thereAhead && merged.refusal != nil { // no change is held back, and the contents can wait
+		return u, err
+	}
 	// A new record would only make the ledger forget the pull that parked the work.
 	if verdict == onlyParked && merged.refusal == nil && !merged.changesFiles() {
 		return u, err
