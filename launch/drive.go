@@ -8,13 +8,14 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/session"
+	"aid/launch/internal/spelling"
 	"aid/launch/internal/typing"
 	"aid/launch/internal/workspace"
 )
 
 // driveSession runs a verb on the named session of the request's workspace.
 func driveSession(ctx context.Context, c Caller, req Request, name string, verb func(context.Context, *session.Account) error) error {
-	if err := session.CheckName(name); err != nil {
+	if err := spelling.CheckJob(name); err != nil {
 		return err
 	}
 	return runSessionVerb(ctx, c, req, verb)

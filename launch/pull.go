@@ -1,9 +1,11 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"aid/launch/internal/job"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -16,16 +18,11 @@ type PullOptions = transfer.PullOptions
 // Pull brings the work in a workspace into the checkout that the caller is in: that in
 // the checkout's copy, or else in the workspace's own directory or its worktree for --branch.
 func Pull(ctx context.Context, c Caller, req Request, options PullOptions) error {
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+	return runJobVerb(ctx, c, req, job.Readable, func(ctx context.Context, t target, hop *sshhop.Hop) error {
 		checkout, err := t.spec().Checkout(ctx)
 		if err != nil {
 			return err
 		}
-		hop, err := connectToWork(ctx, t, req)
-		if err != nil {
-			return err
-		}
-		defer hop.Close()
 		pulled, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx, options)
 		if !pulled.Landed {
 			return err
@@ -40,14 +37,24 @@ func Pull(ctx context.Context, c Caller, req Request, options PullOptions) error
 	})
 }
 
-// UndoPull takes back the latest pull from a workspace into the checkout that the caller is in.
+// UndoPull takes back the latest pull into the checkout that the caller is in: that from the place which the line names, if it names one.
 func UndoPull(ctx context.Context, c Caller, req Request) error {
+	checkout, store, err := openCheckout(ctx, c)
+	if err = cmp.Or(req.CheckJob(), err); err != nil {
+		return verbError(err)
+	} else if req.Workspace == "" {
+		return verbError(transfer.Peer{Repo: checkout, Branch: valueOf(req.Flags.Branch), UI: c.UI}.UndoLatest(ctx))
+	}
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		checkout, err := t.spec().Checkout(ctx)
-		if err != nil {
-			return err
+		// The copy may be gone by now, so this goes by the records alone. Opening a hop connects to nothing.
+		way := job.Way{Branch: req.Job}
+		if hop, err := t.ws.Open(ctx); err == nil {
+			defer hop.Close()
+			if guess, ok := jobLine(req, job.Readable).Guess(t.jobSite(hop, store).Remembered()); ok {
+				way = guess
+			}
 		}
-		return t.spec().Peer(t.site(nil), checkout).Undo(ctx)
+		return t.along(way).spec().Peer(t.site(nil), checkout).Undo(ctx)
 	})
 }
 
@@ -67,16 +74,12 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 		return verbError(err)
 	}
 	defer view.Close()
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
-		hop, err := connectToWork(ctx, t, req)
-		if err != nil {
-			return err
-		}
+	return runJobVerb(ctx, c, req, job.Readable, func(ctx context.Context, t target, hop *sshhop.Hop) error {
 		changes, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view)
-		hop.Close()
 		if err != nil {
 			return err
 		}
+		hop.Close() // the pager may stay for long
 		if changes.Before == changes.After && isTerminal(c.Stdout) {
 			c.UI.Note("nothing has changed on " + t.label())
 			return nil

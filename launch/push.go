@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 
+	"aid/launch/internal/job"
 	"aid/sshhop"
 )
 
@@ -10,16 +11,11 @@ import (
 // first waits for the end of any turn that an agent there is in.
 func Push(ctx context.Context, c Caller, req Request, now bool) error {
 	req.Flags.Here = true
-	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
+	return runJobVerb(ctx, c, req, job.OwnCopies, func(ctx context.Context, t target, hop *sshhop.Hop) error {
 		checkout, err := t.spec().Checkout(ctx)
 		if err != nil {
 			return err
 		}
-		hop, err := connectToWork(ctx, t, req)
-		if err != nil {
-			return err
-		}
-		defer hop.Close()
 		how := t.spec().Sending(ctx, t.site(hop), checkout)
 		if how.Agents = (sessionAgents{t, hop, "--now does not wait"}); now {
 			how.Agents = nil

@@ -94,6 +94,9 @@ func enter(ctx context.Context, t target, pty bool) (in entered, err error) {
 	if in.target = t.with(in.Workspace); err == nil {
 		in.at, err = in.place.Enter(ctx, in.site(in.Hop))
 	}
+	if _, isMade := in.place.(place.Removable); isMade && err == nil {
+		in.remember(ctx, in.Hop, in.at.CopyOf)
+	}
 	return in, err
 }
 

@@ -8,6 +8,8 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/pane"
 	"aid/launch/internal/place"
+	"aid/launch/internal/remote"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -24,6 +26,10 @@ type target struct {
 	console *console.Console
 	// pane is nil unless a session manager follows the launch.
 	pane *pane.Pane
+	// checkout is the caller's, if a verb has found it already. folder and through are as in [job.Way].
+	checkout *local.Repository
+	folder   string
+	through  func(remote.Runner) remote.Runner
 }
 
 // with returns the target for a newer value of its workspace.
@@ -39,6 +45,7 @@ func (t target) branch() string { return valueOf(t.flags.Branch) }
 func (t target) spec() place.Spec {
 	spec := placeSpec(t.flags)
 	spec.Machine, spec.UI, spec.OnTerminal = t.resolver.Machine, t.caller.UI, t.resolver.OnTerminal
+	spec.Opened, spec.Folder = t.checkout, t.folder
 	return spec
 }
 
@@ -47,7 +54,11 @@ func placeSpec(f Flags) place.Spec {
 }
 
 func (t target) site(hop *sshhop.Hop) place.Site {
-	return place.Site{Workspace: t.ws, Hop: hop, Agents: sessionAgents{t, hop, "--no-push does not wait"}}
+	return place.Site{Workspace: t.ws, Hop: hop, Through: t.through, Agents: sessionAgents{t, hop, "--no-push does not wait"}}
+}
+
+func (t target) route() session.Route {
+	return session.Route{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport}
 }
 
 // label names the workspace and the branch to the user.
@@ -92,6 +103,6 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 			return row
 		},
 		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
-		Route:     session.Route{Address: t.ws.Address(), SSHConfig: t.resolver.SSHConfig, Transport: t.flags.Transport},
+		Route:     t.route(),
 	})
 }

@@ -26,6 +26,7 @@ var roomMayImport = map[string][]string{
 	"activity":     {},
 	"typing":       {"activity"},
 	"place":        {"env", "plan", "repo", "workspace"},
+	"job":          {"holder", "repo", "session"},
 	"holder":       {"plan", "activity", "console", "screen", "typing"},
 	"screen":       {},
 	"console":      {"screen"},

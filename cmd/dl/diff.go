@@ -8,7 +8,7 @@ import (
 )
 
 type diffVerb struct {
-	WS     string         `arg:""`
+	jobWords
 	Here   cli.LaunchFlag `help:"show this checkout's copy"`
 	Branch cli.LaunchFlag `help:"show the copy or the worktree for B"`
 	Cwd    cli.LaunchFlag `help:"show the repository in this directory"`
@@ -17,5 +17,5 @@ type diffVerb struct {
 }
 
 func (v *diffVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
-	return 0, launch.Diff(ctx, c, v.request(v.WS), v.Stat)
+	return 0, launch.Diff(ctx, c, v.job(v.Flags), v.Stat)
 }

@@ -43,5 +43,8 @@ func run(ctx context.Context, out *output, args []string) (status int, err error
 		return 0, err
 	}
 	out.verbose = cmd.line.Has("verbose")
-	return cmd.action.run(ctx, cli.Caller(out), out)
+	if status, err = cmd.action.run(ctx, cli.Caller(out), out); cmd.verb != nil {
+		err = cmd.line.OfferChoices("dl "+cmd.verb.name, err)
+	}
+	return status, err
 }

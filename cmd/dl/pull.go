@@ -8,7 +8,7 @@ import (
 )
 
 type pullVerb struct {
-	WS     string         `arg:""`
+	jobWords
 	Branch cli.LaunchFlag `help:"pull from the copy or the worktree for B"`
 	Here   cli.LaunchFlag `help:"pull only from this checkout's copy"`
 	Cwd    cli.LaunchFlag `help:"pull from the repository in this directory"`
@@ -24,7 +24,7 @@ func (v *pullVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, er
 	if v.Undo && options != (launch.PullOptions{}) {
 		return 0, cli.BadUsage("--undo does not go with --apply, --rebase or --dry-run").WithHint("--undo alone takes back any kind of pull")
 	} else if v.Undo {
-		return 0, launch.UndoPull(ctx, c, v.request(v.WS))
+		return 0, launch.UndoPull(ctx, c, v.job(v.Flags))
 	}
-	return 0, launch.Pull(ctx, c, v.request(v.WS), options)
+	return 0, launch.Pull(ctx, c, v.job(v.Flags), options)
 }

@@ -8,7 +8,7 @@ import (
 )
 
 type pushVerb struct {
-	WS     string         `arg:""`
+	jobWords
 	Branch cli.LaunchFlag `help:"push to the copy for B"`
 	Carry  cli.LaunchFlag
 	Now    bool `help:"do not wait for an agent's turn to end"`
@@ -16,5 +16,5 @@ type pushVerb struct {
 }
 
 func (v *pushVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
-	return 0, launch.Push(ctx, c, v.request(v.WS), v.Now)
+	return 0, launch.Push(ctx, c, v.job(v.Flags), v.Now)
 }

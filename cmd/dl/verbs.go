@@ -83,6 +83,17 @@ type hopFlags struct {
 	launchFlags
 }
 
+// jobWords are the [WS [NAME]] of a verb that acts on a copy or a worktree.
+type jobWords struct {
+	WS   string `arg:"" optional:""`
+	Name string `arg:"" optional:""`
+}
+
+// job is the request for those words.
+func (w jobWords) job(flags launch.Flags) launch.Request {
+	return launch.Request{Workspace: w.WS, Job: w.Name, Flags: flags}
+}
+
 // forceFlag is the --force of every verb that refuses to end a session or lose work.
 type forceFlag struct {
 	Force bool `help:"go on despite a running session or unsaved work"`

@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/alecthomas/kong"
+
+	"aid/launch"
+	"aid/sshhop/shellword"
 )
 
 // Line is a command line sorted into flags and words, in their order. Scanning never
@@ -45,6 +49,30 @@ func (l Line) Has(name string) bool {
 // Without returns the arguments with the nth word left out.
 func (l Line) Without(n int) []string {
 	return slices.Concat(l.args[:l.wordAt[n]], l.args[l.wordAt[n]+1:])
+}
+
+// withWords returns the arguments with words in place of the first n words.
+func (l Line) withWords(n int, words []string) []string {
+	args := slices.Clone(words)
+	for i, arg := range l.args {
+		if !slices.Contains(l.wordAt[:min(n, len(l.wordAt))], i) {
+			args = append(args, arg)
+		}
+	}
+	return args
+}
+
+// OfferChoices gives an error that has Choices the whole line for each as its hint. command is what comes before l.
+func (l Line) OfferChoices(command string, err error) error {
+	failure, ok := errors.AsType[*launch.Error](err)
+	if !ok || len(failure.Choices) == 0 {
+		return err
+	}
+	var hint strings.Builder
+	for _, words := range failure.Choices {
+		hint.WriteString("\n  " + command + " " + shellword.Line(l.withWords(2, words)))
+	}
+	return failure.WithHint("run one of:" + hint.String())
 }
 
 // Scan sorts args into flags, words and what follows "--".

@@ -23,6 +23,8 @@ type Error struct {
 	Code int
 	Msg  string
 	Hint string
+	// Choices is set if the line could mean several things. Each has the words to put in place of its WS and NAME.
+	Choices [][]string
 
 	cause error
 }
@@ -38,6 +40,13 @@ func (e *Error) WithHint(hint string) *Error {
 	hinted := *e
 	hinted.Hint = hint
 	return &hinted
+}
+
+// WithChoices returns a copy of e that has those Choices.
+func (e *Error) WithChoices(choices [][]string) *Error {
+	chosen := *e
+	chosen.Choices = choices
+	return &chosen
 }
 
 func (e *Error) Error() string { return e.Msg }

@@ -39,13 +39,24 @@ const sendTimeout, sendTimePerKiB = 3 * time.Minute, 30 * time.Second
 const maxEarlyInput = 64 << 10
 
 func (st *Store) driveCommand(holders Set, function string, args ...string) remote.Command {
+	if e := st.Expected; e != nil {
+		function, args = "expect", slices.Concat(e.args(), []string{function}, args)
+	}
 	return st.CommandWith(checkoutScript+driveScript, holders, function, args...)
+}
+
+// asLink returns name, or "" if it has a slash. A branch's name may, and it must not lead into a session's folder.
+func asLink(name string) string {
+	if strings.Contains(name, "/") {
+		return ""
+	}
+	return name
 }
 
 // Survey is List with each session's activity and checkout. Given a name, it
 // returns only that session, or all of them if none has the name.
 func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Session, error) {
-	found, err := st.runListing(ctx, holders, st.driveCommand(holders, "survey", name))
+	found, err := st.runListing(ctx, holders, st.driveCommand(holders, "survey", asLink(name)))
 	// A session that an earlier dl started is given its dirLink now, at one more round trip in its life.
 	var links []string
 	for _, s := range found.sessions {
@@ -54,21 +65,21 @@ func (st *Store) Survey(ctx context.Context, holders Set, name string) ([]Sessio
 		}
 	}
 	if err == nil && len(links) > 0 {
-		found, err = st.runListing(ctx, holders, st.driveCommand(holders, "link_and_survey", append([]string{name}, links...)...))
+		found, err = st.runListing(ctx, holders, st.driveCommand(holders, "link_and_survey", append([]string{asLink(name)}, links...)...))
 	}
 	return found.sessions, err
 }
 
 // Peek is Survey, and also returns the session's last lines with their styles, or with 0 its screen.
 func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) ([]Session, string, error) {
-	return st.drive(ctx, holders, st.driveCommand(holders, "drive", name, "peek", strconv.Itoa(lines)))
+	return st.drive(ctx, holders, st.driveCommand(holders, "drive", asLink(name), "peek", strconv.Itoa(lines)))
 }
 
 // Send is Survey, and also types an input into the session. The receipt is the zero
 // value if the session does not run, or its holder is Polled.
 func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
 	text, _ := json.Marshal(input) // strings cannot fail
-	cmd := st.driveCommand(holders, "drive", name, "send")
+	cmd := st.driveCommand(holders, "drive", asLink(name), "send")
 	early := min(len(text), maxEarlyInput)
 	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
 	stdin, hangUp := heldOpen(text[early:])

@@ -53,8 +53,8 @@ type Opening struct {
 type Guess struct {
 	// Back is the session to return to if it still runs, or the zero value.
 	Back Session
-	// Alone means that there must be no other session.
-	Alone bool
+	// Among, unless it is empty, must have every session that there is.
+	Among []Session
 	// Rivals means that the line may mean a session that dl does not know of. Before a new one
 	// starts, each that has a like name and the same directory must be among Passed, by its id.
 	Rivals bool
@@ -143,7 +143,7 @@ func (o Opening) variables() (string, error) {
 	}
 	var code strings.Builder
 	for _, v := range [][2]string{
-		{"guessed", flag(o.Guess != nil)}, {"back_id", guess.Back.ID}, {"back_name", guess.Back.Name}, {"alone", flag(guess.Alone)},
+		{"guessed", flag(o.Guess != nil)}, {"back_id", guess.Back.ID}, {"back_name", guess.Back.Name}, {"among", nameList(guess.Among)},
 		{"passed", passed}, {"known_dir", o.Dir}, {"json_dir", inJSON(o.Dir)},
 		{"id", o.Record.ID}, {"base", o.Record.Name}, {"numbered", flag(o.Numbered)},
 		{"record_1", parts[0]}, {"record_2", parts[1]}, {"record_3", parts[2]},

@@ -3,7 +3,7 @@
 #
 #   dir                 where the command would start. Its script is in hop_inner_script
 #   guessed             is set unless dl has just listed the sessions
-#   back_id, back_name  the session to return to, if any. With alone, it must be the only one
+#   back_id, back_name  the session to return to, if any. With among, no other names may be taken
 #   base                the name for a new session. With numbered, base-2 and so on will do
 #   passed              the sessions that the line does not mean, as " ID ID ", or "all"
 #   known_dir           where dl expects the command to start, if it knows, and json_dir the same for JSON
@@ -14,7 +14,7 @@
 # it fails with choose-again.
 open_session() {
 	[ -z "$guessed" ] || [ "${known_dir:-$dir}" = "$dir" ] || fail choose-again
-	[ -z "$alone" ] || ! (any_root has_other) || fail choose-again
+	[ -z "$among" ] || ! (any_root has_stranger "$among") || fail choose-again
 	[ -z "$back_id" ] || ! (any_root go_back) || return 0
 	[ $# != 0 ] || fail choose-again
 	[ "$passed" = all ] || ! (any_root has_rival) || fail choose-again
@@ -31,14 +31,6 @@ open_session() {
 list_after() {
 	[ "$1" != 0 ] || ask=say_if_gone
 	list
-}
-
-# has_other succeeds if this root has a session besides the one to return to.
-has_other() {
-	for link in "$root"/name.*; do
-		[ "$link" = "$root/name.$back_name" ] || ! enter_named "${link##*/name.}" || return 0
-	done
-	return 1
 }
 
 # go_back succeeds if the session to return to is in this root, still has its name and a

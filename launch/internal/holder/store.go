@@ -56,6 +56,8 @@ type Store struct {
 	Unset []string
 	// Answering, if set, is called whenever a script's output arrives.
 	Answering func()
+	// Expected, if set, is checked before each survey and before a session is driven.
+	Expected *Expected
 
 	// root is where the first List would put a new session. It depends on the login
 	// environment, which a later connection may fail to read.

@@ -123,6 +123,21 @@ is_removed() {
 
 has_name() { [ "$(readlink "$root/name.$2")" = "$1" ]; }
 
+# has_stranger NAMES succeeds if this root has a session whose name is not among " NAME NAME ".
+has_stranger() {
+	for link in "$root"/name.*; do
+		case $1 in *" ${link##*/name.} "*) ;; *) ! enter_named "${link##*/name.}" || return 0 ;; esac
+	done
+	return 1
+}
+
+# expect ID NAME NAMES COMMAND... runs a command if the session ID still has that name, and all have one of NAMES.
+expect() {
+	if ! (any_root enter_named "$2" && same_file "$root/$1" .) || (any_root has_stranger "$3"); then fail unexpected; fi
+	shift 3
+	"$@"
+}
+
 # still_ours succeeds unless someone else has attached since this dl found the session.
 still_ours() {
 	case $(line owner) in "$token" | "$last_owner") ;; *) return 1 ;; esac

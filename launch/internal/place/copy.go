@@ -6,7 +6,6 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
-	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -106,12 +105,7 @@ func (s Spec) Peer(at Site, checkout *local.Repository) transfer.Peer {
 	if at.Hop == nil {
 		return p
 	}
-	// A container keeps its copies in its folder. Elsewhere their place is fixed.
-	var dirs []string
-	if p.Nested {
-		dirs = ws.Dirs("")
-	}
-	p.Account, p.Copies = at.Hop.Account(), remote.HopRunner{Hop: at.Hop, Dirs: dirs}
+	p.Account, p.Copies = at.Hop.Account(), at.home()
 	return p
 }
 
@@ -125,7 +119,7 @@ func (s Spec) PullSource(at Site, checkout *local.Repository, lineHasDirectory b
 	named := lineHasDirectory || s.Cwd != ""
 	// Without a branch, plain local's directory is the user's own checkout.
 	if named || peer.Nested || len(dirs) > 0 && (!info.Local || info.Config.Dir != "" || s.Branch != "") {
-		peer.Checkout = remote.HopRunner{Hop: at.Hop, Dirs: dirs}
+		peer.Checkout = at.runner(dirs)
 	}
 	if named {
 		peer.Copies = nil

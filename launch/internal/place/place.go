@@ -13,6 +13,8 @@ import (
 	"aid/launch/internal/env"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/remote"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -43,6 +45,29 @@ type Site struct {
 	Hop       *sshhop.Hop
 	// Agents are those in its sessions.
 	Agents transfer.Agents
+	// Through, if it is set, wraps the Runners of a transfer.
+	Through func(remote.Runner) remote.Runner
+}
+
+func (at Site) runner(dirs []string) remote.Runner {
+	r := remote.HopRunner{Hop: at.Hop, Dirs: dirs}
+	if at.Through != nil {
+		return at.Through(r)
+	}
+	return r
+}
+
+// home runs commands where the copies are kept. A container keeps them in its folder. Elsewhere their place is fixed.
+func (at Site) home() remote.Runner {
+	if workspace.IsContainer(at.Workspace) {
+		return at.runner(at.Workspace.Dirs(""))
+	}
+	return at.runner(nil)
+}
+
+// ListMade lists the copies and the worktrees there.
+func (at Site) ListMade(ctx context.Context, measure bool) (git.Listing, error) {
+	return git.ListMade(ctx, at.home(), workspace.IsContainer(at.Workspace), measure)
 }
 
 // Folder is the top folder of a Removable.
@@ -110,6 +135,9 @@ type Spec struct {
 	Carry       []string
 	// NoPush leaves the copy as it is.
 	NoPush bool
+	// Folder is as git.Worktree's Name. Opened is the user's checkout, if that has been found already.
+	Folder string
+	Opened *local.Repository
 
 	Machine localhost.Machine
 	UI      UI
@@ -134,11 +162,14 @@ func (s Spec) SendsFirst() bool { return s.Here }
 
 // Checkout finds the checkout that the user is in.
 func (s Spec) Checkout(ctx context.Context) (*local.Repository, error) {
-	git, err := local.NewGit(s.Machine)
+	if s.Opened != nil {
+		return s.Opened, nil
+	}
+	here, err := local.NewGit(s.Machine)
 	if err != nil {
 		return nil, err
 	}
-	return local.Open(ctx, git)
+	return local.Open(ctx, here)
 }
 
 // Label names the workspace and the branch to the user.

@@ -22,7 +22,7 @@ import (
 type worktree struct{ Spec }
 
 func (w worktree) tree(ws workspace.Workspace) git.Worktree {
-	return git.Worktree{Branch: w.Branch, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
+	return git.Worktree{Branch: w.Branch, Name: w.Folder, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
 }
 
 func (w worktree) scope(at Site) env.Scope { return at.Workspace.Scope(at.Hop, w.Cwd, w.Branch) }

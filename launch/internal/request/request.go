@@ -14,6 +14,8 @@ import (
 // Request is a command line, parsed.
 type Request struct {
 	Workspace string
+	// Job is the NAME of a verb that acts on a copy or a worktree, or "".
+	Job string
 	// Argv may start with NAME=value words. With no command it means a shell.
 	Argv  []string
 	Flags Flags
@@ -73,6 +75,19 @@ func (r Request) CheckPlace() error {
 		return refuse("--here chooses the directory itself", "give --cwd a relative path, or leave it out")
 	}
 	return nil
+}
+
+// CheckJob refuses a NAME that could mean nothing, or that the flags contradict.
+func (r Request) CheckJob() error {
+	switch {
+	case r.Job == "":
+		return nil
+	case r.Flags.Branch != nil:
+		return refuse("--branch does not go with a NAME", "leave out one of them")
+	case path.IsAbs(r.Job):
+		return nil
+	}
+	return spelling.CheckJob(r.Job)
 }
 
 func refuse(msg, hint string) error { return fault.New(fault.Usage, "%s", msg).WithHint(hint) }

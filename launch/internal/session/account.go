@@ -114,34 +114,6 @@ func Within(sessions []Session, folder string) []Session {
 	return slices.DeleteFunc(slices.Clone(sessions), func(s Session) bool { return !strings.HasPrefix(s.Dir+"/", folder+"/") })
 }
 
-// find returns the session of that name. With no name, the account must have just one.
-func (a *Account) find(ctx context.Context, name string) (Session, error) {
-	sessions, err := a.list(ctx)
-	if err != nil {
-		return Session{}, err
-	}
-	return a.pick(sessions, name)
-}
-
-// pick is find among sessions that have been listed.
-func (a *Account) pick(sessions []Session, name string) (Session, error) {
-	s, found := named(sessions, name)
-	if name == "" && len(sessions) == 1 {
-		s, found = sessions[0], true
-	}
-	switch where := a.opts.Name; {
-	case len(sessions) == 0:
-		return Session{}, fault.New(fault.Failed, "%s has no session", where).WithHint("--persist starts one")
-	case !found && name == "":
-		return Session{}, fault.New(fault.Usage, "%s has %d sessions", where, len(sessions)).WithHint("name one of: " + Names(sessions))
-	case !found:
-		return Session{}, fault.New(fault.Failed, "%s has no session %q", where, name).WithHint("it has: " + Names(sessions))
-	case s.State == holder.Unknown:
-		return Session{}, a.opts.unreadable(s)
-	}
-	return s, nil
-}
-
 func (o Options) unreadable(s Session) error {
 	return fault.New(fault.NoLaunch, "the record of session %s on %s is damaged, or of a newer format", s.Name, o.Name).
 		WithHint("upgrade dl; the session was left as it is")
@@ -154,7 +126,7 @@ func (a *Account) AttachLine(s Session) string {
 	if s.Agent != "" {
 		words = slices.Concat([]string{"aid"}, a.opts.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
 	}
-	return shellword.Line(append(words, a.opts.Route.configFlag(a.opts.Machine)...))
+	return shellword.Line(append(words, a.opts.Route.ConfigFlag(a.opts.Machine)...))
 }
 
 // identity is the session manager's pane that dl was started in, if any.

@@ -20,11 +20,11 @@ const (
 // Peek returns a session's last lines, or with 0 its screen. styled keeps the
 // colours, but nothing else that could drive a terminal.
 func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool) (string, error) {
-	sessions, output, err := a.driver.Peek(ctx, a.holders, name, lines)
-	if err != nil {
-		return "", err
-	}
-	s, err := a.pick(sessions, name)
+	var output string
+	s, err := a.drive(ctx, name, func(name string) (sessions []Session, err error) {
+		sessions, output, err = a.driver.Peek(ctx, a.holders, name, lines)
+		return sessions, err
+	})
 	switch {
 	case err != nil:
 		return "", err

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"iter"
 	"slices"
 	"time"
 
@@ -20,8 +21,8 @@ type Route struct {
 	Transport string `json:"transport,omitempty"`
 }
 
-// configFlag returns the flag that a line needs in order to read the place's ssh config, if any.
-func (p Route) configFlag(m localhost.Machine) []string {
+// ConfigFlag returns the flag that a line needs in order to read the place's ssh config, if any.
+func (p Route) ConfigFlag(m localhost.Machine) []string {
 	if p.SSHConfig == m.SSHConfig("") {
 		return nil
 	}
@@ -86,6 +87,18 @@ func (a *Account) rememberPlace(ctx context.Context) error {
 func (a *Account) warnUnlisted(err error) {
 	if err != nil {
 		a.opts.UI.Warn(err.Error() + "; to list this session, name its workspace: dl ps " + a.opts.Route.Address)
+	}
+}
+
+// KnownRoutes yields each account where this machine has had a session, and the way to it.
+func KnownRoutes(m localhost.Machine) iter.Seq2[string, Route] {
+	return func(yield func(string, Route) bool) {
+		places, _ := knownPlaces(m).Read() // dl ps reports a damaged list
+		for _, p := range places {
+			if !yield(p.Account, p.Route) {
+				return
+			}
+		}
 	}
 }
 

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 
 	"aid/agents"
 	"aid/launch/internal/activity"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/typing"
 	"aid/sshhop"
 	"aid/sshhop/shellword"
@@ -34,18 +36,18 @@ func (sd sending) run(ctx context.Context) error {
 	a := sd.account
 	// An older holder does not shield text. For this text that would run a command, which is worth a round trip.
 	if agents.StartsWithBang(sd.input.Text) {
-		sessions, err := a.driver.Survey(ctx, a.holders, sd.name)
+		s, err := a.drive(ctx, sd.name, func(name string) ([]Session, error) { return a.driver.Survey(ctx, a.holders, name) })
 		if err != nil {
 			return err
 		}
-		s, _ := named(sessions, sd.name)
-		sd.input.Text = a.opts.Agent(s.Agent).Box.Shield(sd.input.Text)
+		sd.name, sd.input.Text = s.Name, a.opts.Agent(s.Agent).Box.Shield(sd.input.Text)
 	}
-	sessions, receipt, err := sd.deliver(ctx)
-	if err != nil {
-		return err
-	}
-	s, err := a.pick(sessions, sd.name)
+	var receipt typing.Receipt
+	s, err := a.drive(ctx, sd.name, func(name string) (sessions []Session, err error) {
+		sd.name = name
+		sessions, receipt, err = sd.deliver(ctx)
+		return sessions, err
+	})
 	if err != nil {
 		return err
 	}
@@ -80,6 +82,9 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 				WithHint("see its last output: " + sd.line("peek"))
 		}
 		if !sshhop.Dropped(err) || ctx.Err() != nil {
+			if again && remote.CodeOf(err) == holder.CodeUnexpected {
+				err = sd.inDoubt(errors.New("the connection was lost, and the sessions have changed since"))
+			}
 			return sessions, receipt, err
 		}
 		limited, cancel := context.WithTimeout(ctx, resendWait)
@@ -166,5 +171,5 @@ func (sd sending) draftHint(s Session) string {
 // line is the command line that runs a verb on the session.
 func (sd sending) line(verb string) string {
 	opts := sd.account.opts
-	return shellword.Line(append([]string{"dl", verb, opts.Route.Address, sd.name}, opts.Route.configFlag(opts.Machine)...))
+	return shellword.Line(append([]string{"dl", verb, opts.Route.Address, sd.name}, opts.Route.ConfigFlag(opts.Machine)...))
 }

@@ -15,9 +15,13 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 	if a.opts.Hop == nil {
 		return a.pick(nil, name)
 	}
-	guess := &holder.Guess{Alone: name == ""}
+	guess := &holder.Guess{}
 	if s, err := a.pick(a.seen.running(), name); err == nil && havePty {
-		guess.Back = s
+		if guess.Back = s; name == "" {
+			guess.Among = []Session{s}
+		} else if name != s.Name {
+			guess.Among = a.seen.known
+		}
 		a.holds.take(ctx, s.ID)
 	}
 	opening := holder.Opening{Holders: a.holders, Guess: guess, Attachment: a.attachment(stdin, stdout), Detached: !havePty}
@@ -28,6 +32,12 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 	a.rememberListing(opened)
 	s := opened.Session
 	if s.ID == "" {
+		// Only a survey has the branches that are checked out.
+		if len(opened.Sessions) > 0 && len(fitting(opened.Sessions, name)) == 0 {
+			if opened.Sessions, err = a.survey(ctx, ""); err != nil {
+				return s, err
+			}
+		}
 		if s, err = a.pick(opened.Sessions, name); err != nil || s.State != holder.Running {
 			return s, err
 		}
@@ -47,6 +57,6 @@ func (a *Account) Detach(s Session) {
 
 // NoteUncertain tells the user that a launch which was called off may still start its session.
 func (a *Account) NoteUncertain() {
-	ps := append([]string{"dl", "ps", a.opts.Route.Address}, a.opts.Route.configFlag(a.opts.Machine)...)
+	ps := append([]string{"dl", "ps", a.opts.Route.Address}, a.opts.Route.ConfigFlag(a.opts.Machine)...)
 	a.opts.UI.Note("the session may start all the same; to see: " + shellword.Line(ps))
 }

@@ -9,6 +9,7 @@ import (
 	"aid/launch/internal/activity"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/spelling"
 	"aid/sshhop"
 )
 
@@ -42,7 +43,7 @@ func (w Wait) Check() error {
 	if w.Name == "" {
 		return nil
 	}
-	return CheckName(w.Name)
+	return spelling.CheckJob(w.Name)
 }
 
 // Waited is the session that ended a wait.
@@ -182,7 +183,7 @@ func (w *waiter) candidates(sessions []Session) (candidates []Waited, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		sessions = []Session{s}
+		sessions, w.Name = []Session{s}, s.Name
 	case w.Name != "":
 		sessions = slices.DeleteFunc(sessions, func(s Session) bool { return s.ID != w.watched[0].ID })
 	}

@@ -85,6 +85,15 @@ func CheckBranch(branch string) error {
 	return nil
 }
 
+// CheckJob refuses a NAME that neither a session nor a branch could have.
+func CheckJob(name string) error {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
+	if CheckBranch(name) == nil || strings.Trim(name, plain) == "" && strings.IndexAny(name, ".-") != 0 && name != "" {
+		return nil
+	}
+	return fault.New(fault.Usage, "%.80q cannot be a session's name, or a branch", name).WithHint("dl ps shows both")
+}
+
 // isGit reports whether authority:dir is a git address, as git@host:path and
 // host:path.git are, and not a directory on an SSH host.
 func isGit(authority, dir string) bool {

@@ -33,12 +33,19 @@ var (
 // CopyOf returns the name of the user's repository if dir is in a copy of it, and otherwise "".
 // A Repository is that name, a dash and an id.
 func CopyOf(dir string) string {
-	_, below, _ := strings.Cut(dir, "/copies.v1/")
-	repository, _, inCopy := strings.Cut(below, "/")
-	if dash := strings.LastIndexByte(repository, '-'); inCopy && dash > 0 {
-		return repository[:dash]
+	c, _ := CopyAround(dir)
+	return c.Repository[:max(strings.LastIndexByte(c.Repository, '-'), 0)]
+}
+
+// CopyAround returns the copy that dir is in, and its folder. Both are empty if there is none.
+func CopyAround(dir string) (_ Copy, top string) {
+	const copies = "/copies.v1/"
+	home, below, _ := strings.Cut(dir, copies)
+	parts := strings.SplitN(below, "/", 3)
+	if len(parts) < 2 {
+		return Copy{}, ""
 	}
-	return ""
+	return Copy{Repository: parts[0], Name: parts[1]}, home + copies + parts[0] + "/" + parts[1]
 }
 
 // Kept is the ref with which a copy keeps a commit, and counts it as saved.

@@ -10,7 +10,7 @@ func TestJoinedScripts(t *testing.T) {
 	scripts := map[string]string{}
 	for _, j := range []job{
 		findJob, readyJob, ensureJob, removeJob, discardJob, forgetJob, surveyJob, expireJob, packJob,
-		findCopyJob, pulledJob, unpackJob, receiveJob, removeCopyJob, removeSavedJob,
+		listMadeJob, findCopyJob, pulledJob, unpackJob, receiveJob, removeCopyJob, removeSavedJob,
 		workJob, changesJob, objectsJob, partialPackJob, lfsJob, stockLFSJob, missingJob, otherWorkJob, otherCheckoutsJob,
 		lookJob, sealJob, settleJob, changeJob, checkWayJob,
 	} {

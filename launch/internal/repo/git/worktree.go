@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -15,6 +16,8 @@ import (
 // Worktree is the worktree for one branch.
 type Worktree struct {
 	Branch string
+	// Name is that of its folder. It may be left out if the worktree was made for Branch.
+	Name string
 	// Nested keeps it inside the repository's folder, which in a container is
 	// the only one that outlives a rebuild.
 	Nested bool
@@ -102,13 +105,26 @@ func (w Worktree) Remove(ctx context.Context, r remote.Runner, force bool) (Remo
 }
 
 // args are the arguments of locate, in place.sh.
-func (w Worktree) args() []string { return []string{w.Branch, FolderFor(w.Branch), place(w.Nested)} }
+func (w Worktree) args() []string {
+	return []string{w.Branch, cmp.Or(w.Name, FolderFor(w.Branch)), place(w.Nested)}
+}
 
 // FolderFor names the folder of a branch's worktree or copy.
 func FolderFor(branch string) string {
 	// The hash keeps feat/x from feat-x, and from Feat/X where case is ignored.
 	sum := sha256.Sum256([]byte(branch))
 	return devpod.FolderID(strings.ReplaceAll(branch, "/", "-")) + "-" + hex.EncodeToString(sum[:3])
+}
+
+// BranchOf is the reverse of FolderFor. It tries guesses and what the folder's name suggests, and returns "" if none is right.
+func BranchOf(folder string, guesses ...string) string {
+	stem := folder[:max(strings.LastIndexByte(folder, '-'), 0)]
+	for _, branch := range append(guesses, stem, strings.Replace(stem, "-", "/", 1), strings.ReplaceAll(stem, "-", "/")) {
+		if branch != "" && FolderFor(branch) == folder {
+			return branch
+		}
+	}
+	return ""
 }
 
 func place(nested bool) string {

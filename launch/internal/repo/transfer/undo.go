@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
@@ -31,6 +32,22 @@ func (p puller) undoTo(before git.Snapshot, saved string) undo {
 // It needs no connection, and refuses if a later edit or commit would be lost.
 func (p Peer) Undo(ctx context.Context) error {
 	return p.explain("undo the pull from "+p.Label, undoer{p}.undo(ctx))
+}
+
+// UndoLatest is Undo for a peer that has no Label: it takes back the latest pull from anywhere, or with a Branch the latest for that.
+func (p Peer) UndoLatest(ctx context.Context) error {
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return err
+	}
+	for _, done := range slices.Backward(l.Pulls) {
+		p.Label = done.Undo.Label
+		fits := p.Label != "" && (p.Branch == "" || strings.HasSuffix(p.Label, " ("+p.Branch+")"))
+		if fits && done.Undo.Worktree == p.Repo.Worktree() && !done.undone(ctx, p.Repo.History()) {
+			return p.Undo(ctx)
+		}
+	}
+	return fault.New(fault.Failed, "there is no pull to undo in this checkout").WithHint("git for-each-ref " + local.PullRefs + " lists what the pulls have saved")
 }
 
 // undoer has the steps of Undo.
