@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/job"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
@@ -35,7 +36,7 @@ func runFinder(ctx context.Context, c Caller, req Request, scope job.Scope, use 
 	// Only rm and diff can do without a checkout, and they say so themselves.
 	checkout, store, err := openCheckout(ctx, c)
 	if err != nil && req.Workspace == "" {
-		return verbError(err)
+		return fault.New(fault.Usage, "the workspace is missing, and %w", err).WithHint("name it after the verb, or go to a checkout that has a copy")
 	}
 	if req.Workspace == "" {
 		route, branch, err := store.OnlyCopy(valueOf(req.Flags.Branch), req.Flags.Here)

@@ -23,10 +23,17 @@ func (c command) help() string {
 			c.verb.example, c.grammar.Synopsis(), strings.ToUpper(c.verb.summary[:1]), c.verb.summary[1:], c.grammar.FlagTable())
 		return strings.TrimSpace(text) + "\n"
 	}
+	// Neighbours that take the same words share them, as in stop|restart WS.
 	var synopses []string
+	var last string
 	for _, v := range verbs() {
 		_, grammar := v.build()
-		synopses = append(synopses, strings.TrimPrefix(grammar.Synopsis(), "dl "))
+		words := strings.TrimPrefix(grammar.Synopsis(), "dl "+v.name)
+		if n := len(synopses) - 1; n >= 0 && words == last {
+			synopses[n] = strings.TrimSuffix(synopses[n], words) + "|" + v.name + words
+		} else {
+			synopses, last = append(synopses, v.name+words), words
+		}
 	}
 	return usage + cli.Wrap("verbs", synopses) + c.grammar.FlagHelp(c.line)
 }
