@@ -2,53 +2,74 @@ package daemon
 
 import (
 	"fmt"
-	"os"
 	"slices"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 )
 
-// end ends what runs of this folder's session: with HUP, and after endGrace with KILL. It
-// needs nothing of the holder, which may be frozen or gone. It prints the ids of any survivors.
+// end ends what runs of this folder's session. It needs nothing of the holder, which
+// may be frozen or gone. It prints the ids of any survivors.
 func end() error {
-	id, holder := sessionID("."), readPid(".", holderFile)
-	all, err := listProcesses()
-	if err != nil {
-		return err
+	id := sessionID(".")
+	survivors, err := host{
+		list:     listProcesses,
+		hasID:    func(pid int) bool { return hasSessionID(pid, id) },
+		isShared: func(pid int) bool { return isDaemon(pid) || isFromPane(pid) },
+		kill:     syscall.Kill,
+	}.end(readPid(".", holderFile), syscall.Getpgrp())
+	for _, p := range survivors {
+		fmt.Print(p.pid, " ")
 	}
-	f := newFamily(all, holder, syscall.Getpgrp(), func(pid int) bool { return hasSessionID(pid, id) }, isDaemon)
-	members := f.find(all)
-	f.signal(members, syscall.SIGHUP)
-	f.signal(members, syscall.SIGCONT) // a stopped process cannot act on its signal
-
-	// The tries are counted, since a busy host may take any time over one.
-	for begun, kills := time.Now(), 0; len(members) > 0; members = f.find(all) {
-		if time.Since(begun) > endGrace {
-			if kills++; kills > maxKills {
-				return reportSurvivors(members)
-			}
-			f.signal(members, syscall.SIGKILL)
-		}
-		time.Sleep(endPoll)
-		if all, err = listProcesses(); err != nil {
-			return err
-		}
-	}
-	if hasSessionID(holder, id) {
-		_ = syscall.Kill(holder, syscall.SIGKILL) // it may have exited with the command
-	}
-	return nil
+	return err
 }
 
-func reportSurvivors(members []process) error {
-	var pids []string
-	for _, p := range members {
-		pids = append(pids, strconv.Itoa(p.pid))
+// host is the processes of this machine, as one session sees them.
+type host struct {
+	list  func() ([]process, error)
+	hasID func(pid int) bool
+	// isShared reports whether an orphan may serve other work than the session's.
+	isShared func(pid int) bool
+	kill     func(pid int, signal syscall.Signal) error
+}
+
+// end gives a session's processes HUP, and after endGrace KILL. The holder goes at that time or
+// sooner. That hangs up the terminal, which is the only way to reach another user's process, such as sudo.
+func (h host) end(holder, spared int) (survivors []process, _ error) {
+	all, err := h.list()
+	if err != nil {
+		return nil, err
 	}
-	_, err := fmt.Fprintln(os.Stdout, strings.Join(pids, " "))
-	return err
+	f := newFamily(all, holder, spared, h.hasID, h.isShared)
+	members := f.find(all)
+	h.signal(f.targets(members), syscall.SIGHUP)
+	h.signal(f.targets(members), syscall.SIGCONT) // a stopped process cannot act on its signal
+
+	// The tries are counted, since a busy host may take any time over one.
+	for begun, kills := time.Now(), 0; len(members) > 0 && kills < maxKills; members = f.find(all) {
+		if time.Since(begun) > endGrace {
+			kills++
+			h.signal(f.targets(members), syscall.SIGKILL)
+			h.killHolder(holder)
+		}
+		time.Sleep(endPoll)
+		if all, err = h.list(); err != nil {
+			return nil, err
+		}
+	}
+	h.killHolder(holder)
+	return members, nil
+}
+
+func (h host) killHolder(pid int) {
+	if h.hasID(pid) {
+		h.signal([]int{pid}, syscall.SIGKILL)
+	}
+}
+
+func (h host) signal(targets []int, signal syscall.Signal) {
+	for _, target := range targets {
+		_ = h.kill(target, signal) // the next look finds any that it has missed
+	}
 }
 
 // family is the processes of a session, other than its holder.
@@ -61,8 +82,8 @@ type family struct {
 }
 
 // newFamily starts from the processes that have the session's id. If one of them is in the Unix session that the
-// holder leads, that is still ours: an id is not reused while it names one. An orphan in another counts unless it is a daemon.
-func newFamily(all []process, holder, spared int, hasID, isDaemon func(pid int) bool) family {
+// holder leads, that is still ours: an id is not reused while it names one. An orphan in another counts unless it is shared.
+func newFamily(all []process, holder, spared int, hasID, isShared func(pid int) bool) family {
 	f := family{holder: holder, spared: spared, known: map[int]bool{}}
 	for _, p := range all {
 		switch {
@@ -71,7 +92,7 @@ func newFamily(all []process, holder, spared int, hasID, isDaemon func(pid int) 
 			f.known[holder] = true
 		case hasID(p.parent) || p.session != p.pid && hasID(p.session):
 			// It shares the fate of that process, as a pane does with its tmux server.
-		case !isDaemon(p.pid):
+		case !isShared(p.pid):
 			f.known[p.pid] = true
 		}
 	}
@@ -92,9 +113,8 @@ func (f family) find(all []process) (members []process) {
 	return members
 }
 
-// signal reaches each member once, and through its group if that is ours, so that it cannot escape by forking.
-func (f family) signal(members []process, signal syscall.Signal) {
-	var targets []int
+// targets reach each member once, and through its group if that is ours, so that it cannot escape by forking.
+func (f family) targets(members []process) (targets []int) {
 	for _, p := range members {
 		if f.known[p.group] && p.group != f.holder {
 			targets = append(targets, -p.group)
@@ -103,7 +123,5 @@ func (f family) signal(members []process, signal syscall.Signal) {
 		}
 	}
 	slices.Sort(targets)
-	for _, target := range slices.Compact(targets) {
-		_ = syscall.Kill(target, signal) // the next look finds any that it has missed
-	}
+	return slices.Compact(targets)
 }

@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"slices"
+	"syscall"
 	"testing"
+	"testing/synctest"
 )
 
 func TestFamily(t *testing.T) {
@@ -28,5 +30,32 @@ func TestFamily(t *testing.T) {
 		if !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
+	}
+}
+
+// sudo takes no signal from the user, but ends when the holder's exit hangs up its terminal.
+func TestEndHangsUpOnAnotherUsersProcess(t *testing.T) {
+	holder, sudo, daemon := process{10, 1, 10, 10}, process{11, 10, 11, 10}, process{12, 11, 12, 12}
+	for _, c := range []struct{ all, survivors []process }{
+		{[]process{holder, sudo}, nil},
+		{[]process{holder, sudo, daemon}, []process{daemon}},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			all := c.all
+			survivors, err := host{
+				list:  func() ([]process, error) { return all, nil },
+				hasID: func(pid int) bool { return pid == holder.pid && slices.Contains(all, holder) },
+				kill: func(pid int, signal syscall.Signal) error {
+					if pid != holder.pid || signal != syscall.SIGKILL {
+						return syscall.EPERM
+					}
+					all = c.survivors
+					return nil
+				},
+			}.end(holder.pid, 90)
+			if err != nil || !slices.Equal(survivors, c.survivors) {
+				t.Errorf("of %v, there survive %v, %v; want %v", c.all, survivors, err, c.survivors)
+			}
+		})
 	}
 }

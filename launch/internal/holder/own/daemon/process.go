@@ -8,5 +8,13 @@ type process struct{ pid, parent, group, session int }
 // hasSessionID reports whether a process started with the session's id in its environment.
 // That tells the session's own processes from those that have reused a stored pid.
 func hasSessionID(pid int, id string) bool {
-	return pid > 0 && bytes.Contains(append([]byte{0}, environOf(pid)...), []byte("\x00DL_SESSION_ID="+id+"\x00"))
+	return pid > 0 && hasVariable(pid, "DL_SESSION_ID="+id+"\x00")
+}
+
+// isFromPane reports whether a process was started in a pane of tmux or screen. If a session has
+// started their server, every pane has its id, also those that the user opens later for other work.
+func isFromPane(pid int) bool { return hasVariable(pid, "TMUX=") || hasVariable(pid, "STY=") }
+
+func hasVariable(pid int, prefix string) bool {
+	return bytes.Contains(append([]byte{0}, environOf(pid)...), []byte("\x00"+prefix))
 }
