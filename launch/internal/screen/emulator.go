@@ -18,6 +18,7 @@ func (e *emulator) Text(text []byte) {
 	if g := &e.grid; e.skimming && g.y == g.bottom && !g.narrowed() {
 		if g.keepsHistory() {
 			g.history.clear() // it would have a gap
+			g.history.cut = true
 		}
 		return
 	}

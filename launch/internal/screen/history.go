@@ -25,6 +25,8 @@ type history struct {
 	// open follows text. It is the start of a line whose end is still on the screen,
 	// and is kept as cells so that a resize can wrap that line as a whole.
 	open []row
+	// cut means that it has had to let lines go.
+	cut bool
 }
 
 func (h *history) add(rows []row, l *links) {
@@ -56,7 +58,7 @@ func (h *history) store(r row, l *links) {
 	}
 	h.lengths[len(h.lengths)-1] += int32(len(h.text) - before)
 	for len(h.lengths) > h.limit || len(h.text) > maxHistoryBytes {
-		h.text, h.lengths = h.text[h.lengths[0]:], h.lengths[1:]
+		h.text, h.lengths, h.cut = h.text[h.lengths[0]:], h.lengths[1:], true
 	}
 }
 
@@ -72,4 +74,4 @@ func lastLines(text []byte, n int) []byte {
 	return text[start+1:]
 }
 
-func (h *history) clear() { h.text, h.lengths, h.open = h.text[:0], h.lengths[:0], nil }
+func (h *history) clear() { *h = history{limit: h.limit, text: h.text[:0], lengths: h.lengths[:0]} }

@@ -34,6 +34,9 @@ func (s *Screen) Lines(n int) []byte {
 	return lastLines(g.appendLines(out, slices.Concat(open, withoutBlankEnd(g.rows))), n)
 }
 
+// HasDropped reports whether the scrollback lacks earlier lines that the program has not erased.
+func (s *Screen) HasDropped() bool { return s.grid.history.cut }
+
 // appendLines appends rows as lines, the last of which ends with them.
 func (g *grid) appendLines(out []byte, rows []row) []byte {
 	for _, r := range rows {

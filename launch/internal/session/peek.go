@@ -2,17 +2,21 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
+	"aid/launch/internal/holder/own/wire"
 	"aid/sshhop/terminal"
 )
 
 const (
 	// MaxPeek is the most lines that a holder keeps.
 	MaxPeek = 10_000
+	// keptAtEnd is how many of them outlast the command.
+	keptAtEnd = 2_000
 	// lastScreen is how many lines stand for the screen of a session that has ended.
 	lastScreen = 24
 )
@@ -33,7 +37,12 @@ func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool)
 	case s.State == holder.Ended && lines == 0:
 		lines = lastScreen
 	}
-	return lastLines(output, lines, styled), nil
+	text := lastLines(output, lines, styled)
+	got := strings.Count(text, "\n")
+	if got < lines && (strings.HasPrefix(output, wire.Dropped) || s.State == holder.Ended && got >= keptAtEnd) {
+		a.opts.UI.Warn(fmt.Sprintf("session %s has kept only its last %d lines", s.Name, got))
+	}
+	return text, nil
 }
 
 // lost is the error for a session whose holder has died, with the exit code of the verb that met it.

@@ -82,8 +82,10 @@ tmux_peek() {
 		return
 	fi
 	if [ "$1" = 0 ]; then from=0; else from=-; fi
-	tmux_answered && rows=$(run_tmux display -p '#{pane_height}') && lines=$(run_tmux -u capture-pane -p -e -J -S $from) &&
-		printf '%s\n' "$lines" | tail -n $(($1 + rows))
+	tmux_answered && rows=$(run_tmux display -p '#{pane_height} #{history_size}') && lines=$(run_tmux -u capture-pane -p -e -J -S $from) || return
+	# This is wire.Dropped. A full history loses a tenth of its 20,000 rows at a time.
+	[ "$1" = 0 ] || [ "${rows#* }" -lt 18000 ] || printf '\033_dl-dropped\033\134'
+	printf '%s\n' "$lines" | tail -n $(($1 + ${rows% *}))
 }
 
 # tmux_send types nothing: dl reads the screen first, and then calls tmux_paste or tmux_press.

@@ -11,6 +11,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/activity"
+	"aid/launch/internal/holder/own/wire"
 	"aid/launch/internal/screen"
 	"aid/launch/internal/typing"
 )
@@ -81,6 +82,9 @@ func (s *session) drive(c conn, req request) (a answer, err error) {
 		s.model.With(func(model *screen.Screen) {
 			if a.Screen = model.Visible(); req.Lines > 0 {
 				a.Screen = model.Lines(req.Lines)
+			}
+			if req.Lines > 0 && model.HasDropped() {
+				a.Screen = append([]byte(wire.Dropped), a.Screen...)
 			}
 		})
 	case opSend:

@@ -16,7 +16,7 @@
 //	                    The variable DL_ATTACHMENT has a token that one dl keeps through its attaches.
 //	leave TOKEN         Closes a paste that this dl has left open, and prints its [Input].
 //	look                Prints the lines "clients N" and "activity STATE", with an activity.State in JSON.
-//	peek LINES          Prints the last lines, or with 0 the screen, with their styles.
+//	peek LINES          Prints the last lines, or with 0 the screen, with their styles. [Dropped] may come first.
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
 //	                    Closing stdin before the receipt withdraws an input that is still waiting.
 //	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
@@ -44,6 +44,10 @@ const Version = 1
 
 // NoOffset is the offset of a terminal that has not shown the session yet.
 const NoOffset = -1
+
+// Dropped begins the lines of a peek if the holder has had to let earlier ones go.
+// It is an APC string, which an older dl leaves out as it does any other.
+const Dropped = "\x1b_dl-dropped\x1b\\"
 
 // Agent tells the holder that its command is an agent.
 type Agent struct {
