@@ -121,7 +121,7 @@ func cmdGone(ts *testscript.TestScript, args []string) {
 	}
 }
 
-// host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | stop | logins N
+// host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | timeout | stop | logins N
 func cmdHost(ts *testscript.TestScript, args []string) {
 	s := scriptOf(ts)
 	switch verb, args := args[0], args[1:]; {
@@ -137,6 +137,8 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 	case verb == "asks" && len(args) == 2:
 		s.Box.SecondFactors = &sshserver.Factors{Password: args[0], Code: args[1]}
 		ts.Check(s.Box.Restart())
+	case verb == "timeout":
+		s.Box.TimeOut()
 	case verb == "stop":
 		s.Box.Stop()
 	case verb == "logins" && len(args) == 1:
@@ -144,7 +146,7 @@ func cmdHost(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("%d logins, want %d", got, want)
 		}
 	default:
-		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | stop | logins N")
+		ts.Fatalf("usage: host shell NAME | restart [SSHD_LINE...] | apart | asks PASSWORD CODE | timeout | stop | logins N")
 	}
 }
 

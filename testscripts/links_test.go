@@ -48,6 +48,14 @@ func TestLinksInSessions(t *testing.T) {
 	})
 }
 
+// TestClosedSessions needs the Go server, which closes sessions when a script says so.
+func TestClosedSessions(t *testing.T) {
+	t.Parallel()
+	overBothHolders(t, func(t *testing.T, holder string) {
+		runWithHolder(t, withLinks(t, scriptParams(t, sandbox.InProcess, "links/closed")), holder)
+	})
+}
+
 func TestLinksInDevpod(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, withLinks(t, devpodParams(t, "links/devpod")))

@@ -37,16 +37,17 @@ type attachment struct {
 	session  Session
 	terminal Terminal
 	view     holder.View
-	// offline is set from a drop until the screen is back. It is set from the view's goroutine too.
-	offline  atomic.Bool
-	keyboard *sshhop.Keyboard
+	// offline is set from a drop until the screen is back, and announced once the user has been
+	// told of it. They are set from the view's goroutine too.
+	offline, announced atomic.Bool
+	keyboard           *sshhop.Keyboard
 }
 
 // Attach shows a session until it ends, and returns its exit status. It
 // reconnects after a drop. For a session that has ended, it shows the last output.
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t, keyboard: a.opts.Hop.Keyboard(t.Stdin, a.opts.DetachKey.Char)}
-	notices := t.Console.Subscribe(console.Subscriber{Screen: true, Started: func() { at.offline.Store(false) }})
+	notices := t.Console.Subscribe(console.Subscriber{Screen: true, Started: at.back})
 	shown := a.attachment(t.Stdin, t.Stdout)
 	shown.Session, shown.Keyboard = s, at.keyboard
 	shown.Resume = func(arrived sshhop.Arrival) {
@@ -132,6 +133,10 @@ func (at *attachment) run(ctx context.Context) (holder.Outcome, error) {
 		outcome, err := at.view.Show(ctx, returning)
 		switch {
 		case sshhop.Dropped(err) && ctx.Err() == nil:
+			// If only the SSH session was closed, as for being quiet, the connection can carry the next at once.
+			if wasOffline := at.offline.Swap(true); !wasOffline && errors.Is(err, sshhop.ErrSessionClosed) {
+				continue
+			}
 			if err := at.reconnect(ctx); err != nil {
 				return outcome, err
 			}
@@ -168,9 +173,14 @@ func (at *attachment) finish(ctx context.Context, outcome holder.Outcome) (int, 
 	return 0, a.opts.lost(fault.NoLaunch, s)
 }
 
+func (at *attachment) back() {
+	at.offline.Store(false)
+	at.announced.Store(false)
+}
+
 func (at *attachment) reconnect(ctx context.Context) error {
 	opts := at.account.opts
-	if !at.offline.Swap(true) {
+	if !at.announced.Swap(true) {
 		at.terminal.Console.Lost()
 		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}

@@ -157,6 +157,9 @@ func (h *Host) Stop() {
 	h.stop()
 }
 
+// TimeOut has the in-process server close its sessions, as sshd does with quiet ones.
+func (h *Host) TimeOut() { h.inProcess[len(h.inProcess)-1].TimeOut() }
+
 // Port is the server's own port, which bypasses the link.
 func (h *Host) Port() int { return int(h.port.Load()) }
 

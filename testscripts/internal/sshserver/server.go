@@ -36,6 +36,7 @@ type Server struct {
 
 	logins atomic.Int64
 	group  sharedGroup
+	inUse  sync.Map // its keys are of type *countedChannel
 }
 
 // Logins counts the connections that have logged in.

@@ -37,7 +37,9 @@ func (c *connection) serveSession(request ssh.NewChannel) {
 	if err != nil {
 		return
 	}
-	s := &session{connection: c, channel: channel}
+	counted := &countedChannel{Channel: channel, server: c.Server}
+	defer c.inUse.Delete(counted)
+	s := &session{connection: c, channel: counted}
 	for request := range requests {
 		run, ok := s.handle(request)
 		_ = request.Reply(ok, nil) // the client may have gone
