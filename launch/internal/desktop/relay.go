@@ -49,7 +49,8 @@ func newRelay(ctx context.Context, f folder, h *heartbeat, open func(context.Con
 // start runs the relay in the background, unless it has been started or finished.
 func (r *relay) start() { r.decided.Do(func() { go r.run() }) }
 
-// run starts the script again if its folder or its session is taken from it.
+// run starts a plain launch's script again if its folder or its SSH session is taken from it. A persistent
+// session gets a new relay with each attach, whose place a late start of this one would take.
 func (r *relay) run() {
 	defer close(r.ended)
 	status, err := r.runScript(func(err error) {
@@ -57,7 +58,7 @@ func (r *relay) run() {
 		close(r.started)
 	})
 	// After any other error, the command itself tells of a lost link.
-	for status == folderGoneStatus || errors.Is(err, sshhop.ErrSessionClosed) && r.life.Err() == nil {
+	for r.folder.inSession == nil && (status == folderGoneStatus || errors.Is(err, sshhop.ErrSessionClosed) && r.life.Err() == nil) {
 		status, err = r.runScript(func(error) {})
 	}
 }
