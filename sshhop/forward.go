@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/route"
 	"aid/sshhop/internal/transport"
@@ -73,10 +72,7 @@ func requiredForwards(ctx context.Context, dest Destination, opts Options) ([]*F
 		if err != nil {
 			return nil, err
 		}
-		_, from := forward.Address(parsed.Listen)
-		_, to := forward.Address(parsed.Target)
-		warn := func(err error) { opts.Warn("cannot forward " + from + " to " + to + ": " + err.Error()) }
-		required = append(required, newForwarding(context.WithoutCancel(ctx), parsed, true, oncePerReason(dest.name(), warn)))
+		required = append(required, newForwarding(context.WithoutCancel(ctx), parsed, true, warnUnreached(dest, parsed, opts.Warn)))
 	}
 	return required, nil
 }

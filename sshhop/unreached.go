@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"aid/sshhop/internal/carrier"
+	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/transport"
 )
 
@@ -41,6 +42,13 @@ func oncePerReason(host string, tell func(error)) func(reason string) {
 			tell(fmt.Errorf("%.200s", strings.ToLower(reason)))
 		}
 	}
+}
+
+// warnUnreached is oncePerReason for a forward that the user has asked for.
+func warnUnreached(dest Destination, f transport.Forward, warn func(string)) func(reason string) {
+	_, from := forward.Address(f.Listen)
+	_, to := forward.Address(f.Target)
+	return oncePerReason(dest.name(), func(err error) { warn("cannot forward " + from + " to " + to + ": " + err.Error()) })
 }
 
 // ForwardsAllowed reports whether the server takes local forwards. It asks for a name that

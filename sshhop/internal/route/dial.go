@@ -87,7 +87,7 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	if err != nil {
 		return nil, err
 	}
-	if err := r.startForwards(ctx, conn, user); err != nil {
+	if err := r.startForwards(ctx, conn, d, user); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
@@ -120,12 +120,16 @@ func (r *Route) Unbounded() bool {
 	return r.timedByConfig() && !r.Batch && slices.ContainsFunc(r.Hosts, func(h *sshconfig.Host) bool { return h.NoConnectTimeout })
 }
 
-func (r *Route) startForwards(ctx context.Context, conn transport.Conn, user *prompt.User) error {
+func (r *Route) startForwards(ctx context.Context, conn transport.Conn, d transport.Dialing, user *prompt.User) error {
 	if r.Master != "" {
 		return nil // it has made them itself
 	}
 	for _, f := range r.target().Forwards {
-		_, err := conn.Forward(ctx, f) // it lasts as long as the connection
+		starting := ctx
+		if d.Unreached != nil {
+			starting = transport.OnForwardFailure(ctx, d.Unreached(f))
+		}
+		_, err := conn.Forward(starting, f) // it lasts as long as the connection
 		failure, refused := errors.AsType[*transport.Error](err)
 		switch {
 		case err == nil:

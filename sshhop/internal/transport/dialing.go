@@ -17,6 +17,8 @@ type Dialing struct {
 	// ProxyTerminal lets a ProxyCommand use the caller's terminal. Otherwise
 	// every child runs in a Unix session of its own.
 	ProxyTerminal bool
+	// Unreached returns the function for [OnForwardFailure] of a forward of the ssh config. It may be nil.
+	Unreached func(Forward) func(reason string)
 }
 
 // Asker puts a question to the user.
