@@ -34,18 +34,30 @@ func (c checkoutCopy) Describe(ctx context.Context, ws workspace.Workspace) ([]s
 	if c.NoPush {
 		return nil, rows, nil
 	}
-	files, err := c.checkout.Outgoing().Files(ctx)
+	checkouts, err := transfer.Checkouts(ctx, c.checkout)
 	if err != nil {
 		return nil, nil, err
 	}
-	carried, err := c.checkout.Outgoing().Carried(ctx, files, c.patterns(ws))
-	fault.WarnAll(c.UI, carried.Warnings)
+	var submodules, carry, untracked, stays []string
+	for _, one := range checkouts {
+		files, err := one.Repo.Outgoing().Files(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		carried, err := one.Repo.Outgoing().Carried(ctx, files, one.Carry(c.patterns(ws)))
+		if fault.WarnAll(c.UI, carried.Warnings); err != nil {
+			return nil, nil, err
+		}
+		if one.Path != "" {
+			submodules = append(submodules, one.Path)
+		}
+		carry = append(carry, one.FromTop(carried.Paths())...)
+		untracked = append(untracked, one.FromTop(files.Untracked)...)
+		stays = append(stays, one.FromTop(local.Without(files.Held, carried.Paths()))...)
+	}
 	return nil, slices.Concat(
-		rows,
-		plan.FileRows("carry", carried.Paths()),
-		plan.FileRows("untracked", files.Untracked),
-		plan.FileRows("stays", local.Without(files.Held, carried.Paths())),
-	), err
+		rows, plan.FileRows("submodule", submodules), plan.FileRows("carry", carry), plan.FileRows("untracked", untracked), plan.FileRows("stays", stays),
+	), nil
 }
 
 // Enter sends the checkout, unless the line says --no-push.
@@ -78,9 +90,20 @@ func (c checkoutCopy) warnOfIdleCarry(ctx context.Context, typed []string) {
 	if len(typed) == 0 {
 		return
 	}
-	files, _ := c.checkout.Outgoing().Files(ctx) // sending reports a failure
+	checkouts, _ := transfer.Checkouts(ctx, c.checkout) // sending reports a failure
+	used := make([]bool, len(typed))
+	for _, one := range checkouts {
+		if len(one.Carry(typed)) == 0 {
+			continue
+		}
+		files, _ := one.Repo.Outgoing().Files(ctx)
+		for i := range typed {
+			named, err := one.Repo.Outgoing().Named(ctx, files, one.Carry(typed[i:i+1]))
+			used[i] = used[i] || err != nil || len(named) > 0
+		}
+	}
 	for i, pattern := range typed {
-		if named, err := c.checkout.Outgoing().Named(ctx, files, []string{pattern}); err == nil && len(named) == 0 && pattern[0] != '!' {
+		if !used[i] && pattern[0] != '!' {
 			c.UI.Warn("--carry " + c.Carry[i] + " matches no ignored file")
 		}
 	}

@@ -15,6 +15,9 @@ import (
 // of its own, so that agents cannot move each other's branches, and borrows the objects
 // of .objects there. Its .git/dl.v1/sent names the snapshot that it was last sent, and
 // its refs under refs/dl what this machine is known to have.
+//
+// A submodule's copy lies at its path in the superproject's, and its Name is that one's, a slash
+// and the path. The copies of one submodule borrow from a store under .objects/modules.
 type Copy struct {
 	Repository, Name string
 	// Nested keeps it inside the workspace's folder, as for a Worktree.

@@ -14,18 +14,30 @@ take_inventory() {
 	) && digest=$(say "$inventory" | git -C "$copy" hash-object --stdin) || exit
 }
 
+# has_saved_inventory succeeds in a submodule's copy whose inventory is as the user's machine has saved it.
+has_saved_inventory() (
+	[ -z "${GIT_DIR-}" ] && [ -f .git/dl.v1/inventory.sum ] && read -r known <.git/dl.v1/inventory.sum || exit
+	copy=$PWD && take_inventory && [ "$digest" = "$known" ]
+)
+
 # remove_saved_copy REPOSITORY NAME PLACE DIGEST COMMITS is remove_copy for a copy whose inventory
 # is saved, with these commits. If the inventory has changed since, the job answers with it instead.
+# A submodule's copy goes only with the superproject's, so the job just records that it is saved.
 remove_saved_copy() {
 	locate_copy "$@"
-	[ -e "$copy" ] || fail no-copy "there is none"
+	has_copy || fail no-copy "there is none"
 	# Wait for the processes first, since one that is about to end may still add to the inventory.
-	! users=$(in_use "$copy") || { say "$users" && return; }
+	[ -n "$submodule" ] || ! users=$(in_use "$copy") || { say "$users" && return; }
 	take_inventory
 	if [ "$digest" != "$4" ]; then
 		printf '%s\n' "dir $copy" "$inventory" "inventory $digest"
 		return
 	fi
 	for commit in $5; do plain_git -C "$copy" update-ref "refs/dl/kept/$commit" "$commit" || exit; done
-	remove_copy "$1" "$2" "$3"
+	if [ -n "$submodule" ]; then
+		[ ! -d "$copy/.git/dl.v1" ] || say "$digest" >"$copy/.git/dl.v1/inventory.sum"
+	else
+		is_saved_inside=has_saved_inventory
+		remove_copy "$1" "$2" "$3"
+	fi
 }

@@ -131,6 +131,16 @@ check_way() {
 	check_the_way
 }
 
+# check_change GITDIR FROM TO ORIGINALS is the job that fails if change would refuse now.
+check_change() {
+	open_checkout "$1"
+	[ ! -e "$gitdir/index.lock" ] || { hold_checkout && release_checkout; }
+	read_position
+	originals=$4
+	prepare "$2" "$3"
+	[ -z "$saved" ] || rmdir "$own/saved.v1/$saved"
+}
+
 # change GITDIR FROM FROM_BRANCH TO TO_BRANCH ORIGINALS is the job that lands TO.
 change() {
 	open_checkout "$1"

@@ -16,6 +16,7 @@ var (
 	settleJob   = job{"settle", landFiles}
 	changeJob   = job{"change", landFiles}
 	checkWayJob = job{"check_way", landFiles}
+	checkJob    = job{"check_change", landFiles}
 )
 
 // Own is a checkout on this machine.
@@ -47,6 +48,12 @@ func (o Own) Settle(ctx context.Context) (notes []string, err error) {
 func (o Own) Change(ctx context.Context, from, to Snapshot, originals string) (saved string, notes []string, err error) {
 	answer, err := changeJob.run(ctx, o.Runner, o.GitDir, from.ID, from.Branch, to.ID, to.Branch, originals)
 	return answer.state.Saved, answer.state.Notes, err
+}
+
+// CheckChange fails as Change would, and changes nothing.
+func (o Own) CheckChange(ctx context.Context, from, to Snapshot, originals string) error {
+	_, err := checkJob.run(ctx, o.Runner, o.GitDir, from.ID, to.ID, originals)
+	return err
 }
 
 // CheckWay fails with the code InTheWay if a file that to adds is in the place of one that from lacks.

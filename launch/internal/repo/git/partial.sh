@@ -5,8 +5,8 @@ become_partial() {
 	[ -n "${partial?}" ] && [ "partial $partial" != "$(cat "${own:?}/partial" 2>/dev/null)" ] || return
 	printf %s "${promises?}" | while read -r key value; do git config "$key" "$value" </dev/null || exit; done || exit
 	# Only patterns bring back the files that an earlier set has left out.
-	[ -n "${patterns?}" ] || [ ! -e .git/info/sparse-checkout ] || { patterns='/*' && git config core.sparseCheckout true; } || exit
-	[ -z "$patterns" ] || { mkdir -p .git/info && printf %s "$patterns" >.git/info/sparse-checkout; } || exit
+	[ -n "${patterns?}" ] || [ ! -e "${gitdir:?}/info/sparse-checkout" ] || { patterns='/*' && git config core.sparseCheckout true; } || exit
+	[ -z "$patterns" ] || { mkdir -p "$gitdir/info" && printf %s "$patterns" >"$gitdir/info/sparse-checkout"; } || exit
 }
 
 # apply_patterns makes the checkout as sparse as its patterns say. Unlike git sparse-checkout,

@@ -153,7 +153,9 @@ check_the_way() {
 			[ -e "$path" ] || [ -h "$path" ] || continue
 			[ -z "$(git ls-files -- ":(literal,icase)$path")" ] || continue
 		fi
-		if [ "$obstacles" = skip ] || { [ "$obstacles:$path" = "adopt:$added" ] && [ -f "$path" ] && cmp -s "./$path" "$stage/$path"; }; then
+		# A submodule takes the repository that is in its folder.
+		if [ "$obstacles" = skip ] || { [ ! -h "$path" ] && [ -e "$path/.git" ] && [ "$path" = "$added" ] && [ -d "$stage/$path" ] && [ ! -h "$stage/$path" ]; } ||
+			{ [ "$obstacles:$path" = "adopt:$added" ] && [ -f "$path" ] && cmp -s "./$path" "$stage/$path"; }; then
 			rm -rf "$stage/$added"
 		else
 			printf "%s\n" "$path"

@@ -74,6 +74,10 @@ type Settings struct {
 	Upstream, Merge string
 	// Excludes are the lines of the ignore files that are not in the checkout.
 	Excludes []string
+	// Active names the submodules that git submodule is to take for initialised.
+	Active []string
+	// Gitlinks are commits that a submodule is sent besides its history. They count only for the digest.
+	Gitlinks []string
 }
 
 // Config is a key of git's config, and all of its values.
@@ -86,7 +90,9 @@ type Config struct {
 type Remote struct{ Name, URL, Default string }
 
 // Digest is what State.Settings is once a copy has s.
-func (s Settings) Digest() string { return fmt.Sprintf("%x", sha256.Sum256([]byte(s.orders()))) }
+func (s Settings) Digest() string {
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(s.orders()+strings.Join(s.Gitlinks, " "))))
+}
 
 // noSHA256 is the code for a git that is too old for the repository. The reason is its version.
 const noSHA256 remote.Code = "no-sha256"
@@ -171,6 +177,9 @@ func (s Settings) orders() string {
 	for _, remote := range s.Remotes {
 		add("remote", remote.Name, remote.URL)
 		add("default", remote.Name, remote.Default)
+	}
+	for _, name := range s.Active {
+		add("active", name)
 	}
 	add("upstream", s.Upstream, s.Merge)
 	for _, line := range s.Excludes {

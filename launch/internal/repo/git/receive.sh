@@ -6,7 +6,7 @@ receive() {
 	locate_copy "$@"
 	subdirectory=$4
 	download_no_lfs
-	if [ -e "${copy:?}" ]; then
+	if has_copy; then
 		enter_copy
 		take_snapshot "${sent:?}"
 		report_snapshot
@@ -14,7 +14,7 @@ receive() {
 		cat "${own:?}/settings" "$own/partial" "$own/stocked" 2>/dev/null
 		[ ! -f "$own/carried.sum" ] || ! has_all_carried || cat "$own/carried.sum"
 		[ -d "./$subdirectory" ] || mkdir -p "./$subdirectory" 2>/dev/null
-		describe_history .git
+		describe_history "${gitdir:?}"
 	elif [ -d "${store:?}/refs" ]; then
 		gather_from_copies
 		describe_history "$store"
@@ -22,7 +22,7 @@ receive() {
 	say over
 
 	read_orders || return 0
-	if [ -z "$count" ]; then apply_settings; elif [ -e "$copy" ]; then update_copy; else make_copy; fi
+	if [ -z "$count" ]; then apply_settings; elif has_copy; then update_copy; else make_copy; fi
 	[ -d "$copy/$subdirectory" ] || mkdir -p "$copy/$subdirectory" 2>/dev/null
 	say "dir $copy"
 	say over
@@ -38,6 +38,7 @@ describe_history() {
 # gather_from_copies gives the store what was sent to the other copies after they were made.
 gather_from_copies() {
 	for other in "${copies:?}"/*; do
+		other=$other${submodule:+/$submodule}
 		[ -f "$other/.git/dl.v1/sent" ] || continue
 		read -r _ id _ <"$other/.git/dl.v1/sent"
 		git --git-dir="$store" cat-file -e "$id" ||
@@ -66,7 +67,7 @@ read_orders() {
 		(sparse) patterns=$patterns$text$newline ;;
 		(stocked) stocked=$text ;;
 		(exclude) excludes=$excludes$text$newline ;;
-		(settings | user | replace | add | remote | default | upstream) settings=$settings$line$newline ;;
+		(settings | user | replace | add | remote | default | active | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
 		(end) count='' && return ;;
 		esac
@@ -99,11 +100,11 @@ update_copy() {
 		staged=$(tree_of "$now~") || exit
 	fi
 	if [ "$to $to_branch" = "$found" ]; then
-		take_pack .git
+		take_pack "$gitdir"
 		lock "$own/landing.lock" && on_close=release_checkout || exit
 		write_landing "$to" "$to_branch" "$token"
 	else
-		take_pack .git
+		take_pack "$gitdir"
 		[ "$to_branch" = "$branch" ] || check_branch
 		hold_checkout
 		read -r _ latest _ <"$own/sent"
@@ -123,7 +124,7 @@ update_copy() {
 refresh_index() {
 	copy_index next
 	with_index next update-index -q --refresh >/dev/null
-	mv "$scratch/next" .git/index && rm "$own/racy"
+	mv "$scratch/next" "$gitdir/index" && rm "$own/racy"
 }
 
 # check_branch fails if the branch that the copy is to switch to has commits of its own there.
@@ -140,6 +141,9 @@ make_copy() {
 		case $version in (1.* | 2.?.* | 2.1?.* | 2.2[0-8].*) fail no-sha256 "$version" ;; esac
 	fi
 	make_copies_folder
+	borrowed=../../../.objects/objects
+	# git mv and git submodule move a submodule's git folder, which would break a relative path.
+	[ -z "$submodule" ] || { check_gitlink && borrowed=$store/objects; }
 	export GIT_DEFAULT_HASH="${format:-sha1}"
 	# The copies borrow any object in the store, so git must never delete one.
 	if [ ! -d "$store/refs/dl" ]; then
@@ -153,7 +157,7 @@ make_copy() {
 		[ ! -d "$unfinished" ] || kill -0 "${unfinished##*.}" 2>/dev/null || rm -rf "$unfinished"
 	done
 	git -c init.defaultBranch=main init --quiet "$copies/.new.$$" && cd "$copies/.new.$$" || exit
-	say ../../../.objects/objects >.git/objects/info/alternates || exit
+	say "$borrowed" >.git/objects/info/alternates || exit
 	[ ! -f "$store/shallow" ] || cp "$store/shallow" .git/shallow || exit
 	# A file for each ref would take most of the time. pack-refs sorts and checks the list.
 	if [ -n "$refs" ] && [ ! -d .git/reftable ]; then
@@ -174,8 +178,16 @@ make_copy() {
 	note_contents
 	rm -rf "${scratch:?}"
 	cd "$copies" || exit
+	[ -z "$submodule" ] || rmdir "$copy" || exit
 	[ ! -e "$copy" ] || fail changed "it changed meanwhile"
 	mv ".new.$$" "$copy" || exit
+}
+
+# check_gitlink fails unless the superproject's copy has this submodule, and an empty folder for it.
+check_gitlink() {
+	entry=$(GIT_CEILING_DIRECTORIES=$copies git -C "${copy%/*}" --literal-pathspecs ls-files --stage -- "${copy##*/}" 2>/dev/null)
+	[ "${entry%% *}" = 160000 ] && [ ! -h "$copy" ] && mkdir -p "$copy" || fail no-copy "it is no submodule there"
+	[ -z "$(ls -A "$copy")" ] || fail in-the-way "what is in its folder"
 }
 
 # take_pack GITDIR stores the pack on stdin. Like git fetch, it unpacks a small one.
@@ -210,11 +222,11 @@ note_contents() {
 
 # apply_settings gives the copy the user's name, remotes and rules for ignoring files.
 apply_settings() {
-	mkdir -p .git/info
+	mkdir -p "$gitdir/info"
 	{
-		sed '/^# dl: from your machine$/,/^# dl: end$/d' .git/info/exclude 2>/dev/null
+		sed '/^# dl: from your machine$/,/^# dl: end$/d' "$gitdir/info/exclude" 2>/dev/null
 		printf '%s\n%s%s\n' '# dl: from your machine' "$excludes" '# dl: end'
-	} >"$scratch/exclude" && mv "$scratch/exclude" .git/info/exclude || exit
+	} >"$scratch/exclude" && mv "$scratch/exclude" "$gitdir/info/exclude" || exit
 	# dl.remote and dl.replaced list the remotes and the keys that the last settings had, so that those go which are gone here.
 	for name in $(git config --local --get-all dl.remote); do
 		case $newline$settings in (*"${newline}remote $name "*) ;; (*) git config --remove-section "remote.$name" 2>/dev/null ;; esac
@@ -227,6 +239,7 @@ apply_settings() {
 		(add) git config --add "$name" "$value" ;;
 		(remote) git config --add dl.remote "$name" && git config "remote.$name.url" "$value" && { git config "remote.$name.fetch" >/dev/null || git config "remote.$name.fetch" "+refs/heads/*:refs/remotes/$name/*"; } ;;
 		(default) plain_git symbolic-ref "refs/remotes/$name/HEAD" "$value" ;;
+		(active) git config "submodule.$name${value:+ $value}.active" true ;;
 		(upstream) git config "branch.$to_branch.remote" "$name" && git config "branch.$to_branch.merge" "$value" ;;
 		(settings) say "settings $name" >"$own/settings" ;;
 		esac </dev/null || exit

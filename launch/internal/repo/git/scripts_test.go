@@ -12,7 +12,7 @@ func TestJoinedScripts(t *testing.T) {
 		findJob, readyJob, ensureJob, removeJob, discardJob, forgetJob, surveyJob, expireJob, packJob,
 		listMadeJob, findCopyJob, pulledJob, unpackJob, receiveJob, removeCopyJob, removeSavedJob,
 		workJob, changesJob, objectsJob, partialPackJob, lfsJob, stockLFSJob, missingJob, otherWorkJob, otherCheckoutsJob,
-		lookJob, sealJob, settleJob, changeJob, checkWayJob,
+		lookJob, sealJob, settleJob, changeJob, checkJob, checkWayJob,
 	} {
 		scripts[j.function] = j.script()
 	}

@@ -52,12 +52,12 @@ position() {
 # untracked files that the file $untracked lists, or else all that git does not ignore.
 #
 # A file of an earlier SNAPSHOT is included even if it is ignored, so that a rule
-# which only this side has does not make it look deleted.
+# which only this side has does not make it look deleted. A gitlink is not, since it would hide the files in its folder.
 take_snapshot() {
 	read_position
 	for earlier; do
 		missing=$(with_index index diff-index --cached --diff-filter=D --no-renames "$earlier" --) || exit
-		[ -z "$missing" ] || say "$missing" | LC_ALL=C sed 's/^:\([0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* D/\1 \2/' |
+		[ -z "$missing" ] || say "$missing" | LC_ALL=C sed '/^:160000 /d; s/^:\([0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* D/\1 \2/' |
 			with_index index update-index --index-info || exit
 	done
 	read_edits
@@ -67,7 +67,14 @@ take_snapshot() {
 		with_index index update-index -z --add --remove --replace --stdin <"$scratch/untracked" || exit
 	fi
 	[ ! -s "$own/written.v1" ] || read_written
+	[ ! -f .gitmodules ] || keep_staged_gitlinks
 	files=$(with_index index write-tree --missing-ok) && now=$(seal "$head" "$staged" "$files") || exit
+}
+
+# keep_staged_gitlinks leaves out where each submodule's HEAD is now, which is for that one's own snapshot to say.
+keep_staged_gitlinks() {
+	with_index index diff-index --cached --ignore-submodules=none "$staged" -- | LC_ALL=C sed -n 's/^:160000 160000 \([0-9a-f]*\) [0-9a-f]* M/160000 \1/p' |
+		with_index index update-index --index-info || exit
 }
 
 # list_untracked leaves out a copy's carried files. Only a rule on the command line prevails over every .gitignore.

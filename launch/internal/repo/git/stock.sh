@@ -10,7 +10,7 @@ stock_lfs() {
 	mkdir -p "${store:?}/lfs/objects" && cd "$store/lfs/objects" || exit
 	while read -r path && [ -n "$path" ]; do say "$path"; done >"../$4" || exit
 	while read -r path; do
-		for other in "${copies:?}"/*/.git/lfs/objects/"$path"; do [ ! -f "$other" ] || link_object "$other" "$path"; done
+		for other in "${copies:?}"/*/"${submodule:-.}"/.git/lfs/objects/"$path"; do [ ! -f "$other" ] || link_object "$other" "$path"; done
 		[ ! -f "$path" ] || say "$path"
 	done <"../$4" | xargs wc -c /dev/null | sed 's/^ */size /'
 	say over
@@ -28,7 +28,7 @@ link_lfs() {
 	[ -n "${stocked?}" ] || return 0
 	git lfs install --local --skip-repo --force >/dev/null && storage=$(git config lfs.storage || say lfs) || exit
 	(
-		cd .git && mkdir -p "$storage/objects" && cd "$storage/objects" || exit
+		cd "${gitdir:?}" && mkdir -p "$storage/objects" && cd "$storage/objects" || exit
 		while read -r path; do link_object "$store/lfs/objects/$path" "$path" || exit; done <"$store/lfs/$stocked"
 	) || exit
 }

@@ -5,14 +5,15 @@
 # file as it came, so that the next time it can tell whether the file has been changed there.
 unpack_carried() {
 	locate_copy "$@"
-	cd "$copy" || exit
-	open_checkout "$copy/.git"
+	cd -P "$copy" && gitdir=$copy/.git || exit
+	[ -z "$submodule" ] || enter_submodule
+	open_checkout "$gitdir"
 	last=$own/carried aside=$own/saved.v1/$(date +%Y-%m-%d).carried.$$/files stage=$scratch/files
 	export last aside stage copy scratch
 	(cd "$scratch" && tar -xmpof -) || exit
 	# dl adds this entry last. tar takes a stream that ends between two files for whole.
 	[ -f "$scratch/end" ] || fail changed "the files arrived incomplete"
-	mkdir -p .git/info "$last" && add_rules .git/info/exclude && add_rules "$own/carried.rules" || exit
+	mkdir -p "$gitdir/info" "$last" && add_rules "$gitdir/info/exclude" && add_rules "$own/carried.rules" || exit
 
 	(cd "$stage" && sort_carried) && cp -pPR "$stage" "$scratch/as-sent" || exit
 	move_files 'out in' replaced && move_files in added || exit

@@ -57,11 +57,13 @@ repository_commits() {
 received() {
 	shallow=$(git rev-parse --git-path shallow) || exit
 	[ ! -f "$shallow" ] || cat "$shallow"
-	[ ! -f .git/dl.v1/sent ] || is_pulled_copy || git for-each-ref --format='%(objectname)' refs/tags |
-		GIT_OBJECT_DIRECTORY=../.objects/objects git cat-file --batch-check | sed -n 's/ tag .*//p'
+	[ -f "${GIT_DIR:-.git}/dl.v1/sent" ] && ! is_pulled_copy && IFS= read -r objects 2>/dev/null <"${GIT_DIR:-.git}/objects/info/alternates" || return 0
+	git for-each-ref --format='%(objectname)' refs/tags |
+		GIT_OBJECT_DIRECTORY=${objects#../../} git cat-file --batch-check | sed -n 's/ tag .*//p'
 }
 
-is_pulled_copy() { [ -n "${pulled_copy-}" ] && [ -z "${where-}" ]; }
+# is_pulled_copy succeeds in the copy that is being removed, and in a repository in it for which the command $is_saved_inside does.
+is_pulled_copy() { [ -n "${pulled_copy-}" ] && { [ -z "${where-}" ] || "${is_saved_inside:-false}"; }; }
 
 # not_theirs prints, for git's --stdin, the objects that a remote is known to have.
 not_theirs() { say "${theirs-}" | sed -n 's/^./^&/p'; }

@@ -38,6 +38,12 @@ func (o Outgoing) Settings(ctx context.Context, branch string) (git.Settings, []
 			s.Push = append(s.Push, pushConfig(key, target))
 		}
 	}
+	for _, entry := range splitNul(list) {
+		key, _, _ := strings.Cut(entry, "\n")
+		if name, ok := strings.CutPrefix(key, "submodule."); ok && strings.HasSuffix(name, ".url") {
+			s.Active = append(s.Active, strings.TrimSuffix(name, ".url"))
+		}
+	}
 	if !slices.ContainsFunc(s.Remotes, func(remote git.Remote) bool { return remote.Name == s.Upstream }) {
 		s.Upstream, s.Merge = "", ""
 	}

@@ -72,14 +72,17 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 			steps[i] = strings.Replace(step, "git ", "git -c core.sparseCheckout=false ", 1)
 		}
 	}
+	for i, step := range steps {
+		steps[i] = p.member.gitLine(step)
+	}
 	return offered, refs.refuse(why, "to merge by hand: "+strings.Join(steps, " && "))
 }
 
 // switchAndPull is the line that pulls into a branch which is not checked out.
 func (p Peer) switchAndPull(ctx context.Context, branch string) string {
-	line := shellword.Line([]string{"git", "switch", "--no-overwrite-ignore", branch}) + " && " + p.line("pull")
+	line := p.member.gitLine(shellword.Line([]string{"git", "switch", "--no-overwrite-ignore", branch})) + " && " + p.line("pull")
 	if p.Repo.HasEdits(ctx) {
-		return "git stash --include-untracked && " + line
+		return p.member.gitLine("git stash --include-untracked") + " && " + line
 	}
 	return line
 }
@@ -134,7 +137,7 @@ func (p puller) dropped(ctx context.Context, from, to string) []string {
 	return nil
 }
 
-func (p puller) nothingNew() string { return "no new commit or edit on " + p.Label }
+func (p Peer) nothingNew() string { return "no new commit or edit on " + p.Label }
 
 func count(n int, noun string) string {
 	if n == 1 {

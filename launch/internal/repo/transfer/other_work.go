@@ -46,7 +46,7 @@ func (p otherWorkFinder) lookForOtherWork(ctx context.Context, pipe remote.Runne
 		if err != nil && ctx.Err() == nil {
 			p.UI.Warn("cannot tell whether " + p.Label + " has other work: " + err.Error())
 		}
-		if text := r.text(p.lacking(ctx, found), brought); text != "" {
+		if text := r.text(p.lacking(ctx, p.member.withoutMembers(found)), brought); text != "" {
 			p.UI.Note(text)
 		}
 	}
@@ -102,7 +102,7 @@ type otherWorkReport struct {
 
 func (p otherWorkFinder) otherWorkReport(dir, branch string, inCopy bool) otherWorkReport {
 	r := otherWorkReport{Surroundings: git.Surroundings{Dir: dir, Branch: branch}, inCopy: inCopy, name: p.Name, host: p.Name, again: p.line("pull")}
-	if l, _ := readLedger(p.Repo); l.ID != "" { // the pull has read it already
+	if l, _ := readLedger(p.Repo); l.ID != "" && !p.member.isSubmodule() { // the pull has read it already
 		p.Branch = ""
 		r.Copy = p.copyIn(l)
 	}

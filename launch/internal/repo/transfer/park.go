@@ -12,6 +12,7 @@ import (
 // park gives their commits to a branch that is not checked out, and leaves their
 // uncommitted work under a ref.
 func (p puller) park(ctx context.Context) (outcome, error) {
+	p.member.park()
 	tip := p.Repo.History().Tip(ctx, p.branch)
 	if p.there.Sent.ID == "" && !p.related(ctx, tip) {
 		return "", p.unrelated()
@@ -57,6 +58,9 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		}
 	}
 	refs, err := p.saveRefs(ctx, map[refName]string{branchRef: tip, resultRef: head, workRef: work})
+	if err == nil {
+		err = p.member.agree()
+	}
 	if err == nil && head != tip {
 		err = p.Repo.History().Move(ctx, p.branch, tip, head)
 	}
@@ -110,7 +114,7 @@ func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head strin
 		p.UI.Note(fmt.Sprintf("made the branch %s, with %s from %s", p.branch, count(p.Repo.History().CountNew(ctx, head, "HEAD"), "commit"), p.Label))
 	default:
 		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
-		p.UI.Note("to undo that: " + p.line("pull", "--undo"))
+		p.UI.Note(p.howToUndo())
 		p.warnAll(p.dropped(ctx, tip, head))
 	}
 	if p.theirs.Files != p.theirs.Committed {

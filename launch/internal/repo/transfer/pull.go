@@ -43,7 +43,7 @@ func (o PullOptions) style(config local.PullConfig, branch string) local.PullSty
 // Pull brings the work there into the user's repository. Whatever it changes, it first
 // saves under a ref. If it fails, it has changed no file and no branch.
 func (p Peer) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
-	pulled, err := fetchAndApply(ctx, p, options)
+	pulled, err := pullAll(ctx, p, options)
 	return pulled, p.explain("pull from "+p.Label, err)
 }
 
@@ -138,7 +138,7 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 
 	var result outcome
 	if err = run.vet(ctx); err == nil {
-		result, err = run.apply(ctx)
+		result, err = run.applyInFamily(ctx)
 	}
 	if run.dryRun {
 		return Pulled{Top: run.there.Dir}, err
@@ -178,6 +178,11 @@ func (p puller) apply(ctx context.Context) (outcome, error) {
 		return "", err
 	}
 	chosen := p.chooseAction(ctx, s, last, here.Operation)
+	if chosen == doPark && p.member.isSubmodule() && s.mine.Branch == "" {
+		// A detached submodule follows its superproject, whatever branch they have made in it.
+		p.branch = ""
+		chosen = p.chooseAction(ctx, s, last, here.Operation)
+	}
 	switch chosen {
 	case doNothing:
 		p.UI.Note(p.nothingNew())
@@ -220,7 +225,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 		var saved string
 		var notes []string
 		p.tellSaved()
-		saved, notes, err = p.Repo.Change(ctx, mine.Snapshot, result.Snapshot, "")
+		saved, notes, err = p.change(ctx, mine.Snapshot, result.Snapshot, "")
 		p.warnAll(notes)
 		done.Undo = p.undoTo(mine.Snapshot, saved)
 	}
@@ -231,7 +236,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	}
 	p.UI.Note(p.summary(ctx, mine, s.theirs, result))
 	if result.Snapshot != mine.Snapshot {
-		p.UI.Note("to undo that: " + p.line("pull", "--undo"))
+		p.UI.Note(p.howToUndo())
 	}
 	if len(s.kept) > 0 {
 		p.UI.Note("unchanged here, since only put away or ignored there: " + listFiles(s.kept))

@@ -17,7 +17,10 @@ func (p Peer) Push(ctx context.Context, how Sending) error {
 	arrival, err := sender{Peer: p, Sending: how}.send(ctx)
 	p.noteAll(arrival.remarks)
 	if err = cmp.Or(err, arrival.Behind); err == nil {
-		p.UI.Note(p.pushSummary(ctx, arrival))
+		if arrival.before != arrival.after || len(arrival.submodules) == 0 {
+			p.UI.Note(p.pushSummary(ctx, arrival))
+		}
+		p.noteAll(arrival.submodules)
 	}
 	return err
 }
@@ -106,6 +109,7 @@ func (p sender) planMerge(ctx context.Context, mine upload, there git.State, l l
 	if err != nil {
 		return u, err
 	}
+	p.member.awaitSubmodules()
 	result, err := run.merge(ctx, s)
 	if why := whyUnmerged(err); why != "" {
 		u.refusal = fault.New(fault.NoLaunch, "%s; nothing was changed on %s", why, p.Label).WithHint(p.howToMerge(ctx, mine) + p.orNoPush())
@@ -208,6 +212,9 @@ func replacedBy(ctx context.Context, h history, result, theirs, base local.Parts
 // howToMerge is the next step after a conflict.
 func (p sender) howToMerge(ctx context.Context, mine upload) string {
 	next := p.line("pull")
+	if p.member.isSubmodule() {
+		p.Peer = p.member.family.members[0].Peer
+	}
 	if mine.isTip {
 		next = p.switchAndPull(ctx, p.Branch)
 	}

@@ -60,7 +60,30 @@ func (p remover) remove(ctx context.Context, force bool) (git.Removal, error) {
 	if force {
 		return c.Remove(ctx, p.Copies, true)
 	}
+	if err := p.saveSubmodules(ctx); err != nil {
+		return git.Removal{}, err
+	}
 	return p.saveAndRemove(ctx, c)
+}
+
+// saveSubmodules saves what the guard does not look after in each submodule's copy. Those go with the superproject's.
+func (p remover) saveSubmodules(ctx context.Context) error {
+	f, err := p.sentFamily(ctx, false)
+	if f == nil {
+		return err
+	}
+	f.run(func(m *member) error {
+		if !m.isSubmodule() {
+			return nil
+		}
+		_, err := remover{m.Peer}.saveAndRemove(ctx, m.copyIn(ledger{}))
+		if remote.CodeOf(err) == git.NoCopy {
+			return nil
+		}
+		return err
+	})
+	f.report()
+	return f.failure("remove the copy on " + p.Label)
 }
 
 // saveAndRemove saves what the guard does not look after, and then has the guard remove the copy.

@@ -35,6 +35,8 @@ type Arrival struct {
 	commits int
 	// remarks say what was not sent, and why.
 	remarks []string
+	// submodules has a line for each submodule that was sent something.
+	submodules []string
 }
 
 // Sending says how a checkout is sent.
@@ -84,8 +86,7 @@ func (p Peer) Open(ctx context.Context) (Arrival, error) {
 
 // Check refuses what Send would refuse for this side's sake. It needs no connection.
 func (p Peer) Check(ctx context.Context, carry []string) error {
-	_, err := sender{Peer: p}.prepareUpload(ctx, carry)
-	return p.explain("send this checkout to "+p.Label, err)
+	return p.explain("send this checkout to "+p.Label, sender{Peer: p, Sending: Sending{Carry: carry}}.checkAll(ctx))
 }
 
 // sender has the steps of Send and Push.
@@ -102,7 +103,7 @@ var errInTurn = errors.New("an agent there is in a turn")
 // send waits out the agents' turns, and starts again if the copy changes under it.
 func (p sender) send(ctx context.Context) (arrival Arrival, err error) {
 	for retries := 2; ; {
-		arrival, err = p.attempt(ctx)
+		arrival, err = p.attemptAll(ctx)
 		code := remote.CodeOf(err)
 		if errors.Is(err, errInTurn) {
 			if err = p.Agents.AwaitTurns(ctx, arrival.Top); err == nil {
@@ -151,21 +152,25 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 	p.warnAll(there.Notes)
 	if err != nil {
 		return Arrival{}, onSide("there", err)
-	} else if there.Now.ID == "" && !p.mayMake {
+	} else if there.Now.ID == "" && !p.mayMake && !p.member.isSubmodule() {
 		return Arrival{}, errNoCopy
 	}
 
-	next, err := p.planUpdate(ctx, mine, there, l)
+	next, err := p.planInFamily(ctx, mine, there, l)
 	if err != nil {
 		return Arrival{}, err
 	}
 	mine = next.mine
-	arrival := Arrival{Top: there.Dir, Behind: next.refusal, ahead: next.ahead, remarks: p.remarks(mine)}
+	arrival := Arrival{Top: there.Dir, ahead: next.ahead, remarks: p.remarks(mine)}
 	digest := mine.carried.Digest()
 	carries := next.refusal == nil && digest != "" && digest != there.Carried
-	if there.Now.ID != "" && (next.changesFiles() || carries) && inTurn(there.Dir) {
+	if there.Now.ID != "" && (next.changesFiles() || carries) && inTurn(p.member.topOf(there.Dir)) {
 		return arrival, errInTurn
 	}
+	if next, err = p.member.agreeOn(next); err != nil {
+		return arrival, err
+	}
+	arrival.Behind = next.refusal
 	p.warnAll(mine.carried.Warnings)
 	if next.result.ID != "" {
 		if arrival, err = p.deliver(ctx, receiver, next, l, arrival); err != nil {
@@ -203,7 +208,7 @@ func (p sender) askAgents(ctx context.Context, l ledger) (inTurn func(folder str
 }
 
 func (p sender) remarks(mine upload) (remarks []string) {
-	if mine.isTip {
+	if mine.isTip && !p.member.isSubmodule() {
 		remarks = append(remarks, "the branch "+p.Branch+" has commits of its own here, so the copy follows that, and not this checkout")
 	}
 	if len(mine.held) > 0 {

@@ -14,7 +14,7 @@
 //   - merge.go and join.go combine the files and the commits
 //
 // missing.go tells a file that was deleted from one that is only out of git's sight, and
-// vet.go checks what has come.
+// vet.go checks what has come. family.go runs a verb on a checkout and its submodules together.
 package transfer
 
 import (
@@ -59,10 +59,20 @@ type Peer struct {
 	UI                   UI
 	// Detail shows a line beside the latest progress.
 	Detail func(line string)
+
+	// member is its part in a verb on a checkout with submodules, or nil.
+	member *member
+	// started is when the pull began, in Unix nanoseconds.
+	started int64
 }
 
 // copyIn names the copy for the peer's branch, or else for the user's checkout.
 func (p Peer) copyIn(l ledger) git.Copy {
+	if m := p.member; m.isSubmodule() {
+		c := m.family.copy
+		c.Name += "/" + m.path
+		return c
+	}
 	c := git.Copy{Repository: l.Name + "-" + l.ID, Name: l.Name, Nested: p.Nested}
 	if p.Branch != "" {
 		c.Name = git.FolderFor(p.Branch)
@@ -83,6 +93,9 @@ func (p Peer) destination(l ledger) destination {
 // lock makes the transfers between the repository and the account take turns. So of
 // several first sends, only one carries the history.
 func (p Peer) lock(ctx context.Context) (unlock func(), err error) {
+	if p.member != nil { // its family holds the lock
+		return func() {}, nil
+	}
 	sum := sha256.Sum256([]byte(p.Account))
 	return state.Lock(ctx, p.Repo.OwnPath(fmt.Sprintf("%x.lock", sum[:8])))
 }
@@ -99,6 +112,9 @@ func (p Peer) settleAndLook(ctx context.Context) (local.Sight, error) {
 
 // line is a dl command line for the peer, as a hint.
 func (p Peer) line(verb string, flags ...string) string {
+	if p.member.isSubmodule() {
+		return p.member.parent.line(verb, flags...)
+	}
 	words := append([]string{"dl", verb, p.Name}, flags...)
 	if p.Branch != "" {
 		words = append(words, "-b", p.Branch)

@@ -22,16 +22,20 @@ type undo struct {
 	To git.Snapshot `json:"to"`
 	// Saved names the folder with the files that it replaced.
 	Saved string `json:"saved,omitempty"`
+	// Started is as in Peer. One pull has the same in the ledgers of a checkout and of its submodules.
+	Started int64 `json:"started,omitempty"`
 }
 
 func (p puller) undoTo(before git.Snapshot, saved string) undo {
-	return undo{Label: p.Label, Worktree: p.Repo.Worktree(), To: before, Saved: saved}
+	return undo{Label: p.Label, Worktree: p.Repo.Worktree(), To: before, Saved: saved, Started: p.started}
 }
+
+func (p Peer) howToUndo() string { return "to undo that: " + p.line("pull", "--undo") }
 
 // Undo takes back the latest pull from the peer that stands, so that its work counts as not pulled.
 // It needs no connection, and refuses if a later edit or commit would be lost.
 func (p Peer) Undo(ctx context.Context) error {
-	return p.explain("undo the pull from "+p.Label, undoer{p}.undo(ctx))
+	return p.explain("undo the pull from "+p.Label, undoAll(ctx, p))
 }
 
 // UndoLatest is Undo for a peer that has no Label: it takes back the latest pull from anywhere, or with a Branch the latest for that.
@@ -59,33 +63,42 @@ func (p undoer) undo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for i, done := range slices.Backward(l.Pulls) {
-		if done.Undo.Label != p.Label || done.Undo.Worktree != p.Repo.Worktree() || done.undone(ctx, h) {
-			continue
-		}
-		// Once the files may change, a signal must not keep that from being recorded and said.
-		ctx = context.WithoutCancel(ctx)
-		if done.Outcome == parked {
-			err = p.undoParked(ctx, done)
-		} else {
-			err = p.undoLanded(ctx, done)
-		}
-		if err != nil {
-			return err
-		}
-		// A later pull from there changed nothing, but vouches for the same work.
-		for _, later := range l.Pulls[i:] {
-			if refs := (pullRefs{later.Number}); later.Source == done.Source && later.Outcome == done.Outcome && later.Result.ID != "" && !later.undone(ctx, h) {
-				if err := h.Rename(ctx, git.Ref{Name: refs.name(resultRef), ID: later.Result.ID}, refs.name(undoneRef)); err != nil {
-					return err
-				}
+	i := p.lastStanding(ctx, l)
+	if i < 0 {
+		return fault.New(fault.Failed, "there is no pull from %s to undo in this checkout", p.Label).
+			WithHint("name the workspace and the branch as that pull did; git for-each-ref " + local.PullRefs + " lists what the pulls have saved")
+	}
+	// Once the files may change, a signal must not keep that from being recorded and said.
+	ctx = context.WithoutCancel(ctx)
+	done := l.Pulls[i]
+	if done.Outcome == parked {
+		err = p.undoParked(ctx, done)
+	} else {
+		err = p.undoLanded(ctx, done)
+	}
+	if err != nil {
+		return err
+	}
+	// A later pull from there changed nothing, but vouches for the same work.
+	for _, later := range l.Pulls[i:] {
+		if refs := (pullRefs{later.Number}); later.Source == done.Source && later.Outcome == done.Outcome && later.Result.ID != "" && !later.undone(ctx, h) {
+			if err := h.Rename(ctx, git.Ref{Name: refs.name(resultRef), ID: later.Result.ID}, refs.name(undoneRef)); err != nil {
+				return err
 			}
 		}
-		p.UI.Note("undid the pull from " + p.Label + "; the next dl pull brings that work again")
-		return nil
 	}
-	return fault.New(fault.Failed, "there is no pull from %s to undo in this checkout", p.Label).
-		WithHint("name the workspace and the branch as that pull did; git for-each-ref " + local.PullRefs + " lists what the pulls have saved")
+	p.UI.Note("undid the pull from " + p.Label + "; the next dl pull brings that work again")
+	return nil
+}
+
+// lastStanding returns the index of the pull to undo, or -1.
+func (p undoer) lastStanding(ctx context.Context, l ledger) int {
+	for i, done := range slices.Backward(l.Pulls) {
+		if done.Undo.Label == p.Label && done.Undo.Worktree == p.Repo.Worktree() && !done.undone(ctx, p.Repo.History()) {
+			return i
+		}
+	}
+	return -1
 }
 
 func (p undoer) undoParked(ctx context.Context, done pull) error {
@@ -98,6 +111,9 @@ func (p undoer) undoParked(ctx context.Context, done pull) error {
 		return cannotUndo(done, branchRef, "the branch "+to.Branch+" is checked out in "+folder)
 	case h.Tip(ctx, to.Branch) != done.Result.ID:
 		return cannotUndo(done, branchRef, "the branch "+to.Branch+" has moved since")
+	}
+	if err := p.member.agree(); err != nil {
+		return err
 	}
 	return h.Move(ctx, to.Branch, done.Result.ID, to.ID)
 }
@@ -128,7 +144,7 @@ func (p undoer) undoLanded(ctx context.Context, done pull) error {
 	// What a filter strips, such as a notebook's outputs, may be newer than the pull.
 	differences, _ := h.Differences(ctx, from.Files, to.Files) // reversal has just read them
 	converted := slices.ContainsFunc(differences, func(d local.Difference) bool { return p.Repo.HasFile(d.From.Path) && !p.Repo.HasBytes(d.From) })
-	saved, notes, err := p.Repo.Change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
+	saved, notes, err := p.change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
 	p.warnAll(notes)
 	if err == nil && converted {
 		p.UI.Note("git does not show all that the pulled files held; as they were just now, they are in " + shellword.Quote(filepath.Join(p.Repo.GitDir, "dl.v1", "saved.v1", saved)))

@@ -63,6 +63,11 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
+	if err := p.vetGitlinks(ctx, differences); err != nil {
+		return err
+	} else if to == p.theirs.Files {
+		p.noteGitlinks(differences)
+	}
 	var entries []local.Entry
 	for _, d := range differences {
 		entries = append(entries, d.To)
