@@ -58,9 +58,15 @@ func UndoPull(ctx context.Context, c Caller, req Request) error {
 	})
 }
 
-// Diff shows what has changed in the place that Pull would read, as git diff would here: in
-// a copy since it was sent, and in another checkout since it branched.
-func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
+// DiffOptions are the flags of dl diff, and its paths.
+type DiffOptions struct {
+	Stat, All bool
+	Paths     []string
+}
+
+// Diff shows what Pull would bring, as git diff would here. With All, it shows what has changed
+// in a copy since it was sent, and in another checkout since it branched.
+func Diff(ctx context.Context, c Caller, req Request, options DiffOptions) error {
 	here, err := local.NewGit(c.machine())
 	if err != nil {
 		return verbError(err)
@@ -75,16 +81,20 @@ func Diff(ctx context.Context, c Caller, req Request, stat bool) error {
 	}
 	defer view.Close()
 	return runJobVerb(ctx, c, req, job.Readable, func(ctx context.Context, t target, hop *sshhop.Hop) error {
-		changes, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view)
+		changes, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Diff(ctx, view, options.All)
 		if err != nil {
 			return err
 		}
 		hop.Close() // the pager may stay for long
 		if changes.Before == changes.After && isTerminal(c.Stdout) {
-			c.UI.Note("nothing has changed on " + t.label())
+			if options.All || checkout == nil {
+				c.UI.Note("nothing has changed on " + t.label())
+			} else {
+				c.UI.Note("nothing new on " + t.label() + "; --all also shows what was pulled already")
+			}
 			return nil
 		}
-		return view.Show(changes, stat, c.Stdin, c.Stdout, c.Stderr)
+		return view.Show(changes, options.Stat, options.Paths, c.Stdin, c.Stdout, c.Stderr)
 	})
 }
 

@@ -47,7 +47,7 @@ export_work() {
 	read_source "$@"
 	shift 4
 	if [ -d "$(git rev-parse --git-common-dir)/lfs/objects" ] || git config lfs.storage >/dev/null; then say lfs; fi
-	[ -z "$(git rev-list --max-count=1 --ignore-missing --branches --not HEAD --)" ] || say branches
+	[ -z "$(git rev-list --max-count=1 --ignore-missing --branches --not HEAD refs/dl/default --)" ] || say branches
 	since=$sent
 	printf '%s\n' "$now" ${sent:+"$sent"} | pack_beyond "$@"
 }

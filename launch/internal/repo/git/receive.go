@@ -18,7 +18,7 @@ import (
 var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"partial.sh", "stock.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
-// Deliver or Configure, and at last Close.
+// Deliver, and at last Close.
 type Receiver struct{ stream *remote.Stream }
 
 // Receive starts looking at the copy, and returns at once. The copy will have
@@ -43,12 +43,15 @@ type Delivery struct {
 	// The copy goes from one of these to the other. To is Snapshot, or its merge with the
 	// work there. From is the zero value for a new copy.
 	From, To Snapshot
-	// Token is new with each delivery, and Format is as in State.
+	// Token is new with each delivery, and Format is as in State. With no Token, the copy keeps its
+	// files and its branch, and To only names the branch whose upstream the settings have.
 	Token, Format string
 	// Shallow lists the commits at which the history ends.
 	Shallow []string
 	// Refs are set besides the snapshot's branch.
 	Refs []Ref
+	// Default is the user's default branch, or the zero value if the copy's is not to be moved.
+	Default Ref
 	// Leave are files that the snapshot lacks, but that are not to be deleted.
 	Leave []string
 	// Settings is nil if the copy's are up to date.
@@ -63,6 +66,11 @@ type Delivery struct {
 
 // Ref is a full ref name and the object that it points to.
 type Ref struct{ Name, ID string }
+
+// ShortName is a branch's name as the user would type it, such as main or origin/main.
+func (r Ref) ShortName() string {
+	return strings.TrimPrefix(strings.TrimPrefix(r.Name, "refs/heads/"), "refs/remotes/")
+}
 
 // Settings are what a copy takes over from the user's git config.
 type Settings struct {
@@ -107,21 +115,15 @@ func (r Receiver) Deliver(d Delivery) (State, error) {
 	return parseAnswer(text).state, err
 }
 
-// Configure gives the copy new settings, and leaves its files and refs alone. branch is the one whose upstream they name.
-func (r Receiver) Configure(branch string, s Settings) error {
-	_, err := r.stream.Feed(func(to io.Writer) error {
-		_, err := io.WriteString(to, order("snapshot", "-", branch)+s.orders()+order("settings", s.Digest())+order("end"))
-		return err
-	})
-	return err
-}
-
 // write sends the lines that read_orders takes, in receive.sh, and then the pack.
 func (d Delivery) write(to io.Writer) error {
 	orders := order("given", d.Snapshot.ID, d.Snapshot.Branch) + order("from", d.From.ID, d.From.Branch) +
 		order("snapshot", d.To.ID, d.To.Branch) + order("token", d.Token) + order("format", d.Format)
 	var lists strings.Builder
 	lists.WriteString(d.Partial.orders() + order("stocked", d.Stocked))
+	if d.Default.ID != "" {
+		lists.WriteString(order("default-branch", d.Default.ID, d.Default.ShortName()))
+	}
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))
 	}

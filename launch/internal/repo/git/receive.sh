@@ -11,7 +11,7 @@ receive() {
 		take_snapshot "${sent:?}"
 		report_snapshot
 		say "have ${now:?}"
-		cat "${own:?}/settings" "$own/partial" "$own/stocked" 2>/dev/null
+		cat "${own:?}/settings" "$own/partial" "$own/stocked" "$own/default.v1" 2>/dev/null
 		[ ! -f "$own/carried.sum" ] || ! has_all_carried || cat "$own/carried.sum"
 		[ -d "./$subdirectory" ] || mkdir -p "./$subdirectory" 2>/dev/null
 		describe_history "${gitdir:?}"
@@ -22,7 +22,7 @@ receive() {
 	say over
 
 	read_orders || return 0
-	if [ -z "$count" ]; then apply_settings; elif has_copy; then update_copy; else make_copy; fi
+	if [ -z "$token" ]; then take_pack "$gitdir" && finish_refs; elif has_copy; then update_copy; else make_copy; fi
 	[ -d "$copy/$subdirectory" ] || mkdir -p "$copy/$subdirectory" 2>/dev/null
 	say "dir $copy"
 	say over
@@ -47,10 +47,10 @@ gather_from_copies() {
 	done </dev/null >/dev/null 2>&1
 }
 
-# read_orders reads up to the line that precedes the pack, or "end" if there is no pack. It fails on neither.
+# read_orders reads up to the line that precedes the pack, and fails if there is none.
 # Delivery.write, in receive.go, lists the lines.
 read_orders() {
-	format='' shallow='' refs='' settings='' excludes='' partial='' promises='' patterns='' stocked=''
+	format='' default='' shallow='' refs='' settings='' excludes='' partial='' promises='' patterns='' stocked=''
 	while IFS= read -r line; do
 		text=${line#* }
 		case ${line%% *} in
@@ -58,6 +58,7 @@ read_orders() {
 		(given) given=$text ;;
 		(from) found=$text ;;
 		(token) token=$text ;;
+		(default-branch) default=$text ;;
 		(format) format=$text ;;
 		(shallow) shallow="$shallow $text" ;;
 		(refs) refs=$(read_bytes "$text") || return ;;
@@ -69,7 +70,6 @@ read_orders() {
 		(exclude) excludes=$excludes$text$newline ;;
 		(settings | user | replace | add | remote | default | active | upstream) settings=$settings$line$newline ;;
 		(pack) count=$text && return ;;
-		(end) count='' && return ;;
 		esac
 	done
 	return 1
@@ -209,6 +209,12 @@ take_pack() {
 finish_landing() {
 	remember sent "${given%% *}"
 	mv "$own/landing" "$own/sent" || exit
+	finish_refs
+}
+
+# finish_refs carries out the orders that change no file.
+finish_refs() {
+	[ -z "$default" ] || move_default "${default%% *}" "${default#* }"
 	[ -z "$refs" ] || list_refs | LC_ALL=C awk '{ print "update", $2, $1 }' | plain_git update-ref --stdin 2>/dev/null ||
 		say "note the tags and the remotes' branches could not be updated there"
 	[ -z "$settings" ] || apply_settings
@@ -218,6 +224,16 @@ finish_landing() {
 note_contents() {
 	[ -z "$partial" ] || say "partial $partial" >"$own/partial"
 	[ -z "$stocked" ] || { say "stocked $stocked" >"$own/stocked" && rm -f "$store/lfs/$stocked"; }
+}
+
+# move_default COMMIT BRANCH moves the user's default branch, unless it has commits that were made
+# here or is checked out. If it has just been sent, the landing has seen to it.
+move_default() {
+	if [ -z "$token" ] || [ "$2" != "$to_branch" ]; then
+		[ -z "$(git rev-list --max-count=1 --ignore-missing "refs/heads/$2" --not "$1" refs/dl/default --)" ] &&
+			plain_git branch --quiet --force --no-track -- "$2" "$1" 2>/dev/null || return 0
+	fi
+	plain_git update-ref --create-reflog refs/dl/default "$1" && say "default $*" >"$own/default.v1"
 }
 
 # apply_settings gives the copy the user's name, remotes and rules for ignoring files.

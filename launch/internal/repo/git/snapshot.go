@@ -47,6 +47,8 @@ type State struct {
 	Has, Shallow []string
 	// These are the digests of what a copy was last given of each. Stocked is that of its Git LFS objects.
 	Settings, Carried, Partial, Stocked string
+	// Default is the user's default branch as a copy last took it.
+	Default Ref
 	// Before and After are the trees that ReadChanges compares.
 	Before, After string
 }
@@ -69,6 +71,8 @@ func (s *State) read(key, text string) {
 		s.Now = Snapshot{ID: id, Branch: rest}
 	case "sent":
 		s.Sent = Snapshot{ID: id, Branch: rest}
+	case "default":
+		s.Default = Ref{Name: "refs/heads/" + rest, ID: id}
 	case "trees":
 		s.Before, s.After = id, objectID(rest)
 	case "head":

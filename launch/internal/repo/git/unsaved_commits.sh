@@ -22,8 +22,8 @@ operations() {
 
 resolves() { git rev-parse --quiet --verify "$1" >/dev/null; }
 
-# commits REVISIONS... prints the first few commits of a range.
-commits() { git rev-list --oneline --max-count=4 --ignore-missing "$@" --; }
+# commits REVISIONS... prints the first few commits of a range, each before its parents.
+commits() { git rev-list --date-order --oneline --max-count=4 --ignore-missing "$@" --; }
 
 # worktree_commits reports the commits of a linked worktree that neither a remote
 # nor another branch has.
@@ -37,7 +37,8 @@ worktree_commits() {
 # repository_commits reports the stash, and the commits, tags and LFS content that no remote has.
 repository_commits() {
 	if has refs/stash; then
-		{ git log --walk-reflogs --format='%gd %gs' refs/stash -- | grep . || say refs/stash; } | report stash
+		{ git log --walk-reflogs --format='%H %gd %gs' refs/stash -- | grep . || say - refs/stash; } |
+			while read -r id entry; do has "refs/dl/kept/$id" || say "$entry"; done | report stash
 	fi
 	theirs=$(received) || exit
 	found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit

@@ -67,6 +67,12 @@ func (h History) treeOf(ctx context.Context, commit string) (string, error) {
 	return h.git.run(ctx, "rev-parse", "--verify", commit+"^{tree}")
 }
 
+// Tree is the id of a commit's tree, or of a tree however it is spelt. It is "" if the repository lacks that.
+func (h History) Tree(ctx context.Context, revision string) string {
+	tree, _ := h.treeOf(ctx, revision)
+	return tree
+}
+
 // Resolve returns what HEAD or a full ref name points to, or "".
 func (h History) Resolve(ctx context.Context, ref string) string {
 	id, _ := h.git.run(ctx, "show-ref", "--verify", "--hash", ref)
@@ -124,6 +130,17 @@ func (h History) Commits(ctx context.Context, tips []string, others ...string) (
 	args := slices.Concat([]string{"rev-list", "--ignore-missing"}, tips, []string{"--not"}, others, []string{"--"})
 	out, err := h.git.run(ctx, slices.DeleteFunc(args, func(arg string) bool { return arg == "" })...)
 	return strings.Fields(out), err
+}
+
+// Picked lists those of theirs' own commits whose patches mine has under other ids, as after git cherry-pick.
+func (h History) Picked(ctx context.Context, mine, theirs string) (commits []string) {
+	out, _ := h.git.run(ctx, "rev-list", "--cherry-mark", "--right-only", "--no-merges", mine+"..."+theirs, "--") // then none is known
+	for line := range strings.FieldsSeq(out) {
+		if commit, ok := strings.CutPrefix(line, "="); ok {
+			commits = append(commits, commit)
+		}
+	}
+	return commits
 }
 
 // Rewrote reports whether one of the latest amends, rebases or filters took any of commits out of a branch. A reset is none of those.
@@ -219,6 +236,25 @@ func (h History) Create(ctx context.Context, refs []git.Ref) error {
 // Rename gives a ref another name.
 func (h History) Rename(ctx context.Context, ref git.Ref, name string) error {
 	_, err := h.git.output(ctx, strings.NewReader("update "+name+" "+ref.ID+"\ndelete "+ref.Name+" "+ref.ID+"\n"), "update-ref", "--stdin")
+	return err
+}
+
+// Delete removes refs, all or none. It fails if one has moved.
+func (h History) Delete(ctx context.Context, refs []git.Ref) error {
+	var orders strings.Builder
+	for _, ref := range refs {
+		orders.WriteString("delete " + ref.Name + " " + ref.ID + "\n")
+	}
+	_, err := h.git.output(ctx, strings.NewReader(orders.String()), "update-ref", "--stdin")
+	return err
+}
+
+// RetainedRef is the ref whose log keeps the commits that need no ref of their own.
+const RetainedRef = PullRefs + "/expired"
+
+// Retain adds a commit to the log of RetainedRef. The entry is dated 2099, so that git gc does not expire it.
+func (h History) Retain(ctx context.Context, commit, name string) error {
+	_, err := h.git.with(anonymous...).with("GIT_COMMITTER_DATE=@4070908800 +0000").run(ctx, "update-ref", "--create-reflog", "-m", name, RetainedRef, commit)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"syscall"
 
@@ -47,14 +48,21 @@ func (v *View) Store(ctx context.Context, there git.State, pack io.Reader) error
 	return err
 }
 
-// Show runs git diff on these streams, with its pager and colours.
-func (v *View) Show(changes git.State, stat bool, stdin, stdout, stderr *os.File) error {
+// UseRepository is for changes whose objects are in the repository itself.
+func (v *View) UseRepository() { v.git = v.within.git }
+
+// Show runs git diff on these streams, with its pager and colours. Any paths start from the user's directory, as git's do.
+func (v *View) Show(changes git.State, stat bool, paths []string, stdin, stdout, stderr *os.File) error {
 	args := []string{"diff"}
 	if stat {
 		args = append(args, "--stat")
 	}
+	g := v.git
+	if len(paths) > 0 && v.within != nil {
+		g.dir = filepath.Join(v.within.Top, v.within.Subdirectory)
+	}
 	// Ctrl-C reaches the pager from the terminal, and is the pager's to act on.
-	cmd := v.git.command(context.Background(), append(args, changes.Before, changes.After, "--")...)
+	cmd := g.command(context.Background(), slices.Concat(args, []string{changes.Before, changes.After, "--"}, paths)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
 	err := cmd.Run()
 	// git dies of SIGPIPE if the pager is left early.

@@ -79,6 +79,9 @@ func (d decider) successor(ctx context.Context, sent send) string {
 
 // undone reports whether the user has undone p, which deletes its result's ref.
 func (p pull) undone(ctx context.Context, h commitGraph) bool {
+	if p.Expired {
+		return p.Undone
+	}
 	return p.Result.ID != "" && h.Resolve(ctx, pullRefs{p.Number}.name(resultRef)) != p.Result.ID
 }
 

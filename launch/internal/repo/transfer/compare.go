@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -45,12 +46,14 @@ func (d decider) compare(ctx context.Context, mine upload) (verdict, error) {
 	switch done, isParked := l.parkedPull(there); {
 	case err != nil:
 		return "", err
-	case settled && there.Now == base.Snapshot, settled && isParked && d.branchHasAll(ctx, done):
+	case settled && there.Now == base.Snapshot, settled && isParked && d.branchHasAll(ctx, done, mine):
 		return hereAhead, nil
 	case isParked && mine.notCheckedOut:
 		return onlyParked, nil
 	case seen.ID == base.ID || seen.ID == last.theirs.ID:
 		return thereAhead, nil
+	case settled && d.hasInAnotherForm(ctx, base, seen):
+		return hereAhead, nil
 	}
 	return bothAhead, nil
 }
@@ -62,13 +65,53 @@ func (d decider) mayHaveStashed(ctx context.Context, mine upload) bool {
 	return len(changed) > 0 && h.StashHasAny(ctx, changed)
 }
 
-// branchHasAll reports whether all of a parked pull's work is on its branch, or was until
-// the user deleted that.
-func (d decider) branchHasAll(ctx context.Context, done pull) bool {
+// branchHasAll reports whether a parked pull's commits are on their branch, or were until the
+// user deleted that, and the uncommitted work beside them is nothing but this side's own.
+func (d decider) branchHasAll(ctx context.Context, done pull, mine upload) bool {
 	h, there := d.history, d.there
 	theirs, err := h.Read(ctx, there.Now)
 	tip := h.Tip(ctx, cmp.Or(d.askedBranch, there.Now.Branch))
-	return err == nil && theirs.Clean() && (tip == "" || h.Contains(ctx, tip, theirs.Head) || done.Result.ID != "" && h.Contains(ctx, tip, done.Result.ID))
+	if err != nil || tip != "" && !h.Contains(ctx, tip, theirs.Head) && (done.Result.ID == "" || !h.Contains(ctx, tip, done.Result.ID)) {
+		return false
+	}
+	if theirs.Clean() || mine.isTip {
+		return theirs.Clean()
+	}
+	record, _ := d.ledger.lastSend(d.to, there)
+	if sent, err := h.Read(ctx, record.Snapshot); err == nil {
+		if left, _ := h.MergeTrees(ctx, sent.Committed, sent.Files, theirs.Committed); left == theirs.Files {
+			return true
+		}
+	}
+	return theirs.Files != theirs.Committed && hasChange(ctx, h, mine.Files, theirs.Committed, theirs.Files)
+}
+
+// hasInAnotherForm reports whether this side has all that they have done since base, though no pull
+// brought it: it has cherry-picked their commits, or made the same edits.
+func (d decider) hasInAnotherForm(ctx context.Context, base, mine local.Parts) bool {
+	h := d.history
+	theirs, err := h.Read(ctx, d.there.Now)
+	return err == nil && base.ID != "" && theirs.Branch == mine.Branch && h.Contains(ctx, theirs.Head, base.Head) &&
+		slices.Contains([]string{theirs.Committed, theirs.Files, base.Staged, mine.Staged}, theirs.Staged) &&
+		hasChange(ctx, h, mine.Files, base.Files, theirs.Files) &&
+		h.CountNew(ctx, theirs.Head, mine.Head, base.Head) == len(h.Picked(ctx, mine.Head, theirs.Head))
+}
+
+// wasApplied reports whether the checkout on branch here has taken over the copy's work with --apply. The
+// copy's branch here is then only what an earlier pull left behind, unless the user has moved it.
+func (l ledger) wasApplied(ctx context.Context, h commitGraph, to destination, branch, here string) (applied bool) {
+	for _, done := range slices.Backward(l.Pulls) {
+		switch {
+		case done.From != to.String() || done.Result.ID == "" || done.undone(ctx, h):
+		case done.Outcome == parked:
+			return applied && h.Tip(ctx, branch) == done.Result.ID
+		case done.Result.Branch != here:
+			return false
+		default:
+			applied = true
+		}
+	}
+	return false
 }
 
 // snapshotToSend is the checkout's, on branch if that is not "". If that branch has commits here which

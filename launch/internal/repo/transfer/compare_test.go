@@ -27,7 +27,10 @@ func TestWhichSideIsAhead(t *testing.T) {
 		{"both committed", story{sent: "A", mine: "M", theirs: "T"}, bothAhead},
 		{"they are in a rebase", story{sent: "A", mine: "M", theirs: "A", busyThere: true}, bothAhead},
 		{"their commit came by a forge", story{sent: "A", mine: "U", theirs: "T"}, hereAhead},
-		{"but not their edit", story{sent: "A", mine: "U", theirs: "T e=1"}, bothAhead},
+		{"I cherry-picked their commit", story{sent: "A", mine: "P", theirs: "T"}, hereAhead},
+		{"but not the next", story{sent: "A", mine: "P u=1", theirs: "U"}, bothAhead},
+		{"I made their edit too, and more", story{sent: "A", mine: "A e=1 f=1", theirs: "A e=1"}, hereAhead},
+		{"their commit came, but not their edit", story{sent: "A", mine: "U", theirs: "T e=1"}, bothAhead},
 
 		{"I pulled and edited", story{sent: "A", pulls: landedE, mine: "A e=2", theirs: "A e=1"}, hereAhead},
 		{"I pulled, and they went on", story{sent: "A", pulls: landedE, mine: "A e=1", theirs: "A e=2"}, thereAhead},
@@ -40,7 +43,9 @@ func TestWhichSideIsAhead(t *testing.T) {
 		{"that branch was deleted", story{sent: "A", pulls: parkedAs("T @fix"), mine: "M", theirs: "T @fix"}, hereAhead},
 		{"that branch was reset", story{sent: "A", pulls: parkedAs("T @fix"), branches: "fix=A", mine: "M", theirs: "T @fix"}, bothAhead},
 		{"the branch lacks their edit", story{sent: "A", pulls: parkedAs("T e=1 @fix"), branches: "fix=T", mine: "M", theirs: "T e=1 @fix"}, bothAhead},
-		{"so does the one of -b", story{asked: "fix", sent: "A @fix", pulls: parkedAs("T e=1 @fix"), branches: "fix=T", mine: "A", theirs: "T e=1 @fix"}, onlyParked},
+		{"that edit is the one that I sent", story{sent: "A e=1", pulls: parkedAs("T e=1 @fix"), branches: "fix=T", mine: "P e=2", theirs: "T e=1 @fix"}, hereAhead},
+		{"or I have it too", story{sent: "A", pulls: parkedAs("T e=1 @fix"), branches: "fix=T", mine: "P e=1", theirs: "T e=1 @fix"}, hereAhead},
+		{"the branch of -b lacks their edit", story{asked: "fix", sent: "A @fix", pulls: parkedAs("T e=1 @fix"), branches: "fix=T", mine: "A", theirs: "T e=1 @fix"}, onlyParked},
 	} {
 		sc := c.play()
 		parts, _ := snapshotToSend(t.Context(), sc.repo, git.State{Now: sc.mine.Snapshot, Head: sc.mine.Head}, c.asked)

@@ -17,12 +17,14 @@ type history interface {
 type commitGraph interface {
 	Resolve(ctx context.Context, ref string) string
 	Tip(ctx context.Context, branch string) string
+	Tree(ctx context.Context, revision string) string
 	Ancestor(ctx context.Context, commit string, n int) string
 	Contains(ctx context.Context, newer, older string) bool
 	Shared(ctx context.Context, one, other string) string
 	AllShared(ctx context.Context, one, other string) []string
 	Commits(ctx context.Context, tips []string, others ...string) ([]string, error)
 	CountNew(ctx context.Context, newer string, older ...string) int
+	Picked(ctx context.Context, mine, theirs string) []string
 	Rewrote(ctx context.Context, commits ...string) bool
 	Replay(ctx context.Context, base, tip, onto string) (string, error)
 	CommitMerge(ctx context.Context, message, tree, mine, theirs string) (string, error)

@@ -32,9 +32,9 @@ type fakeCommit struct {
 }
 
 // newFakeRepo has these commits. Each adds the file of its own letter. S2 and S3 are amended
-// versions of S, and C adds the file t with other content than T does.
+// versions of S, and C adds the file t with other content than T does. P is a cherry-pick of T.
 //
-//	A ─┬─ M                 R (unrelated)
+//	A ─┬─ M ── P            R (unrelated)
 //	   ├─ T ── U
 //	   ├─ C
 //	   ├─ S ─┬─ N
@@ -44,7 +44,7 @@ type fakeCommit struct {
 func newFakeRepo() *fakeRepo {
 	r := &fakeRepo{commits: map[string]fakeCommit{}, sealed: map[string]local.Parts{}, refs: map[string]string{}}
 	for _, c := range [][3]string{
-		{"A", "", "a=1"}, {"R", "", "r=1"}, {"M", "A", "m=1"}, {"T", "A", "t=1"}, {"U", "T", "u=1"}, {"C", "A", "t=2"},
+		{"A", "", "a=1"}, {"R", "", "r=1"}, {"M", "A", "m=1"}, {"T", "A", "t=1"}, {"U", "T", "u=1"}, {"C", "A", "t=2"}, {"P", "M", "t=1"},
 		{"S", "A", "s=1"}, {"S2", "A", "s=2"}, {"S3", "A", "s=3"}, {"N", "S", "n=1"}, {"V", "S", "v=1"}, {"W", "V", "w=1"},
 	} {
 		r.commits[c[0]] = fakeCommit{strings.Fields(c[1]), withEdits(r.tree(c[1]), c[2])}
@@ -138,6 +138,8 @@ func (r *fakeRepo) CheckoutOf(_ context.Context, branch string) (string, error) 
 	return "", nil
 }
 
+func (r *fakeRepo) Tree(_ context.Context, revision string) string { return r.tree(revision) }
+
 func first(ids []string) string { return cmp.Or(ids...) }
 
 func (r *fakeRepo) Ancestor(_ context.Context, commit string, n int) string {
@@ -169,6 +171,14 @@ func (r *fakeRepo) Commits(_ context.Context, tips []string, others ...string) (
 
 func (r *fakeRepo) CountNew(_ context.Context, newer string, older ...string) int {
 	return len(local.Without(r.reach(newer), r.reach(older...)))
+}
+
+// Picked knows that P is T.
+func (r *fakeRepo) Picked(ctx context.Context, mine, theirs string) []string {
+	if r.Contains(ctx, mine, "P") && r.Contains(ctx, theirs, "T") {
+		return []string{"T"}
+	}
+	return nil
 }
 
 func (r *fakeRepo) Rewrote(_ context.Context, commits ...string) bool {

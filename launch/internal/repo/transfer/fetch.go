@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"io"
 	"strings"
 
@@ -45,8 +46,10 @@ func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin
 	return there, from, p.Repo.Objects().CheckWhole(ctx, strings.Fields(there.Now.ID+" "+there.Sent.ID))
 }
 
+var errUnrelated = errors.New("shares no history with this one")
+
 func (p Peer) unrelated() error {
-	return fault.New(fault.Failed, "the repository on %s shares no history with this one", p.Label).WithHint("run dl pull in a clone of that repository")
+	return fault.New(fault.Failed, "the repository on %s %w", p.Label, errUnrelated).WithHint("run dl pull in a clone of that repository")
 }
 
 // withSource calls read for the copy, and if there is none for the workspace's own checkout.

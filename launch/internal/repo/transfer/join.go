@@ -35,6 +35,9 @@ func (d pullDecider) join(ctx context.Context, base local.Parts, mine, tree stri
 	case d.style == local.ByRebase:
 		head, err = d.rebase(ctx, mine)
 	default:
+		if head = d.withoutPicked(ctx, mine); head != "" {
+			break
+		}
 		if tree == "" {
 			tree, err = h.MergeCommits(ctx, mine, theirs)
 		}
@@ -62,6 +65,23 @@ func (d pullDecider) rebase(ctx context.Context, mine string) (string, error) {
 		return h.Replay(ctx, fork, theirs, mine)
 	}
 	return h.Replay(ctx, fork, mine, theirs)
+}
+
+// withoutPicked replays the rest of their commits on mine, if that has cherry-picked some. A merge
+// would have those twice. It returns "" if there are none, or if the replay is not clean.
+func (d pullDecider) withoutPicked(ctx context.Context, mine string) string {
+	h, theirs := d.history, d.theirs.Head
+	picked := h.Picked(ctx, mine, theirs)
+	if len(picked) == 0 {
+		return ""
+	}
+	// Starting after them avoids a conflict with what this side has built on them.
+	from := picked[0]
+	if h.CountNew(ctx, from, mine) != len(picked) {
+		from = h.Shared(ctx, mine, theirs)
+	}
+	head, _ := h.Replay(ctx, from, theirs, mine)
+	return head
 }
 
 // anyPushed reports whether a remote has one of this side's own commits since base. Such a commit must keep its id.

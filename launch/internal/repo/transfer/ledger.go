@@ -64,6 +64,14 @@ type pull struct {
 	Stash string `json:"stash,omitempty"`
 	// Undo is the zero value if it changed neither the checkout nor a branch that existed.
 	Undo undo `json:"undo,omitzero"`
+	// Kept is Theirs with the files that were only put away there, if there were any.
+	Kept string `json:"kept,omitempty"`
+	// From names the copy, if it was one, across sends. Final means that the copy was removed after this pull.
+	From  string `json:"from,omitempty"`
+	Final bool   `json:"final,omitempty"`
+	// Expired means that its refs are gone. Undone then takes the place of undoneRef.
+	Expired bool `json:"expired,omitempty"`
+	Undone  bool `json:"undone,omitempty"`
 }
 
 type outcome string
@@ -105,6 +113,9 @@ func (l ledger) savedMoreThan(earlier ledger) bool {
 
 // destination names a copy as a send records it.
 type destination struct{ account, copyName string }
+
+// String is as pull.From has it.
+func (d destination) String() string { return d.account + " " + d.copyName }
 
 // lastSend returns this machine's record of what a copy was last sent, or the zero value. The copy's own
 // word only chooses among the records, since whoever works there can rewrite it. sure is false if that
@@ -192,7 +203,24 @@ func recordCarried(ctx context.Context, repo *local.Repository, carried local.Ca
 
 func recordPull(ctx context.Context, repo *local.Repository, p pull) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
+		// A copy that is pulled all day must not crowd out the others.
+		if same := func(old pull) bool { return old.From == p.From }; len(l.Pulls) >= maxEntries && !slices.Contains(l.Pulls, p) {
+			if others := slices.DeleteFunc(slices.Clone(l.Pulls), same); len(others) < maxEntries*3/4 {
+				oldest := slices.IndexFunc(l.Pulls, same)
+				l.Pulls = slices.Delete(l.Pulls, oldest, oldest+1)
+			}
+		}
 		l.Pulls = addEntry(l.Pulls, p)
+		return nil
+	})
+}
+
+// updatePulls calls change for each pull, the newest first.
+func updatePulls(ctx context.Context, repo *local.Repository, change func(*pull)) error {
+	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
+		for i := range slices.Backward(l.Pulls) {
+			change(&l.Pulls[i])
+		}
 		return nil
 	})
 }

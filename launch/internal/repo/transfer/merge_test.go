@@ -33,6 +33,8 @@ func TestWhatLands(t *testing.T) {
 		{"only forward, and both committed", story{style: local.OnlyForward, sent: "A", mine: "M", theirs: "T"}, "not forward", false},
 		{"only forward, and they amended", story{style: local.OnlyForward, sent: "S", mine: "S", theirs: "S2"}, "not forward", true},
 
+		{"I cherry-picked their first commit", story{sent: "A", mine: "P", theirs: "U"}, "P>U", false},
+
 		{"apply", story{apply: true, asked: "fix", sent: "A @fix", mine: "M", theirs: "T f=1 @fix"}, "M+T f=1", false},
 		{"apply again", story{apply: true, asked: "fix", sent: "A @fix", pulls: []pulled{{outcome: landed, theirs: "T f=1 @fix", result: "T f=1"}}, mine: "T f=2", theirs: "U f=1 @fix"}, "U f=2", false},
 

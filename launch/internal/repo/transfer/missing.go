@@ -2,6 +2,7 @@ package transfer
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -43,6 +44,8 @@ type sides struct {
 	sendable local.Parts
 	// kept are the files that their snapshot lacks or has reverted, and that stay here as they are.
 	kept []string
+	// withKept is the ID of their snapshot with those files as the base had them, or "" if none was stashed.
+	withKept string
 	// withheld are the files that are left out here, and whose changes there do not come.
 	withheld []string
 	// carried are their copies of carried files, which do not come either.
@@ -74,6 +77,44 @@ func (p puller) reconcile(ctx context.Context, s sides, here local.Sight, last a
 	if err == nil {
 		s, err = p.withoutMissingThere(ctx, s, last)
 	}
+	if err == nil {
+		s, err = p.withPopped(ctx, s)
+	}
+	return s, err
+}
+
+// withPopped gives back to base the files that an earlier pull found stashed there, and that have left the stash since.
+// Both sides have gone on from those versions. It does so only where the merge would conflict, since the
+// entry may have been dropped, and another change to that file must not revert the work here.
+func (p puller) withPopped(ctx context.Context, s sides) (sides, error) {
+	h := p.Repo.History()
+	pulls := slices.DeleteFunc(p.ledger.pullsFrom(p.there), func(done pull) bool { return done.Kept == "" || done.undone(ctx, h) })
+	if len(pulls) == 0 {
+		return s, nil
+	}
+	_, err := h.MergeTrees(ctx, s.base.Files, s.mine.Files, s.theirs.Files)
+	conflict, ok := errors.AsType[*local.ConflictError](err)
+	if !ok {
+		return s, nil // the merge itself reports any other failure
+	}
+	var found git.Whereabouts
+	if len(p.there.Stash) > 0 {
+		if found, err = git.FindMissing(ctx, p.pipe, p.there.Dir, nil, p.there.Stash); err != nil {
+			return s, err
+		}
+	}
+	var popped []local.Entry
+	conflicts := setOf(conflict.Files)
+	for _, done := range pulls {
+		kept, _ := h.Differences(ctx, done.Theirs.ID, done.Kept) // git may have pruned it
+		since, _ := h.Changed(ctx, done.Theirs.ID, s.base.Files)
+		for _, d := range kept {
+			if file := d.To.Path; conflicts[file] && !found.Stashed[file] && !slices.Contains(since, file) {
+				popped = append(popped, d.To)
+			}
+		}
+	}
+	s.base, err = h.Edit(ctx, s.base, nil, popped)
 	return s, err
 }
 
@@ -143,6 +184,12 @@ func (p puller) withoutMissingThere(ctx context.Context, s sides, last agreement
 	for _, e := range files {
 		s.kept = append(s.kept, e.Path)
 	}
+	if stashed := m.stashed(found); len(stashed) > 0 {
+		with, err := h.Edit(ctx, p.theirs, nil, stashed)
+		if s.withKept = with.ID; err != nil {
+			return s, err
+		}
+	}
 	s.base, err = h.Edit(ctx, s.base, staged, files)
 	return s, err
 }
@@ -199,6 +246,16 @@ func (m missing) outOfBase(found git.Whereabouts, disputed bool) (staged, files 
 		}
 	}
 	return staged, files
+}
+
+// stashed returns the base's versions of the files whose uncommitted work is in the stash there.
+func (m missing) stashed(found git.Whereabouts) (entries []local.Entry) {
+	for _, v := range m.touched {
+		if found.Stashed[v.base.Path] && !found.OnDisk[v.base.Path] {
+			entries = append(entries, v.base)
+		}
+	}
+	return entries
 }
 
 func newestStash(there git.State) string {

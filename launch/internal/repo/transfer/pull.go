@@ -123,7 +123,12 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 	}
 	reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, run.there)
 	defer func() {
-		after, _ := readLedger(p.Repo) // it only decides how much is said
+		after, _ := readLedger(p.Repo) // it only decides how much is tidied and said
+		if after.isExpiryDue(l) {
+			if err := p.expireRefs(ctx, after); err != nil && ctx.Err() == nil {
+				p.UI.Warn("cannot remove the refs of old pulls: " + err.Error())
+			}
+		}
 		reportOtherWork(after.savedMoreThan(l))
 	}()
 	if !run.dryRun {
@@ -220,7 +225,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	}
 	// Once the files may change, a signal must not keep that from being recorded and said.
 	ctx = context.WithoutCancel(ctx)
-	done := pull{Outcome: landed, Number: refs.number, Result: result.Snapshot}
+	done := pull{Outcome: landed, Number: refs.number, Result: result.Snapshot, Kept: s.withKept}
 	if err == nil && result.Snapshot != mine.Snapshot {
 		var saved string
 		var notes []string
@@ -273,5 +278,8 @@ func (p puller) record(ctx context.Context, done pull) error {
 		return nil
 	}
 	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
+	if p.there.Sent.ID != "" {
+		done.From = p.to.String()
+	}
 	return recordPull(ctx, p.Repo, done)
 }

@@ -31,21 +31,24 @@ const (
 )
 
 // pullRefs are the refs of one pull, under refs/dl-pull/NUMBER. dl never moves them, so a
-// line that it printed stays good. Undoing the pull renames resultRef to undoneRef.
+// line that it printed stays good until they expire. Undoing the pull renames resultRef to undoneRef.
 type pullRefs struct{ number int }
 
 func (r pullRefs) name(last refName) string {
 	return fmt.Sprintf("%s/%d/%s", local.PullRefs, r.number, last)
 }
 
+// numberOf returns the number of the pull that a ref belongs to, or else 0.
+func numberOf(ref git.Ref) int {
+	digits, _, _ := strings.Cut(strings.TrimPrefix(ref.Name, local.PullRefs+"/"), "/")
+	number, _ := strconv.Atoi(digits)
+	return number
+}
+
 // newestRefs returns the highest number that any of refs is under, or else 0.
 func newestRefs(refs []git.Ref) (highest pullRefs) {
 	for _, ref := range refs {
-		if below, ok := strings.CutPrefix(ref.Name, local.PullRefs+"/"); ok {
-			digits, _, _ := strings.Cut(below, "/")
-			number, _ := strconv.Atoi(digits)
-			highest.number = max(highest.number, number)
-		}
+		highest.number = max(highest.number, numberOf(ref))
 	}
 	return highest
 }
@@ -86,6 +89,9 @@ func (p puller) setAside(ctx context.Context, why, hint string) error {
 		return fault.New(fault.Failed, "the pull would be refused: %s", why).WithHint(hint)
 	}
 	refs, err := p.saveRefs(ctx, nil)
+	if err == nil {
+		err = p.record(ctx, pull{Outcome: offered, Number: refs.number, Work: p.theirs.ID})
+	}
 	if err != nil {
 		return err
 	}

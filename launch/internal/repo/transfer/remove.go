@@ -2,10 +2,12 @@ package transfer
 
 import (
 	"context"
+	"slices"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
 	"aid/sshhop/shellword"
 )
 
@@ -57,13 +59,26 @@ func (p remover) remove(ctx context.Context, force bool) (git.Removal, error) {
 		return git.Removal{}, err
 	}
 	defer unlock()
+	var removal git.Removal
 	if force {
-		return c.Remove(ctx, p.Copies, true)
+		removal, err = c.Remove(ctx, p.Copies, true)
+	} else if err = p.saveSubmodules(ctx); err == nil {
+		removal, err = p.saveAndRemove(ctx, c)
 	}
-	if err := p.saveSubmodules(ctx); err != nil {
-		return git.Removal{}, err
+	if err == nil && !removal.Any() {
+		p.markFinal(ctx, c)
 	}
-	return p.saveAndRemove(ctx, c)
+	return removal, err
+}
+
+// markFinal keeps the pulls from a later copy of the same name from counting as newer states of this one's work.
+func (p remover) markFinal(ctx context.Context, c git.Copy) {
+	from := destination{p.Account, c.Name}.String()
+	_ = updatePulls(ctx, p.Repo, func(done *pull) { // without the mark, its refs only expire sooner
+		if from != "" && done.From == from && done.Number != 0 {
+			done.Final, from = true, ""
+		}
+	})
 }
 
 // saveSubmodules saves what the guard does not look after in each submodule's copy. Those go with the superproject's.
@@ -89,46 +104,74 @@ func (p remover) saveSubmodules(ctx context.Context) error {
 // saveAndRemove saves what the guard does not look after, and then has the guard remove the copy.
 // The job that removes checks that all is still as it was saved.
 func (p remover) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, error) {
-	if err := p.keepSent(ctx); err != nil {
+	there, holders, err := p.saveSnapshot(ctx, c)
+	if err != nil {
 		return git.Removal{}, err
 	}
 	// Most copies hold only the tags that they were sent. A wrong guess costs a round trip.
 	tags, _ := p.Repo.History().Refs(ctx, "--merged=HEAD", "refs/tags") // it fails before the first commit
 	saved, commits := git.InventoryOfTags(tags, p.Repo.Format), []string(nil)
-	const attempts = 4
-	for range attempts {
-		removal, changed, err := c.RemoveSaved(ctx, p.Copies, saved, commits)
-		if err != nil || changed == nil {
+	var leftovers []string
+	for changes := 0; changes < 4; {
+		removal, changed, err := c.RemoveSaved(ctx, p.Copies, saved, slices.Concat(commits, leftovers))
+		if err != nil {
+			return removal, err
+		} else if changed != nil {
+			saved, changes = *changed, changes+1
+			if commits, err = p.saveInventory(ctx, saved); err != nil {
+				return git.Removal{}, err
+			}
+			continue
+		}
+		// The guard lists only a few items at a time.
+		const maxLeftovers = 64
+		more, err := p.saveLeftovers(ctx, there, removal.Unsaved, holders)
+		if more = local.Without(more, leftovers); err != nil || len(more) == 0 || len(leftovers) > maxLeftovers {
 			return removal, err
 		}
-		saved = *changed
-		if commits, err = p.saveInventory(ctx, saved); err != nil {
-			return git.Removal{}, err
-		}
+		leftovers = append(leftovers, more...)
 	}
 	return git.Removal{}, &remote.Error{Code: git.Changed, Reason: "its refs or its Git LFS objects keep changing"}
 }
 
-// keepSent saves under a ref a copy that is as it was sent, if it has uncommitted work and
-// this checkout has changed. The guard counts it as saved, but it may be gone from here.
-func (p remover) keepSent(ctx context.Context) error {
+// saveSnapshot judges the copy's snapshot as a send would. If none of its work is unpulled, it makes sure that a
+// ref or the checkout has it, and tells the guard so. It returns the copy's state, and the snapshots that count as saved.
+func (p remover) saveSnapshot(ctx context.Context, c git.Copy) (git.State, []local.Parts, error) {
 	l, err := readLedger(p.Repo)
 	if err != nil {
-		return err
+		return git.State{}, nil, err
 	}
 	p.Checkout = nil
 	there, _, err := p.fetch(ctx, l)
-	if remote.CodeOf(err) == git.TooLarge || err == nil && there.Now != there.Sent {
-		return nil // the guard will judge that
+	if remote.CodeOf(err) == git.TooLarge {
+		return there, nil, nil // the guard names those files
 	} else if err != nil {
-		return err
+		return there, nil, err
 	}
 	saver := newPuller(p.Peer, l, there, p.Copies)
-	here, _ := p.Repo.Outgoing().Look(ctx) // if it fails, the copy is saved all the same
-	if saver.theirs, err = saver.history.Read(ctx, there.Now); err == nil && !saver.theirs.Clean() && here.Now.ID != there.Now.ID {
-		_, err = saver.saveRefs(ctx, nil)
+	if saver.theirs, err = saver.history.Read(ctx, there.Now); err != nil {
+		return there, nil, err
 	}
-	return err
+	there.Head = saver.theirs.Head
+	holders := []local.Parts{saver.theirs}
+	var mine upload
+	if here, err := p.Repo.Outgoing().Look(ctx); err == nil && p.chooseSnapshot(ctx, &mine, here) == nil { // else only the ledger vouches
+		holders = append(holders, mine.Parts)
+	}
+	onlySent := there.Now.ID == there.Sent.ID
+	wasPulled := there.Now.ID == there.Pulled || slices.ContainsFunc(l.pullsFrom(there), func(done pull) bool { return done.Theirs.ID == there.Now.ID })
+	switch {
+	case wasPulled:
+	case onlySent && (saver.theirs.Clean() || mine.ID == there.Now.ID):
+	case onlySent || mine.ID != "" && !copyJudge(p).hasUnpulled(ctx, mine, there, l):
+		_, err = saver.saveRefs(ctx, nil)
+	default:
+		return there, holders, nil
+	}
+	if err == nil && !onlySent && there.Now.ID != there.Pulled {
+		err = c.NotePulled(ctx, p.Copies, there.Now)
+	}
+	return there, holders, err
 }
 
 // sentCopy names the copy, unless the repository has never been sent anywhere.

@@ -176,11 +176,8 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 		if arrival, err = p.deliver(ctx, receiver, next, l, arrival); err != nil {
 			return arrival, err
 		}
-	} else if there.Settings != mine.settings.Digest() {
-		// A copy that keeps its files must still not push where this checkout no longer would.
-		if err := receiver.Configure(mine.Branch, mine.settings); err != nil {
-			return Arrival{}, err
-		}
+	} else if err := p.configure(ctx, receiver, mine, there); err != nil {
+		return Arrival{}, err
 	}
 	if carries && arrival.Behind == nil {
 		if err := recordCarried(ctx, p.Repo, mine.carried); err != nil {
@@ -225,6 +222,34 @@ func (p sender) howToSend(held []string) string {
 	return "git add sends such a file, and this forgets the earlier rules: rm -r " + shellword.Quote(p.Repo.OwnPath(local.RulesFolder))
 }
 
+// configure updates the settings and the default branch of a copy that keeps its files. It must
+// not push where this checkout no longer would, nor rebase onto an old commit.
+func (p sender) configure(ctx context.Context, to git.Receiver, mine upload, there git.State) error {
+	d := git.Delivery{To: git.Snapshot{Branch: mine.Branch}, Shallow: p.Repo.Objects().Shallow()}
+	if mine.defaultBranch.ShortName() != there.Now.Branch && mine.contents.areIn(there) {
+		d.Default = p.defaultToSend(ctx, mine, there)
+	}
+	if there.Settings != mine.settings.Digest() {
+		d.Settings = &mine.settings
+	} else if d.Default.ID == "" {
+		return nil
+	}
+	var needed contents
+	wants := strings.Fields(d.Default.ID)
+	if mine.contents.partial != nil && len(wants) > 0 {
+		needed.partial, wants = mine.contents.partial, []string{mine.ID, d.Default.ID}
+	}
+	pack, err := p.supply(ctx, &d, needed, wants, there, git.Copy{})
+	if err != nil {
+		return err
+	}
+	defer pack.Close()
+	d.Pack = p.metered(pack)
+	done, err := to.Deliver(d)
+	p.warnAll(done.Notes)
+	return err
+}
+
 // deliver sends what the copy lacks, has it land there, and completes the arrival.
 func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l ledger, arrival Arrival) (Arrival, error) {
 	mine, there := next.mine, next.there
@@ -246,7 +271,8 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l led
 		}
 		d.Refs = append(d.Refs, tags...)
 	}
-	wants := []string{mine.ID, next.result.ID}
+	d.Default = p.defaultToSend(ctx, mine, there)
+	wants := append([]string{mine.ID, next.result.ID}, strings.Fields(d.Default.ID)...)
 	for _, ref := range d.Refs {
 		wants = append(wants, ref.ID)
 	}

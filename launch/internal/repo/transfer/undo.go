@@ -81,8 +81,8 @@ func (p undoer) undo(ctx context.Context) error {
 	}
 	// A later pull from there changed nothing, but vouches for the same work.
 	for _, later := range l.Pulls[i:] {
-		if refs := (pullRefs{later.Number}); later.Source == done.Source && later.Outcome == done.Outcome && later.Result.ID != "" && !later.undone(ctx, h) {
-			if err := h.Rename(ctx, git.Ref{Name: refs.name(resultRef), ID: later.Result.ID}, refs.name(undoneRef)); err != nil {
+		if later.Source == done.Source && later.Outcome == done.Outcome && later.Result.ID != "" && !later.undone(ctx, h) {
+			if err := p.markUndone(ctx, later); err != nil {
 				return err
 			}
 		}
@@ -99,6 +99,14 @@ func (p undoer) lastStanding(ctx context.Context, l ledger) int {
 		}
 	}
 	return -1
+}
+
+func (p undoer) markUndone(ctx context.Context, done pull) error {
+	if done.Expired {
+		return updatePulls(ctx, p.Repo, func(record *pull) { record.Undone = record.Undone || *record == done })
+	}
+	refs := pullRefs{done.Number}
+	return p.Repo.History().Rename(ctx, git.Ref{Name: refs.name(resultRef), ID: done.Result.ID}, refs.name(undoneRef))
 }
 
 func (p undoer) undoParked(ctx context.Context, done pull) error {
@@ -181,6 +189,10 @@ func reversal(ctx context.Context, h local.History, now, result, before local.Pa
 }
 
 func cannotUndo(done pull, before refName, why string) error {
+	where := pullRefs{done.Number}.name(before)
+	if done.Expired {
+		where = "the commit " + done.Undo.To.ID
+	}
 	return fault.New(fault.Failed, "cannot undo that pull: %s; nothing was changed", why).
-		WithHint("what you had before it is in " + pullRefs{done.Number}.name(before))
+		WithHint("what you had before it is in " + where)
 }

@@ -11,6 +11,12 @@ import (
 // It gathers what decider.compare needs, which may take a fetch.
 type copyJudge struct{ Peer }
 
+// hasUnpulled reports whether the copy has work that this side lacks, or may have.
+func (p copyJudge) hasUnpulled(ctx context.Context, mine upload, there git.State, l ledger) bool {
+	_, verdict, err := p.checkCopy(ctx, mine, there, l)
+	return err != nil || verdict != inSync && verdict != hereAhead
+}
+
 // checkCopy completes the upload for the copy as it is, and compares the two.
 func (p copyJudge) checkCopy(ctx context.Context, mine upload, there git.State, l ledger) (upload, verdict, error) {
 	if there.Now.ID == "" {

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 
 	"aid/launch/internal/fault"
@@ -31,6 +32,8 @@ type upload struct {
 	refs     []git.Ref
 	carried  local.Carried
 	contents contents
+	// defaultBranch is the zero value if the repository has none.
+	defaultBranch git.Ref
 }
 
 // prepareUpload gathers the upload, or refuses a checkout of which the copy would be incomplete.
@@ -44,15 +47,17 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 		asideErr = p.Repo.Outgoing().CheckSendable(ctx)
 		mine.settings, mine.refs, settingErr = p.Repo.Outgoing().Settings(ctx, cmp.Or(p.Branch, p.Repo.Branch(ctx)))
 	})
+	aside.Go(func() {
+		if refs := p.Repo.DefaultBranches(ctx); len(refs) > 0 && strings.HasPrefix(refs[0].Name, "refs/heads/") {
+			mine.defaultBranch = refs[0]
+		}
+	})
 	here, err := p.Repo.Outgoing().Look(ctx)
 	if err == nil {
 		err = checkSettled(here.State)
 	}
 	if err == nil {
-		mine.sight = here
-		mine.notCheckedOut = p.Branch != "" && p.Branch != here.Now.Branch
-		mine.Parts, err = snapshotToSend(ctx, p.Repo.History(), here.State, p.Branch)
-		mine.isTip, mine.from = mine.Head != here.Head, here.Now.Branch
+		err = p.chooseSnapshot(ctx, &mine, here)
 	}
 	if err == nil {
 		mine.carried, err = p.Repo.Outgoing().Carried(ctx, here.Files, carry)
@@ -60,13 +65,39 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 	if err == nil {
 		mine.contents, err = gatherContents(ctx, p.Repo, mine.Parts, here.Files)
 	}
-	if mine.isTip {
-		mine.from = p.Branch
-	} else {
+	if !mine.isTip {
 		mine.held = local.Without(here.Held, mine.carried.Paths())
 	}
 	aside.Wait()
 	return mine, cmp.Or(asideErr, onSide("here", err), settingErr)
+}
+
+// chooseSnapshot fills in what the copy is to follow: the checkout, or the copy's branch here.
+func (p Peer) chooseSnapshot(ctx context.Context, mine *upload, here local.Sight) error {
+	h := p.Repo.History()
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return err
+	}
+	mine.sight, mine.from = here, here.Now.Branch
+	mine.notCheckedOut = p.Branch != "" && p.Branch != here.Now.Branch
+	if mine.notCheckedOut && l.wasApplied(ctx, h, p.destination(l), p.Branch, here.Now.Branch) {
+		mine.Parts, err = h.Read(ctx, git.Snapshot{ID: here.Now.ID, Branch: p.Branch})
+	} else {
+		mine.Parts, err = snapshotToSend(ctx, h, here.State, p.Branch)
+	}
+	if mine.isTip = mine.Head != here.Head; mine.isTip {
+		mine.from = p.Branch
+	}
+	return err
+}
+
+// defaultToSend returns the default branch if the copy's is to be moved, and otherwise the zero value.
+func (p Peer) defaultToSend(ctx context.Context, mine upload, there git.State) git.Ref {
+	if ref := mine.defaultBranch; ref != there.Default && (ref.ID == mine.Head || p.Repo.History().Shared(ctx, mine.Head, ref.ID) != "") {
+		return ref
+	}
+	return git.Ref{}
 }
 
 func checkSettled(here git.State) error {
