@@ -2,6 +2,7 @@ package testscripts
 
 import (
 	"bytes"
+	"errors"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -27,6 +28,25 @@ func TestHop(t *testing.T) {
 		testscript.Run(t, only(t, scriptParams(t, hop, "hop"), hop, func(name string) bool {
 			return slices.Contains(sandbox.Basic, hop) || !slices.Contains(clientScripts, name)
 		}))
+	})
+}
+
+// TestStartUpOfKnownHost runs the scripts about start-up files again, on a host that has run a launch
+// before. A cold launch to such a host sends its probe ahead, where the first one does not.
+func TestStartUpOfKnownHost(t *testing.T) {
+	skipIfShort(t)
+	overHops(t, []sandbox.Hop{sandbox.Native, "busybox"}, func(t *testing.T, hop sandbox.Hop) {
+		p := only(t, scriptParams(t, hop, "hop"), hop, func(name string) bool { return strings.HasPrefix(name, "startup_") })
+		andSetUp(&p, func(_ *testscript.Env, s *script) error {
+			// That launch finds an empty home, as the script's files may be meant to fail one.
+			away := s.Remote + ".away"
+			return errors.Join(
+				os.Rename(s.Remote, away), os.Mkdir(s.Remote, 0o700),
+				s.Command("dl", "box", "--", "true").Run(), s.Command("dl", "disconnect").Run(),
+				os.RemoveAll(s.Remote), os.Rename(away, s.Remote),
+			)
+		})
+		testscript.Run(t, p)
 	})
 }
 
@@ -113,7 +133,11 @@ func testWordsArrive(t *testing.T, s *sandbox.Sandbox) {
 	words := awkwardWords()
 	value := strings.Join(words[:100], "")
 	s.Env = append(s.Env, "VALUE="+value)
-	for _, mode := range []string{"-T", "-t"} {
+	// The first launch to a host, a warm one and a later cold one each start their shells in another way.
+	for i, mode := range []string{"-T", "-t", "-T", "-t"} {
+		if i > 1 {
+			check(t, s.Command("dl", "disconnect").Run())
+		}
 		pane, err := terminal.Start(s.Command("dl", append([]string{"box", mode, "-e", "VALUE", "--", "save"}, words...)...))
 		check(t, err)
 		defer pane.Close()
