@@ -18,6 +18,7 @@ const (
 	undoVerb
 	diffVerb
 	removeVerb
+	syncVerb
 )
 
 // commandRun is one run of a command.
@@ -34,7 +35,7 @@ type commandRun struct {
 
 // delivered reports whether a send has made the copy follow the checkout.
 func (r commandRun) delivered() bool {
-	return r.verb == sendVerb && r.cut == noCut && r.status == 0 && !strings.Contains(r.said, "stays as it is")
+	return r.verb == sendVerb && r.cut == noCut && r.status == 0 && !strings.Contains(r.said, "stays as it is") && !strings.Contains(r.said, "no new commit or edit")
 }
 
 // merged reports whether a send has left the copy with work of its own too.
@@ -66,7 +67,7 @@ func (w *twoSides) command(verb dlVerb, line string, cut cutPlan) commandRun {
 		maps.Copy(w.local, linesIn(before.there.checkout).without(linesIn(after.here.checkout)))
 		w.rewritten = w.rewritten.without(after.here.commits)
 	}
-	w.canFollow = last.delivered() && !last.merged() || w.canFollow && verb != undoVerb && first.cut == noCut
+	w.canFollow = last.delivered() && !last.merged() || w.canFollow && verb != undoVerb && verb != syncVerb && first.cut == noCut
 	return last
 }
 
@@ -97,6 +98,13 @@ func (w *twoSides) halfLanded() bool {
 func (w *twoSides) send(cut cutPlan) commandRun {
 	return w.command(sendVerb, "dl box --here "+strings.Join(w.sendFlags, " ")+" -- true", cut)
 }
+
+func (w *twoSides) push(cut cutPlan) commandRun {
+	return w.command(sendVerb, "dl push box "+strings.Join(w.sendFlags, " "), cut)
+}
+
+// syncLine runs until it says that both sides are current, or that it has paused.
+const syncLine = "dl sync box"
 
 func (w *twoSides) pull(cut cutPlan) commandRun { return w.command(pullVerb, "dl pull box", cut) }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -84,7 +85,7 @@ func (w *twoSides) runAndCut(line string, plan cutPlan) (status int, said string
 	if !strings.Contains(line, "&&") {
 		line = "exec " + line
 	}
-	var stderr strings.Builder
+	var stderr sharedText
 	cmd := w.s.Command("sh", "-c", line)
 	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = w.here.dir, &stderr, &syscall.SysProcAttr{Setpgid: true}
 	check(w.t, cmd.Start())
@@ -98,6 +99,9 @@ func (w *twoSides) runAndCut(line string, plan cutPlan) (status int, said string
 		case <-limit:
 			w.t.Fatalf("%s still runs after %v: %q", line, timeLimit, w.s.Processes())
 		case <-time.After(20 * time.Millisecond):
+		}
+		if said := stderr.String(); running && strings.HasSuffix(line, syncLine) && (strings.Contains(said, "in sync with") || strings.Contains(said, "paused")) {
+			_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
 		}
 		if hit, err := os.ReadFile(trap + "/hit"); plan != noCut && err == nil {
 			group, err := strconv.Atoi(strings.TrimSpace(string(hit)))
@@ -114,6 +118,24 @@ func (w *twoSides) runAndCut(line string, plan cutPlan) (status int, said string
 		}
 	}
 	return procs.Status(cmd.ProcessState), stderr.String(), done
+}
+
+// sharedText is a strings.Builder that can be read while it is written.
+type sharedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (s *sharedText) Write(data []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(data)
+}
+
+func (s *sharedText) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
 }
 
 // jobsRun reports whether a job of dl's, or a program that one has started, runs on either side.

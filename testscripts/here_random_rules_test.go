@@ -91,6 +91,13 @@ var refusals = map[dlVerb]*regexp.Regexp{
 // checkEffect fails if a command has changed the wrong side, or has not done what its status says.
 func (w *twoSides) checkEffect(r commandRun) {
 	before, after := r.before, r.after
+	if r.verb == syncVerb { // which may change either side, and is interrupted
+		if strings.Contains(r.said, "in sync with") && !strings.Contains(r.said, "paused") {
+			w.checkArrived(after.here, after.there)
+			w.checkArrived(after.there, after.here)
+		}
+		return
+	}
 	refused := r.status != 0 && r.cut == noCut
 	if (refused || r.verb != pullVerb && r.verb != undoVerb) && !before.here.equal(after.here) {
 		w.t.Fatalf("that should have changed nothing here:\n%s", before.here.changesTo(after.here))
@@ -109,6 +116,8 @@ func (w *twoSides) checkEffect(r commandRun) {
 		if here, there := after.here.plainPart(), after.there.plainPart(); !r.merged() && !here.equal(there) {
 			w.t.Fatalf("the copy differs from the checkout:\n%s", here.changesTo(there))
 		}
+		w.checkArrived(after.here, after.there)
+	case r.verb == sendVerb && r.status == 0 && r.cut == noCut:
 		w.checkArrived(after.here, after.there)
 	case r.verb == pullVerb && r.status == 0:
 		w.checkArrived(after.there, after.here)

@@ -149,7 +149,11 @@ func (w *twoSides) begin(kinds []repoKind) (steps []randomStep) {
 // anyCommand runs one of dl's commands, perhaps with a cut.
 func (w *twoSides) anyCommand() {
 	cut := w.anyCut()
-	switch pick(w.random, "send", "send", "send", "pull", "pull", "pull", "undo", "undo", "diff", "rm") {
+	switch pick(w.random, "send", "push", "push", "sync", "pull", "pull", "pull", "undo", "undo", "diff", "rm") {
+	case "push":
+		w.push(cut)
+	case "sync":
+		w.command(syncVerb, syncLine, cut)
 	case "send":
 		w.send(cut)
 	case "pull":

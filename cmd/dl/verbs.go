@@ -19,6 +19,7 @@ func verbs() []verb {
 		define[diffVerb]("diff", "show what has changed in a workspace", "dl diff box --here").firstOnly(),
 		define[pullVerb]("pull", "bring a workspace's work into the checkout that you are in", "dl pull box").firstOnly(),
 		define[pushVerb]("push", "merge your changes into a copy, also under a live agent", "dl push box").firstOnly(),
+		define[syncVerb]("sync", "push and pull as things change, until interrupted", "dl sync box").firstOnly(),
 		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
 		define[psVerb]("ps", "list the persistent sessions, and what each is doing", "dl ps box"),
 		define[attachVerb]("attach", "return to a persistent session", "dl attach box claude"),

@@ -43,6 +43,8 @@ type Removable interface {
 type Site struct {
 	Workspace workspace.Workspace
 	Hop       *sshhop.Hop
+	// Resumable is as for an [sshhop.Command].
+	Resumable bool
 	// Agents are those in its sessions.
 	Agents transfer.Agents
 	// Through, if it is set, wraps the Runners of a transfer.
@@ -50,7 +52,7 @@ type Site struct {
 }
 
 func (at Site) runner(dirs []string) remote.Runner {
-	r := remote.HopRunner{Hop: at.Hop, Dirs: dirs}
+	r := remote.HopRunner{Hop: at.Hop, Dirs: dirs, Resumable: at.Resumable}
 	if at.Through != nil {
 		return at.Through(r)
 	}

@@ -17,6 +17,16 @@ func (a *Account) allHolders() holder.Set {
 	}
 }
 
+// WatchFiles is that of dl's own holder, unless the config wants another.
+func (a *Account) WatchFiles(ctx context.Context, folder string, changed func()) error {
+	for _, h := range a.candidates() {
+		if program, ok := h.(own.Holder); ok {
+			return program.WatchFiles(ctx, folder, changed)
+		}
+	}
+	return &holder.UnavailableError{Why: "the config keeps dl's holder off " + a.opts.Name}
+}
+
 // candidates are the holders that a new session may have, best first.
 func (a *Account) candidates() []holder.Holder {
 	for _, h := range a.holders {

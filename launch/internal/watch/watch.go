@@ -8,7 +8,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -103,6 +102,7 @@ func (c Checkout) watch(ctx context.Context, budget int, changed func()) error {
 				settled.Reset(quiet)
 			} else if w.digest(ctx) {
 				changed()
+				w.followIndex(ctx)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (w *watcher) gitIsBusy() bool {
 // digest ends a burst. It follows the folders that have come and gone, and reports whether anything has changed that counts.
 func (w *watcher) digest(ctx context.Context) (changed bool) {
 	var paths, trees []string
-	for _, path := range slices.Sorted(maps.Keys(w.touched)) {
+	for path := range w.touched {
 		name, r := filepath.Base(path), w.gitFolders[filepath.Dir(path)]
 		switch {
 		case r != nil && name == "exclude", r == nil && (name == ".gitignore" || name == ".git"):
@@ -153,12 +153,28 @@ func (w *watcher) digest(ctx context.Context) (changed bool) {
 	return changed
 }
 
+// followIndex watches the ignored folders in which git has begun to track a file.
+func (w *watcher) followIndex(ctx context.Context) {
+	for _, r := range w.repositories {
+		if r.forced == nil {
+			r.readForced(ctx)
+			for path := range r.forced {
+				w.folders.add(path)
+			}
+		}
+	}
+}
+
 // addTrees watches those of paths that are folders, and all that git does not ignore below them.
 // It goes level by level, to ask git once for each.
 func (w *watcher) addTrees(ctx context.Context, paths []string) {
-	for len(paths) > 0 {
+	for seen := map[string]bool{}; len(paths) > 0; {
 		var below []string
-		for _, folder := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		for _, folder := range paths {
+			if seen[folder] {
+				continue
+			}
+			seen[folder] = true
 			for _, entry := range w.folders.add(folder) {
 				if entry.Name() == ".git" {
 					w.addRepository(ctx, folder)

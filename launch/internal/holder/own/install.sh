@@ -8,6 +8,13 @@ dl_check() {
 	printf '%s\n' "$root/builds/$build"
 }
 
+# dl_watch_files FOLDER NAME... runs the build's command watch-files.
+dl_watch_files() {
+	folder=$1 && shift
+	program=$(dl_check "$@") || exit
+	exec "$program" 1 watch-files "$folder"
+}
+
 # dl_install NAME takes a gzipped build on stdin. It appears whole or not at all.
 dl_install() {
 	umask 077

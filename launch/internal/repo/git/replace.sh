@@ -84,8 +84,11 @@ note_written() {
 }
 
 # expire_saved deletes each file that was saved over 14 days ago and whose very bytes git has. The others stay.
+# Past 100 landings it does not wait that long, since dl sync makes thousands.
 expire_saved() {
-	find "$own/saved.v1" -mindepth 1 -maxdepth 1 -mtime +13 | while IFS= read -r folder; do
+	set -- "$own"/saved.v1/*
+	# shellcheck disable=SC2012 # dl has named these folders
+	{ find "$own/saved.v1" -mindepth 1 -maxdepth 1 -mtime +13 && [ $# -gt 100 ] && ls -dt "$@" | sed -n 101,103p; } | while IFS= read -r folder; do
 		# shellcheck disable=SC2016 # for the inner shell
 		find "$folder" -type l -exec rm -f {} + -o -type f -exec sh -c '
 			git hash-object --no-filters "$@" | git cat-file --batch-check | for file; do

@@ -18,6 +18,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/watch"
 )
 
 // Repository is a checkout, which may be a linked worktree, and the repository behind it.
@@ -110,6 +111,11 @@ func (r *Repository) HasEdits(ctx context.Context) bool {
 func (r *Repository) IsSparse(ctx context.Context) bool {
 	sparse, _ := r.git.run(ctx, "config", "--bool", "core.sparseCheckout") // it fails if that is not set
 	return sparse == "true"
+}
+
+// Watch is [watch.Checkout.Watch] for the checkout. also has the ignored files that count too.
+func (r *Repository) Watch(ctx context.Context, also []string, changed func()) error {
+	return watch.Checkout{Top: r.Top, Also: also, Git: r.git.path, Environ: r.git.environ}.Watch(ctx, changed)
 }
 
 // OwnPath is a path in dl's folder in the repository.

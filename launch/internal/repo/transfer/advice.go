@@ -22,7 +22,9 @@ func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error)
 	} else if err != nil {
 		return "", err
 	}
-	if p.dryRun {
+	if p.sync != nil {
+		return offered, p.setAside(ctx, why, "make the two sides agree; or merge by hand, with the line that this prints: "+p.sync.pullLine())
+	} else if p.dryRun {
 		return offered, p.setAside(ctx, why, "the pull prints a line with which to merge by hand")
 	}
 	// In a squash, what is merged is an empty commit, by which dl knows that their changes have come.

@@ -61,6 +61,8 @@ type pullDecider struct {
 	theirs    local.Parts
 	// branch is the one here that their commits are for, or "" if they are on none.
 	branch string
+	// pushes means that the result is for the copy, so that a rebase moves its commits and not this side's.
+	pushes bool
 	// mergeMessage is that of a merge commit.
 	mergeMessage string
 	style        local.PullStyle

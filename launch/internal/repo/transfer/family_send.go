@@ -147,7 +147,7 @@ func (f *family) joinArrivals(ctx context.Context, arrivals []Arrival) (Arrival,
 	}
 	// The caller tries again after these, so they keep their codes.
 	for _, m := range f.members {
-		if code := remote.CodeOf(m.err); errors.Is(m.err, errInTurn) || code == git.Changed || code == git.Edited {
+		if code := remote.CodeOf(m.err); errors.Is(m.err, ErrInTurn) || code == git.Changed || code == git.Edited {
 			if m.isSubmodule() && code == git.Edited {
 				return whole, &remote.Error{Code: code, Reason: path.Join(m.path, m.err.Error())}
 			}

@@ -61,7 +61,7 @@ func (d pullDecider) rebase(ctx context.Context, mine string) (string, error) {
 	switch {
 	case fork == "":
 		return "", local.ErrTangled
-	case d.anyPushed(ctx, mine, fork):
+	case d.pushes || d.anyPushed(ctx, mine, fork):
 		return h.Replay(ctx, fork, theirs, mine)
 	}
 	return h.Replay(ctx, fork, mine, theirs)

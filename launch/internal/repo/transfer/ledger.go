@@ -62,6 +62,8 @@ type pull struct {
 	Work string `json:"work,omitempty"`
 	// Stash is the newest entry of the stash there at that time.
 	Stash string `json:"stash,omitempty"`
+	// Synced is the peer's label, if dl sync has pulled.
+	Synced string `json:"synced,omitempty"`
 	// Undo is the zero value if it changed neither the checkout nor a branch that existed.
 	Undo undo `json:"undo,omitzero"`
 	// Kept is Theirs with the files that were only put away there, if there were any.
@@ -182,14 +184,21 @@ func nameRepository(ctx context.Context, repo *local.Repository) (ledger, error)
 
 func recordSend(ctx context.Context, repo *local.Repository, s send) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		// A copy needs only its last few, and one that is sent to all day must not crowd out the others.
-		const perCopy = 8
 		same := func(old send) bool { return old.Account == s.Account && old.Copy == s.Copy }
 		others := slices.DeleteFunc(slices.Clone(l.Sends), same)
 		own := slices.DeleteFunc(l.Sends, func(old send) bool { return !same(old) })
-		l.Sends = newest(slices.Concat(others, newest(append(own, s), perCopy)), 4*maxEntries)
+		l.Sends = newest(slices.Concat(others, worthKeeping(append(own, s))), 4*maxEntries)
 		return nil
 	})
+}
+
+// worthKeeping thins out the sends to one copy, so that a day of them does not crowd out the others'. It keeps the
+// last few, any of which the copy may have, and one for each recent commit, which must not return once it is rewritten.
+func worthKeeping(sends []send) []send {
+	const last, commits = 8, 24
+	split := max(len(sends)-last, 0)
+	older := slices.CompactFunc(slices.Clone(sends[:split]), func(a, b send) bool { return a.Head == b.Head && a.From == b.From })
+	return slices.Concat(newest(older, commits), sends[split:])
 }
 
 func recordCarried(ctx context.Context, repo *local.Repository, carried local.Carried) error {

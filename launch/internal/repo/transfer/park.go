@@ -12,6 +12,9 @@ import (
 // park gives their commits to a branch that is not checked out, and leaves their
 // uncommitted work under a ref.
 func (p puller) park(ctx context.Context) (outcome, error) {
+	if p.sync != nil {
+		return "", p.setAside(ctx, p.Label+" is on the branch "+p.branch+", and this checkout cannot follow it there", "to bring its work to your branch: "+p.line("pull", "--apply"))
+	}
 	p.member.park()
 	tip := p.Repo.History().Tip(ctx, p.branch)
 	if p.there.Sent.ID == "" && !p.related(ctx, tip) {

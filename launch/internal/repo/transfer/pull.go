@@ -28,6 +28,9 @@ type PullOptions struct {
 	Apply bool
 	// DryRun says what would happen, and changes no file and no ref on either side.
 	DryRun bool
+
+	// sync is nil unless dl sync pulls.
+	sync *Sync
 }
 
 func (o PullOptions) style(config local.PullConfig, branch string) local.PullStyle {
@@ -54,6 +57,8 @@ type puller struct {
 	// pipe reaches their checkout.
 	pipe   remote.Runner
 	dryRun bool
+	// sync is as in PullOptions.
+	sync *Sync
 	// look returns the checkout here, and tellSaved tells a copy that a ref here has its snapshot. Neither acts twice.
 	look      func() (local.Sight, error)
 	tellSaved func()
@@ -98,6 +103,7 @@ func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (
 	}
 	run := newPuller(p, l, there, from.pipe)
 	run.look, run.dryRun, run.applies = look, options.DryRun, options.Apply
+	run.sync = options.sync
 	if options.Apply {
 		run.branch = branch
 	}
@@ -121,16 +127,18 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 	if err != nil {
 		return Pulled{}, otherWorkFinder{p}.nameOtherCopies(ctx, err)
 	}
-	reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, run.there)
-	defer func() {
-		after, _ := readLedger(p.Repo) // it only decides how much is tidied and said
-		if after.isExpiryDue(l) {
-			if err := p.expireRefs(ctx, after); err != nil && ctx.Err() == nil {
-				p.UI.Warn("cannot remove the refs of old pulls: " + err.Error())
+	if run.sync == nil { // which tidies up for itself
+		reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, run.there)
+		defer func() {
+			after, _ := readLedger(p.Repo) // it only decides how much is tidied and said
+			if after.isExpiryDue(l) {
+				if err := p.expireRefs(ctx, after); err != nil && ctx.Err() == nil {
+					p.UI.Warn("cannot remove the refs of old pulls: " + err.Error())
+				}
 			}
-		}
-		reportOtherWork(after.savedMoreThan(l))
-	}()
+			reportOtherWork(after.savedMoreThan(l))
+		}()
+	}
 	if !run.dryRun {
 		if err := run.fetchLFS(ctx); err != nil {
 			return Pulled{}, err
@@ -148,7 +156,7 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 	if run.dryRun {
 		return Pulled{Top: run.there.Dir}, err
 	}
-	if result != "" {
+	if result == landed || result != "" && run.sync == nil {
 		run.tellSaved()
 	}
 	return Pulled{Top: run.there.Dir, Landed: result == landed}, err
@@ -190,7 +198,9 @@ func (p puller) apply(ctx context.Context) (outcome, error) {
 	}
 	switch chosen {
 	case doNothing:
-		p.UI.Note(p.nothingNew())
+		if p.sync == nil {
+			p.UI.Note(p.nothingNew())
+		}
 		return landed, nil
 	case doSetAsideBusyHere:
 		return offered, p.setAside(ctx, "this checkout is in the middle of "+here.Operation, "finish or abort it, and pull again")
@@ -239,9 +249,13 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	} else if err != nil {
 		return "", err
 	}
-	p.UI.Note(p.summary(ctx, mine, s.theirs, result))
-	if result.Snapshot != mine.Snapshot {
-		p.UI.Note(p.howToUndo())
+	switch summary, changed := p.summary(ctx, mine, s.theirs, result), result.Snapshot != mine.Snapshot; {
+	case p.sync == nil && changed:
+		p.noteAll([]string{summary, p.howToUndo()})
+	case p.sync == nil:
+		p.UI.Note(summary)
+	case changed:
+		p.sync.pulled(p.member, summary, result.Snapshot)
 	}
 	if len(s.kept) > 0 {
 		p.UI.Note("unchanged here, since only put away or ignored there: " + listFiles(s.kept))
@@ -280,6 +294,9 @@ func (p puller) record(ctx context.Context, done pull) error {
 	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
 	if p.there.Sent.ID != "" {
 		done.From = p.to.String()
+	}
+	if p.sync != nil {
+		done.Synced = p.Label
 	}
 	return recordPull(ctx, p.Repo, done)
 }

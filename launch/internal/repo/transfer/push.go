@@ -69,6 +69,9 @@ func (p sender) planUpdate(ctx context.Context, mine upload, there git.State, l 
 		return u, err
 	case verdict == hereAhead:
 		u.result = whole.Parts
+		if there.Now.ID != "" && there.Now.Branch != mine.Branch && p.newDecider(l, there).keepsBranch(ctx, mine) {
+			u.result.Branch = there.Now.Branch
+		}
 		return u, nil
 	}
 	merged, err := p.planMerge(ctx, mine, there, l)
@@ -80,6 +83,12 @@ func (p sender) planUpdate(ctx context.Context, mine upload, there git.State, l 
 		return u, err
 	}
 	return merged, err
+}
+
+// keepsBranch reports whether the copy stays on its own branch, as it does if its work was applied to the one that is being sent.
+func (d decider) keepsBranch(ctx context.Context, mine upload) bool {
+	last := d.lastAgreement(ctx, mine.Head)
+	return last.pulled && last.mine.ID != "" && last.mine.Branch == mine.from && last.theirs.Branch == d.there.Now.Branch
 }
 
 // planMerge plans the update for a copy when both sides have changed.
@@ -98,6 +107,10 @@ func (p sender) planMerge(ctx context.Context, mine upload, there git.State, l l
 	}
 	run := newPuller(p.Peer, l, u.there, p.Copies)
 	run.theirs = theirs
+	// A merge commit would come back with the next pull.
+	if p.Repo.PullConfig(ctx).Style(mine.from) != local.ByMerge {
+		run.style, run.pushes = local.ByRebase, true
+	}
 	last := run.lastAgreement(ctx, mine.Head)
 	var ok bool
 	if run.branch, ok = run.branchAfterPush(ctx, mine, last); !ok {

@@ -85,7 +85,9 @@ func (p puller) saveRefs(ctx context.Context, more map[refName]string) (pullRefs
 
 // setAside saves their side, and returns the error that says why that is all.
 func (p puller) setAside(ctx context.Context, why, hint string) error {
-	if p.dryRun {
+	if p.sync != nil {
+		return fault.New(fault.Failed, "%s", why).WithHint(strings.TrimSuffix(hint, ", and pull again"))
+	} else if p.dryRun {
 		return fault.New(fault.Failed, "the pull would be refused: %s", why).WithHint(hint)
 	}
 	refs, err := p.saveRefs(ctx, nil)

@@ -73,15 +73,21 @@ func (p Peer) Send(ctx context.Context, how Sending) (Arrival, error) {
 
 // Open finds the copy for a launch that sends nothing.
 func (p Peer) Open(ctx context.Context) (Arrival, error) {
-	c, err := remover{p}.sentCopy()
-	var there git.State
-	if err == nil {
-		there, err = c.Open(ctx, p.Copies, p.Repo.Subdirectory)
-	}
-	if p.warnAll(there.Notes); remote.CodeOf(err) == git.NoCopy {
+	there, err := p.open(ctx)
+	if remote.CodeOf(err) == git.NoCopy {
 		return Arrival{}, fault.New(fault.NoLaunch, "%s has no copy of this checkout", p.Label).WithHint("leave out --no-push to make one")
 	}
 	return Arrival{Top: there.Dir, Dir: path.Join(there.Dir, p.Repo.Subdirectory)}, p.explain("open the copy on "+p.Label, err)
+}
+
+func (p Peer) open(ctx context.Context) (git.State, error) {
+	c, err := remover{p}.sentCopy()
+	if err != nil {
+		return git.State{}, err
+	}
+	there, err := c.Open(ctx, p.Copies, p.Repo.Subdirectory)
+	p.warnAll(there.Notes)
+	return there, err
 }
 
 // Check refuses what Send would refuse for this side's sake. It needs no connection.
@@ -97,15 +103,12 @@ type sender struct {
 	mayMake bool
 }
 
-// errInTurn stops an attempt that would change files under an agent.
-var errInTurn = errors.New("an agent there is in a turn")
-
 // send waits out the agents' turns, and starts again if the copy changes under it.
 func (p sender) send(ctx context.Context) (arrival Arrival, err error) {
 	for retries := 2; ; {
 		arrival, err = p.attemptAll(ctx)
 		code := remote.CodeOf(err)
-		if errors.Is(err, errInTurn) {
+		if errors.Is(err, ErrInTurn) {
 			if err = p.Agents.AwaitTurns(ctx, arrival.Top); err == nil {
 				continue
 			}
@@ -165,7 +168,7 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 	digest := mine.carried.Digest()
 	carries := next.refusal == nil && digest != "" && digest != there.Carried
 	if there.Now.ID != "" && (next.changesFiles() || carries) && inTurn(p.member.topOf(there.Dir)) {
-		return arrival, errInTurn
+		return arrival, ErrInTurn
 	}
 	if next, err = p.member.agreeOn(next); err != nil {
 		return arrival, err

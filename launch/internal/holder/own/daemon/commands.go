@@ -61,6 +61,8 @@ func Main(args []string) error {
 		return peek(args[0])
 	case command == "send":
 		return send()
+	case command == "watch-files" && len(args) == 1:
+		return watchFiles(args[0])
 	case command == "wait":
 		return waitFor(args)
 	default:

@@ -24,6 +24,7 @@
 //	                    Prints the ids of the processes that outlive KILL.
 //	look-all FOLDER     Is look for all the sessions in that folder at once, whichever build holds each, and
 //	                    runs anywhere. Each answer follows a line "answer ID", and may be "clients gone".
+//	watch-files FOLDER  Prints a line once it watches that checkout, and one for each change, until stdin ends. It runs anywhere.
 //
 // OFFSET is how many bytes of the command's output the terminal has had, or -1.
 // When the command ends, the holder writes its exit status to the file "status".

@@ -25,6 +25,9 @@ const (
 	maxSize = 1_500_000
 )
 
+// coldPackages handle none of a session's bytes, so they are built without inlining, which makes them smaller.
+var coldPackages = []string{"encoding/json", "net", "os/exec", "regexp/syntax", "github.com/fsnotify/...", "aid/launch/internal/watch"}
+
 func main() {
 	log.SetFlags(0)
 	if len(os.Args) < 3 {
@@ -62,7 +65,11 @@ func pack(dir, platform string) (file, name string, err error) {
 	goos, goarch, _ := strings.Cut(platform, "-")
 	program := filepath.Join(dir, platform)
 	// With nothing of the checkout in it, a build keeps its digest until its own code changes.
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", program, root+"/dl-holder")
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", program}
+	for _, pattern := range coldPackages {
+		args = append(args, "-gcflags="+pattern+"=-l")
+	}
+	cmd := exec.Command("go", append(args, root+"/dl-holder")...)
 	cmd.Env, cmd.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+goos, "GOARCH="+goarch), os.Stderr
 	if err := cmd.Run(); err != nil {
 		return "", "", err
