@@ -62,6 +62,7 @@ type Agent struct {
 	Folder        Location
 	Setup         Setup
 	FirstRun      FirstRun
+	Trust         Trust
 	Conversations Conversations
 }
 
@@ -84,6 +85,17 @@ var ErrContinueSubcommand = errors.New("cannot continue a conversation and run a
 
 // CanYolo reports whether the agent can run without approval prompts.
 func (a Agent) CanYolo() bool { return a.NeverAsks || len(a.Yolo) > 0 }
+
+// TakesModelBeside reports whether the agent can be given a model along with its own args, which may name one already.
+func (a Agent) TakesModelBeside(args []string) bool {
+	flagOf := func(word string) string {
+		flag, _, _ := strings.Cut(word, "=")
+		return flag
+	}
+	return len(a.Model) > 0 && !slices.ContainsFunc(args, func(arg string) bool {
+		return flagOf(arg) == "--model" || flagOf(arg) == flagOf(a.Model[0])
+	})
+}
 
 // Argv is the command that does what ask says. It fails, and drops nothing, if
 // the agent cannot do a part of it.

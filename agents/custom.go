@@ -108,8 +108,8 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	}
 	row.Box = *cmp.Or(c.Box, &row.Box)
 	if c.Folder != nil {
-		// The first-run file of the row that it builds on belongs with that row's folder.
-		row.Folder, row.FirstRun = c.Folder, FirstRun{}
+		// These files of the row that it builds on belong with that row's folder.
+		row.Folder, row.FirstRun, row.Trust = c.Folder, FirstRun{}, Trust{Args: row.Trust.Args}
 	}
 	row.Setup = c.Setup.over(row.Setup)
 	row.RelayActivity = *cmp.Or(c.RelayActivity, &row.RelayActivity)

@@ -24,6 +24,7 @@ func Builtin() Table {
 		Box:         claudeBox(),
 		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
 		Setup:       claudeSetup(),
+		Trust:       claudeTrust(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
 
 		Conversations: Conversations{Layout: Projects, Folder: "projects", Last: "--continue", ByID: words("--resume {id}")},
@@ -39,6 +40,7 @@ func Builtin() Table {
 		Box:       codexBox(),
 		Folder:    words("$CODEX_HOME ~/.codex"),
 		Setup:     codexSetup(),
+		Trust:     codexTrust(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
 		// only replace them with fixed ones. fork takes both from the user's settings.
 		ContinueAsking: words("fork --last"),

@@ -2,6 +2,9 @@ package launch
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"aid/agents"
 )
@@ -12,6 +15,10 @@ type AgentDefaults struct {
 	// config that chose it, and is empty for the built-in default.
 	Agent, AgentSource                string
 	Yolo, Persist, Credentials, Setup bool
+	// Here means that the config asks for --here, and that the caller is in a checkout.
+	Here bool
+	// Models has the configured model of each agent that has one.
+	Models map[string]string
 	// Table has the user's own rows in it.
 	Table agents.Table
 }
@@ -24,7 +31,14 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 	}
 	ws, off := cfg.Workspace(workspace), new(bool)
 	agent, source := c.defaultAgent(ws.Agent)
+	usual, _ := c.defaultAgent("")
+	models := map[string]string{}
+	for _, model := range slices.Backward(ws.Models) {
+		models[cmp.Or(model.Agent, usual)] = model.Name
+	}
 	return AgentDefaults{
+		Here:        *cmp.Or(ws.Here, off) && c.inCheckout(),
+		Models:      models,
 		Agent:       agent,
 		AgentSource: source,
 		Yolo:        *cmp.Or(ws.Yolo, off),
@@ -33,6 +47,19 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 		Setup:       *cmp.Or(ws.Setup, off),
 		Table:       cfg.Agents,
 	}, nil
+}
+
+// inCheckout reports whether a git checkout is around the caller's directory. It starts no process.
+// A home directory that is kept in git does not count.
+func (c Caller) inCheckout() bool {
+	home, _ := filepath.EvalSymlinks(c.machine().Getenv("HOME"))
+	dir, err := filepath.EvalSymlinks(c.Dir)
+	for ; err == nil && dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return true
+		}
+	}
+	return false
 }
 
 func (c Caller) defaultAgent(configured string) (name, source string) {

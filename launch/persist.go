@@ -2,11 +2,13 @@ package launch
 
 import (
 	"context"
+	"errors"
 
 	"aid/launch/internal/desktop"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/oncreate"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
@@ -32,6 +34,9 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	if p.files != nil {
 		p.files.OnFailure = forbidNew
 	}
+	if p.trust != nil && p.trust.OnFailure == nil {
+		p.trust.OnFailure = forbidNew
+	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
 	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder)}
 	var (
@@ -39,6 +44,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		unanswered bool // the workspace was asked for the session, and has not said what came of that
 	)
 	err := plan.Start(ctx, signals, func() plan.Plan { return p.plan(opener.Needs(), script) }, func(current plan.Plan) error {
+		opener.SetUnprepared(p.onCreate.LeftToSession())
 		return signals.Run(ctx, func(ctx context.Context) (err error) {
 			s, err = opener.Open(ctx, current)
 			unanswered = fault.StageOf(err) == sshhop.StageLost && ctx.Err() != nil
@@ -59,8 +65,13 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	}
 	p.resolver.MarkUsed(p.ws)
 	if p.flags.Detach {
-		account.Detach(s)
-		return 0, nil
+		if p.onCreate.LeftToSession() {
+			err = signals.Run(ctx, func(ctx context.Context) error { return p.onCreate.Follow(ctx, account.InFolder(s), opener.Started()) })
+		}
+		if !errors.Is(err, oncreate.ErrNotStarted) {
+			account.Detach(s)
+		}
+		return 0, err
 	}
 	workspace.GuardReconnects(p.ws, p.Hop)
 	return attach(ctx, account, s, attaching{p.target, p.Hop, features, signals})
@@ -74,7 +85,7 @@ func sessionQuery(p planner) session.Query {
 	}
 	q.Asked, _ = p.rules().Allowed(p.line.asked)
 	if a := p.line.request.Agent; a != nil {
-		q.Agent = session.Agent{Name: a.Name, Model: a.Model, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}
+		q.Agent = session.Agent{Name: a.Name, Model: a.Model, ModelByConfig: a.ModelByConfig, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}
 		q.Args = a.Args
 	}
 	return q

@@ -8,9 +8,11 @@ import (
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/oncreate"
 	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/setup"
+	"aid/launch/internal/trust"
 	"aid/launch/internal/workspace"
 	"aid/sshhop/terminal"
 )
@@ -22,7 +24,9 @@ type planner struct {
 	env  env.Environment
 	// firstRun spares the agent its first questions.
 	firstRun plan.Script
-	// files and installer are nil if the launch has no such need.
+	// These are nil if the launch has no such need.
+	onCreate  *oncreate.Hook
+	trust     *trust.Grant
 	files     *setup.Files
 	installer *plan.Installer
 }
@@ -30,6 +34,12 @@ type planner struct {
 // plan makes the plan as things stand, and adds needs and scripts to it. It does no I/O.
 func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 	needs = slices.Concat(p.at.Needs, needs)
+	if p.onCreate != nil {
+		needs = append(needs, p.onCreate.Need(oncreate.Place{Top: p.at.Top, Made: p.at.Made, Presumed: len(p.at.Needs) > 0}))
+	}
+	if p.trust != nil {
+		needs = append(needs, p.trust.Need(p.line.argv))
+	}
 	if p.files != nil {
 		needs = append(needs, p.files.Need(p.line.argv))
 	}
@@ -45,7 +55,7 @@ func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 
 // newPlanner reads what the plan needs, and sends the conversation that the line is to continue.
 func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) {
-	p = planner{entered: in, line: l}
+	p = planner{entered: in, line: l, onCreate: onCreateHook(in)}
 	if p.env, err = mergeEnv(ctx, in, l); err != nil || l.request.Agent == nil {
 		return p, err
 	}
@@ -58,6 +68,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 		Hop: in.Hop, Agent: agent.Name, Line: agent.Installer, Setup: p.firstRun.Setup, Allowed: agent.Install, Label: in.label(),
 		Private: in.resolver.Hop.Private, Step: in.pane.Step, Note: in.caller.UI.Note, Output: in.caller.Stderr,
 	}
+	p.trust = trustGrant(p)
 	if l.setup != nil {
 		p.files = setupSender(in, l).Begin()
 	}
@@ -112,6 +123,7 @@ func dryRun(ctx context.Context, t target, l line) error {
 	if err != nil {
 		return err
 	}
+	setting.Place = append(setting.Place, readyRows(t)...)
 	if l.setup != nil {
 		setting.Setup = l.setup.Describe()
 	}

@@ -26,6 +26,11 @@ type Command struct {
 	Verify string
 	// Setup is shell code for the sh that is about to become the command. It runs after Verify, and must keep "$@".
 	Setup string
+	// Before is shell code that prepares the directory for an Inner command, and has no effect on any other. It runs when
+	// that starts, in a subshell with its environment. If it succeeds, the directory's variables are loaded anew, and the
+	// command is looked up. With LateLookup it is not looked up any earlier, so that Before may provide it.
+	Before     string
+	LateLookup bool
 	// Library is pieces of shell code that define variables or functions for Enter and Setup,
 	// and do nothing else. A shared connection sends those that it has seen ahead of time, so
 	// they must hold no value of one launch's. That keeps a large launch to one round trip.

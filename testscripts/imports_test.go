@@ -42,6 +42,8 @@ var roomMayImport = map[string][]string{
 	"desktop":      {"console"},
 	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
+	"oncreate":     {"activity", "holder", "plan", "repo"},
+	"trust":        {"plan"},
 }
 
 // eachImport calls visit for each import of each package in the module.

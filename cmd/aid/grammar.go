@@ -28,7 +28,7 @@ type options struct {
 	Words []string `arg:"" optional:""`
 
 	Agent      string `group:"agent" placeholder:"AGENT" help:"which agent, your own included"`
-	Model      string `group:"agent" placeholder:"M" help:"which model it uses"`
+	Model      string `group:"agent" placeholder:"M" help:"choose its model"`
 	Continue   bool   `group:"agent" help:"continue its last conversation"`
 	Yolo       *bool  `group:"agent" no:"" help:"skip its approval prompts"`
 	Install    bool   `group:"agent" help:"install it first if it is missing"`
@@ -40,11 +40,16 @@ type options struct {
 
 	List    bool `group:"show" help:"print the table of agents"`
 	Version bool `group:"show" help:"print the version"`
+
+	// noHere and noModel say that the line has those opposites, which set aside the config's default.
+	noHere, noModel bool
 }
 
 func newGrammar(opts *options) *cli.Grammar {
 	grammar := cli.New("aid", opts)
 	grammar.Shorthands("agent", agents.Builtin().Names())
+	grammar.Opposite("here")
+	grammar.Opposite("model")
 	return grammar
 }
 
@@ -57,7 +62,7 @@ func checkOrder(line cli.Line) error {
 		case flag.After < 2: // the first word is the workspace
 		case flag.After < len(line.Words):
 			return cli.BadUsage("%s stands between two words of the prompt", cli.Shorten(flag.Spelt)).WithHint(quoteHint)
-		case slices.Contains([]string{"yolo", "rm", "credentials", "setup", "install"}, flag.Name):
+		case slices.Contains([]string{"yolo", "rm", "credentials", "setup", "install", "trust", "on-create"}, flag.Name):
 			return cli.BadUsage("%s is not taken after the prompt, where it may be part of it", flag.Spelt).WithHint(quoteHint)
 		}
 	}

@@ -46,6 +46,7 @@ func run(args []string) error {
 	case opts.List:
 		return list()
 	}
+	opts.noHere, opts.noModel = line.Has("no-here"), line.Has("no-model")
 	return start(opts, line.Rest)
 }
 

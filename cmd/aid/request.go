@@ -22,6 +22,12 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 	if o.Yolo != nil {
 		ask.Yolo = *o.Yolo
 	}
+	modelByConfig := o.Model == "" && defaults.Models[row.Name] != "" && row.TakesModelBeside(args)
+	if modelByConfig && !o.noModel {
+		ask.Model = defaults.Models[row.Name]
+	}
+	hereByConfig := defaults.Here && !o.Here && o.mayBeHere()
+	o.Here = o.Here || hereByConfig && !o.noHere
 	// Refuse a bad line before waiting for any input.
 	if err := o.check(row, ask); err != nil {
 		return launch.Request{}, "", err
@@ -54,8 +60,17 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 			Args:        args,
 			Continue:    o.Continue,
 			CanContinue: len(row.Continue) > 0 && !o.Print, // a one-turn run leaves nothing to resume
+
+			ModelByConfig: modelByConfig,
+			HereByConfig:  hereByConfig,
 		},
 	}, stdin, err
+}
+
+// mayBeHere reports whether --here could be added to the line.
+func (o options) mayBeHere() bool {
+	o.Here = true
+	return launch.Request{Workspace: o.WS, Flags: o.Flags}.CheckPlace() == nil
 }
 
 // check refuses a line that asks the agent for what it cannot do.
@@ -67,6 +82,8 @@ func (o options) check(row agents.Agent, ask agents.Ask) error {
 		return cli.BadUsage("%w", err).WithHint(listHint)
 	case row.NeverAsks && o.Yolo != nil && !*o.Yolo:
 		return cli.BadUsage("%s cannot ask for approval, as --no-yolo wants", row.Name).WithHint(listHint)
+	case o.Trust != nil && *o.Trust && !row.CanTrust():
+		return cli.BadUsage("no way is known to tell %s that a folder is trusted", row.Name).WithHint("leave out --trust, and answer if it asks")
 	case o.Install && row.Installer == "":
 		return cli.BadUsage("no installer is known for %s", row.Name).
 			WithHint("install it in the workspace yourself, and leave out --install")

@@ -4,7 +4,7 @@
 // Start with [New]. Help and completion are read off the kong model that parses
 // the line, so they cannot drift from it. Two conventions extend kong's tags:
 //
-//   - no:"" adds --no-NAME to a switch, and no:"T" adds -T for that as well.
+//   - no:"" adds --no-NAME, which sets a flag to false or empty, and no:"T" adds -T for that as well.
 //   - A placeholder such as FILE says what completes a value, and a lower-case
 //     one such as a|b lists the only values allowed.
 //
@@ -64,10 +64,17 @@ func newParser[T any](target *T) *kong.Kong {
 	return parser
 }
 
-// addOpposite adds --no-NAME for a switch. short is its one-letter form, or empty.
+// addOpposite adds --no-NAME, which gives a flag its zero value, or a pointer to that. short is its one-letter form, or empty.
 func (g *Grammar) addOpposite(flag *kong.Flag, short string) {
-	g.preset("no-"+flag.Name, "do not "+flag.OrigHelp, flag, reflect.ValueOf(new(false))).Short = shortName(short)
+	zero := reflect.Zero(flag.Target.Type())
+	if zero.Kind() == reflect.Pointer {
+		zero = reflect.New(zero.Type().Elem())
+	}
+	g.preset("no-"+flag.Name, "do not "+flag.OrigHelp, flag, zero).Short = shortName(short)
 }
+
+// Opposite adds --no-NAME for a flag that has one only in this command.
+func (g *Grammar) Opposite(name string) { g.addOpposite(g.lookup("--"+name), "") }
 
 // shortName is the letter in a tag, or 0 if the tag is empty.
 func shortName(tag string) rune {

@@ -46,7 +46,7 @@ func (g *Grammar) FlagHelp(line Line) string {
 		if !slices.Contains(titles, title) {
 			titles = append(titles, title)
 		}
-		groups[title] = append(groups[title], brief(flag))
+		groups[title] = append(groups[title], g.brief(flag))
 	}
 	var b strings.Builder
 	for _, title := range titles {
@@ -56,12 +56,12 @@ func (g *Grammar) FlagHelp(line Line) string {
 }
 
 // brief is the shortest spelling of a flag, with its opposite.
-func brief(flag *kong.Flag) string {
+func (g *Grammar) brief(flag *kong.Flag) string {
 	spelt := "--" + flag.Name
 	switch no := flag.Tag.Get("no"); {
 	case no != "":
 		spelt = fmt.Sprintf("-%c|-%s", flag.Short, no)
-	case flag.Tag.Has("no"):
+	case g.lookup("--no-"+flag.Name) != nil:
 		spelt = "--[no-]" + flag.Name
 	case flag.Short != 0:
 		spelt = "-" + string(flag.Short)

@@ -63,7 +63,8 @@ type Tracker struct {
 	seen   Reading
 	seenAt time.Time
 
-	startsBy time.Time
+	preparing bool
+	startsBy  time.Time
 	// startTime is 0 once the program has settled as idle or working.
 	startTime time.Duration
 	// grace is not 0 while a turn is due that has not been seen to begin.
@@ -80,6 +81,21 @@ type Tracker struct {
 func NewTracker(now time.Time, startTime time.Duration) *Tracker {
 	unknown := Reading{Activity: agents.Unknown}
 	return &Tracker{state: State{Reading: unknown, Since: now}, seen: unknown, seenAt: now, startsBy: now.Add(startTime), startTime: startTime}
+}
+
+// PreparingTitle is the terminal's title while a session runs on_create, ahead of its program.
+const PreparingTitle = "dl: on_create"
+
+// Prepares says whether the session is doing that. The program's time to come up begins once it is not.
+func (t *Tracker) Prepares(now time.Time, preparing bool) (changed bool) {
+	const forever = 365 * 24 * time.Hour
+	if preparing {
+		t.startsBy = now.Add(forever)
+	} else if t.preparing {
+		t.startsBy = now.Add(t.startTime)
+	}
+	changed, t.preparing = preparing != t.preparing, preparing
+	return changed
 }
 
 // StartsBy says that the program will be up by then, whatever it shows.

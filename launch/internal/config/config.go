@@ -36,6 +36,10 @@ type Settings struct {
 	Browser      *bool             `toml:"browser"`
 	Ports        *bool             `toml:"ports"`
 	Setup        *bool             `toml:"setup"`
+	Here         *bool             `toml:"here"`
+	Trust        *bool             `toml:"trust"`
+	Model        *string           `toml:"model"`
+	OnCreate     *string           `toml:"on_create"`
 	Carry        []string          `toml:"carry"`
 	Holder       string            `toml:"holder"`
 	Engine       string            `toml:"engine"`
@@ -65,7 +69,23 @@ type Workspace struct {
 	// directory from the user's file alone. It identifies the workspace, since it does
 	// not depend on where dl is run.
 	Dir, OwnDir string
+	// Models takes the place of Settings.Model. The most specific comes first.
+	Models []Model
 	Settings
+}
+
+// Model is a value of the key model. It is meant for the agent that the user's file names
+// beside it, or else further out. If that names none, Agent is empty.
+type Model struct{ Name, Agent string }
+
+// addModel takes the settings that come next on the way out to the top of the file.
+func (ws *Workspace) addModel(s Settings) {
+	if s.Model != nil {
+		ws.Models = append(ws.Models, Model{Name: *s.Model})
+	}
+	for i := range ws.Models {
+		ws.Models[i].Agent = cmp.Or(ws.Models[i].Agent, s.Agent)
+	}
 }
 
 // Load reads the user's file at path, and the nearest project file at or above dir.
@@ -99,6 +119,7 @@ func (c *Config) Workspace(name string) Workspace {
 		own, defined := c.user.Workspaces[ws.Target]
 		ws.Dir = within(cmp.Or(project.Dir, own.Dir), ws.Dir)
 		ws.OwnDir = within(own.Dir, ws.OwnDir)
+		ws.addModel(own.Settings)
 		own.Agent = cmp.Or(project.Agent, own.Agent)
 		ws.Settings = ws.over(own.Settings)
 		if defined {
@@ -106,12 +127,27 @@ func (c *Config) Workspace(name string) Workspace {
 		}
 	}
 	top := c.user.Settings
+	ws.addModel(top)
 	top.Agent = cmp.Or(c.project.Agent, top.Agent)
 	if ws.Target == "local" {
 		top.Yolo = nil
 	}
+	if ws.Dir != "" || namesFiles(ws.Target) {
+		top.Here = nil
+	}
 	ws.Settings = ws.over(top)
 	return ws
+}
+
+// namesFiles reports whether a spelling says by itself which files to work on.
+func namesFiles(target string) bool {
+	switch spelt, _ := spelling.Parse(target); spelt := spelt.(type) {
+	case spelling.Name:
+		return false
+	case spelling.Host:
+		return spelt.Dir != ""
+	}
+	return true
 }
 
 // within joins dir to base, unless dir is absolute or starts at the home directory.
@@ -137,6 +173,9 @@ func (s Settings) over(base Settings) Settings {
 		Browser:      cmp.Or(s.Browser, base.Browser),
 		Ports:        cmp.Or(s.Ports, base.Ports),
 		Setup:        cmp.Or(s.Setup, base.Setup),
+		Here:         cmp.Or(s.Here, base.Here),
+		Trust:        cmp.Or(s.Trust, base.Trust),
+		OnCreate:     cmp.Or(s.OnCreate, base.OnCreate),
 		Carry:        slices.Concat(base.Carry, s.Carry),
 		Holder:       cmp.Or(s.Holder, base.Holder),
 		Engine:       cmp.Or(s.Engine, base.Engine),
@@ -188,6 +227,11 @@ func (c *Config) checkSettings(s Settings) error {
 		if strings.Contains(value, "\x00") {
 			return fault.New(fault.Usage, "%s: the value of %s holds a NUL byte", c.Path, name).
 				WithHint("no program can be given one")
+		}
+	}
+	for key, text := range map[string]*string{"on_create": s.OnCreate, "model": s.Model} {
+		if text != nil && strings.Contains(*text, "\x00") {
+			return fault.New(fault.Usage, "%s: %s holds a NUL byte", c.Path, key).WithHint("no program can be given one")
 		}
 	}
 	for _, pattern := range s.ForwardEnv {

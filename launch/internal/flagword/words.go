@@ -31,7 +31,11 @@ func Of[T any](flags T) Words {
 		case *bool:
 			w.Either("--"+name, "--no-"+name, value)
 		case *string:
-			w.Given("--"+name, value)
+			if _, hasOpposite := field.Tag.Lookup("no"); hasOpposite && *value == "" {
+				w = append(w, "--no-"+name)
+			} else {
+				w.Given("--"+name, value)
+			}
 		case []string:
 			w.Each("--"+name, value)
 		default:

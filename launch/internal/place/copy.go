@@ -72,7 +72,7 @@ func (c checkoutCopy) Enter(ctx context.Context, at Site) (_ *Entry, err error) 
 		return nil, err
 	}
 	return &Entry{
-		Dirs: c.toCwd([]string{arrival.Dir}), Made: arrival.Made, Origin: arrival.Dir, Chosen: true,
+		Dirs: c.toCwd([]string{arrival.Dir}), Top: arrival.Top, Made: arrival.Made, Origin: arrival.Dir, Chosen: true,
 		CopyOf: c.checkout, OutOfDate: arrival.Behind,
 	}, nil
 }

@@ -86,6 +86,8 @@ type Entry struct {
 	Dirs []string
 	// Needs each have a Mend.
 	Needs []plan.Need
+	// Top is the folder of a copy or worktree that dl has made. It is empty while a worktree is only presumed.
+	Top string
 	// Made means that it was not there before.
 	Made bool
 

@@ -68,7 +68,7 @@ func (w worktree) ensure(ctx context.Context, at Site, entry *Entry) error {
 	if found.BranchedFrom != "" && w.OnTerminal {
 		w.UI.Note("made the new branch " + w.Branch + " from " + found.BranchedFrom)
 	}
-	entry.Dirs, entry.Needs, entry.Made = append([]string{found.Dir}, rest...), nil, found.Made
+	entry.Dirs, entry.Needs, entry.Top, entry.Made = append([]string{found.Dir}, rest...), nil, found.Top, found.Made
 	return nil
 }
 

@@ -32,6 +32,8 @@ type Kind string
 // The kinds.
 const (
 	Worktree Kind = "worktree" // the branch's worktree is ready
+	OnCreate Kind = "created"  // on_create has succeeded in the copy or worktree
+	Trust    Kind = "trust"    // the agent trusts the folder
 	Files    Kind = "files"    // the user's instructions are in place
 	Agent    Kind = "agent"    // the agent is installed
 	Holder   Kind = "holder"   // a holder can run there

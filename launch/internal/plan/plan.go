@@ -33,8 +33,8 @@ type Plan struct {
 
 // Script is shell code that travels with a launch. The fields are those of [sshhop.Command], and each may be empty.
 type Script struct {
-	Library              []string
-	Enter, Verify, Setup string
+	Library                      []string
+	Enter, Verify, Before, Setup string
 }
 
 // WithTerm returns the plan for another terminal than the user's. With "", TERM is left as that terminal sets it. The variables of unset are removed.
@@ -72,7 +72,10 @@ func (p Plan) Command() sshhop.Command {
 		Library: library,
 		Enter:   join(func(s Script) string { return s.Enter }),
 		Verify:  join(func(s Script) string { return s.Verify }),
+		Before:  join(func(s Script) string { return s.Before }),
 		Setup:   join(func(s Script) string { return s.Setup }),
+		// A missing agent is to be reported or installed before its session starts.
+		LateLookup: !slices.ContainsFunc(p.Needs, func(need Need) bool { return need.Kind == Agent }),
 	}
 }
 

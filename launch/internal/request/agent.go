@@ -21,6 +21,9 @@ type Agent struct {
 	Env []string
 
 	Model string
+	// ModelByConfig and HereByConfig say that the config has a default for that flag, which the line has
+	// not replaced with a value of its own. It may have switched it off.
+	ModelByConfig, HereByConfig bool
 	// Yolo is the approval mode. YoloAsked says that the line chose it, either way.
 	Yolo, YoloAsked bool
 	HasPrompt       bool
@@ -37,6 +40,14 @@ type Agent struct {
 // nil.
 func (a *Agent) MayHoldPrompt(word string) bool {
 	return a != nil && a.HasPrompt && !slices.Contains(a.Args, word)
+}
+
+// AskedModel is the model that the line itself names, or "".
+func (a *Agent) AskedModel() string {
+	if a.ModelByConfig {
+		return ""
+	}
+	return a.Model
 }
 
 // agentField is one field of an Agent under its key. One of the pointers is set.
@@ -57,6 +68,8 @@ func (a *Agent) fields() []agentField {
 		{key: "install", on: &a.Install},
 		{key: "env", list: &a.Env},
 		{key: "model", text: &a.Model},
+		{key: "model-by-config", on: &a.ModelByConfig},
+		{key: "here-by-config", on: &a.HereByConfig},
 		{key: "yolo", on: &a.Yolo},
 		{key: "yolo-asked", on: &a.YoloAsked},
 		{key: "has-prompt", on: &a.HasPrompt},

@@ -11,7 +11,7 @@ import (
 )
 
 // Flags are the launch flags, which both programs take. A nil pointer is a flag
-// that was not given.
+// that was not given, and one to an empty text is its --no- form.
 //
 // A field here is a flag's only declaration: parsing, help, completion and
 // [Flags.Args] all follow from it. The order tag fixes the flag's place in Args,
@@ -23,6 +23,8 @@ type Flags struct {
 	Here         bool     `group:"where" help:"work in a copy of the repository that you are in"`
 	NoPush       bool     `group:"where" help:"with --here: run in the copy as it is"`
 	Carry        []string `group:"where" placeholder:"PATH" help:"take these ignored files along"`
+	OnCreate     *string  `group:"where" no:"" placeholder:"CMD" help:"run a shell line once in a new copy or worktree"`
+	Trust        *bool    `group:"where" no:"" help:"tell the agent that you trust the folder"`
 	Devcontainer string   `group:"where" placeholder:"NAME|PATH" help:"which devcontainer file to use" order:"19"`
 	Rm           bool     `group:"where" help:"afterwards remove what this launch made" order:"18"`
 

@@ -44,6 +44,8 @@ func (r Request) CheckLaunch(inContainer, hasPty bool) error {
 		return refuse("--credentials needs an agent, and dl never guesses one", "launch with aid, or pass a variable with -e NAME")
 	case isOn(f.Setup) && r.Agent == nil:
 		return refuse("--setup needs an agent, and dl never guesses one", "launch with aid, or leave out --setup")
+	case isOn(f.Trust) && r.Agent == nil:
+		return refuse("--trust needs an agent, and dl never guesses one", "launch with aid, or leave out --trust")
 	case !f.Persistent():
 	case f.Persist != nil && !*f.Persist:
 		return refuse("--name and --detach cannot go with --no-persist", "leave out one of them")
@@ -57,7 +59,7 @@ func (r Request) CheckLaunch(inContainer, hasPty bool) error {
 	return nil
 }
 
-// CheckPlace refuses what cannot go with --here and --carry.
+// CheckPlace refuses what cannot go with --here, --carry and --on-create.
 func (r Request) CheckPlace() error {
 	switch f := r.Flags; {
 	case slices.Contains(f.Carry, ""):
@@ -68,6 +70,8 @@ func (r Request) CheckPlace() error {
 		return refuse("--no-push runs in a copy as it is", "add --here")
 	case f.NoPush && len(f.Carry) > 0:
 		return refuse("--no-push sends nothing, so it cannot go with --carry", "leave out one of them")
+	case f.OnCreate != nil && *f.OnCreate != "" && !f.Here && f.Branch == nil:
+		return refuse("--on-create runs in a new copy or worktree", "add --here or --branch")
 	case !f.Here:
 	case r.HasDirectory():
 		return refuse("--here chooses the directory itself", "leave the directory out of "+r.Workspace)

@@ -26,6 +26,9 @@ func (r Request) ResumeLine(m localhost.Machine, session string) []string {
 		return nil
 	}
 	flags.Env, flags.EnvFile, flags.Rm, flags.Detach, flags.Verbose = nil, nil, false, false, false
+	if flags.OnCreate != nil && *flags.OnCreate != "" {
+		flags.OnCreate = nil
+	}
 	flags.Transport = cmp.Or(flags.Transport, m.Getenv("DL_TRANSPORT"))
 	flags.SSHConfig = cmp.Or(flags.SSHConfig, m.Getenv("DL_SSH_CONFIG"))
 	if file := flags.SSHConfig; file != "" && file != "none" && !strings.ContainsAny(file[:1], "/~") {
@@ -40,7 +43,9 @@ func (r Request) ResumeLine(m localhost.Machine, session string) []string {
 	}
 
 	words := flagword.Words{"aid", workspace, "--agent=" + agent.Name}
-	words.Text("--model", agent.Model)
+	words.Text("--model", agent.AskedModel())
+	words.When("--no-model", agent.ModelByConfig && agent.Model == "")
+	words.When("--no-here", agent.HereByConfig && !flags.Here)
 	words.Either("--yolo", "--no-yolo", &agent.Yolo)
 	words.When("--continue", agent.CanContinue)
 	return append(words, flags.Args()...)

@@ -22,5 +22,8 @@ func (a *Account) withActivity(s Session) Session {
 	rules, _ := activity.Compile(a.opts.Agent(s.Agent).Activity) // they were checked with the config
 	s.Doing = activity.State{Reading: rules.Read(s.Shown)}
 	s.Doing.Starting = len(rules) > 0 && s.Doing.Activity == agents.Unknown && time.Since(s.Created) < activity.AgentStart
+	if s.Shown.Title == activity.PreparingTitle {
+		s.Doing = activity.State{Reading: activity.Reading{Activity: agents.Unknown}, Starting: true}
+	}
 	return s
 }

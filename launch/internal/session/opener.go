@@ -37,6 +37,8 @@ type Opener struct {
 	unlisted error
 	// forbidden, if set, is returned instead of starting a new session.
 	forbidden error
+	// unprepared means that on_create has yet to succeed where the command would start. started means that Open has made a session.
+	unprepared, started bool
 
 	// guess is nil once the workspace has answered with listing. chosen is then the session to return to, if there is one.
 	guess   *holder.Guess
@@ -61,6 +63,18 @@ func (a *Account) NewOpener(ctx context.Context, q Query, launch Launch) *Opener
 
 // ForbidNew lets the line only return to a session. If it means none, it fails with why. A nil why changes nothing.
 func (o *Opener) ForbidNew(why error) { o.forbidden = cmp.Or(o.forbidden, why) }
+
+// SetUnprepared says whether on_create has yet to succeed where the command would start.
+// If so, a session that it has ended there gives up its name, so that the same line tries again.
+func (o *Opener) SetUnprepared(unprepared bool) { o.unprepared = unprepared }
+
+// Started reports whether the session that Open has returned is a new one.
+func (o *Opener) Started() bool { return o.started }
+
+// isVoid reports whether the line may take the name of s.
+func (o *Opener) isVoid(s Session) bool {
+	return s.State == holder.Lost || o.unprepared && s.State == holder.Ended && s.Status == fault.NoLaunch && s.In(o.query.dir)
+}
 
 // Needs are those for which Open may be declined.
 func (o *Opener) Needs() []plan.Need {
@@ -145,14 +159,13 @@ func (o *Opener) makeGuess(ctx context.Context, known []Session) *holder.Guess {
 // chooseAgain chooses the session of the fresh listing that the line means, and holds it.
 // If there is none, it clears the way for a new one.
 func (o *Opener) chooseAgain(ctx context.Context, _ plan.Refusal) (err error) {
-	q, living := o.query, slices.DeleteFunc(slices.Clone(o.listing), func(s Session) bool { return s.State == holder.Lost })
+	q, living := o.query, slices.DeleteFunc(slices.Clone(o.listing), o.isVoid)
 	if o.chosen, err = o.choose(ctx, living); err != nil || o.chosen.ID != "" {
 		return err
 	}
 	if o.forbidden != nil {
 		return o.forbidden
 	}
-	// The name of a lost session is free.
 	if lost, found := named(o.listing, cmp.Or(q.Name, freeName(living, q.baseName()))); found {
 		return o.account.remove(ctx, lost)
 	}
@@ -200,6 +213,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 		})
 	}
 	if opened.Session.ID == opening.Record.ID {
+		o.started = true
 		o.announce(opened)
 	} else {
 		a.holds.delete(opening.Record.ID)

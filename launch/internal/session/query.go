@@ -32,6 +32,8 @@ type Query struct {
 // Agent is what a line asks of an agent.
 type Agent struct {
 	Name, Model string
+	// ModelByConfig says that the line has not asked for the Model.
+	ModelByConfig bool
 	// Yolo is the approval mode. YoloAsked says that the line chose it, either way.
 	Yolo, YoloAsked bool
 	HasPrompt       bool
@@ -68,7 +70,7 @@ func (q Query) mismatch(s Session) string {
 		return "another agent"
 	case a.HasPrompt:
 		return "a prompt"
-	case a.Model != "" && a.Model != s.Model:
+	case a.Model != "" && !a.ModelByConfig && a.Model != s.Model:
 		return "another model"
 	case a.YoloAsked && a.Yolo != s.Yolo:
 		return "another approval mode"

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"aid/agents"
 	"aid/launch/internal/fault"
@@ -74,17 +73,9 @@ func (f *Files) send(ctx context.Context, r plan.Refusal) error {
 // if they are in a file that the agent does not read by itself.
 func (s Sender) addText(argv []string) string {
 	row := s.Set.row
-	n := len(row.Command)
-	if len(row.Setup.BesideArgs) == 0 || !slices.Equal(argv[:min(n, len(argv))], row.Command) {
+	insert := plan.InsertArgs(argv, row.Command, row.Setup.BesideArgs, agents.TextSlot, `"$(command -p cat "$dl_at")"`)
+	if insert == "" {
 		return ""
 	}
-	words := shellword.Line(row.Command)
-	for _, word := range row.Setup.BesideArgs {
-		parts := strings.Split(word, agents.TextSlot)
-		for i, part := range parts {
-			parts[i] = shellword.Quote(part)
-		}
-		words += " " + strings.Join(parts, `"$(command -p cat "$dl_at")"`)
-	}
-	return fmt.Sprintf("dl_locate %s\n[ ! -f \"$dl_at\" ] || { shift %d; set -- %s \"$@\"; }\n", shellword.Quote(row.Setup.Beside), n, words)
+	return fmt.Sprintf("dl_locate %s\n[ ! -f \"$dl_at\" ] || %s\n", shellword.Quote(row.Setup.Beside), insert)
 }

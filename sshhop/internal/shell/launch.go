@@ -27,6 +27,10 @@ type Launch struct {
 	Verify string
 	// Setup is shell code that runs after that, unless Check is set.
 	Setup string
+	// Before is shell code that runs ahead of an Inner launch's search for its command.
+	// With LateLookup, the check of that launch leaves out the search.
+	Before     string
+	LateLookup bool
 	// Inner is checked first, and is then given to Setup: see inner.sh. It may be nil.
 	Inner *Launch
 	// Term is replaced by a common terminal type if the host does not know it.
@@ -100,6 +104,16 @@ func (s *script) checkInner(l *Launch, login Login) {
 		write(sub)
 		return shellword.Quote(sub.String())
 	}
+	shared, finish, verify := part(func(s *script) { s.prepare(l) }), part(func(s *script) { s.finishStandalone(l) }), shellword.Quote(l.Verify)
+	if l.Before != "" {
+		environment := part(func(s *script) { s.environment(l) })
+		check := shared
+		if l.LateLookup {
+			check = environment
+		}
+		// Quoted words that touch are one word.
+		shared, finish, verify = "''", "'('"+environment+shellword.Quote(l.Before+"\n) || exit\n")+shared+finish, check+verify
+	}
 	s.include("inner.sh")
 	s.line("dl_inner %s %s %s %s %s",
 		part(func(s *script) {
@@ -107,9 +121,7 @@ func (s *script) checkInner(l *Launch, login Login) {
 			s.setEnv(lowerCase(login.Set), nil)
 		}),
 		part(func(s *script) { s.enter(l) }),
-		part(func(s *script) { s.prepare(l) }),
-		part(func(s *script) { s.finishStandalone(l) }),
-		shellword.Quote(l.Verify))
+		shared, finish, verify)
 }
 
 // lowerCase returns the entries whose names have no capital. Scripts name their own
@@ -154,10 +166,15 @@ func (s *script) enter(l *Launch) {
 	s.code(l.Enter)
 }
 
-// prepare sets the environment, and finds the command.
-func (s *script) prepare(l *Launch) {
+// environment sets the directory's variables, and then the launch's own.
+func (s *script) environment(l *Launch) {
 	s.runHooks(l.Base.Hooks)
 	s.setEnv(l.Env, l.Unset)
+}
+
+// prepare sets the environment, and finds the command.
+func (s *script) prepare(l *Launch) {
+	s.environment(l)
 	if l.Term != "" && l.Term != commonTerm {
 		s.include("check_term.sh")
 		s.line("dl_check_term %s %s", shellword.Quote(l.Term[:1]+"/"+l.Term), commonTerm)

@@ -30,6 +30,7 @@ ensure() {
 	fi
 	[ $# = 0 ] || [ "$carry" != always ] || carry_to_worktree "$tree" "$@"
 	say "dir $tree${prefix:+/${prefix%/}}"
+	[ "${tree%/*}" != "${root:?}" ] || say "top $tree"
 }
 
 reuse() {

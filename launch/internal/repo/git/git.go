@@ -56,8 +56,16 @@ func (j job) script() string {
 }
 
 func (j job) command(args ...string) remote.Command {
-	// lock.sh knows a live job by the name dl-git.
-	return remote.Script("dl-git", j.script(), args...)
+	return remote.Script(JobName, j.script(), args...)
+}
+
+// JobName is the $0 of a script that takes locks. lock.sh knows a live job by it.
+const JobName = "dl-git"
+
+// LockFunctions returns those of lock.sh, for another package's script. That must define say and fail.
+func LockFunctions() string {
+	text, _ := sources.ReadFile("lock.sh") // it is embedded
+	return shlib.Process() + string(text)
 }
 
 // run returns as much of the answer as the job gave, even if it then failed.
@@ -102,6 +110,8 @@ func parseAnswer(out string) answer {
 		switch key {
 		case "dir":
 			a.checkout.Dir, a.state.Dir = text, text
+		case "top":
+			a.checkout.Top = text
 		case "made":
 			a.checkout.Made = true
 		case "from":

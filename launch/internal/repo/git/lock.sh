@@ -1,7 +1,8 @@
 # The lock through which the jobs in one repository take turns.
 
-# lock LINK [PID] waits until it can make the symlink LINK, which the caller must
+# lock LINK [PID [patient]] waits until it can make the symlink LINK, which the caller must
 # remove. The link names its holder, PID or this job, so that a dead job's lock can be broken.
+# Unless it is patient, it gives up on a holder after five minutes.
 lock() (
 	link=$1 holder='' since=$(date +%s) misses=0
 	# The link leads nowhere, so what passes this test is something else.
@@ -16,6 +17,8 @@ lock() (
 			break_lock "$link" || exit
 		elif [ "$holder" != "$last" ]; then
 			since=$(date +%s) misses=0
+		elif [ -n "${3-}" ]; then
+			misses=0
 		elif [ $(($(date +%s) - since)) -gt 300 ]; then
 			fail lock "process $holder has held $link for five minutes"
 		fi

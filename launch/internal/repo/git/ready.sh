@@ -17,5 +17,5 @@ ready() {
 	if [ -d "$gitdir/reftable" ]; then
 		head="ref: $(git -C "$tree" symbolic-ref --quiet HEAD)" || head=$(git -C "$tree" rev-parse HEAD) || exit
 	fi
-	case $head in ("ref: refs/heads/$1" | [0-9a-f]*) say "dir $tree${prefix:+/${prefix%/}}" ;; (*) exit 1 ;; esac
+	case $head in ("ref: refs/heads/$1" | [0-9a-f]*) say "dir $tree${prefix:+/${prefix%/}}${newline}top $tree" ;; (*) exit 1 ;; esac
 }

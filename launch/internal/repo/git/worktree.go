@@ -30,7 +30,9 @@ type Worktree struct {
 // Checkout is where a branch was found or put.
 type Checkout struct {
 	// Dir is the worktree's counterpart of the directory that the shell ran in.
-	Dir  string
+	Dir string
+	// Top is the worktree's folder. It is empty for a checkout that dl did not make.
+	Top  string
 	Made bool
 	// BranchedFrom is what the branch was started from, if it is a new one.
 	BranchedFrom string
@@ -81,11 +83,16 @@ func (w Worktree) Ensure(ctx context.Context, r remote.Runner) (Checkout, error)
 
 // EnterIfReady returns code for a command's Enter, which goes from the repository to the
 // worktree if Ensure would have nothing to do or to say. Otherwise it fails.
-// library is what that code needs.
+// library is what that code needs. The code after it finds the worktree's folder in [EnteredTop].
 func (w Worktree) EnterIfReady() (enter, library string) {
 	job := `set -- ` + shellword.Line(w.args()) + `; eval "$dl_ready" </dev/null 2>/dev/null`
-	return `dl_found=$(` + job + `) && cd "${dl_found#dir }" 2>/dev/null`, "dl_ready=" + shellword.Quote(readyJob.script())
+	const second = "'\ntop '"
+	return `dl_found=$(` + job + `) && dl_top=${dl_found#*` + second + `} dl_found=${dl_found%` + second + `*} && cd "${dl_found#dir }" 2>/dev/null`,
+		"dl_ready=" + shellword.Quote(readyJob.script())
 }
+
+// EnteredTop is a word of sh for the folder of the worktree that the code of EnterIfReady has entered.
+const EnteredTop = `"$dl_top"`
 
 // Folder is the folder that Remove would delete. It may not exist.
 func (w Worktree) Folder(ctx context.Context, r remote.Runner) (string, error) {

@@ -93,6 +93,9 @@ func (w *watcher) look(model *screen.Screen) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	view := viewOf(model)
+	if view.Title == activity.PreparingTitle {
+		return // the output is not the program's
+	}
 	if len(w.rules) > 0 {
 		view.Screen = model.Text()
 	} else if model.Scanner().WantsPastes() {
@@ -120,10 +123,13 @@ func (w *watcher) catchFinished(view activity.View) {
 }
 
 // glance is called at each new title or report. It catches a turn that is so short
-// that it begins and ends between two looks.
+// that it begins and ends between two looks, and likewise on_create.
 func (w *watcher) glance(model *screen.Screen) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if w.tracker.Prepares(time.Now(), model.Scanner().Title() == activity.PreparingTitle) {
+		w.wake()
+	}
 	if !w.tracker.AwaitsTurn() {
 		return
 	}
