@@ -26,6 +26,7 @@ func resolve(c Caller, req Request, use purpose) (target, error) {
 		return target{}, err
 	}
 	t := target{caller: c, flags: req.Flags}
+	t.hereByConfig = req.Flags.Here && req.Agent != nil && req.Agent.HereByConfig
 	if use.shown {
 		t.console = newConsole(c, req.Flags)
 		t.pane = pane.Find(pane.Options{

@@ -2,11 +2,13 @@ package launch
 
 import (
 	"context"
+	"slices"
 
 	"aid/launch/internal/env"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 )
 
@@ -91,13 +93,26 @@ func enter(ctx context.Context, t target, pty bool) (in entered, err error) {
 		}
 	}
 	in.Entry, err = workspace.Enter(ctx, t.ws, pty && !t.spec().SendsFirst())
-	if in.target = t.with(in.Workspace); err == nil {
+	if in.target = t.with(in.Workspace); err == nil && in.returnsByName(ctx) {
+		in.flags.Here = false
+		in.place, err = in.spec().Find(ctx)
+	}
+	if err == nil {
 		in.at, err = in.place.Enter(ctx, in.site(in.Hop))
 	}
 	if _, isMade := in.place.(place.Removable); isMade && err == nil {
 		in.remember(ctx, in.Hop, in.at.CopyOf)
 	}
 	return in, err
+}
+
+// returnsByName reports whether a line that has --here only from the config names a session that runs, wherever that is.
+func (in *entered) returnsByName(ctx context.Context) bool {
+	if !in.hereByConfig || in.flags.Name == nil || in.flags.Branch != nil {
+		return false
+	}
+	running, _ := in.sessions(in.Hop).Running(ctx) // the launch lists them again, and reports a failure
+	return slices.ContainsFunc(running, func(s session.Session) bool { return s.Name == *in.flags.Name })
 }
 
 func (in *entered) madeAnything() bool {

@@ -22,6 +22,8 @@ type target struct {
 	flags    Flags
 	resolver *workspace.Resolver
 	ws       workspace.Workspace
+	// hereByConfig means that flags.Here is a default of aid's, which the line did not ask for.
+	hereByConfig bool
 	// console is nil unless a command is to be shown.
 	console *console.Console
 	// pane is nil unless a session manager follows the launch.

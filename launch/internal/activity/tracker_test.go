@@ -120,3 +120,17 @@ func TestNothingChangesBeforeItIsDue(t *testing.T) {
 		}
 	}
 }
+
+func TestStartTimeFollowsOnCreate(t *testing.T) {
+	begin := time.Unix(0, 0)
+	over := begin.Add(time.Hour)
+	tracker := NewTracker(begin, AgentStart)
+	tracker.Prepares(begin, true)
+	during, _ := tracker.State(over)
+	tracker.Prepares(over, false)
+	after, _ := tracker.State(over.Add(AgentStart - time.Second))
+	late, _ := tracker.State(over.Add(AgentStart))
+	if !during.Starting || !after.Starting || late.Starting {
+		t.Errorf("starting during on_create: %t, after it: %t, too late: %t", during.Starting, after.Starting, late.Starting)
+	}
+}
