@@ -38,12 +38,7 @@ func checkNoSession(ctx context.Context, t target, verb guard.Verb) error {
 }
 
 // guardPlace keeps dl rm from removing the folder of a session that runs, and saves the folder's conversations.
-func guardPlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Removable) error {
-	// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
-	folder, err := made.Survey(ctx, t.site(hop))
-	if err != nil {
-		return err
-	}
+func guardPlace(ctx context.Context, t target, hop *sshhop.Hop, folder place.Folder) error {
 	running, err := t.sessions(hop).Running(ctx)
 	if err := session.RefuseIfRunning(guard.Remove, t.label(), t.ws.Address(), session.Within(running, folder.Path), err); err != nil {
 		return err

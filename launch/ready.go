@@ -2,12 +2,16 @@ package launch
 
 import (
 	"cmp"
+	"context"
 	"path/filepath"
 
 	"aid/launch/internal/oncreate"
+	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/trust"
+	"aid/sshhop"
 )
 
 // onCreateLine is that of the flag, or else of the config. It is empty for a launch that is in no copy or worktree.
@@ -54,6 +58,21 @@ func trustGrant(p planner) *trust.Grant {
 		return grant
 	}
 	return nil
+}
+
+// revokeTrust takes a folder that has been removed out of the agents' records. A failure is only a warning.
+func revokeTrust(ctx context.Context, t target, hop *sshhop.Hop, folder place.Folder) {
+	if t.grantedNoTrust {
+		return
+	}
+	// The variables of a launch say where the records are.
+	usual, err := t.usualConversations(ctx, hop)
+	if err == nil {
+		err = trust.Revoke(ctx, remote.HopRunner{Hop: hop, Env: usual.Variables.Entries()}, t.resolver.Config.Agents, folder.Path)
+	}
+	if err != nil {
+		t.caller.UI.Warn(err.Error())
+	}
 }
 
 // trustedAs returns the folders whose trust covers a checkout: its own, and for a linked worktree the main one.

@@ -49,12 +49,18 @@ func removeContainer(ctx context.Context, t target, container workspace.Containe
 
 // removePlace removes a worktree or a copy.
 func removePlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Removable, force bool) error {
-	if !force {
-		if err := guardPlace(ctx, t, hop, made); err != nil {
-			return err
-		}
+	// Go by the folder: its branch may have been renamed, or a session may have come by --cwd.
+	folder, err := made.Survey(ctx, t.site(hop))
+	if err == nil && !force {
+		err = guardPlace(ctx, t, hop, folder)
 	}
-	return made.Remove(ctx, t.site(hop), force)
+	if err == nil {
+		err = made.Remove(ctx, t.site(hop), force)
+	}
+	if err == nil {
+		revokeTrust(ctx, t, hop, folder)
+	}
+	return err
 }
 
 // removeMade carries out --rm. A failure here is only a warning, so that dl exits with the command's status.

@@ -59,6 +59,7 @@ func Run(ctx context.Context, c Caller, req Request) (status int, err error) {
 	}
 	t.pane.Leave()
 	if t.flags.Rm {
+		in.grantedNoTrust = p.trust == nil
 		removeMade(ctx, in, signals, mayStillRun)
 	}
 	return status, asError(err)

@@ -24,6 +24,8 @@ type target struct {
 	ws       workspace.Workspace
 	// hereByConfig means that flags.Here is a default of aid's, which the line did not ask for.
 	hereByConfig bool
+	// grantedNoTrust means that the place is known to be in no agent's record by dl's doing.
+	grantedNoTrust bool
 	// console is nil unless a command is to be shown.
 	console *console.Console
 	// pane is nil unless a session manager follows the launch.

@@ -118,3 +118,12 @@ func TestTripsOfDriving(t *testing.T) {
 	c.within(trial{line: "dl peek box one", trips: 1})
 	c.within(trial{line: "dl send box one hello", trips: 1})
 }
+
+func TestTripsOfReadyWorktree(t *testing.T) {
+	c := newCounted(t)
+	c.run("dl box -- git init -q api")
+	c.run("dl box:api -- git -c user.name=dev -c user.email=dev@example.com commit -q --allow-empty -m first")
+	const line = "aid box:api -b x --claude --trust --on-create true"
+	c.run(line)
+	c.within(trial{line: line, shows: agentReady, trips: 1, keys: agentExit})
+}
