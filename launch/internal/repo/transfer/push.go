@@ -63,6 +63,9 @@ func (u update) changesFiles() bool { return u.result.ID != "" && u.result.Snaps
 
 func (p sender) planUpdate(ctx context.Context, mine upload, there git.State, l ledger) (update, error) {
 	whole, verdict, err := copyJudge{p.Peer}.checkCopy(ctx, mine, there, l)
+	if mine.behindTip && verdict == hereAhead { // but to follow the checkout would take the agent's commits away
+		verdict = onlyParked
+	}
 	u := update{mine: whole, there: there, ahead: verdict != hereAhead && verdict != inSync}
 	switch {
 	case err != nil || verdict == inSync || verdict == thereAhead && mine.contents.areIn(there):
@@ -230,6 +233,8 @@ func (p sender) howToMerge(ctx context.Context, mine upload) string {
 	}
 	if mine.isTip {
 		next = p.switchAndPull(ctx, p.Branch)
+	} else if mine.notCheckedOut {
+		next = p.line("pull", "--apply")
 	}
 	return "merge here, starting with: " + next
 }

@@ -3,6 +3,7 @@ package transfer
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 
@@ -20,6 +21,8 @@ type upload struct {
 	notCheckedOut bool
 	// isTip means that the snapshot is that branch's last commit, and not the checkout.
 	isTip bool
+	// behindTip means that it is the checkout, though that lacks the commits which a pull has put on that branch.
+	behindTip bool
 
 	// sight is the checkout as it was found.
 	sight local.Sight
@@ -59,6 +62,9 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 	if err == nil {
 		err = p.chooseSnapshot(ctx, &mine, here)
 	}
+	if err == nil && mine.isTip && !p.mayMake {
+		err = p.preferCheckout(ctx, &mine)
+	}
 	if err == nil {
 		mine.carried, err = p.Repo.Outgoing().Carried(ctx, here.Files, carry)
 	}
@@ -92,6 +98,30 @@ func (p Peer) chooseSnapshot(ctx context.Context, mine *upload, here local.Sight
 	return err
 }
 
+// preferCheckout has a push take the checkout from which the copy was last sent, if the
+// copy's branch here has only what a pull has brought. That branch has nothing to push.
+func (p Peer) preferCheckout(ctx context.Context, mine *upload) error {
+	h, here := p.Repo.History(), mine.sight.Now
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return err
+	}
+	to, sentFrom := p.destination(l), p.Branch
+	for _, s := range l.Sends {
+		if to == (destination{s.Account, s.Copy}) {
+			sentFrom = s.From
+		}
+	}
+	mine.behindTip = sentFrom == here.Branch && slices.ContainsFunc(l.Pulls, func(done pull) bool {
+		return done.From == to.String() && done.Outcome == parked && done.Result.ID == mine.Head && h.Contains(ctx, done.Theirs.ID, mine.Head)
+	})
+	if mine.behindTip {
+		mine.isTip, mine.from = false, here.Branch
+		mine.Parts, err = h.Read(ctx, git.Snapshot{ID: here.ID, Branch: p.Branch})
+	}
+	return err
+}
+
 // defaultToSend returns the default branch if the copy's is to be moved, and otherwise the zero value.
 func (p Peer) defaultToSend(ctx context.Context, mine upload, there git.State) git.Ref {
 	if ref := mine.defaultBranch; ref != there.Default && (ref.ID == mine.Head || p.Repo.History().Shared(ctx, mine.Head, ref.ID) != "") {
@@ -103,7 +133,7 @@ func (p Peer) defaultToSend(ctx context.Context, mine upload, there git.State) g
 func checkSettled(here git.State) error {
 	switch {
 	case here.Operation != "":
-		return fault.New(fault.NoLaunch, "--here cannot send a checkout in the middle of %s", here.Operation).WithHint("finish or abort it")
+		return fault.New(fault.NoLaunch, "cannot send a checkout in the middle of %s", here.Operation).WithHint("finish or abort it")
 	case len(here.Nested) > 0:
 		return fault.New(fault.NoLaunch, "--here cannot send %s, which is a repository inside this one", here.Nested[0]).
 			WithHint("ignore it, as in .git/info/exclude, or move it away")
