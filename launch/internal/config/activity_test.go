@@ -42,6 +42,18 @@ title = "^busy"`: own,
 	}
 }
 
+func TestPromptBox(t *testing.T) {
+	for _, text := range []string{"[agents.x.box]\ndraft = '>(.*)'\nclear = 'C-u'", "box = { draft = '>(.*)', clear = 'C-u' }"} {
+		config, err := load(t, "[agents.x]\nlike = 'claude'\n"+text, "")
+		if err != nil {
+			t.Fatalf("%s: %v", text, err)
+		}
+		if got, _ := config.Agents.Find("x"); got.Box != (agents.PromptBox{Draft: ">(.*)", Clear: "C-u"}) {
+			t.Errorf("%s: got %+v", text, got.Box)
+		}
+	}
+}
+
 func TestActivityRefusals(t *testing.T) {
 	const row, table, good = "[agents.claude]\n", "[[agents.claude.activity]]\n", "{ is = 'idle', title = 'a' },"
 	for _, c := range []struct{ text, msg, hint string }{
@@ -52,6 +64,8 @@ func TestActivityRefusals(t *testing.T) {
 		{row + "activity = [" + good + "{ is = 'idle', screen = '(' }]", "activity rule 2: error parsing regexp", ""},
 		{table + "is = 'idle'\ntitle = 'a'\nunless = '(?!a)'", "activity rule 1: error parsing regexp", ""},
 		{table + "is = 'busy'\ntitle = 'a'", `is = "busy", but it takes working, blocked, idle or unknown`, ""},
+		{row + "box = { draf = 'a' }", `:2: key "draf"`, "did you mean draft?"},
+		{row + "box = { draft = 'a' }", "box: ", ""},
 		{table + "title = 'a'", `is = ""`, ""},
 		{table + "is = 'idle'\nunless = 'a'", "it needs a title or a screen", ""},
 		{table + "is = 'idle'\ntitle = '" + strings.Repeat("a", 1001) + "'", "a pattern is over 1000 bytes", ""},

@@ -95,7 +95,7 @@ func keysOf(t reflect.Type) []string {
 
 // taggedFields returns the fields of a table, or of each table in a list.
 func taggedFields(t reflect.Type) []reflect.StructField {
-	if t.Kind() == reflect.Slice {
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
 	if t.Kind() != reflect.Struct {
