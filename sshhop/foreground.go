@@ -98,10 +98,12 @@ func (f *foreground) takeInput() {
 		f.releaseInput = m.streams.Keyboard.feed(m, f.relay)
 	default:
 		open := func() (io.Reader, func()) { return interruptible(m.streams.Stdin) }
-		reader := tty.NewReader(open, f.relay(terminal.RawWriter{To: m.attempt}, 0))
+		released := make(chan struct{})
+		reader := tty.NewReader(open, f.relay(terminal.RawWriter{To: untilWriter{m.attempt, released}}, 0))
 		_ = f.keyboard.Raw() // fails only once the terminal is gone
 		reader.Start()
 		f.releaseInput = func(error) {
+			close(released)
 			reader.StopAfterPaste()
 			f.keyboard.Restore()
 		}

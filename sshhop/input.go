@@ -1,6 +1,7 @@
 package sshhop
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -55,6 +56,32 @@ func feed(to transport.Session, from io.Reader, pty bool) error {
 	}
 	_, _ = io.WriteString(to, eof)
 	return nil
+}
+
+// untilWriter discards what is written once done is closed, and stops waiting for a write that is
+// under way. A command that has ended reads no more, so that write may never return.
+type untilWriter struct {
+	to   io.Writer
+	done <-chan struct{}
+}
+
+func (w untilWriter) Write(p []byte) (int, error) {
+	select {
+	case <-w.done:
+		return len(p), nil
+	default:
+	}
+	written, input := make(chan error, 1), bytes.Clone(p)
+	go func() {
+		_, err := w.to.Write(input)
+		written <- err
+	}()
+	select {
+	case err := <-written:
+		return len(p), err
+	case <-w.done:
+		return len(p), nil
+	}
 }
 
 // lastByte is a writer that remembers the last byte written.
