@@ -54,6 +54,14 @@ const (
 	PasteEnd
 )
 
+// Events returns the events of input that is all there.
+func Events(input []byte) []Event {
+	var p inputParser
+	p.parse(input)
+	p.pause()
+	return p.events
+}
+
 // Decoder turns the bytes that are read from a terminal into events.
 //
 // How the input is split across writes does not change the events, except that a

@@ -72,9 +72,7 @@ func (f *Framer) Rewind() {
 
 // EndOfEvent returns the first offset from n on at which input is between two events.
 func EndOfEvent(input []byte, n int) (end int) {
-	var p inputParser
-	p.parse(input)
-	for _, event := range p.events {
+	for _, event := range Events(input) {
 		if end >= n {
 			break
 		}

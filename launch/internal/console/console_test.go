@@ -150,11 +150,18 @@ func typeInto(streams sshhop.Streams, keys string, command io.Writer) {
 	_, _ = io.WriteString(terminal.NewDecoder(func(events []terminal.Event) { streams.Input(events, terminal.RawWriter{To: command}) }), keys)
 }
 
+func TestAReplacementThatIsAPasteCountsAsOne(t *testing.T) {
+	inputs := Input{}.Replace([]byte(terminal.PasteStartMarker + "/tmp/a.png" + terminal.PasteEndMarker))
+	if len(inputs) != 3 || inputs[0].Kind != terminal.PasteStart || !inputs[1].Continues() || !inputs[2].Continues() {
+		t.Errorf("got %+v", inputs)
+	}
+}
+
 func TestFiltersRunInTheOrderOfSubscription(t *testing.T) {
 	c := onTerminal(io.Discard)
 	appending := func(text string) *Subscription {
 		return c.Subscribe(Subscriber{Filter: func(inputs []Input, next func([]Input)) {
-			next(append(inputs, inputs[0].Replace([]byte(text))))
+			next(append(inputs, inputs[0].Replace([]byte(text))...))
 		}})
 	}
 	appending("1")

@@ -19,8 +19,14 @@ type Input struct {
 // Typed reports whether the user has pressed a key.
 func (in Input) Typed() bool { return in.FromUser && in.Kind == terminal.KeyEvent && !in.Key.Released }
 
-// Replace returns an Input that gives the command raw in place of in.
-func (in Input) Replace(raw []byte) Input { return Input{Event: terminal.Event{Raw: raw}, to: in.to} }
+// Replace returns the inputs that give the command raw in place of in. A paste in raw
+// is then one for the link too, which never leaves it open.
+func (in Input) Replace(raw []byte) (inputs []Input) {
+	for _, event := range terminal.Events(raw) {
+		inputs = append(inputs, Input{Event: event, to: in.to})
+	}
+	return inputs
+}
 
 // Filter is given the input of each read, and passes what it likes to next, then or later.
 // The escape and the detach key never reach it, so a filter that is stuck cannot trap the user.

@@ -151,7 +151,7 @@ func (p *paster) work(trigger []console.Input, text string) {
 		p.mu.Lock()
 		p.cancel = cancel
 		p.mu.Unlock()
-		trigger = []console.Input{trigger[0].Replace(p.sender.sendAll(ctx, files))}
+		trigger = trigger[0].Replace(p.sender.sendAll(ctx, files))
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
