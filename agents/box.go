@@ -21,14 +21,11 @@ type PromptBox struct {
 	BangPrefix string `toml:"bang_prefix" json:"bang_prefix,omitempty"`
 }
 
-// StartsWithBang reports whether an agent might take text for a shell command.
-func StartsWithBang(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), "!") }
-
 // Shield pads text so that Enter submits it as it is. A space ends a last word such as
 // @file or $skill, which Enter would complete, or a backslash, which would escape Enter.
 // Shielding twice changes nothing more.
 func (b PromptBox) Shield(text string) string {
-	if StartsWithBang(text) && !strings.HasPrefix(text, b.BangPrefix) {
+	if strings.HasPrefix(strings.TrimSpace(text), "!") && !strings.HasPrefix(text, b.BangPrefix) {
 		text = b.BangPrefix + text
 	}
 	beforePlainEnd := strings.TrimRightFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })

@@ -54,9 +54,14 @@ func claudeRules() []Rule {
 
 // claudeBox also finds a box whose lines a low pane cuts off.
 func claudeBox() PromptBox {
-	const rows = `(?:\n(?:  .*)?)*`
+	const (
+		rows = `(?:\n(?:  .*)?)*`
+		// With colours turned off, a placeholder is not faint, and only its words tell.
+		placeholder = `Press up to edit queued messages.*|Send a message to try again|Once fixed, send a message|` +
+			`Try "(?:fix \w+ errors|how do.*|refactor .*|edit .*|write a test for .*|create a util .*)"`
+	)
 	return PromptBox{
-		Draft:    `(?:\n|\A)(?:❯\x{a0}(.*` + rows + `)|─── ↑.*(` + rows + `))(?:\n───.*(?:\n(?:[^─▔\n].*)?)*)?\z`,
+		Draft:    `(?:\n|\A)(?:❯\x{a0}(?:` + placeholder + `|(.*` + rows + `))|─── ↑.*(` + rows + `))(?:\n───.*(?:\n(?:[^─▔\n].*)?)*)?\z`,
 		Finished: `(?:\n|\A)(✻ \S+ for\s+\d.*)(?:\n(?: .*)?)*\n───.*\n❯\x{a0}`,
 		Clear:    "C-c", BangPrefix: " ",
 	}

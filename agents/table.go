@@ -134,6 +134,7 @@ func Builtin() Table {
 		NeverAsks: true,
 		Installer: "npm install -g @oh-my-pi/pi-coding-agent", // it needs Bun to run
 		Activity:  ompRules(),
+		Box:       PromptBox{BangPrefix: piBox().BangPrefix},
 
 		RelayActivity: true,
 	}, {

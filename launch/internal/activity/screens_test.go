@@ -83,13 +83,13 @@ func TestRealScreens(t *testing.T) {
 	}
 }
 
-// A recording has no styles, so here a placeholder reads as a draft.
+// A recording has no styles, so here a placeholder reads as a draft unless the box's pattern knows it.
 func TestRealBoxes(t *testing.T) {
 	drafts := map[string]string{
 		"claude/a draft like a list of choices, 80 columns":         "1. Yes 2. No",
 		"claude/a list of commands, 80 columns":                     "/",
-		"claude/an error from the model, 80 columns":                "Send a message to try again",
-		"claude/a queued prompt, 80 columns":                        "Press up to edit queued messages",
+		"claude/an error from the model, 80 columns":                "",
+		"claude/a queued prompt, 80 columns":                        "",
 		"claude/a tall draft, 20 by 24":                             "SLOW 3 one two three four five six seven b c",
 		"codex/a draft like a list of choices, 80 columns":          "1. Yes 2. No",
 		"codex/a list of commands, 80 columns":                      "/",
