@@ -18,7 +18,7 @@ import (
 )
 
 // closePasteWait is how long a dl that is leaving tries to close its paste.
-const closePasteWait = 5 * time.Second
+const closePasteWait = 10 * time.Second
 
 // Terminal is where a session is shown.
 type Terminal struct {
