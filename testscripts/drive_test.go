@@ -24,6 +24,7 @@ prompt = ["{prompt}"]
 activity = [
   { is = "blocked", screen = '\[y/n\]\z', asks = '(?m)^Allow .*' },
   { is = "working", screen = 'thinking\z' },
+  { is = "working", title = '^busy$' },
   { is = "idle", screen = 'prompt>\z' },
 ]
 `

@@ -9,7 +9,8 @@ turn() {
 	late*) sleep 0.7 ;; # the idle before the turn
 	tardy) sleep 2.5 ;; # longer than a first idle takes to settle
 	esac
-	show thinking
+	# The holder sees every title, but on a busy machine not every screen.
+	show 'thinking\033]2;busy\007\033]2;puppet\007'
 	sleep 0.3
 	case $1 in
 	ask) show 'Allow rm -rf build?\n[y/n] ' && read -r answer && echo "$answer" >>answers && sleep 0.3 ;;

@@ -83,6 +83,11 @@ func (rules Rules) Read(v View) Reading {
 	}
 }
 
+// CanTellWork reports whether a turn would be seen to begin: by a rule or, with no rules, by reports.
+func (rules Rules) CanTellWork() bool {
+	return len(rules) == 0 || slices.ContainsFunc(rules, func(r rule) bool { return r.is == agents.Working })
+}
+
 // readReports sums up a program's records: one part that is blocked blocks the
 // whole, and otherwise one that works keeps it working.
 func readReports(reports []terminal.StateReport) Reading {

@@ -115,6 +115,10 @@ func (t *Tracker) Observe(now time.Time, r Reading) (changed bool) {
 	if r.Activity == agents.Working {
 		t.Began()
 	}
+	// Once the program is up, a question comes from the turn.
+	if r.Activity == agents.Blocked && t.startTime == 0 {
+		t.owed = false
+	}
 	// A question that only flickers is still the one that was answered.
 	if r.Activity == agents.Blocked && r != t.state.Reading {
 		t.answerDueBy = time.Time{}

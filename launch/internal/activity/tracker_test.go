@@ -63,6 +63,8 @@ func TestTracker(t *testing.T) {
 		"input that begins no turn":      "idle 2s prompt 15s =idle",
 		"a dialog before the first turn": "prompt blocked:trust 1h =blocked:trust answer idle 14s =~working working idle 100ms =idle",
 		"a turn that never begins":       "idle 2s prompt require 15s =no-turn 1h =no-turn working idle 100ms =idle",
+		"a turn that only asks":          "idle 2s prompt require blocked:a answer idle 15s =idle",
+		"a question before any turn":     "prompt require blocked:trust answer idle 15s =no-turn",
 		"a prompt that is not taken":     "idle 2s prompt require dropped 100ms =no-turn",
 		"a turn seen only by its end":    "idle 2s prompt require 1s began =idle",
 		"a queued turn is not required":  "working prompt require idle 2s =idle",

@@ -5,6 +5,7 @@ import (
 	"context"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -30,6 +31,8 @@ type Polled interface {
 
 // codeNoAnswer is the failure of a holder that was asked to drive a session, and could not.
 const codeNoAnswer remote.Code = "no-answer"
+
+var errNoAnswer = errors.New("did not answer")
 
 // sendTimeout has room for an agent to start, and then to begin its first turn. The holder
 // goes on typing while the program goes on reading, for which each KiB adds sendTimePerKiB.
@@ -76,16 +79,26 @@ func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) 
 }
 
 // Send is Survey, and also types an input into the session. The receipt is the zero
-// value if the session does not run, or its holder is Polled.
+// value if the session does not run, or its holder is Polled. A holder that is too old to check
+// text declines it, unless it is Checked.
 func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
 	text, _ := json.Marshal(input) // strings cannot fail
-	cmd := st.driveCommand(holders, "drive", asLink(name), "send")
+	how := "send"
+	if input.Text != "" && !input.Checked {
+		how = "submit"
+	}
+	cmd := st.driveCommand(holders, "drive", asLink(name), "send", how)
 	early := min(len(text), maxEarlyInput)
 	cmd.Env = append(cmd.Env, "DL_INPUT="+string(text[:early]))
 	stdin, hangUp := heldOpen(text[early:])
 	defer hangUp()
 	cmd.Stdin, cmd.Timeout = stdin, sendTimeout+time.Duration(len(text)>>10)*sendTimePerKiB
 	sessions, result, err := st.drive(ctx, holders, cmd)
+	if how == "submit" && errors.Is(err, errNoAnswer) {
+		if _, polled := holders.Of(sessions[0].Record).(Polled); !polled {
+			return sessions, typing.Receipt{Result: typing.Declined}, nil
+		}
+	}
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err
 }
@@ -108,7 +121,7 @@ func (st *Store) drive(ctx context.Context, holders Set, cmd remote.Command) (se
 		return sessions, result, err
 	}
 	if len(sessions) == 1 && sessions[0].State == Running {
-		return sessions, result, fault.New(fault.Failed, "the holder of session %s did not answer", sessions[0].Name).
+		return sessions, result, fault.New(fault.Failed, "the holder of session %s %w", sessions[0].Name, errNoAnswer).
 			WithHint("it has just ended, is frozen, or came from an older dl; see dl ps, or attach to it")
 	}
 	return sessions, result, nil

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"time"
 
 	"aid/agents"
 	"aid/launch/internal/activity"
@@ -34,14 +35,6 @@ func (a *Account) Send(ctx context.Context, name string, input typing.Input) err
 
 func (sd sending) run(ctx context.Context) error {
 	a := sd.account
-	// An older holder does not shield text. For this text that would run a command, which is worth a round trip.
-	if agents.StartsWithBang(sd.input.Text) {
-		s, err := a.drive(ctx, sd.name, func(name string) ([]Session, error) { return a.driver.Survey(ctx, a.holders, name) })
-		if err != nil {
-			return err
-		}
-		sd.name, sd.input.Text = s.Name, a.opts.Agent(s.Agent).Box.Shield(sd.input.Text)
-	}
 	var receipt typing.Receipt
 	s, err := a.drive(ctx, sd.name, func(name string) (sessions []Session, err error) {
 		sd.name = name
@@ -53,8 +46,8 @@ func (sd sending) run(ctx context.Context) error {
 	}
 	if polled, ok := a.holders.Of(s.Record).(holder.Polled); ok && s.State == holder.Running {
 		s, receipt, err = sd.deliverPolled(ctx, polled, s)
-	} else if receipt.Result == typing.Typed && !receipt.Seen && sd.goesInBox(s) {
-		receipt, err = sd.follow(ctx, s, typing.Confirm(sd.input.Text), nil) // an older holder has not looked
+	} else if receipt.Result == typing.Declined {
+		s, receipt, err = sd.deliverChecked(ctx, s)
 	}
 	if sshhop.Dropped(err) {
 		return sd.inDoubt(err)
@@ -96,29 +89,57 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 	}
 }
 
-// deliverPolled is deliver for a holder that cannot follow the activity. dl itself
-// waits for the agent to start, and checks that it shows no question.
-func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session) (_ Session, _ typing.Receipt, err error) {
-	a := sd.account
-	for s = a.withActivity(s); s.Doing.Starting; s = a.withActivity(s) {
-		sessions, err := a.driver.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s}})
+// settled waits until the session's activity can be acted on, or the session has ended.
+func (sd sending) settled(ctx context.Context, s Session) (Session, error) {
+	a, anything := sd.account, []agents.Activity{agents.Idle, agents.Working, agents.Blocked, agents.Unknown}
+	for s = a.withActivity(s); s.State == holder.Running && !s.Doing.Settled(); s = a.withActivity(s) {
+		sessions, err := a.driver.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s, For: anything}})
 		if err == nil {
 			s, err = a.pick(sessions, s.Name)
 		}
-		if err != nil || s.State != holder.Running {
-			return s, typing.Receipt{}, err
+		if err != nil {
+			return s, err
 		}
 	}
-	input := sd.input
+	return s, nil
+}
+
+// deliverChecked is deliver for an old holder, which types text and Enter without a look at the prompt box.
+func (sd sending) deliverChecked(ctx context.Context, s Session) (_ Session, receipt typing.Receipt, err error) {
+	text := sd.input.Text
+	if sd.goesInBox(s) {
+		if s, err = sd.settled(ctx, s); err != nil {
+			return s, receipt, err
+		}
+		if receipt, err = sd.follow(ctx, s, typing.Submit(text), nil); err != nil || receipt.Result != "" {
+			return s, receipt, err
+		}
+	}
+	sd.input.Text, sd.input.Checked = sd.account.opts.Agent(s.Agent).Box.Shield(text), true
+	if _, receipt, err = sd.deliver(ctx); err == nil && receipt.Result == typing.Typed && sd.goesInBox(s) {
+		receipt, err = sd.follow(ctx, s, typing.Confirm(text, s.Doing.Activity == agents.Idle), nil)
+	}
+	return s, receipt, err
+}
+
+// deliverPolled is deliver for a holder that cannot follow the activity. dl itself
+// waits for the agent to start, and checks that it shows no question.
+func (sd sending) deliverPolled(ctx context.Context, h holder.Polled, s Session) (_ Session, _ typing.Receipt, err error) {
+	if s, err = sd.settled(ctx, s); err != nil || s.State != holder.Running {
+		return s, typing.Receipt{}, err
+	}
+	input, row := sd.input, sd.account.opts.Agent(s.Agent)
 	if sd.goesInBox(s) {
 		receipt, err := sd.follow(ctx, s, typing.Submit(input.Text), func(in typing.Input) error { return h.Type(ctx, s, in) })
 		return s, receipt, err
 	}
 	if input.Text != "" {
-		if !typing.MayTypeText(s.Doing.Activity, len(a.opts.Agent(s.Agent).Activity) > 0) {
+		if !typing.MayTypeText(s.Doing.Activity, len(row.Activity) > 0) {
 			return s, typing.Receipt{Result: typing.Refused, Reading: s.Doing.Reading}, nil
 		}
-		input.Keys = enterKey
+		input.Text, input.Keys = row.Box.Shield(input.Text), enterKey
+	} else if s.Doing.Activity == agents.Blocked {
+		time.Sleep(typing.DialogGuard) // its age is not known
 	}
 	return s, typing.Receipt{Result: typing.Typed}, h.Type(ctx, s, input)
 }

@@ -82,19 +82,19 @@ func TestSendSeesTheTextTaken(t *testing.T) {
 	peeks := func(s Session, screen string, n int) []reply {
 		return slices.Repeat([]reply{{sessions: []Session{s}, output: screen}}, n)
 	}
-	seen := receipt(typing.Typed, held)
-	seen.receipt.Seen = true
+	typed, declined := []reply{receipt(typing.Typed, held)}, receipt(typing.Declined, held)
 	for _, c := range []struct {
 		name, text  string
 		first       reply
 		rest        []reply
 		want, calls string
 	}{
-		{"the holder has seen it", "hi", seen, nil, "", "send"},
-		{"a bang is shielded for any holder", "!hi", listing(held), []reply{seen}, "", "survey; send"},
-		{"an old holder", "hi", receipt(typing.Typed, held), peeks(held, ">", 2), "", "send; peek"},
-		{"an old holder, and a draft stays", "hi", receipt(typing.Typed, held), peeks(held, "> hi", 201),
-			"1: session a did not take the text. Its prompt still has: hi (submit it with", "send; peek"},
+		{"the holder has seen it", "!hi", typed[0], nil, "", "send"},
+		{"an old holder", "hi", declined, slices.Concat(peeks(held, ">", 1), typed, peeks(held, ">", 2)), "", "send; peek; send; peek"},
+		{"an old holder, and no box", "hi", receipt(typing.Declined, idle("a")), typed, "", "send"},
+		{"an old holder has a draft", "hi", declined, peeks(held, "> half", 11), "1: session a has a draft", "send; peek"},
+		{"an old holder, and the text stays", "hi", declined, slices.Concat(peeks(held, ">", 1), typed, peeks(held, "> hi", 201)),
+			"1: session a did not take the text. Its prompt still has: hi (submit it with", "send; peek; send; peek"},
 		{"tmux", "hi", listing(inTmux), slices.Concat(peeks(inTmux, "> \x1b[2mask me", 1), peeks(inTmux, "> hi", 2), peeks(inTmux, ">", 2)),
 			"", "send; peek; type a; peek; type a; peek"},
 		{"tmux has a draft", "hi", listing(inTmux), peeks(inTmux, "> half", 11),
@@ -116,6 +116,6 @@ func TestSendWaitsForAnAgentInTmuxToStart(t *testing.T) {
 		blank.Created = time.Now()
 		a, host := newAccount(t, listing(blank), listing(blank), listing(ready))
 		wantPrefix(t, outcome("", a.Send(t.Context(), "a", typing.Input{Text: "hello"})), "")
-		wantEqual(t, "calls", host.asked(), "send; await a[]; await a[]; type a")
+		wantEqual(t, "calls", host.asked(), "send"+strings.Repeat("; await a[idle working blocked unknown]", 2)+"; type a")
 	})
 }

@@ -10,8 +10,6 @@ type Receipt struct {
 	Result Result `json:"result"`
 	// Reading is what the program showed, if that stopped the input.
 	Reading activity.Reading `json:"reading,omitzero"`
-	// Seen means that the agent was seen to take the text. Typed alone says only that it was written.
-	Seen bool `json:"seen,omitempty"`
 	// Draft is what was left in the prompt box, as one short line.
 	Draft string `json:"draft,omitempty"`
 }
@@ -32,6 +30,8 @@ const (
 	Ended Result = "ended"
 	// Occupied means that nothing was typed, since the prompt box has a draft.
 	Occupied Result = "occupied"
+	// Declined means that nothing was typed, since the holder is too old to check the text.
+	Declined Result = "declined"
 	// Blank means that nothing was typed, since an agent takes no prompt of blanks.
 	Blank Result = "blank"
 	// Untaken means that the text was typed, and the agent has not submitted it.
@@ -39,17 +39,6 @@ const (
 	// Unconfirmed means that the prompt box went away before it was seen to empty.
 	Unconfirmed Result = "unconfirmed"
 )
-
-// AtEnd is the receipt for a submission during which the agent has ended, as /exit asks it to.
-func AtEnd(text string, entered bool) Receipt {
-	switch {
-	case !entered:
-		return Receipt{Result: Ended}
-	case IsCommand(text):
-		return Receipt{Result: Typed, Seen: true}
-	}
-	return Receipt{Result: Unconfirmed}
-}
 
 // MayTypeText reports whether text is safe from being taken for an answer. An agent
 // whose rules do not know its screen may well be showing a dialog that is new.

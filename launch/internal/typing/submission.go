@@ -60,17 +60,20 @@ type Submission struct {
 	// look has stood since lookAt.
 	look   Look
 	lookAt time.Time
-	// entered is what the agent showed when it last got Enter.
-	entered Look
-	enters  int
+	// idle means that the agent's latest known activity is that. A draft can hide that it is working.
+	idle bool
+	// entered is the draft that last got Enter, and enteredIdle what idle was then.
+	entered     string
+	enteredIdle bool
+	enters      int
 }
 
 // Submit begins the submission of text.
 func Submit(text string) *Submission { return &Submission{text: text} }
 
 // Confirm begins a Submission whose text and Enter somebody else has typed. It types nothing.
-func Confirm(text string) *Submission {
-	return &Submission{text: text, last: PressEnter, enters: maxEnters}
+func Confirm(text string, wasIdle bool) *Submission {
+	return &Submission{text: text, last: PressEnter, enters: maxEnters, enteredIdle: wasIdle}
 }
 
 // IsCommand reports whether text is for the agent itself, as /clear is, and so may begin no turn.
@@ -89,6 +92,9 @@ func (s *Submission) Next(now time.Time, look Look) (Step, Receipt) {
 	if look != s.look {
 		s.look, s.lookAt = look, now
 	}
+	if look.Activity != agents.Unknown {
+		s.idle = look.Activity == agents.Idle
+	}
 	decide := s.beforePaste
 	switch s.last {
 	case Paste:
@@ -101,15 +107,26 @@ func (s *Submission) Next(now time.Time, look Look) (Step, Receipt) {
 	switch step {
 	case Wait:
 	case Stop:
-		return Stop, Receipt{Result: result, Seen: result == Typed, Reading: look.Reading, Draft: activity.OneLine(look.Draft)}
+		return Stop, Receipt{Result: result, Reading: look.Reading, Draft: activity.OneLine(look.Draft)}
 	case PressEnter:
-		s.entered = look
+		s.entered, s.enteredIdle = look.Draft, s.idle
 		s.enters++
 		fallthrough
 	case Paste:
 		s.last, s.lastAt = step, time.Time{}
 	}
 	return step, Receipt{}
+}
+
+// AtEnd is the receipt if the agent has ended, as /exit asks it to.
+func (s *Submission) AtEnd() Receipt {
+	switch {
+	case s.last != PressEnter:
+		return Receipt{Result: Ended}
+	case IsCommand(s.text):
+		return Receipt{Result: Typed}
+	}
+	return Receipt{Result: Unconfirmed}
 }
 
 // Each of the next three takes how long the look has stood, and how long ago the last step was.
@@ -146,12 +163,11 @@ func (s *Submission) afterEnter(stood, waited time.Duration) (Step, Result) {
 	switch look := s.look; {
 	case look.HasBox && look.Draft == "" && stood >= steadyFor:
 		return Stop, Typed
-	case !look.HasBox && stood >= goneFor:
-		// An agent that was at work may have put up its question before it read Enter.
-		if s.entered.Activity == agents.Working && !IsCommand(s.text) {
-			return Stop, Unconfirmed
-		}
+	case !look.HasBox && stood >= goneFor && (s.enteredIdle || IsCommand(s.text)):
 		return Stop, Typed
+	case look.Activity == agents.Blocked && stood >= goneFor:
+		// An agent that was at work may have put up its question before it read Enter.
+		return Stop, Unconfirmed
 	case stood >= retryAfter && s.mayRetry():
 		return PressEnter, ""
 	case waited >= patience:
@@ -164,6 +180,5 @@ func (s *Submission) afterEnter(stood, waited time.Duration) (Step, Result) {
 // may be about to open a menu, and a working agent to ask a question. A draft whose end
 // has changed has been completed or edited, and is no longer the text.
 func (s *Submission) mayRetry() bool {
-	return s.enters < maxEnters && !IsCommand(s.text) && s.look.Activity != agents.Working &&
-		s.look.Draft != "" && strings.HasSuffix(s.look.Draft, s.entered.Draft)
+	return s.enters < maxEnters && !IsCommand(s.text) && s.idle && s.look.Draft != "" && strings.HasSuffix(s.look.Draft, s.entered)
 }

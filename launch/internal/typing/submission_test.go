@@ -49,6 +49,9 @@ func TestSubmission(t *testing.T) {
 		{"a path is no command", "/a/b", "idle> idle>/a/b idle>/a/b idle>", "paste enter enter typed"},
 		{"Enter has completed a word", "@a", "idle> idle>@a idle>a.md", "paste enter untaken a.md"},
 		{"a working agent gets one Enter", "hi", "working> working>hi", "paste enter untaken hi"},
+		{"a draft hides the work", "hi", "working> unknown>hi", "paste enter untaken hi"},
+		{"a draft hides the rest", "hi", "idle> unknown>hi unknown>hi working>", "paste enter enter typed"},
+		{"hidden work asks", "hi", "working> unknown>hi blocked", "paste enter unconfirmed"},
 		{"a command opens a menu", "/model", "idle> idle>/model blocked", "paste enter typed"},
 		{"the turn asks at once", "hi", "idle> idle>hi blocked", "paste enter typed"},
 		{"an earlier turn asks", "hi", "working> working>hi blocked", "paste enter unconfirmed"},
@@ -57,8 +60,8 @@ func TestSubmission(t *testing.T) {
 			t.Errorf("%s: %q, want %q", c.name, got, c.want)
 		}
 	}
-	for screen, want := range map[string]string{"idle>": "typed", "idle>hi": "untaken hi"} {
-		if got := play(Confirm("hi"), screen); got != want {
+	for screen, want := range map[string]string{"idle>": "typed", "idle>hi": "untaken hi", "blocked": "typed"} {
+		if got := play(Confirm("hi", true), screen); got != want {
 			t.Errorf("confirming at %q: %q, want %q", screen, got, want)
 		}
 	}

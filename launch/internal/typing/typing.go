@@ -4,6 +4,7 @@ package typing
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -16,6 +17,9 @@ const (
 	MaxKeys = 100
 )
 
+// DialogGuard is how old a dialog must be to get a key. Agents ignore one that comes sooner.
+const DialogGuard = 500 * time.Millisecond
+
 // Input is text that is followed by Enter, or else keys.
 type Input struct {
 	// Token tells this input from any other, so that a copy that is sent after a drop is not typed again.
@@ -24,6 +28,8 @@ type Input struct {
 	Text string `json:"text,omitempty"`
 	// Keys are names that [ParseKey] takes.
 	Keys []string `json:"keys,omitempty"`
+	// Checked means that dl has shielded the text and looked for a draft, as an old holder does not.
+	Checked bool `json:"-"`
 }
 
 // Clean makes text safe to type. Line ends become line feeds, and those at the end

@@ -22,7 +22,7 @@ dl_look() { holder look 2>/dev/null || say_attached; }
 # dl_peek LINES. The first line of the stored output is its length.
 dl_peek() { { [ ! -e status ] && holder peek "$1"; } || { [ -e status ] && sed 1d output; }; }
 
-dl_send() { [ -e status ] || with_input holder send; }
+dl_send() { [ -e status ] || with_input holder "$1"; }
 
 dl_await() { exec ./dl-holder 1 wait "$@"; }
 

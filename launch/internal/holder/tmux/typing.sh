@@ -8,6 +8,7 @@ tmux_paste() {
 	printf '%s' "${text%"$2"}" | run_tmux copy-mode -q \; load-buffer -b "$2" - \; paste-buffer -b "$2" -d -p -r || exit
 	pasted_to=$1
 	shift 2
+	[ $# = 0 ] || sleep 0.3
 	tmux_press "$pasted_to" "$@"
 }
 
@@ -15,10 +16,11 @@ tmux_paste() {
 tmux_press() {
 	any_root enter "$1" || exit
 	shift
-	for key; do
-		# A program takes keys that it reads together for a paste, or for a sequence.
-		sleep 0.3
+	while [ $# != 0 ]; do
 		# shellcheck disable=SC2086 # its words
-		run_tmux copy-mode -q \; send-keys $key || exit
+		run_tmux copy-mode -q \; send-keys $1 || exit
+		shift
+		# A program takes keys that it reads together for a paste, or for a sequence.
+		[ $# = 0 ] || sleep 0.3
 	done
 }

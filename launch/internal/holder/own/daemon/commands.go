@@ -59,7 +59,7 @@ func Main(args []string) error {
 		return end()
 	case command == "peek" && len(args) == 1:
 		return peek(args[0])
-	case command == "send":
+	case command == "send", command == "submit":
 		return send()
 	case command == "watch-files" && len(args) == 1:
 		return watchFiles(args[0])

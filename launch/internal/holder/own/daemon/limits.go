@@ -48,8 +48,6 @@ const (
 
 	// readyAfterPastes is how long a program with no rules counts as starting, once it has asked for pastes.
 	readyAfterPastes = time.Second
-	// dialogGuard is how old a dialog must be to get a key. Agents ignore one that comes sooner.
-	dialogGuard = 500 * time.Millisecond
 	// A key waits up to readWait for the input before it to be read, and then for keyPause.
 	readWait, readPause = 5 * time.Second, 5 * time.Millisecond
 	keyPause            = 100 * time.Millisecond

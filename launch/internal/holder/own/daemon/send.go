@@ -34,7 +34,7 @@ type typed struct {
 	receipt typing.Receipt
 }
 
-// send types an input once the command is ready for it. ctx cancels only that wait.
+// send types an input once the command is ready for it. ctx withdraws an input of which nothing is typed yet.
 // ended is closed at the command's end.
 func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Input) (typing.Receipt, error) {
 	ready := activity.State.Settled
@@ -54,7 +54,7 @@ func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Inpu
 		return typing.Receipt{Result: typing.Unread}, nil
 	}
 	state, err := t.watcher.await(ctx, ready)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return typing.Receipt{}, err
 	}
 	var receipt typing.Receipt
@@ -62,7 +62,9 @@ func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Inpu
 	case len(in.Keys) > 0:
 		receipt, err = t.pressKeys(in.Keys, state)
 	case t.watcher.promptBox().Known():
-		receipt, err = t.submit(in.Text, ended)
+		if receipt, err = t.submit(ctx, in.Text, ended); errors.Is(err, context.Canceled) {
+			return receipt, err // a copy that is sent after a drop is still to be typed
+		}
 	case !typing.MayTypeText(state.Activity, t.watcher.hasRules()):
 		return typing.Receipt{Result: typing.Refused, Reading: state.Reading}, nil
 	default:
@@ -92,10 +94,13 @@ func (t *typist) awaitPasteEnd() error {
 }
 
 // submit puts text in an agent's prompt box, and sees that the agent takes it.
-func (t *typist) submit(text string, ended <-chan struct{}) (typing.Receipt, error) {
+func (t *typist) submit(ctx context.Context, text string, ended <-chan struct{}) (typing.Receipt, error) {
 	w, submission := t.watcher, typing.Submit(text)
 	var before activity.Transcript
 	for last := typing.Wait; ; {
+		if last == typing.Wait && ctx.Err() != nil {
+			return typing.Receipt{}, ctx.Err()
+		}
 		look, finished := w.lookAtBox()
 		step, receipt := submission.Next(time.Now(), look)
 		var err error
@@ -103,17 +108,16 @@ func (t *typist) submit(text string, ended <-chan struct{}) (typing.Receipt, err
 		case typing.Wait:
 			select {
 			case <-ended:
-				return typing.AtEnd(text, last == typing.PressEnter), nil
+				return submission.AtEnd(), nil
 			case <-time.After(lookPause):
 				continue
 			}
 		case typing.Paste:
-			before, err = finished, t.paste(w.promptBox().Shield(text))
+			before, err = finished, t.paste(text)
 		case typing.PressEnter:
 			w.tell(func(now time.Time) {
 				w.before = new(cmp.Or(finished, before))
-				w.tracker.Prompted(now, graceFor(text))
-				w.tracker.Require(!typing.IsCommand(text))
+				w.prompted(now, text)
 			})
 			err = t.press(terminal.Key{Code: typing.Enter})
 			t.console.awaitRead()
@@ -121,7 +125,7 @@ func (t *typist) submit(text string, ended <-chan struct{}) (typing.Receipt, err
 			w.tell(func(now time.Time) {
 				if receipt.Result == typing.Untaken {
 					w.tracker.Dropped()
-				} else if receipt.Seen && w.tracker.AwaitsTurn() {
+				} else if receipt.Result == typing.Typed && w.tracker.AwaitsTurn() {
 					w.tracker.Prompted(now, graceFor(text)) // the grace counts from when it was taken
 				}
 			})
@@ -149,7 +153,7 @@ func (t *typist) wantsPastes() (wants bool) {
 // paste types text, and waits a while for it to be read: agents take an Enter that
 // they read together with the text for a part of it.
 func (t *typist) paste(text string) error {
-	if t.wantsPastes() {
+	if text = t.watcher.promptBox().Shield(text); t.wantsPastes() {
 		text = "\x1b[200~" + text + "\x1b[201~"
 	}
 	if err := t.console.write([]byte(text)); err != nil {
@@ -174,7 +178,7 @@ func (t *typist) typeText(text string, state activity.State) (typing.Receipt, er
 		return typing.Receipt{Result: typing.Interrupted, Reading: now.Reading}, nil
 	}
 	if state.Activity != agents.Unknown {
-		t.watcher.tell(func(now time.Time) { t.watcher.tracker.Prompted(now, graceFor(text)) })
+		t.watcher.tell(func(now time.Time) { t.watcher.prompted(now, text) })
 	}
 	return typing.Receipt{Result: typing.Typed}, t.press(terminal.Key{Code: typing.Enter})
 }
@@ -195,7 +199,7 @@ func (t *typist) awaitDrawing(before int64) {
 
 func (t *typist) pressKeys(names []string, state activity.State) (typing.Receipt, error) {
 	if state.Activity == agents.Blocked {
-		time.Sleep(time.Until(state.Since.Add(dialogGuard)))
+		time.Sleep(time.Until(state.Since.Add(typing.DialogGuard)))
 	}
 	for i, name := range names {
 		key, err := typing.ParseKey(name)

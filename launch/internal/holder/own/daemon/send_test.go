@@ -1,16 +1,23 @@
 package daemon
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"aid/agents"
+	"aid/launch/internal/activity"
+	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/screen"
 	"aid/launch/internal/typing"
 )
 
@@ -75,6 +82,53 @@ func TestEnterWaitsUntilAnAgentHasDrawnThePaste(t *testing.T) {
 	}
 }
 
+// A send can be interrupted while it waits behind another, or for a draft to go.
+func TestAWithdrawnInputIsNotTyped(t *testing.T) {
+	for shown, in := range map[string]typing.Input{"?": {Keys: []string{"y"}}, ">": {Text: "text"}, ">draft": {Text: "text"}} {
+		synctest.Test(t, func(t *testing.T) {
+			model := screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0))
+			ty := &typist{console: console{input: &input{}}, watcher: newWatcher(model)} // with no pty, typing fails
+			rules := []agents.Rule{{Is: agents.Idle, Screen: "."}}
+			ty.watcher.begin(&wire.Agent{Rules: rules, Box: agents.PromptBox{Draft: ">(.*)"}})
+			_, _ = io.WriteString(model, shown)
+			_, _ = ty.watcher.await(t.Context(), activity.State.Settled)
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			if time.AfterFunc(lookPause, cancel); shown != ">draft" {
+				cancel()
+			}
+			if receipt, err := ty.send(ctx, nil, in); !errors.Is(err, context.Canceled) || len(ty.done) > 0 {
+				t.Errorf("at %q: %+v, %v, and it remembers %v", shown, receipt, err, ty.done)
+			}
+		})
+	}
+}
+
+func TestAPromptThatBeginsNoTurnIsTold(t *testing.T) {
+	idle, working := agents.Rule{Is: agents.Idle, Screen: ">"}, agents.Rule{Is: agents.Working, Screen: "busy"}
+	for _, c := range []struct {
+		rules       []agents.Rule
+		shown, text string
+		want        bool
+	}{
+		{[]agents.Rule{working, idle}, ">", "hi", true},
+		{[]agents.Rule{working, idle}, ">", "/clear", false},
+		{[]agents.Rule{idle}, ">", "hi", false},
+		{nil, "\x1b]7501;state=idle\a", "hi", true},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			w := newWatcher(screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0)))
+			w.begin(&wire.Agent{Rules: c.rules})
+			_, _ = io.WriteString(w.model, c.shown)
+			_, _ = w.await(t.Context(), activity.State.Settled)
+			w.tell(func(now time.Time) { w.prompted(now, c.text) })
+			if state, _ := w.await(t.Context(), activity.State.Settled); state.NoTurn != c.want {
+				t.Errorf("%+v: %+v", c, state)
+			}
+		})
+	}
+}
+
 func TestWriteLastsWhileItIsRead(t *testing.T) {
 	t.Parallel()
 	var fds [2]int
@@ -83,15 +137,27 @@ func TestWriteLastsWhileItIsRead(t *testing.T) {
 	c.input = &input{command: c.master}
 	defer c.slave.Close()
 	defer c.master.Close()
-	// The reader takes longer than the patience in all, and far less for each piece.
-	const patience, pieces, piece = 3 * time.Second, 80, 64 << 10
+	// The reader takes longer than the patience in all, and far less for each piece, unless the machine stalls.
+	const patience, pieces, piece = 640 * time.Millisecond, 80, 64 << 10
+	var stalled atomic.Bool
+	read := make(chan struct{})
 	go func() {
+		defer close(read)
 		for range pieces {
+			began := time.Now()
 			time.Sleep(patience / 64)
 			_, _ = io.CopyN(io.Discard, c.slave, piece)
+			stalled.CompareAndSwap(false, time.Since(began) > patience/4)
 		}
 	}()
-	check(t, c.writeWithin(make([]byte, pieces*piece), patience))
+	err := c.writeWithin(make([]byte, pieces*piece), patience)
+	if err != nil {
+		_ = c.master.Close()
+	}
+	if <-read; err != nil && stalled.Load() {
+		t.Skip("the machine has stalled")
+	}
+	check(t, err)
 	if err := c.writeWithin(make([]byte, pieces*piece), time.Millisecond); !errors.Is(err, os.ErrDeadlineExceeded) {
 		t.Errorf("input that nobody reads: %v", err)
 	}

@@ -45,9 +45,15 @@ func (w *watcher) begin(agent *wire.Agent) {
 		w.tracker = activity.NewTracker(now, activity.AgentStart)
 		if agent.HasPrompt {
 			w.tracker.Prompted(now, activity.FirstTurn)
-			w.tracker.Require(w.box.Known())
+			w.tracker.Require(w.rules.CanTellWork())
 		}
 	})
+}
+
+// prompted tells the tracker that text has got its Enter. The caller holds mu.
+func (w *watcher) prompted(now time.Time, text string) {
+	w.tracker.Prompted(now, graceFor(text))
+	w.tracker.Require(w.rules.CanTellWork() && !typing.IsCommand(text))
 }
 
 func (w *watcher) hasRules() bool {

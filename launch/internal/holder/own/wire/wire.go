@@ -19,6 +19,7 @@
 //	peek LINES          Prints the last lines, or with 0 the screen, with their styles. [Dropped] may come first.
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
 //	                    Closing stdin before the receipt withdraws an input that is still waiting.
+//	submit              Is send. A holder that has this command shields text, and looks at an agent's prompt box.
 //	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
 //	end                 Ends the command, its jobs and the holder, also if that is frozen or gone.
 //	                    Prints the ids of the processes that outlive KILL.
