@@ -63,15 +63,13 @@ func rootOf(doc []byte) (span, error) {
 	return span{len(doc) - len(value), len(doc)}, nil
 }
 
-// lookUp returns the value to which a path of keys leads from another.
-func lookUp(doc []byte, value span, path ...string) (_ span, found bool) {
+// lookUp returns the value to which a path of keys leads from another, or else an empty span.
+func lookUp(doc []byte, value span, path ...string) span {
 	for _, key := range path {
 		members, _ := membersOf(doc, value)
-		if value, found = find(members, key); !found {
-			return span{}, false
-		}
+		value, _ = find(members, key)
 	}
-	return value, true
+	return value
 }
 
 func (s span) isTrue(doc []byte) bool { return string(doc[s.start:s.end]) == "true" }
@@ -115,13 +113,12 @@ func withoutTrust(doc []byte, row agents.Trust, folder string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, _ := lookUp(doc, root, row.Table)
-	entries, _ := membersOf(doc, table)
+	entries, _ := membersOf(doc, lookUp(doc, root, row.Table))
 	for _, e := range slices.Backward(entries) {
 		if !strings.HasPrefix(e.key+"/", folder+"/") {
 			continue
 		}
-		if value, _ := lookUp(doc, e.span, row.Key); value.isTrue(doc) {
+		if value := lookUp(doc, e.span, row.Key); value.isTrue(doc) {
 			doc = value.replace(doc, "false")
 		}
 	}

@@ -20,7 +20,8 @@ trap '[ -z "$locked" ] || rmdir "$lock"; rm -f "$old" "$new"' EXIT
 take_lock() {
 	tries=0 since=''
 	until mkdir "$lock" 2>/dev/null; do
-		[ -w "${lock%/*}" ] && [ $((tries += 1)) -le 600 ] || fail file "cannot make $lock"
+		[ -w "${lock%/*}" ] || fail file "cannot make $lock"
+		[ $((tries += 1)) -le 600 ] || fail file "$lock stays taken"
 		# shellcheck disable=SC3013 # dash, BusyBox and bash all have -nt
 		if [ -z "$since" ] || [ "$lock" -nt "$new" ]; then
 			since=$(date +%s)

@@ -42,7 +42,7 @@ func trusts(doc []byte, row agents.Trust, folders []string) bool {
 	}
 	root, _ := rootOf(doc) // nothing is found in the zero span
 	for _, folder := range folders {
-		if value, _ := lookUp(doc, root, row.Table, folder, row.Key); value.isTrue(doc) {
+		if lookUp(doc, root, row.Table, folder, row.Key).isTrue(doc) {
 			return true
 		}
 	}
