@@ -58,7 +58,7 @@ func (w *twoSides) command(verb dlVerb, line string, cut cutPlan) commandRun {
 		w.checkHistory(w.here, before.here.commits, after.here.commits)
 		w.checkLines(w.here, before.here, after.here, nil)
 	}
-	if pathExists(w.there.dir) && before.there.commits != nil {
+	if w.there.hasRepository() && before.there.commits != nil {
 		w.checkHistory(w.there, before.there.commits, after.there.commits)
 		// The copy follows my checkout, also when I have put something away.
 		w.checkLines(w.there, before.there, after.there, w.here.stashed)
@@ -79,8 +79,8 @@ func (w *twoSides) runOnce(verb dlVerb, line string, cut cutPlan) commandRun {
 	}
 	r.status, r.said, r.cut = w.runAndCut(line, cut)
 	w.t.Logf("%s (%v): %d\n%s", line, r.cut, r.status, r.said)
-	if copies, _ := filepath.Glob(w.there.home + "/.local/share/dl/copies.v1/*/api"); len(copies) == 1 {
-		w.there.dir = copies[0]
+	if copies, _ := filepath.Glob(filepath.Join(w.there.home, ".local/share/dl/copies.v1/*/api", w.submodule, ".git")); len(copies) == 1 {
+		w.there.dir = filepath.Dir(copies[0])
 	}
 	r.after = w.readDisks()
 	w.checkVersions(r)
@@ -111,11 +111,11 @@ func (w *twoSides) pull(cut cutPlan) commandRun { return w.command(pullVerb, "dl
 // makeCopy sends until there is a copy, the first time perhaps with a cut.
 func (w *twoSides) makeCopy() {
 	for _, cut := range []cutPlan{w.anyCut(), noCut} {
-		if !pathExists(w.there.dir) {
+		if !w.there.hasRepository() {
 			w.send(cut)
 		}
 	}
-	if !pathExists(w.there.dir) {
+	if !w.there.hasRepository() {
 		w.t.Fatal("no copy was made")
 	}
 }
@@ -168,7 +168,7 @@ func (w *twoSides) takeAdvice(r commandRun) (merged bool) {
 	if line == "" {
 		return false
 	}
-	w.t.Log(w.sh(w.here, `eval "$1" 2>&1 || :; id=merged; `+commitAll, line))
+	w.t.Log(w.sh(w.here, `(cd "$2" && eval "$1") 2>&1 || :; id=merged; `+commitAll, line, w.top(w.here)))
 	w.checkHistory(w.here, r.after.here.commits, w.commits(w.here))
 	// That line keeps this side's own history, which the copy then follows, whatever it had rewritten.
 	w.rewritten = w.rewritten.without(w.commits(w.here))

@@ -87,7 +87,7 @@ func (w *twoSides) runAndCut(line string, plan cutPlan) (status int, said string
 	}
 	var stderr sharedText
 	cmd := w.s.Command("sh", "-c", line)
-	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = w.here.dir, &stderr, &syscall.SysProcAttr{Setpgid: true}
+	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = w.top(w.here), &stderr, &syscall.SysProcAttr{Setpgid: true}
 	check(w.t, cmd.Start())
 	ended := make(chan error, 1)
 	go func() { ended <- cmd.Wait() }()
@@ -142,7 +142,7 @@ func (s *sharedText) String() string {
 func (w *twoSides) jobsRun() bool {
 	return slices.ContainsFunc(w.s.Processes(), func(p procs.Process) bool {
 		dir, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", p.Pid)) // it may have ended
-		inCheckout := strings.HasPrefix(dir, w.here.dir) || strings.Contains(dir, "/copies.v1/")
+		inCheckout := strings.HasPrefix(dir, w.top(w.here)) || strings.Contains(dir, "/copies.v1/")
 		return slices.Contains(p.Argv(), "dl-git") || inCheckout && !slices.Contains(p.Argv(), "--internal-keeper")
 	})
 }

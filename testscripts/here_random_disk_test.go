@@ -148,7 +148,7 @@ var (
 func (w *twoSides) readDisks() disks {
 	d := disks{versions: map[string]string{}}
 	for at, state := range map[*side]*sideState{w.here: &d.here, w.there: &d.there} {
-		if pathExists(at.dir) {
+		if at.hasRepository() {
 			head, err := os.ReadFile(at.dir + "/.git/HEAD")
 			check(w.t, err)
 			*state = sideState{w.filesUnder(at.dir), w.checkout(at), string(head), w.git(at.dir+"/.git", "ls-files", "--stage"), w.commits(at)}

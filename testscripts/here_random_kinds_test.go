@@ -1,5 +1,7 @@
 package testscripts
 
+import "path"
+
 // The kinds of repository from which TestHereAtRandom draws.
 
 // repoKind is something that bends git's view of a folder, or that must stay home.
@@ -200,7 +202,7 @@ var rewriteKind = repoKind{
 var linkKind = repoKind{
 	name: "links and carried files",
 	setUp: func(w *twoSides) {
-		w.sendFlags = []string{"--carry", ".env"}
+		w.sendFlags = []string{"--carry", "'" + path.Join(w.submodule, "**/.env") + "'"}
 		w.do(w.here, `mkdir ~/papers; echo `+canary+`$id >~/papers/.env; echo .env >>.git/info/exclude; echo `+carried+`$id >.env`)
 	},
 	steps: []randomStep{

@@ -37,6 +37,9 @@ func TestHereAtRandom(t *testing.T) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
 			t.Parallel()
 			w := newTwoSides(t, seed)
+			if seed%3 == 2 {
+				w.becomeSubmodule()
+			}
 			steps := w.begin(kindsOf(seed))
 			for left := roundsPerSeed; left > 0; left-- {
 				// Often only one side works, so that there is something to send or to follow.
@@ -75,6 +78,8 @@ type twoSides struct {
 	s           *sandbox.Sandbox
 	random      *rand.Rand
 	here, there *side
+	// submodule is "" unless the checkout is one. Then it is its path, and dl runs in the superproject.
+	submodule string
 	// sendFlags go on each send, and lineEnds are what a line may end with.
 	sendFlags, lineEnds []string
 	// written numbers the lines, so that each is unique.
@@ -95,6 +100,9 @@ type side struct {
 	// stashed has the lines that were put away on this side.
 	stashed stringSet
 }
+
+// hasRepository is false also for the empty folder of a submodule.
+func (s *side) hasRepository() bool { return s.dir != "" && pathExists(s.dir+"/.git") }
 
 type stringSet map[string]bool
 
@@ -126,6 +134,17 @@ func newTwoSides(t *testing.T, seed int) *twoSides {
 		alive: stringSet{}, local: stringSet{}, rewritten: stringSet{},
 	}
 }
+
+// becomeSubmodule puts the checkout into a superproject. It keeps its own git folder, as its copy does.
+func (w *twoSides) becomeSubmodule() {
+	w.t.Log("the checkout is a submodule")
+	w.sh(w.here, `git init -q -b main; git init -q -b main lib; git -C lib commit -q --allow-empty -m root; git submodule -q add ./lib lib; git commit -qm first`)
+	w.submodule = "lib"
+	w.here.dir += "/lib"
+}
+
+// top is the folder of a side's superproject, or else of its checkout.
+func (w *twoSides) top(at *side) string { return strings.TrimSuffix(at.dir, "/"+w.submodule) }
 
 // begin makes a repository of those kinds, and its copy. It returns their steps, shuffled.
 func (w *twoSides) begin(kinds []repoKind) (steps []randomStep) {

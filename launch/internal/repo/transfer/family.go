@@ -83,13 +83,19 @@ func (p Peer) findFamily(ctx context.Context) (*family, error) {
 	return f, nil
 }
 
-func (f *family) add(ctx context.Context, m *member) error {
+// join makes m the family's next member.
+func (m *member) join(f *family) {
 	m.family, m.member, m.said = f, m, &messages{}
 	m.UI = m.said
 	for _, s := range []*signal{&m.informed, &m.stocked, &m.checked, &m.finished} {
 		s.raised = make(chan struct{})
 	}
 	f.members = append(f.members, m)
+}
+
+// add adds a checkout, and then its submodules.
+func (f *family) add(ctx context.Context, m *member) error {
+	m.join(f)
 	submodules, err := m.Repo.Submodules(ctx)
 	for _, sub := range submodules {
 		child := &member{Peer: m.Peer, parent: m, path: path.Join(m.path, sub.Path), gitlink: sub.Path}

@@ -221,15 +221,23 @@ func (p puller) noteGitlinks(differences []local.Difference) {
 	for _, d := range differences {
 		switch name := listFiles([]string{d.To.Path}); {
 		case d.To.IsGitlink() && !d.From.IsGitlink() && !p.member.covers(d.To.Path):
-			hint := p.member.gitLine("git submodule update --init")
-			if name == d.To.Path && p.Repo.Subdirectory == "" {
-				hint += " " + shellword.Line([]string{"--", name})
-			}
-			p.UI.Warn("the work there adds the submodule " + name + ", whose folder stays empty here; check its URL in .gitmodules, and run: " + hint + " && " + p.line("pull"))
+			p.UI.Warn("the work there adds the submodule " + name + ", whose folder stays empty here; check its URL in .gitmodules, run this and pull again: " + p.howToCheckOut(d.To.Path))
 		case d.From.IsGitlink() && !d.To.Exists() && p.member.covers(d.To.Path):
 			p.UI.Warn("the work there removes or moves the submodule " + name + "; its folder stays here, for you to move or delete")
 		}
 	}
+}
+
+// howToCheckOut is the line that clones a new submodule. If only the workspace has the commit that its
+// gitlink names, the first command fails and checks out no file, which a pull would take for deletions.
+func (p puller) howToCheckOut(folder string) string {
+	if p.Repo.Subdirectory != "" || strings.ContainsAny(folder, `*?[\:`) {
+		folder = ":(top,literal)" + folder
+	}
+	update := func(flags ...string) string {
+		return p.member.gitLine(shellword.Line(slices.Concat([]string{"git", "submodule", "update"}, flags, []string{"--", folder})))
+	}
+	return update("--init") + " || " + update("--remote", "--force")
 }
 
 // undoAll is undo for the checkout and its submodules: in each that the latest pull has changed.
