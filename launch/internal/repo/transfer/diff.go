@@ -14,24 +14,29 @@ import (
 
 // Diff puts into view what a pull would bring. With all, or for a repository that this checkout has nothing
 // to do with, that is all that has changed there since it was sent, or else since it branched.
-func (p Peer) Diff(ctx context.Context, view *local.View, all bool) (changes git.State, err error) {
-	l, err := readLedger(p.Repo)
-	if err != nil {
-		return changes, err
-	}
-	if all || p.Repo == nil {
-		changes, err = differ{p}.readAll(ctx, view, l)
-	} else {
-		changes, err = differ{p}.readNew(ctx, view, l)
-	}
-	for _, folder := range changes.Nested {
-		p.UI.Warn(folder + " is a repository of its own, and is not shown")
-	}
+func (p Peer) Diff(ctx context.Context, view *local.View, all bool) (git.State, error) {
+	changes, err := differ{p}.diffAll(ctx, view, all)
 	return changes, p.explain("read the changes on "+p.Label, err)
 }
 
 // differ has the steps of Diff.
 type differ struct{ Peer }
+
+func (p differ) read(ctx context.Context, view *local.View, all bool) (changes git.State, err error) {
+	l, err := readLedger(p.Repo)
+	if err != nil {
+		return changes, err
+	}
+	if all || p.Repo == nil {
+		changes, err = p.readAll(ctx, view, l)
+	} else {
+		changes, err = p.readNew(ctx, view, l)
+	}
+	for _, folder := range changes.Nested {
+		p.UI.Warn(folder + " is a repository of its own, and is not shown")
+	}
+	return changes, err
+}
 
 // readAll takes only the objects that differ, and adds none to the repository.
 func (p differ) readAll(ctx context.Context, view *local.View, l ledger) (changes git.State, err error) {
@@ -88,6 +93,7 @@ func (p differ) rehearsePull(ctx context.Context, view *local.View, l ledger) (g
 	if err != nil {
 		return git.State{}, err
 	}
+	p.member.awaitSubmodules()
 	from, to, err := run.incoming(ctx)
 	if err != nil {
 		return git.State{}, err
