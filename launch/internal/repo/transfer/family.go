@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -195,11 +194,6 @@ func (m *member) agree() error {
 }
 
 func (m *member) isSubmodule() bool { return m != nil && m.parent != nil }
-
-// covers reports whether a path of m's is that of one of its submodules, or lies in one.
-func (m *member) covers(file string) bool {
-	return m != nil && slices.ContainsFunc(m.children, func(child *member) bool { return strings.HasPrefix(file+"/", child.gitlink+"/") })
-}
 
 // prefix starts each message about a submodule.
 func (m *member) prefix() string {

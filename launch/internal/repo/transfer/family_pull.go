@@ -202,30 +202,34 @@ func (p Peer) change(ctx context.Context, from, to git.Snapshot, originals strin
 	return p.Repo.Change(ctx, from, to, originals)
 }
 
-// vetGitlinks refuses work that would make a submodule of another repository of the user's, and so have it sent.
-// It also refuses files inside a submodule, which that one's own checks would not see.
-func (p puller) vetGitlinks(ctx context.Context, differences []local.Difference) error {
-	for _, d := range differences {
-		switch name := listFiles([]string{d.To.Path}); {
-		case d.To.Exists() && !d.To.IsGitlink() && p.member.covers(d.To.Path):
-			return p.setAside(ctx, "the work there has the file "+name+" where this checkout has a submodule", "empty that submodule with git submodule deinit, and pull again")
-		case d.To.IsGitlink() && !d.From.IsGitlink() && !p.member.covers(d.To.Path) && p.Repo.HasRepositoryAt(d.To.Path):
-			return p.setAside(ctx, "the work there makes a submodule of "+name+", which is another repository here", "move it away, and pull again")
-		}
+// vetGitlinks refuses work that would make a submodule of another repository of the user's, and so have it sent. It
+// also refuses files inside a submodule, which that one's own checks would not see. With warn, it names the
+// submodules that the work adds or removes, since a pull neither clones nor deletes a repository.
+func (p puller) vetGitlinks(ctx context.Context, differences []local.Difference, warn bool) error {
+	if len(differences) == 0 {
+		return nil
 	}
-	return nil
-}
-
-// noteGitlinks names the submodules that their work adds or removes. A pull neither clones nor deletes a repository.
-func (p puller) noteGitlinks(differences []local.Difference) {
+	submodules, err := p.Repo.Submodules(ctx)
+	if err != nil {
+		return err
+	}
 	for _, d := range differences {
-		switch name := listFiles([]string{d.To.Path}); {
-		case d.To.IsGitlink() && !d.From.IsGitlink() && !p.member.covers(d.To.Path):
-			p.UI.Warn("the work there adds the submodule " + name + ", whose folder stays empty here; check its URL in .gitmodules, run this and pull again: " + p.howToCheckOut(d.To.Path))
-		case d.From.IsGitlink() && !d.To.Exists() && p.member.covers(d.To.Path):
+		file := d.To.Path
+		inside := slices.ContainsFunc(submodules, func(sub local.Submodule) bool { return strings.HasPrefix(file+"/", sub.Path+"/") })
+		isOne := slices.ContainsFunc(submodules, func(sub local.Submodule) bool { return file == sub.Path })
+		added := d.To.IsGitlink() && !d.From.IsGitlink() && !isOne
+		switch name := listFiles([]string{file}); {
+		case inside && d.To.Exists() && (!isOne || !d.To.IsGitlink()):
+			return p.setAside(ctx, "the work there has the file "+name+" where this checkout has a submodule", "empty that submodule with git submodule deinit, and pull again")
+		case added && p.Repo.HasRepositoryAt(file):
+			return p.setAside(ctx, "the work there makes a submodule of "+name+", which is another repository here", "move it away, and pull again")
+		case warn && added && p.Repo.History().Gitlink(ctx, "HEAD", file) == "":
+			p.UI.Warn("the work there adds the submodule " + name + ", whose folder stays empty here; check its URL in .gitmodules, run this and pull again: " + p.howToCheckOut(file))
+		case warn && isOne && d.From.IsGitlink() && !d.To.Exists():
 			p.UI.Warn("the work there removes or moves the submodule " + name + "; its folder stays here, for you to move or delete")
 		}
 	}
+	return nil
 }
 
 // howToCheckOut is the line that clones a new submodule. If only the workspace has the commit that its

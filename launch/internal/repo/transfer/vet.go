@@ -63,10 +63,8 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := p.vetGitlinks(ctx, differences); err != nil {
+	if err := p.vetGitlinks(ctx, differences, to == p.theirs.Files); err != nil {
 		return err
-	} else if to == p.theirs.Files {
-		p.noteGitlinks(differences)
 	}
 	var entries []local.Entry
 	for _, d := range differences {
