@@ -157,7 +157,7 @@ func (w *twoSides) readDisks() disks {
 			}
 		}
 	}
-	for _, root := range []string{w.here.dir, w.here.home + "/papers", w.here.home + "/.local/share", w.there.home + "/.local/share"} {
+	for _, root := range []string{w.top(w.here), w.here.home + "/papers", w.here.home + "/.local/share", w.there.home + "/.local/share"} {
 		w.walk(root, "", func(path string, file rawFile) {
 			if !temporary.MatchString(path) && (!inGitFolder.MatchString(path) || keptInGitFolder.MatchString(path)) {
 				d.versions[file.id()] = path
