@@ -121,23 +121,27 @@ var lineEndsKind = repoKind{
 	}},
 }
 
-// lfsKind makes a file in LFS there. It then leaves the checkout, since dl does not send such files.
+// lfsKind has files in Git LFS. The old version of one is a canary, since no checkout needs it.
 var lfsKind = repoKind{
 	name: "LFS",
 	setUp: func(w *twoSides) {
 		need(w.t, "git-lfs")
 		const install = `git lfs install --skip-repo; `
-		w.do(w.here, pick(w.random, "", install)+`HOME=$REMOTE; `+install)
+		w.do(w.here, install+`(HOME=$REMOTE; `+pick(w.random, "", install)+`); mkdir large; cd large; git lfs track '*.bin'; `+
+			`echo `+canary+`$id >first.bin; git add .; git commit -qm old .; echo large $id >first.bin; git commit -qm new .`)
 	},
-	steps: []randomStep{func(w *twoSides) {
-		w.converge()
-		w.do(w.there, `git lfs track '*.bin'; echo large $id >large.bin; `+commitAll+`git tag -a v$id -m release`)
-		w.pull(noCut)
-		w.send(noCut)
-		w.command(removeVerb, "dl rm box --here", noCut)
-		w.do(w.here, `rm -f large.bin; test ! -e .gitattributes || sed -i /filter=lfs/d .gitattributes; `+commitAll)
-		w.makeCopy()
-	}},
+	steps: []randomStep{
+		doHere(`mkdir -p large; echo large $id >large/$id.bin`),
+		doThere(`mkdir -p large; echo large $id >large/$id.bin`),
+		func(w *twoSides) {
+			w.converge()
+			w.do(w.there, `mkdir -p large; echo large $id >large/first.bin; `+commitAll+`git tag -a v$id -m release`)
+			w.pull(noCut)
+			w.send(noCut)
+			w.command(removeVerb, "dl rm box --here", noCut)
+			w.makeCopy()
+		},
+	},
 }
 
 var ignoreKind = repoKind{

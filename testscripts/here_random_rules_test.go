@@ -81,7 +81,7 @@ func (w *twoSides) checkLines(at *side, before, after sideState, except stringSe
 
 // refusals are the reasons for which each command may fail, if it is not cut.
 var refusals = map[dlVerb]*regexp.Regexp{
-	sendVerb:   regexp.MustCompile(`merge here, starting with|would overwrite|in Git LFS`),
+	sendVerb:   regexp.MustCompile(`merge here, starting with|would overwrite`),
 	pullVerb:   regexp.MustCompile(`to merge by hand: |would overwrite|was carried there|turns off the filter`),
 	undoVerb:   regexp.MustCompile(`cannot undo that pull`),
 	diffVerb:   regexp.MustCompile(`\z.`),
