@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -23,6 +24,8 @@ type Git struct {
 	path    string
 	environ []string
 	dir     string
+	// present has the ids that a partial clone was found to have. It is nil for any other repository.
+	present *sync.Map
 }
 
 // overriding are the variables that would turn git to another repository than that of
@@ -70,6 +73,9 @@ func (g Git) output(ctx context.Context, stdin io.Reader, args ...string) (strin
 
 // run is output for a command that reads nothing.
 func (g Git) run(ctx context.Context, args ...string) (string, error) {
+	if g.present != nil {
+		return g.runInPartial(ctx, args)
+	}
 	return g.output(ctx, nil, args...)
 }
 

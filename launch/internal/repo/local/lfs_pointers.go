@@ -74,7 +74,7 @@ func (o Objects) LFSPointers(ctx context.Context, snapshot string) (files []LFSF
 	}
 	present := blobs
 	if o.IsPartial() {
-		if present, err = o.existing(ctx, blobs); err != nil {
+		if present, err = o.repo.git.existing(ctx, blobs); err != nil {
 			return nil, nil, err
 		}
 	}

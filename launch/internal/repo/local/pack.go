@@ -12,7 +12,7 @@ import (
 
 // Pack returns a pack of all that wants need beyond what the receiver has. The caller must close it.
 func (o Objects) Pack(ctx context.Context, wants []string, has git.Known) (io.ReadCloser, error) {
-	known, err := o.existing(ctx, has.Commits)
+	known, err := o.repo.git.existing(ctx, has.Commits)
 	if err != nil {
 		return nil, err
 	}
@@ -26,12 +26,12 @@ func (o Objects) Pack(ctx context.Context, wants []string, has git.Known) (io.Re
 }
 
 // existing returns those of ids that the repository has.
-func (o Objects) existing(ctx context.Context, ids []string) ([]string, error) {
+func (g Git) existing(ctx context.Context, ids []string) ([]string, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
 	// git cat-file would fail at an object that a partial clone lacks. The filter keeps git from listing what a commit holds.
-	out, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)),
+	out, err := g.output(ctx, strings.NewReader(lines("", ids)),
 		"rev-list", "--objects", "--no-object-names", "--no-walk=unsorted", "--filter=tree:0", "--ignore-missing", "--missing=allow-any", "--stdin")
 	return strings.Fields(out), err
 }
@@ -45,7 +45,7 @@ func (o Objects) Known(ctx context.Context, likely []string) (git.Known, error) 
 		return git.Known{}, err
 	}
 	known := git.Known{Shallow: o.Shallow(), Partial: o.IsPartial()}
-	if known.Commits, err = o.existing(ctx, likely); err != nil {
+	if known.Commits, err = o.repo.git.existing(ctx, likely); err != nil {
 		return git.Known{}, err
 	}
 	known.Commits = slices.Concat(known.Commits, o.Milestones(ctx, "HEAD"), strings.Fields(tips))

@@ -76,24 +76,29 @@ func TestStoreRefusesOnlyWhatCanHarm(t *testing.T) {
 	}
 	installed, _ := exec.LookPath("git")
 	for name, path := range map[string]string{"installed": installed, "newest": os.Getenv("DL_TEST_NEW_GIT")} {
-		for _, padding := range []int{0, 100} {
-			t.Run(fmt.Sprint(name, " git, ", padding, " more objects"), func(t *testing.T) {
+		for way, padding := range map[string]int{"loose": 0, "packed": 100, "partial": 0} {
+			t.Run(name+" git, "+way, func(t *testing.T) {
 				t.Parallel()
 				if path == "" {
 					t.Skip("there is no such git")
 				}
 				store := func(objects ...packed) error {
 					dir := t.TempDir()
-					r := Repository{git: Git{path: path, dir: dir, environ: []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_TEST_FSYNC=0"}}}
+					r := Repository{Common: dir + "/.git", git: Git{path: path, dir: dir, environ: []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1", "GIT_TEST_FSYNC=0"}}}
 					if _, err := r.git.run(t.Context(), "init", "--template=", "--object-format=sha1"); err != nil {
 						t.Fatal(err)
+					}
+					if way == "partial" {
+						if err := os.WriteFile(r.Common+"/objects/pack/some.promisor", nil, 0o600); err != nil {
+							t.Fatal(err)
+						}
 					}
 					for i := range padding {
 						objects = append(objects, packed{3, fmt.Sprint(i)})
 					}
 					return r.Objects().Store(t.Context(), packOf(append(objects, blob, modules, folder)))
 				}
-				if err := store(old...); err != nil {
+				if err := store(old...); err != nil && way != "partial" { // which has the old history already
 					t.Errorf("old objects were refused: %v", err)
 				}
 				for want, object := range harmful {

@@ -5,10 +5,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
+	"aid/launch/internal/program"
 	"aid/launch/internal/repo/git"
 )
 
@@ -16,6 +19,36 @@ import (
 func (o Objects) IsPartial() bool {
 	packs, _ := os.ReadDir(filepath.Join(o.repo.Common, "objects", "pack")) // there may be no such folder
 	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return strings.HasSuffix(pack.Name(), ".promisor") })
+}
+
+// runInPartial keeps a command that reads history from meeting an id that the repository lacks, as it does a workspace's
+// new commits. git would read every object that it has, to see whether a remote has promised that one.
+func (g Git) runInPartial(ctx context.Context, args []string) (string, error) {
+	switch args[0] {
+	case "rev-list", "diff-tree", "merge-base", "rev-parse", "ls-tree", "log":
+		if args[0] == "rev-list" && slices.Contains(args, "--ignore-missing") {
+			return g.output(ctx, nil, slices.Concat(args[:1], []string{"--missing=allow-any"}, args[1:])...)
+		}
+		for _, arg := range args {
+			if id := leadingID().FindString(strings.TrimPrefix(arg, "^")); id != "" && !g.has(ctx, id) {
+				return "", program.Exited(128, "fatal: bad object "+id)
+			}
+		}
+	}
+	return g.output(ctx, nil, args...)
+}
+
+var leadingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{64}|[0-9a-f]{40})\b`) })
+
+func (g Git) has(ctx context.Context, id string) bool {
+	if _, ok := g.present.Load(id); ok {
+		return true
+	}
+	found, err := g.existing(ctx, []string{id})
+	if len(found) > 0 {
+		g.present.Store(id, true)
+	}
+	return len(found) > 0 || err != nil // the command itself then says what is wrong
 }
 
 // Partial gathers what a copy takes over from a partial clone. It returns nil for a full one.
@@ -54,7 +87,7 @@ func (o Outgoing) Partial(ctx context.Context) (*git.Partial, error) {
 // PackPartial is Pack for a partial clone, of which it packs what it has. The first of wants is a snapshot.
 // since is an earlier one of which the receiver has all the files that it needs, or "".
 func (o Objects) PackPartial(ctx context.Context, wants []string, since string, has git.Known) (io.ReadCloser, error) {
-	found, err := o.existing(ctx, strings.Fields(since))
+	found, err := o.repo.git.existing(ctx, strings.Fields(since))
 	if err == nil && len(found) == 0 {
 		since, err = o.repo.History().treeOf(ctx, "")
 	}

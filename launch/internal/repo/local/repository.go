@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
@@ -57,7 +58,9 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 	if found[3] != "sha1" {
 		r.Format = found[3]
 	}
-	r.git.dir = r.Top
+	if r.git.dir = r.Top; r.Objects().IsPartial() {
+		r.git.present = &sync.Map{}
+	}
 	r.Own = git.Own{Runner: remote.RunnerFunc(r.git.runJob), GitDir: found[1]}
 	return r, nil
 }
