@@ -15,7 +15,7 @@ import (
 	"aid/launch/internal/remote"
 )
 
-var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"partial.sh", "stock.sh", "receive.sh"})}
+var receiveJob = job{"receive", slices.Concat(copyFiles, []string{"partial.sh", "lfs.sh", "stock.sh", "receive.sh"})}
 
 // Receiver is the far end of sending a snapshot to a copy. Call State, then perhaps
 // Deliver, and at last Close.
@@ -60,6 +60,8 @@ type Delivery struct {
 	Partial *Partial
 	// Stocked is the digest of the objects that StockLFS has just sent, or "".
 	Stocked string
+	// Pointers means that this machine lacks the content of some files in Git LFS.
+	Pointers bool
 	// Pack has the objects that the copy lacks.
 	Pack io.Reader
 }
@@ -123,6 +125,9 @@ func (d Delivery) write(to io.Writer) error {
 	lists.WriteString(d.Partial.orders() + order("stocked", d.Stocked))
 	if d.Default.ID != "" {
 		lists.WriteString(order("default-branch", d.Default.ID, d.Default.ShortName()))
+	}
+	if d.Pointers {
+		lists.WriteString(order("pointers"))
 	}
 	for _, id := range d.Shallow {
 		lists.WriteString(order("shallow", id))

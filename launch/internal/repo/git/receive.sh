@@ -50,7 +50,7 @@ gather_from_copies() {
 # read_orders reads up to the line that precedes the pack, and fails if there is none.
 # Delivery.write, in receive.go, lists the lines.
 read_orders() {
-	format='' default='' shallow='' refs='' settings='' excludes='' partial='' promises='' patterns='' stocked=''
+	format='' default='' shallow='' refs='' settings='' excludes='' partial='' promises='' patterns='' stocked='' pointers=''
 	while IFS= read -r line; do
 		text=${line#* }
 		case ${line%% *} in
@@ -66,6 +66,7 @@ read_orders() {
 		(partial) partial=$text ;;
 		(promise) promises=$promises$text$newline ;;
 		(sparse) patterns=$patterns$text$newline ;;
+		(pointers) pointers=yes ;;
 		(stocked) stocked=$text ;;
 		(exclude) excludes=$excludes$text$newline ;;
 		(settings | user | replace | add | remote | default | active | upstream) settings=$settings$line$newline ;;
@@ -90,7 +91,7 @@ read_bytes() (
 list_refs() { printf %s "$refs" | LC_ALL=C tr : '\n'; }
 
 update_copy() {
-	link_lfs
+	prepare_lfs
 	# The files that leave a sparse checkout go before the landing, since their new versions may be nowhere. Those that enter it come after.
 	if become_partial; then apply_patterns 2>/dev/null; else patterns=''; fi
 	# dl may have merged with a later snapshot than this job's.
@@ -116,7 +117,7 @@ update_copy() {
 	finish_landing
 	release_checkout
 	apply_patterns || exit
-	[ -z "$stocked" ] || fill_in_pointers
+	[ -z "$stocked$pointers" ] || fill_in_pointers
 	note_contents
 }
 
@@ -165,7 +166,7 @@ make_copy() {
 	fi
 	open_checkout "$PWD/.git"
 	mkdir "$own" && : >"$own/racy" || exit
-	link_lfs
+	prepare_lfs
 	if become_partial && [ -n "$patterns" ]; then
 		# Only a landing writes an uncommitted file that lies outside the patterns.
 		head=$(git rev-parse --quiet --verify "$to~2") && land_in_empty "$(seal "$head" "$head^{tree}" "$head^{tree}")" "$to_branch" "$token"
@@ -175,6 +176,7 @@ make_copy() {
 		land_in_empty "$to" "$to_branch" "$token"
 	fi
 	finish_landing
+	[ -z "$pointers" ] || fill_in_pointers
 	note_contents
 	rm -rf "${scratch:?}"
 	cd "$copies" || exit

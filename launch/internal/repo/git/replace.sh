@@ -83,7 +83,7 @@ note_written() {
 		mv "$scratch/written" "$own/written.v1"
 }
 
-# expire_saved deletes each file that was saved over 14 days ago and whose very bytes git has. The others stay.
+# expire_saved deletes each file that was saved over 14 days ago and whose very bytes git or Git LFS has. The others stay.
 # Past 100 landings it does not wait that long, since dl sync makes thousands.
 expire_saved() {
 	set -- "$own"/saved.v1/*
@@ -94,6 +94,13 @@ expire_saved() {
 			git hash-object --no-filters "$@" | git cat-file --batch-check | for file; do
 				read -r _ kind _ && [ "$kind" = blob ] && printf "%s\0" "$file"
 			done | xargs -0 rm -f' sh {} +
+		# shellcheck disable=SC2016 # for the inner shell
+		[ ! -d "$(git rev-parse --git-common-dir)/lfs" ] || find "$folder" -type f -exec sh -c '
+			objects=$(git lfs env | sed -n "s/^LocalMediaDir=//p")
+			for file; do
+				path=$(git lfs pointer --file="$file" | sed -n "s|^oid sha256:\(..\)\(..\)|\1/\2/\1\2|p")
+				! cmp -s "$file" "$objects/$path" || rm -f "$file"
+			done' sh {} +
 		find "$folder" -depth -type d -exec rmdir {} +
 		touch -c "$folder"
 	done

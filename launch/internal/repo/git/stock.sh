@@ -39,20 +39,35 @@ download_no_lfs() {
 	export GIT_CONFIG_PARAMETERS="${GIT_CONFIG_PARAMETERS:+$GIT_CONFIG_PARAMETERS }'lfs.url=file:///dev/null' 'lfs.skipdownloaderrors=true' 'lfs.fetchinclude=' 'lfs.fetchexclude='"
 }
 
-# fill_in_pointers gives their content to the files that an earlier send left as pointers. git lfs checkout
-# would bring back deleted files too. git takes a file of another size for edited, so it is made to forget that.
+# prepare_lfs comes before a landing. git-lfs takes a tenth of a second to give up on each object that
+# it lacks, so if there are any, it writes only pointers, and fill_in_pointers does the rest.
+prepare_lfs() {
+	link_lfs
+	[ -n "${pointers?}" ] || return 0
+	export GIT_LFS_SKIP_SMUDGE=1
+	# If the job is killed before it has filled them in, the next send must not find the copy complete.
+	[ ! -f "${own:?}/stocked" ] || { read -r _ before <"$own/stocked" && stocked=${stocked:-$before} && rm "$own/stocked"; }
+}
+
+# fill_in_pointers replaces each pointer on disk whose content the copy has. git lfs checkout would bring back
+# deleted files too. git takes a file of another size for edited, so it is made to forget the sizes.
 fill_in_pointers() {
+	objects=$(enter_lfs_store && pwd) || return 0
 	# shellcheck disable=SC2016 # for the inner shells
-	git ls-files -z --cached --others --exclude-standard ':(attr:filter=lfs)' | objects=$store/lfs/objects whole=${scratch:?}/whole xargs -0 sh -c '
+	git ls-files -z --cached --others --exclude-standard ':(attr:filter=lfs)' | objects=$objects whole=${scratch:?}/whole xargs -0 sh -c '
 		for path; do shift; [ ! -f "$path" ] || set -- "$@" "./$path"; done
 		[ $# = 0 ] || find "$@" -prune -type f -size -3 -exec sh -c "$0" sh {} +' '
 		for path; do
-			{ read -r first _ && read -r _ id; } <"$path" && [ "$first" = version ] && id=${id#sha256:} || continue
+			shift
+			{ read -r first _ && read -r key id; } <"$path" && [ "$first $key" = "version oid" ] && id=${id#sha256:} || continue
+			case $id in (*[!0-9a-f]*) continue ;; esac
 			rest=${id#??}
 			object=$objects/${id%"$rest"}/${rest%"${rest#??}"}/$id
-			case $id in (*[!0-9a-f]*) continue ;; esac
 			[ -f "$object" ] || continue
 			cp "$path" "$whole" && cat "$object" >"$whole" && mv "$whole" "$path" || exit
-			git --literal-pathspecs ls-files -z --stage -- "$path" | git update-index -z --index-info || exit
-		done' || exit
+			set -- "$@" "$path"
+		done
+		[ $# = 0 ] || git --literal-pathspecs ls-files -z --stage -- "$@" | git update-index -z --index-info' || exit
+	# Otherwise each look at the copy would read those files again.
+	plain_git update-index -q --refresh >/dev/null || :
 }

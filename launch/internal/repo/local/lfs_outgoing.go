@@ -18,7 +18,10 @@ import (
 
 // LFSContent is what this machine has of the Git LFS objects that a snapshot needs.
 type LFSContent struct {
-	Stock   git.LFSStock
+	Stock git.LFSStock
+	// Incomplete means that the snapshot needs others too.
+	Incomplete bool
+
 	sources map[git.LFSObject]lfsSource
 }
 
@@ -53,7 +56,10 @@ func (o Outgoing) LFSContent(ctx context.Context, snapshot Parts, files Files) (
 			info, err := os.Stat(file)
 			return err != nil || !info.Mode().IsRegular() || info.Size() != pointer.Size
 		})
-		if _, seen := content.sources[pointer.Object]; seen || pointer.extended || len(found) == 0 || !store.Has(pointer) && !holds(found[0], pointer.Object) {
+		if _, seen := content.sources[pointer.Object]; seen {
+			continue
+		} else if pointer.extended || len(found) == 0 || !store.Has(pointer) && !holds(found[0], pointer.Object) {
+			content.Incomplete = true
 			continue
 		}
 		content.sources[pointer.Object] = lfsSource{paths[id], found}

@@ -40,6 +40,7 @@ func (p Peer) supply(ctx context.Context, d *git.Delivery, c contents, wants []s
 		}
 		d.Stocked = c.lfs.Stock.Digest()
 	}
+	d.Pointers = c.lfs.Incomplete
 	has := git.Known{Commits: there.Has, Shallow: there.Shallow}
 	if d.Partial = c.partial; c.partial == nil {
 		return p.Repo.Objects().Pack(ctx, wants, has)
