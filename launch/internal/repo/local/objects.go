@@ -1,9 +1,11 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -13,9 +15,18 @@ type Objects struct{ repo *Repository }
 // Objects packs, stores and checks the repository's objects.
 func (r *Repository) Objects() Objects { return Objects{r} }
 
-// CheckWhole fails unless the repository has these objects, and all that they need.
+// CheckWhole fails unless the repository has these objects, and all that they need and no remote has promised.
 func (o Objects) CheckWhole(ctx context.Context, ids []string) error {
-	_, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)), "rev-list", "--quiet", "--objects", "--missing=allow-promisor", "--stdin", "--not", "--all", "--")
+	args := []string{"rev-list", "--quiet", "--objects", "--stdin", "--not", "--all", "--"}
+	if o.IsPartial() {
+		// With --missing, a new git passes over those of ids that it lacks.
+		found, err := o.repo.git.existing(ctx, ids)
+		if lacking := Without(ids, found); err != nil || len(lacking) > 0 {
+			return cmp.Or(err, badObject(lacking[0]))
+		}
+		args = slices.Insert(args, 1, "--missing=allow-promisor")
+	}
+	_, err := o.repo.git.output(ctx, strings.NewReader(lines("", ids)), args...)
 	return err
 }
 

@@ -31,12 +31,15 @@ func (g Git) runInPartial(ctx context.Context, args []string) (string, error) {
 		}
 		for _, arg := range args {
 			if id := leadingID().FindString(strings.TrimPrefix(arg, "^")); id != "" && !g.has(ctx, id) {
-				return "", program.Exited(128, "fatal: bad object "+id)
+				return "", badObject(id)
 			}
 		}
 	}
 	return g.output(ctx, nil, args...)
 }
+
+// badObject is the error with which git would end.
+func badObject(id string) error { return program.Exited(128, "fatal: bad object "+id) }
 
 var leadingID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([0-9a-f]{64}|[0-9a-f]{40})\b`) })
 
