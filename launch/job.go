@@ -97,7 +97,7 @@ func (t target) jobSite(hop *sshhop.Hop, store job.Store) job.Account {
 
 // along returns the target whose flags lead along way.
 func (t target) along(way job.Way) target {
-	t.flags.Here, t.flags.Cwd, t.through, t.folder = t.flags.Here || way.Here, cmp.Or(way.Cwd, t.flags.Cwd), way.Through, way.Folder
+	t.flags.Here, t.flags.Cwd, t.through, t.found = t.flags.Here || way.Here, cmp.Or(way.Cwd, t.flags.Cwd), way.Through, way.Found
 	if way.Branch != "" {
 		t.flags.Branch = &way.Branch
 	}

@@ -58,7 +58,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		} else if unanswered {
 			account.NoteUncertain()
 		}
-		return 0, err
+		return 0, signals.Run(ctx, func(ctx context.Context) error { return opener.Explain(ctx, err) })
 	}
 	for _, obstacle := range obstacles {
 		c.UI.Warn(obstacle.Error())
@@ -81,12 +81,12 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 func sessionQuery(p planner) session.Query {
 	q := session.Query{
 		Name: valueOf(p.flags.Name), Args: p.line.argv, Branch: p.branch(),
-		Placed: p.at.Chosen, Origin: holder.Origin{Dir: p.at.Origin, Cwd: p.flags.Cwd},
+		Placed: p.at.Chosen && (p.flags.Name == nil || p.line.request.NamesPlace()), Origin: holder.Origin{Dir: p.at.Origin, Cwd: p.flags.Cwd},
 	}
 	q.Asked, _ = p.rules().Allowed(p.line.asked)
 	if a := p.line.request.Agent; a != nil {
 		q.Agent = session.Agent{Name: a.Name, Model: a.Model, ModelByConfig: a.ModelByConfig, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}
-		q.Args = a.Args
+		q.Args, q.Agent.Any = a.Args, len(a.Again) > 0
 	}
 	return q
 }

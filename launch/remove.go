@@ -2,17 +2,24 @@ package launch
 
 import (
 	"context"
+	"errors"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/job"
 	"aid/launch/internal/place"
+	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
 
-// Remove removes the copy for --here, or the worktree for --branch, or with neither a
+// Remove removes the copy or the worktree that NAME, --here or --branch means, or with none of them a
 // container and the clone that dl made for it. Their saved variables go with them.
 func Remove(ctx context.Context, c Caller, req Request, force bool) error {
+	if req.Job != "" {
+		return removeJob(ctx, c, req, false, force)
+	}
 	return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
 		found, err := t.spec().Find(ctx)
 		if err != nil {
@@ -30,8 +37,49 @@ func Remove(ctx context.Context, c Caller, req Request, force bool) error {
 			return removeContainer(ctx, t, container, force)
 		}
 		return fault.New(fault.Failed, "cannot remove %s: it is not a container", req.Workspace).
-			WithHint("add --branch to remove a worktree there, or --here for a copy")
+			WithHint("add a NAME, or --branch to remove a worktree there, or --here for a copy; dl ls " + req.Workspace + " shows them")
 	})
+}
+
+// EndAndRemove ends the session that NAME means, if there is one, and then removes its copy or worktree.
+func EndAndRemove(ctx context.Context, c Caller, req Request, force bool) error {
+	return removeJob(ctx, c, req, true, force)
+}
+
+// removeJob never goes by a guess. Its listing takes the place of the removal's own search for the folder.
+func removeJob(ctx context.Context, c Caller, req Request, endFirst, force bool) error {
+	return runFinder(ctx, c, req, job.Removable, func(ctx context.Context, f job.Finder, t target, hop *sshhop.Hop) error {
+		p, err := f.Ask(ctx)
+		// Only git there can tell which worktree is that of the line's repository.
+		if errors.Is(err, job.ErrNoneFits) && f.Line.HasDirectory && !f.Line.Here {
+			var folder place.Folder
+			if folder, err = t.along(job.Way{Branch: req.Job}).spec().Listed().Survey(ctx, t.site(hop)); err == nil {
+				f.Line = job.Line{Name: folder.Path, Scope: job.Removable}
+				p, err = f.Ask(ctx)
+			}
+		}
+		if err == nil && endFirst {
+			err = f.Site.Sessions.EndAmong(ctx, p.Sessions, req.Job)
+		}
+		if err != nil {
+			return err
+		}
+		return t.keeper(hop, f.Site).Remove(ctx, p, force)
+	})
+}
+
+// keeper looks after the copies and the worktrees of the target's account.
+func (t target) keeper(hop *sshhop.Hop, account job.Account) job.Keeper {
+	open := func(ctx context.Context, p job.Place, checkout *local.Repository) job.Guard {
+		t := t.along(job.WayToRemove(p))
+		t.checkout = checkout
+		made := t.spec().Listed()
+		return job.Guard{
+			Judge:  func() (git.Obstacles, error) { return made.Judge(ctx, t.site(hop)) },
+			Remove: func(force bool) error { return removePlace(ctx, t, hop, made, force) },
+		}
+	}
+	return job.Keeper{Account: account, Progress: t.caller.UI.Progress, Open: open, Expire: t.site(hop).ExpireRemoved}
 }
 
 // removeContainer removes a container, with its clone and its saved variables.
@@ -59,6 +107,7 @@ func removePlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Remo
 	}
 	if err == nil {
 		revokeTrust(ctx, t, hop, folder)
+		storeOf(t.caller, folder.CopyOf).Removed(ctx, hop.Account(), folder.Path, t.branch())
 	}
 	return err
 }

@@ -14,6 +14,9 @@ import (
 // Session is a persistent session, as dl ps shows it.
 type Session = session.Item
 
+// OtherAgentError is the cause of a launch's error if the line must be run again, with that agent.
+type OtherAgentError = session.OtherAgentError
+
 // Sessions lists the persistent sessions of the request's workspace. With none
 // it asks, all at once, each place where this machine has started one. If some of
 // those do not answer, it returns the sessions of the others with the error.
@@ -97,14 +100,27 @@ func exportSessions(all []Session, listed []session.Listed) []Session {
 	return all
 }
 
-// SessionNames returns the names of the sessions that this machine last saw in the
-// request's workspace. It connects to nothing.
-func SessionNames(c Caller, req Request) []string {
+// Known is what this machine last saw in a workspace.
+type Known struct {
+	// Sessions has the names of its sessions, and Agents the agent of each that ran one.
+	Sessions []string
+	Agents   map[string]string
+	// Branches are those of its sessions, and Made those of its copies and worktrees.
+	Branches, Made []string
+}
+
+// KnownAt returns that for the request's workspace. It connects to nothing.
+func KnownAt(c Caller, req Request) Known {
 	t, err := resolve(c, req, purpose{})
 	if err != nil {
-		return nil
+		return Known{}
 	}
-	return session.LastSeen(t.resolver.Machine, t.ws.Address())
+	records, _ := storeOf(c, nil).Read() // they are only a hint
+	known := Known{Sessions: session.LastSeen(c.machine(), t.ws.Address()), Agents: map[string]string{}, Made: records.BranchesAt(t.ws.Address())}
+	for _, s := range session.SeenAt(c.machine(), t.ws.Address()) {
+		known.Agents[s.Name], known.Branches = s.Agent, append(known.Branches, s.Branch)
+	}
+	return known
 }
 
 // Attach returns to a persistent session, and gives its exit status when it

@@ -30,9 +30,9 @@ type target struct {
 	console *console.Console
 	// pane is nil unless a session manager follows the launch.
 	pane *pane.Pane
-	// checkout is the caller's, if a verb has found it already. folder and through are as in [job.Way].
+	// checkout is the one for --here, if a verb has found it already. found and through are as in [job.Way].
 	checkout *local.Repository
-	folder   string
+	found    string
 	through  func(remote.Runner) remote.Runner
 }
 
@@ -49,7 +49,7 @@ func (t target) branch() string { return valueOf(t.flags.Branch) }
 func (t target) spec() place.Spec {
 	spec := placeSpec(t.flags)
 	spec.Machine, spec.UI, spec.OnTerminal = t.resolver.Machine, t.caller.UI, t.resolver.OnTerminal
-	spec.Opened, spec.Folder = t.checkout, t.folder
+	spec.Opened, spec.Found = t.checkout, t.found
 	return spec
 }
 
@@ -106,7 +106,6 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 			row, _ := t.resolver.Config.Agents.Find(agent) // a plain command has no row, and no rules
 			return row
 		},
-		AddressOf: func(dir string) string { return workspace.AddressOf(t.ws, dir) },
-		Route:     t.route(),
+		Route: t.route(),
 	})
 }

@@ -17,15 +17,20 @@ func runVerb(ctx context.Context, c Caller, req Request, verb func(context.Conte
 }
 
 func runVerbFor(ctx context.Context, c Caller, req Request, use purpose, verb func(context.Context, target) error) error {
-	signals := interrupt.Catch()
-	defer signals.Release()
-	return verbError(signals.Run(ctx, func(ctx context.Context) error {
+	return untilSignal(ctx, func(ctx context.Context) error {
 		t, err := identify(ctx, c, req, use)
 		if err != nil {
 			return err
 		}
 		return verb(ctx, t)
-	}))
+	})
+}
+
+// untilSignal runs a verb, which a signal cancels.
+func untilSignal(ctx context.Context, verb func(context.Context) error) error {
+	signals := interrupt.Catch()
+	defer signals.Release()
+	return verbError(signals.Run(ctx, verb))
 }
 
 // identify is resolve for a verb, which needs the workspace's id even if finding that takes the network.

@@ -18,6 +18,7 @@ const (
 	undoVerb
 	diffVerb
 	removeVerb
+	pruneVerb
 	syncVerb
 )
 
@@ -74,7 +75,7 @@ func (w *twoSides) command(verb dlVerb, line string, cut cutPlan) commandRun {
 // runOnce runs a line, and checks the rules that hold even in the middle of a change.
 func (w *twoSides) runOnce(verb dlVerb, line string, cut cutPlan) commandRun {
 	r := commandRun{verb: verb, before: w.readDisks()}
-	if verb == removeVerb {
+	if verb == removeVerb || verb == pruneVerb {
 		r.mayDrop = w.droppable(r.before)
 	}
 	r.status, r.said, r.cut = w.runAndCut(line, cut)
@@ -121,7 +122,12 @@ func (w *twoSides) makeCopy() {
 }
 
 func (w *twoSides) removeAndRemake(cut cutPlan) {
-	w.command(removeVerb, "dl rm box --here", cut)
+	if w.random.IntN(2) == 0 {
+		w.command(removeVerb, "dl rm box --here", cut)
+	} else {
+		w.command(diffVerb, "dl ls box", noCut)
+		w.command(pruneVerb, "dl prune box >&2", cut)
+	}
 	w.makeCopy()
 }
 

@@ -85,6 +85,7 @@ var refusals = map[dlVerb]*regexp.Regexp{
 	pullVerb:   regexp.MustCompile(`to merge by hand: |would overwrite|was carried there|turns off the filter`),
 	undoVerb:   regexp.MustCompile(`cannot undo that pull`),
 	diffVerb:   regexp.MustCompile(`\z.`),
+	pruneVerb:  regexp.MustCompile(`\z.`),
 	removeVerb: regexp.MustCompile(`the copy on box has`),
 }
 
@@ -102,7 +103,8 @@ func (w *twoSides) checkEffect(r commandRun) {
 	if (refused || r.verb != pullVerb && r.verb != undoVerb) && !before.here.equal(after.here) {
 		w.t.Fatalf("that should have changed nothing here:\n%s", before.here.changesTo(after.here))
 	}
-	if (refused || r.verb != sendVerb && r.verb != removeVerb) && !before.there.equal(after.there) {
+	removes := r.verb == removeVerb || r.verb == pruneVerb && (r.cut != noCut || strings.Contains(r.said, "removed the copy"))
+	if (refused || r.verb != sendVerb && !removes) && !before.there.equal(after.there) {
 		w.t.Fatalf("that should have changed nothing there:\n%s", before.there.changesTo(after.there))
 	}
 	switch {
@@ -110,7 +112,7 @@ func (w *twoSides) checkEffect(r commandRun) {
 		w.t.Fatal("that is no reason to fail")
 	case refused && w.canFollow && strings.Contains(r.said, "to merge by hand: "):
 		w.t.Fatal("a conflict, though only the copy has changed")
-	case r.verb == removeVerb && r.status == 0 && pathExists(w.there.dir):
+	case removes && r.status == 0 && !strings.Contains(r.said, "kept the copy") && pathExists(w.there.dir):
 		w.t.Fatal("the copy is still there")
 	case r.verb == sendVerb && r.delivered():
 		if here, there := after.here.plainPart(), after.there.plainPart(); !r.merged() && !here.equal(there) {

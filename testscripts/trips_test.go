@@ -117,6 +117,11 @@ func TestTripsOfDriving(t *testing.T) {
 	c.within(trial{line: "dl ps", trips: 1})
 	c.within(trial{line: "dl peek box one", trips: 1})
 	c.within(trial{line: "dl send box one hello", trips: 1})
+	c.run("dl box -- git init -q repo")
+	c.run("dl box:repo -- git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m first")
+	c.run("dl box:repo -b feat/x --detach --name two -- claude")
+	c.within(trial{line: "dl peek box feat/x", trips: 1})
+	c.within(trial{line: "dl send box feat/x hello", trips: 1})
 }
 
 func TestTripsOfReadyWorktree(t *testing.T) {

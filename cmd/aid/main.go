@@ -8,6 +8,7 @@ package main
 import (
 	"io"
 	"os"
+	"slices"
 
 	"aid/launch"
 	"aid/launch/cli"
@@ -47,11 +48,11 @@ func run(args []string) error {
 		return list()
 	}
 	opts.noHere, opts.noModel = line.Has("no-here"), line.Has("no-model")
-	return start(opts, line.Rest)
+	return start(opts, args, line.Rest)
 }
 
 // start execs dl, or with --dry-run shows how it would.
-func start(opts options, agentArgs []string) error {
+func start(opts options, args, agentArgs []string) error {
 	prompt, err := opts.prompt()
 	if err != nil {
 		return err
@@ -60,14 +61,22 @@ func start(opts options, agentArgs []string) error {
 		if opts.WS, err = cli.Pick("aid", opts.SSHConfig); err != nil {
 			return err
 		}
+		args = append([]string{opts.WS}, args...)
 	}
 	defaults, err := launch.Defaults(cli.Caller(cli.Silent{}), opts.WS)
 	if err != nil {
 		return err
 	}
+	returns := opts.Name != nil && prompt == "" && agentArgs == nil && !opts.Print
+	if returns {
+		defaults = withSession(defaults, launch.KnownAt(cli.Caller(cli.Silent{}), launch.Request{Workspace: opts.WS, Flags: opts.Flags}).Agents[*opts.Name])
+	}
 	req, stdin, err := opts.request(defaults, prompt, agentArgs)
 	if err != nil {
 		return err
+	}
+	if self, err := os.Executable(); err == nil && returns && opts.Agent == "" {
+		req.Agent.Again = slices.Concat([]string{self}, args)
 	}
 	if opts.DryRun {
 		comments, err := setupComments(req)

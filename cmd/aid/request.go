@@ -106,6 +106,15 @@ func chooseAgent(flag string, defaults launch.AgentDefaults) (agents.Agent, erro
 	return row, nil
 }
 
+// withSession returns the defaults for a line that returns to a session. agent is the one that
+// this machine last saw in it, or "". If that is wrong, dl runs the line again with the right one.
+func withSession(defaults launch.AgentDefaults, agent string) launch.AgentDefaults {
+	if _, known := defaults.Table.Find(agent); known {
+		defaults.Agent = agent
+	}
+	return defaults
+}
+
 // withDefaults turns on --persist, --credentials and --setup where the config asks
 // for them and the command line does not say. It skips a default that cannot work in
 // this launch, such as persistence without a pty.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"aid/launch/cli"
@@ -23,16 +24,15 @@ func (c command) help() string {
 			c.verb.example, c.grammar.Synopsis(), strings.ToUpper(c.verb.summary[:1]), c.verb.summary[1:], c.grammar.FlagTable())
 		return strings.TrimSpace(text) + "\n"
 	}
-	// Neighbours that take the same words share them, as in stop|restart WS.
-	var synopses []string
-	var last string
+	// Verbs that take the same words share them, as in stop|restart WS.
+	var synopses, taken []string
 	for _, v := range verbs() {
 		_, grammar := v.build()
 		words := strings.TrimPrefix(grammar.Synopsis(), "dl "+v.name)
-		if n := len(synopses) - 1; n >= 0 && words == last {
-			synopses[n] = strings.TrimSuffix(synopses[n], words) + "|" + v.name + words
+		if i := slices.Index(taken, words); i >= 0 {
+			synopses[i] = strings.TrimSuffix(synopses[i], words) + "|" + v.name + words
 		} else {
-			synopses, last = append(synopses, v.name+words), words
+			synopses, taken = append(synopses, v.name+words), append(taken, words)
 		}
 	}
 	return usage + cli.Wrap("verbs", synopses) + c.grammar.FlagHelp(c.line)

@@ -35,7 +35,13 @@ func (l *launchLine) run(ctx context.Context, c launch.Caller, out *output) (int
 	case l.WS == "":
 		return 0, l.pick(c)
 	}
-	status, err := launch.Run(ctx, c, launch.Request{Workspace: l.WS, Argv: l.argv, Flags: l.Flags, Agent: launch.ParseAgent(l.Aid)})
+	agent := launch.ParseAgent(l.Aid)
+	status, err := launch.Run(ctx, c, launch.Request{Workspace: l.WS, Argv: l.argv, Flags: l.Flags, Agent: agent})
+	// A session manager reads the agent from a process's first environment, so only aid can correct it.
+	if other, ok := errors.AsType[*launch.OtherAgentError](err); ok {
+		out.Pause()
+		return 0, fmt.Errorf("cannot start aid again: %w", syscall.Exec(agent.Again[0], append(agent.Again, "--agent="+other.Agent), c.Environ))
+	}
 	// A mistyped verb ("dl lss"), or a verb given to aid ("aid ls"), is taken for a
 	// host. If that host cannot be reached, suggest the verb.
 	if failure, ok := errors.AsType[*launch.Error](err); ok && failure.Code == 255 && (l.argv == nil || l.Aid != nil) {

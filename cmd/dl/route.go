@@ -81,7 +81,10 @@ func (c command) parse() error {
 	} else if err == nil && c.line.Rest != nil {
 		err = cli.BadUsage("%s takes no command after --", c.verb.name).WithHint("usage: " + c.grammar.Synopsis())
 	}
-	// A line such as "dl box rm -rf build" was probably meant as a command for the host.
+	// A line such as "dl box rm build" was probably meant as a command for the host.
+	if rm, ok := c.action.(*rmVerb); ok && err == nil && c.verbSecond && rm.Name != "" {
+		err = cli.BadUsage("unexpected argument %q", cli.Shorten(rm.Name)).WithHint("with a NAME the verb goes first: " + c.grammar.Synopsis())
+	}
 	if failure, ok := errors.AsType[*launch.Error](err); ok && c.verbSecond && len(c.line.Words) > 0 {
 		failure.Hint += fmt.Sprintf("; to run a command there: dl %s -- %s", cli.Shorten(c.line.Words[0]), c.verb.name)
 	}

@@ -10,12 +10,13 @@ import (
 // verbs lists dl's verbs. Help and completion follow from it.
 func verbs() []verb {
 	return []verb{
-		define[lsVerb]("ls", "list the workspaces, most recently used first", "dl ls --json"),
+		define[lsVerb]("ls", "list the workspaces, or the copies and worktrees in one", "dl ls box").firstOnly(),
+		define[pruneVerb]("prune", "remove the copies and worktrees that hold no unsaved work", "dl prune box --dry-run").firstOnly(),
 		define[upVerb]("up", "create or start a workspace, and save variables for it", "dl up owner/repo --env DEPLOY_ENV=staging"),
 		define[stopVerb]("stop", "stop a container", "dl stop owner/repo"),
 		define[restartVerb]("restart", "stop a container and start it again", "dl restart owner/repo"),
 		define[recreateVerb]("recreate", "rebuild a container", "dl recreate owner/repo"),
-		define[rmVerb]("rm", "remove a container, a worktree or a copy", "dl rm box:src/api -b feat/x"),
+		define[rmVerb]("rm", "remove a container, a worktree or a copy", "dl rm box feat/x"),
 		define[diffVerb]("diff", "show what has changed in a workspace", "dl diff box --here").firstOnly(),
 		define[pullVerb]("pull", "bring a workspace's work into the checkout that you are in", "dl pull box").firstOnly(),
 		define[pushVerb]("push", "merge your changes into a copy, also under a live agent", "dl push box").firstOnly(),
@@ -87,7 +88,7 @@ type hopFlags struct {
 // jobWords are the [WS [NAME]] of a verb that acts on a copy or a worktree.
 type jobWords struct {
 	WS   string `arg:"" optional:""`
-	Name string `arg:"" optional:""`
+	Name string `arg:"" optional:"" made:""`
 }
 
 // job is the request for those words.

@@ -103,7 +103,7 @@ func (t *Tab) offerValues(value *kong.Value, line Line) {
 	case "WS":
 		t.offerWorkspaces(line)
 	case "NAME":
-		t.offerSessions(line)
+		t.offerNames(value, line)
 	case "AGENT":
 		defaults, _ := launch.Defaults(Caller(Silent{}), "") // a bad config offers nothing
 		for _, agent := range defaults.Table {
@@ -131,14 +131,26 @@ func (l Line) sshConfig() (file string) {
 	return file
 }
 
-// offerSessions offers those of the workspace that is the line's first word.
-func (t *Tab) offerSessions(line Line) {
+// offerNames offers the sessions of the workspace that is the line's first word. An argument may also be
+// the branch of one, and if it has the tag made, that of any copy or worktree.
+func (t *Tab) offerNames(value *kong.Value, line Line) {
 	if len(line.Words) == 0 {
 		return
 	}
 	req := launch.Request{Workspace: line.Words[0], Flags: launch.Flags{SSHConfig: line.sshConfig()}}
-	for _, name := range launch.SessionNames(Caller(Silent{}), req) {
-		t.Offer(name, "")
+	known := launch.KnownAt(Caller(Silent{}), req)
+	names := known.Sessions
+	if value.Flag == nil {
+		names = append(names, known.Branches...)
+	}
+	if value.Tag.Has("made") {
+		names = append(names, known.Made...)
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if name != "" {
+			t.Offer(name, "")
+		}
 	}
 }
 

@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/program"
 	"aid/launch/internal/remote"
@@ -52,8 +50,12 @@ func (a Account) List(ctx context.Context, measure bool) (_ []Place, _ git.Listi
 				r.DropCopy(sent)
 			}
 		}
-		if len(listing.Made) > 0 {
-			r.AddSite(a.Site)
+		r.KeepBranches(a.Account, func(name string) bool { return len(Choose(places, name, Removable)) > 0 })
+		for _, p := range places {
+			if Removable.Has(p) {
+				r.AddSite(a.Site)
+				r.AddBranch(Branch{a.Account, p.Branch})
+			}
 		}
 	})
 	return places, listing, nil
@@ -117,75 +119,4 @@ func (f Finder) Ask(ctx context.Context) (Place, error) {
 		return Place{}, err
 	}
 	return f.Line.Decide(places, f.Site.Name)
-}
-
-// Remember records that the checkout has a copy at site, or for a store with no checkout a worktree.
-// spelt is the workspace as a line can name it from anywhere, and branch that of --branch.
-func (s Store) Remember(ctx context.Context, site Site, spelt, branch string) error {
-	return s.Update(ctx, func(r *Records) {
-		if r.AddSite(site); s.Ledger.Repository != "" {
-			sent := s.CopyFor(site.Account, branch)
-			sent.Workspace = spelt
-			r.AddCopy(sent)
-		}
-	})
-}
-
-// CopyFor names the checkout's copy for a branch, or for none.
-func (s Store) CopyFor(account, branch string) Sent {
-	sent := Sent{Account: account, Repository: s.Ledger.Repository, Name: s.Ledger.Plain, Branch: branch, Checkout: s.Top}
-	if branch != "" {
-		sent.Name = git.FolderFor(branch)
-	}
-	return sent
-}
-
-// OnlyCopy returns the way to the checkout's one copy in any workspace, and its branch. It connects to nothing.
-// A branch narrows the choice, and so does here, which prefers the copy for no branch.
-func (s Store) OnlyCopy(branch string, here bool) (session.Route, string, error) {
-	records, err := s.Read()
-	if err != nil {
-		return session.Route{}, "", err
-	}
-	fits := slices.DeleteFunc(records.Copies, func(c Sent) bool {
-		return !c.same(s.CopyFor(c.Account, c.Branch)) || branch != "" && c.Branch != branch
-	})
-	if here && slices.ContainsFunc(fits, func(c Sent) bool { return c.Branch == "" }) {
-		fits = slices.DeleteFunc(fits, func(c Sent) bool { return c.Branch != "" })
-	}
-	sites := s.Sites(records)
-	var route session.Route
-	var choices [][]string
-	var labels []string
-	for _, c := range fits {
-		i := slices.IndexFunc(sites, func(site Site) bool { return site.Account == c.Account })
-		if i < 0 {
-			return route, "", fault.New(fault.Usage, "this checkout was sent to %s, and dl has no record of the way there", c.Account).
-				WithHint("name the workspace after the verb")
-		}
-		route = sites[i].Route
-		route.Address = cmp.Or(c.Workspace, route.Address)
-		words := strings.Fields(c.Branch)
-		labels = append(labels, strings.Join(append([]string{route.Address}, words...), " "))
-		choices = append(choices, slices.Concat([]string{route.Address}, words, route.ConfigFlag(s.Machine)))
-	}
-	switch len(fits) {
-	case 0:
-		return route, "", fault.New(fault.Failed, "this checkout has no copy that fits").WithHint("--here on a launch makes one; or name a workspace after the verb")
-	case 1:
-		return route, fits[0].Branch, nil
-	}
-	return route, "", fault.New(fault.Usage, "this checkout has %d copies: %s", len(fits), strings.Join(labels, ", ")).WithChoices(choices)
-}
-
-// Sites returns those of records, and then the other accounts where this machine has had a session.
-// An earlier dl recorded only those.
-func (s Store) Sites(records Records) []Site {
-	sites := slices.Clone(records.Sites)
-	for account, route := range session.KnownRoutes(s.Machine) {
-		if !slices.ContainsFunc(sites, func(site Site) bool { return site.Account == account }) {
-			sites = append(sites, Site{account, route})
-		}
-	}
-	return sites
 }

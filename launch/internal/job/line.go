@@ -24,8 +24,8 @@ type Line struct {
 type Way struct {
 	Here        bool
 	Branch, Cwd string
-	// Folder is that of a worktree, whose branch may not be known.
-	Folder string
+	// Found is the place's folder, if that is known.
+	Found string
 	// Session is the remembered session that a guess rests on, if any.
 	Session *session.Session
 	// Through, if it is set, must wrap the Runners that go there.
@@ -37,12 +37,18 @@ func WayTo(p Place) Way {
 	switch {
 	case p.Own:
 		return Way{Here: true, Branch: p.Branch}
-	case p.Kind == Worktree:
-		return Way{Cwd: p.Repository, Branch: cmp.Or(p.Branch, p.On, p.Folder), Folder: p.Folder}
 	case p.Kind == Copy:
 		return Way{Cwd: p.Dir}
 	}
 	return Way{Cwd: p.Dir, Branch: p.Branch}
+}
+
+// WayToRemove returns the way for a removal of p, which the workspace has listed. A copy is then that of the checkout which sent it.
+func WayToRemove(p Place) Way {
+	if p.Kind == Copy {
+		return Way{Here: true, Branch: p.Branch, Found: p.Dir}
+	}
+	return Way{Cwd: p.Repository, Branch: cmp.Or(p.Branch, p.Folder), Found: p.Dir}
 }
 
 // ErrNoneFits is the cause of the error for a line that means no place. Its text starts that error's message.
@@ -120,6 +126,9 @@ func (l Line) noneFits(places []Place, workspace string) error {
 	hint := "--here or -b on a launch makes one"
 	if len(names) > 0 {
 		hint = "these would fit: " + strings.Join(names, ", ")
+	}
+	if path.IsAbs(l.Name) {
+		return fault.New(fault.Failed, "%w copy or worktree in %s on %s", ErrNoneFits, l.Name, workspace).WithHint(hint)
 	}
 	what := "copy or worktree"
 	if l.scope() == OwnCopies {

@@ -18,6 +18,8 @@ type Records struct {
 	Sites []Site `json:"sites"`
 	// Copies are those that were sent from here.
 	Copies []Sent `json:"copies"`
+	// Branches are those that have a worktree or a copy. They serve Tab.
+	Branches []Branch `json:"branches"`
 	// Adopted lists the repositories whose ledgers were read for the copies that an earlier dl sent.
 	Adopted []string `json:"adopted"`
 }
@@ -26,6 +28,12 @@ type Records struct {
 type Site struct {
 	Account string `json:"account"`
 	session.Route
+}
+
+// Branch is the name of one, in an account.
+type Branch struct {
+	Account string `json:"account"`
+	Name    string `json:"name"`
 }
 
 // Sent is a copy that was sent from this machine.
@@ -79,7 +87,7 @@ func (s Store) adopt(r *Records) {
 // Update applies change. Most calls change nothing, and so write nothing.
 func (s Store) Update(ctx context.Context, change func(*Records)) error {
 	stored, err := s.file().Read()
-	changed := Records{slices.Clone(stored.Sites), slices.Clone(stored.Copies), slices.Clone(stored.Adopted)}
+	changed := Records{slices.Clone(stored.Sites), slices.Clone(stored.Copies), slices.Clone(stored.Branches), slices.Clone(stored.Adopted)}
 	s.adopt(&changed)
 	if change(&changed); err != nil || reflect.DeepEqual(stored, changed) {
 		return err
@@ -110,8 +118,31 @@ func put[T any](list []T, item T, replaces func(T) bool) []T {
 // DropCopy forgets a copy.
 func (r *Records) DropCopy(sent Sent) { r.Copies = slices.DeleteFunc(r.Copies, sent.same) }
 
-// DropSite forgets an account, with its copies.
+// AddBranch records a branch, unless its name is "".
+func (r *Records) AddBranch(b Branch) {
+	if b.Name != "" && !slices.Contains(r.Branches, b) {
+		r.Branches = append(r.Branches, b)
+	}
+}
+
+// KeepBranches forgets the account's branches for which keep is false.
+func (r *Records) KeepBranches(account string, keep func(name string) bool) {
+	r.Branches = slices.DeleteFunc(r.Branches, func(b Branch) bool { return b.Account == account && !keep(b.Name) })
+}
+
+// BranchesAt returns the branches of the accounts at an address.
+func (r *Records) BranchesAt(address string) (names []string) {
+	for _, b := range r.Branches {
+		if slices.ContainsFunc(r.Sites, func(s Site) bool { return s.Account == b.Account && s.Address == address }) {
+			names = append(names, b.Name)
+		}
+	}
+	return names
+}
+
+// DropSite forgets an account, with all in it.
 func (r *Records) DropSite(account string) {
+	r.KeepBranches(account, func(string) bool { return false })
 	r.Sites = slices.DeleteFunc(r.Sites, func(s Site) bool { return s.Account == account })
 	r.Copies = slices.DeleteFunc(r.Copies, func(s Sent) bool { return s.Account == account })
 }

@@ -6,6 +6,7 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
+	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
@@ -110,8 +111,15 @@ func (c checkoutCopy) warnOfIdleCarry(ctx context.Context, typed []string) {
 }
 
 func (c checkoutCopy) Survey(ctx context.Context, at Site) (Folder, error) {
+	if c.Found != "" {
+		return Folder{Path: c.Found, CopyOf: c.checkout}, nil
+	}
 	path, err := c.Peer(at, c.checkout).Folder(ctx)
 	return Folder{Path: path, CopyOf: c.checkout}, err
+}
+
+func (c checkoutCopy) Judge(ctx context.Context, at Site) (git.Obstacles, error) {
+	return c.Peer(at, c.checkout).Judge(ctx)
 }
 
 func (c checkoutCopy) Remove(ctx context.Context, at Site, force bool) error {

@@ -35,6 +35,8 @@ type Place interface {
 type Removable interface {
 	// Survey finds what Remove would delete.
 	Survey(ctx context.Context, at Site) (Folder, error)
+	// Judge finds what would stop Remove. It saves and deletes nothing.
+	Judge(ctx context.Context, at Site) (git.Obstacles, error)
 	// Remove deletes it. Without force, it refuses if that is in use, or holds unsaved work.
 	Remove(ctx context.Context, at Site, force bool) error
 }
@@ -70,6 +72,16 @@ func (at Site) home() remote.Runner {
 // ListMade lists the copies and the worktrees there.
 func (at Site) ListMade(ctx context.Context, measure bool) (git.Listing, error) {
 	return git.ListMade(ctx, at.home(), workspace.IsContainer(at.Workspace), measure)
+}
+
+// ExpireRemoved deletes the files of earlier removals there whose time is up.
+func (at Site) ExpireRemoved(ctx context.Context, listing git.Listing) error {
+	for _, folder := range listing.Removed {
+		if err := git.Expire(ctx, at.home(), folder); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Folder is the top folder of a Removable.
@@ -139,8 +151,8 @@ type Spec struct {
 	Carry       []string
 	// NoPush leaves the copy as it is.
 	NoPush bool
-	// Folder is as git.Worktree's Name. Opened is the user's checkout, if that has been found already.
-	Folder string
+	// Found is the place's folder, and Opened the user's checkout, if they have been found already.
+	Found  string
 	Opened *local.Repository
 
 	Machine localhost.Machine

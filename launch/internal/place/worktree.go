@@ -15,14 +15,14 @@ import (
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
-	"aid/sshhop/shellword"
 )
 
 // worktree is the one for a branch of the workspace's repository.
 type worktree struct{ Spec }
 
 func (w worktree) tree(ws workspace.Workspace) git.Worktree {
-	return git.Worktree{Branch: w.Branch, Name: w.Folder, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
+	_, name := path.Split(w.Found)
+	return git.Worktree{Branch: w.Branch, Name: name, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
 }
 
 func (w worktree) scope(at Site) env.Scope { return at.Workspace.Scope(at.Hop, w.Cwd, w.Branch) }
@@ -73,8 +73,16 @@ func (w worktree) ensure(ctx context.Context, at Site, entry *Entry) error {
 }
 
 func (w worktree) Survey(ctx context.Context, at Site) (Folder, error) {
+	if w.Found != "" {
+		return Folder{Path: w.Found}, nil
+	}
 	path, _, err := inRepository(w, at, func(sh remote.Runner) (string, error) { return w.tree(at.Workspace).Folder(ctx, sh) })
 	return Folder{Path: path}, w.explain("remove", err)
+}
+
+func (w worktree) Judge(ctx context.Context, at Site) (git.Obstacles, error) {
+	found, _, err := inRepository(w, at, func(sh remote.Runner) (git.Obstacles, error) { return w.tree(at.Workspace).Judge(ctx, sh) })
+	return found, err
 }
 
 // Remove also forgets the variables that were saved for the branch.
@@ -103,13 +111,7 @@ func (w worktree) removeFolder(ctx context.Context, at Site, force bool) error {
 	done := w.UI.Progress("removing the worktree for " + w.Branch)
 	removal, _, err := inRepository(w, at, func(sh remote.Runner) (git.Removal, error) { return w.tree(at.Workspace).Remove(ctx, sh, force) })
 	done()
-	fault.WarnAll(w.UI, removal.Notes)
-	if kept := removal.Kept(); kept != "" {
-		w.UI.Note(kept)
-	}
-	if removal.Left != "" {
-		w.UI.Warn("cannot delete all of the worktree; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
-	}
+	removal.Tell("worktree", w.UI)
 	switch {
 	case err != nil:
 		return w.explain("remove", err)

@@ -31,6 +31,8 @@ type Agent struct {
 	Args []string
 	// CanContinue says that aid --continue would bring this launch back.
 	CanContinue bool
+	// Again is the aid line, if that only names a session. It is run again if the session turns out to have another agent.
+	Again []string
 	// Continue says that this launch continues a conversation.
 	Continue bool
 }
@@ -74,6 +76,7 @@ func (a *Agent) fields() []agentField {
 		{key: "yolo-asked", on: &a.YoloAsked},
 		{key: "has-prompt", on: &a.HasPrompt},
 		{key: "arg", list: &a.Args},
+		{key: "again", list: &a.Again},
 		{key: "can-continue", on: &a.CanContinue},
 		{key: "continue", on: &a.Continue},
 	}

@@ -33,6 +33,11 @@ func (r Request) HasDirectory() bool {
 	return host.Dir != ""
 }
 
+// NamesPlace reports whether the line itself says where in the workspace to run.
+func (r Request) NamesPlace() bool {
+	return r.HasDirectory() || r.Flags.Cwd != "" || r.Flags.Branch != nil || r.Flags.Here && (r.Agent == nil || !r.Agent.HereByConfig)
+}
+
 // CheckLaunch refuses flags that cannot go together. inContainer describes the workspace, and hasPty the caller.
 func (r Request) CheckLaunch(inContainer, hasPty bool) error {
 	switch f := r.Flags; {

@@ -43,8 +43,6 @@ type Options struct {
 	// Name is the workspace as messages name it.
 	Name  string
 	Route Route
-	// AddressOf spells the workspace with a directory of its own, or returns "" if it cannot.
-	AddressOf func(dir string) string
 	// Holder is the config's choice of a holder for new sessions, or "".
 	Holder    string
 	DetachKey config.Key
@@ -124,7 +122,7 @@ func (o Options) unreadable(s Session) error {
 func (a *Account) AttachLine(s Session) string {
 	words := []string{"dl", "attach", a.opts.Route.Address, s.Name}
 	if s.Agent != "" {
-		words = slices.Concat([]string{"aid"}, a.opts.whereStarted(s), []string{"--agent", s.Agent, "--name", s.Name})
+		words = []string{"aid", a.opts.Route.Address, "--name", s.Name}
 	}
 	return shellword.Line(append(words, a.opts.Route.ConfigFlag(a.opts.Machine)...))
 }

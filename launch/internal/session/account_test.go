@@ -86,29 +86,8 @@ func TestPeek(t *testing.T) {
 
 func TestAttachLine(t *testing.T) {
 	a, _ := newAccount(t)
-	// No spelling of a workspace can hold a directory with a colon.
-	a.opts.AddressOf = func(dir string) string {
-		if strings.Contains(dir, ":") {
-			return ""
-		}
-		return "box:" + dir
-	}
-	const tail = " --agent claude --name a"
-	for _, c := range []struct {
-		record holder.Record
-		want   string
-	}{
-		{holder.Record{Origin: &holder.Origin{}, Dir: "/home"}, "aid box" + tail},
-		{holder.Record{Dir: "/from an old dl"}, "aid box --cwd '/from an old dl'" + tail},
-		{holder.Record{Origin: &holder.Origin{Dir: "api", Cwd: "docs"}, Branch: "fix"}, "aid box:api --cwd docs --branch fix" + tail},
-		{holder.Record{Origin: &holder.Origin{Cwd: "-x"}}, "aid box --cwd=-x" + tail},
-		{holder.Record{Origin: &holder.Origin{Dir: "a:b"}}, "aid box --cwd a:b" + tail},
-		{holder.Record{Origin: &holder.Origin{Dir: "a:b", Cwd: "c"}, Dir: "/a:b/c"}, "aid box --cwd /a:b/c" + tail},
-		{holder.Record{Dir: "/not\uFFFDutf8"}, "aid box" + tail},
-	} {
-		c.record.Name, c.record.Agent = "a", "claude"
-		wantEqual(t, c.record.Dir, a.AttachLine(Session{Record: c.record}), c.want)
-	}
+	agent := holder.Record{Name: "a", Agent: "codex", Origin: &holder.Origin{Dir: "api", Cwd: "docs"}, Branch: "fix"}
+	wantEqual(t, "an agent", a.AttachLine(Session{Record: agent}), "aid box --name a")
 	a.opts.Route.SSHConfig = "/ssh.conf"
 	wantEqual(t, "a plain command", a.AttachLine(idle("a")), "dl attach box a -F /ssh.conf")
 }

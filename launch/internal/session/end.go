@@ -22,6 +22,20 @@ func (a *Account) End(ctx context.Context, name string) error {
 	return a.end(ctx, s, holder.EndJobs)
 }
 
+// EndAmong ends the one of sessions that a NAME means. They are those of one folder, so if it means none of them, it means the folder.
+func (a *Account) EndAmong(ctx context.Context, sessions []Session, name string) error {
+	if len(sessions) == 0 {
+		return nil
+	} else if len(fitting(sessions, name)) == 0 {
+		name = ""
+	}
+	s, err := a.pick(sessions, name)
+	if err != nil {
+		return err
+	}
+	return a.end(ctx, s, holder.EndJobs)
+}
+
 // EndAll ends every session, and returns those that it has ended. A failure with one does not spare the others.
 func (a *Account) EndAll(ctx context.Context) (ended []Session, _ error) {
 	sessions, err := a.list(ctx)

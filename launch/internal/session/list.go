@@ -90,7 +90,7 @@ func (sv Survey) Run(ctx context.Context) ([]Listed, error) {
 	slices.SortStableFunc(all, func(a, b Listed) int { return cmp.Compare(a.Address, b.Address) })
 	if len(missing) > 0 {
 		return all, fault.New(fault.Failed, "the list lacks the sessions of %s", strings.Join(missing, ", ")).
-			WithHint("try again; if a place is gone for good, delete its entry in " + knownPlaces(sv.Machine).Path)
+			WithHint("try again; " + ForgetHint(missing[0]))
 	}
 	return all, nil
 }

@@ -172,6 +172,23 @@ func (o *Opener) chooseAgain(ctx context.Context, _ plan.Refusal) (err error) {
 	return nil
 }
 
+// OtherAgentError says that a line which names no agent means a session of another than its default.
+type OtherAgentError struct{ Agent string }
+
+func (e *OtherAgentError) Error() string { return "that session's agent is " + e.Agent }
+
+// Explain returns the error for a launch that has failed with err. That the default agent is missing
+// is beside the point if the line means a session of another.
+func (o *Opener) Explain(ctx context.Context, err error) error {
+	if q := o.query; q.Agent.Any && fault.From(err).Code == fault.NotFound {
+		sessions, _ := o.account.survey(ctx, "") // without an answer, err stands
+		if s, _ := named(sessions, q.Name); s.Agent != "" && s.Agent != q.Agent.Name && s.State != holder.Lost {
+			return &OtherAgentError{s.Agent}
+		}
+	}
+	return err
+}
+
 func (o *Opener) choose(ctx context.Context, sessions []Session) (Session, error) {
 	a, q := o.account, o.query
 	if q.Name == "" {
@@ -184,6 +201,8 @@ func (o *Opener) choose(ctx context.Context, sessions []Session) (Session, error
 		return Session{}, nil
 	case s.State == holder.Unknown:
 		return Session{}, a.opts.unreadable(s)
+	case q.Agent.Any && s.Agent != "" && s.Agent != q.Agent.Name:
+		return Session{}, &OtherAgentError{s.Agent}
 	}
 	if mismatch := q.mismatch(s); mismatch != "" {
 		return Session{}, fault.New(fault.Usage, "session %s is already there, and this line asks for %s", s.Name, mismatch).

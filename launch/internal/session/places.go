@@ -8,6 +8,7 @@ import (
 
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/state"
+	"aid/sshhop/shellword"
 )
 
 // Route is how this machine reaches an account.
@@ -100,6 +101,22 @@ func KnownRoutes(m localhost.Machine) iter.Seq2[string, Route] {
 			}
 		}
 	}
+}
+
+// ForgetPlaces takes accounts off the list of places to ask.
+func ForgetPlaces(ctx context.Context, m localhost.Machine, accounts []string) error {
+	if len(accounts) == 0 {
+		return nil
+	}
+	return knownPlaces(m).Update(ctx, func(places *[]knownPlace) error {
+		*places = slices.DeleteFunc(*places, func(p knownPlace) bool { return slices.Contains(accounts, p.Account) })
+		return nil
+	})
+}
+
+// ForgetHint is the next step for a place that does not answer.
+func ForgetHint(address string) string {
+	return "if a place is gone for good, forget it, as with: " + shellword.Line([]string{"dl", "disconnect", address, "--forget"})
 }
 
 // MayHaveStarted reports whether a session that this machine started or attached

@@ -21,7 +21,7 @@ type Query struct {
 	// Asked are the variables that the line itself sets, less those that cannot be set.
 	Asked  env.Variables
 	Branch string
-	// Placed says that the line or its workspace names a directory or a branch.
+	// Placed says that the line names a directory or a branch, or with no Name that its workspace does.
 	Placed bool
 	Origin holder.Origin
 
@@ -34,6 +34,8 @@ type Agent struct {
 	Name, Model string
 	// ModelByConfig says that the line has not asked for the Model.
 	ModelByConfig bool
+	// Any means that the line has not asked for that agent, and would return to a session of any.
+	Any bool
 	// Yolo is the approval mode. YoloAsked says that the line chose it, either way.
 	Yolo, YoloAsked bool
 	HasPrompt       bool

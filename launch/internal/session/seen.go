@@ -105,10 +105,15 @@ func (l addressLink) point(file seenFile) {
 	}
 }
 
-// LastSeen returns the names of the sessions that this machine last saw at address, sorted. It connects to nothing.
+// SeenAt returns the sessions that this machine last saw at address. It connects to nothing.
+func SeenAt(m localhost.Machine, address string) []Session {
+	return seenFile(linkOf(m, address).path).read()
+}
+
+// LastSeen returns the names of those, sorted.
 func LastSeen(m localhost.Machine, address string) (names []string) {
 	link := linkOf(m, address)
-	for _, s := range seenFile(link.path).read() {
+	for _, s := range SeenAt(m, address) {
 		names = append(names, s.Name)
 	}
 	entries, _ := os.ReadDir(link.oldFolder)

@@ -55,6 +55,14 @@ func (j job) script() string {
 	return remote.FailFunction + shlib.Compact(script.String()) + j.function + ` "$@"` + "\n"
 }
 
+// with returns the job with some variables of unsaved.sh turned on.
+func (j job) with(variables ...string) job {
+	for _, name := range variables {
+		j.function = name + "=yes; " + j.function
+	}
+	return j
+}
+
 func (j job) command(args ...string) remote.Command {
 	return remote.Script(JobName, j.script(), args...)
 }

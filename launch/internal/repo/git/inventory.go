@@ -58,7 +58,16 @@ func InventoryOfTags(tags []Ref, format string) Inventory {
 // guard counts commits as saved too. If the copy's inventory is another by now, RemoveSaved
 // removes nothing, and returns that one.
 func (c Copy) RemoveSaved(ctx context.Context, r remote.Runner, saved Inventory, commits []string) (_ Removal, changed *Inventory, _ error) {
-	out, err := remote.Output(ctx, r, removeSavedJob.command(c.args(saved.digest, strings.Join(commits, " "))...))
+	return c.askGuard(ctx, r, removeSavedJob, saved, commits)
+}
+
+// JudgeSaved is RemoveSaved up to its verdict. It records nothing, and commits may have snapshots too.
+func (c Copy) JudgeSaved(ctx context.Context, r remote.Runner, saved Inventory, commits []string) (_ Removal, changed *Inventory, _ error) {
+	return c.askGuard(ctx, r, removeSavedJob.with("judging"), saved, commits)
+}
+
+func (c Copy) askGuard(ctx context.Context, r remote.Runner, j job, saved Inventory, commits []string) (Removal, *Inventory, error) {
+	out, err := remote.Output(ctx, r, j.command(c.args(saved.digest, strings.Join(commits, "\n"))...))
 	if err != nil || !strings.Contains(out, "\ninventory ") {
 		return parseAnswer(out).removal, nil, err
 	}

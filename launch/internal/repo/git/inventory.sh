@@ -16,6 +16,7 @@ take_inventory() {
 
 # has_saved_inventory succeeds in a submodule's copy whose inventory is as the user's machine has saved it.
 has_saved_inventory() (
+	[ -z "${judging-}" ] || exec test -f .git/dl.v1/sent
 	[ -z "${GIT_DIR-}" ] && [ -f .git/dl.v1/inventory.sum ] && read -r known <.git/dl.v1/inventory.sum || exit
 	copy=$PWD && take_inventory && [ "$digest" = "$known" ]
 )
@@ -27,15 +28,16 @@ remove_saved_copy() {
 	locate_copy "$@"
 	has_copy || fail no-copy "there is none"
 	# Wait for the processes first, since one that is about to end may still add to the inventory.
-	[ -n "$submodule" ] || ! users=$(in_use "$copy") || { say "$users" && return; }
+	[ -n "$submodule${judging-}" ] || ! users=$(in_use "$copy") || { say "$users" && return; }
 	take_inventory
 	if [ "$digest" != "$4" ]; then
 		printf '%s\n' "dir $copy" "$inventory" "inventory $digest"
 		return
 	fi
-	for commit in $5; do plain_git -C "$copy" update-ref "refs/dl/kept/$commit" "$commit" || exit; done
+	vouched=${judging:+$5}
+	[ -n "$judging" ] || for commit in $5; do plain_git -C "$copy" update-ref "refs/dl/kept/$commit" "$commit" || exit; done
 	if [ -n "$submodule" ]; then
-		[ ! -d "$copy/.git/dl.v1" ] || say "$digest" >"$copy/.git/dl.v1/inventory.sum"
+		[ -n "$judging" ] || [ ! -d "$copy/.git/dl.v1" ] || say "$digest" >"$copy/.git/dl.v1/inventory.sum"
 	else
 		is_saved_inside=has_saved_inventory
 		remove_copy "$1" "$2" "$3"

@@ -51,6 +51,7 @@ saved_files() (
 	prefix=$1/ awk 'index($0, ENVIRON["prefix"]) == 1 { print substr($0, length(ENVIRON["prefix"]) + 1) }' "$lists/files" |
 		grep -v -e '^"' -e '[[:cntrl:]]' >"$lists/unproven"
 	for proof in in_commits converted_by_git in_objects carried_unchanged; do
+		[ -z "${orphan-}" ] || [ "$proof" != in_objects ] || break
 		"$proof" >"$lists/proven" && cat "$lists/proven" && drop_from_list unproven <"$lists/proven" || exit
 	done
 )

@@ -28,8 +28,8 @@ type Made struct {
 // Listing is all that dl has left in a workspace's git folders.
 type Listing struct {
 	Made []Made
-	// HasRemoved means that files of a removal are still kept there.
-	HasRemoved bool
+	// Removed has each RemovedFolder that is not empty.
+	Removed []string
 }
 
 // ListMade lists a workspace. nested is as for a Worktree. Measuring reads every folder, and so is slow.
@@ -69,7 +69,7 @@ func parseListing(out string) (l Listing) {
 			kib, _ := strconv.ParseInt(size, 10, 50) // 0 if du has failed
 			m.Bytes = kib << 10
 		case "removed":
-			l.HasRemoved = true
+			l.Removed = append(l.Removed, text)
 		}
 	}
 	return l

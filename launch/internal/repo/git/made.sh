@@ -1,6 +1,6 @@
 # The job that lists the copies and the worktrees that dl has made. Their folders say it all, so any release may have made them.
 
-# list_made PLACE [measure] answers with each, and with "removed" if files of a removal are still kept.
+# list_made PLACE [measure] answers with each, and with the folders that still keep files of a removal.
 list_made() {
 	locate_copy . . "$1"
 	trees="$home/worktrees"
@@ -13,7 +13,9 @@ list_made() {
 		for dir in "$trees"/*/*; do list_one worktree "$dir" "${2-}"; done
 	fi
 	for dir in "$home"/copies.v1/*/*; do list_one copy "$dir" "${2-}"; done
-	for dir in "$home"/removed.v1/* "$trees"/removed.v1/*; do [ ! -d "$dir" ] || { say removed && break; }; done
+	for dir in "$home/removed.v1" "$trees/removed.v1"; do
+		for kept in "$dir"/*; do [ ! -d "$kept" ] || { say "removed $dir" && break; }; done
+	done
 }
 
 # list_one KIND FOLDER MEASURE answers with a folder, its git folder and its HEAD.

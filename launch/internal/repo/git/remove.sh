@@ -6,7 +6,7 @@ remove() {
 	choose "$@"
 	registered || disowned
 	if [ -e "${tree:?}" ]; then
-		! in_use "$tree" || return 0
+		! in_use "$tree" || [ -n "${judging-}" ] || return 0
 		now=$(git -C "$tree" symbolic-ref --quiet --short HEAD)
 		[ ! -e "$tree/.git" ] || restore_files >&2 || exit
 		work=$(stashes_of_branch && folder_work "$tree") || exit
@@ -16,7 +16,7 @@ remove() {
 	if [ -n "$work" ]; then
 		say "$work"
 		say "keeps $now"
-	else
+	elif [ -z "$judging" ]; then
 		[ ! -e "$tree" ] || keep_files "$tree" "$removed" || exit
 		delete
 	fi

@@ -127,6 +127,11 @@ func (o Obstacles) String() string {
 	return "has " + strings.Join(kinds, ", ") + "\n" + strings.Join(lines, "\n")
 }
 
+// ObstaclesError is the cause of a refusal for Obstacles.
+type ObstaclesError struct{ Obstacles }
+
+func (e ObstaclesError) Error() string { return e.String() }
+
 // Remedy is what the user can do to clear the obstacles.
 func (o Obstacles) Remedy() string {
 	switch {

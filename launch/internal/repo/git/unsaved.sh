@@ -7,6 +7,10 @@
 # that top is a copy, whose tags and LFS content dl has seen to. The others are the fields
 # of Survey in survey.go.
 top='' where='' whole='' pulled_copy='' outside='' stays='' generated='' generated_text=''
+# judging means that a removal stops before it saves or deletes anything. orphan means that the
+# checkout which top is a copy of is gone, so that nothing counts as saved for being sent or pulled.
+# vouched has, a line each, more commits and snapshots that count as saved.
+judging='' orphan='' vouched=''
 
 # survey DIR OUTSIDE STAYS GENERATED TEXT REMOVED is the job that looks through a whole repository.
 survey() {
@@ -105,12 +109,14 @@ checkout_work() (
 
 # saved_snapshot GITDIR prints the snapshot of a copy that is just as it was sent or last pulled. Otherwise it fails.
 saved_snapshot() (
-	[ -z "$outside" ] && [ -f "$1/dl.v1/sent" ] || exit
+	[ -z "$outside$orphan" ] && [ -f "$1/dl.v1/sent" ] || exit
 	read -r _ sent _ <"$1/dl.v1/sent"
 	open_checkout "$1"
 	take_snapshot "$sent" >/dev/null
-	{ [ "${now:?}" = "$sent" ] || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]; } && say "$now"
+	{ [ "${now:?}" = "$sent" ] || is_vouched "$now" || [ "$now" = "$(git rev-parse --quiet --verify refs/dl/pulled)" ]; } && say "$now"
 ) 2>/dev/null
+
+is_vouched() { [ "${vouched#*"$1"}" != "$vouched" ]; }
 
 # modules_work GITDIR looks at the repositories of a checkout's submodules, which
 # are kept in its git folder even once they are no longer checked out.

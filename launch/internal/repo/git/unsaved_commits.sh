@@ -38,19 +38,26 @@ worktree_commits() {
 repository_commits() {
 	if has refs/stash; then
 		{ git log --walk-reflogs --format='%H %gd %gs' refs/stash -- | grep . || say - refs/stash; } |
-			while read -r id entry; do has "refs/dl/kept/$id" || say "$entry"; done | report stash
+			while read -r id entry; do has "refs/dl/kept/$id" || is_vouched "$id" || say "$entry"; done | report stash
 	fi
-	theirs=$(received) || exit
+	theirs=$(say "${vouched-}" && received) || exit
 	found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	# git keeps no record of which tags and notes a remote has, so ask it.
 	if [ -z "${outside-}" ] && { [ -n "$tags$left" ] || { [ -n "$found" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; }; }; then
 		theirs=$(say "$theirs" && for remote in $(git remote); do within 15 git ls-remote -- "$remote" 2>/dev/null | cut -f 1; done)
 		found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	fi
+	[ -z "${orphan-}" ] || [ -n "$found" ] || found=$(once_saved) || exit
 	say "$found" | report commits
 	say "$tags" | report tags
 	[ -z "$left" ] || say "$left"
 	[ -n "$found" ] || is_pulled_copy || lfs_content
+}
+
+# once_saved prints the commits that only dl's records call saved, and the snapshots that have a change of their own.
+once_saved() {
+	commits --exclude='refs/dl/*' --exclude='refs/prefetch/*' --all --not --remotes &&
+		git rev-list --oneline --max-count=4 --full-history --glob='refs/dl/*' --not --remotes -- :/
 }
 
 # received prints objects that came from elsewhere, though no ref says so: the commits
@@ -58,6 +65,7 @@ repository_commits() {
 received() {
 	shallow=$(git rev-parse --git-path shallow) || exit
 	[ ! -f "$shallow" ] || cat "$shallow"
+	[ -z "${orphan-}" ] || return 0
 	[ -f "${GIT_DIR:-.git}/dl.v1/sent" ] && ! is_pulled_copy && IFS= read -r objects 2>/dev/null <"${GIT_DIR:-.git}/objects/info/alternates" || return 0
 	git for-each-ref --format='%(objectname)' refs/tags |
 		GIT_OBJECT_DIRECTORY=${objects#../../} git cat-file --batch-check | sed -n 's/ tag .*//p'

@@ -61,6 +61,25 @@ func (r Removal) Kept() string {
 	return "files that git does not have are kept for 14 days in " + r.KeptIn
 }
 
+// Teller is how a Removal is told to the user.
+type Teller interface {
+	Warn(msg string)
+	Note(msg string)
+}
+
+// Tell gives the notes, and says what was kept or left of the place, which is a copy or a worktree.
+func (r Removal) Tell(place string, ui Teller) {
+	for _, note := range r.Notes {
+		ui.Warn(note)
+	}
+	if kept := r.Kept(); kept != "" {
+		ui.Note(kept)
+	}
+	if r.Left != "" {
+		ui.Warn("cannot delete all of the " + place + "; finish there with: sudo rm -rf " + shellword.Quote(r.Left))
+	}
+}
+
 // vanished is the code for a worktree that git knows, but whose folder was moved or deleted by hand.
 const vanished remote.Code = "vanished"
 
@@ -109,6 +128,12 @@ func (w Worktree) Remove(ctx context.Context, r remote.Runner, force bool) (Remo
 	}
 	answer, err := job.run(ctx, r, w.args()...)
 	return answer.removal, err
+}
+
+// Judge finds what would stop Remove.
+func (w Worktree) Judge(ctx context.Context, r remote.Runner) (Obstacles, error) {
+	answer, err := removeJob.with("judging").run(ctx, r, w.args()...)
+	return answer.removal.Obstacles, err
 }
 
 // args are the arguments of locate, in place.sh.

@@ -22,6 +22,13 @@ type SentCopy struct {
 	Branch string
 }
 
+// Has reports whether the checkout has sent the copy of that repository and name, which was made for branch.
+func (c Copies) Has(repository, name, branch string) bool {
+	// The first format recorded no names.
+	sent := len(c.Sent) == 0 || slices.ContainsFunc(c.Sent, func(s SentCopy) bool { return s.Name == name })
+	return sent && c.Repository == repository && (name == c.Plain && branch == "" || branch != "" && name == git.FolderFor(branch))
+}
+
 // CopiesOf reads the ledger of repo, which may be nil.
 func CopiesOf(repo *local.Repository) (Copies, error) {
 	l, err := readLedger(repo)

@@ -15,14 +15,16 @@ import (
 // saveInventory stores here the Git LFS objects and the refs that only the copy has. It
 // returns the commits of a refsPlan.
 func (p remover) saveInventory(ctx context.Context, inventory git.Inventory) (commits []string, _ error) {
-	if err := p.saveLFS(ctx, inventory); err != nil {
-		return nil, err
-	}
 	mine, err := p.Repo.History().Refs(ctx)
 	if err != nil {
 		return nil, err
 	}
 	plan := planRefs(inventory.Refs, mine)
+	if p.trial != nil {
+		return plan.commits, nil
+	} else if err := p.saveLFS(ctx, inventory); err != nil {
+		return nil, err
+	}
 	if len(plan.create) > 0 {
 		if err := p.fetchObjects(ctx, inventory.Dir, plan.create); err != nil {
 			return nil, err

@@ -42,6 +42,9 @@ func (p remover) saveLeftovers(ctx context.Context, there git.State, unsaved []g
 			return nil, nil
 		}
 	}
+	if p.trial != nil {
+		return saved, nil
+	}
 	for _, commit := range saved {
 		if err := h.Retain(ctx, commit, "left in "+p.Label); err != nil {
 			return nil, err

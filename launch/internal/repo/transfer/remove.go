@@ -8,7 +8,6 @@ import (
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
-	"aid/sshhop/shellword"
 )
 
 // Folder is the folder that Remove would delete.
@@ -25,13 +24,7 @@ func (p Peer) Folder(ctx context.Context) (string, error) {
 // objects, and refuses a copy that is in use or holds work which was neither sent nor pulled.
 func (p Peer) Remove(ctx context.Context, force bool) error {
 	removal, err := remover{p}.remove(ctx, force)
-	p.warnAll(removal.Notes)
-	if kept := removal.Kept(); kept != "" {
-		p.UI.Note(kept)
-	}
-	if removal.Left != "" {
-		p.UI.Warn("cannot delete all of the copy; finish there with: sudo rm -rf " + shellword.Quote(removal.Left))
-	}
+	removal.Tell("copy", p.UI)
 	if err != nil || !removal.Any() {
 		return p.explain("remove the copy on "+p.Label, err)
 	}
@@ -41,7 +34,7 @@ func (p Peer) Remove(ctx context.Context, force bool) error {
 	} else if removal.Has(git.Reflog) {
 		remedy = "put them on a branch there and pull that, or give them up there with git reflog expire --expire=all --all"
 	}
-	return fault.New(fault.Failed, "the copy on %s %v", p.Label, removal.Obstacles).
+	return fault.New(fault.Failed, "the copy on %s %w", p.Label, git.ObstaclesError{Obstacles: removal.Obstacles}).
 		WithHint(remedy + "; or remove it all the same with " + p.line("rm", "--here", "--force"))
 }
 
@@ -113,7 +106,7 @@ func (p remover) saveAndRemove(ctx context.Context, c git.Copy) (git.Removal, er
 	saved, commits := git.InventoryOfTags(tags, p.Repo.Format), []string(nil)
 	var leftovers []string
 	for changes := 0; changes < 4; {
-		removal, changed, err := c.RemoveSaved(ctx, p.Copies, saved, slices.Concat(commits, leftovers))
+		removal, changed, err := p.askGuard(ctx, c, saved, slices.Concat(commits, leftovers))
 		if err != nil {
 			return removal, err
 		} else if changed != nil {
@@ -164,11 +157,15 @@ func (p remover) saveSnapshot(ctx context.Context, c git.Copy) (git.State, []loc
 	case wasPulled:
 	case onlySent && (saver.theirs.Clean() || mine.ID == there.Now.ID):
 	case onlySent || mine.ID != "" && !copyJudge(p).hasUnpulled(ctx, mine, there, l):
-		_, err = saver.saveRefs(ctx, nil)
+		if p.trial == nil {
+			_, err = saver.saveRefs(ctx, nil)
+		}
 	default:
 		return there, holders, nil
 	}
-	if err == nil && !onlySent && there.Now.ID != there.Pulled {
+	if p.trial != nil {
+		p.trial.add(there.Now.ID)
+	} else if err == nil && !onlySent && there.Now.ID != there.Pulled {
 		err = c.NotePulled(ctx, p.Copies, there.Now)
 	}
 	return there, holders, err

@@ -60,6 +60,9 @@ type Peer struct {
 	// Detail shows a line beside the latest progress.
 	Detail func(line string)
 
+	// trial is nil unless a removal is only being judged.
+	trial *trial
+
 	// member is its part in a verb on a checkout with submodules, or nil.
 	member *member
 	// started is when the pull began, in Unix nanoseconds.
