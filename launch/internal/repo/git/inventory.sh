@@ -1,3 +1,4 @@
+# shellcheck disable=SC2030,SC2031 # a subshell makes copy local, on purpose
 # What a copy's git folder holds besides its snapshot: refs and Git LFS objects.
 
 # take_inventory sets inventory to those lines of an answer, and digest to their hash.

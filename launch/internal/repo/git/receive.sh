@@ -188,7 +188,7 @@ make_copy() {
 # check_gitlink fails unless the superproject's copy has this submodule, and an empty folder for it.
 check_gitlink() {
 	entry=$(GIT_CEILING_DIRECTORIES=$copies git -C "${copy%/*}" --literal-pathspecs ls-files --stage -- "${copy##*/}" 2>/dev/null)
-	[ "${entry%% *}" = 160000 ] && [ ! -h "$copy" ] && mkdir -p "$copy" || fail no-copy "it is no submodule there"
+	if [ "${entry%% *}" != 160000 ] || [ -h "$copy" ] || ! mkdir -p "$copy"; then fail no-copy "it is no submodule there"; fi
 	[ -z "$(ls -A "$copy")" ] || fail in-the-way "what is in its folder"
 }
 

@@ -194,16 +194,15 @@ func (p sender) followGitlinks(ctx context.Context, mine upload, there git.State
 	var commits []string
 	for _, tree := range slices.Compact([]string{above.Committed, above.Staged}) {
 		commit := m.parent.Repo.History().Gitlink(ctx, tree, m.gitlink)
-		if commit == "" || slices.Contains(commits, commit) {
-			continue
-		}
-		if h.Contains(ctx, mine.Head, commit) {
+		switch {
+		case commit == "" || slices.Contains(commits, commit):
+		case h.Contains(ctx, mine.Head, commit):
 			commits = append(commits, commit)
-		} else if p.maySendGitlink(ctx, commit) {
+		case p.maySendGitlink(ctx, commit):
 			commits, mine.refs = append(commits, commit), append(mine.refs, git.Kept(commit))
 			// The settings' digest then differs, so the commit goes even if nothing else has changed.
 			mine.settings.Gitlinks = append(mine.settings.Gitlinks, commit)
-		} else {
+		default:
 			p.UI.Warn("the superproject names the commit " + commit[:12] + ", which is not sent, since it is not checked out here and no remote has it")
 		}
 	}
