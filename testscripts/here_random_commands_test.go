@@ -107,7 +107,9 @@ func (w *twoSides) push(cut cutPlan) commandRun {
 // syncLine runs until it says that both sides are current, or that it has paused.
 const syncLine = "dl sync box"
 
-func (w *twoSides) pull(cut cutPlan) commandRun { return w.command(pullVerb, "dl pull box", cut) }
+func (w *twoSides) pull(cut cutPlan) commandRun {
+	return w.command(pullVerb, "dl pull box"+pick(w.random, "", "", " --rebase", " --apply"), cut)
+}
 
 // makeCopy sends until there is a copy, the first time perhaps with a cut.
 func (w *twoSides) makeCopy() {

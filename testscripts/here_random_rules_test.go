@@ -84,7 +84,7 @@ var refusals = map[dlVerb]*regexp.Regexp{
 	sendVerb:   regexp.MustCompile(`merge here, starting with|would overwrite`),
 	pullVerb:   regexp.MustCompile(`to merge by hand: |would overwrite|was carried there|turns off the filter`),
 	undoVerb:   regexp.MustCompile(`cannot undo that pull`),
-	diffVerb:   regexp.MustCompile(`\z.`),
+	diffVerb:   regexp.MustCompile(`the pull would be refused`),
 	pruneVerb:  regexp.MustCompile(`\z.`),
 	removeVerb: regexp.MustCompile(`the copy on box has`),
 }

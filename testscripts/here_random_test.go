@@ -182,7 +182,7 @@ func (w *twoSides) anyCommand() {
 	case "undo":
 		w.pullAndUndo(cut)
 	case "diff":
-		w.command(diffVerb, "dl diff box --here", cut)
+		w.command(diffVerb, pick(w.random, "dl diff box --here", "dl diff box --all", "dl pull box --dry-run"), cut)
 	case "rm":
 		if w.random.IntN(2) == 0 {
 			w.pull(noCut)

@@ -15,8 +15,9 @@ import (
 // History is a repository's commits, trees and refs. None of its methods touches the
 // checkout. For all of them, the commit "" is the start of a history that has no commit yet.
 type History struct {
-	git Git
-	own git.Own
+	git  Git
+	own  git.Own
+	memo *memo
 }
 
 // Parts are what a snapshot is made of.
@@ -35,7 +36,7 @@ func (h History) Read(ctx context.Context, s git.Snapshot) (Parts, error) {
 	if s.ID == "" {
 		return Parts{}, errors.New("there is no snapshot")
 	}
-	out, err := h.git.run(ctx, "rev-list", "--max-count=3", "--first-parent", "--format=%T", s.ID, "--")
+	out, err := h.recall(ctx, []string{s.ID}, "rev-list", "--max-count=3", "--first-parent", "--format=%T", s.ID, "--")
 	// Each commit gives the word "commit", its id and its tree.
 	switch words := strings.Fields(out); {
 	case err != nil:
@@ -105,12 +106,18 @@ func (h History) Shared(ctx context.Context, one, other string) string {
 	if one == "" || other == "" {
 		return ""
 	}
+	if one == other {
+		return one
+	}
 	shared, _ := h.git.run(ctx, "merge-base", one, other)
 	return shared
 }
 
 // AllShared is Shared for histories that have met in more than one place.
 func (h History) AllShared(ctx context.Context, one, other string) []string {
+	if one == other {
+		return strings.Fields(one)
+	}
 	shared, _ := h.git.run(ctx, "merge-base", "--all", one, other)
 	return strings.Fields(shared)
 }
@@ -175,6 +182,9 @@ func Without(files, others []string) []string {
 
 // CountNew counts the commits of newer that none of older has.
 func (h History) CountNew(ctx context.Context, newer string, older ...string) int {
+	if slices.Contains(older, newer) {
+		return 0
+	}
 	commits, _ := h.Commits(ctx, []string{newer}, older...) // it is only for a message
 	return len(commits)
 }

@@ -32,7 +32,8 @@ type Repository struct {
 	// Format is as in git.State.
 	Format string
 
-	git Git
+	git  Git
+	memo memo
 }
 
 // ErrNoCheckout is the cause of the error for a directory that is in none.
@@ -127,7 +128,7 @@ func (r *Repository) OwnPath(elements ...string) string {
 }
 
 // History reads and adds to the repository's commits and refs.
-func (r *Repository) History() History { return History{git: r.git, own: r.Own} }
+func (r *Repository) History() History { return History{git: r.git, own: r.Own, memo: &r.memo} }
 
 // HasFile reports whether the checkout has a file or a link at a path, with no link on the way to it.
 func (r *Repository) HasFile(file string) bool {

@@ -25,7 +25,7 @@ func (h History) Differences(ctx context.Context, from, to string) ([]Difference
 	if from == to {
 		return nil, nil
 	}
-	out, err := h.git.run(ctx, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	out, err := h.recall(ctx, []string{from, to}, "diff-tree", "-r", "-z", "--no-renames", from, to)
 	return parseDifferences(out), err
 }
 

@@ -72,13 +72,13 @@ type expiry struct {
 
 // choose returns those of refs that go, in the order of their pulls.
 func (e expiry) choose(ctx context.Context, refs []git.Ref) (going []git.Ref, _ error) {
-	byNumber := map[int][]git.Ref{}
+	byNumber, lastOld := map[int][]git.Ref{}, newestRefs(refs).number-keptPulls
 	for _, ref := range refs {
-		if n := numberOf(ref); n > 0 && n <= newestRefs(refs).number-keptPulls {
+		if n := numberOf(ref); n > 0 && n <= lastOld {
 			byNumber[n] = append(byNumber[n], ref)
 		}
 	}
-	mine, err := e.latestFiles(ctx)
+	mine, err := e.latestFiles(ctx, lastOld)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the checkout's commit: %w", err)
 	}
@@ -92,11 +92,11 @@ func (e expiry) choose(ctx context.Context, refs []git.Ref) (going []git.Ref, _ 
 	return going, nil
 }
 
-// latestFiles is the checkout as the newest pull left it, or its commit if that has changed since.
-func (e expiry) latestFiles(ctx context.Context) (local.Parts, error) {
+// latestFiles is the checkout as a pull after the number lastOld has left it, or else its commit.
+func (e expiry) latestFiles(ctx context.Context, lastOld int) (local.Parts, error) {
 	head := e.history.Resolve(ctx, "HEAD")
 	for _, done := range slices.Backward(e.ledger.Pulls) {
-		if done.Outcome == landed {
+		if done.Outcome == landed && done.Number > lastOld {
 			if parts, err := e.history.Read(ctx, done.Result); err == nil && parts.Head == head && !done.undone(ctx, e.history) {
 				return parts, nil
 			}

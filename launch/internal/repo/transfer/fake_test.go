@@ -349,7 +349,8 @@ func orWhy(result string, err error) string {
 		return fmt.Sprint("conflict in ", conflict.Files)
 	} else if errors.Is(err, local.ErrTangled) {
 		return "tangled"
-	} else if errors.Is(err, errNotForward) {
+	}
+	if errors.Is(err, errNotForward) {
 		return "not forward"
 	} else if err != nil {
 		return err.Error()

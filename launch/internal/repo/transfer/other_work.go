@@ -11,6 +11,7 @@ import (
 
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/spelling"
 	"aid/sshhop/shellword"
 )
@@ -75,6 +76,11 @@ func (p otherWorkFinder) lacking(ctx context.Context, found []git.OtherWork) []g
 		}
 	}
 	missing := p.Repo.Objects().Lacks(ctx, "", commits)
+	// dl diff stores commits too, but under no ref. One commit alone is that of the pulled branch.
+	if present := slices.Compact(local.Without(commits, missing)); len(present) > 1 {
+		loose, _ := p.Repo.History().Commits(ctx, present, "--all") // it is only for a message
+		missing = append(missing, loose...)
+	}
 	myStash := sync.OnceValue(func() []string { return p.Repo.History().StashCommits(ctx) })
 	return slices.DeleteFunc(found, func(work git.OtherWork) bool {
 		switch {

@@ -33,7 +33,8 @@ func (p puller) park(ctx context.Context) (outcome, error) {
 		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+shellword.Line([]string{"git", "switch", "--create", p.branch})+" && "+p.line("pull"))
 	} else if why != "" {
 		return offered, p.setAside(ctx, why, "to merge by hand, start with: "+p.switchAndPull(ctx, p.branch))
-	} else if errors.Is(err, errNotForward) {
+	}
+	if errors.Is(err, errNotForward) {
 		return p.refuseNotForward(ctx)
 	} else if err != nil {
 		return "", err
