@@ -96,11 +96,12 @@ func (c Checkout) watch(ctx context.Context, budget int, changed func()) error {
 				touch(path, true)
 			}
 		case <-settled.C:
-			if !exists(filepath.Join(c.Top, ".git")) {
+			switch {
+			case !exists(filepath.Join(c.Top, ".git")):
 				return ErrGone
-			} else if w.gitIsBusy() && time.Since(w.began) < lockPatience {
+			case w.gitIsBusy() && time.Since(w.began) < lockPatience:
 				settled.Reset(quiet)
-			} else if w.digest(ctx) {
+			case w.digest(ctx):
 				changed()
 				w.followIndex(ctx)
 			}
