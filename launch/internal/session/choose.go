@@ -69,7 +69,7 @@ func (a *Account) find(ctx context.Context, name string) (Session, error) {
 // drive calls step with the name of the session that a NAME means, and returns that session. step is one of the
 // driver's calls, which do nothing and list all sessions if none has the name. It is called twice only if
 // NAME is a branch, and the sessions have changed since this machine last saw them.
-func (a *Account) drive(ctx context.Context, name string, step func(name string) ([]Session, error)) (Session, error) {
+func (a *Account) drive(name string, step func(name string) ([]Session, error)) (Session, error) {
 	known := a.LastSeen()
 	if fits := fitting(known, name); len(fits) == 1 && fits[0].Name != name {
 		a.store.Expected = &holder.Expected{Session: fits[0], Among: known}

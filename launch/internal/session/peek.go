@@ -25,7 +25,7 @@ const (
 // colours, but nothing else that could drive a terminal.
 func (a *Account) Peek(ctx context.Context, name string, lines int, styled bool) (string, error) {
 	var output string
-	s, err := a.drive(ctx, name, func(name string) (sessions []Session, err error) {
+	s, err := a.drive(name, func(name string) (sessions []Session, err error) {
 		sessions, output, err = a.driver.Peek(ctx, a.holders, name, lines)
 		return sessions, err
 	})

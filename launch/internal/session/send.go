@@ -36,7 +36,7 @@ func (a *Account) Send(ctx context.Context, name string, input typing.Input) err
 func (sd sending) run(ctx context.Context) error {
 	a := sd.account
 	var receipt typing.Receipt
-	s, err := a.drive(ctx, sd.name, func(name string) (sessions []Session, err error) {
+	s, err := a.drive(sd.name, func(name string) (sessions []Session, err error) {
 		sd.name = name
 		sessions, receipt, err = sd.deliver(ctx)
 		return sessions, err
