@@ -10,6 +10,7 @@ import (
 
 	"aid/launch"
 	"aid/launch/internal/devpod"
+	"aid/launch/internal/spelling"
 )
 
 // CompleteWord is the first argument that makes a program answer a Tab. The words
@@ -148,7 +149,8 @@ func (t *Tab) offerNames(value *kong.Value, line Line) {
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if name != "" {
+		// These come from a workspace, and bash inserts an offer as it is after an open quote.
+		if spelling.CheckJob(name) == nil && !strings.ContainsAny(name, "\"'`$!") {
 			t.Offer(name, "")
 		}
 	}

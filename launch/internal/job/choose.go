@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/spelling"
 )
 
 // Scope is the places that a verb can act on.
@@ -55,10 +56,10 @@ func Choose(places []Place, name string, scope Scope) []Place {
 	return nil
 }
 
-// NameOf returns the plainest NAME that means p alone among places.
+// NameOf returns the plainest NAME that means p alone among places. It passes over one that a line would take for a flag.
 func NameOf(p Place, places []Place, scope Scope) string {
 	for _, name := range slices.Concat([]string{p.Branch}, p.SessionNames(), []string{p.On}) {
-		if fits := Choose(places, name, scope); name != "" && len(fits) == 1 && fits[0].Made == p.Made && fits[0].Folder == p.Folder {
+		if fits := Choose(places, name, scope); spelling.CheckJob(name) == nil && len(fits) == 1 && fits[0].Made == p.Made && fits[0].Folder == p.Folder {
 			return name
 		}
 	}
