@@ -43,17 +43,24 @@ type origin struct {
 	checkout *local.Repository
 }
 
-// originOf looks in the user's checkout, and then in the one that the records name. Only a checkout's own
-// ledger vouches for a copy, so a new clone in the old folder does not count.
+// originOf looks in the user's checkout, and then in each that the records name for the repository: one that has
+// moved may be recorded only for another copy. Only a checkout's own ledger vouches for a copy, so a new clone in the old folder does not count.
 func (k Keeper) originOf(ctx context.Context, p Place) (o origin) {
 	if p.Kind != Copy {
 		return o
 	}
 	records, _ := k.Store.Read() // without them, only the user's checkout is known
-	if i := slices.IndexFunc(records.Copies, func(s Sent) bool { return s.Repository == p.Repository && s.Name == p.Folder }); i >= 0 {
-		o.top = records.Copies[i].Checkout
+	var others []string
+	for _, s := range records.Copies {
+		if s.Repository != p.Repository {
+			continue
+		}
+		if others = append(others, s.Checkout); s.Name == p.Folder && (o.top == "" || s.Account == k.Account.Account) {
+			o.top = s.Checkout
+		}
 	}
-	for _, top := range []string{k.Store.Top, o.top} {
+	slices.Sort(others)
+	for _, top := range append([]string{k.Store.Top, o.top}, slices.Compact(others)...) {
 		machine := k.Store.Machine
 		machine.Dir = top
 		here, err := local.NewGit(machine)
@@ -100,6 +107,14 @@ func isAboutWork(err error) bool {
 
 const notFromHere = "it was sent from another machine, or by an earlier dl"
 
+// judge finds what would stop Remove, apart from sessions.
+func (k Keeper) judge(ctx context.Context, p Place, o origin) (git.Obstacles, error) {
+	if p.isForeign(o) {
+		return git.Obstacles{}, errors.New(notFromHere + "; prune it from its own checkout")
+	}
+	return k.Open(ctx, p, o.checkout).Judge()
+}
+
 // Item is a copy or a worktree as dl ls shows it. Scripts rely on its JSON.
 type Item struct {
 	Kind Kind `json:"kind"`
@@ -124,7 +139,7 @@ func (k Keeper) Items(ctx context.Context) ([]Item, error) {
 	for i, p := range places {
 		turns <- struct{}{}
 		judging.Go(func() {
-			found, err := k.Open(ctx, p, k.originOf(ctx, p).checkout).Judge()
+			found, err := k.judge(ctx, p, k.originOf(ctx, p))
 			if items[i] = p.item(len(found.Unsaved) > 0 || err != nil); isOutage(ctx, err) {
 				errs[i] = err
 			}

@@ -64,11 +64,8 @@ func (k Keeper) whyKeep(ctx context.Context, p Place) (string, error) {
 		return "a session runs there: " + session.Names(sessions), nil
 	}
 	o := k.originOf(ctx, p)
-	if p.isForeign(o) {
-		return notFromHere + "; prune it from its own checkout", nil
-	}
 	defer k.Progress("looking for unsaved work in " + p.describe(k.Name))()
-	found, err := k.Open(ctx, p, o.checkout).Judge()
+	found, err := k.judge(ctx, p, o)
 	if err != nil || !found.Any() {
 		return "", err
 	}

@@ -13,6 +13,8 @@ type Copies struct {
 	Repository, Plain string
 	// Sent lists the copies that the repository has been sent to. Some may have been removed since.
 	Sent []SentCopy
+	// hasUnnamed means that it has more, which the first format recorded without their names.
+	hasUnnamed bool
 }
 
 // SentCopy is one copy that a ledger knows of.
@@ -24,8 +26,7 @@ type SentCopy struct {
 
 // Has reports whether the checkout has sent the copy of that repository and name, which was made for branch.
 func (c Copies) Has(repository, name, branch string) bool {
-	// The first format recorded no names.
-	sent := len(c.Sent) == 0 || slices.ContainsFunc(c.Sent, func(s SentCopy) bool { return s.Name == name })
+	sent := c.hasUnnamed || slices.ContainsFunc(c.Sent, func(s SentCopy) bool { return s.Name == name })
 	return sent && c.Repository == repository && (name == c.Plain && branch == "" || branch != "" && name == git.FolderFor(branch))
 }
 
@@ -36,7 +37,7 @@ func CopiesOf(repo *local.Repository) (Copies, error) {
 		return Copies{}, err
 	}
 	plain := Peer{Repo: repo}.copyIn(l)
-	copies := Copies{Repository: plain.Repository, Plain: plain.Name}
+	copies := Copies{Repository: plain.Repository, Plain: plain.Name, hasUnnamed: len(l.Sent) > 0}
 	for _, s := range l.Sends {
 		sent := SentCopy{Account: s.Account, Name: s.Copy, Branch: git.BranchOf(s.Copy, s.Branch)}
 		if !slices.ContainsFunc(copies.Sent, func(c SentCopy) bool { return c.Account == sent.Account && c.Name == sent.Name }) {
