@@ -21,8 +21,7 @@ import (
 type worktree struct{ Spec }
 
 func (w worktree) tree(ws workspace.Workspace) git.Worktree {
-	_, name := path.Split(w.Found)
-	return git.Worktree{Branch: w.Branch, Name: name, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
+	return git.Worktree{Branch: w.Branch, Dir: w.Found, Nested: workspace.IsContainer(ws), Carry: w.carryPatterns(ws, ""), AlwaysCarry: len(w.Carry) > 0}
 }
 
 func (w worktree) scope(at Site) env.Scope { return at.Workspace.Scope(at.Hop, w.Cwd, w.Branch) }
@@ -129,6 +128,10 @@ func (w worktree) removeFolder(ctx context.Context, at Site, force bool) error {
 func inRepository[T any](w worktree, at Site, job func(remote.Runner) (T, error)) (result T, rest []string, err error) {
 	dirs := w.Dirs(at.Workspace)
 	result, err = job(remote.Limited(at.Hop, dirs))
+	if w.Found != "" && (fault.StageOf(err) == sshhop.StageDir || remote.CodeOf(err) == git.NoRepository) {
+		return result, nil, fault.New(fault.Failed, "the repository of the worktree %s is no longer in %s", w.Found, w.Cwd).
+			WithHint("if it has moved, run git worktree repair in it; if it is gone, " + git.Hint(git.Disowned))
+	}
 	if fault.StageOf(err) != sshhop.StageDir || w.Cwd == "" || path.IsAbs(w.Cwd) || w.Cwd[0] == '~' {
 		return result, nil, err
 	}

@@ -6,14 +6,15 @@ locate() {
 	branch=$1
 	require_repository
 	common=$(cd "$common" && pwd -P) || exit
-	choose_root "$3"
+	# A FOLDER that is a whole path may date from before the repository was moved.
+	case $2 in (/*) root=${2%/*} ;; (*) choose_root "$3" ;; esac
 	[ "$3" = nested ] || (umask 077 && mkdir -p "${root%/*}") || exit
 	lock "$common/dl.lock" || exit
 	trap 'rmdir "$root" 2>/dev/null; rm -f "$common/dl.lock"' EXIT
 	trap 'exit 1' HUP INT PIPE QUIT TERM
 	mkdir -p "$root" && root=$(cd "$root" && pwd -P) || exit
 	[ "$3" != nested ] || [ -e "$root/.gitignore" ] || say '*' >"$root/.gitignore"
-	tree=$root/$2
+	tree=$root/${2##*/}
 }
 
 # require_repository sets common, or fails if the job does not run in a repository.

@@ -3,6 +3,7 @@
 # users_of FOLDER answers "user PID NAME" for each process whose working
 # directory is in FOLDER. The command that asked for
 # this job does not count, so that a user can remove the worktree that they stand in.
+# It does count for judging, since dl prune was not told to remove that very folder.
 users_of() (
 	cd / || exit
 	if [ -d /proc/self/cwd ]; then
@@ -15,7 +16,7 @@ users_of() (
 	fi
 	[ -n "$pids" ] || return 0
 	callers=' ' pid=$$
-	while [ "$pid" -gt 1 ] && describe "$pid"; do
+	while [ -z "${judging-}" ] && [ "$pid" -gt 1 ] && describe "$pid"; do
 		! say "$pids" | grep -qx "$pid" || callers="$callers$group "
 		pid=$parent
 	done

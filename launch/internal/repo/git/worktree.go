@@ -16,8 +16,8 @@ import (
 // Worktree is the worktree for one branch.
 type Worktree struct {
 	Branch string
-	// Name is that of its folder. It may be left out if the worktree was made for Branch.
-	Name string
+	// Dir is its folder, if a listing has given that. Otherwise it is the one that dl would make for Branch.
+	Dir string
 	// Nested keeps it inside the repository's folder, which in a container is
 	// the only one that outlives a rebuild.
 	Nested bool
@@ -138,7 +138,7 @@ func (w Worktree) Judge(ctx context.Context, r remote.Runner) (Obstacles, error)
 
 // args are the arguments of locate, in place.sh.
 func (w Worktree) args() []string {
-	return []string{w.Branch, cmp.Or(w.Name, FolderFor(w.Branch)), place(w.Nested)}
+	return []string{w.Branch, cmp.Or(w.Dir, FolderFor(w.Branch)), place(w.Nested)}
 }
 
 // FolderFor names the folder of a branch's worktree or copy.
