@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 
+	"aid/launch/internal/config"
 	"aid/launch/internal/doctor"
 	"aid/launch/internal/interrupt"
 )
@@ -38,7 +39,7 @@ func examine(ctx context.Context, d *doctor.Doctor, c Caller, req Request) error
 		if err != nil {
 			return doctor.Launch{}, err
 		}
-		agent, _ := c.defaultAgent(t.ws.Info().Config.Agent)
+		agent, _ := config.DefaultAgent(c.machine(), t.ws.Info().Config.Agent)
 		return doctor.Launch{Workspace: t.ws, Dirs: t.spec().Dirs(t.ws), Agents: t.resolver.Config.Agents, Agent: agent, Sessions: t.sessions}, nil
 	})
 }

@@ -7,7 +7,6 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/job"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -34,7 +33,7 @@ func runFinder(ctx context.Context, c Caller, req Request, scope job.Scope, use 
 		return err
 	}
 	// Only rm and diff can do without a checkout, and they say so themselves.
-	checkout, store, err := openCheckout(ctx, c)
+	checkout, store, err := job.OpenStore(ctx, c.machine())
 	if err != nil && req.Workspace == "" {
 		return fault.New(fault.Usage, "the workspace is missing, and %w", err).WithHint("name it after the verb, or go to a checkout that has a copy")
 	}
@@ -63,31 +62,6 @@ func jobLine(req Request, scope job.Scope) job.Line {
 	return job.Line{Name: req.Job, Scope: scope, Here: req.Flags.Here, HasBranch: req.Flags.Branch != nil, HasDirectory: req.HasDirectory() || req.Flags.Cwd != ""}
 }
 
-// openCheckout returns the checkout that the caller is in, and this machine's records as it sees them.
-// The store can be used even after an error.
-func openCheckout(ctx context.Context, c Caller) (*local.Repository, job.Store, error) {
-	store := job.Store{Machine: c.machine()}
-	here, err := local.NewGit(c.machine())
-	if err != nil {
-		return nil, store, err
-	}
-	checkout, err := local.Open(ctx, here)
-	if err != nil {
-		return nil, store, err
-	}
-	return checkout, storeOf(c, checkout), nil
-}
-
-// storeOf is this machine's records as checkout, which may be nil, sees them.
-func storeOf(c Caller, checkout *local.Repository) job.Store {
-	store := job.Store{Machine: c.machine()}
-	if checkout != nil {
-		store.Top = checkout.Top
-		store.Ledger, _ = transfer.CopiesOf(checkout) // the transfer itself reports a damaged ledger
-	}
-	return store
-}
-
 func (t target) jobSite(hop *sshhop.Hop, store job.Store) job.Account {
 	return job.Account{
 		Site: job.Site{Account: hop.Account(), Route: t.route()}, Name: t.ws.Info().Name, Store: store,
@@ -110,7 +84,7 @@ func (t target) remember(ctx context.Context, hop *sshhop.Hop, checkout *local.R
 	if workspace.IsContainer(t.ws) {
 		spelt = t.ws.Address()
 	}
-	if err := storeOf(t.caller, checkout).Remember(ctx, job.Site{Account: hop.Account(), Route: t.route()}, spelt, t.branch()); err != nil {
+	if err := job.StoreOf(t.caller.machine(), checkout).Remember(ctx, job.Site{Account: hop.Account(), Route: t.route()}, spelt, t.branch()); err != nil {
 		t.caller.UI.Step("cannot record this place, so dl pull and dl prune will need the workspace's name: " + err.Error())
 	}
 }

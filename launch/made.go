@@ -15,7 +15,7 @@ type Made = job.Item
 
 // ListMade lists the copies and the worktrees in the request's workspace. It starts no container.
 func ListMade(ctx context.Context, c Caller, req Request) (items []Made, err error) {
-	_, store, _ := openCheckout(ctx, c) // it needs none
+	_, store, _ := job.OpenStore(ctx, c.machine()) // it needs none
 	err = runVerb(ctx, c, req, func(ctx context.Context, t target) error {
 		return withKeeper(ctx, t, store, func(k job.Keeper) (err error) {
 			items, err = k.Items(ctx)
@@ -28,7 +28,7 @@ func ListMade(ctx context.Context, c Caller, req Request) (items []Made, err err
 // Prune removes each copy and worktree that the guard lets go, in the request's workspace or with none in every
 // place that has any. It gives report a line for each, whether it is removed or kept.
 func Prune(ctx context.Context, c Caller, req Request, dryRun bool, report func(line string)) error {
-	_, store, _ := openCheckout(ctx, c) // it needs none
+	_, store, _ := job.OpenStore(ctx, c.machine()) // it needs none
 	prune := func(ctx context.Context, t target) error {
 		return withKeeper(ctx, t, store, func(k job.Keeper) error { return k.Prune(ctx, dryRun, report) })
 	}
@@ -57,10 +57,8 @@ var errStopped = errors.New("is stopped")
 
 // withKeeper calls use with the target's copies and worktrees, unless it is a container that does not run.
 func withKeeper(ctx context.Context, t target, store job.Store, use func(job.Keeper) error) error {
-	if container, ok := t.ws.(workspace.Container); ok {
-		if err := container.CheckExists(); err != nil {
-			return err
-		}
+	if err := workspace.CheckExists(t.ws); err != nil {
+		return err
 	}
 	hop, closeHop, err := workspace.ConnectIfRunning(ctx, t.ws, false)
 	defer closeHop()
@@ -90,7 +88,7 @@ func Forget(ctx context.Context, c Caller, req Request) error {
 			}
 		}
 	}
-	known, err := storeOf(c, nil).Forget(ctx, gone)
+	known, err := job.StoreOf(c.machine(), nil).Forget(ctx, gone)
 	if err == nil && !known {
 		c.UI.Note(req.Workspace + " is not among the places that dl asks")
 	}

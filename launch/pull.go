@@ -39,7 +39,7 @@ func Pull(ctx context.Context, c Caller, req Request, options PullOptions) error
 
 // UndoPull takes back the latest pull into the checkout that the caller is in: that from the place which the line names, if it names one.
 func UndoPull(ctx context.Context, c Caller, req Request) error {
-	checkout, store, err := openCheckout(ctx, c)
+	checkout, store, err := job.OpenStore(ctx, c.machine())
 	if err = cmp.Or(req.CheckJob(), err); err != nil {
 		return verbError(err)
 	} else if req.Workspace == "" {
@@ -103,10 +103,8 @@ func connectToWork(ctx context.Context, t target, req Request) (*sshhop.Hop, err
 	if err := req.CheckPlace(); err != nil {
 		return nil, err
 	}
-	if container, ok := t.ws.(workspace.Container); ok {
-		if err := container.CheckExists(); err != nil {
-			return nil, err
-		}
+	if err := workspace.CheckExists(t.ws); err != nil {
+		return nil, err
 	}
 	return workspace.Connect(ctx, t.ws, false)
 }

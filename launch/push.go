@@ -17,29 +17,9 @@ func Push(ctx context.Context, c Caller, req Request, now bool) error {
 			return err
 		}
 		how := t.spec().Sending(ctx, t.site(hop), checkout)
-		if how.Agents = (sessionAgents{t, hop, "--now does not wait"}); now {
+		if how.Agents = t.turns(hop, "--now does not wait"); now {
 			how.Agents = nil
 		}
 		return t.spec().Peer(t.site(hop), checkout).Push(ctx, how)
 	})
-}
-
-// sessionAgents tells a transfer of the agents in a workspace's sessions.
-type sessionAgents struct {
-	target
-	hop *sshhop.Hop
-	// remedy says how not to wait.
-	remedy string
-}
-
-func (a sessionAgents) InTurn(ctx context.Context) (folders []string) {
-	sessions, _ := a.sessions(a.hop).InTurn(ctx) // without an answer, none is known to be
-	for _, s := range sessions {
-		folders = append(folders, s.Dir)
-	}
-	return folders
-}
-
-func (a sessionAgents) AwaitTurns(ctx context.Context, folder string) error {
-	return a.sessions(a.hop).AwaitTurns(ctx, folder, a.remedy)
 }

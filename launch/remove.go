@@ -107,7 +107,7 @@ func removePlace(ctx context.Context, t target, hop *sshhop.Hop, made place.Remo
 	}
 	if err == nil {
 		revokeTrust(ctx, t, hop, folder)
-		storeOf(t.caller, folder.CopyOf).Removed(ctx, hop.Account(), folder.Path, t.branch())
+		job.StoreOf(t.caller.machine(), folder.CopyOf).Removed(ctx, hop.Account(), folder.Path, t.branch())
 	}
 	return err
 }

@@ -62,6 +62,18 @@ func loadConfig(c Caller) (*config.Config, error) {
 	return config.Load(c.machine().ConfigFile(), c.Dir)
 }
 
+// AgentDefaults is what the environment and the config say to aid about a workspace.
+type AgentDefaults = config.AgentDefaults
+
+// Defaults reads the config for workspace, which may be empty.
+func Defaults(c Caller, workspace string) (AgentDefaults, error) {
+	cfg, err := loadConfig(c)
+	if err != nil {
+		return AgentDefaults{}, err
+	}
+	return cfg.AgentDefaults(c.machine(), workspace), nil
+}
+
 func newCatalog(c Caller, sshConfigFlag string) workspace.Catalog {
 	return workspace.Catalog{Machine: c.machine(), SSHConfig: c.machine().SSHConfig(sshConfigFlag)}
 }

@@ -88,7 +88,7 @@ func enter(ctx context.Context, t target, pty bool) (in entered, err error) {
 		return in, err
 	}
 	// A build takes long, so it is not begun for a launch that would then be refused.
-	if container, ok := t.ws.(workspace.Container); ok && container.CheckExists() != nil {
+	if workspace.CheckExists(t.ws) != nil {
 		if err := in.place.Check(ctx, t.ws); err != nil {
 			return in, err
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"aid/launch/internal/interrupt"
+	"aid/launch/internal/job"
 	"aid/launch/internal/session"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
@@ -101,13 +102,7 @@ func exportSessions(all []Session, listed []session.Listed) []Session {
 }
 
 // Known is what this machine last saw in a workspace.
-type Known struct {
-	// Sessions has the names of its sessions, and Agents the agent of each that ran one.
-	Sessions []string
-	Agents   map[string]string
-	// Branches are those of its sessions, and Made those of its copies and worktrees.
-	Branches, Made []string
-}
+type Known = job.Known
 
 // KnownAt returns that for the request's workspace. It connects to nothing.
 func KnownAt(c Caller, req Request) Known {
@@ -115,12 +110,7 @@ func KnownAt(c Caller, req Request) Known {
 	if err != nil {
 		return Known{}
 	}
-	records, _ := storeOf(c, nil).Read() // they are only a hint
-	known := Known{Sessions: session.LastSeen(c.machine(), t.ws.Address()), Agents: map[string]string{}, Made: records.BranchesAt(t.ws.Address())}
-	for _, s := range session.SeenAt(c.machine(), t.ws.Address()) {
-		known.Agents[s.Name], known.Branches = s.Agent, append(known.Branches, s.Branch)
-	}
-	return known
+	return job.Store{Machine: c.machine()}.KnownAt(t.ws.Address())
 }
 
 // Attach returns to a persistent session, and gives its exit status when it

@@ -58,7 +58,11 @@ func placeSpec(f Flags) place.Spec {
 }
 
 func (t target) site(hop *sshhop.Hop) place.Site {
-	return place.Site{Workspace: t.ws, Hop: hop, Through: t.through, Agents: sessionAgents{t, hop, "--no-push does not wait"}}
+	return place.Site{Workspace: t.ws, Hop: hop, Through: t.through, Agents: t.turns(hop, "--no-push does not wait")}
+}
+
+func (t target) turns(hop *sshhop.Hop, remedy string) session.Turns {
+	return session.Turns{Open: func() *session.Account { return t.sessions(hop) }, Remedy: remedy}
 }
 
 func (t target) route() session.Route {

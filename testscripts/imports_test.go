@@ -44,6 +44,7 @@ var roomMayImport = map[string][]string{
 	"setup":        {"plan", "repo"},
 	"oncreate":     {"activity", "holder", "plan", "repo"},
 	"trust":        {"plan"},
+	"mirror":       {"holder", "repo", "session"},
 }
 
 // eachImport calls visit for each import of each package in the module.

@@ -11,7 +11,6 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
-	"aid/launch/internal/repo/transfer"
 	"aid/sshhop/shellword"
 )
 
@@ -61,14 +60,13 @@ func (k Keeper) originOf(ctx context.Context, p Place) (o origin) {
 	}
 	slices.Sort(others)
 	for _, top := range append([]string{k.Store.Top, o.top}, slices.Compact(others)...) {
-		machine := k.Store.Machine
-		machine.Dir = top
-		here, err := local.NewGit(machine)
-		if top == "" || top == k.Store.Top && !p.Own || err != nil {
+		if top == "" || top == k.Store.Top && !p.Own {
 			continue
 		}
-		checkout, _ := local.Open(ctx, here) // one that cannot be read cannot vouch
-		if ledger, _ := transfer.CopiesOf(checkout); ledger.Has(p.Repository, p.Folder, p.Branch) {
+		machine := k.Store.Machine
+		machine.Dir = top
+		// One that cannot be read cannot vouch.
+		if checkout, its, err := OpenStore(ctx, machine); err == nil && its.Ledger.Has(p.Repository, p.Folder, p.Branch) {
 			return origin{top, checkout}
 		}
 	}

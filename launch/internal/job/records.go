@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/repo/transfer"
 	"aid/launch/internal/session"
 	"aid/launch/internal/state"
@@ -57,6 +58,29 @@ type Store struct {
 	Machine localhost.Machine
 	Top     string
 	Ledger  transfer.Copies
+}
+
+// OpenStore returns the checkout around the machine's directory, and the records as it sees them.
+// The store can be used even after an error.
+func OpenStore(ctx context.Context, machine localhost.Machine) (checkout *local.Repository, _ Store, _ error) {
+	here, err := local.NewGit(machine)
+	if err == nil {
+		checkout, err = local.Open(ctx, here)
+	}
+	if err != nil {
+		checkout = nil
+	}
+	return checkout, StoreOf(machine, checkout), err
+}
+
+// StoreOf is the machine's records as checkout, which may be nil, sees them.
+func StoreOf(machine localhost.Machine, checkout *local.Repository) Store {
+	store := Store{Machine: machine}
+	if checkout != nil {
+		store.Top = checkout.Top
+		store.Ledger, _ = transfer.CopiesOf(checkout) // the transfer itself reports a damaged ledger
+	}
+	return store
 }
 
 func (s Store) file() state.File[Records] {

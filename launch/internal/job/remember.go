@@ -93,3 +93,22 @@ func (s Store) Sites(records Records) []Site {
 	}
 	return sites
 }
+
+// Known is what this machine last saw in a workspace.
+type Known struct {
+	// Sessions has the names of its sessions, and Agents the agent of each that ran one.
+	Sessions []string
+	Agents   map[string]string
+	// Branches are those of its sessions, and Made those of its copies and worktrees.
+	Branches, Made []string
+}
+
+// KnownAt returns that for the workspace at an address.
+func (s Store) KnownAt(address string) Known {
+	records, _ := s.Read() // they are only a hint
+	known := Known{Sessions: session.LastSeen(s.Machine, address), Agents: map[string]string{}, Made: records.BranchesAt(address)}
+	for _, seen := range session.SeenAt(s.Machine, address) {
+		known.Agents[seen.Name], known.Branches = seen.Agent, append(known.Branches, seen.Branch)
+	}
+	return known
+}

@@ -1,4 +1,4 @@
-// Package mirror decides when dl sync pushes and pulls, and what it says when it cannot. It does no I/O of its own.
+// Package mirror decides when dl sync pushes and pulls, and what it says when it cannot. [Run] does no I/O of its own: [Pair] does that.
 package mirror
 
 import (

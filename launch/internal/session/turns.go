@@ -45,3 +45,24 @@ func (a *Account) AwaitTurns(ctx context.Context, folder, remedy string) error {
 	}
 	return err
 }
+
+// Turns tells a transfer of the agents in a workspace's sessions.
+type Turns struct {
+	Open func() *Account
+	// Remedy says how not to wait.
+	Remedy string
+}
+
+// InTurn returns the folders in which an agent is known to be in a turn.
+func (t Turns) InTurn(ctx context.Context) (folders []string) {
+	sessions, _ := t.Open().InTurn(ctx) // without an answer, none is known to be
+	for _, s := range sessions {
+		folders = append(folders, s.Dir)
+	}
+	return folders
+}
+
+// AwaitTurns returns once no agent in folder is in a turn.
+func (t Turns) AwaitTurns(ctx context.Context, folder string) error {
+	return t.Open().AwaitTurns(ctx, folder, t.Remedy)
+}

@@ -115,3 +115,11 @@ func IsContainer(ws Workspace) bool {
 	_, ok := ws.(Container)
 	return ok
 }
+
+// CheckExists fails if ws is a container that has not been made.
+func CheckExists(ws Workspace) error {
+	if container, ok := ws.(Container); ok {
+		return container.CheckExists()
+	}
+	return nil
+}

@@ -1,4 +1,4 @@
-package launch
+package config
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aid/agents"
+	"aid/launch/internal/localhost"
 )
 
 // AgentDefaults is what the environment and the config say to aid about a workspace.
@@ -23,21 +24,17 @@ type AgentDefaults struct {
 	Table agents.Table
 }
 
-// Defaults reads the config for workspace, which may be empty.
-func Defaults(c Caller, workspace string) (AgentDefaults, error) {
-	cfg, err := loadConfig(c)
-	if err != nil {
-		return AgentDefaults{}, err
-	}
-	ws, off := cfg.Workspace(workspace), new(bool)
-	agent, source := c.defaultAgent(ws.Agent)
-	usual, _ := c.defaultAgent("")
+// AgentDefaults returns those for workspace, which may be empty.
+func (c *Config) AgentDefaults(machine localhost.Machine, workspace string) AgentDefaults {
+	ws, off := c.Workspace(workspace), new(bool)
+	agent, source := DefaultAgent(machine, ws.Agent)
+	usual, _ := DefaultAgent(machine, "")
 	models := map[string]string{}
 	for _, model := range slices.Backward(ws.Models) {
 		models[cmp.Or(model.Agent, usual)] = model.Name
 	}
 	return AgentDefaults{
-		Here:        *cmp.Or(ws.Here, off) && c.inCheckout(),
+		Here:        *cmp.Or(ws.Here, off) && inCheckout(machine),
 		Models:      models,
 		Agent:       agent,
 		AgentSource: source,
@@ -45,15 +42,15 @@ func Defaults(c Caller, workspace string) (AgentDefaults, error) {
 		Persist:     *cmp.Or(ws.Persist, off),
 		Credentials: *cmp.Or(ws.Credentials, off),
 		Setup:       *cmp.Or(ws.Setup, off),
-		Table:       cfg.Agents,
-	}, nil
+		Table:       c.Agents,
+	}
 }
 
 // inCheckout reports whether a git checkout is around the caller's directory. It starts no process.
 // A home directory that is kept in git does not count.
-func (c Caller) inCheckout() bool {
-	home, _ := filepath.EvalSymlinks(c.machine().Getenv("HOME"))
-	dir, err := filepath.EvalSymlinks(c.Dir)
+func inCheckout(machine localhost.Machine) bool {
+	home, _ := filepath.EvalSymlinks(machine.Getenv("HOME"))
+	dir, err := filepath.EvalSymlinks(machine.Dir)
 	for ; err == nil && dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 			return true
@@ -62,9 +59,10 @@ func (c Caller) inCheckout() bool {
 	return false
 }
 
-func (c Caller) defaultAgent(configured string) (name, source string) {
+// DefaultAgent returns the agent for a line that names none, and what chose it. configured is the config's choice, if any.
+func DefaultAgent(machine localhost.Machine, configured string) (name, source string) {
 	for _, variable := range []string{"AID_AGENT", "DEVLAUNCH_AID_AGENT"} {
-		if name := c.machine().Getenv(variable); name != "" {
+		if name := machine.Getenv(variable); name != "" {
 			return name, variable
 		}
 	}
