@@ -31,7 +31,7 @@ prepare() {
 # list_changes FROM TO makes the indexes old and new. A submodule's folder is never replaced.
 list_changes() {
 	rm -rf "$scratch/old" "$scratch/new" "$scratch/stage" && mkdir "$scratch/stage" || exit
-	plain_git diff-tree -r --no-renames "$1" "$2" >"$scratch/changes" || exit
+	plain_git diff-tree -r --no-renames --ignore-submodules=none "$1" "$2" >"$scratch/changes" || exit
 	LC_ALL=C sed -n 's/^:\(1[02]0[0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* ./\1 \2/p' "$scratch/changes" | with_index old update-index --index-info || exit
 	LC_ALL=C sed '/^:160000 160000 /d' "$scratch/changes" | add_to_new
 	{ cat "$leave" && with_index old diff-files --name-only --diff-filter=D; } >"$scratch/absent" || exit
@@ -108,7 +108,7 @@ sort_changes() {
 	old=$(with_index old write-tree --missing-ok) && new=$(with_index new write-tree --missing-ok) || exit
 	with_index old ls-files -z >"$scratch/going" || exit
 	for list in deleted:D replaced:MT added:A; do
-		git diff-tree -r -z --name-only --no-renames --diff-filter="${list#*:}" "$old" "$new" >"$scratch/${list%:*}" || exit
+		git diff-tree -r -z --name-only --no-renames --ignore-submodules=none --diff-filter="${list#*:}" "$old" "$new" >"$scratch/${list%:*}" || exit
 	done
 }
 

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"aid/launch/internal/repo/git"
 )
@@ -31,6 +32,19 @@ func (r *Repository) LFSStore(ctx context.Context) LFSStore {
 func (r *Repository) ChecksOutLFS(ctx context.Context) bool {
 	filters, _ := r.git.run(ctx, "config", "--get-regexp", `^filter\.lfs\.(smudge|process)$`, ".")
 	return filters != ""
+}
+
+// IsNewLFSConfig reports whether an entry is a .lfsconfig that is neither on disk here, nor in a remote's history.
+// A branch's history does not count, since a pull may have brought it.
+func (r *Repository) IsNewLFSConfig(ctx context.Context, e Entry) bool {
+	const name = ".lfsconfig"
+	if !e.Exists() || !strings.EqualFold(e.Path, name) {
+		return false
+	}
+	// Each fails if there is nothing to compare with.
+	mine, _ := r.git.run(ctx, "hash-object", "--", name)
+	past, _ := r.git.run(ctx, "log", "--format=", "--raw", "--no-abbrev", "--root", "--remotes", "--", name)
+	return e.IsLink() || mine != e.ID && !strings.Contains(past, e.ID)
 }
 
 // Folder has all of the store's objects.

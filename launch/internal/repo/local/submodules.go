@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,9 @@ import (
 
 	"aid/launch/internal/localhost"
 )
+
+// withGitlinks keeps a diff from leaving out a submodule for which .gitmodules or the config says ignore = all.
+const withGitlinks = "--ignore-submodules=none"
 
 // Submodule is a repository that is checked out at one of a superproject's gitlinks.
 type Submodule struct {
@@ -33,6 +37,30 @@ func (r *Repository) HasRepositoryAt(folder string) bool {
 	full := filepath.Join(r.Top, folder)
 	end, _ := filepath.EvalSymlinks(full)
 	return end == full && localhost.Exists(filepath.Join(full, ".git"))
+}
+
+// RepositoryInTheWay returns a file that would lie in another repository's folder, or take its place, and that folder.
+// git stays out of such a folder only while it tracks no file there. Both results are "" if there is none.
+func (r *Repository) RepositoryInTheWay(ctx context.Context, entries []Entry) (file, folder string) {
+	seen := map[string]bool{".": true}
+	for _, e := range entries {
+		if folder = e.Path; !e.Exists() {
+			continue
+		} else if e.IsGitlink() {
+			folder = path.Dir(folder)
+		}
+		for ; !seen[folder]; folder = path.Dir(folder) {
+			if seen[folder] = true; localhost.Exists(filepath.Join(r.Top, folder, ".git")) && r.HasRepositoryAt(folder) && !r.tracksBelow(ctx, folder) {
+				return e.Path, folder
+			}
+		}
+	}
+	return "", ""
+}
+
+func (r *Repository) tracksBelow(ctx context.Context, folder string) bool {
+	files, _ := r.git.run(ctx, "--literal-pathspecs", "ls-files", "-z", "--", folder) // a failure counts as none
+	return strings.HasPrefix(files, folder+"/")
 }
 
 // Submodules lists those that are checked out, without their own. It does not read .gitmodules.

@@ -25,13 +25,13 @@ func (h History) Differences(ctx context.Context, from, to string) ([]Difference
 	if from == to {
 		return nil, nil
 	}
-	out, err := h.recall(ctx, []string{from, to}, "diff-tree", "-r", "-z", "--no-renames", from, to)
+	out, err := h.recall(ctx, []string{from, to}, "diff-tree", "-r", "-z", "--no-renames", withGitlinks, from, to)
 	return parseDifferences(out), err
 }
 
 // Introduced lists what each of commits changes. For a merge, that is what differs from all of its parents.
 func (h History) Introduced(ctx context.Context, commits []string) ([]Difference, error) {
-	out, err := h.git.output(ctx, strings.NewReader(lines("", commits)), "diff-tree", "--stdin", "--root", "-c", "--raw", "--no-commit-id", "-r", "-z", "--no-renames")
+	out, err := h.git.output(ctx, strings.NewReader(lines("", commits)), "diff-tree", "--stdin", "--root", "-c", "--raw", "--no-commit-id", "-r", "-z", "--no-renames", withGitlinks)
 	return parseDifferences(out), err
 }
 

@@ -202,11 +202,10 @@ func (p Peer) change(ctx context.Context, from, to git.Snapshot, originals strin
 	return p.Repo.Change(ctx, from, to, originals)
 }
 
-// vetGitlinks refuses work that would make a submodule of another repository of the user's, and so have it sent. It
-// also refuses files inside a submodule, which that one's own checks would not see. With warn, it names the
-// submodules that the work adds or removes, since a pull neither clones nor deletes a repository.
+// vetGitlinks refuses work that would make a submodule of another repository of the user's, and so have it sent.
+// With warn, it names the submodules that the work adds or removes, since a pull neither clones nor deletes a repository.
 func (p puller) vetGitlinks(ctx context.Context, differences []local.Difference, warn bool) error {
-	if len(differences) == 0 {
+	if !slices.ContainsFunc(differences, func(d local.Difference) bool { return d.From.IsGitlink() != d.To.IsGitlink() }) {
 		return nil
 	}
 	submodules, err := p.Repo.Submodules(ctx)
@@ -215,12 +214,9 @@ func (p puller) vetGitlinks(ctx context.Context, differences []local.Difference,
 	}
 	for _, d := range differences {
 		file := d.To.Path
-		inside := slices.ContainsFunc(submodules, func(sub local.Submodule) bool { return strings.HasPrefix(file+"/", sub.Path+"/") })
 		isOne := slices.ContainsFunc(submodules, func(sub local.Submodule) bool { return file == sub.Path })
 		added := d.To.IsGitlink() && !d.From.IsGitlink() && !isOne
 		switch name := listFiles([]string{file}); {
-		case inside && d.To.Exists() && (!isOne || !d.To.IsGitlink()):
-			return p.setAside(ctx, "the work there has the file "+name+" where this checkout has a submodule", "empty that submodule with git submodule deinit, and pull again")
 		case added && p.Repo.HasRepositoryAt(file):
 			return p.setAside(ctx, "the work there makes a submodule of "+name+", which is another repository here", "move it away, and pull again")
 		case warn && added && p.Repo.History().Gitlink(ctx, "HEAD", file) == "":

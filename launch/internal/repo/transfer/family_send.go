@@ -199,7 +199,8 @@ func (p sender) followGitlinks(ctx context.Context, mine upload, there git.State
 		case h.Contains(ctx, mine.Head, commit):
 			commits = append(commits, commit)
 		case p.maySendGitlink(ctx, commit):
-			commits, mine.refs = append(commits, commit), append(mine.refs, git.Kept(commit))
+			commits = append(commits, commit)
+			mine.refs = append(mine.refs, git.Kept(commit))
 			// The settings' digest then differs, so the commit goes even if nothing else has changed.
 			mine.settings.Gitlinks = append(mine.settings.Gitlinks, commit)
 		default:

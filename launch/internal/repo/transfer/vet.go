@@ -28,16 +28,43 @@ func (p puller) vet(ctx context.Context) error {
 			return err
 		}
 	}
+	staged, err := h.Differences(ctx, before.Staged, p.theirs.Staged)
+	if err == nil {
+		err = p.vetEntries(ctx, laterSides(staged))
+	}
+	if err != nil {
+		return err
+	}
 	if err := p.checkNoneCarried(ctx, before.Head); err != nil {
 		return err
 	}
-	return p.checkNewSecrets(ctx, before.Staged)
+	return p.checkNewSecrets(ctx, staged)
+}
+
+func laterSides(differences []local.Difference) (entries []local.Entry) {
+	for _, d := range differences {
+		entries = append(entries, d.To)
+	}
+	return entries
+}
+
+// vetEntries refuses a file in another repository's folder, after which all that is in there would be sent.
+// It also refuses new settings for git-lfs, which would connect to the server that they name during this very pull.
+func (p puller) vetEntries(ctx context.Context, entries []local.Entry) error {
+	if file, folder := p.Repo.RepositoryInTheWay(ctx, entries); file != "" {
+		return p.setAside(ctx, "the work there has the file "+listFiles([]string{file})+", but "+listFiles([]string{folder})+" is another repository here",
+			"move that away, or empty it with git submodule deinit, and pull again")
+	}
+	if slices.ContainsFunc(entries, func(e local.Entry) bool { return p.Repo.IsNewLFSConfig(ctx, e) }) {
+		return p.setAside(ctx, "the work there changes .lfsconfig, which tells git-lfs here where to connect",
+			"revert that there, or make the same change here, and pull again")
+	}
+	return nil
 }
 
 // checkNewSecrets looks at the secret-looking files that git has begun to track there. Once one is tracked
 // here too, whatever the user writes in it is sent. So it is refused if the user's rules ignore it.
-func (p puller) checkNewSecrets(ctx context.Context, before string) error {
-	differences, err := p.Repo.History().Differences(ctx, before, p.theirs.Staged)
+func (p puller) checkNewSecrets(ctx context.Context, differences []local.Difference) error {
 	var files []string
 	carried := p.ledger.carried()
 	for _, d := range differences {
@@ -45,8 +72,8 @@ func (p puller) checkNewSecrets(ctx context.Context, before string) error {
 			files = append(files, d.To.Path)
 		}
 	}
-	if err != nil || len(files) == 0 {
-		return err
+	if len(files) == 0 {
+		return nil
 	}
 	ignored, err := p.Repo.IgnoreRules().Ignores(ctx, files)
 	if len(ignored) > 0 {
@@ -66,9 +93,9 @@ func (p puller) vetChanges(ctx context.Context, from, to string) error {
 	if err := p.vetGitlinks(ctx, differences, to == p.theirs.Files); err != nil {
 		return err
 	}
-	var entries []local.Entry
-	for _, d := range differences {
-		entries = append(entries, d.To)
+	entries := laterSides(differences)
+	if err := p.vetEntries(ctx, entries); err != nil {
+		return err
 	}
 	if err := p.Repo.Outgoing().RememberLinks(entries); err != nil {
 		return err
