@@ -122,9 +122,12 @@ func (h History) AllShared(ctx context.Context, one, other string) []string {
 	return strings.Fields(shared)
 }
 
-// StashHasAny reports whether a recent entry of the stash changes one of files.
-func (h History) StashHasAny(ctx context.Context, files []string) bool {
+// StashHasAny reports whether a recent entry of the stash changes one of files. The entry since, and those before it, do not count.
+func (h History) StashHasAny(ctx context.Context, files []string, since string) bool {
 	entries := h.StashCommits(ctx)
+	if old := slices.Index(entries, since); old >= 0 {
+		entries = entries[:old]
+	}
 	return slices.ContainsFunc(entries[:min(len(entries), 10)], func(entry string) bool {
 		stashed, _ := h.Changed(ctx, entry+"~", entry)
 		untracked, _ := h.git.run(ctx, "ls-tree", "-r", "-z", "--name-only", entry+"^3") // it fails if the entry has none

@@ -38,7 +38,9 @@ func (h History) Replay(ctx context.Context, base, tip, onto string) (string, er
 			continue // it is of another line of history, which was merged in
 		}
 		var err error
-		if moved[commit], err = h.replayOne(ctx, commit, parents[first], next[first], next); err != nil {
+		moved[commit], err = h.replayOne(ctx, commit, parents[first], next[first], next)
+		// onto may have built on its own version of the commit.
+		if _, conflicts := errors.AsType[*ConflictError](err); err != nil && (!conflicts || !slices.Contains(h.Picked(ctx, onto, commit), commit)) {
 			return "", err
 		}
 	}

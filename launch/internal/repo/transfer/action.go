@@ -36,8 +36,9 @@ func (d pullDecider) earlyAction(ctx context.Context) action {
 
 // chooseAction decides what earlyAction has not. operation is what git is in the middle of here, or "".
 func (d pullDecider) chooseAction(ctx context.Context, s sides, last agreement, operation string) action {
-	// What was only sent is never news, even if this side has put it away.
-	onlySent := !last.pulled && last.theirs == d.there.Now && (d.askedBranch == "" || d.applies && last.sent.From == d.branch)
+	// What was only sent is never news, even if this side has put it away. What had been pulled before it was sent is.
+	onlySent := !last.pulled && last.theirs == d.there.Now && (d.askedBranch == "" || d.applies && last.sent.From == d.branch) &&
+		!d.mayHaveStashed(ctx, s.mine.Files, last)
 	onBranch := s.mine.Branch == d.branch
 	follows := d.mayFollow() && operation == "" && s.mine.Snapshot == last.theirs
 	switch {

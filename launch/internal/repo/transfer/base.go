@@ -15,8 +15,8 @@ type agreement struct {
 	// value if there was no such time, and mine is if the user merged by hand.
 	theirs, mine git.Snapshot
 	pulled       bool
-	// stash was then the newest entry of the stash there.
-	stash string
+	// stash was then the newest entry of the stash there, and ownStash that of the stash here.
+	stash, ownStash string
 	// disputed means that the copy denies having been sent theirs.
 	disputed bool
 
@@ -38,11 +38,11 @@ func (d decider) lastAgreement(ctx context.Context, head string) agreement {
 	if !sure && !h.Contains(ctx, there.Head, sent.Head) {
 		sent = send{}
 	}
-	last := agreement{theirs: sent.Snapshot, mine: sent.Snapshot, stash: sent.Stash, disputed: !sure, sent: sent}
+	last := agreement{theirs: sent.Snapshot, mine: sent.Snapshot, stash: sent.Stash, ownStash: sent.OwnStash, disputed: !sure, sent: sent}
 	for _, done := range slices.Backward(l.pullsFrom(there)) {
 		switch {
 		case done.Outcome == landed && !done.undone(ctx, h) || done.Outcome == offered && h.Contains(ctx, head, done.Work):
-			return agreement{theirs: done.Theirs, mine: done.Result, pulled: true, stash: done.Stash, sent: sent, taken: last.taken}
+			return agreement{theirs: done.Theirs, mine: done.Result, pulled: true, stash: done.Stash, ownStash: done.OwnStash, sent: sent, taken: last.taken}
 		case done.Outcome == parked && last.taken.ID == "" && done.Result.ID != "" && (h.Contains(ctx, head, done.Result.ID) || h.Rewrote(ctx, done.Result.ID)):
 			last.taken, _ = h.Read(ctx, done.Theirs) // git may have pruned it
 		}
@@ -94,12 +94,14 @@ type baseFinder struct {
 	history history
 	mine    local.Parts
 	there   git.State
+	// oldStash is the newest entry of the stash that cannot have any of the agreement's work.
+	oldStash string
 }
 
 // findBase returns the zero value if the two sides have nothing in common.
 func (d decider) findBase(ctx context.Context, mine local.Parts, last agreement) (local.Parts, error) {
 	h, there := d.history, d.there
-	f := baseFinder{h, mine, there}
+	f := baseFinder{h, mine, there, last.ownStash}
 	shared := h.Shared(ctx, mine.Head, there.Head)
 	if taken := last.taken; !h.Contains(ctx, shared, taken.Head) && (taken.Branch == there.Now.Branch || h.Contains(ctx, there.Head, taken.Head)) {
 		shared = taken.Head
@@ -177,7 +179,7 @@ func (f baseFinder) withoutPutAway(ctx context.Context, base local.Parts, commit
 	if lack.all {
 		return f.commit(ctx, base.Head)
 	}
-	if lack.restored == "" || len(lack.files) == 0 || !f.history.StashHasAny(ctx, lack.files) {
+	if lack.restored == "" || len(lack.files) == 0 || !f.history.StashHasAny(ctx, lack.files, f.oldStash) {
 		return base, nil
 	}
 	rest, err := f.history.MergeTrees(ctx, lack.restored, f.mine.Files, base.Files)
@@ -188,13 +190,21 @@ func (f baseFinder) withoutPutAway(ctx context.Context, base local.Parts, commit
 }
 
 // withUpstream adds to base the commits that both sides have taken in since, as when each
-// has merged main or rebased onto it. A change to those on one side would otherwise be lost.
+// has merged main or rebased onto it, or one has cherry-picked from the other. A change to those on one side would
+// otherwise be lost, or conflict.
 func (f baseFinder) withUpstream(ctx context.Context, base local.Parts) (local.Parts, error) {
 	h, files := f.history, base.Files
 	for _, commit := range h.AllShared(ctx, f.mine.Head, f.there.Head) {
 		if fork := h.Shared(ctx, base.Head, commit); fork != "" && fork != commit {
 			// After a conflict, each side has resolved it, and the merge compares those.
 			if merged, err := h.MergeTrees(ctx, fork+"^{tree}", files, commit+"^{tree}"); err == nil {
+				files = merged
+			}
+		}
+	}
+	if mine, theirs := f.mine.Head, f.there.Head; mine != base.Head && theirs != base.Head && h.Contains(ctx, mine, base.Head) && h.Contains(ctx, theirs, base.Head) {
+		for _, commit := range slices.Backward(h.Picked(ctx, mine, theirs)) {
+			if merged, err := h.MergeTrees(ctx, h.Ancestor(ctx, commit, 1)+"^{tree}", files, commit+"^{tree}"); err == nil {
 				files = merged
 			}
 		}

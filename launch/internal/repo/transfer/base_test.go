@@ -61,6 +61,7 @@ func TestBase(t *testing.T) {
 		{"but not edits that it has built on", story{sent: "A t=0", mine: "T", theirs: "U"}, "T"},
 		{"a parked commit that was replayed and switched to",
 			story{sent: "A", pulls: []pulled{{outcome: parked, theirs: "S @fix", result: "S2"}}, mine: "S2 @fix", theirs: "V @fix"}, "S"},
+		{"with a commit that was cherry-picked", story{sent: "A", mine: "P", theirs: "U t=2"}, "A t=1"},
 		{"with what both have taken from upstream", story{sent: "S", mine: "T s=1", theirs: "U s=1"}, "S t=1"},
 	} {
 		sc := c.play()

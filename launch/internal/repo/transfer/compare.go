@@ -26,16 +26,16 @@ func (d decider) compare(ctx context.Context, mine upload) (verdict, error) {
 	h, l, there := d.history, d.ledger, d.there
 	pulls := l.pullsFrom(there)
 	settled := there.Operation == ""
-	_, recorded := l.lastSend(d.to, there)
+	sent, recorded := l.lastSend(d.to, there)
 	switch {
 	case there.Now == mine.Snapshot && there.Sent == mine.Snapshot && there.Settings == mine.settings.Digest() && mine.contents.areIn(there) && recorded:
 		return inSync, nil
-	case there.Now == mine.Snapshot || settled && there.Now == there.Sent && len(pulls) == 0:
+	case there.Now == mine.Snapshot || settled && there.Now == there.Sent && len(pulls) == 0 && (sent.After == 0 || !recorded):
 		return hereAhead, nil
 	}
 	last := d.lastAgreement(ctx, mine.Head)
 	unchanged := settled && there.Now.ID == last.theirs.ID && (there.Now.Branch == last.theirs.Branch || there.Now.Branch == mine.Branch)
-	if unchanged && (!last.pulled || !d.mayHaveStashed(ctx, mine)) {
+	if unchanged && !d.mayHaveStashed(ctx, mine.Files, last) {
 		return hereAhead, nil
 	}
 	seen, err := h.Edit(ctx, mine.Parts, nil, mine.ignored)
@@ -58,11 +58,20 @@ func (d decider) compare(ctx context.Context, mine upload) (verdict, error) {
 	return bothAhead, nil
 }
 
-// mayHaveStashed reports whether the stash here has a file that a send would change in the copy.
-func (d decider) mayHaveStashed(ctx context.Context, mine upload) bool {
+// mayHaveStashed reports whether the stash here has pulled work that the copy has, and the tree mine lacks.
+// A push since the pull does not make that work this side's own.
+func (d decider) mayHaveStashed(ctx context.Context, mine string, last agreement) bool {
 	h := d.history
-	changed, _ := h.Changed(ctx, d.there.Now.ID, mine.Files) // git may have pruned it
-	return len(changed) > 0 && h.StashHasAny(ctx, changed)
+	if !last.pulled && last.sent.After == 0 || newestOwnStash(ctx, h) == last.ownStash {
+		return false
+	}
+	changed, _ := h.Changed(ctx, d.there.Now.ID, mine) // git may have pruned it, or the pull's
+	if i := slices.IndexFunc(d.ledger.Pulls, func(done pull) bool { return done.Number == last.sent.After }); i >= 0 && !last.pulled {
+		theirs, _ := h.Read(ctx, d.ledger.Pulls[i].Theirs)
+		pulled, _ := h.Changed(ctx, theirs.Committed, theirs.Files)
+		changed = local.Without(changed, local.Without(changed, pulled))
+	}
+	return len(changed) > 0 && h.StashHasAny(ctx, changed, last.ownStash)
 }
 
 // branchHasAll reports whether a parked pull's commits are on their branch, or were until the

@@ -37,7 +37,7 @@ type snapshots interface {
 	Changed(ctx context.Context, from, to string) ([]string, error)
 	MergeTrees(ctx context.Context, base, mine, theirs string) (string, error)
 	MergeCommits(ctx context.Context, mine, theirs string) (string, error)
-	StashHasAny(ctx context.Context, files []string) bool
+	StashHasAny(ctx context.Context, files []string, since string) bool
 }
 
 // decider compares this repository with one checkout there. It uses no connection and no working file.

@@ -185,7 +185,7 @@ func (r *fakeRepo) Rewrote(_ context.Context, commits ...string) bool {
 	return len(local.Without(commits, r.rewritten)) < len(commits)
 }
 
-func (r *fakeRepo) StashHasAny(_ context.Context, files []string) bool {
+func (r *fakeRepo) StashHasAny(_ context.Context, files []string, _ string) bool {
 	return len(local.Without(files, r.stashed)) < len(files)
 }
 
@@ -295,6 +295,7 @@ func (s story) play() scene {
 	mine, theirs := r.parts(s.mine), r.parts(s.theirs)
 	r.branch, r.elsewhere, r.rewritten, r.stashed = mine.Branch, s.elsewhere, strings.Fields(s.rewritten), strings.Fields(s.stashed)
 	r.refs["HEAD"], r.refs["refs/remotes/origin/main"] = mine.Head, s.pushed
+	r.refs["refs/stash"] = s.stashed
 	if mine.Branch != "" {
 		r.refs["refs/heads/"+mine.Branch] = mine.Head
 	}

@@ -158,6 +158,8 @@ func (d pullDecider) parkedHead(ctx context.Context, tip string) (string, error)
 		base.Head = sent.Head
 	case !rewritten && h.Contains(ctx, d.theirs.Head, tip):
 		return d.theirs.Head, d.checkNoneReturns(ctx, tip, d.theirs.Head)
+	case base.Head == "" && d.askedBranch != "" && d.ledger.onlyPulledTo(ctx, h, d.to, tip): // a push has replayed those commits there
+		base.Head = tip
 	}
 	return d.join(ctx, base, tip, "")
 }

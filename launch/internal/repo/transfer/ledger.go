@@ -1,6 +1,7 @@
 package transfer
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"path/filepath"
@@ -45,6 +46,18 @@ type send struct {
 	From string `json:"from"`
 	// Stash is the newest entry of the copy's stash at that time.
 	Stash string `json:"stash,omitempty"`
+	// OwnStash is the newest entry of the stash here at that time.
+	OwnStash string `json:"own_stash,omitempty"`
+	// After is the number of the latest pull from the copy at that time.
+	After int `json:"after,omitempty"`
+	// Undone is the snapshot less the work of the pulls that have been undone since, or the zero value. Head and From then go with it.
+	Undone git.Snapshot `json:"undone,omitzero"`
+}
+
+// standing returns s with the snapshot that counts as sent.
+func (s send) standing() send {
+	s.Snapshot = cmp.Or(s.Undone, s.Snapshot)
+	return s
 }
 
 // pull records one pull.
@@ -60,8 +73,9 @@ type pull struct {
 	Result git.Snapshot `json:"result,omitzero"`
 	// Work is the commit of its workRef, if it has one.
 	Work string `json:"work,omitempty"`
-	// Stash is the newest entry of the stash there at that time.
-	Stash string `json:"stash,omitempty"`
+	// Stash is the newest entry of the stash there at that time, and OwnStash that of the stash here.
+	Stash    string `json:"stash,omitempty"`
+	OwnStash string `json:"own_stash,omitempty"`
 	// Synced is the peer's label, if dl sync has pulled.
 	Synced string `json:"synced,omitempty"`
 	// Undo is the zero value if it changed neither the checkout nor a branch that existed.
@@ -108,6 +122,13 @@ func (l ledger) parkedPull(there git.State) (_ pull, ok bool) {
 	return pull{}, false
 }
 
+// onlyPulledTo reports whether a branch at tip has nothing but what a pull from the copy has parked on it.
+func (l ledger) onlyPulledTo(ctx context.Context, h commitGraph, from destination, tip string) bool {
+	return slices.ContainsFunc(l.Pulls, func(done pull) bool {
+		return done.From == from.String() && done.Outcome == parked && done.Result.ID == tip && h.Contains(ctx, done.Theirs.ID, tip)
+	})
+}
+
 // savedMoreThan reports whether l has a pull that saved work, and that an earlier ledger lacks.
 func (l ledger) savedMoreThan(earlier ledger) bool {
 	return slices.ContainsFunc(l.Pulls, func(done pull) bool { return done.Number != 0 && !slices.Contains(earlier.Pulls, done) })
@@ -115,6 +136,8 @@ func (l ledger) savedMoreThan(earlier ledger) bool {
 
 // destination names a copy as a send records it.
 type destination struct{ account, copyName string }
+
+func (s send) destination() destination { return destination{s.Account, s.Copy} }
 
 // String is as pull.From has it.
 func (d destination) String() string { return d.account + " " + d.copyName }
@@ -129,7 +152,7 @@ func (l ledger) lastSend(to destination, there git.State) (_ send, sure bool) {
 	var latest send
 	for _, s := range l.Sends {
 		if s.Copy == to.copyName && s.Token == there.Token && s.Snapshot == there.Sent {
-			return s, true
+			return s.standing(), true
 		} else if s.Copy == to.copyName && s.Account == to.account {
 			latest = s
 		}
@@ -137,7 +160,7 @@ func (l ledger) lastSend(to destination, there git.State) (_ send, sure bool) {
 	if slices.Contains(l.Sent, there.Sent.ID) && latest.ID == "" {
 		return send{Snapshot: there.Sent}, true
 	}
-	return latest, false
+	return latest.standing(), false
 }
 
 // sentSnapshots lists the latest snapshots that were sent to any copy.
@@ -184,7 +207,12 @@ func nameRepository(ctx context.Context, repo *local.Repository) (ledger, error)
 
 func recordSend(ctx context.Context, repo *local.Repository, s send) error {
 	return ledgerFile(repo).Update(ctx, func(l *ledger) error {
-		same := func(old send) bool { return old.Account == s.Account && old.Copy == s.Copy }
+		for _, done := range l.Pulls {
+			if done.From == s.destination().String() {
+				s.After = max(s.After, done.Number)
+			}
+		}
+		same := func(old send) bool { return old.destination() == s.destination() }
 		others := slices.DeleteFunc(slices.Clone(l.Sends), same)
 		own := slices.DeleteFunc(l.Sends, func(old send) bool { return !same(old) })
 		l.Sends = newest(slices.Concat(others, worthKeeping(append(own, s))), 4*maxEntries)

@@ -265,6 +265,8 @@ func newestStash(there git.State) string {
 	return there.Stash[0]
 }
 
+func newestOwnStash(ctx context.Context, h commitGraph) string { return h.Resolve(ctx, "refs/stash") }
+
 func setOf(paths []string) map[string]bool {
 	set := make(map[string]bool, len(paths))
 	for _, path := range paths {

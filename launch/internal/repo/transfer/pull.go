@@ -59,6 +59,8 @@ type puller struct {
 	dryRun bool
 	// sync is as in PullOptions.
 	sync *Sync
+	// ownStash is the newest entry of the stash here, as of the pull's start.
+	ownStash string
 	// look returns the checkout here, and tellSaved tells a copy that a ref here has its snapshot. Neither acts twice.
 	look      func() (local.Sight, error)
 	tellSaved func()
@@ -74,9 +76,9 @@ func newPuller(p Peer, l ledger, there git.State, pipe remote.Runner) puller {
 // fetchForPull fetches the work there, and meanwhile looks at this side if that is likely to be needed.
 func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (puller, origin, error) {
 	var (
-		config local.PullConfig
-		branch string
-		aside  sync.WaitGroup
+		config        local.PullConfig
+		branch, stash string
+		aside         sync.WaitGroup
 	)
 	lookNow := func() (local.Sight, error) {
 		if options.DryRun {
@@ -87,6 +89,7 @@ func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (
 	}
 	look, started := sync.OnceValues(lookNow), time.Now()
 	var looked time.Time
+	aside.Go(func() { stash = newestOwnStash(ctx, p.Repo.History()) })
 	aside.Go(func() {
 		if config, branch = p.Repo.PullConfig(ctx), p.Repo.Branch(ctx); options.Apply || p.Branch == "" || p.Branch == branch {
 			_, _ = look() // whoever needs the result gets the error too
@@ -103,7 +106,7 @@ func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (
 	}
 	run := newPuller(p, l, there, from.pipe)
 	run.look, run.dryRun, run.applies = look, options.DryRun, options.Apply
-	run.sync = options.sync
+	run.sync, run.ownStash = options.sync, stash
 	if options.Apply {
 		run.branch = branch
 	}
@@ -292,6 +295,7 @@ func (p puller) record(ctx context.Context, done pull) error {
 		return nil
 	}
 	done.Source, done.Theirs, done.Stash = sourceOf(p.there), p.theirs.Snapshot, newestStash(p.there)
+	done.OwnStash = p.ownStash
 	if p.there.Sent.ID != "" {
 		done.From = p.to.String()
 	}

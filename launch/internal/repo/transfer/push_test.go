@@ -38,3 +38,13 @@ func TestADayOfSendsStaysShort(t *testing.T) {
 		t.Errorf("%d records are left, and the first is for %q", len(sends), sends[0].Head)
 	}
 }
+
+func TestSyncKeepsTheLastPullOfARemovedCopy(t *testing.T) {
+	var l ledger
+	for n := range keptSyncs + 2 {
+		l.Pulls = append(l.Pulls, pull{Number: n + 1, Synced: "box", Final: n == 0})
+	}
+	if stale := l.staleSyncs("box"); len(stale) != 1 || stale[0].Number != 2 {
+		t.Errorf("these would be forgotten: %+v", stale)
+	}
+}

@@ -287,7 +287,7 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l led
 	d.Pack = p.metered(pack)
 
 	// git packs meanwhile.
-	record := send{Account: p.Account, Copy: p.copyIn(l).Name, Token: d.Token, Snapshot: mine.Snapshot, Head: mine.Head, From: mine.from, Stash: newestStash(there)}
+	record := send{Account: p.Account, Copy: p.copyIn(l).Name, Token: d.Token, Snapshot: mine.Snapshot, Head: mine.Head, From: mine.from, Stash: newestStash(there), OwnStash: mine.stash}
 	if err := recordSend(ctx, p.Repo, record); err != nil {
 		return Arrival{}, err
 	}

@@ -139,8 +139,9 @@ func forgetSynced(ctx context.Context, repo *local.Repository, label string) err
 	})
 }
 
+// staleSyncs leaves out the last pull from a copy that was removed, whose refs may be all that is left of its work.
 func (l ledger) staleSyncs(label string) []pull {
-	synced := slices.DeleteFunc(slices.Clone(l.Pulls), func(done pull) bool { return done.Synced != label })
+	synced := slices.DeleteFunc(slices.Clone(l.Pulls), func(done pull) bool { return done.Synced != label || done.Final })
 	return synced[:max(len(synced)-keptSyncs, 0)]
 }
 

@@ -87,8 +87,44 @@ func (p undoer) undo(ctx context.Context) error {
 			}
 		}
 	}
+	if err := p.undoInSends(ctx, done); err != nil {
+		return err
+	}
 	p.UI.Note("undid the pull from " + p.Label + "; the next dl pull brings that work again")
 	return nil
+}
+
+// undoInSends takes a pull's work out of the records of the later sends to its copy. That
+// work would otherwise count as this side's own, and the next push would delete it there.
+func (p undoer) undoInSends(ctx context.Context, done pull) error {
+	h := p.Repo.History()
+	result, before := local.Parts{Head: done.Result.ID}, local.Parts{Head: done.Undo.To.ID}
+	var err error
+	if done.Outcome == landed {
+		result, _ = h.Read(ctx, done.Result) // undoLanded has just read both
+		before, _ = h.Read(ctx, done.Undo.To)
+	} else if before, err = h.Snapshot(ctx, "", before.Head, "", ""); err != nil {
+		return err
+	}
+	return ledgerFile(p.Repo).Update(ctx, func(l *ledger) error {
+		for i, s := range l.Sends {
+			if s.destination().String() != done.From || s.After < done.Number || s.Head != result.Head {
+				continue
+			}
+			less := before
+			if sent, err := h.Read(ctx, s.standing().Snapshot); err == nil && done.Outcome == landed {
+				if _, reversed, err := reversal(ctx, h, sent, result, before); err == nil {
+					less = reversed
+				}
+			}
+			if s.Undone = (git.Snapshot{ID: less.ID, Branch: s.standing().Branch}); before.Branch != result.Branch {
+				s.Undone.Branch, s.From = before.Branch, before.Branch
+			}
+			s.Head = before.Head
+			l.Sends[i] = s
+		}
+		return nil
+	})
 }
 
 // lastStanding returns the index of the pull to undo, or -1.

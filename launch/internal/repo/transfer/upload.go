@@ -3,7 +3,6 @@ package transfer
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 	"sync"
 
@@ -26,6 +25,8 @@ type upload struct {
 
 	// sight is the checkout as it was found.
 	sight local.Sight
+	// stash is the newest entry of the stash, as of before that.
+	stash string
 	// held are the files that stay home though git does not ignore them.
 	held []string
 	// ignored are the copy's files that are ignored here. It keeps them.
@@ -51,6 +52,7 @@ func (p sender) prepareUpload(ctx context.Context, carry []string) (upload, erro
 		mine.settings, mine.refs, settingErr = p.Repo.Outgoing().Settings(ctx, cmp.Or(p.Branch, p.Repo.Branch(ctx)))
 	})
 	aside.Go(func() {
+		mine.stash = newestOwnStash(ctx, p.Repo.History())
 		if refs := p.Repo.DefaultBranches(ctx); len(refs) > 0 && strings.HasPrefix(refs[0].Name, "refs/heads/") {
 			mine.defaultBranch = refs[0]
 		}
@@ -108,13 +110,11 @@ func (p Peer) preferCheckout(ctx context.Context, mine *upload) error {
 	}
 	to, sentFrom := p.destination(l), p.Branch
 	for _, s := range l.Sends {
-		if to == (destination{s.Account, s.Copy}) {
+		if to == s.destination() {
 			sentFrom = s.From
 		}
 	}
-	mine.behindTip = sentFrom == here.Branch && slices.ContainsFunc(l.Pulls, func(done pull) bool {
-		return done.From == to.String() && done.Outcome == parked && done.Result.ID == mine.Head && h.Contains(ctx, done.Theirs.ID, mine.Head)
-	})
+	mine.behindTip = sentFrom == here.Branch && l.onlyPulledTo(ctx, h, to, mine.Head)
 	if mine.behindTip {
 		mine.isTip, mine.from = false, here.Branch
 		mine.Parts, err = h.Read(ctx, git.Snapshot{ID: here.ID, Branch: p.Branch})
