@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"errors"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/interrupt"
@@ -49,15 +48,10 @@ func EndAndRemove(ctx context.Context, c Caller, req Request, force bool) error 
 // removeJob never goes by a guess. Its listing takes the place of the removal's own search for the folder.
 func removeJob(ctx context.Context, c Caller, req Request, endFirst, force bool) error {
 	return runFinder(ctx, c, req, job.Removable, func(ctx context.Context, f job.Finder, t target, hop *sshhop.Hop) error {
-		p, err := f.Ask(ctx)
-		// Only git there can tell which worktree is that of the line's repository.
-		if errors.Is(err, job.ErrNoneFits) && f.Line.HasDirectory && !f.Line.Here {
-			var folder place.Folder
-			if folder, err = t.along(job.Way{Branch: req.Job}).spec().Listed().Survey(ctx, t.site(hop)); err == nil {
-				f.Line = job.Line{Name: folder.Path, Scope: job.Removable}
-				p, err = f.Ask(ctx)
-			}
-		}
+		p, err := f.AskToRemove(ctx, func() (string, error) {
+			folder, err := t.along(job.Way{Branch: req.Job}).spec().Listed().Survey(ctx, t.site(hop))
+			return folder.Path, err
+		})
 		if err == nil && endFirst {
 			err = f.Site.Sessions.EndAmong(ctx, p.Sessions, req.Job)
 		}

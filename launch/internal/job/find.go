@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -93,7 +94,7 @@ func (f Finder) Run(ctx context.Context, verb func(Way) error) error {
 		}
 	}
 	// This also corrects the records, so it is worth asking even for an exact line.
-	place, err := f.Ask(ctx)
+	place, err := f.ask(ctx)
 	asTyped := f.Line.isExact() || errors.Is(err, ErrNoneFits) && (f.Line.Name == "" || f.Line.HasDirectory)
 	switch {
 	case asTyped && guessErr != nil:
@@ -112,8 +113,29 @@ func refutes(err error) bool {
 	return ok && slices.Contains([]remote.Code{holder.CodeUnexpected, git.NoCopy, git.BadBranch}, remote.Failure(1, exited.Stderr).Code)
 }
 
-// Ask has the workspace list its places, and returns the one that the line means.
-func (f Finder) Ask(ctx context.Context) (Place, error) {
+// AskToRemove is ask, but a directory on the line limits the choice to the worktrees of that repository.
+// Only git there can tell which those are: folderOfBranch asks it for the folder of the line's NAME.
+func (f Finder) AskToRemove(ctx context.Context, folderOfBranch func() (string, error)) (Place, error) {
+	places, _, err := f.Site.List(ctx, false)
+	if err != nil {
+		return Place{}, err
+	}
+	line := f.Line
+	if line.HasDirectory && !line.Here && !path.IsAbs(line.Name) {
+		folder, err := folderOfBranch()
+		if err != nil {
+			return Place{}, err
+		}
+		if !slices.ContainsFunc(line.choose(places), func(p Place) bool { return path.Dir(p.Dir) == path.Dir(folder) }) {
+			line.Name = folder
+		}
+	}
+	line.HasDirectory = false
+	return line.Decide(places, f.Site.Name)
+}
+
+// ask has the workspace list its places, and returns the one that the line means.
+func (f Finder) ask(ctx context.Context) (Place, error) {
 	places, _, err := f.Site.List(ctx, false)
 	if err != nil {
 		return Place{}, err
