@@ -77,7 +77,10 @@ func (p Place) isForeign(o origin) bool { return p.Kind == Copy && o.top == "" }
 
 // Remove removes p under its guard.
 func (k Keeper) Remove(ctx context.Context, p Place, force bool) error {
-	o := k.originOf(ctx, p)
+	return k.remove(ctx, p, k.originOf(ctx, p), force)
+}
+
+func (k Keeper) remove(ctx context.Context, p Place, o origin, force bool) error {
 	forced := "remove it all the same with " + shellword.Line([]string{"dl", "rm", k.Name, p.Dir, "--force"})
 	if p.isForeign(o) && !force {
 		return fault.New(fault.Failed, "cannot tell whether the work in %s is saved: %s", p.Dir, notFromHere).

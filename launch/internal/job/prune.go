@@ -27,10 +27,15 @@ func (k Keeper) Prune(ctx context.Context, dryRun bool, report func(line string)
 		removed, kept = "would remove ", "would keep "
 	}
 	var failed int
+	// A removal drops its record, which may be the only one to say where the others' checkout is now.
+	var origins []origin
 	for _, p := range places {
-		why, err := k.whyKeep(ctx, p)
+		origins = append(origins, k.originOf(ctx, p))
+	}
+	for i, p := range places {
+		why, err := k.whyKeep(ctx, p, origins[i])
 		if why == "" && err == nil && !dryRun {
-			if err = k.Remove(ctx, p, false); err != nil && fault.From(err).Code != fault.Failed {
+			if err = k.remove(ctx, p, origins[i], false); err != nil && fault.From(err).Code != fault.Failed {
 				failed++
 			}
 		}
@@ -59,11 +64,10 @@ func (k Keeper) Prune(ctx context.Context, dryRun bool, report func(line string)
 }
 
 // whyKeep asks the guard, and returns "" if p may go. It comes before a removal, which saves conversations even if it then refuses.
-func (k Keeper) whyKeep(ctx context.Context, p Place) (string, error) {
+func (k Keeper) whyKeep(ctx context.Context, p Place, o origin) (string, error) {
 	if sessions := running(p); len(sessions) > 0 {
 		return "a session runs there: " + session.Names(sessions), nil
 	}
-	o := k.originOf(ctx, p)
 	defer k.Progress("looking for unsaved work in " + p.describe(k.Name))()
 	found, err := k.judge(ctx, p, o)
 	if err != nil || !found.Any() {
