@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -25,7 +26,7 @@ func (r *Repository) Outgoing() Outgoing { return Outgoing{r} }
 type Files struct {
 	// Tracked and Untracked go.
 	Tracked, Untracked []string
-	// Held stay, though git does not ignore them: they look like secrets, or were ignored before.
+	// Held stay, though git does not ignore them: they look like secrets, were ignored before, or are an editor's copy of a file that stays.
 	Held []string
 
 	rules rules
@@ -61,22 +62,49 @@ func (o Outgoing) Files(ctx context.Context) (Files, error) {
 	if err := o.repo.IgnoreRules().addSparseRules(ctx, f.rules, onlyIgnoreFiles(sparse)); err != nil {
 		return Files{}, err
 	}
-	ignored, err := o.repo.git.ignored(ctx, onlyIgnoreFiles(untracked))
+	var edited []string
+	for _, file := range untracked {
+		edited = append(edited, editedAs(file)...)
+	}
+	ignored, err := o.repo.git.ignored(ctx, append(onlyIgnoreFiles(untracked), edited...))
 	if err != nil {
 		return Files{}, err
 	}
 	untracked = slices.DeleteFunc(untracked, func(file string) bool { return ignored[file] })
-	if ignored, err = o.repo.IgnoreRules().ignoredBefore(ctx, f.rules, untracked); err != nil {
+	before, err := o.repo.IgnoreRules().ignoredBefore(ctx, f.rules, slices.Concat(untracked, edited))
+	if err != nil {
 		return Files{}, err
 	}
+	staysHome := func(file string) bool { return ignored[file] || before[file] || secret.File(o.repo.Top, file) }
 	for _, file := range untracked {
-		if ignored[file] || secret.File(o.repo.Top, file) {
+		if staysHome(file) || slices.ContainsFunc(editedAs(file), staysHome) {
 			f.Held = append(f.Held, file)
 		} else {
 			f.Untracked = append(f.Untracked, file)
 		}
 	}
 	return f, nil
+}
+
+// editorsCopy matches the swap, backup and autosave files of vim, nano, Kate, Emacs and JetBrains' editors.
+var editorsCopy = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:\.(.+)\.(?:sw[g-p]|kate-swp|un~)|#(.+)#|(.+)(?:~|___jb_(?:tmp|old)___))$`)
+})
+
+// editedAs lists the files whose text an editor may keep in this one. dl sync would send that as soon as it is opened.
+func editedAs(file string) []string {
+	folder, name := path.Split(file)
+	found := editorsCopy().FindStringSubmatch(name)
+	if found == nil {
+		return nil
+	}
+	original := cmp.Or(found[1:]...)
+	if strings.Trim(original, ".") == "" {
+		return nil
+	} else if found[1] != "" { // vim adds no second dot
+		return []string{folder + original, folder + "." + original}
+	}
+	return []string{folder + original}
 }
 
 func onlyIgnoreFiles(files []string) (found []string) {
