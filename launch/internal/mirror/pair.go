@@ -51,7 +51,7 @@ func (s *Pair) WatchThere(ctx context.Context, changed func()) error {
 	for {
 		changed()
 		select {
-		case <-time.After(max(2*time.Second, 20*time.Duration(s.pullTime.Load()))):
+		case <-time.After(min(max(2*time.Second, 20*time.Duration(s.pullTime.Load())), 20*time.Second)):
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
