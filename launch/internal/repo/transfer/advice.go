@@ -133,7 +133,11 @@ func (p puller) countBrought(ctx context.Context, from, to string) int {
 
 // dropped warns if a branch that has moved no longer has all of its commits.
 func (p puller) dropped(ctx context.Context, from, to string) []string {
-	if n := p.Repo.History().CountNew(ctx, from, to); n > 0 {
+	n := p.history.CountNew(ctx, from, to)
+	if n > 0 && p.style == local.ByRebase { // the user has asked for those to be replayed
+		n -= len(p.history.Picked(ctx, to, from))
+	}
+	if n > 0 {
 		return []string{count(n, "commit") + " of this branch had been amended, rebased or dropped there, and " + p.tense("now also here", "would be here too")}
 	}
 	return nil
