@@ -104,7 +104,11 @@ func (l Line) Decide(places []Place, workspace string) (Place, error) {
 			dirs.WriteString("\n  the " + string(p.Kind) + " " + p.Dir)
 			choices = append(choices, []string{workspace, NameOf(p, places, l.scope())})
 		}
-		return Place{}, fault.New(fault.Usage, "%s fits %d places on %s:%s", cmp.Or(l.Name, "this checkout"), len(fits), workspace, dirs.String()).WithChoices(choices)
+		code := fault.Usage
+		if l.Name == "" {
+			code = fault.Failed // the line is not at fault
+		}
+		return Place{}, fault.New(code, "%s fits %d places on %s:%s", cmp.Or(l.Name, "this checkout"), len(fits), workspace, dirs.String()).WithChoices(choices)
 	}
 	p := fits[0]
 	switch {

@@ -153,8 +153,12 @@ func (m *mirror) round(ctx context.Context) error {
 	return cmp.Or(pullErr, pushErr)
 }
 
-// report tells the listener how a round has ended. A first failure is not worth saying: a file may just have been saved.
+// report tells the listener how a round has ended. A first failure is not worth saying, nor is the first with a
+// new reason during a pause: a file may have been saved in the middle of the round.
 func (m *mirror) report(err error) {
+	if err != nil && m.retry > firstRetry && !m.said[err.Error()] {
+		m.retry = 0
+	}
 	failedBefore := m.retry > 0
 	switch m.retry = min(max(2*m.retry, firstRetry), lastRetry); {
 	case err == nil:

@@ -3,6 +3,7 @@ package mirror
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -16,15 +17,17 @@ var errDropped = errors.New("dropped")
 type fake struct {
 	here, there, turnEnds, drops chan struct{}
 
-	mu              sync.Mutex // for the rest
-	log             []string
-	inTurn, refuses bool
+	mu     sync.Mutex // for the rest
+	log    []string
+	inTurn bool
+	// refused has the calls that fail.
+	refused []string
 }
 
 func (f *fake) add(word string) (inTurn bool, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.log = append(f.log, word); f.refuses {
+	if f.log = append(f.log, word); slices.Contains(f.refused, word) {
 		return false, errors.New(word + "-conflict")
 	}
 	return f.inTurn, nil
@@ -82,6 +85,8 @@ func TestWhenToTransfer(t *testing.T) {
 		{"a passing failure is not said", "refuse there allow second", "pull pull"},
 		{"a conflict is said once", "refuse here second there allow here", "push pull push pull PAUSED:pull-conflict push pull push pull CURRENT"},
 		{"and again the next time", "refuse there there allow there refuse there there", "pull pull PAUSED:pull-conflict pull CURRENT pull pull PAUSED:pull-conflict"},
+		{"nor a passing reason during a pause", "refuse there there pushonly here allow second", "pull pull PAUSED:pull-conflict push pull push CURRENT"},
+		{"a new reason that lasts is said", "refuse there there pushonly here second", "pull pull PAUSED:pull-conflict push pull push pull PAUSED:push-conflict"},
 		{"a drop", "drop here", "reconnect push pull CURRENT push"},
 		{"a drop in a pause", "refuse there there drop second", "pull pull PAUSED:pull-conflict reconnect push pull push pull"},
 	} {
@@ -92,7 +97,9 @@ func TestWhenToTransfer(t *testing.T) {
 				synctest.Wait()
 				f.mu.Lock()
 				f.inTurn = event == "turn" || f.inTurn && event != "end"
-				f.refuses = event == "refuse" || f.refuses && event != "allow"
+				if calls, ok := map[string][]string{"refuse": {"push", "pull"}, "pushonly": {"push"}, "allow": nil}[event]; ok {
+					f.refused = calls
+				}
 				f.mu.Unlock()
 				if to := map[string]chan struct{}{"here": f.here, "there": f.there, "end": f.turnEnds, "drop": f.drops}[event]; to != nil {
 					to <- struct{}{}
