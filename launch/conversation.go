@@ -33,6 +33,19 @@ func (t target) usualConversations(ctx context.Context, hop *sshhop.Hop) (conver
 	return t.conversations(hop, merged.Set), err
 }
 
+// beginConversations is BeginFetch for a pull. The work itself matters more, so a failure is only a warning.
+func beginConversations(ctx context.Context, t target, hop *sshhop.Hop, tops conversation.Checkouts) (finish func(landed bool)) {
+	conversations, err := t.usualConversations(ctx, hop)
+	if err == nil {
+		return conversations.BeginFetch(ctx, tops)
+	}
+	return func(landed bool) {
+		if landed {
+			t.caller.UI.Warn("cannot bring back the conversations: " + err.Error())
+		}
+	}
+}
+
 // pairOf is the folder there, with the checkout here that it is a copy of. That may be nil.
 func pairOf(checkout *local.Repository, there string) conversation.Checkouts {
 	if checkout == nil {

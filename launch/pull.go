@@ -23,15 +23,12 @@ func Pull(ctx context.Context, c Caller, req Request, options PullOptions) error
 		if err != nil {
 			return err
 		}
-		pulled, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx, options)
-		if !pulled.Landed {
-			return err
-		}
-		// The work itself has come, so a failure here is only a warning.
-		if conversations, err := t.usualConversations(ctx, hop); err != nil {
-			c.UI.Warn("cannot bring back the conversations: " + err.Error())
-		} else {
-			conversations.Fetch(ctx, pairOf(checkout, pulled.Top))
+		// Listing the conversations takes a round trip, which passes while the files land.
+		var finish func(landed bool)
+		options.Fetched = func(top string) { finish = beginConversations(ctx, t, hop, pairOf(checkout, top)) }
+		landed, err := t.spec().PullSource(t.site(hop), checkout, req.HasDirectory()).Pull(ctx, options)
+		if finish != nil {
+			finish(landed)
 		}
 		return err
 	})

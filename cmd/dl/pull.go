@@ -21,7 +21,7 @@ type pullVerb struct {
 
 func (v *pullVerb) run(ctx context.Context, c launch.Caller, _ *output) (int, error) {
 	options := launch.PullOptions{Rebase: v.Rebase, Apply: v.Apply, DryRun: v.DryRun}
-	if v.Undo && options != (launch.PullOptions{}) {
+	if v.Undo && (v.Rebase != nil || v.Apply || v.DryRun) {
 		return 0, cli.BadUsage("--undo does not go with --apply, --rebase or --dry-run").WithHint("--undo alone takes back any kind of pull")
 	} else if v.Undo {
 		return 0, launch.UndoPull(ctx, c, v.job(v.Flags))

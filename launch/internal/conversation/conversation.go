@@ -41,6 +41,9 @@ type Pair struct {
 	There string
 	// Runner reaches the workspace. Its Dirs are not used. Its Env matters if it moves an agent's folder.
 	Runner remote.HopRunner
+
+	// wanted, unless it is nil, holds up a fetch once the files there are listed. If it returns false, nothing is fetched.
+	wanted func() bool
 }
 
 // layout is one of the ways in which agents store conversations. A name is a path

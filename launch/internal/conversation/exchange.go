@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"aid/agents"
 	"aid/launch/internal/env"
@@ -35,7 +36,7 @@ type Exchange struct {
 	UI    UI
 }
 
-// place reaches the workspace's conversations. Only the variables that move an agent's folder go along.
+// runner reaches the workspace's conversations. Only the variables that move an agent's folder go along.
 func (e Exchange) runner() remote.HopRunner {
 	var folders []string
 	for _, row := range e.Agents {
@@ -89,36 +90,53 @@ type Checkouts struct {
 	Subdirectory string
 }
 
-// Fetch brings back what agents have said anywhere in the checkout there. A failure is only a warning.
-func (e Exchange) Fetch(ctx context.Context, tops Checkouts) {
-	for _, f := range e.fetch(ctx, tops) {
-		// A directory that is not there has no conversations.
-		if f.Err != nil && fault.StageOf(f.Err) != sshhop.StageDir && ctx.Err() == nil {
-			e.UI.Warn("cannot bring back all of " + f.Agent.Name + "'s conversations: " + f.Err.Error())
+// BeginFetch lists what agents have said anywhere in the checkout there, while the caller does something else.
+// The caller must then call finish, which brings that back if it is wanted. A failure is only a warning.
+func (e Exchange) BeginFetch(ctx context.Context, tops Checkouts) (finish func(wanted bool)) {
+	bring := e.beginFetch(ctx, tops)
+	return func(wanted bool) {
+		for _, f := range bring(wanted) {
+			// A directory that is not there has no conversations.
+			if f.Err != nil && fault.StageOf(f.Err) != sshhop.StageDir && ctx.Err() == nil {
+				e.UI.Warn("cannot bring back all of " + f.Agent.Name + "'s conversations: " + f.Err.Error())
+			}
 		}
 	}
 }
 
-// fetch brings conversations to the checkout's directories, and says how to go on with each.
-func (e Exchange) fetch(ctx context.Context, tops Checkouts) []Fetched {
-	pair := Pair{Machine: e.Machine, There: tops.There, Runner: e.runner()}
+// beginFetch is BeginFetch without the warnings.
+func (e Exchange) beginFetch(ctx context.Context, tops Checkouts) (finish func(wanted bool) []Fetched) {
+	decision, fetched := make(chan bool, 1), make(chan []Fetched, 1)
+	pair := Pair{Machine: e.Machine, There: tops.There, Runner: e.runner(), wanted: sync.OnceValue(func() bool { return <-decision })}
 	pair.Machine.Dir = tops.Here
-	done := e.UI.Progress("bringing back the conversations from " + e.Label)
-	results := pair.Fetch(ctx, e.Agents)
-	done()
+	go func() { fetched <- pair.Fetch(ctx, e.Agents) }()
+	return func(wanted bool) []Fetched {
+		if decision <- wanted; !wanted {
+			<-fetched
+			return nil
+		}
+		done := e.UI.Progress("bringing back the conversations from " + e.Label)
+		results := <-fetched
+		done()
+		e.noteFetched(results, tops)
+		return results
+	}
+}
+
+// noteFetched says how to go on with each conversation that has come.
+func (e Exchange) noteFetched(results []Fetched, tops Checkouts) {
 	for _, f := range results {
 		if f.ID != "" {
 			e.UI.Note(describeFetched(f, filepath.Join(tops.Here, tops.Subdirectory)))
 		}
 	}
-	return results
 }
 
 // Save fails unless this machine has, by its end, every conversation of the folder tops.There, or with "" of the
 // whole account. If that has a counterpart here, what Fetch would bring goes to the agents. The rest is archived.
 func (e Exchange) Save(ctx context.Context, tops Checkouts) error {
 	if tops.Here != "" {
-		e.fetch(ctx, tops) // whatever fails to come is still missing below
+		e.beginFetch(ctx, tops)(true) // whatever fails to come is still missing below
 	}
 	done := e.UI.Progress("saving the conversations of " + e.Label)
 	archived, err := Archive{Machine: e.Machine, Runner: e.runner(), Top: tops.There, Label: e.Label}.Save(ctx, e.Agents)

@@ -88,9 +88,13 @@ func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (re
 			tooLarge error
 			incoming spool
 		)
+		wanted := func() bool { return p.wanted == nil || p.wanted() }
 		defer incoming.close()
 		result.Dir = s.here
 		err := p.talk(ctx, s, q, func(d *remote.Stream, there listing) error {
+			if !wanted() {
+				return nil
+			}
 			latest, _ = there.latest()
 			below = there.below
 			if gets, tooLarge = s.planFetch(there); len(gets) == 0 {
@@ -101,7 +105,7 @@ func (p Pair) fetchDirectory(ctx context.Context, row agents.Agent, q query) (re
 			}
 			return receive(d, gets, &incoming)
 		})
-		if err != nil {
+		if err != nil || !wanted() {
 			return err
 		}
 		return cmp.Or(p.keepAll(ctx, s, gets, latest.name, &result), tooLarge)

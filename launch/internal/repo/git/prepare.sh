@@ -16,7 +16,7 @@ prepare() {
 	list_changes "$1" "$2"
 	prepare_index "$2"
 	# The sums come first, so that an edit either fails the check here or changes its sum.
-	with_index old ls-files -z | sum_files >"$scratch/sums" || exit
+	list_going
 	check_unchanged "$1"
 	sort_changes
 	stage_files "$2"
@@ -30,13 +30,16 @@ prepare() {
 
 # list_changes FROM TO makes the indexes old and new. A submodule's folder is never replaced.
 list_changes() {
-	rm -rf "$scratch/old" "$scratch/new" "$scratch/stage" && mkdir "$scratch/stage" || exit
-	plain_git diff-tree -r --no-renames --ignore-submodules=none "$1" "$2" >"$scratch/changes" || exit
+	rm -rf "$scratch/old" "$scratch/new" "$scratch/next" "$scratch/stage" && mkdir "$scratch/stage" || exit
+	diff_trees "$1" "$2" >"$scratch/changes" || exit
 	LC_ALL=C sed -n 's/^:\(1[02]0[0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* ./\1 \2/p' "$scratch/changes" | with_index old update-index --index-info || exit
 	LC_ALL=C sed '/^:160000 160000 /d' "$scratch/changes" | add_to_new
 	{ cat "$leave" && with_index old diff-files --name-only --diff-filter=D; } >"$scratch/absent" || exit
 	[ ! -s "$scratch/absent" ] || drop_from old <"$scratch/absent"
 }
+
+# diff_trees is git diff-tree with no index, which git would otherwise spend most of its time reading.
+diff_trees() { with_index none diff-tree -r --no-renames --ignore-submodules=none "$@"; }
 
 # add_to_new reads lines of git diff-tree, and takes the later side of each.
 add_to_new() {
@@ -56,7 +59,6 @@ marked() { with_index "$1" ls-files -v | LC_ALL=C sed -n 's/^[Sa-z] //p'; }
 # prepare_index TO makes the index next. It keeps committed files that a sparse checkout leaves
 # out from being written. An uncommitted one is written, since only the file can hold that change.
 prepare_index() {
-	rm -f "$scratch/next"
 	index=index
 	if [ "$(tree_of "$1~")" != "$staged" ]; then
 		index=next
@@ -100,15 +102,17 @@ check_unchanged() {
 	done
 	say "$edited" | drop_from old
 	say "$edited" | drop_from new
-	with_index old ls-files -z | sum_files >"$scratch/sums" || exit
+	list_going
 }
 
-# sort_changes makes the lists going, deleted, replaced and added.
+# list_going lists the files of the index old, and takes their sums.
+list_going() { with_index old ls-files -z >"$scratch/going" && sum_files <"$scratch/going" >"$scratch/sums" || exit; }
+
+# sort_changes makes the lists deleted, replaced and added.
 sort_changes() {
 	old=$(with_index old write-tree --missing-ok) && new=$(with_index new write-tree --missing-ok) || exit
-	with_index old ls-files -z >"$scratch/going" || exit
 	for list in deleted:D replaced:MT added:A; do
-		git diff-tree -r -z --name-only --no-renames --ignore-submodules=none --diff-filter="${list#*:}" "$old" "$new" >"$scratch/${list%:*}" || exit
+		diff_trees -z --name-only --diff-filter="${list#*:}" "$old" "$new" >"$scratch/${list%:*}" || exit
 	done
 }
 

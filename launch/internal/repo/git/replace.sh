@@ -64,12 +64,12 @@ remove_empty_folders() {
 # sum_files reads paths, and prints a checksum for each that is a regular file.
 sum_files() {
 	# shellcheck disable=SC2016 # for the inner shell
-	xargs -0 sh -c 'for path; do [ ! -f "$path" ] || [ -h "$path" ] || printf "./%s\0" "$path"; done' sh | xargs -0 cksum
+	xargs -0 -n 200 sh -c 'for path; do shift; [ ! -f "$path" ] || [ -h "$path" ] || set -- "$@" "./$path"; done; [ $# = 0 ] || exec cksum "$@"' sh
 }
 
 # list_regular FROM TO FOLDER lists the regular files that differ between two trees, and hashes their bytes in FOLDER.
 list_regular() {
-	plain_git diff-tree -r --no-renames "$1" "$2" | LC_ALL=C sed -n 's/^:[0-7]* 100[0-7]* [0-9a-f]* \([0-9a-f]*\) ./\1/p' >"$scratch/regular"
+	diff_trees "$1" "$2" | LC_ALL=C sed -n 's/^:[0-7]* 100[0-7]* [0-9a-f]* \([0-9a-f]*\) ./\1/p' >"$scratch/regular"
 	cut -f 2 "$scratch/regular" | git -C "$3" --git-dir="$gitdir" --work-tree=. hash-object --no-filters --stdin-paths >"$scratch/bytes" || exit
 }
 

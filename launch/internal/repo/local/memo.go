@@ -2,6 +2,7 @@ package local
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -30,7 +31,8 @@ func (h History) recall(ctx context.Context, revisions []string, args ...string)
 	if text, ok := m.get(question); ok {
 		return text, nil
 	}
-	text, err := h.git.run(ctx, args...)
+	// git diff-tree would spend most of its time reading the index.
+	text, err := h.git.with("GIT_INDEX_FILE="+filepath.Join(h.own.GitDir, "dl-no-index")).run(ctx, args...)
 	if err == nil {
 		m.mu.Lock()
 		defer m.mu.Unlock()

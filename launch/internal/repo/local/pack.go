@@ -2,10 +2,12 @@ package local
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"aid/launch/internal/repo/git"
 )
@@ -39,17 +41,20 @@ func (g Git) existing(ctx context.Context, ids []string) ([]string, error) {
 // Known lists commits that another clone of the repository is likely to have too: those of
 // likely that this one has, the latest of HEAD, the tips of the newest refs, and older commits at growing distances.
 func (o Objects) Known(ctx context.Context, likely []string) (git.Known, error) {
-	tips, err := o.repo.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count=128", "--format=%(objectname)",
-		"refs/heads", "refs/remotes", PullRefs)
-	if err != nil {
-		return git.Known{}, err
-	}
-	known := git.Known{Shallow: o.Shallow(), Partial: o.IsPartial()}
-	if known.Commits, err = o.repo.git.existing(ctx, likely); err != nil {
-		return git.Known{}, err
-	}
-	known.Commits = slices.Concat(known.Commits, o.Milestones(ctx, "HEAD"), strings.Fields(tips))
-	return known, nil
+	var (
+		tips                 string
+		existing, milestones []string
+		tipsErr              error
+		aside                sync.WaitGroup
+	)
+	aside.Go(func() {
+		tips, tipsErr = o.repo.git.run(ctx, "for-each-ref", "--sort=-committerdate", "--count=128", "--format=%(objectname)",
+			"refs/heads", "refs/remotes", PullRefs)
+	})
+	aside.Go(func() { milestones = o.Milestones(ctx, "HEAD") })
+	existing, err := o.repo.git.existing(ctx, likely)
+	aside.Wait()
+	return git.Known{Commits: slices.Concat(existing, milestones, strings.Fields(tips)), Shallow: o.Shallow(), Partial: o.IsPartial()}, cmp.Or(tipsErr, err)
 }
 
 // PullRefs is the folder of refs in which each pull keeps both sides.

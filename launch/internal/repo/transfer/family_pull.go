@@ -18,11 +18,11 @@ import (
 const gitlinkRefs = "refs/dl-gitlink"
 
 // pullAll is fetchAndApply for the checkout and its submodules.
-func pullAll(ctx context.Context, p Peer, options PullOptions) (Pulled, error) {
+func pullAll(ctx context.Context, p Peer, options PullOptions) (hasAll bool, _ error) {
 	p.started = time.Now().UnixNano()
 	f, err := p.sentFamily(ctx, false)
 	if err != nil {
-		return Pulled{}, err
+		return false, err
 	} else if f == nil {
 		return fetchAndApply(ctx, p, options)
 	}
@@ -30,13 +30,12 @@ func pullAll(ctx context.Context, p Peer, options PullOptions) (Pulled, error) {
 	unlock, err := f.lock(ctx)
 	if err != nil {
 		done()
-		return Pulled{}, err
+		return false, err
 	}
 	defer unlock()
-	var pulled Pulled
 	f.run(func(m *member) (err error) {
 		if !m.isSubmodule() {
-			pulled, err = fetchAndApply(ctx, m.Peer, options)
+			hasAll, err = fetchAndApply(ctx, m.Peer, options)
 			return err
 		}
 		own := options
@@ -50,8 +49,7 @@ func pullAll(ctx context.Context, p Peer, options PullOptions) (Pulled, error) {
 	done()
 	err = f.failure("pull from " + p.Label)
 	f.reportPull(err != nil)
-	pulled.Landed = pulled.Landed && err == nil
-	return pulled, err
+	return hasAll && err == nil, err
 }
 
 // reportPull is report, but says only once how to undo the pull, or that it brought nothing.

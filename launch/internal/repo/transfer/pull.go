@@ -12,14 +12,6 @@ import (
 	"aid/launch/internal/repo/local"
 )
 
-// Pulled says where a pull took its work from, and where that went.
-type Pulled struct {
-	// Top is the checkout there, or "" if it was not reached.
-	Top string
-	// Landed means that the user's checkout now has all of the work.
-	Landed bool
-}
-
 // PullOptions are the flags of dl pull.
 type PullOptions struct {
 	// Rebase, unless it is nil, overrides the user's git config.
@@ -28,6 +20,8 @@ type PullOptions struct {
 	Apply bool
 	// DryRun says what would happen, and changes no file and no ref on either side.
 	DryRun bool
+	// Fetched, unless it is nil, is given the checkout's folder there once its work has arrived, and before that lands.
+	Fetched func(top string)
 
 	// sync is nil unless dl sync pulls.
 	sync *Sync
@@ -44,10 +38,10 @@ func (o PullOptions) style(config local.PullConfig, branch string) local.PullSty
 }
 
 // Pull brings the work there into the user's repository. Whatever it changes, it first
-// saves under a ref. If it fails, it has changed no file and no branch.
-func (p Peer) Pull(ctx context.Context, options PullOptions) (Pulled, error) {
-	pulled, err := pullAll(ctx, p, options)
-	return pulled, p.explain("pull from "+p.Label, err)
+// saves under a ref. If it fails, it has changed no file and no branch. hasAll means that the checkout now has all of the work.
+func (p Peer) Pull(ctx context.Context, options PullOptions) (hasAll bool, _ error) {
+	hasAll, err := pullAll(ctx, p, options)
+	return hasAll, p.explain("pull from "+p.Label, err)
 }
 
 // puller is one pull, once the work there has been fetched.
@@ -116,19 +110,19 @@ func (p Peer) fetchForPull(ctx context.Context, l ledger, options PullOptions) (
 	return run, from, err
 }
 
-func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, error) {
+func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (hasAll bool, _ error) {
 	unlock, err := p.lock(ctx)
 	if err != nil {
-		return Pulled{}, err
+		return false, err
 	}
 	defer unlock()
 	l, err := readLedger(p.Repo)
 	if err != nil {
-		return Pulled{}, err
+		return false, err
 	}
 	run, from, err := p.fetchForPull(ctx, l, options)
 	if err != nil {
-		return Pulled{}, otherWorkFinder{p}.nameOtherCopies(ctx, err)
+		return false, otherWorkFinder{p}.nameOtherCopies(ctx, err)
 	}
 	if run.sync == nil { // which tidies up for itself
 		reportOtherWork := otherWorkFinder{p}.lookForOtherWork(ctx, from.pipe, from.source, run.there)
@@ -144,7 +138,10 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 	}
 	if !run.dryRun {
 		if err := run.fetchLFS(ctx); err != nil {
-			return Pulled{}, err
+			return false, err
+		}
+		if options.Fetched != nil && !p.member.isSubmodule() {
+			options.Fetched(run.there.Dir)
 		}
 	}
 	// The round trip overlaps with the landing.
@@ -157,12 +154,12 @@ func fetchAndApply(ctx context.Context, p Peer, options PullOptions) (Pulled, er
 		result, err = run.applyInFamily(ctx)
 	}
 	if run.dryRun {
-		return Pulled{Top: run.there.Dir}, err
+		return false, err
 	}
 	if result == landed || result != "" && run.sync == nil {
 		run.tellSaved()
 	}
-	return Pulled{Top: run.there.Dir, Landed: result == landed}, err
+	return result == landed, err
 }
 
 // notePulled tells a copy that this machine has its snapshot, for the checks that run there alone.
