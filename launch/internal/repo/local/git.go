@@ -55,6 +55,21 @@ func (g Git) command(ctx context.Context, args ...string) *exec.Cmd {
 	return g.program(ctx, g.path, append([]string{"--no-replace-objects", "-c", "core.hooksPath=/dev/null"}, args...))
 }
 
+// streaming is command for a git whose input or output goes at another's pace, such as a slow link's. That
+// may outlast git by any time, and a WaitDelay would cut it off.
+func (g Git) streaming(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := g.command(ctx, args...)
+	cmd.WaitDelay = 0
+	return cmd
+}
+
+// feed runs a git that reads a stream, and drops its output.
+func (g Git) feed(ctx context.Context, stream io.Reader, args ...string) error {
+	cmd := g.streaming(ctx, args...)
+	cmd.Stdin = stream
+	return runToEnd(cmd)
+}
+
 func (g Git) program(ctx context.Context, path string, args []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, path, args...)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = g.environ, g.dir, time.Second

@@ -19,7 +19,7 @@ func (o Objects) Pack(ctx context.Context, wants []string, has git.Known) (io.Re
 		return nil, err
 	}
 	// With --shallow, a changed file is sent as a change to its version in any known commit.
-	cmd := o.repo.git.command(ctx, "pack-objects", "--quiet", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout")
+	cmd := o.repo.git.streaming(ctx, "pack-objects", "--quiet", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout")
 	cmd.Stdin = strings.NewReader(lines("--shallow ", has.Shallow) + lines("", wants) + lines("^", known))
 	pack, stdout := io.Pipe()
 	cmd.Stdout = stdout
@@ -81,6 +81,5 @@ func (o Objects) Store(ctx context.Context, from io.Reader) error {
 	} else if count < 100 {
 		args = []string{"unpack-objects", "-q", strict}
 	}
-	_, err := o.repo.git.output(ctx, pack, args...)
-	return err
+	return o.repo.git.feed(ctx, pack, args...)
 }

@@ -6,10 +6,14 @@ import (
 	"crypto/sha1"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
+
+	"aid/launch/internal/repo/git"
 )
 
 // packed is an object as a pack has it. The kinds are numbered as there.
@@ -108,5 +112,35 @@ func TestStoreRefusesOnlyWhatCanHarm(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// lateEnd is an empty reader that takes longer than git's WaitDelay to say so.
+type lateEnd struct{}
+
+func (lateEnd) Read([]byte) (int, error) {
+	time.Sleep(2 * time.Second)
+	return 0, io.EOF
+}
+
+// Over a slow link, git has ended long before the stream of its pack has.
+func TestAPackMayOutlastItsGit(t *testing.T) {
+	t.Parallel()
+	path, _ := exec.LookPath("git")
+	dir, blob := t.TempDir(), packed{3, "text"}
+	r := Repository{Common: dir + "/.git", git: Git{path: path, dir: dir, environ: []string{"HOME=" + dir, "GIT_CONFIG_NOSYSTEM=1"}}}
+	if _, err := r.git.run(t.Context(), "init", "--template=", "--object-format=sha1"); err != nil {
+		t.Fatal(err)
+	}
+	if err := r.Objects().Store(t.Context(), io.MultiReader(packOf([]packed{blob}), lateEnd{})); err != nil {
+		t.Errorf("a pack whose end comes late: %v", err)
+	}
+	pack, err := r.Objects().Pack(t.Context(), []string{fmt.Sprintf("%x", blob.id())}, git.Known{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pack.Close()
+	if _, err := io.ReadAll(io.MultiReader(lateEnd{}, pack)); err != nil {
+		t.Errorf("a pack that is read late: %v", err)
 	}
 }

@@ -44,8 +44,7 @@ func (v *View) Store(ctx context.Context, there git.State, pack io.Reader) error
 		}
 		v.git = v.git.with("GIT_DIR=" + v.folder)
 	}
-	_, err := v.git.output(ctx, pack, "index-pack", "--stdin")
-	return err
+	return v.git.feed(ctx, pack, "index-pack", "--stdin")
 }
 
 // UseRepository is for changes whose objects are in the repository itself.
