@@ -68,6 +68,8 @@ take_snapshot() {
 	fi
 	[ ! -s "$own/written.v1" ] || read_written
 	[ ! -f .gitmodules ] || keep_staged_gitlinks
+	# One that began while the files were read may have changed them.
+	[ -n "$operation" ] || operation=$(operation_in_progress)
 	files=$(with_index index write-tree --missing-ok) && now=$(seal "$head" "$staged" "$files") || exit
 }
 
