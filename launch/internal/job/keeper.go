@@ -59,8 +59,9 @@ func (k Keeper) originOf(ctx context.Context, p Place) (o origin) {
 		}
 	}
 	slices.Sort(others)
-	for _, top := range append([]string{k.Store.Top, o.top}, slices.Compact(others)...) {
-		if top == "" || top == k.Store.Top && !p.Own {
+	tops := append([]string{k.Store.Top, o.top}, others...)
+	for i, top := range tops {
+		if top == "" || slices.Index(tops, top) < i || top == k.Store.Top && !p.Own {
 			continue
 		}
 		machine := k.Store.Machine

@@ -226,9 +226,10 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 	} else {
 		columns, rows, _ := term.GetSize(int(launch.Stdout.Fd())) // without a terminal, the usual size will do
 		opening.Record.Holder = a.holders.Label(o.holders[0])
+		row := a.opts.Agent(q.Agent.Name)
 		opened, err = o.holders[0].Open(ctx, opening, holder.Start{
 			Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
-			Rules: a.opts.Agent(q.Agent.Name).Activity, Box: a.opts.Agent(q.Agent.Name).Box, HasPrompt: q.Agent.HasPrompt,
+			Rules: row.Activity, Box: row.Box, HasPrompt: q.Agent.HasPrompt,
 		})
 	}
 	if opened.Session.ID == opening.Record.ID {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -62,7 +63,7 @@ func (p differ) readAll(ctx context.Context, view *local.View, l ledger) (change
 			err = read(cmp.Or(sent.ID, p.Repo.History().Resolve(ctx, "HEAD"), changes.Sent.ID))
 		}
 	}
-	p.warnAll(changes.Notes)
+	fault.WarnAll(p.UI, changes.Notes)
 	return changes, onSide("there", err)
 }
 

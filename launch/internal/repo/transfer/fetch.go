@@ -36,7 +36,7 @@ func (p Peer) fetch(ctx context.Context, l ledger) (there git.State, from origin
 		})
 		return err
 	})
-	p.warnAll(there.Notes)
+	fault.WarnAll(p.UI, there.Notes)
 	switch {
 	case err != nil:
 		return there, from, onSide("there", err)

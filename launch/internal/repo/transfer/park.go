@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/repo/git"
 	"aid/sshhop/shellword"
 )
@@ -104,7 +105,7 @@ func (p puller) rehearseParked(ctx context.Context, tip, head string) {
 		p.UI.Note(fmt.Sprintf("would make the branch %s, with %s from %s", p.branch, count(p.Repo.History().CountNew(ctx, head, "HEAD"), "commit"), p.Label))
 	} else if head != tip {
 		p.UI.Note(fmt.Sprintf("the branch %s would gain %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
-		p.warnAll(p.dropped(ctx, tip, head))
+		fault.WarnAll(p.UI, p.dropped(ctx, tip, head))
 	}
 	if !p.theirs.Clean() {
 		p.UI.Note("would save the uncommitted work there under a ref; --apply takes it to the branch that you are on")
@@ -119,7 +120,7 @@ func (p puller) reportParked(ctx context.Context, refs pullRefs, tip, head strin
 	default:
 		p.UI.Note(fmt.Sprintf("the branch %s has gained %s from %s", p.branch, count(p.countBrought(ctx, tip, head), "commit"), p.Label))
 		p.UI.Note(p.howToUndo())
-		p.warnAll(p.dropped(ctx, tip, head))
+		fault.WarnAll(p.UI, p.dropped(ctx, tip, head))
 	}
 	if p.theirs.Files != p.theirs.Committed {
 		p.UI.Note("the uncommitted work there is in " + refs.name(workRef) + "; to have it as edits: " + p.switchAndPull(ctx, p.branch))

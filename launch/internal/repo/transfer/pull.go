@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -241,7 +242,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 		var notes []string
 		p.tellSaved()
 		saved, notes, err = p.change(ctx, mine.Snapshot, result.Snapshot, "")
-		p.warnAll(notes)
+		fault.WarnAll(p.UI, notes)
 		done.Undo = p.undoTo(mine.Snapshot, saved)
 	}
 	if remote.CodeOf(err) == git.InTheWay {
@@ -267,7 +268,7 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 		p.UI.Note("left there, as carried files or like them: " + listFiles(s.carried))
 	}
 	if result.Branch == mine.Branch {
-		p.warnAll(p.dropped(ctx, mine.Head, result.Head))
+		fault.WarnAll(p.UI, p.dropped(ctx, mine.Head, result.Head))
 	}
 	return landed, p.record(ctx, done)
 }
@@ -282,7 +283,7 @@ func (p puller) rehearse(ctx context.Context, s sides, result local.Parts) (outc
 	changes, err := p.Repo.History().Differences(ctx, s.mine.Files, result.Files)
 	p.UI.Note(p.summary(ctx, s.mine, s.theirs, result) + listChanges(changes))
 	if result.Branch == s.mine.Branch {
-		p.warnAll(p.dropped(ctx, s.mine.Head, result.Head))
+		fault.WarnAll(p.UI, p.dropped(ctx, s.mine.Head, result.Head))
 	}
 	return landed, err
 }

@@ -12,7 +12,7 @@ import (
 
 // Folder is the folder that Remove would delete.
 func (p Peer) Folder(ctx context.Context) (string, error) {
-	c, err := remover{p}.sentCopy()
+	c, err := p.sentCopy()
 	var folder string
 	if err == nil {
 		folder, err = c.Folder(ctx, p.Copies)
@@ -169,13 +169,4 @@ func (p remover) saveSnapshot(ctx context.Context, c git.Copy) (git.State, []loc
 		err = c.NotePulled(ctx, p.Copies, there.Now)
 	}
 	return there, holders, err
-}
-
-// sentCopy names the copy, unless the repository has never been sent anywhere.
-func (p remover) sentCopy() (git.Copy, error) {
-	l, err := readLedger(p.Repo)
-	if err == nil && l.ID == "" {
-		err = errNoCopy
-	}
-	return p.copyIn(l), err
 }

@@ -81,12 +81,12 @@ func (p Peer) Open(ctx context.Context) (Arrival, error) {
 }
 
 func (p Peer) open(ctx context.Context) (git.State, error) {
-	c, err := remover{p}.sentCopy()
+	c, err := p.sentCopy()
 	if err != nil {
 		return git.State{}, err
 	}
 	there, err := c.Open(ctx, p.Copies, p.Repo.Subdirectory)
-	p.warnAll(there.Notes)
+	fault.WarnAll(p.UI, there.Notes)
 	return there, err
 }
 
@@ -152,7 +152,7 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 		return Arrival{}, err
 	}
 	there, err := receiver.State()
-	p.warnAll(there.Notes)
+	fault.WarnAll(p.UI, there.Notes)
 	if err != nil {
 		return Arrival{}, onSide("there", err)
 	} else if there.Now.ID == "" && !p.mayMake && !p.member.isSubmodule() {
@@ -174,7 +174,7 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 		return arrival, err
 	}
 	arrival.Behind = next.refusal
-	p.warnAll(mine.carried.Warnings)
+	fault.WarnAll(p.UI, mine.carried.Warnings)
 	if next.result.ID != "" {
 		if arrival, err = p.deliver(ctx, receiver, next, l, arrival); err != nil {
 			return arrival, err
@@ -188,7 +188,7 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 		}
 		var notes []string
 		notes, err = p.copyIn(l).Unpack(ctx, p.Copies, digest, mine.carried.WriteTar)
-		p.warnAll(notes)
+		fault.WarnAll(p.UI, notes)
 	}
 	return arrival, err
 }
@@ -249,7 +249,7 @@ func (p sender) configure(ctx context.Context, to git.Receiver, mine upload, the
 	defer pack.Close()
 	d.Pack = p.metered(pack)
 	done, err := to.Deliver(d)
-	p.warnAll(done.Notes)
+	fault.WarnAll(p.UI, done.Notes)
 	return err
 }
 
@@ -292,7 +292,7 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l led
 		return Arrival{}, err
 	}
 	done, err := to.Deliver(d)
-	p.warnAll(done.Notes)
+	fault.WarnAll(p.UI, done.Notes)
 	switch remote.CodeOf(err) {
 	case git.BadBranch:
 		arrival.Behind = fault.New(fault.NoLaunch, "the branch %s on %s has commits that you have not pulled", d.To.Branch, p.Label).

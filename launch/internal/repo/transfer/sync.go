@@ -133,7 +133,7 @@ func forgetSynced(ctx context.Context, repo *local.Repository, label string) err
 		}
 		// A pull that finds all as the one before did shares that one's refs.
 		return repo.History().Delete(ctx, slices.DeleteFunc(refs, func(ref git.Ref) bool {
-			owns := func(done pull) bool { return done.Number == newestRefs([]git.Ref{ref}).number }
+			owns := func(done pull) bool { return done.Number == numberOf(ref) }
 			return !slices.ContainsFunc(stale, owns) || slices.ContainsFunc(l.Pulls, owns)
 		}))
 	})

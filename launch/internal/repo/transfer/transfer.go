@@ -106,7 +106,7 @@ func (p Peer) lock(ctx context.Context) (unlock func(), err error) {
 // settleAndLook finishes any change to the checkout that was cut short, and then takes its snapshot.
 func (p Peer) settleAndLook(ctx context.Context) (local.Sight, error) {
 	notes, err := p.Repo.Settle(ctx)
-	if p.warnAll(notes); err != nil {
+	if fault.WarnAll(p.UI, notes); err != nil {
 		return local.Sight{}, err
 	}
 	here, err := p.Repo.Outgoing().Look(ctx)
@@ -131,10 +131,13 @@ func (p Peer) noteAll(notes []string) {
 	}
 }
 
-func (p Peer) warnAll(notes []string) {
-	for _, note := range notes {
-		p.UI.Warn(note)
+// sentCopy names the copy, unless the repository has never been sent anywhere.
+func (p Peer) sentCopy() (git.Copy, error) {
+	l, err := readLedger(p.Repo)
+	if err == nil && l.ID == "" {
+		err = errNoCopy
 	}
+	return p.copyIn(l), err
 }
 
 // errNoCopy is the error for a repository that was never sent anywhere.

@@ -189,7 +189,7 @@ func (p undoer) undoLanded(ctx context.Context, done pull) error {
 	differences, _ := h.Differences(ctx, from.Files, to.Files) // reversal has just read them
 	converted := slices.ContainsFunc(differences, func(d local.Difference) bool { return p.Repo.HasFile(d.From.Path) && !p.Repo.HasBytes(d.From) })
 	saved, notes, err := p.change(ctx, from.Snapshot, to.Snapshot, done.Undo.Saved)
-	p.warnAll(notes)
+	fault.WarnAll(p.UI, notes)
 	if err == nil && converted {
 		p.UI.Note("git does not show all that the pulled files held; as they were just now, they are in " + shellword.Quote(filepath.Join(p.Repo.GitDir, "dl.v1", "saved.v1", saved)))
 	}

@@ -154,7 +154,7 @@ func (t *typist) wantsPastes() (wants bool) {
 // they read together with the text for a part of it.
 func (t *typist) paste(text string) error {
 	if text = t.watcher.promptBox().Shield(text); t.wantsPastes() {
-		text = "\x1b[200~" + text + "\x1b[201~"
+		text = terminal.PasteStartMarker + text + terminal.PasteEndMarker
 	}
 	if err := t.console.write([]byte(text)); err != nil {
 		return err
