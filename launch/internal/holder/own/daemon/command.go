@@ -36,7 +36,7 @@ func openConsole(size screen.Size) (console, error) {
 	if err != nil {
 		return console{}, err
 	}
-	c := console{master: pollable(fd), slave: slave}
+	c := console{master: pollable(fd, "terminal"), slave: slave}
 	c.input = &input{command: c.master}
 	c.resize(&unix.Winsize{Col: uint16(size.Columns), Row: uint16(size.Rows)})
 	return c, unix.IoctlSetInt(int(slave.Fd()), unix.TIOCSCTTY, 0)

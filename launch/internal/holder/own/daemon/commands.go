@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -75,16 +74,12 @@ func Main(args []string) error {
 const listenerFD = 3
 
 func start(size []string) error {
-	listener, err := net.ListenUnix("unix", socketAddr)
-	if err != nil {
-		return err
-	}
-	file, err := listener.File()
+	listener, err := listen(socketFile)
 	if err != nil {
 		return err
 	}
 	cmd := exec.Command(os.Args[0], append([]string{os.Args[1], "serve"}, size...)...) //nolint:noctx // outlives this process
-	cmd.ExtraFiles = []*os.File{file}
+	cmd.ExtraFiles = []*os.File{listener}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err
@@ -121,7 +116,7 @@ func leave(token string) error {
 func attach(offset int64) error {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
-	conn, err := dial()
+	conn, err := dial(socketFile)
 	if err != nil {
 		return err
 	}

@@ -107,7 +107,7 @@ func (h testHolder) attach(offset int) *testTerminal {
 	defer master.Close()
 	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	check(h.t, err)
-	term := &testTerminal{File: pollable(fd), t: h.t}
+	term := &testTerminal{File: pollable(fd, "terminal"), t: h.t}
 	h.t.Cleanup(func() {
 		_ = term.Close()
 		_ = cmd.Wait() // it ends with the hang-up

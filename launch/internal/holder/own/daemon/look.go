@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -32,7 +31,7 @@ func (r report) String() string {
 // a listing. Once its queue is full, a connection fails with EAGAIN on Linux. On macOS it
 // is refused, as if nobody listened, so only the holder's process tells the two apart.
 func askBriefly(folder string, question op) (r report, err error) {
-	c, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: filepath.Join(folder, socketAddr.Name), Net: "unix"})
+	c, err := dial(filepath.Join(folder, socketFile))
 	if err == nil {
 		defer c.Close()
 		_ = c.SetDeadline(time.Now().Add(frozenAfter))

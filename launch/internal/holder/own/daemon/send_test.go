@@ -133,7 +133,7 @@ func TestWriteLastsWhileItIsRead(t *testing.T) {
 	t.Parallel()
 	var fds [2]int
 	check(t, unix.Pipe(fds[:]))
-	c := console{master: pollable(fds[1]), slave: os.NewFile(uintptr(fds[0]), "slave")}
+	c := console{master: pollable(fds[1], "master"), slave: os.NewFile(uintptr(fds[0]), "slave")}
 	c.input = &input{command: c.master}
 	defer c.slave.Close()
 	defer c.master.Close()

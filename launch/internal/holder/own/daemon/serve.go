@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"os/signal"
 	"runtime"
@@ -51,13 +50,9 @@ func serve(size screen.Size) error {
 	debug.SetGCPercent(10) // most of the heap is the ring, which is never garbage
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
 
-	file := os.NewFile(listenerFD, "listener")
-	listener, err := net.FileListener(file)
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
+	syscall.CloseOnExec(listenerFD)
 	s, broken := newSession(size)
-	go s.accept(listener.(*net.UnixListener), broken)
+	go s.accept(pollable(listenerFD, socketFile), broken)
 
 	select {
 	case req := <-s.script:
@@ -91,15 +86,12 @@ func newSession(size screen.Size) (*session, error) {
 }
 
 // accept serves the socket. If the session could not be set up, it says why to all who ask.
-func (s *session) accept(listener *net.UnixListener, broken error) {
+func (s *session) accept(listener *os.File, broken error) {
 	for {
-		switch c, err := listener.AcceptUnix(); {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case err != nil:
+		if c, err := accept(listener); err == nil {
+			go s.handle(c, broken)
+		} else {
 			time.Sleep(acceptPause)
-		default:
-			go s.handle(conn{c}, broken)
 		}
 	}
 }

@@ -6,11 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"aid/agents"
 	"aid/launch/internal/activity"
@@ -18,8 +15,8 @@ import (
 	"aid/launch/internal/typing"
 )
 
-// socketAddr is relative, since the path of a session's folder may be too long for a socket.
-var socketAddr = &net.UnixAddr{Name: "socket", Net: "unix"}
+// socketFile is used by a relative path, since that of a session's folder may be too long for a socket.
+const socketFile = "socket"
 
 // A conversation is a request and an answer, each in JSON. Both ends are the same
 // build. After the answer to opAttach, the client sends resizedByte for each new
@@ -63,16 +60,11 @@ const (
 )
 
 // conn is one end of a conversation.
-type conn struct{ *net.UnixConn }
-
-func dial() (conn, error) {
-	c, err := net.DialUnix("unix", nil, socketAddr)
-	return conn{c}, err
-}
+type conn struct{ *os.File }
 
 // ask has one whole conversation, which may take as long as limit, or with 0 any time.
 func ask(req request, limit time.Duration) (answer, error) {
-	c, err := dial()
+	c, err := dial(socketFile)
 	if err != nil {
 		return answer{}, err
 	}
@@ -86,7 +78,7 @@ func ask(req request, limit time.Duration) (answer, error) {
 // ask sends a request, with the descriptors in rights, and returns the answer.
 func (c conn) ask(req request, rights []byte) (a answer, err error) {
 	text, _ := json.Marshal(req) // its types cannot fail
-	if _, _, err := c.WriteMsgUnix(text[:1], rights, nil); err != nil {
+	if err := c.writeFirst(text[0], rights); err != nil {
 		return a, err
 	}
 	if _, err := c.Write(text[1:]); err != nil {
@@ -103,15 +95,9 @@ func (c conn) ask(req request, rights []byte) (a answer, err error) {
 
 // receive reads a request, and the terminal that came with it, if any.
 func (c conn) receive() (req request, tty *os.File, err error) {
-	first, control := make([]byte, 1), make([]byte, unix.CmsgSpace(4))
-	_, n, _, _, err := c.ReadMsgUnix(first, control)
+	first, tty, err := c.readFirst()
 	if err != nil {
 		return req, nil, err
-	}
-	if messages, _ := unix.ParseSocketControlMessage(control[:n]); len(messages) == 1 {
-		if fds, _ := unix.ParseUnixRights(&messages[0]); len(fds) > 0 {
-			tty = pollable(fds[0])
-		}
 	}
 	return req, tty, json.NewDecoder(io.MultiReader(bytes.NewReader(first), io.LimitReader(c, maxRequest))).Decode(&req)
 }
@@ -122,19 +108,4 @@ func (c conn) reply(a answer, err error) {
 		a.Error = err.Error()
 	}
 	_ = json.NewEncoder(c).Encode(a)
-}
-
-// pollable wraps fd such that closing the file calls off a read or a write.
-func pollable(fd int) *os.File {
-	_ = unix.SetNonblock(fd, true) // fails only for a bad descriptor, as its first use then does
-	return os.NewFile(uintptr(fd), "terminal")
-}
-
-// withFd lends out a file's descriptor. Unlike File.Fd, it leaves the file non-blocking.
-func withFd(file *os.File, use func(fd int) error) (err error) {
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return err
-	}
-	return errors.Join(raw.Control(func(fd uintptr) { err = use(int(fd)) }), err)
 }

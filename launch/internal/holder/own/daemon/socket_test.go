@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"net"
 	"os"
 	"reflect"
 	"strings"
@@ -19,12 +18,9 @@ func connPair(t *testing.T) (client, server conn) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	check(t, err)
 	end := func(fd int) conn {
-		file := os.NewFile(uintptr(fd), "socket")
-		defer file.Close()
-		c, err := net.FileConn(file)
-		check(t, err)
+		c := conn{pollable(fd, socketFile)}
 		t.Cleanup(func() { _ = c.Close() })
-		return conn{c.(*net.UnixConn)}
+		return c
 	}
 	return end(fds[0]), end(fds[1])
 }
@@ -55,7 +51,7 @@ func answerTo(t *testing.T, sent []byte) (a answer) {
 	client, server := connPair(t)
 	go func() {
 		_, _ = client.Write(sent) // the holder may hang up first
-		_ = client.CloseWrite()
+		_ = withFd(client.File, func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) })
 	}()
 	s := &session{output: newRing(8), script: make(chan request, 1)}
 	s.handle(server, nil)

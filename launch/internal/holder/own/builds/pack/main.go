@@ -25,8 +25,12 @@ const (
 	maxSize = 1_500_000
 )
 
-// coldPackages handle none of a session's bytes, so they are built without inlining, which makes them smaller.
-var coldPackages = []string{"encoding/json", "net", "os/exec", "regexp/syntax", "github.com/fsnotify/...", "aid/launch/internal/watch"}
+// coldPackages are built without inlining, which makes them smaller. None has a loop over a session's bytes or cells.
+var coldPackages = []string{
+	"context", "encoding/json", "fmt", "os/...", "path/...", "reflect", "regexp/syntax", "strconv", "internal/strconv", "syscall", "time",
+	"github.com/fsnotify/...", "golang.org/x/sys/...",
+	"aid/agents", "aid/launch/internal/activity", "aid/launch/internal/typing", "aid/launch/internal/watch", root + "/daemon",
+}
 
 func main() {
 	log.SetFlags(0)
