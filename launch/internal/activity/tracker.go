@@ -75,6 +75,12 @@ type Tracker struct {
 	// queued is set while a turn may follow the one in hand.
 	queued      bool
 	answerDueBy time.Time
+
+	// inTurn is set from the start of a turn until the idle that ends it.
+	inTurn bool
+	// changes are those that Changes has not returned yet.
+	changes    []Change
+	hasChanged bool
 }
 
 // NewTracker follows a program that may take up to startTime to come up.
@@ -126,17 +132,23 @@ func (t *Tracker) Observe(now time.Time, r Reading) (changed bool) {
 	return true
 }
 
+// MayBeginTurn reports whether the program was last seen idle, or has a turn due.
+func (t *Tracker) MayBeginTurn() bool { return t.seen.Activity == agents.Idle || t.AwaitsTurn() }
+
 // AwaitsTurn reports whether a turn is due that has not been seen to begin.
 func (t *Tracker) AwaitsTurn() bool { return t.grace != 0 || t.owed }
 
 // Began says that the turn that was due has begun. It may be over already.
-func (t *Tracker) Began() { t.grace, t.owed = 0, false }
+func (t *Tracker) Began() { t.grace, t.owed, t.inTurn = 0, false, true }
 
 // Require says whether the turn that is due must begin. If it must and does not, the state has NoTurn.
 func (t *Tracker) Require(must bool) { t.owed = must && t.AwaitsTurn() }
 
 // Dropped says that the program has not taken its prompt, so there is no turn to wait for.
-func (t *Tracker) Dropped() { t.grace, t.owed = 0, t.seen.Activity != agents.Working }
+func (t *Tracker) Dropped() {
+	t.inTurn = t.seen.Activity == agents.Working
+	t.grace, t.owed = 0, !t.inTurn
+}
 
 // Prompted says that the program was given a turn, which it has grace to begin.
 // Until then it counts as working, so nobody takes the idle before the turn for its end.
@@ -146,7 +158,9 @@ func (t *Tracker) Prompted(now time.Time, grace time.Duration) {
 		t.queued = true
 	} else {
 		t.grace, t.promptedAt = grace, now
+		t.inTurn = t.inTurn || grace > PossibleTurn
 	}
+	t.State(now)
 }
 
 // Answered says that the program was sent a key that may answer its question.
@@ -162,6 +176,9 @@ func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 	case now.Before(t.settlesAt()):
 		due = t.settlesAt()
 	default:
+		if t.seen != t.state.Reading && t.seenAt.Before(t.promptedAt) {
+			t.seenAt = now // the screen has stayed as it was through a turn
+		}
 		t.publish(t.seen, t.seenAt)
 		if t.seen.Activity == agents.Idle || t.seen.Activity == agents.Working {
 			t.startTime = 0
@@ -171,6 +188,12 @@ func (t *Tracker) State(now time.Time) (_ State, due time.Time) {
 		}
 		if t.seen.Activity == agents.Blocked && now.Before(t.answerDueBy) {
 			due = t.answerDueBy
+		} else if !t.answerDueBy.IsZero() {
+			// It may be a new question with the same words, so it is a change.
+			if t.seen.Activity == agents.Blocked {
+				t.change(t.seen, t.answerDueBy)
+			}
+			t.answerDueBy = time.Time{}
 		}
 	}
 	state := t.state
@@ -190,7 +213,7 @@ func (t *Tracker) publish(r Reading, since time.Time) {
 		t.startsBy = since.Add(t.startTime)
 	}
 	if r != t.state.Reading {
-		t.state = State{Reading: r, Since: since}
+		t.change(r, since)
 	}
 }
 

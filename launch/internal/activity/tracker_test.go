@@ -10,7 +10,8 @@ import (
 )
 
 // play runs steps such as "idle", "prompt" or "2s" on a new Tracker. A step that
-// starts with "=" checks the state, in which "~" marks one that has not settled.
+// starts with "=" checks the state, in which "~" marks one that has not settled. One that starts
+// with "+" checks the changes since the last such step.
 func play(t *testing.T, steps string) {
 	now := time.Unix(0, 0)
 	tracker := NewTracker(now, AgentStart)
@@ -21,6 +22,13 @@ func play(t *testing.T, steps string) {
 			now = now.Add(pause)
 		case step == "prompt":
 			tracker.Prompted(now, NextTurn)
+		case step == "command":
+			tracker.Prompted(now, PossibleTurn)
+		case step[0] == '+':
+			changes, _ := tracker.Changes(now)
+			checkChanges(t, changes, step[1:])
+		case strings.HasPrefix(step, "exit:"):
+			checkChanges(t, tracker.Exit(now), strings.TrimPrefix(step, "exit:"))
 		case step == "require":
 			tracker.Require(true)
 		case step == "began":
@@ -45,6 +53,19 @@ func play(t *testing.T, steps string) {
 			activity, message, _ := strings.Cut(step, ":")
 			tracker.Observe(now, Reading{agents.Activity(activity), message})
 		}
+	}
+}
+
+func checkChanges(t *testing.T, changes []Change, want string) {
+	var words []string
+	for i, c := range changes {
+		words = append(words, strings.TrimSuffix(string(c.Kind)+":"+c.Message, ":"))
+		if i > 0 && c.Since.Sub(changes[i-1].Since) < time.Millisecond {
+			t.Errorf("%+v cannot be told from %+v by its time", c, changes[i-1])
+		}
+	}
+	if got := strings.Join(words, ","); got != want {
+		t.Fatalf("changes %q, want %q", got, want)
 	}
 }
 

@@ -66,8 +66,10 @@ func (s *session) takeOver(tty *os.File, req request) (*client, error) {
 		cl.reader.close()
 		cl.feed.close()
 		_ = tty.Close()
+		s.watcher.refresh()
 	})
 	s.current = cl
+	s.watcher.refresh()
 
 	// A command that has waited for this terminal takes its modes, before they are made raw.
 	select {

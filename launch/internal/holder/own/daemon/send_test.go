@@ -87,7 +87,7 @@ func TestAWithdrawnInputIsNotTyped(t *testing.T) {
 	for shown, in := range map[string]typing.Input{"?": {Keys: []string{"y"}}, ">": {Text: "text"}, ">draft": {Text: "text"}} {
 		synctest.Test(t, func(t *testing.T) {
 			model := screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0))
-			ty := &typist{console: console{input: &input{}}, watcher: newWatcher(model)} // with no pty, typing fails
+			ty := &typist{console: console{input: &input{}}, watcher: newWatcher(model, nobody)} // with no pty, typing fails
 			rules := []agents.Rule{{Is: agents.Idle, Screen: "."}}
 			ty.watcher.begin(&wire.Agent{Rules: rules, Box: agents.PromptBox{Draft: ">(.*)"}})
 			_, _ = io.WriteString(model, shown)
@@ -117,7 +117,7 @@ func TestAPromptThatBeginsNoTurnIsTold(t *testing.T) {
 		{nil, "\x1b]7501;state=idle\a", "hi", true},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			w := newWatcher(screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0)))
+			w := newWatcher(screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0)), nobody)
 			w.begin(&wire.Agent{Rules: c.rules})
 			_, _ = io.WriteString(w.model, c.shown)
 			_, _ = w.await(t.Context(), activity.State.Settled)
@@ -162,3 +162,6 @@ func TestWriteLastsWhileItIsRead(t *testing.T) {
 		t.Errorf("input that nobody reads: %v", err)
 	}
 }
+
+// nobody counts the clients of a session that has none.
+func nobody() int { return 0 }

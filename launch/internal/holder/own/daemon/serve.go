@@ -77,7 +77,7 @@ func newSession(size screen.Size) (*session, error) {
 		script: make(chan request, 1), firstTTY: make(chan *os.File), started: make(chan struct{}),
 	}
 	s.running, s.ended = context.WithCancel(context.Background())
-	s.watcher = newWatcher(s.model)
+	s.watcher = newWatcher(s.model, s.clients)
 	model.OnQuery, model.OnStatus, s.model.OnChange = s.answerQuery, s.watcher.glance, s.watcher.look
 	var err error
 	s.console, err = openConsole(size)
@@ -158,6 +158,7 @@ func (s *session) run(req request) {
 	s.model.With(func(model *screen.Screen) {
 		_ = storeResult(status, s.output.length(), model.Lines(lastLines)) // the session then counts as lost
 	})
+	s.watcher.exit()
 	s.output.close()
 	s.ended()
 }

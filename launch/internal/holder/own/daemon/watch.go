@@ -15,7 +15,8 @@ import (
 // watcher follows the command's activity on the model of its screen, so it works
 // with nobody attached, and never holds up the output.
 type watcher struct {
-	model *screen.Follower
+	model   *screen.Follower
+	clients func() int
 
 	mu      sync.Mutex // guards the rest, and comes after the model's lock
 	rules   activity.Rules
@@ -27,10 +28,20 @@ type watcher struct {
 	before   *activity.Transcript
 	// changed is closed, and replaced, whenever the tracker is told anything.
 	changed chan struct{}
+	// last is the end of the list of updates, and timer fires when the next may be due.
+	last  *update
+	timer *time.Timer
 }
 
-func newWatcher(model *screen.Follower) *watcher {
-	return &watcher{model: model, tracker: activity.NewTracker(time.Now(), runWait+firstAttachWait), changed: make(chan struct{})}
+func newWatcher(model *screen.Follower, clients func() int) *watcher {
+	w := &watcher{model: model, clients: clients, tracker: activity.NewTracker(time.Now(), runWait+firstAttachWait), changed: make(chan struct{})}
+	w.last = &update{hasNext: make(chan struct{})}
+	w.last.State, _ = w.tracker.State(time.Now())
+	w.timer = time.AfterFunc(runWait, func() {
+		w.model.With(w.look) // the model may be resting, with output that undoes the reading
+		w.refresh()
+	})
+	return w
 }
 
 // begin is called as the command starts. agent is nil for a plain command.
@@ -92,6 +103,7 @@ func (w *watcher) tell(change func(now time.Time)) {
 func (w *watcher) wake() {
 	close(w.changed)
 	w.changed = make(chan struct{})
+	w.record()
 }
 
 // look reads the screen.
@@ -136,16 +148,24 @@ func (w *watcher) glance(model *screen.Screen) {
 	if w.tracker.Prepares(time.Now(), model.Scanner().Title() == activity.PreparingTitle) {
 		w.wake()
 	}
-	if !w.tracker.AwaitsTurn() {
+	if !w.tracker.MayBeginTurn() {
 		return
 	}
 	if reading := w.rules.Read(viewOf(model)); reading.Activity == agents.Working {
 		w.tracker.Observe(time.Now(), reading)
+		w.wake()
 	}
 }
 
 func viewOf(model *screen.Screen) activity.View {
 	return activity.View{Title: model.Scanner().Title(), Reports: model.Scanner().Reports()}
+}
+
+// stateAt is the tracker's State. The caller holds mu.
+func (w *watcher) stateAt(now time.Time) (_ activity.State, due time.Time) {
+	state, due := w.tracker.State(now)
+	state.NoTurn = state.NoTurn && w.finished == "" // a quick turn can leave the screen just as it was
+	return state, due
 }
 
 // state returns the state after all the output so far.
@@ -159,8 +179,7 @@ func (w *watcher) await(ctx context.Context, fits func(activity.State) bool) (ac
 	w.model.With(w.look)
 	for {
 		w.mu.Lock()
-		state, due := w.tracker.State(time.Now())
-		state.NoTurn = state.NoTurn && w.finished == "" // a quick turn can leave the screen just as it was
+		state, due := w.stateAt(time.Now())
 		changed := w.changed
 		w.mu.Unlock()
 		if fits(state) {
