@@ -35,6 +35,9 @@ func readLine(ctx context.Context, t target, req Request) (line, error) {
 			return line{}, err
 		}
 	}
+	if size := len(t.notify().Line); size > env.MaxWord {
+		return line{}, env.TooLong("the notify line", size)
+	}
 	assignments, argv := env.SplitCommand(req.Argv)
 	asked, err := t.readAsked(assignments)
 	if err != nil {

@@ -20,7 +20,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	c, account := p.caller, p.sessions(p.Hop)
 	defer account.Close()
 	opener := account.NewOpener(ctx, sessionQuery(p), session.Launch{
-		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws),
+		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws), Notify: p.notify(),
 	})
 	// What keeps a new session from starting must not keep the user from one that runs.
 	var obstacles []error

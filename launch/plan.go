@@ -116,6 +116,7 @@ func dryRun(ctx context.Context, t target, l line) error {
 	setting := plan.Setting{
 		Workspace: t.label(), Route: cmp.Or(t.ws.Info().Origin, hop.Route()),
 		LocalForwards: t.flags.LocalForward, RemoteForwards: t.flags.RemoteForward, Desktop: desktopFeatures(t, l.request.Agent).String(),
+		Notify: t.notify().Source(),
 	}
 	if p.place, err = t.spec().Find(ctx); err == nil {
 		p.at.Dirs, setting.Place, err = p.place.Describe(ctx, t.ws)

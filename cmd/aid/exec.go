@@ -48,7 +48,7 @@ func findDL() (string, error) {
 }
 
 // dryRun is the dl line as one would type it. It leaves out the hidden flags,
-// and shows a variable of the user's by its name alone. stdin is the text that aid
+// and the value of each variable and of --notify. stdin is the text that aid
 // would give to it, if any.
 func dryRun(req launch.Request, stdin string) string {
 	flags := req.Flags
@@ -58,6 +58,9 @@ func dryRun(req launch.Request, stdin string) string {
 			entry = name + "=..."
 		}
 		flags.Env = append(flags.Env, entry)
+	}
+	if flags.Notify != nil && *flags.Notify != "" {
+		flags.Notify = new("...")
 	}
 	workspace := launch.AsFirstWord(cli.Caller(cli.Silent{}), flags.SSHConfig, req.Workspace)
 	words := slices.Concat([]string{cli.HintVariable + req.Agent.ID, "dl", workspace}, flags.Args(), []string{"--"}, req.Agent.Env, req.Argv)

@@ -35,12 +35,17 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 		}
 		rows = append(rows, []string{
 			s.Workspace, s.Name, stateCell(s), activity, lasted(s.Since),
-			cmp.Or(s.Checkout.Repository, s.Dir, "-"), cmp.Or(s.Checkout.Branch, s.Branch, "-"), s.Message,
+			cmp.Or(s.Checkout.Repository, s.Dir, "-"), cmp.Or(s.Checkout.Branch, s.Branch, "-"), asksCell(s),
 		})
 	}
 	fit(rows, psWidth, psCuts())
 	if err := out.table(rows); err != nil {
 		return 0, err
+	}
+	for _, s := range sessions {
+		if s.NotifyError != "" {
+			out.Warn("the notify line of " + s.Name + " on " + s.Workspace + " failed (" + s.NotifyError + "); run it there by hand to see its output")
+		}
 	}
 	if cli.IsTerminal(c.Stdout) {
 		noteNextStep(out, sessions)
@@ -87,6 +92,17 @@ func urgency(s launch.Session) int {
 		return 1
 	}
 	return 0
+}
+
+// asksCell is the agent's question, after any failure of the notify line.
+func asksCell(s launch.Session) string {
+	switch {
+	case s.NotifyError == "":
+		return s.Message
+	case s.Message == "":
+		return "notify failed: " + s.NotifyError
+	}
+	return "notify failed; " + s.Message
 }
 
 func stateCell(s launch.Session) string {

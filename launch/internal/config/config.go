@@ -40,6 +40,7 @@ type Settings struct {
 	Trust        *bool             `toml:"trust"`
 	Model        *string           `toml:"model"`
 	OnCreate     *string           `toml:"on_create"`
+	Notify       *string           `toml:"notify"`
 	Carry        []string          `toml:"carry"`
 	Holder       string            `toml:"holder"`
 	Engine       string            `toml:"engine"`
@@ -176,6 +177,7 @@ func (s Settings) over(base Settings) Settings {
 		Here:         cmp.Or(s.Here, base.Here),
 		Trust:        cmp.Or(s.Trust, base.Trust),
 		OnCreate:     cmp.Or(s.OnCreate, base.OnCreate),
+		Notify:       cmp.Or(s.Notify, base.Notify),
 		Carry:        slices.Concat(base.Carry, s.Carry),
 		Holder:       cmp.Or(s.Holder, base.Holder),
 		Engine:       cmp.Or(s.Engine, base.Engine),
@@ -229,7 +231,7 @@ func (c *Config) checkSettings(s Settings) error {
 				WithHint("no program can be given one")
 		}
 	}
-	for key, text := range map[string]*string{"on_create": s.OnCreate, "model": s.Model} {
+	for key, text := range map[string]*string{"on_create": s.OnCreate, "notify": s.Notify, "model": s.Model} {
 		if text != nil && strings.Contains(*text, "\x00") {
 			return fault.New(fault.Usage, "%s: %s holds a NUL byte", c.Path, key).WithHint("no program can be given one")
 		}

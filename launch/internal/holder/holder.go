@@ -108,7 +108,12 @@ type Start struct {
 	Rules     []agents.Rule
 	Box       agents.PromptBox
 	HasPrompt bool
+	// Notify is left out by a holder that cannot run it. One that can sets the record's Notifies.
+	Notify Notify
 }
+
+// Notify is a shell line to run at each change that no terminal has shown. Line is empty for none.
+type Notify struct{ Line, Workspace string }
 
 // Attachment is one dl's hold on a session, through any number of drops.
 type Attachment struct {

@@ -14,15 +14,16 @@ import (
 
 // entry is what the listing says of one session.
 type entry struct {
-	name     string
-	record   Record
-	readable bool
-	identity Identity
-	owner    string
-	clients  int
-	gone     bool
-	status   *int
-	removed  bool
+	name        string
+	record      Record
+	readable    bool
+	identity    Identity
+	owner       string
+	clients     int
+	gone        bool
+	status      *int
+	removed     bool
+	notifyError string
 
 	doing        activity.State
 	title        string
@@ -102,6 +103,8 @@ func (e *entry) set(key, value string) {
 		e.title = value
 	case "screen":
 		e.screen = append(e.screen, strings.TrimRight(value, " "))
+	case "notify":
+		e.notifyError = activity.OneLine(value)
 	case "removed":
 		e.removed = true
 	case "unlinked":
@@ -120,7 +123,7 @@ func (e *entry) session(holders Set) Session {
 	}
 	s := Session{
 		Record: e.record, HeldBy: holders.Of(e.record).Name(), State: Running, Attached: e.clients > 0,
-		Identity: e.identity, Owner: e.owner, Doing: unknown,
+		Identity: e.identity, Owner: e.owner, NotifyError: e.notifyError, Doing: unknown,
 		Shown:    activity.View{Title: e.title, Screen: strings.TrimRight(strings.Join(e.screen, "\n"), "\n")},
 		Checkout: parseCheckout(e.record.Dir, e.gitDir, e.head), lacksDirLink: e.unlinked,
 	}

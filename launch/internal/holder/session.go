@@ -39,6 +39,8 @@ type Record struct {
 	// arguments, and of each NAME=value that the command was given.
 	Args      string   `json:"args"`
 	Variables []string `json:"variables"`
+	// Notifies means that the holder has a notify line.
+	Notifies bool `json:"notifies,omitempty"`
 }
 
 // Origin is how the line that started a session named its directory.
@@ -161,6 +163,8 @@ type Session struct {
 	Identity Identity
 	// Owner is the token of the newest attach.
 	Owner string
+	// NotifyError says why the latest run of the notify line failed, if it did.
+	NotifyError string
 
 	// Only a Survey gives the rest. A Polled holder gives Shown, and any other Doing.
 	Doing    activity.State

@@ -95,6 +95,7 @@ list_session() {
 		printf '%s ' $file
 		line $file
 	done
+	[ ! -e notify.v1 ] || { printf 'notify ' && line notify.v1; }
 	! is_removed || echo removed
 	"$list_more"
 	return 0

@@ -13,8 +13,8 @@ import (
 
 // Setting is what --dry-run shows around a plan. An empty field is left out.
 type Setting struct {
-	Workspace, Route, Session, Desktop   string
-	LocalForwards, RemoteForwards, Setup []string
+	Workspace, Route, Session, Notify, Desktop string
+	LocalForwards, RemoteForwards, Setup       []string
 	// Place describes the worktree or the copy.
 	Place []Row
 }
@@ -47,6 +47,7 @@ func (p Plan) Describe(s Setting) string {
 	row("command", cmp.Or(strings.Join(quoted(p.Argv), " "), "(a login shell)"))
 	row("pty", map[bool]string{true: "yes", false: "no"}[p.TTY])
 	row("session", s.Session)
+	row("notify", s.Notify)
 	row("desktop", s.Desktop)
 	for _, spec := range s.LocalForwards {
 		row("forward", "-L "+spec)

@@ -37,6 +37,7 @@ type Flags struct {
 	Persist *bool   `group:"session" no:"" help:"outlive the connection" order:"8"`
 	Name    *string `group:"session" placeholder:"NAME" help:"name the persistent session" order:"9"`
 	Detach  bool    `group:"session" help:"start a persistent session without attaching" order:"10"`
+	Notify  *string `group:"session" no:"" placeholder:"CMD" help:"run a shell line there when a detached agent needs you"`
 
 	Paste   *bool `group:"desktop" no:"" help:"send an image that you paste or drop"`
 	Browser *bool `group:"desktop" no:"" help:"open the workspace's links here"`

@@ -51,6 +51,8 @@ func (r Request) CheckLaunch(inContainer, hasPty bool) error {
 		return refuse("--setup needs an agent, and dl never guesses one", "launch with aid, or leave out --setup")
 	case isOn(f.Trust) && r.Agent == nil:
 		return refuse("--trust needs an agent, and dl never guesses one", "launch with aid, or leave out --trust")
+	case f.Notify != nil && *f.Notify != "" && !f.Persistent():
+		return refuse("--notify needs a persistent session, whose holder runs the line", "add --persist or --detach")
 	case !f.Persistent():
 	case f.Persist != nil && !*f.Persist:
 		return refuse("--name and --detach cannot go with --no-persist", "leave out one of them")

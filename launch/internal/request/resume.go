@@ -29,6 +29,7 @@ func (r Request) ResumeLine(m localhost.Machine, session string) []string {
 	if flags.OnCreate != nil && *flags.OnCreate != "" {
 		flags.OnCreate = nil
 	}
+	flags.Notify = nil // it may hold a secret, and a session keeps its own
 	flags.Transport = cmp.Or(flags.Transport, m.Getenv("DL_TRANSPORT"))
 	flags.SSHConfig = cmp.Or(flags.SSHConfig, m.Getenv("DL_SSH_CONFIG"))
 	if file := flags.SSHConfig; file != "" && file != "none" && !strings.ContainsAny(file[:1], "/~") {

@@ -31,6 +31,8 @@ type Item struct {
 	Message  string `json:"message"`
 	// Since is when that activity began, by the workspace's clock, if that is known.
 	Since *time.Time `json:"since"`
+	// NotifyError says why the latest run of the notify line failed. It is left out if none did.
+	NotifyError string `json:"notify_error,omitempty"`
 	// Checkout is the git checkout that Dir is in, as it stands now.
 	Checkout holder.Checkout `json:"-"`
 }
@@ -40,7 +42,7 @@ func (s Listed) Item() Item {
 	item := Item{
 		Workspace: s.Address, Name: s.Name, State: string(s.State), Attached: s.Attached,
 		Agent: s.Agent, Dir: s.Dir, Branch: s.Branch, Created: s.Created, Attach: s.AttachLine,
-		Holder: s.HeldBy, Activity: string(s.Doing.Activity), Message: s.Doing.Message, Checkout: s.Checkout,
+		Holder: s.HeldBy, Activity: string(s.Doing.Activity), Message: s.Doing.Message, Checkout: s.Checkout, NotifyError: s.NotifyError,
 	}
 	// A copy's own path is long, and says little.
 	if name := git.CopyOf(s.Dir); name != "" {

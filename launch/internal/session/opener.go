@@ -23,6 +23,7 @@ type Launch struct {
 	// InContainer means that no session may start unless this machine can record its
 	// place, since only that record keeps dl stop and dl rm from ending it unasked.
 	InContainer bool
+	Notify      Notify
 }
 
 // Opener finds or starts the session that one command line means.
@@ -100,6 +101,9 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 		}
 	}
 	a.warnUnlisted(o.unlisted)
+	if caveat := o.launch.Notify.caveat(s, o.started); caveat != "" {
+		a.opts.UI.Warn(caveat)
+	}
 	a.seen.add(s)
 	return s, nil
 }
@@ -230,6 +234,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 		opened, err = o.holders[0].Open(ctx, opening, holder.Start{
 			Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
 			Rules: row.Activity, Box: row.Box, HasPrompt: q.Agent.HasPrompt,
+			Notify: holder.Notify{Line: launch.Notify.Line, Workspace: a.opts.Route.Address},
 		})
 	}
 	if opened.Session.ID == opening.Record.ID {

@@ -22,10 +22,10 @@ dl_need_build() {
 	fail no-build "$build"
 }
 
-# dl_create COLUMNS ROWS now|attached AGENT BUILD... The command's script is never stored.
+# dl_create COLUMNS ROWS now|attached AGENT NOTIFY BUILD... Neither the command's script nor NOTIFY is ever stored.
 dl_create() {
-	columns=$1 rows=$2 when=$3 agent=$4
-	shift 4
+	columns=$1 rows=$2 when=$3 agent=$4 dl_notify=$5
+	shift 5
 	dl_find_build "$@"
 	dl_need_build
 	begin_session dl_kill_holder
@@ -34,6 +34,7 @@ dl_create() {
 	holder start "$columns" "$rows" >/dev/null || fail cannot-run
 
 	claim_name
+	[ -z "$dl_notify" ] || printf %s "$dl_notify" | holder notify "$name" "$dir" || exit
 	command_script | holder run "$when" "$agent" || exit
 	keep_session dl
 }

@@ -105,6 +105,7 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 	if term := environ.Get(opening.Plan.Env.Set.Entries(), "TERM"); opening.Detached && (term == "" || term == "dumb") {
 		opening.Plan = opening.Plan.WithTerm("xterm-256color")
 	}
+	opening.Record.Notifies = start.Notify.Line != ""
 	return h.Store.Open(ctx, opening, h.creation(opening, start))
 }
 
@@ -117,10 +118,11 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 	if opening.Record.Agent != "" {
 		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, Box: start.Box, HasPrompt: start.HasPrompt}) // strings cannot fail
 	}
+	notify := notifyInput(start.Notify, opening.Plan.Env.Set.Entries())
 	return holder.Creation{
 		Holder: h.Name(),
 		Script: createScript,
-		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent)}, builds.Names()...),
+		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent), notify}, builds.Names()...),
 		Explain: func(failure *remote.Error) error {
 			if failure.Code == codeNoBuild {
 				return &holder.MissingError{Install: func(ctx context.Context) error { return h.install(ctx, failure.Reason) }}

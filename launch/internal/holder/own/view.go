@@ -34,7 +34,15 @@ type view struct {
 }
 
 func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error) {
-	stream, shown := v.display.open(v.resume), v.console.Streams()
+	showing, stop := context.WithCancel(ctx)
+	defer stop()
+	shown := v.console.Streams()
+	stream := v.display.open(func(input wire.Input) {
+		v.resume(input)
+		if v.attachment.Session.Notifies {
+			go v.confirmPresence(showing)
+		}
+	})
 	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
 	// The output reaches the console only through the display, so a drop leaves the terminal's modes alone.
 	streams := sshhop.Streams{Stdin: shown.Stdin, Input: shown.Input, Stdout: stream, Keyboard: v.attachment.Keyboard}

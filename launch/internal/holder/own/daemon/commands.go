@@ -26,7 +26,7 @@ import (
 	"aid/launch/internal/screen"
 )
 
-// Main runs one command of package wire, or the holder's own "serve".
+// Main runs one command of package wire, or the holder's own "serve" or "run-notify".
 func Main(args []string) error {
 	if len(args) < 2 || args[0] != strconv.Itoa(wire.Version) {
 		return fmt.Errorf("this program is run by dl, with version %d of its protocol", wire.Version)
@@ -40,6 +40,14 @@ func Main(args []string) error {
 		return serve(screen.Size{Columns: columns, Rows: rows})
 	case command == "run" && len(args) >= 1:
 		return run(args[0] == "attached", strings.Join(args[1:], ""))
+	case command == "notify" && len(args) == 2:
+		return setNotify(args[0], args[1])
+	case command == "run-notify" && len(args) == 2:
+		seconds, _ := strconv.Atoi(args[1])
+		runNotify(args[0], time.Duration(seconds)*time.Second)
+		return nil
+	case command == "confirm":
+		return confirm()
 	case command == "clients":
 		return clients()
 	case command == "attach" && len(args) == 1:

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"syscall"
 	"time"
@@ -10,6 +11,7 @@ import (
 // end ends what runs of this folder's session. It needs nothing of the holder, which
 // may be frozen or gone. It prints the ids of any survivors.
 func end() error {
+	_ = os.Remove(notifyFile) // the user needs no notification of this end
 	id := sessionID(".")
 	survivors, err := host{
 		list:     listProcesses,

@@ -17,6 +17,8 @@ const (
 	buildFile   = "dl-holder"
 	statusFile  = "status"
 	outputFile  = "output"
+	// notifyFile is there while the notify line may run. Its first line says why the latest run failed, if it did.
+	notifyFile = "notify.v1"
 	// desktopFolder has the files that the user has pasted. They go when the command ends.
 	desktopFolder = "desktop.v1"
 )

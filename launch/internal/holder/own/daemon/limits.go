@@ -58,3 +58,10 @@ const (
 	// unreadAfter is how long the command may take none of an input.
 	unreadAfter = 30 * time.Second
 )
+
+const (
+	// notifyPause is the least time between two runs of the notify line, and notifyLimit the most that one may take.
+	notifyPause, notifyLimit = 5 * time.Second, 20 * time.Second
+	// confirmWait is how long an attached dl has to confirm a change. By then it would itself take its link for lost.
+	confirmWait = 10 * time.Second
+)

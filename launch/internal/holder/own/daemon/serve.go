@@ -36,6 +36,10 @@ type session struct {
 	started   chan struct{} // closed once the command runs, or has failed to
 	hasScript atomic.Bool
 	hadClient atomic.Bool
+	// notifier is set before the script comes, if the session has a notify line.
+	notifier atomic.Pointer[notifier]
+	// exitStatus is set before the watcher tells of the exit.
+	exitStatus int
 
 	// attaching lets one attach at a time take the session over, and guards current.
 	attaching sync.Mutex
@@ -61,6 +65,9 @@ func serve(size screen.Size) error {
 		// The dl that was making this session has gone.
 		folder, err := os.Getwd()
 		return errors.Join(err, os.RemoveAll(folder))
+	}
+	if n := s.notifier.Load(); n != nil {
+		<-n.done
 	}
 	if s.hadClient.Load() {
 		debug.FreeOSMemory()
@@ -109,6 +116,11 @@ func (s *session) handle(c conn, broken error) {
 		// The reply comes first, since the holder may exit as soon as a short command has.
 		c.reply(answer{}, nil)
 		s.script <- req
+	case req.Op == opNotify && req.Notify != nil && !s.hasScript.Load():
+		s.startNotifier(*req.Notify)
+		c.reply(answer{}, nil)
+	case req.Op == opConfirm && s.notifier.Load() != nil:
+		s.notifier.Load().serveConfirmer(c)
 	case req.Op == opClients:
 		c.reply(answer{Clients: s.clients()}, nil)
 	case req.Op == opAttach && tty != nil:
@@ -158,6 +170,7 @@ func (s *session) run(req request) {
 	s.model.With(func(model *screen.Screen) {
 		_ = storeResult(status, s.output.length(), model.Lines(lastLines)) // the session then counts as lost
 	})
+	s.exitStatus = status
 	s.watcher.exit()
 	s.output.close()
 	s.ended()

@@ -32,6 +32,7 @@ type (
 		Lines       int               `json:",omitempty"`
 		Input       typing.Input      `json:",omitzero"`
 		For         []agents.Activity `json:",omitempty"`
+		Notify      *notifyRequest    `json:",omitempty"`
 	}
 	answer struct {
 		Error   string          `json:",omitempty"`
@@ -53,6 +54,8 @@ const (
 	opPeek    op = "peek"
 	opSend    op = "send"
 	opWait    op = "wait"
+	opNotify  op = "notify"
+	opConfirm op = "confirm" // has no answer: see notifier.serveConfirmer
 
 	resizedByte = 'w'
 	// maxRequest has room for the largest launch, quoted and in base64.

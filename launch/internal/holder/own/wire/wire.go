@@ -11,6 +11,9 @@
 //	start COLUMNS ROWS  Starts the holder. Unless run follows soon, it deletes the folder and exits.
 //	run now|attached    Starts the sh script on stdin as the command: at once, or at the first attach.
 //	                    A further argument, unless it is empty, is an [Agent] in JSON.
+//	notify NAME DIR     Gives the holder the [Notify] on stdin, in JSON. It comes before run.
+//	confirm             Prints a byte at each change with a terminal attached. A byte on stdin confirms that the terminal
+//	                    is still there, so that the notify line does not run.
 //	clients             Prints how many are attached. Fails if the holder is gone.
 //	attach OFFSET       Shows the session on this terminal, until it ends or another attach comes.
 //	                    The variable DL_ATTACHMENT has a token that one dl keeps through its attaches.
@@ -57,6 +60,14 @@ type Agent struct {
 	Box   agents.PromptBox `json:"box,omitzero"`
 	// HasPrompt means that it starts with a turn.
 	HasPrompt bool `json:"has_prompt"`
+}
+
+// Notify is what the holder runs at a change that no terminal has shown.
+type Notify struct {
+	// Script is for sh. It may hold a secret.
+	Script []byte `json:"script"`
+	// Workspace is the value of DL_WORKSPACE.
+	Workspace string `json:"workspace"`
 }
 
 // Header is the first line that attach prints. A picture of the screen may follow
