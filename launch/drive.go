@@ -10,7 +10,6 @@ import (
 	"aid/launch/internal/session"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/typing"
-	"aid/launch/internal/workspace"
 )
 
 // driveSession runs a verb on the named session of the request's workspace.
@@ -94,8 +93,12 @@ func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOpti
 	signals := interrupt.Catch()
 	defer signals.Release()
 	result, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Waited, error) {
-		if req.Workspace == "" {
-			return waitAnywhere(ctx, c, req.Flags, wait)
+		if name == "" {
+			places, err := placesOf(ctx, c, req)
+			if err != nil {
+				return session.Waited{}, err
+			}
+			return places.Wait(ctx, wait)
 		}
 		t, err := identify(ctx, c, req, forSessions)
 		if err != nil {
@@ -118,20 +121,4 @@ func waitAt(ctx context.Context, t target, wait session.Wait) (result session.Wa
 		return err
 	})
 	return result, err
-}
-
-func waitAnywhere(ctx context.Context, c Caller, flags Flags, wait session.Wait) (session.Waited, error) {
-	return session.Anywhere{
-		Machine: c.machine(), UI: c.UI,
-		Wait: func(ctx context.Context, p session.Visit) (session.Waited, error) {
-			switch t, err := resolvePlace(c, flags, p); {
-			case errors.Is(err, workspace.ErrNoContainer):
-				return session.Waited{}, session.ErrNoneRuns
-			case err != nil:
-				return session.Waited{}, err
-			default:
-				return waitAt(ctx, t, wait)
-			}
-		},
-	}.Run(ctx)
 }

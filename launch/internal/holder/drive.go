@@ -150,6 +150,5 @@ func (st *Store) Await(ctx context.Context, holders Set, name string, watches []
 	defer hangUp()
 	cmd.Stdin, cmd.Timeout = stdin, 0
 	found, err := st.runListing(ctx, holders, cmd)
-	// The status that a removal has caused is not the command's own.
-	return slices.DeleteFunc(found.sessions, func(s Session) bool { return s.removed && s.State != Running }), err
+	return WithoutRemoved(found.sessions), err
 }

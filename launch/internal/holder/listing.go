@@ -25,6 +25,9 @@ type entry struct {
 	removed     bool
 	notifyError string
 
+	// live means that the answer is one of a feed's, from while the command ran.
+	live         bool
+	change       activity.Kind
 	doing        activity.State
 	title        string
 	screen       []string
@@ -70,16 +73,21 @@ func parseListing(out string, holders Set) (found listing) {
 	for _, e := range entries {
 		if a := answers[e.record.ID]; a != nil {
 			e.clients, e.gone, e.doing = a.clients, a.gone, a.doing
+			if e.change = a.change; a.live {
+				e.status = nil // the end came after this answer, and will have its own
+			}
 		}
 		if s := e.session(holders); s.ID == "" || !seen[s.ID] {
 			seen[s.ID], s.removed = true, e.removed
 			found.sessions = append(found.sessions, s)
 		}
 	}
-	slices.SortStableFunc(found.sessions, func(a, b Session) int {
-		return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortStableFunc(found.sessions, oldestFirst)
 	return found
+}
+
+func oldestFirst(a, b Session) int {
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
 }
 
 func (e *entry) set(key, value string) {
@@ -99,6 +107,8 @@ func (e *entry) set(key, value string) {
 		}
 	case "activity":
 		_ = json.Unmarshal([]byte(value), &e.doing) // null from a holder that is frozen
+	case "change":
+		e.live, e.change = true, activity.Kind(value)
 	case "title":
 		e.title = value
 	case "screen":
@@ -133,7 +143,7 @@ func (e *entry) session(holders Set) Session {
 	case e.gone:
 		s.State = Lost
 	case slices.Contains([]agents.Activity{agents.Working, agents.Blocked, agents.Idle, agents.Unknown}, e.doing.Activity):
-		s.Doing = e.doing
+		s.Doing, s.Change = e.doing, e.change
 		s.Doing.Message = activity.OneLine(e.doing.Message)
 	}
 	return s

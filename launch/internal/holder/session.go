@@ -170,6 +170,8 @@ type Session struct {
 	Doing    activity.State
 	Shown    activity.View
 	Checkout Checkout
+	// Change is the kind of change that brought Doing about. Only a Follow gives it, and not for an older holder.
+	Change activity.Kind
 	// lacksDirLink means that an earlier dl started the session, and made no dirLink.
 	lacksDirLink bool
 	// removed means that a removal has begun.

@@ -116,17 +116,25 @@ func (st *Store) InFolder(s Session, cmd sshhop.Command) sshhop.Command {
 // Run runs a Command, and returns its output, even if it fails. A failure with a code is
 // a *remote.Error, for the caller to word.
 func (st *Store) Run(ctx context.Context, cmd remote.Command) (string, error) {
-	runner := st.Runner
-	if runner == nil {
-		runner = remote.HopRunner{Hop: st.Hop, Unset: st.Unset, Resumable: true}
-	}
 	out := answer{arriving: st.Answering}
 	cmd.Stdout = &out
-	err := remote.Run(ctx, runner, cmd)
-	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {
-		err = st.failure(failure.Reason)
+	err := remote.Run(ctx, st.runner(), cmd)
+	return string(out.text), st.worded(err)
+}
+
+func (st *Store) runner() remote.Runner {
+	if st.Runner != nil {
+		return st.Runner
 	}
-	return string(out.text), err
+	return remote.HopRunner{Hop: st.Hop, Unset: st.Unset, Resumable: true}
+}
+
+// worded returns err, or for a script's failure with no code an error for the user.
+func (st *Store) worded(err error) error {
+	if failure, ok := errors.AsType[*remote.Error](err); ok && failure.Code == "" {
+		return st.failure(failure.Reason)
+	}
+	return err
 }
 
 // answer collects a script's output.

@@ -59,6 +59,8 @@ type Account struct {
 	seen    seenCache
 	// driver is the store, unless the workspace is stopped.
 	driver driver
+	// stream is [holder.Store.Follow]. It is nil if the workspace is stopped.
+	stream func(context.Context, func(holder.Snapshot) error) error
 	// reconnect waits until the link is back after a drop.
 	reconnect func(context.Context) error
 	// id is as [sshhop.Hop.Account] returns it, or "" if the workspace is stopped.
@@ -76,7 +78,7 @@ func Open(opts Options) *Account {
 	a.driver, a.seen.link = stopped{}, linkOf(opts.Machine, opts.Route.Address)
 	if opts.Hop != nil {
 		a.id = opts.Hop.Account()
-		a.driver, a.seen.file = a.store, a.files().seen()
+		a.driver, a.stream, a.seen.file = a.store, a.streamFromHolders, a.files().seen()
 		a.reconnect = func(ctx context.Context) error { return opts.Hop.Reconnect(ctx, nil) }
 	}
 	return a

@@ -19,12 +19,21 @@ func (a *Account) allHolders() holder.Set {
 
 // WatchFiles is that of dl's own holder, unless the config wants another.
 func (a *Account) WatchFiles(ctx context.Context, folder string, changed func()) error {
+	program, err := a.program()
+	if err != nil {
+		return err
+	}
+	return program.WatchFiles(ctx, folder, changed)
+}
+
+// program returns dl's own holder, whose program also serves apart from a session, unless the config wants another.
+func (a *Account) program() (own.Holder, error) {
 	for _, h := range a.candidates() {
 		if program, ok := h.(own.Holder); ok {
-			return program.WatchFiles(ctx, folder, changed)
+			return program, nil
 		}
 	}
-	return &holder.UnavailableError{Why: "the config keeps dl's holder off " + a.opts.Name}
+	return own.Holder{}, &holder.UnavailableError{Why: "the config keeps dl's holder off " + a.opts.Name}
 }
 
 // candidates are the holders that a new session may have, best first.

@@ -17,9 +17,15 @@ const (
 
 	// resendWait is how long dl send waits for a link that has dropped under it.
 	resendWait = 30 * time.Second
-	// A wait for any session looks at this machine's own files every newSessionsEvery,
-	// and tries a place that it could not reach again after retryPlaceAfter.
-	newSessionsEvery, retryPlaceAfter = time.Second, 5 * time.Second
+	// A place that is followed and could not be reached is tried again after retryPlaceAfter.
+	// One that has lost its link counts as offline after outageGrace.
+	retryPlaceAfter, outageGrace = 5 * time.Second, 2 * time.Second
+	// restartFeedAfter is the least time between two starts of a place's feed.
+	restartFeedAfter = time.Second
+	// Sessions that report no changes are asked this often, by a wait and by a watch.
+	waitPollEvery, watchPollEvery = 500 * time.Millisecond, 2 * time.Second
+	// newSessionsEvery is how often this machine's own files are read, if the system cannot watch them.
+	newSessionsEvery = time.Second
 
 	// seenLockWait is how long dl waits for another to store its listing, before it stores its own anyway.
 	seenLockWait = time.Second

@@ -56,9 +56,6 @@ type Waited struct {
 	GitStart, GitNow *holder.GitStatus
 }
 
-// ErrNoneRuns ends a wait for any session once none is left that could fit.
-var ErrNoneRuns = fault.New(fault.Failed, "no session runs, so there is nothing to wait for").WithHint("--detach starts one")
-
 // waiter is one wait on one account, through any number of drops.
 type waiter struct {
 	account *Account
@@ -71,16 +68,28 @@ type waiter struct {
 	unknown map[string]bool
 }
 
-// Wait returns once a session has stopped working, as w says.
-func (a *Account) Wait(ctx context.Context, w Wait) (Waited, error) {
+func (a *Account) newWaiter(w Wait) *waiter {
 	if len(w.For) == 0 {
 		w.For = []Event{Blocked, Idle, Ended}
 	}
-	wt := &waiter{account: a, Wait: w, trackers: map[string]*activity.Tracker{}, unknown: map[string]bool{}}
+	return &waiter{account: a, Wait: w, trackers: map[string]*activity.Tracker{}, unknown: map[string]bool{}}
+}
+
+// Wait returns once the named session has stopped working, as w says. [Places.Wait] waits for any.
+func (a *Account) Wait(ctx context.Context, w Wait) (Waited, error) {
+	wt := a.newWaiter(w)
 	result, err := wt.run(ctx)
-	if err == nil && w.Git {
-		err = wt.throughDrops(ctx, func() (err error) {
-			result.GitStart, result.GitNow, err = a.driver.CompareCheckout(ctx, result.Session)
+	if err != nil {
+		return result, err
+	}
+	return wt.complete(ctx, result)
+}
+
+// complete adds to a result what takes another round trip, as far as that was asked for.
+func (w *waiter) complete(ctx context.Context, result Waited) (_ Waited, err error) {
+	if w.Git {
+		err = w.throughDrops(ctx, func() (err error) {
+			result.GitStart, result.GitNow, err = w.account.driver.CompareCheckout(ctx, result.Session)
 			return err
 		})
 	}

@@ -37,10 +37,6 @@ func TestWait(t *testing.T) {
 		{"a turn ends", Wait{Name: "a"}, []reply{listing(working("a")), listing(idle("a"))}, "a idle.", "survey; " + awaitA, ""},
 		{"idle, but about to change", Wait{Name: "a"}, []reply{listing(changing), listing(blocked("a"))}, "a blocked.", "survey; " + awaitA, ""},
 		{"starting is not unknown", Wait{Name: "a"}, []reply{listing(starting), listing(idle("a"))}, "a idle.", "survey; " + awaitA, ""},
-		{"a question comes first", Wait{}, []reply{listing(ended("a"), idle("b"), blocked("c"))}, "c blocked.", "survey", ""},
-		{"idle comes before ended", Wait{}, []reply{listing(ended("a"), idle("b"))}, "b idle.", "survey", ""},
-		{"only what was asked for", Wait{For: []Event{Blocked}}, []reply{listing(idle("a"), ended("b")), listing(blocked("a"))},
-			"a blocked.", "survey; await a[blocked unknown]", ""},
 		{"unknown is told once", Wait{Name: "a"}, []reply{listing(doing("a", agents.Unknown)), listing(doing("a", agents.Unknown)), listing(ended("a"))},
 			"a ended.", "survey; await a[idle blocked]; await a[idle blocked]", "the activity of session a is unknown, so dl waits for its end"},
 		{"removed meanwhile", Wait{Name: "a"}, []reply{listing(working("a")), listing(idle("b"))}, "a ended and removed.", "survey; " + awaitA, ""},
@@ -51,7 +47,6 @@ func TestWait(t *testing.T) {
 		{"it ends, but was to block", Wait{Name: "a", For: []Event{Blocked}}, []reply{listing(ended("a"))}, "1: session a has ended", "survey", ""},
 		{"lost", Wait{Name: "a"}, []reply{listing(working("a")), listing(lost("a"))}, "1: session a is gone without a status", "survey; " + awaitA, ""},
 		{"no such name", Wait{Name: "x"}, []reply{listing(idle("a"))}, `1: box has no session "x"`, "survey", ""},
-		{"none runs", Wait{}, []reply{listing(lost("a"))}, "1: no session runs", "survey", ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			a, host := newAccount(t, c.replies...)
@@ -65,7 +60,7 @@ func TestWait(t *testing.T) {
 func TestWaitEndsIfTheLinkCannotReturn(t *testing.T) {
 	a, host := newAccount(t, drop)
 	host.reconnectErr = errors.New("refused")
-	if _, err := a.Wait(t.Context(), Wait{}); !errors.Is(err, host.reconnectErr) {
+	if _, err := a.Wait(t.Context(), Wait{Name: "a"}); !errors.Is(err, host.reconnectErr) {
 		t.Errorf("got %v, want the reconnect's error", err)
 	}
 }

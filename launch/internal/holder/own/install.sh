@@ -15,6 +15,12 @@ dl_watch_files() {
 	exec "$program" 1 watch-files "$folder"
 }
 
+# dl_follow NAME... is follow, with the build's program.
+dl_follow() {
+	program=$(dl_check "$@") || exit
+	follow "$program"
+}
+
 # dl_install NAME takes a gzipped build on stdin. It appears whole or not at all.
 dl_install() {
 	umask 077

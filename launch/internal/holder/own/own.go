@@ -120,19 +120,22 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 	}
 	notify := notifyInput(start.Notify, opening.Plan.Env.Set.Entries())
 	return holder.Creation{
-		Holder: h.Name(),
-		Script: createScript,
-		Call:   append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent), notify}, builds.Names()...),
-		Explain: func(failure *remote.Error) error {
-			if failure.Code == codeNoBuild {
-				return &holder.MissingError{Install: func(ctx context.Context) error { return h.install(ctx, failure.Reason) }}
-			}
-			if why := h.unavailable(*failure); why != nil {
-				return why
-			}
-			return nil
-		},
+		Holder:  h.Name(),
+		Script:  createScript,
+		Call:    append([]string{"dl_create", strconv.Itoa(start.Columns), strconv.Itoa(start.Rows), when, string(agent), notify}, builds.Names()...),
+		Explain: h.explain,
 	}
+}
+
+// explain returns the error for a failure that concerns the build, and nil for any other.
+func (h Holder) explain(failure *remote.Error) error {
+	if failure.Code == codeNoBuild {
+		return &holder.MissingError{Install: func(ctx context.Context) error { return h.install(ctx, failure.Reason) }}
+	}
+	if why := h.unavailable(*failure); why != nil {
+		return why
+	}
+	return nil
 }
 
 // install copies a build to the workspace, unless another launch does so first.

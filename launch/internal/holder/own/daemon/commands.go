@@ -62,6 +62,8 @@ func Main(args []string) error {
 		return look()
 	case command == "look-all" && len(args) == 1:
 		return lookAll(args[0])
+	case command == "follow" && len(args) == 1:
+		return followAll(strings.FieldsFunc(args[0], func(r rune) bool { return r == '\n' }))
 	case command == "end":
 		return end()
 	case command == "peek" && len(args) == 1:

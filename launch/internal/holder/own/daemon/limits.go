@@ -34,6 +34,11 @@ const (
 	// A holder that has not answered after frozenAfter is listed without its answer.
 	// An attach gives it attachWait.
 	frozenAfter, attachWait = time.Second, 3 * time.Second
+	// The command follow gives the holders slowAnswer before it goes on with those that have answered.
+	// What it cannot be told of, it looks for after lookAgainAfter.
+	slowAnswer, lookAgainAfter = 100 * time.Millisecond, 2 * time.Second
+	// followerStall is how long a follower may take nothing, once all the buffers on the way are full.
+	followerStall = time.Minute
 	// A process has endGrace to act on HUP. It is looked for every endPoll, and then gets KILL up to maxKills times.
 	endGrace, endPoll, maxKills = 2 * time.Second, 25 * time.Millisecond, 200
 	// acceptPause gives a shortage of file descriptors time to pass.

@@ -79,7 +79,7 @@ func lookAll(root string) error {
 	answers := make(chan string)
 	var asking sync.WaitGroup
 	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), "name.") {
+		if !strings.HasPrefix(entry.Name(), namePrefix) {
 			continue
 		}
 		asking.Go(func() {

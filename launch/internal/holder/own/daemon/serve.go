@@ -127,6 +127,10 @@ func (s *session) handle(c conn, broken error) {
 		s.serveClient(c, tty, req)
 	case req.Op == opLeave:
 		c.reply(answer{Input: s.console.input.leave(req.Token)}, nil)
+	case req.Op == opFollow:
+		s.driving.RLock()
+		defer s.driving.RUnlock()
+		s.serveFollower(c)
 	case req.Op.drives():
 		s.driving.RLock()
 		defer s.driving.RUnlock()

@@ -56,6 +56,7 @@ const (
 	opWait    op = "wait"
 	opNotify  op = "notify"
 	opConfirm op = "confirm" // has no answer: see notifier.serveConfirmer
+	opFollow  op = "follow"  // is answered with a status, and another for each update
 
 	resizedByte = 'w'
 	// maxRequest has room for the largest launch, quoted and in base64.

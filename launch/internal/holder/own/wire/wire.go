@@ -4,7 +4,7 @@
 // A session keeps the build of the holder that started it, so any later dl may
 // meet any earlier holder. Version 1 is therefore a promise: add to it, and change
 // nothing. What the holder's own processes say to each other is not part of it,
-// except for the request that look-all sends, and its answer.
+// except for the requests that look-all and follow send, and their answers.
 //
 // Each command is run in the session's folder, as "./dl-holder VERSION COMMAND ARG...":
 //
@@ -28,6 +28,9 @@
 //	                    Prints the ids of the processes that outlive KILL.
 //	look-all FOLDER     Is look for all the sessions in that folder at once, whichever build holds each, and
 //	                    runs anywhere. Each answer follows a line "answer ID", and may be "clients gone".
+//	follow FOLDERS      Is look-all for folders on a line each, and goes on with each change until stdin ends. An answer has a line
+//	                    "change KIND" while the command runs, and ends with "list ID NAME". The other lines are each followed by "over":
+//	                    "gone ID", "partial" if the first answers are slow, and "whole" once all are in.
 //	watch-files FOLDER  Prints a line once it watches that checkout, and one for each change, until stdin ends. It runs anywhere.
 //
 // OFFSET is how many bytes of the command's output the terminal has had, or -1.
