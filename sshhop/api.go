@@ -73,6 +73,8 @@ type Options struct {
 	// JoinOnly limits Share to a background process that is there already. Without
 	// one, the hop has a connection of its own and leaves nothing behind.
 	JoinOnly bool
+	// Standing is set for the hops of a program that only looks on. It may be nil.
+	Standing *Standing
 	// ForShell says that the command with a pty will be the user's shell. That reads the
 	// start-up files itself, so the hop need not run them as well.
 	ForShell bool

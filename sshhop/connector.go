@@ -21,10 +21,11 @@ import (
 // keeper or a pool of its own, dials, puts a login's questions to the user, and
 // reconnects. It knows nothing of commands, nor of which forwards should be up.
 type connector struct {
-	dest  Destination
-	opts  Options
-	route *route.Route // nil for this machine
-	own   *pool.Pool   // holds the connections unless a keeper does
+	dest   Destination
+	opts   Options
+	route  *route.Route // nil for this machine
+	own    *pool.Pool   // holds the connections unless a keeper does
+	permit *agentPermit // nil unless the hop is Standing and forwards an ssh-agent
 	// prepared is the session that was opened for the next command.
 	prepared atomic.Pointer[preparedSession]
 	// warned is set once the user has heard of a slow login.
@@ -39,6 +40,8 @@ type connector struct {
 	mayDial       func(context.Context) error
 	// link is the connection of the latest command.
 	link pool.LinkID
+	// login is the environment of the latest session that was given one.
+	login shell.Login
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
 }
@@ -61,6 +64,9 @@ func newConnector(ctx context.Context, dest Destination, opts Options) (*connect
 	settings := pool.Options{AliveInterval: interval, AliveCount: int64(count)}
 	c := &connector{dest: dest, opts: opts, route: way, own: pool.New(settings)}
 	c.own.KnockAt(way.KnockTarget())
+	if opts.Standing != nil && way.ForwardsAgent() {
+		c.permit = opts.Standing.permitFor(c)
+	}
 	if opts.Share && opts.RunDir != "" && way.Shareable() {
 		c.keeper = c.newKeeper(settings)
 	}
@@ -108,7 +114,7 @@ func (c *connector) openOnce(ctx context.Context, req pool.Request) (*pool.Sessi
 	var err error
 	req.Unproven = c.route != nil && !req.Control && !c.route.Proven()
 	if client := c.shared(); client != nil {
-		sh, err = client.Open(ctx, req)
+		sh, err = c.openShared(ctx, client, req)
 	} else {
 		sh, err = c.own.Open(ctx, req, c.dial)
 	}
@@ -118,6 +124,9 @@ func (c *connector) openOnce(ctx context.Context, req pool.Request) (*pool.Sessi
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.connected = c.connected || err == nil
+	if err == nil && !req.Control && !req.OwnLogin {
+		c.login = sh.Login
+	}
 	return sh, err
 }
 
@@ -156,7 +165,7 @@ func (c *connector) dial(ctx context.Context, asking func()) (transport.Conn, er
 	if c.canAsk() {
 		dialing.Ask = transport.Asker(c.ask).After(asking)
 	}
-	return c.route.Dial(ctx, dialing)
+	return c.dialOwn(ctx, dialing)
 }
 
 // guardDials has check approve each new connection from now on.

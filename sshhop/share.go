@@ -54,7 +54,11 @@ func digest(text string) string {
 	return hex.EncodeToString(sum[:])
 }
 
+// shared returns the way to the keeper, or nil if the hop's own pool is to be used.
 func (c *connector) shared() *keeper.Client {
+	if c.permit.isWithdrawn() {
+		return nil // the keeper would forward the ssh-agent
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.keeper
@@ -62,6 +66,7 @@ func (c *connector) shared() *keeper.Client {
 
 // Disconnect closes the shared connections to an Account, or to all if that is
 // empty. Launches that are running go on, and it returns how many there are.
+// It ends [Hop.LendAgent] at once, also for hops that are [Standing].
 func Disconnect(runDir, account string) (stillInUse int, err error) {
 	return retire(runDir, func(socket string) bool { return strings.HasPrefix(socket, socketPrefix(account)) })
 }

@@ -24,6 +24,7 @@ type entry struct {
 	status      *int
 	removed     bool
 	notifyError string
+	borrows     bool
 
 	// live means that the answer is one of a feed's, from while the command ran.
 	live         bool
@@ -117,6 +118,8 @@ func (e *entry) set(key, value string) {
 		e.notifyError = activity.OneLine(value)
 	case "removed":
 		e.removed = true
+	case "borrows":
+		e.borrows = true
 	case "unlinked":
 		e.unlinked = true
 	case "gitdir":
@@ -133,7 +136,7 @@ func (e *entry) session(holders Set) Session {
 	}
 	s := Session{
 		Record: e.record, HeldBy: holders.Of(e.record).Name(), State: Running, Attached: e.clients > 0,
-		Identity: e.identity, Owner: e.owner, NotifyError: e.notifyError, Doing: unknown,
+		Identity: e.identity, Owner: e.owner, NotifyError: e.notifyError, Borrows: e.borrows, Doing: unknown,
 		Shown:    activity.View{Title: e.title, Screen: strings.TrimRight(strings.Join(e.screen, "\n"), "\n")},
 		Checkout: parseCheckout(e.record.Dir, e.gitDir, e.head), lacksDirLink: e.unlinked,
 	}

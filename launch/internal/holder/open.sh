@@ -88,11 +88,12 @@ begin_session() {
 	export DL_SESSION_ID="$id"
 	unset DL_IDENTITY SSH_TTY
 	link_dir "$dir"
-	# Each attach points this link at its own connection's ssh-agent. A socket's path has a limit.
-	if [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
+	# See offer_agent for this link. A socket's path has a limit.
+	if [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
 		ln -s "$SSH_AUTH_SOCK" agent
 		SSH_AUTH_SOCK=$PWD/agent
 	fi
+	unset DL_CLIENT
 	record_checkout &
 }
 

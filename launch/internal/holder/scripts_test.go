@@ -46,6 +46,8 @@ func TestJoinedScripts(t *testing.T) {
 	_ = inTmux.Type(ctx, s, typing.Input{Text: "text"})
 	inFolder := store.InFolder(s, sshhop.Command{})
 	add(inFolder.Argv, inFolder.Env, "")
+	lend := store.LendCommand(holders)
+	add(lend.Argv, lend.Env, "")
 	for _, h := range holders {
 		_, _ = h.Check(ctx)
 		_ = h.Remove(ctx, s, holder.EndJobs)

@@ -52,6 +52,9 @@ type Store struct {
 	Runner remote.Runner
 	// Where names the workspace in messages.
 	Where string
+	// Client is a plain word that tells this machine from others which lend the sessions an
+	// ssh-agent. It is empty if Hop has none to lend.
+	Client string
 	// Unset names the variables that not even a holder may inherit.
 	Unset []string
 	// Answering, if set, is called whenever a script's output arrives.
@@ -199,7 +202,7 @@ func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg strin
 func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop.Command {
 	call := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
 	cmd := sshhop.Command{Argv: call.Argv, Unset: st.Unset, Resumable: true}
-	cmd.Env = slices.Concat(call.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line()})
+	cmd.Env = slices.Concat(call.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line(), "DL_CLIENT=" + st.Client})
 	cmd.TTY = true
 	return cmd
 }

@@ -97,6 +97,7 @@ list_session() {
 	done
 	[ ! -e notify.v1 ] || { printf 'notify ' && line notify.v1; }
 	! is_removed || echo removed
+	[ ! -h agent ] || echo borrows
 	"$list_more"
 	return 0
 }
@@ -144,6 +145,31 @@ still_ours() {
 	case $(line owner) in "$token" | "$last_owner") ;; *) return 1 ;; esac
 }
 
+# A session that was started with an ssh-agent reaches it through the link "agent". Each attach, and each
+# run of lend.sh, has a link "offer.v1.*" to its own socket. The newest is used, until it is withdrawn.
+
+# offer_agent OFFER
+offer_agent() {
+	[ "$SSH_AUTH_SOCK" != "$PWD/agent" ] || return 0
+	ln -sfn "$SSH_AUTH_SOCK" "$1" 2>/dev/null
+	same_file agent "$SSH_AUTH_SOCK" || ln -sfn "$SSH_AUTH_SOCK" agent
+}
+
+# withdraw_agent OFFER [TARGET] goes on to the newest other offer. If there is none, the link is given TARGET, or stays.
+withdraw_agent() {
+	rm -f "$1"
+	[ ! -e agent ] || same_file agent "$SSH_AUTH_SOCK" || return 0
+	# shellcheck disable=SC2045 # the names are plain words
+	for offer in $(ls -dt offer.v1.*); do
+		if [ -S "$offer" ]; then
+			same_file agent "$offer" || ln -sfn "$(readlink "$offer")" agent
+			return
+		fi
+		rm -f "$offer"
+	done
+	[ -z "$2" ] || ln -sfn "$2" agent
+} 2>/dev/null
+
 # attach TOKEN LAST_OWNER RETURNING ARG HOLDER ID NAME shows the session. Its exit code
 # says why that stopped: see attachStatus. It is 0 if the session can be attached to again.
 # A return after a drop yields to a newer attach, where a first attach takes over.
@@ -155,7 +181,12 @@ attach() {
 		# Writing over the old token works on a full disk too.
 		echo "$token" 1<>owner
 		[ -s identity ] || (printf '%s' "$DL_IDENTITY" >identity) 2>/dev/null
-		[ -z "$SSH_AUTH_SOCK" ] || [ "$SSH_AUTH_SOCK" = "$PWD/agent" ] || ln -sfn "$SSH_AUTH_SOCK" agent
+		if [ -h agent ] && [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ]; then
+			trap 'trap "" HUP TERM; withdraw_agent "offer.v1.$$.$DL_CLIENT"' EXIT
+			trap 'exit 129' HUP
+			trap 'exit 143' TERM
+			offer_agent "offer.v1.$$.$DL_CLIENT"
+		fi
 		"${holder}_show" "$4"
 	fi
 

@@ -184,5 +184,9 @@ func (at *attachment) reconnect(ctx context.Context) error {
 		at.terminal.Console.Lost()
 		at.view.Offline("lost the connection to " + opts.Name + "; reconnecting (Ctrl-C gives up, and " + at.session.Name + " goes on)")
 	}
-	return opts.Hop.Reconnect(ctx, at.keyboard)
+	err := opts.Hop.Reconnect(ctx, at.keyboard)
+	if err == nil {
+		at.account.lendAgent(at.session)
+	}
+	return err
 }

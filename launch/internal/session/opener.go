@@ -105,6 +105,7 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 		a.opts.UI.Warn(caveat)
 	}
 	a.seen.add(s)
+	a.lendAgent(s)
 	return s, nil
 }
 

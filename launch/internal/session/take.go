@@ -47,6 +47,7 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 		a.holds.take(ctx, s.ID)
 	}
 	a.warnUnlisted(a.rememberPlace(ctx))
+	a.lendAgent(s)
 	return s, nil
 }
 

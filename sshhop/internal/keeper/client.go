@@ -115,6 +115,18 @@ func (c *Client) answer(ctx context.Context, p *peer, q transport.Question) {
 	}
 }
 
+// Lend is pool.Lend, done by the keeper that is running. It waits for no answer.
+func (c *Client) Lend(script string) {
+	conn, err := dial(c.Socket)
+	if err != nil {
+		return // its connections have gone with it
+	}
+	defer conn.Close()
+	_ = conn.SetDeadline(time.Now().Add(frozenAfter))
+	_, _ = conn.Write([]byte{opLend})
+	newPeer(conn).send(msgLend, []byte(script))
+}
+
 // session is a transport.Session whose far end is in the keeper.
 type session struct {
 	peer  *peer

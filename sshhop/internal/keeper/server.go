@@ -147,9 +147,30 @@ func (s *server) handle(ctx context.Context, conn *net.UnixConn) {
 	switch {
 	case op == opForward:
 		s.serveForward(ctx, newPeer(conn))
+	case op == opLend:
+		// This lasts as long as the lending, and so keeps the keeper from going idle.
+		kind, script, err := newPeer(conn).receive()
+		if p, _ := s.current(); err == nil && kind == msgLend && p != nil {
+			p.Lend(string(script))
+		}
 	case op == opOpen && pipes.complete():
 		(&launch{server: s, peer: newPeer(conn), pipes: pipes}).serve(ctx)
 	}
+}
+
+// OnRetire listens on socket as a keeper does, but only for [Retire], which returns once retire has.
+func OnRetire(socket string, retire func()) (stop func(), err error) {
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket, Net: "unix"})
+	if err != nil {
+		return nil, err
+	}
+	go accept.Each(listener.AcceptUnix, func(conn *net.UnixConn) {
+		defer conn.Close()
+		if op, _ := receiveOp(conn); op == opRetire {
+			retire()
+		}
+	})
+	return func() { _ = listener.Close() }, nil
 }
 
 // retire replies with the number of running launches. If there is none it

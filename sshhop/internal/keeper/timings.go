@@ -14,7 +14,7 @@ const (
 	// abandonWait bounds the effort to end the command of a killed launch.
 	abandonWait = 30 * time.Second
 	// retireWait bounds the wait for a keeper's exit.
-	retireWait = 3 * time.Second
+	retireWait = 4 * time.Second
 	// The lock on the sockets is tried every lockEvery, for lockWait at most.
 	lockEvery, lockWait = 2 * time.Millisecond, 5 * time.Second
 )

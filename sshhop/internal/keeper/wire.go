@@ -2,7 +2,7 @@
 // background dl that serves one destination on a unix socket, and leaves when
 // it has no connection left.
 //
-// It hands out waiting sessions, moves their bytes and runs forwards. It never
+// It hands out waiting sessions, moves their bytes, and runs forwards and pool.Lend. It never
 // sees a launch's script as anything but bytes, so none can get another's
 // environment.
 package keeper
@@ -32,6 +32,7 @@ import (
 const (
 	opOpen    = 'o'
 	opForward = 'f'
+	opLend    = 'l'
 	opRetire  = 'r'
 )
 
@@ -51,6 +52,7 @@ const (
 	msgLearn   // a piece of shell code, for pool.Learn
 	msgCheck   // asks whether a forward is current
 	msgStarted // for pool.Session.Started
+	msgLend    // a script, for pool.Lend
 )
 
 // From the keeper.

@@ -103,6 +103,7 @@ type Pool struct {
 	spares     []*slot
 	want       map[bool]int // how many spares to keep, by whether they have a pty
 	probe      *probe       // the latest reading of the login environment, or nil
+	lender     *lender      // nil unless Lend is at work
 	library    library
 	lastUsed   time.Time
 	tidying    *time.Timer // runs tidy; nil if that is not due
@@ -119,7 +120,7 @@ func New(opts Options) *Pool {
 	return &Pool{opts: opts, wallClock: wallClock, networks: knock.CurrentNetworks, changed: make(chan struct{}), want: map[bool]int{}}
 }
 
-// Retire closes each connection as soon as no command or forward uses it.
+// Retire closes each connection as soon as no command or forward uses it. It ends [Pool.Lend].
 func (p *Pool) Retire() {
 	p.mu.Lock()
 	links := slices.Clone(p.links)
@@ -127,6 +128,7 @@ func (p *Pool) Retire() {
 	for _, l := range links {
 		p.retire(l)
 	}
+	p.stopLending()
 }
 
 // Empty reports whether there is no connection, and returns a channel that is

@@ -73,6 +73,9 @@ const (
 	fallbackWait = 2 * time.Second
 )
 
+// takeBackWait is how long a lending script gets to exit once its input has ended.
+const takeBackWait = 2 * time.Second
+
 // Keeping spare sessions.
 const (
 	// refillAfter keeps the server's forking out of the way of a short launch.

@@ -233,6 +233,17 @@ func (r *Route) Env(env []string) []string {
 // Shareable reports whether the connection may outlive the launch that makes it.
 func (r *Route) Shareable() bool { return r.Master == "" && len(r.target().Forwards) == 0 }
 
+// ForwardsAgent reports whether the destination is given an ssh-agent.
+func (r *Route) ForwardsAgent() bool { return r.target().ForwardAgent != "" }
+
+// WithoutAgent returns the same route, but with no ssh-agent forwarded to the destination.
+func (r *Route) WithoutAgent() *Route {
+	without, target := *r, *r.target()
+	target.ForwardAgent = ""
+	without.Hosts = append(slices.Clone(r.jumps()), &target)
+	return &without
+}
+
 // Alive returns the config's ServerAliveInterval and ServerAliveCountMax, or zeros.
 func (r *Route) Alive() (interval time.Duration, count int) {
 	if h := r.target(); h.AliveInterval > 0 {

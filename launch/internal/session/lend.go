@@ -1,0 +1,26 @@
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"slices"
+
+	"aid/launch/internal/holder"
+	"aid/launch/internal/localhost"
+)
+
+// lendAgent keeps a forwarded ssh-agent within reach of the account's sessions, if one of these
+// runs and was started with one. It is due whenever dl has connected for the sake of such a session.
+func (a *Account) lendAgent(sessions ...Session) {
+	if slices.ContainsFunc(sessions, func(s Session) bool { return s.Borrows && s.State == holder.Running }) {
+		a.opts.Hop.LendAgent(a.store.LendCommand(a.holders))
+	}
+}
+
+// clientID tells this machine from the user's others, without giving away its name.
+func clientID(m localhost.Machine) string {
+	name, _ := os.Hostname() // without one, the folder must do
+	sum := sha256.Sum256([]byte(name + "\x00" + m.StatePath()))
+	return hex.EncodeToString(sum[:4])
+}

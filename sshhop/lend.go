@@ -1,0 +1,47 @@
+package sshhop
+
+import (
+	"slices"
+	"strings"
+
+	"aid/sshhop/internal/shell"
+)
+
+// SharesAgent reports whether commands are given the caller's ssh-agent, if there is one.
+func (h *Hop) SharesAgent() bool { return h.dest.Local || h.conn.route.ForwardsAgent() }
+
+// LendAgent keeps the forwarded ssh-agent within reach of commands that outlive their launch. It has
+// the keeper run cmd, of which only Argv and Env count, in the login environment. The keeper
+// stays for as long as that runs. cmd talks in lines:
+//
+//   - It offers its SSH_AUTH_SOCK to whatever needs it, and prints "lent". It does so again for each
+//     line of input, since a keeper runs one copy for all calls.
+//   - It prints "idle" once nothing needs the ssh-agent.
+//   - At the end of its input it takes its offer back, and exits. [Disconnect] brings that about.
+//     HOP_LOGIN_AGENT is set if the start-up files chose the socket, which may then be the host's own.
+//
+// LendAgent neither dials nor waits for the network, so a command must have run on the hop. It does
+// nothing unless the hop forwards an ssh-agent. Without a keeper, only a hop that is Standing runs cmd.
+func (h *Hop) LendAgent(cmd Command) {
+	c := h.conn
+	if c.route == nil || !c.route.ForwardsAgent() || c.permit.isWithdrawn() {
+		return
+	}
+	login := c.latestLogin()
+	login.Files, login.Hooks = shell.Files{}, shell.Hooks{} // a launch has checked the first, and there is no directory to enter
+	if slices.ContainsFunc(slices.Concat(login.Set, login.Perishable), func(entry string) bool { return strings.HasPrefix(entry, "SSH_AUTH_SOCK=") }) {
+		cmd.Env = append(slices.Clip(cmd.Env), "HOP_LOGIN_AGENT=yes")
+	}
+	script := (&shell.Launch{Argv: cmd.Argv, Base: login, Env: cmd.Env}).Script(shell.NewNonce(), false)
+	if client := c.shared(); client != nil {
+		client.Lend(script)
+	} else if h.opts.Standing != nil {
+		go c.own.Lend(script)
+	}
+}
+
+func (c *connector) latestLogin() shell.Login {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.login
+}
