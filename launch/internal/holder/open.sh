@@ -88,13 +88,22 @@ begin_session() {
 	export DL_SESSION_ID="$id"
 	unset DL_IDENTITY SSH_TTY
 	link_dir "$dir"
-	# See offer_agent for this link. A socket's path has a limit.
-	if [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ] && [ ${#PWD} -lt 98 ]; then
-		ln -s "$SSH_AUTH_SOCK" agent
-		SSH_AUTH_SOCK=$PWD/agent
-	fi
+	[ -z "$DL_CLIENT" ] || [ -z "$SSH_AUTH_SOCK" ] || link_agent
 	unset DL_CLIENT
 	record_checkout &
+}
+
+# link_agent has the session reach the ssh-agent through a link: see offer_agent. A socket's
+# path has a limit, so a folder with a long one needs a second link in a short place.
+link_agent() {
+	ln -s "$SSH_AUTH_SOCK" agent || return
+	short=$PWD/agent
+	if [ ${#PWD} -ge 98 ]; then
+		short=${TMPDIR:-/tmp}/dl-agent-$id
+		[ ${#short} -lt 104 ] || short=/tmp/dl-agent-$id
+		ln -s "$PWD/agent" "$short" 2>/dev/null && ln -s "$short" agent.v1 || return
+	fi
+	SSH_AUTH_SOCK=$short
 }
 
 write_record() { printf '%s\n' "$record_1$name$record_2$json_dir$record_3" >record; }

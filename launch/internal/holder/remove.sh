@@ -10,6 +10,7 @@ remove() {
 	id=$2 jobs=$4
 	{ echo $$ >remover.v1; } 2>/dev/null # see is_removed
 	"$1_end"
+	[ ! -h agent.v1 ] || rm -f "$(readlink agent.v1)" # see link_agent
 	cd "$root" || exit
 	if has_name "$2" "$3"; then rm -rf "name.$3" "./$2"; else rm -rf "./$2"; fi
 }

@@ -150,7 +150,7 @@ still_ours() {
 
 # offer_agent OFFER
 offer_agent() {
-	[ "$SSH_AUTH_SOCK" != "$PWD/agent" ] || return 0
+	case $SSH_AUTH_SOCK in "$PWD/agent" | */dl-agent-"${PWD##*/}") return ;; esac # dl runs inside the session
 	ln -sfn "$SSH_AUTH_SOCK" "$1" 2>/dev/null
 	same_file agent "$SSH_AUTH_SOCK" || ln -sfn "$SSH_AUTH_SOCK" agent
 }
