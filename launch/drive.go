@@ -10,6 +10,7 @@ import (
 	"aid/launch/internal/session"
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/typing"
+	"aid/sshhop"
 )
 
 // driveSession runs a verb on the named session of the request's workspace.
@@ -94,7 +95,9 @@ func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOpti
 	defer signals.Release()
 	result, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Waited, error) {
 		if name == "" {
-			places, err := placesOf(ctx, c, req)
+			var standing sshhop.Standing
+			defer standing.Close()
+			places, err := placesOf(ctx, c, req, &standing)
 			if err != nil {
 				return session.Waited{}, err
 			}

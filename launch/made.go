@@ -37,7 +37,7 @@ func Prune(ctx context.Context, c Caller, req Request, dryRun bool, report func(
 	}
 	return untilSignal(ctx, func(ctx context.Context) error {
 		return store.PruneEverywhere(ctx, c.UI.Warn, func(site job.Site) error {
-			t, err := resolvePlace(c, req.Flags, session.Visit{Route: site.Route})
+			t, err := resolvePlace(c, req.Flags, session.Visit{Route: site.Route}, forSessions)
 			if err == nil {
 				err = prune(ctx, t)
 			}

@@ -17,6 +17,8 @@ type purpose struct {
 	shown bool
 	// resumable, shell, noPrompt and joinOnly are as the like-named fields of [sshhop.Options].
 	resumable, shell, noPrompt, joinOnly bool
+	// standing is set for a verb that follows sessions, and must not keep an ssh-agent forwarded after dl disconnect.
+	standing *sshhop.Standing
 }
 
 // resolve finds the workspace that a request names. It starts no program and connects to nothing.
@@ -106,6 +108,7 @@ func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, erro
 		ForShell:       use.shell,
 		NoPrompt:       use.noPrompt,
 		JoinOnly:       use.joinOnly,
+		Standing:       use.standing,
 	}
 	if t.pane != nil {
 		opts.Question, opts.InputDropped = t.pane.Board.Ask, t.pane.Board.InputDropped

@@ -66,10 +66,11 @@ func withSessions(ctx context.Context, t target, use func(*session.Account) erro
 }
 
 // resolvePlace resolves one of several places that are asked at once.
-func resolvePlace(c Caller, flags Flags, p session.Visit) (target, error) {
+func resolvePlace(c Caller, flags Flags, p session.Visit, use purpose) (target, error) {
 	flags.SSHConfig, flags.Transport = p.SSHConfig, cmp.Or(flags.Transport, p.Transport)
 	// They cannot share one terminal, so none may ask a question.
-	return resolve(c, Request{Workspace: p.Address, Flags: flags}, purpose{resumable: true, noPrompt: true, joinOnly: !p.Keep})
+	use.noPrompt, use.joinOnly = true, !p.Keep
+	return resolve(c, Request{Workspace: p.Address, Flags: flags}, use)
 }
 
 func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Listed, error) {
@@ -77,11 +78,11 @@ func surveySessions(ctx context.Context, c Caller, flags Flags) ([]session.Liste
 		Machine: c.machine(),
 		UI:      c.UI,
 		Slow: func(p session.Visit) bool {
-			t, _ := resolvePlace(c, flags, p)
+			t, _ := resolvePlace(c, flags, p, forSessions)
 			return workspace.IsContainer(t.ws)
 		},
 		Ask: func(ctx context.Context, p session.Visit, answering func()) ([]session.Listed, error) {
-			switch t, err := resolvePlace(c, flags, p); {
+			switch t, err := resolvePlace(c, flags, p, forSessions); {
 			case errors.Is(err, workspace.ErrNoContainer):
 				return nil, nil // its sessions went with it
 			case err != nil:

@@ -18,7 +18,9 @@ func (h *Hop) SharesAgent() bool { return h.dest.Local || h.conn.route.ForwardsA
 //     line of input, since a keeper runs one copy for all calls.
 //   - It prints "idle" once nothing needs the ssh-agent.
 //   - At the end of its input it takes its offer back, and exits. [Disconnect] brings that about.
-//     HOP_LOGIN_AGENT is set if the start-up files chose the socket, which may then be the host's own.
+//
+// HOP_LENDER is "keeper", or "standing" if cmd ends with this process.
+// HOP_LOGIN_AGENT is set if the start-up files chose the socket, which may then be the host's own.
 //
 // LendAgent neither dials nor waits for the network, so a command must have run on the hop. It does
 // nothing unless the hop forwards an ssh-agent. Without a keeper, only a hop that is Standing runs cmd.
@@ -32,11 +34,14 @@ func (h *Hop) LendAgent(cmd Command) {
 	if slices.ContainsFunc(slices.Concat(login.Set, login.Perishable), func(entry string) bool { return strings.HasPrefix(entry, "SSH_AUTH_SOCK=") }) {
 		cmd.Env = append(slices.Clip(cmd.Env), "HOP_LOGIN_AGENT=yes")
 	}
-	script := (&shell.Launch{Argv: cmd.Argv, Base: login, Env: cmd.Env}).Script(shell.NewNonce(), false)
+	script := func(lender string) string {
+		launch := shell.Launch{Argv: cmd.Argv, Base: login, Env: append(slices.Clip(cmd.Env), "HOP_LENDER="+lender)}
+		return launch.Script(shell.NewNonce(), false)
+	}
 	if client := c.shared(); client != nil {
-		client.Lend(script)
+		client.Lend(script("keeper"))
 	} else if h.opts.Standing != nil {
-		go c.own.Lend(script)
+		go c.own.Lend(script("standing"))
 	}
 }
 

@@ -4,6 +4,7 @@
 # For this, a holder named H defines H_await_end, which execs a program that ends with the command.
 
 lend() {
+	mine=offer.v1.$$.$HOP_LENDER.$DL_CLIENT
 	trap 'trap "" HUP PIPE TERM; kill $! 2>/dev/null; each_borrower take_agent_back' EXIT
 	trap exit HUP PIPE
 	while [ -S "$SSH_AUTH_SOCK" ]; do
@@ -31,19 +32,23 @@ still_runs() { [ ! -e status ] && read_record >/dev/null && [ -n "$held_by" ] &&
 # offer_if_running leaves a session with its keys while another machine is attached to it.
 offer_if_running() {
 	still_runs || return
-	for offer in offer.v1.*.*; do
-		[ "${offer##*.}" = "$DL_CLIENT" ] || ! same_file "$offer" agent || {
-			ln -sfn "$SSH_AUTH_SOCK" "offer.v1.$$"
-			return
-		}
+	# This machine's earlier offers may be of a connection that has died in silence, on which ssh would hang.
+	for offer in offer.v1.*."$HOP_LENDER.$DL_CLIENT" offer.v1.*.attach."$DL_CLIENT"; do
+		[ ! -h "$offer" ] || same_file "$offer" "$SSH_AUTH_SOCK" || rm -f "$offer"
 	done
-	offer_agent "offer.v1.$$"
+	for offer in offer.v1.*.attach.*; do
+		if same_file "$offer" agent; then
+			ln -sfn "$SSH_AUTH_SOCK" "$mine"
+			return
+		fi
+	done
+	offer_agent "$mine"
 }
 
 # take_agent_back cuts the link, as the connection may stay open. An ssh-agent of the host's own is not dl's to take.
 take_agent_back() {
-	[ -h "offer.v1.$$" ] || return
-	if [ -n "$HOP_LOGIN_AGENT" ]; then withdraw_agent "offer.v1.$$"; else withdraw_agent "offer.v1.$$" none; fi
+	[ -h "$mine" ] || return
+	if [ -n "$HOP_LOGIN_AGENT" ]; then withdraw_agent "$mine"; else withdraw_agent "$mine" none; fi
 }
 
 name_if_running() { ! still_runs || { printf '%s\n' "$PWD" && exit; }; }

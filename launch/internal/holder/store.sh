@@ -182,10 +182,11 @@ attach() {
 		echo "$token" 1<>owner
 		[ -s identity ] || (printf '%s' "$DL_IDENTITY" >identity) 2>/dev/null
 		if [ -h agent ] && [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ]; then
-			trap 'trap "" HUP TERM; withdraw_agent "offer.v1.$$.$DL_CLIENT"' EXIT
+			trap 'trap "" HUP TERM; withdraw_agent "offer.v1.$$.attach.$DL_CLIENT"' EXIT
 			trap 'exit 129' HUP
 			trap 'exit 143' TERM
-			offer_agent "offer.v1.$$.$DL_CLIENT"
+			rm -f offer.v1.*.attach.*
+			offer_agent "offer.v1.$$.attach.$DL_CLIENT"
 		fi
 		"${holder}_show" "$4"
 	fi

@@ -20,7 +20,7 @@ func (a *Account) follow(ctx context.Context, pollEvery time.Duration, tell func
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	a.seen.load()
-	m := &merger{account: a, tell: tell, due: make(chan struct{}, 1)}
+	m := &merger{account: a, tell: a.lendingAgent(tell), due: make(chan struct{}, 1)}
 	poller.Go(func() { cancel(m.poll(ctx, pollEvery)) })
 	err := a.stream(ctx, func(s holder.Snapshot) error { return m.update(func() { m.streamed = s }) })
 	if why, ok := errors.AsType[*holder.UnavailableError](err); ok {

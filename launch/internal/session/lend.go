@@ -18,6 +18,18 @@ func (a *Account) lendAgent(sessions ...Session) {
 	}
 }
 
+// lendingAgent returns a function that calls tell, having called lendAgent for the sessions that are new to it.
+// It serves one connection, so that the next one after a drop lends to them all again.
+func (a *Account) lendingAgent(tell func(holder.Snapshot) error) func(holder.Snapshot) error {
+	var before []Session
+	return func(now holder.Snapshot) error {
+		borrowers := slices.DeleteFunc(slices.Clone(now.Sessions), func(s Session) bool { return !s.Borrows })
+		a.lendAgent(notIn(borrowers, before)...)
+		before = borrowers
+		return tell(now)
+	}
+}
+
 // clientID tells this machine from the user's others, without giving away its name.
 func clientID(m localhost.Machine) string {
 	name, _ := os.Hostname() // without one, the folder must do
