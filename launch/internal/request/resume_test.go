@@ -26,8 +26,8 @@ func TestResumeLine(t *testing.T) {
 			want: "aid /home/proj --agent=claude --no-yolo --continue --ssh-config=/home/me/cfg",
 		},
 		{
-			name: "a session keeps its variables and arguments", workspace: "box", session: "amp-2",
-			flags: Flags{Env: []string{"K=secret"}, Persist: new(true)}, agent: Agent{Name: "amp", Args: []string{"x"}},
+			name: "a session keeps its variables, arguments and notify line", workspace: "box", session: "amp-2",
+			flags: Flags{Env: []string{"K=secret"}, Persist: new(true), Notify: new("secret")}, agent: Agent{Name: "amp", Args: []string{"x"}},
 			want: "aid box --agent=amp --no-yolo --name=amp-2",
 		},
 		{name: "variables", workspace: "box", flags: Flags{Env: []string{"K"}}, agent: claude},

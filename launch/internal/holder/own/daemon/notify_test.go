@@ -106,7 +106,7 @@ func TestAHungNotifyLineIsKilledWithItsChildren(t *testing.T) {
 	// On a busy machine the limit may pass before the child has started.
 	for seconds := 1; ; seconds *= 2 {
 		// Job control gives the child a process group of its own.
-		h, failure := runLine(t, strconv.Itoa(seconds), ".", `trap '' HUP TERM; bash -mc 'sleep 600 & echo $! >child; wait'`)
+		h, failure := runLine(t, strconv.Itoa(seconds), ".", `trap '' HUP TERM; bash -c 'set -m; sleep 600 & echo $! >child; wait'`)
 		same(t, "the failure", failure, fmt.Sprintf("killed after %d s", seconds))
 		child := readPid(h.dir, "child")
 		if child == 0 {
