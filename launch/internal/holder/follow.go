@@ -91,6 +91,7 @@ func (f *feed) answered(id, block string) {
 		f.sessions[id] = found[0]
 	} else {
 		delete(f.sessions, id)
+		delete(f.listings, id)
 	}
 }
 
