@@ -133,17 +133,13 @@ type Watch struct {
 	For     []agents.Activity
 }
 
-// Await blocks until a watched session ends or has an activity that it is watched for,
+// Await blocks until the watched session ends or has an activity that it is watched for,
 // and then returns a Survey of name. It can return sooner, and for a Polled holder
 // always does after half a second, so the caller must check the result.
-func (st *Store) Await(ctx context.Context, holders Set, name string, watches []Watch) ([]Session, error) {
-	args := []string{name}
-	for _, w := range watches {
-		words := w.Session.ID + " " + w.Session.HeldBy
-		for _, activity := range w.For {
-			words += " " + string(activity)
-		}
-		args = append(args, words)
+func (st *Store) Await(ctx context.Context, holders Set, name string, w Watch) ([]Session, error) {
+	args := []string{name, w.Session.ID, w.Session.HeldBy}
+	for _, activity := range w.For {
+		args = append(args, string(activity))
 	}
 	cmd := st.driveCommand(holders, "await", args...)
 	stdin, hangUp := heldOpen(nil)

@@ -44,28 +44,23 @@ with_input() {
 	} | "$@"
 }
 
-# await NAME WATCH... starts a waiter for each WATCH, which is the words "ID HOLDER
-# ACTIVITY...". The first waiter to finish sends USR1, which ends the others and surveys NAME.
+# await NAME ID HOLDER ACTIVITY... starts a waiter, which sends USR1 when it has finished. That surveys NAME.
 await() {
-	only=$1 waiters=
+	only=$1 reader=
 	shift
-	trap 'trap "" USR1; kill $waiters $! 2>/dev/null; survey "$only"; exit 0' USR1
-	# stdin ends when dl has gone. Without this, the waiters could stay for days.
+	trap 'trap "" USR1; kill $reader $! 2>/dev/null; survey "$only"; exit 0' USR1
+	# stdin ends when dl has gone. Without this, the waiter could stay for days.
 	exec 3<&0
 	{
 		read -r _ <&3
 		kill -USR1 $$
 	} >/dev/null 2>&1 &
-	waiters=$!
-	for watch; do
-		# shellcheck disable=SC2086 # its words
-		await_one $watch </dev/null >/dev/null 2>&1 &
-		waiters="$waiters $!"
-	done
+	reader=$!
+	await_one "$@" </dev/null >/dev/null 2>&1 &
 	wait
 }
 
-# await_one ID HOLDER ACTIVITY... is one waiter.
+# await_one ID HOLDER ACTIVITY... is that waiter.
 await_one() {
 	trap 'kill $!; exit' TERM
 	if any_root enter "$1"; then

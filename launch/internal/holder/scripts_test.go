@@ -40,7 +40,7 @@ func TestJoinedScripts(t *testing.T) {
 	_, _ = store.Survey(ctx, holders, "")
 	_, _, _ = store.Peek(ctx, holders, "", 0)
 	_, _, _ = store.Send(ctx, holders, "", typing.Input{})
-	_, _ = store.Await(ctx, holders, "", nil)
+	_, _ = store.Await(ctx, holders, "", holder.Watch{})
 	_, _ = store.Collect(ctx, s)
 	_, _, _ = store.CompareCheckout(ctx, s)
 	_ = inTmux.Type(ctx, s, typing.Input{Text: "text"})

@@ -11,7 +11,7 @@ import (
 type driver interface {
 	List(ctx context.Context, holders holder.Set) ([]Session, error)
 	Survey(ctx context.Context, holders holder.Set, name string) ([]Session, error)
-	Await(ctx context.Context, holders holder.Set, name string, watches []holder.Watch) ([]Session, error)
+	Await(ctx context.Context, holders holder.Set, name string, watch holder.Watch) ([]Session, error)
 	Peek(ctx context.Context, holders holder.Set, name string, lines int) ([]Session, string, error)
 	Send(ctx context.Context, holders holder.Set, name string, input typing.Input) ([]Session, typing.Receipt, error)
 	CompareCheckout(ctx context.Context, s Session) (start, now *holder.GitStatus, err error)
@@ -24,7 +24,7 @@ func (stopped) List(context.Context, holder.Set) ([]Session, error) { return nil
 
 func (stopped) Survey(context.Context, holder.Set, string) ([]Session, error) { return nil, nil }
 
-func (stopped) Await(context.Context, holder.Set, string, []holder.Watch) ([]Session, error) {
+func (stopped) Await(context.Context, holder.Set, string, holder.Watch) ([]Session, error) {
 	return nil, nil
 }
 

@@ -107,13 +107,10 @@ func (h *fakeHost) Survey(context.Context, holder.Set, string) ([]Session, error
 	return r.sessions, r.err
 }
 
-func (h *fakeHost) Await(_ context.Context, _ holder.Set, _ string, watches []holder.Watch) ([]Session, error) {
-	call := "await"
-	for _, w := range watches {
-		call += fmt.Sprint(" ", w.Session.Name, w.For)
-		if w.Session.HeldBy == "tmux" {
-			time.Sleep(time.Second / 2)
-		}
+func (h *fakeHost) Await(_ context.Context, _ holder.Set, _ string, w holder.Watch) ([]Session, error) {
+	call := fmt.Sprint("await ", w.Session.Name, w.For)
+	if w.Session.HeldBy == "tmux" {
+		time.Sleep(time.Second / 2)
 	}
 	r := h.next(call)
 	return r.sessions, r.err

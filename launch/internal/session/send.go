@@ -93,7 +93,7 @@ func (sd sending) deliver(ctx context.Context) ([]Session, typing.Receipt, error
 func (sd sending) settled(ctx context.Context, s Session) (Session, error) {
 	a, anything := sd.account, []agents.Activity{agents.Idle, agents.Working, agents.Blocked, agents.Unknown}
 	for s = a.withActivity(s); s.State == holder.Running && !s.Doing.Settled(); s = a.withActivity(s) {
-		sessions, err := a.driver.Await(ctx, a.holders, s.Name, []holder.Watch{{Session: s, For: anything}})
+		sessions, err := a.driver.Await(ctx, a.holders, s.Name, holder.Watch{Session: s, For: anything})
 		if err == nil {
 			s, err = a.pick(sessions, s.Name)
 		}

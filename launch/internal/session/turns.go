@@ -31,7 +31,7 @@ func (a *Account) AwaitTurns(ctx context.Context, folder, remedy string) error {
 			sessions, err = a.driver.Survey(ctx, a.holders, "")
 		} else {
 			watch := holder.Watch{Session: busy[0], For: []agents.Activity{agents.Idle, agents.Blocked, agents.Unknown}}
-			sessions, err = a.driver.Await(ctx, a.holders, "", []holder.Watch{watch})
+			sessions, err = a.driver.Await(ctx, a.holders, "", watch)
 		}
 		busy = Within(a.inTurn(sessions), folder)
 		return err

@@ -104,7 +104,7 @@ func (w *waiter) run(ctx context.Context) (Waited, error) {
 			if len(w.watched) == 0 {
 				sessions, err = a.survey(ctx, w.Name)
 			} else {
-				sessions, err = a.driver.Await(ctx, a.holders, w.Name, w.watches())
+				sessions, err = a.driver.Await(ctx, a.holders, w.Name, w.watch(w.watched[0]))
 			}
 			return err
 		})
@@ -134,18 +134,15 @@ func (w *waiter) throughDrops(ctx context.Context, step func() error) error {
 	}
 }
 
-// watches asks for the wanted activities, and for an unknown one until the user has been told of it.
-func (w *waiter) watches() (watches []holder.Watch) {
-	for _, s := range w.watched {
-		watch := holder.Watch{Session: s}
-		for _, doing := range []agents.Activity{agents.Idle, agents.Blocked, agents.Unknown} {
-			if w.wants(Event(doing)) || doing == agents.Unknown && !w.unknown[s.ID] {
-				watch.For = append(watch.For, doing)
-			}
+// watch asks for the wanted activities, and for an unknown one until the user has been told of it.
+func (w *waiter) watch(s Session) holder.Watch {
+	watch := holder.Watch{Session: s}
+	for _, doing := range []agents.Activity{agents.Idle, agents.Blocked, agents.Unknown} {
+		if w.wants(Event(doing)) || doing == agents.Unknown && !w.unknown[s.ID] {
+			watch.For = append(watch.For, doing)
 		}
-		watches = append(watches, watch)
 	}
-	return watches
+	return watch
 }
 
 func (w *waiter) wants(e Event) bool { return slices.Contains(w.For, e) }
