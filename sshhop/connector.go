@@ -42,6 +42,9 @@ type connector struct {
 	link pool.LinkID
 	// login is the environment of the latest session that was given one.
 	login shell.Login
+	// For a standing hop: the command of its LendAgent, or nil, and the connections that it has used.
+	lending *Command
+	links   []pool.LinkID
 	// lost is the last command whose link dropped under it.
 	lost shell.Process
 }
@@ -101,6 +104,9 @@ func (c *connector) escapeChar() rune {
 func (c *connector) session(ctx context.Context, req pool.Request) (*pool.Session, error) {
 	for {
 		sh, err := c.openOnce(ctx, req)
+		if err == nil && !req.Control {
+			c.lendAgain(sh.Link)
+		}
 		if err == nil || req.Control || ctx.Err() != nil || !c.fallBack(err) {
 			return sh, c.explain(err)
 		}

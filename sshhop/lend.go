@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/sshhop/internal/pool"
 	"aid/sshhop/internal/shell"
 )
 
@@ -24,9 +25,39 @@ func (h *Hop) SharesAgent() bool { return h.dest.Local || h.conn.route.ForwardsA
 //
 // LendAgent neither dials nor waits for the network, so a command must have run on the hop. It does
 // nothing unless the hop forwards an ssh-agent. Without a keeper, only a hop that is Standing runs cmd.
+// Such a hop also runs it over each later connection.
 func (h *Hop) LendAgent(cmd Command) {
 	c := h.conn
-	if c.route == nil || !c.route.ForwardsAgent() || c.permit.isWithdrawn() {
+	if c.route == nil || !c.route.ForwardsAgent() {
+		return
+	}
+	if c.permit != nil {
+		c.mu.Lock()
+		c.lending = &cmd
+		c.mu.Unlock()
+	}
+	c.lend(cmd)
+}
+
+// lendAgain repeats a standing hop's LendAgent if link is new to it. A connection
+// that has died between two commands is replaced without the caller's knowledge.
+func (c *connector) lendAgain(link pool.LinkID) {
+	if c.permit == nil {
+		return
+	}
+	c.mu.Lock()
+	cmd, known := c.lending, slices.Contains(c.links, link)
+	if !known {
+		c.links = append(c.links, link)
+	}
+	c.mu.Unlock()
+	if cmd != nil && !known {
+		c.lend(*cmd)
+	}
+}
+
+func (c *connector) lend(cmd Command) {
+	if c.permit.isWithdrawn() {
 		return
 	}
 	login := c.latestLogin()
@@ -40,7 +71,7 @@ func (h *Hop) LendAgent(cmd Command) {
 	}
 	if client := c.shared(); client != nil {
 		client.Lend(script("keeper"))
-	} else if h.opts.Standing != nil {
+	} else if c.permit != nil {
 		go c.own.Lend(script("standing"))
 	}
 }

@@ -19,7 +19,6 @@ func (a *Account) lendAgent(sessions ...Session) {
 }
 
 // lendingAgent returns a function that calls tell, having called lendAgent for the sessions that are new to it.
-// It serves one connection, so that the next one after a drop lends to them all again.
 func (a *Account) lendingAgent(tell func(holder.Snapshot) error) func(holder.Snapshot) error {
 	var before []Session
 	return func(now holder.Snapshot) error {

@@ -94,7 +94,14 @@ func (p *Pool) runLender(ctx context.Context, l *lender) {
 // followLending passes calls of Lend on to a running script. It reports whether another must take its place.
 func (p *Pool) followLending(ctx context.Context, l *lender, run *lending) (replace bool) {
 	for {
+		p.mu.Lock()
+		superseded, changed := run.slot.link.retired && p.hasCurrentLink(), p.changed
+		p.mu.Unlock()
+		if superseded {
+			return true
+		}
 		select {
+		case <-changed:
 		case <-ctx.Done():
 			return false
 		case line, open := <-run.lines:
@@ -107,12 +114,6 @@ func (p *Pool) followLending(ctx context.Context, l *lender, run *lending) (repl
 				return false
 			}
 		case <-l.asked:
-			p.mu.Lock()
-			retired := run.slot.link.retired
-			p.mu.Unlock()
-			if retired {
-				return true
-			}
 			_, _ = io.WriteString(run.slot, "\n") // a failure ends the session too
 			if !run.awaitLent(ctx) {
 				return true
@@ -157,7 +158,7 @@ func (p *Pool) awaitLink(ctx context.Context) *link {
 			p.mu.Unlock()
 			return l
 		}
-		full, changed := slices.ContainsFunc(p.links, func(l *link) bool { return !l.retired }), p.changed
+		full, changed := p.hasCurrentLink(), p.changed
 		p.mu.Unlock()
 		if !full {
 			break
@@ -168,6 +169,11 @@ func (p *Pool) awaitLink(ctx context.Context) *link {
 		}
 	}
 	return nil
+}
+
+// hasCurrentLink reports whether some connection is not retired. The caller holds mu.
+func (p *Pool) hasCurrentLink() bool {
+	return slices.ContainsFunc(p.links, func(l *link) bool { return !l.retired })
 }
 
 // lending is one run of a lending script.
