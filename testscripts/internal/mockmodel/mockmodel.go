@@ -66,7 +66,11 @@ func (m *Model) serve(w *response, body io.Reader, req request) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
-	req.answer(w, t.reply())
+	if r := t.reply(); r.refused {
+		http.Error(w, `{"type": "error", "error": {"type": "invalid_request_error", "message": "MOCK-REFUSED"}}`, http.StatusBadRequest)
+	} else {
+		req.answer(w, r)
+	}
 }
 
 func (m *Model) record(t turn, raw []byte) error {

@@ -37,7 +37,7 @@ func (t *turn) hear(message content) {
 	}
 }
 
-// reply is the model's answer. One of text, run and write is set.
+// reply is the model's answer. One of text, run, write and refused is set.
 type reply struct {
 	// text is sent piece by piece, with a pause between two pieces.
 	text  []string
@@ -46,12 +46,14 @@ type reply struct {
 	run, write string
 	// ask makes the call one that needs approval, where the model has a say in that.
 	ask bool
+	// refused makes the request fail with an error of the API.
+	refused bool
 }
 
 // written is what a WRITE puts in its file.
 const written = "written by the mock"
 
-var keyword = regexp.MustCompile(`\b(?:RUN (.+)|WRITE (\S+)|SLOW (\d{1,6})|LONG (\d{1,6})|LINK\b)`)
+var keyword = regexp.MustCompile(`\b(?:RUN (.+)|WRITE (\S+)|SLOW (\d{1,6})|LONG (\d{1,6})|LINK\b|REFUSE\b)`)
 
 // reply obeys the first keyword in the prompt:
 //
@@ -60,6 +62,7 @@ var keyword = regexp.MustCompile(`\b(?:RUN (.+)|WRITE (\S+)|SLOW (\d{1,6})|LONG 
 //	SLOW n       send a tick a second, n times, then "SLOW-DONE"
 //	LONG n       send n lines at once, then "LONG-DONE"
 //	LINK         send two links, then "LINK-DONE"
+//	REFUSE       fail with status 400 and "MOCK-REFUSED"
 //
 // ASK before RUN or WRITE asks to leave the sandbox. With no keyword the answer
 // is "MOCK-OK" and a description of the prompt.
@@ -77,6 +80,8 @@ func (t turn) reply() reply {
 	switch run, write, slow, long := match[1], match[2], match[3], match[4]; {
 	case run != "" || write != "":
 		return reply{run: run, write: write, ask: strings.Contains(t.Prompt, "ASK "+match[0])}
+	case match[0] == "REFUSE":
+		return reply{refused: true}
 	case slow != "":
 		return reply{text: append(numbered("tick %d\n\n", slow), "SLOW-DONE"), pause: time.Second}
 	case long != "":
