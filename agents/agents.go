@@ -64,6 +64,7 @@ type Agent struct {
 	FirstRun      FirstRun
 	Trust         Trust
 	Conversations Conversations
+	Record        Record
 }
 
 // Ask is what the user wants of an agent.

@@ -84,9 +84,12 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if !found && c.Like != "" {
 		return Agent{}, fmt.Errorf("like = %q is not a built-in agent", c.Like)
 	}
-	// The maker's installer would not provide another program.
+	// The maker's installer would not provide another program, which might not reach an extension's file either.
 	if found && len(c.Command) > 0 && c.Command[0] != row.Command[0] {
 		row.Installer = ""
+		if row.Record.Extension != "" && path.Base(c.Command[0]) != row.Command[0] {
+			row.Record = Record{}
+		}
 	}
 	row.Name = name
 	row.ID = cmp.Or(c.ID, row.ID, name)

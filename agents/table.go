@@ -25,6 +25,7 @@ func Builtin() Table {
 		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
 		Setup:       claudeSetup(),
 		Trust:       claudeTrust(),
+		Record:      claudeRecord(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
 
 		Conversations: Conversations{Layout: Projects, Folder: "projects", Last: "--continue", ByID: words("--resume {id}")},
@@ -41,6 +42,7 @@ func Builtin() Table {
 		Folder:    words("$CODEX_HOME ~/.codex"),
 		Setup:     codexSetup(),
 		Trust:     codexTrust(),
+		Record:    codexRecord(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
 		// only replace them with fixed ones. fork takes both from the user's settings.
 		ContinueAsking: words("fork --last"),
@@ -124,6 +126,7 @@ func Builtin() Table {
 		FixedEnv: words("PI_PROGRAM_STATUS=1"),
 		Activity: piRules(),
 		Box:      piBox(),
+		Record:   piRecord(),
 
 		RelayActivity: true,
 	}, {

@@ -41,6 +41,42 @@ func Peek(ctx context.Context, c Caller, req Request, name string, opts PeekOpti
 	return text, err
 }
 
+// Answer returns the last whole reply of a persistent session's agent, as it wrote it.
+func Answer(ctx context.Context, c Caller, req Request, name string) (text string, err error) {
+	err = driveSession(ctx, c, req, name, func(ctx context.Context, account *session.Account) (err error) {
+		text, err = account.Answer(ctx, name)
+		return err
+	})
+	return text, err
+}
+
+// Ask is SendText, and then returns the agent's reply to that text. timeout is 0 for no limit.
+func Ask(ctx context.Context, c Caller, req Request, name, text string, timeout time.Duration) (answer string, err error) {
+	input, err := session.TextInput(text)
+	if err != nil {
+		return "", err
+	}
+	ctx, cancel := withLimit(ctx, timeout)
+	defer cancel()
+	err = driveSession(ctx, c, req, name, func(ctx context.Context, account *session.Account) (err error) {
+		answer, err = account.Ask(ctx, name, input)
+		return err
+	})
+	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return "", fault.New(fault.Limit, "no reply after %s", timeout).
+			WithHint("the session goes on, and may have the text; use dl wait, and then dl peek --answer")
+	}
+	return answer, err
+}
+
+// withLimit ends a context after timeout, or with 0 only when it is cancelled.
+func withLimit(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout > 0 {
+		return context.WithTimeout(ctx, timeout)
+	}
+	return context.WithCancel(ctx)
+}
+
 // SendText types text and Enter into a persistent session. It refuses while the session shows a question.
 func SendText(ctx context.Context, c Caller, req Request, name, text string) error {
 	input, err := session.TextInput(text)
@@ -69,8 +105,8 @@ type WaitOptions struct {
 	For []string
 	// Timeout is 0 for no limit.
 	Timeout time.Duration
-	// Git fills in the result's field of that name.
-	Git bool
+	// Details fills in the result's Git and Answer.
+	Details bool
 }
 
 // Waited is the session that ended a wait.
@@ -79,18 +115,15 @@ type Waited = session.WaitedItem
 // Wait returns once a persistent session has stopped working. With no name that is
 // any session of the request's workspace, and with no workspace either, any at all.
 func Wait(ctx context.Context, c Caller, req Request, name string, opts WaitOptions) (Waited, error) {
-	wait := session.Wait{Name: name, Git: opts.Git}
+	wait := session.Wait{Name: name, Details: opts.Details}
 	for _, event := range opts.For {
 		wait.For = append(wait.For, session.Event(event))
 	}
 	if err := wait.Check(); err != nil {
 		return Waited{}, err
 	}
-	if opts.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, opts.Timeout)
-		defer cancel()
-	}
+	ctx, cancel := withLimit(ctx, opts.Timeout)
+	defer cancel()
 	signals := interrupt.Catch()
 	defer signals.Release()
 	result, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Waited, error) {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -42,6 +43,7 @@ func TestAgents(t *testing.T) {
 	}
 	awkwardTexts, err := filepath.Abs("testdata/agents/awkward-texts.sh")
 	check(t, err)
+	fanOut := recipe(t, "../docs/many.md", "Fan a task out, and collect the results")
 	openSandbox := p.Setup
 	p.Setup = func(env *testscript.Env) error {
 		model := httptest.NewServer(&mockmodel.Model{
@@ -52,12 +54,25 @@ func TestAgents(t *testing.T) {
 			return err
 		}
 		env.Setenv("AWKWARD_TEXTS", awkwardTexts)
+		env.Setenv("FAN_OUT", fanOut)
 		for _, name := range []string{"MCP_PORT", "CALLBACK_PORT"} {
 			env.Setenv(name, strconv.Itoa(unusedPort(t).Port))
 		}
 		return env.Values[scriptKey{}].(*script).InstallRealAgents(bin, model.URL)
 	}
 	testscript.Run(t, p)
+}
+
+// recipe returns the first sh block under a heading of the manual.
+func recipe(t *testing.T, page, heading string) string {
+	_, section, _ := strings.Cut(manualPages(t)[page], "\n## "+heading+"\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	_, block, _ := strings.Cut(section, "```sh\n")
+	block, _, closed := strings.Cut(block, "```\n")
+	if !closed {
+		t.Fatalf("%s has no sh block under %q", page, heading)
+	}
+	return block
 }
 
 // nodeRunsPi reports whether Node.js is 22.19 or later.

@@ -1,11 +1,13 @@
 package testscripts
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
 	"time"
 
+	"aid/testscripts/internal/procs"
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/terminal"
 )
@@ -122,6 +124,22 @@ func TestTripsOfDriving(t *testing.T) {
 	c.run("dl box:repo -b feat/x --detach --name two -- claude")
 	c.within(trial{line: "dl peek box feat/x", trips: 1})
 	c.within(trial{line: "dl send box feat/x hello", trips: 1})
+}
+
+func TestTripsOfAnAnswer(t *testing.T) {
+	c := newCounted(t)
+	check(t, os.MkdirAll(c.Home+"/.config/dl", 0o700))
+	check(t, os.WriteFile(c.Home+"/.config/dl/config.toml", []byte("[agents.claude]\ncommand = ['sh', 'once.sh']\n"), 0o600))
+	check(t, os.WriteFile(c.Remote+"/once.sh", []byte(`mkdir -p .claude/sessions .claude/projects/p
+echo '{"sessionId":"one"}' >.claude/sessions/$$.json
+echo '{"type":"assistant","message":{"stop_reason":"end_turn","content":"done"}}' >.claude/projects/p/one.jsonl
+exec sleep 600`), 0o600))
+	c.run("aid box --claude --detach")
+	defer c.run("dl end box --all")
+	if !procs.Eventually(func() bool { return c.command("dl peek box claude --answer").Run() == nil }) {
+		t.Fatal("there is no answer")
+	}
+	c.within(trial{line: "dl peek box claude --answer", trips: 1})
 }
 
 func TestTripsOfReadyWorktree(t *testing.T) {

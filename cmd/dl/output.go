@@ -28,6 +28,8 @@ type output struct {
 	stderr  *os.File
 	start   time.Time
 	verbose bool
+	// toTerminal means that stdout is one.
+	toTerminal bool
 
 	mu    sync.Mutex
 	slow  []*slowStep // the last one is shown
@@ -41,12 +43,23 @@ type slowStep struct {
 }
 
 func newOutput(stdout, stderr *os.File) *output {
-	return &output{stdout: cli.Writer(stdout), stderr: stderr, start: time.Now()}
+	return &output{stdout: cli.Writer(stdout), stderr: stderr, start: time.Now(), toTerminal: cli.IsTerminal(stdout)}
 }
 
 func (o *output) print(text string) error {
 	_, err := io.WriteString(o.stdout, text)
 	return err
+}
+
+// printReply prints an agent's reply unless there is an error: as it is, or on a terminal as whole lines of printable text.
+func (o *output) printReply(text string, err error) error {
+	if err != nil {
+		return err
+	}
+	if o.toTerminal {
+		text = strings.TrimSuffix(cli.Printable(strings.ReplaceAll(text, "\r\n", "\n")), "\n") + "\n"
+	}
+	return o.print(text)
 }
 
 // printJSON prints an array, even an empty one.

@@ -14,7 +14,7 @@ type waitVerb struct {
 	Any     bool          `help:"wait for any session of WS, or with no WS of any workspace"`
 	For     []string      `placeholder:"idle|blocked|ended" help:"wait only for that; repeatable"`
 	Timeout time.Duration `placeholder:"D" help:"give up after that long, with status 124"`
-	JSON    bool          `help:"print the session as JSON, with its git status"`
+	JSON    bool          `help:"print the session as JSON, with its reply and git status"`
 	hopFlags
 }
 
@@ -25,7 +25,7 @@ func (v *waitVerb) run(ctx context.Context, c launch.Caller, out *output) (int, 
 	case !v.Any && v.Name == "":
 		return 0, cli.BadUsage("the session's name is missing").WithHint("usage: dl wait WS NAME, or dl wait --any [WS]")
 	}
-	result, err := launch.Wait(ctx, c, v.request(v.WS), v.Name, launch.WaitOptions{For: v.For, Timeout: v.Timeout, Git: v.JSON})
+	result, err := launch.Wait(ctx, c, v.request(v.WS), v.Name, launch.WaitOptions{For: v.For, Timeout: v.Timeout, Details: v.JSON})
 	switch {
 	case err != nil:
 		return 0, err

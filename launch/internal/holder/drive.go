@@ -15,6 +15,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
+	"aid/launch/internal/transcript"
 	"aid/launch/internal/typing"
 )
 
@@ -84,7 +85,9 @@ func (st *Store) Peek(ctx context.Context, holders Set, name string, lines int) 
 func (st *Store) Send(ctx context.Context, holders Set, name string, input typing.Input) (_ []Session, receipt typing.Receipt, _ error) {
 	text, _ := json.Marshal(input) // strings cannot fail
 	how := "send"
-	if input.Text != "" && !input.Checked {
+	if input.Answer {
+		how = "ask"
+	} else if input.Text != "" && !input.Checked {
 		how = "submit"
 	}
 	cmd := st.driveCommand(holders, "drive", asLink(name), "send", how)
@@ -94,13 +97,30 @@ func (st *Store) Send(ctx context.Context, holders Set, name string, input typin
 	defer hangUp()
 	cmd.Stdin, cmd.Timeout = stdin, sendTimeout+time.Duration(len(text)>>10)*sendTimePerKiB
 	sessions, result, err := st.drive(ctx, holders, cmd)
-	if how == "submit" && errors.Is(err, errNoAnswer) {
+	if how != "send" && errors.Is(err, errNoAnswer) {
 		if _, polled := holders.Of(sessions[0].Record).(Polled); !polled {
 			return sessions, typing.Receipt{Result: typing.Declined}, nil
 		}
 	}
 	_ = json.Unmarshal([]byte(result), &receipt) // there may be none
 	return sessions, receipt, err
+}
+
+// Turn is Survey, and also returns the agent's latest turn. Given the token of an input, it waits for that
+// input's turn instead. The turn is the zero value if the holder cannot tell.
+func (st *Store) Turn(ctx context.Context, holders Set, name, token string) (_ []Session, turn transcript.Turn, _ error) {
+	cmd := st.driveCommand(holders, "drive", asLink(name), "turn", token)
+	if token != "" {
+		stdin, hangUp := heldOpen(nil)
+		defer hangUp()
+		cmd.Stdin, cmd.Timeout = stdin, 0
+	}
+	sessions, result, err := st.drive(ctx, holders, cmd)
+	if errors.Is(err, errNoAnswer) {
+		err = nil
+	}
+	_ = json.Unmarshal([]byte(result), &turn) // there may be none
+	return sessions, turn, err
 }
 
 // heldOpen returns a stdin that has input, and then stays open until hangUp. A command

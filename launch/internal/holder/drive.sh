@@ -3,7 +3,8 @@
 # For this, the script of a holder named H also defines:
 #   H_look        prints the session's "clients" line, and what tells its activity
 #   H_peek N      prints the last N lines, or with 0 the screen
-#   H_send HOW    types the input on stdin with send or submit, and prints a receipt, or does nothing. stdin stays open
+#   H_send HOW    types the input on stdin with send, submit or ask, and prints a receipt, or does nothing. stdin stays open
+#   H_turn TOKEN  prints the agent's turn for that input, or with '' its latest, or does nothing
 #   H_await A...  execs a program that ends when the activity may be one of A, or the command has ended
 
 # survey [NAME] is list, with each session's activity and checkout. With a name it

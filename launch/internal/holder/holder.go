@@ -108,6 +108,9 @@ type Start struct {
 	Rules     []agents.Rule
 	Box       agents.PromptBox
 	HasPrompt bool
+	// Record leads to that agent's replies, and Command is the start of its argv.
+	Record  agents.Record
+	Command []string
 	// Notify is left out by a holder that cannot run it. One that can sets the record's Notifies.
 	Notify Notify
 }

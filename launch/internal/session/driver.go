@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"aid/launch/internal/holder"
+	"aid/launch/internal/transcript"
 	"aid/launch/internal/typing"
 )
 
@@ -14,6 +15,7 @@ type driver interface {
 	Await(ctx context.Context, holders holder.Set, name string, watch holder.Watch) ([]Session, error)
 	Peek(ctx context.Context, holders holder.Set, name string, lines int) ([]Session, string, error)
 	Send(ctx context.Context, holders holder.Set, name string, input typing.Input) ([]Session, typing.Receipt, error)
+	Turn(ctx context.Context, holders holder.Set, name, token string) ([]Session, transcript.Turn, error)
 	CompareCheckout(ctx context.Context, s Session) (start, now *holder.GitStatus, err error)
 }
 
@@ -34,6 +36,10 @@ func (stopped) Peek(context.Context, holder.Set, string, int) ([]Session, string
 
 func (stopped) Send(context.Context, holder.Set, string, typing.Input) ([]Session, typing.Receipt, error) {
 	return nil, typing.Receipt{}, nil
+}
+
+func (stopped) Turn(context.Context, holder.Set, string, string) ([]Session, transcript.Turn, error) {
+	return nil, transcript.Turn{}, nil
 }
 
 func (stopped) CompareCheckout(context.Context, Session) (start, now *holder.GitStatus, err error) {

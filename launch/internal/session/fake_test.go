@@ -13,6 +13,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/transcript"
 	"aid/launch/internal/typing"
 	"aid/sshhop"
 )
@@ -22,6 +23,7 @@ type reply struct {
 	sessions []Session
 	receipt  typing.Receipt
 	output   string
+	turn     transcript.Turn
 	err      error
 }
 
@@ -70,6 +72,9 @@ func (h *fakeHost) open(m localhost.Machine, address string) *Account {
 func testAgent(name string) (row agents.Agent) {
 	if name != "" {
 		row.Activity = []agents.Rule{{Is: agents.Blocked, Screen: `\?`, Asks: `(.*\?)`}, {Is: agents.Working, Screen: "busy"}, {Is: agents.Idle, Screen: ">"}}
+	}
+	if name == "recorded" {
+		row.Record.Entries = []agents.EntryRule{{}}
 	}
 	if name == "boxed" {
 		row.Box = agents.PromptBox{Draft: `>(.*)\z`, Clear: "C-c", BangPrefix: " "}
@@ -125,6 +130,12 @@ func (h *fakeHost) Send(_ context.Context, _ holder.Set, _ string, input typing.
 	h.tokens = append(h.tokens, input.Token)
 	r := h.next("send")
 	return r.sessions, r.receipt, r.err
+}
+
+func (h *fakeHost) Turn(_ context.Context, _ holder.Set, _, token string) ([]Session, transcript.Turn, error) {
+	h.tokens = append(h.tokens, token)
+	r := h.next("turn")
+	return r.sessions, r.turn, r.err
 }
 
 func (h *fakeHost) CompareCheckout(context.Context, Session) (start, now *holder.GitStatus, err error) {

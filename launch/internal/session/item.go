@@ -67,6 +67,8 @@ type WaitedItem struct {
 	Event string `json:"-"`
 	// Git is nil outside a repository.
 	Git *GitChange `json:"git"`
+	// Answer is the reply with which the agent's latest turn has ended, or nil.
+	Answer *string `json:"answer"`
 }
 
 // GitChange is a session's checkout at the session's start, and now. Either is nil if it is not known.
@@ -77,7 +79,7 @@ type GitChange struct {
 
 // Report returns w as dl wait shows it.
 func (w Waited) Report() WaitedItem {
-	result := WaitedItem{Item: w.Item(), Event: string(w.Event)}
+	result := WaitedItem{Item: w.Item(), Event: string(w.Event), Answer: w.Answer}
 	if w.Removed {
 		result.Status = nil
 	}

@@ -234,7 +234,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 		row := a.opts.Agent(q.Agent.Name)
 		opened, err = o.holders[0].Open(ctx, opening, holder.Start{
 			Columns: cmp.Or(max(columns, 0), 80), Rows: cmp.Or(max(rows, 0), 24),
-			Rules: row.Activity, Box: row.Box, HasPrompt: q.Agent.HasPrompt,
+			Rules: row.Activity, Box: row.Box, HasPrompt: q.Agent.HasPrompt, Record: row.RecordFor(q.Args), Command: row.Command,
 			Notify: holder.Notify{Line: launch.Notify.Line, Workspace: a.opts.Route.Address},
 		})
 	}

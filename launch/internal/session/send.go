@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"aid/agents"
@@ -30,10 +31,12 @@ type sending struct {
 func (a *Account) Send(ctx context.Context, name string, input typing.Input) error {
 	input.Token = rand.Text()
 	defer a.opts.UI.Progress("waiting for " + name + " to take input")()
-	return sending{a, name, input}.run(ctx)
+	_, err := sending{a, name, input}.run(ctx)
+	return err
 }
 
-func (sd sending) run(ctx context.Context) error {
+// run sends the input, and returns the session that has taken it.
+func (sd sending) run(ctx context.Context) (Session, error) {
 	a := sd.account
 	var receipt typing.Receipt
 	s, err := a.drive(sd.name, func(name string) (sessions []Session, err error) {
@@ -42,7 +45,10 @@ func (sd sending) run(ctx context.Context) error {
 		return sessions, err
 	})
 	if err != nil {
-		return err
+		return s, err
+	}
+	if sd.input.Answer && s.State == holder.Running && slices.Contains([]typing.Result{"", typing.Declined, typing.Unanswerable}, receipt.Result) {
+		return s, sd.unanswerable(s, receipt)
 	}
 	if polled, ok := a.holders.Of(s.Record).(holder.Polled); ok && s.State == holder.Running {
 		s, receipt, err = sd.deliverPolled(ctx, polled, s)
@@ -50,11 +56,11 @@ func (sd sending) run(ctx context.Context) error {
 		s, receipt, err = sd.deliverChecked(ctx, s)
 	}
 	if sshhop.Dropped(err) {
-		return sd.inDoubt(err)
+		return s, sd.inDoubt(err)
 	} else if err != nil {
-		return err
+		return s, err
 	}
-	return sd.explain(s, receipt)
+	return s, sd.explain(s, receipt)
 }
 
 // goesInBox reports whether the input is text for an agent whose prompt box is known.

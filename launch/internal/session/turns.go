@@ -23,7 +23,6 @@ func (a *Account) inTurn(sessions []Session) []Session {
 
 // AwaitTurns returns once no session in folder or below it is in a turn. The progress that it shows ends with remedy.
 func (a *Account) AwaitTurns(ctx context.Context, folder, remedy string) error {
-	w := waiter{account: a}
 	var busy []Session
 	look := func() (err error) {
 		var sessions []Session
@@ -36,12 +35,12 @@ func (a *Account) AwaitTurns(ctx context.Context, folder, remedy string) error {
 		busy = Within(a.inTurn(sessions), folder)
 		return err
 	}
-	err := w.throughDrops(ctx, look)
+	err := a.throughDrops(ctx, look)
 	if err == nil && len(busy) > 0 {
 		defer a.opts.UI.Progress("waiting for the turn of " + Names(busy) + " to end; " + remedy)()
 	}
 	for err == nil && len(busy) > 0 {
-		err = w.throughDrops(ctx, look)
+		err = a.throughDrops(ctx, look)
 	}
 	return err
 }

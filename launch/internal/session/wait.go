@@ -29,8 +29,8 @@ type Wait struct {
 	Name string
 	// For are the events that end the wait. None means all.
 	For []Event
-	// Git asks for the status of the session's checkout, which takes another round trip.
-	Git bool
+	// Details asks for the agent's reply and the status of its checkout, which take a round trip each.
+	Details bool
 }
 
 // Check refuses a wait that could never end.
@@ -54,6 +54,8 @@ type Waited struct {
 	Removed bool
 	// GitStart and GitNow are nil if they were not asked for, or are not known.
 	GitStart, GitNow *holder.GitStatus
+	// Answer is the reply with which the latest turn has ended, or nil.
+	Answer *string
 }
 
 // waiter is one wait on one account, through any number of drops.
@@ -87,9 +89,12 @@ func (a *Account) Wait(ctx context.Context, w Wait) (Waited, error) {
 
 // complete adds to a result what takes another round trip, as far as that was asked for.
 func (w *waiter) complete(ctx context.Context, result Waited) (_ Waited, err error) {
-	if w.Git {
-		err = w.throughDrops(ctx, func() (err error) {
-			result.GitStart, result.GitNow, err = w.account.driver.CompareCheckout(ctx, result.Session)
+	a := w.account
+	if w.Details {
+		err = a.throughDrops(ctx, func() (err error) {
+			if result.Answer, err = a.lastReply(ctx, result.Session); err == nil {
+				result.GitStart, result.GitNow, err = a.driver.CompareCheckout(ctx, result.Session)
+			}
 			return err
 		})
 	}
@@ -100,7 +105,7 @@ func (w *waiter) run(ctx context.Context) (Waited, error) {
 	a := w.account
 	for {
 		var sessions []Session
-		err := w.throughDrops(ctx, func() (err error) {
+		err := a.throughDrops(ctx, func() (err error) {
 			if len(w.watched) == 0 {
 				sessions, err = a.survey(ctx, w.Name)
 			} else {
@@ -118,15 +123,15 @@ func (w *waiter) run(ctx context.Context) (Waited, error) {
 }
 
 // throughDrops runs step. Each time the link drops under it, it reconnects and runs step again.
-func (w *waiter) throughDrops(ctx context.Context, step func() error) error {
-	opts := w.account.opts
+func (a *Account) throughDrops(ctx context.Context, step func() error) error {
+	opts := a.opts
 	for {
 		err := step()
 		if !sshhop.Dropped(err) || ctx.Err() != nil {
 			return err
 		}
 		done := opts.UI.Progress("lost the connection to " + opts.Name + "; reconnecting")
-		err = w.account.reconnect(ctx)
+		err = a.reconnect(ctx)
 		done()
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ func TestWait(t *testing.T) {
 		{"removed meanwhile", Wait{Name: "a"}, []reply{listing(working("a")), listing(idle("b"))}, "a ended and removed.", "survey; " + awaitA, ""},
 		{"a namesake is another session", Wait{Name: "a"}, []reply{listing(working("a")), listing(namesake(idle("a")))},
 			"a ended and removed.", "survey; " + awaitA, ""},
-		{"through drops", Wait{Name: "a", Git: true}, []reply{drop, listing(working("a")), drop, listing(idle("a")), drop, {}},
+		{"through drops", Wait{Name: "a", Details: true}, []reply{drop, listing(working("a")), drop, listing(idle("a")), drop, {}},
 			"a idle.", "survey; reconnect; survey; " + awaitA + "; reconnect; " + awaitA + "; compare; reconnect; compare", ""},
 		{"it ends, but was to block", Wait{Name: "a", For: []Event{Blocked}}, []reply{listing(ended("a"))}, "1: session a has ended", "survey", ""},
 		{"lost", Wait{Name: "a"}, []reply{listing(working("a")), listing(lost("a"))}, "1: session a is gone without a status", "survey; " + awaitA, ""},

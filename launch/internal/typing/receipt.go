@@ -32,6 +32,8 @@ const (
 	Occupied Result = "occupied"
 	// Declined means that nothing was typed, since the holder is too old to check the text.
 	Declined Result = "declined"
+	// Unanswerable means that nothing was typed, since the reply that is wanted could not be read.
+	Unanswerable Result = "unanswerable"
 	// Blank means that nothing was typed, since an agent takes no prompt of blanks.
 	Blank Result = "blank"
 	// Untaken means that the text was typed, and the agent has not submitted it.

@@ -28,6 +28,8 @@ type Input struct {
 	Text string `json:"text,omitempty"`
 	// Keys are names that [ParseKey] takes.
 	Keys []string `json:"keys,omitempty"`
+	// Answer means that the sender wants the agent's reply, so the text is typed only if that can be read.
+	Answer bool `json:"answer,omitempty"`
 	// Checked means that dl has shielded the text and looked for a draft, as an old holder does not.
 	Checked bool `json:"-"`
 }

@@ -13,15 +13,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"aid/agents"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own/builds"
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
+	"aid/launch/internal/transcript"
 	"aid/sshhop/environ"
 )
 
@@ -106,7 +110,19 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 		opening.Plan = opening.Plan.WithTerm("xterm-256color")
 	}
 	opening.Record.Notifies = start.Notify.Line != ""
+	if start.Record.Extension != "" {
+		opening.Plan = withExtension(*opening.Plan, start)
+	}
 	return h.Store.Open(ctx, opening, h.creation(opening, start))
+}
+
+// withExtension has the agent load the extension that the holder writes into the session's folder.
+func withExtension(p plan.Plan, start holder.Start) *plan.Plan {
+	const file = holder.Folder + "/" + transcript.ExtensionFile
+	if insert := plan.InsertArgs(p.Argv, start.Command, start.Record.ExtensionArgs, agents.FileSlot, file); insert != "" {
+		p.Scripts = append(slices.Clip(p.Scripts), plan.Script{Setup: "[ ! -s " + file + " ] || " + insert})
+	}
+	return &p
 }
 
 func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Creation {
@@ -116,7 +132,7 @@ func (h Holder) creation(opening holder.Opening, start holder.Start) holder.Crea
 	}
 	var agent []byte
 	if opening.Record.Agent != "" {
-		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, Box: start.Box, HasPrompt: start.HasPrompt}) // strings cannot fail
+		agent, _ = json.Marshal(wire.Agent{Rules: start.Rules, Box: start.Box, HasPrompt: start.HasPrompt, Record: start.Record}) // strings cannot fail
 	}
 	notify := notifyInput(start.Notify, opening.Plan.Env.Set.Entries())
 	return holder.Creation{

@@ -24,6 +24,8 @@ dl_peek() { { [ ! -e status ] && holder peek "$1"; } || { [ -e status ] && sed 1
 
 dl_send() { [ -e status ] || with_input holder "$1"; }
 
+dl_turn() { holder answer "$1"; }
+
 dl_await() { exec ./dl-holder 1 wait "$@"; }
 
 dl_kill_holder() {

@@ -94,4 +94,6 @@ tmux_send() { [ -e status ] || tmux_answered; }
 # tmux_answered succeeds if the server gave tmux_look an answer. A frozen one would hang a command.
 tmux_answered() { [ "${answer#[0-9]}" != "$answer" ]; }
 
+tmux_turn() { :; }
+
 tmux_await() { exec sleep 0.5; }

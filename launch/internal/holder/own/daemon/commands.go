@@ -68,8 +68,10 @@ func Main(args []string) error {
 		return end()
 	case command == "peek" && len(args) == 1:
 		return peek(args[0])
-	case command == "send", command == "submit":
+	case command == "send", command == "submit", command == "ask":
 		return send()
+	case command == "answer" && len(args) == 1:
+		return printTurn(args[0])
 	case command == "watch-files" && len(args) == 1:
 		return watchFiles(args[0])
 	case command == "wait":

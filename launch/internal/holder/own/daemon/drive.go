@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -63,7 +64,9 @@ func waitFor(activities []string) error {
 	return err
 }
 
-func (o op) drives() bool { return o == opLook || o == opPeek || o == opSend || o == opWait }
+func (o op) drives() bool {
+	return o == opLook || o == opPeek || o == opSend || o == opWait || o == opAnswer
+}
 
 // drive answers one of those commands.
 func (s *session) drive(c conn, req request) (a answer, err error) {
@@ -94,6 +97,14 @@ func (s *session) drive(c conn, req request) (a answer, err error) {
 		if errors.Is(err, context.Canceled) {
 			return answer{Receipt: typing.Receipt{Result: typing.Ended}}, nil
 		}
+	case opAnswer:
+		// After the command's end these fail, and the client reads what was stored.
+		if req.Token != "" {
+			a.Turn, err = s.replies.await(ctx, req.Token)
+		} else {
+			a.Turn = s.replies.latest()
+		}
+		err = cmp.Or(err, s.running.Err())
 	case opWait:
 		// At the command's end there is no more to wait for, which is no error.
 		_, _ = s.watcher.await(ctx, func(state activity.State) bool { return state.Settled() && slices.Contains(req.For, state.Activity) })

@@ -60,6 +60,8 @@ const (
 	drawWait = 2 * time.Second
 	// lookPause is the time between two looks at the prompt box during a send.
 	lookPause = 25 * time.Millisecond
+	// An agent's record has recordWait to catch up with its screen. Two unasked looks at it are at least recordPause apart.
+	recordWait, recordPause = 3 * time.Second, 200 * time.Millisecond
 	// unreadAfter is how long the command may take none of an input.
 	unreadAfter = 30 * time.Second
 )

@@ -16,6 +16,7 @@ import (
 
 	"aid/launch/internal/activity"
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/transcript"
 )
 
 // This file tells the user of the changes that no terminal has shown. noticeQueue decides, and notify_line.go runs the line.
@@ -60,7 +61,8 @@ func confirm() error {
 
 // notifier runs a session's notify line, one run at a time, and never holds up its caller.
 type notifier struct {
-	line notifyRequest
+	replies *replies
+	line    notifyRequest
 	// done is closed once the command has exited, and nothing is left to tell.
 	done chan struct{}
 
@@ -74,7 +76,7 @@ type notifier struct {
 
 // startNotifier subscribes to the session's changes.
 func (s *session) startNotifier(line notifyRequest) {
-	n := &notifier{line: line, done: make(chan struct{}), changed: make(chan struct{})}
+	n := &notifier{line: line, replies: s.replies, done: make(chan struct{}), changed: make(chan struct{})}
 	s.notifier.Store(n)
 	go n.follow(s.watcher.changes(context.Background()), func() int { return s.exitStatus })
 	go n.work()
@@ -111,6 +113,20 @@ func noticeOf(change activity.Change, exitStatus func() int) (_ notice, ok bool)
 	return notice{}, false
 }
 
+// withReply gives the notice of a turn's end the start of the reply or of the error, if the agent's record has that.
+func (n *notifier) withReply(what notice) notice {
+	if what.activity != "idle" {
+		return what
+	}
+	switch turn := n.replies.latest(); turn.Outcome { //nolint:exhaustive // the rest have no words
+	case transcript.Replied:
+		what.message = cmp.Or(activity.OneLine(turn.Text), what.message)
+	case transcript.Failed:
+		what.message = activity.OneLine("failed its turn: " + turn.Text)
+	}
+	return what
+}
+
 func (n *notifier) work() {
 	defer close(n.done)
 	for {
@@ -120,7 +136,7 @@ func (n *notifier) work() {
 		n.mu.Unlock()
 		switch {
 		case next != nil:
-			n.run(*next)
+			n.run(n.withReply(*next))
 			n.update(n.queue.ran)
 		case !again.IsZero():
 			select {

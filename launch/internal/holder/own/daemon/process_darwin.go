@@ -1,6 +1,12 @@
 package daemon
 
-import "golang.org/x/sys/unix"
+import (
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
 
 // zombie is SZOMB of sys/proc.h.
 const zombie = 5
@@ -26,3 +32,19 @@ func environOf(pid int) []byte {
 
 // isDaemon takes any process that has left its terminal for one, since only libproc shows its output.
 func isDaemon(int) bool { return true }
+
+// openFilesOf asks lsof, which every Mac has, since libproc needs cgo.
+func openFilesOf(pid int) (paths []string) {
+	cmd := exec.Command("/usr/sbin/lsof", "-nPw", "-Fn", "-p", strconv.Itoa(pid)) //nolint:noctx // it has its own limits
+	// In the C locale it would escape the letters outside ASCII.
+	cmd.Env = []string{"LC_ALL=en_US.UTF-8"}
+	out, _ := cmd.Output() // the process may have exited
+	for line := range strings.Lines(string(out)) {
+		if path, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "n"); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func startOf(int) string { return "" }

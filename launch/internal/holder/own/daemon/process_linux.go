@@ -41,3 +41,23 @@ func isDaemon(pid int) bool {
 	output, err := os.Readlink(procFile(pid, "fd/1"))
 	return err != nil || output == os.DevNull
 }
+
+func openFilesOf(pid int) (paths []string) {
+	entries, _ := os.ReadDir(procFile(pid, "fd")) // it may have exited
+	for _, entry := range entries {
+		if path, err := os.Readlink(procFile(pid, "fd/"+entry.Name())); err == nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// startOf returns when a process started, in ticks since the boot, or "" if it has gone.
+func startOf(pid int) string {
+	const afterName = 19
+	stat, _ := os.ReadFile(procFile(pid, "stat"))
+	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > afterName {
+		return string(fields[afterName])
+	}
+	return ""
+}

@@ -23,6 +23,7 @@ import (
 type typist struct {
 	console console
 	watcher *watcher
+	replies *replies
 
 	mu sync.Mutex // held for a whole input; guards done
 	// done has the latest inputs that were typed, or begun.
@@ -58,6 +59,16 @@ func (t *typist) send(ctx context.Context, ended <-chan struct{}, in typing.Inpu
 		return typing.Receipt{}, err
 	}
 	var receipt typing.Receipt
+	if in.Text != "" {
+		if !t.replies.expect(in, state) {
+			return typing.Receipt{Result: typing.Unanswerable}, nil
+		}
+		defer func() {
+			if receipt.Result != typing.Typed {
+				t.replies.forget(in.Token)
+			}
+		}()
+	}
 	switch {
 	case len(in.Keys) > 0:
 		receipt, err = t.pressKeys(in.Keys, state)

@@ -88,6 +88,7 @@ func TestAWithdrawnInputIsNotTyped(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			model := screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0))
 			ty := &typist{console: console{input: &input{}}, watcher: newWatcher(model, nobody)} // with no pty, typing fails
+			ty.replies = newReplies(ty.watcher)
 			rules := []agents.Rule{{Is: agents.Idle, Screen: "."}}
 			ty.watcher.begin(&wire.Agent{Rules: rules, Box: agents.PromptBox{Draft: ">(.*)"}})
 			_, _ = io.WriteString(model, shown)

@@ -25,6 +25,7 @@ type session struct {
 	model   *screen.Follower
 	watcher *watcher
 	typist  *typist
+	replies *replies
 	// running ends once the command's result is stored.
 	running context.Context //nolint:containedctx // it is the session's own life
 	ended   context.CancelFunc
@@ -85,10 +86,15 @@ func newSession(size screen.Size) (*session, error) {
 	}
 	s.running, s.ended = context.WithCancel(context.Background())
 	s.watcher = newWatcher(s.model, s.clients)
-	model.OnQuery, model.OnStatus, s.model.OnChange = s.answerQuery, s.watcher.glance, s.watcher.look
+	s.replies = newReplies(s.watcher)
+	model.OnQuery, model.OnStatus = s.answerQuery, s.watcher.glance
+	s.model.OnChange = func(model *screen.Screen) {
+		s.watcher.look(model)
+		s.replies.screenChanged()
+	}
 	var err error
 	s.console, err = openConsole(size)
-	s.typist = &typist{console: s.console, watcher: s.watcher}
+	s.typist = &typist{console: s.console, watcher: s.watcher, replies: s.replies}
 	return s, errors.Join(err, reserve())
 }
 
@@ -161,6 +167,9 @@ func (s *session) run(req request) {
 		}
 	}
 	s.watcher.begin(req.Agent)
+	if req.Agent != nil {
+		s.replies.begin(s.running, req.Agent.Record)
+	}
 	command, err := s.console.start(script)
 	close(s.started)
 
@@ -171,6 +180,7 @@ func (s *session) run(req request) {
 		_ = writePid(commandFile, command.Pid) // dl end can do without it
 		status = s.follow(command)
 	}
+	s.replies.finish()
 	s.model.With(func(model *screen.Screen) {
 		_ = storeResult(status, s.output.length(), model.Lines(lastLines)) // the session then counts as lost
 	})

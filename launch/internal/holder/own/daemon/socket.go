@@ -12,6 +12,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/activity"
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/transcript"
 	"aid/launch/internal/typing"
 )
 
@@ -41,6 +42,7 @@ type (
 		Screen  []byte          `json:",omitempty"`
 		Input   wire.Input      `json:",omitzero"`
 		Receipt typing.Receipt  `json:",omitzero"`
+		Turn    transcript.Turn `json:",omitzero"`
 	}
 	op string
 )
@@ -53,6 +55,7 @@ const (
 	opLook    op = "look"
 	opPeek    op = "peek"
 	opSend    op = "send"
+	opAnswer  op = "answer"
 	opWait    op = "wait"
 	opNotify  op = "notify"
 	opConfirm op = "confirm" // has no answer: see notifier.serveConfirmer

@@ -23,6 +23,9 @@
 //	send                Types the typing.Input on stdin, and prints a typing.Receipt. Both are JSON.
 //	                    Closing stdin before the receipt withdraws an input that is still waiting.
 //	submit              Is send. A holder that has this command shields text, and looks at an agent's prompt box.
+//	ask                 Is submit. A holder that has this command honours the input's Answer.
+//	answer TOKEN        Prints a transcript.Turn in JSON: with "" the latest, and otherwise, once it is over, that of the
+//	                    input with this token. It then gives up if stdin ends. It also works once the holder has gone.
 //	wait ACTIVITY...    Returns once the activity has settled as one of those, or the command has ended.
 //	end                 Ends the command, its jobs and the holder, also if that is frozen or gone.
 //	                    Prints the ids of the processes that outlive KILL.
@@ -62,7 +65,8 @@ type Agent struct {
 	Rules []agents.Rule    `json:"rules"`
 	Box   agents.PromptBox `json:"box,omitzero"`
 	// HasPrompt means that it starts with a turn.
-	HasPrompt bool `json:"has_prompt"`
+	HasPrompt bool          `json:"has_prompt"`
+	Record    agents.Record `json:"record,omitzero"`
 }
 
 // Notify is what the holder runs at a change that no terminal has shown.

@@ -1,0 +1,45 @@
+package daemon
+
+import (
+	"bytes"
+	"os"
+
+	"aid/launch/internal/screen"
+)
+
+// agentHost is the transcript.Host of this session.
+type agentHost struct{ model *screen.Follower }
+
+// Processes leaves out those that have left the terminal, as an agent's tools do.
+func (agentHost) Processes() []int {
+	all, _ := listProcesses() // without them, no record is found
+	holder := os.Getpid()
+	family := []int{holder}
+	for i := 0; i < len(family); i++ {
+		for _, p := range all {
+			if p.parent == family[i] && p.session == holder {
+				family = append(family, p.pid)
+			}
+		}
+	}
+	return family[1:]
+}
+
+// Getenv takes the last match, since on macOS the arguments come first.
+func (agentHost) Getenv(pid int, name string) (value string) {
+	for entry := range bytes.SplitSeq(environOf(pid), []byte{0}) {
+		if rest, ok := bytes.CutPrefix(entry, []byte(name+"=")); ok {
+			value = string(rest)
+		}
+	}
+	return value
+}
+
+func (agentHost) OpenFiles(pid int) []string { return openFilesOf(pid) }
+
+func (agentHost) Start(pid int) string { return startOf(pid) }
+
+func (h agentHost) Screen() (text string) {
+	h.model.With(func(model *screen.Screen) { text = model.Text() })
+	return text
+}

@@ -1,0 +1,219 @@
+package transcript
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"aid/agents"
+)
+
+// The files in a session's folder for an agent with an extension.
+const (
+	ExtensionFile = "dl-answer.js"
+	pointerFile   = "conversation.v1"
+)
+
+// Host is what a Finder needs to know of a session and its processes.
+type Host interface {
+	// Processes lists the session's command and its descendants in the foreground, parents first.
+	Processes() []int
+	Getenv(pid int, name string) string
+	OpenFiles(pid int) []string
+	// Start is when the process started, as Linux gives it, or "".
+	Start(pid int) string
+	Screen() string
+}
+
+// Finder follows which conversation one session's agent is in. It is not safe for concurrent use.
+type Finder struct {
+	rules *agents.Record
+	host  Host
+	// folder is the session's, and began a time before its command started.
+	folder string
+	began  time.Time
+
+	// pid is the agent's process, once that is known, and pidFile its file in the folder home.
+	pid           int
+	pidFile, home string
+	// held has the conversations that were open at the last look, by id.
+	held     map[string]*held
+	lookedAt time.Time
+}
+
+type held struct {
+	Conversation
+	subagent bool
+	// used is when it was last opened or prompted.
+	used time.Time
+}
+
+// NewFinder is called before the session's command starts. It puts the agent's extension, if it has one, in the session's folder.
+func NewFinder(rules agents.Record, folder string, host Host) (*Finder, error) {
+	f := &Finder{rules: &rules, host: host, folder: folder, began: time.Now().Add(-2 * time.Second)} // a file's time may be coarse
+	if rules.Extension == "" {
+		return f, nil
+	}
+	pointer, _ := json.Marshal(filepath.Join(folder, pointerFile)) // a string cannot fail
+	return f, os.WriteFile(filepath.Join(folder, ExtensionFile), []byte(strings.ReplaceAll(rules.Extension, agents.FileSlot, string(pointer))), 0o600)
+}
+
+// ErrUnnamed means that nothing names the agent's conversation, as before its start or after its end.
+var ErrUnnamed = errors.New("the agent has not said which conversation it is in")
+
+// Find returns the conversation that the agent is in.
+func (f *Finder) Find() (Conversation, error) {
+	if f.rules.Extension != "" {
+		return f.byExtension()
+	}
+	look := f.byOpenFiles
+	if f.rules.PIDFile.Path != "" {
+		look = f.byPIDFile
+	}
+	if f.pid != 0 {
+		if c, err := look(f.pid); !errors.Is(err, ErrUnnamed) {
+			return c, err
+		}
+	}
+	// An agent that this one has started comes after it, if at all.
+	for _, pid := range f.host.Processes() {
+		f.pidFile = ""
+		if c, err := look(pid); !errors.Is(err, ErrUnnamed) {
+			f.pid = pid
+			return c, err
+		}
+	}
+	f.pid = 0
+	return Conversation{}, ErrUnnamed
+}
+
+func (f *Finder) byExtension() (Conversation, error) {
+	text, err := os.ReadFile(filepath.Join(f.folder, pointerFile))
+	if err != nil {
+		return Conversation{}, ErrUnnamed
+	}
+	pointer := parseObject(text)
+	if !pointer.has("path") {
+		return Conversation{}, errors.New("the agent was told to keep none")
+	}
+	return Conversation{rules: f.rules, path: pointer.text("path"), leaf: pointer.text("leaf")}.Grown(), nil
+}
+
+func (f *Finder) byPIDFile(pid int) (Conversation, error) {
+	rule := f.rules.PIDFile
+	// An agent that is killed leaves the file, but its variables are gone.
+	if f.pidFile == "" {
+		f.home = f.locate(rule.Folder, pid)
+		f.pidFile = filepath.Join(f.home, strings.ReplaceAll(rule.Path, "{pid}", strconv.Itoa(pid)))
+	}
+	text, _ := os.ReadFile(f.pidFile) // without it there is no id
+	about := parseObject(text)
+	id, start := about.text(rule.ID), f.host.Start(pid)
+	switch {
+	// The file may be that of an earlier process with this id, or of one in another container.
+	case id == "", modified(f.pidFile).Before(f.began), start != "" && about.has(rule.Start) && about.text(rule.Start) != start:
+		return Conversation{}, ErrUnnamed
+	case about.has(rule.Away):
+		return Conversation{}, errors.New("the agent has moved its conversation to the background")
+	}
+	return Conversation{rules: f.rules, folder: f.home, path: fileOf(f.rules, f.home, id)}.Grown(), nil
+}
+
+// locate resolves a location by a process's variables.
+func (f *Finder) locate(location agents.Location, pid int) string {
+	for _, choice := range location {
+		first, rest, _ := strings.Cut(choice, "/")
+		if first == "~" {
+			first = "$HOME"
+		}
+		if value := f.host.Getenv(pid, first[1:]); value != "" {
+			if !filepath.IsAbs(value) {
+				value = filepath.Join(f.host.Getenv(pid, "PWD"), value)
+			}
+			return filepath.Join(value, rest)
+		}
+	}
+	return ""
+}
+
+func modified(path string) time.Time {
+	if info, err := os.Stat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+func (f *Finder) byOpenFiles(pid int) (Conversation, error) {
+	pattern, now := regexp.MustCompile(f.rules.Holds), time.Now() // it is from the built-in table
+	open := map[string]*held{}
+	for _, path := range f.host.OpenFiles(pid) {
+		match := pattern.FindStringSubmatch(path)
+		if match == nil || open[match[2]] != nil {
+			continue
+		}
+		h := f.held[match[2]]
+		if h == nil {
+			h = &held{Conversation: Conversation{rules: f.rules, folder: match[1]}, used: latest(modified(path), f.lookedAt)}
+		}
+		h.update(match[2])
+		open[match[2]] = h
+	}
+	own := slices.DeleteFunc(slices.Collect(maps.Values(open)), func(h *held) bool { return h.subagent })
+	if len(own) == 0 {
+		return Conversation{}, ErrUnnamed
+	}
+	f.held, f.lookedAt = open, now
+	slices.SortFunc(own, func(a, b *held) int { return b.used.Compare(a.used) })
+	return f.shown(own).Conversation, nil
+}
+
+func (h *held) update(id string) {
+	if h.path == "" {
+		h.path = fileOf(h.rules, h.folder, id)
+	}
+	if grown := h.Grown(); grown != h.Conversation && !h.subagent {
+		h.Conversation, h.subagent = grown, grown.header().has(h.rules.Subagent)
+		h.used = latest(h.used, h.lastPrompted())
+	}
+}
+
+// shown picks among an agent's open conversations, of which the first was used last. A return to one that is
+// still open leaves no trace in any file until its next prompt, so only its reply on the screen reveals that.
+func (f *Finder) shown(own []*held) *held {
+	if len(own) == 1 {
+		return own[0]
+	}
+	const enough = 60
+	letters := func(text string) string {
+		return keep(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+	}
+	screen := letters(f.host.Screen())
+	for i, h := range own {
+		turn := h.Last()
+		end := letters(turn.Text)
+		end = end[max(len(end)-enough, 0):]
+		switch readable := turn.Outcome == Replied && end != ""; {
+		case !readable && i == 0:
+			return h
+		// A short reply may well be on the screen by chance.
+		case readable && strings.Contains(screen, end) && (i == 0 || len(end) >= enough/3):
+			return h
+		}
+	}
+	return own[0]
+}
+
+func latest(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
