@@ -25,6 +25,8 @@ type Caller struct {
 	Dir                   string
 	Stdin, Stdout, Stderr *os.File
 	UI                    UI
+	// NoPrompt says that the terminal is in other use, so that a login must ask no question on it.
+	NoPrompt bool
 }
 
 // UI is everything that dl says for itself, short of an error.

@@ -28,6 +28,9 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		obstacles = append(obstacles, why)
 		opener.ForbidNew(why)
 	}
+	if agent := p.line.request.Agent; agent != nil && agent.AttachOnly {
+		opener.ForbidNew(fault.New(fault.NoLaunch, "session %s no longer runs", valueOf(p.flags.Name)).WithHint("dl ps lists the sessions"))
+	}
 	if p.at.OutOfDate != nil {
 		forbidNew(p.at.OutOfDate)
 	}

@@ -106,7 +106,7 @@ func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, erro
 		Progress:       c.UI.Progress,
 		ForResumable:   use.resumable,
 		ForShell:       use.shell,
-		NoPrompt:       use.noPrompt,
+		NoPrompt:       use.noPrompt || c.NoPrompt,
 		JoinOnly:       use.joinOnly,
 		Standing:       use.standing,
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -17,10 +15,9 @@ import (
 
 // execDL replaces this process with dl. It returns only if that fails.
 func execDL(req launch.Request) error {
-	const hint = "aid and dl belong in one folder; make install puts them there"
-	path, err := findDL()
+	path, err := cli.FindProgram("dl")
 	if err != nil {
-		return &launch.Error{Code: 127, Msg: "cannot find dl, beside aid or on PATH", Hint: hint}
+		return err
 	}
 	argv := slices.Concat([]string{"dl", req.Workspace}, req.Flags.Args(), req.Agent.Flags(), []string{"--"}, req.Argv)
 	// Drop an inherited HERDR_AGENT, since a session manager reads the first one it
@@ -30,21 +27,7 @@ func execDL(req launch.Request) error {
 	if errors.Is(err, syscall.E2BIG) {
 		return cli.BadUsage("the command line is too long").WithHint("one argument may hold 120 KiB, and a launch 1 MiB in all")
 	}
-	return &launch.Error{Code: 126, Msg: fmt.Sprintf("cannot run %s: %v", path, err), Hint: hint}
-}
-
-// findDL returns the dl beside this program, or else the one on PATH.
-func findDL() (string, error) {
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
-	if err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "dl")); err == nil {
-			return path, nil
-		}
-	}
-	return exec.LookPath("dl")
+	return &launch.Error{Code: 126, Msg: fmt.Sprintf("cannot run %s: %v", path, err), Hint: cli.OneFolderHint}
 }
 
 // dryRun is the dl line as one would type it. It leaves out the hidden flags,

@@ -38,6 +38,9 @@ type options struct {
 
 	launch.Flags
 
+	// AttachOnly is for dl watch, whose row may be out of date.
+	AttachOnly bool `hidden:""`
+
 	List    bool `group:"show" help:"print the table of agents"`
 	Version bool `group:"show" help:"print the version"`
 

@@ -59,6 +59,7 @@ func (o options) request(defaults launch.AgentDefaults, prompt string, args []st
 			HasPrompt:   prompt != "",
 			Args:        args,
 			Continue:    o.Continue,
+			AttachOnly:  o.AttachOnly,
 			CanContinue: len(row.Continue) > 0 && !o.Print, // a one-turn run leaves nothing to resume
 
 			ModelByConfig: modelByConfig,

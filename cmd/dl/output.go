@@ -182,5 +182,5 @@ func (o *output) erase() {
 }
 
 func oneLine(text string) string {
-	return strings.NewReplacer("\n", " ", "\t", " ").Replace(cli.Printable(text))
+	return strings.ReplaceAll(strings.ReplaceAll(cli.Printable(text), "\n", " "), "\t", " ")
 }

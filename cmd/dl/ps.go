@@ -26,20 +26,8 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	if v.JSON {
 		return 0, cmp.Or(printJSON(out, sessions), incomplete)
 	}
-	slices.SortStableFunc(sessions, func(a, b launch.Session) int { return urgency(b) - urgency(a) })
-	rows := [][]string{{"WORKSPACE", "NAME", "STATE", "ACTIVITY", "FOR", "DIRECTORY", "BRANCH", "ASKS"}}
-	for _, s := range sessions {
-		activity := s.Activity
-		if s.State != "running" {
-			activity = "-"
-		}
-		rows = append(rows, []string{
-			s.Workspace, s.Name, stateCell(s), activity, lasted(s.Since),
-			cmp.Or(s.Checkout.Repository, s.Dir, "-"), cmp.Or(s.Checkout.Branch, s.Branch, "-"), asksCell(s),
-		})
-	}
-	fit(rows, psWidth, psCuts())
-	if err := out.table(rows); err != nil {
+	slices.SortStableFunc(sessions, byUrgency)
+	if err := out.table(sessionTable(sessions, psWidth, roughly)); err != nil {
 		return 0, err
 	}
 	for _, s := range sessions {
@@ -53,10 +41,30 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	return 0, incomplete
 }
 
+// sessionTable returns a heading and a row for each session, cut to a width. spell words how long an activity has lasted.
+func sessionTable(sessions []launch.Session, width int, spell func(time.Duration) string) [][]string {
+	rows := [][]string{{"WORKSPACE", "NAME", "STATE", "ACTIVITY", "FOR", "DIRECTORY", "BRANCH", "ASKS"}}
+	for _, s := range sessions {
+		activity, lasted := s.Activity, "-"
+		if s.State != "running" {
+			activity = "-"
+		}
+		if s.Since != nil {
+			lasted = spell(time.Since(*s.Since))
+		}
+		rows = append(rows, []string{
+			s.Workspace, s.Name, stateCell(s), activity, lasted,
+			cmp.Or(s.Checkout.Repository, s.Dir, "-"), cmp.Or(s.Checkout.Branch, s.Branch, "-"), asksCell(s),
+		})
+	}
+	fit(rows, width, psCuts())
+	return rows
+}
+
 // noteNextStep tells a person what to do about the first session that runs, or how to start one.
 func noteNextStep(out *output, sessions []launch.Session) {
 	if len(sessions) == 0 {
-		out.Note("found no sessions; --persist or --detach on a launch starts one")
+		out.Note(noSessions)
 	}
 	i := slices.IndexFunc(sessions, func(s launch.Session) bool { return s.State == "running" })
 	if i < 0 {
@@ -69,7 +77,10 @@ func noteNextStep(out *output, sessions []launch.Session) {
 	out.Note("to attach to " + first.Name + ": " + first.Attach)
 }
 
-const psWidth = 100
+const (
+	psWidth    = 100
+	noSessions = "found no sessions; --persist or --detach on a launch starts one"
+)
 
 // psCuts make the table fit. What a command line needs, the workspace and the name, is cut last.
 func psCuts() []cut {
@@ -86,6 +97,9 @@ func psCuts() []cut {
 		{column: asks, width: 4},
 	}
 }
+
+// byUrgency puts the blocked sessions first.
+func byUrgency(a, b launch.Session) int { return urgency(b) - urgency(a) }
 
 func urgency(s launch.Session) int {
 	if s.Activity == "blocked" {
@@ -113,12 +127,4 @@ func stateCell(s launch.Session) string {
 		return "attached"
 	}
 	return s.State
-}
-
-// lasted says how long ago since was, in its largest unit.
-func lasted(since *time.Time) string {
-	if since == nil {
-		return "-"
-	}
-	return roughly(time.Since(*since))
 }

@@ -13,17 +13,21 @@ const columnGap = 2
 
 // table prints rows in columns. The first row is the heading.
 func (o *output) table(rows [][]string) error {
-	widths := columnWidths(rows)
-	var b strings.Builder
-	for _, row := range rows {
-		line := ""
+	return o.print(strings.Join(aligned(rows), "\n") + "\n")
+}
+
+// aligned returns a line for each row, with its cells in columns.
+func aligned(rows [][]string) []string {
+	widths, lines := columnWidths(rows), make([]string, len(rows))
+	for r, row := range rows {
+		var line strings.Builder
 		for i, cell := range row {
 			cell = oneLine(cell)
-			line += cell + strings.Repeat(" ", widths[i]-displaywidth.String(cell)+columnGap)
+			line.WriteString(cell + strings.Repeat(" ", widths[i]-displaywidth.String(cell)+columnGap))
 		}
-		b.WriteString(strings.TrimRight(line, " ") + "\n")
+		lines[r] = strings.TrimRight(line.String(), " ")
 	}
-	return o.print(b.String())
+	return lines
 }
 
 func columnWidths(rows [][]string) []int {
@@ -45,14 +49,16 @@ type cut struct {
 
 // fit makes the cuts in turn, as far as the table needs them to fit the width.
 func fit(rows [][]string, width int, cuts []cut) {
+	widths := columnWidths(rows)
 	for _, c := range cuts {
-		widths, excess := columnWidths(rows), -width-columnGap
+		excess := -width - columnGap
 		for _, w := range widths {
 			excess += w + columnGap
 		}
-		c.width = max(c.width, widths[c.column]-excess)
+		c.width, widths[c.column] = max(c.width, widths[c.column]-excess), 0
 		for _, row := range rows {
 			row[c.column] = c.apply(oneLine(row[c.column]))
+			widths[c.column] = max(widths[c.column], displaywidth.String(row[c.column]))
 		}
 	}
 }
@@ -70,7 +76,7 @@ func (c cut) apply(text string) string {
 		slices.Reverse(chars)
 	}
 	kept := 0
-	for displaywidth.String(strings.Join(chars[:kept+1], "")) < c.width {
+	for used := displaywidth.String(chars[0]); used < c.width && kept < len(chars)-1; used += displaywidth.String(chars[kept]) {
 		kept++
 	}
 	chars = append(chars[:kept], "…")
@@ -92,16 +98,20 @@ func ago(t time.Time) string {
 	}
 }
 
+const day = 24 * time.Hour
+
 // roughly gives a duration in its largest unit.
 func roughly(d time.Duration) string {
-	const day = 24 * time.Hour
-	switch {
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", max(d, 0)/time.Second) // another machine's clock may be ahead
-	case d < time.Hour:
-		return fmt.Sprintf("%dm", d/time.Minute)
-	case d < day:
-		return fmt.Sprintf("%dh", d/time.Hour)
+	unit := largestUnit(d)
+	symbol := map[time.Duration]string{time.Second: "s", time.Minute: "m", time.Hour: "h", day: "d"}[unit]
+	return fmt.Sprintf("%d%s", max(d, 0)/unit, symbol) // another machine's clock may be ahead
+}
+
+func largestUnit(d time.Duration) time.Duration {
+	for _, unit := range []time.Duration{day, time.Hour, time.Minute} {
+		if d >= unit {
+			return unit
+		}
 	}
-	return fmt.Sprintf("%dd", d/day)
+	return time.Second
 }

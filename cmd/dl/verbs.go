@@ -23,6 +23,7 @@ func verbs() []verb {
 		define[syncVerb]("sync", "push and pull as things change, until interrupted", "dl sync box").firstOnly(),
 		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
 		define[psVerb]("ps", "list the persistent sessions, and what each is doing", "dl ps box"),
+		define[watchVerb]("watch", "follow the sessions, and ring when an agent needs you", "dl watch").firstOnly(),
 		define[attachVerb]("attach", "return to a persistent session", "dl attach box claude"),
 		define[peekVerb]("peek", "print what a persistent session shows", "dl peek box claude --lines 50").firstOnly(),
 		define[sendVerb]("send", "type text and Enter, or keys, into a persistent session", "dl send box claude now run the tests").firstOnly(),

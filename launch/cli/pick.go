@@ -11,10 +11,10 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
 	"aid/launch"
+	"aid/launch/cli/internal/foreground"
 	"aid/launch/cli/internal/picker"
 	"aid/sshhop/environ"
 )
@@ -33,8 +33,7 @@ const cancelled = 128 + int(syscall.SIGINT)
 // however long the choice took.
 func Pick(program, sshConfig string) (string, error) {
 	tty := int(os.Stdin.Fd())
-	group, err := unix.IoctlGetInt(tty, unix.TIOCGPGRP)
-	if err != nil || group != syscall.Getpgrp() || !IsTerminal(os.Stderr) {
+	if !foreground.IsOurs(tty) || !IsTerminal(os.Stderr) {
 		return "", BadUsage("no workspace given, and no terminal to pick one on").
 			WithHint("name one, as in `" + program + " box`; dl ls lists them")
 	}
@@ -55,7 +54,7 @@ func Pick(program, sshConfig string) (string, error) {
 	child.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: tty}
 	choice, err := child.Output()
 
-	takeForeground(tty, group)
+	foreground.Give(tty, syscall.Getpgrp())
 	if child.ProcessState != nil && !child.ProcessState.Exited() {
 		fmt.Fprint(os.Stderr, picker.Erase)
 		_ = term.Restore(tty, modes) // fails only if the terminal is gone
@@ -67,14 +66,6 @@ func Pick(program, sshConfig string) (string, error) {
 		return "", fmt.Errorf("cannot start the picker: %w", err)
 	}
 	return string(choice), nil
-}
-
-func takeForeground(tty, group int) {
-	// Asking from the background would stop us, unless SIGTTOU is ignored.
-	signal.Ignore(syscall.SIGTTOU)
-	_ = unix.IoctlSetPointerInt(tty, unix.TIOCSPGRP, group) // fails only if the terminal is gone
-	// An ignored signal stays ignored across exec, even after signal.Reset. A handled one does not.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGTTOU)
 }
 
 // ServePicker is the child's side of Pick. It takes the arguments after PickWord.

@@ -55,6 +55,7 @@ var rows = []row{
 	{"ps", manySessions},
 	{"places", manyPlaces},
 	{"wait", waitDelay},
+	{"watch", watchMany},
 	{"here", sendCheckout},
 	{"here-large", sendLargeCheckout},
 	{"push", pushAndPull},

@@ -35,6 +35,8 @@ type Agent struct {
 	Again []string
 	// Continue says that this launch continues a conversation.
 	Continue bool
+	// AttachOnly says that the line must start nothing if its session is gone.
+	AttachOnly bool
 }
 
 // MayHoldPrompt reports whether a word of the command could contain the prompt. In a
@@ -79,6 +81,7 @@ func (a *Agent) fields() []agentField {
 		{key: "again", list: &a.Again},
 		{key: "can-continue", on: &a.CanContinue},
 		{key: "continue", on: &a.Continue},
+		{key: "attach-only", on: &a.AttachOnly},
 	}
 }
 

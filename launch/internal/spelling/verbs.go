@@ -5,7 +5,7 @@ package spelling
 func IsVerb(word string) bool {
 	switch word {
 	case "ls", "prune", "up", "stop", "restart", "recreate", "rm", "diff", "pull", "push", "sync", "env", "ps", "attach",
-		"peek", "send", "wait", "end", "forward", "disconnect", "doctor", "completion":
+		"watch", "peek", "send", "wait", "end", "forward", "disconnect", "doctor", "completion":
 		return true
 	}
 	return false

@@ -1,8 +1,12 @@
 package picker
 
 import (
+	"errors"
 	"io"
+	"os"
 	"unicode"
+
+	"golang.org/x/sys/unix"
 
 	"aid/sshhop/terminal"
 )
@@ -16,6 +20,7 @@ const (
 	keyUp        = 'P' - '@'
 	keyClear     = 'U' - '@'
 	keyClearWord = 'W' - '@'
+	keySuspend   = 'Z' - '@'
 	keyEscape    = 0x1b
 	keyDelete    = 0x7f
 )
@@ -43,6 +48,33 @@ func readKeys(in io.Reader, press func(key rune) (done bool)) {
 		if _, _ = decoder.Write(buf[:n]); err != nil {
 			decoder.Flush()
 			send(keyCancel)
+		}
+	}
+}
+
+// byteReader reads a terminal a byte at a time, so that what was typed after the last key stays there for the next program.
+// It takes the byte after an Esc too, if there is one, since an Esc that comes alone is the key.
+type byteReader struct{ tty *os.File }
+
+func (r byteReader) Read(p []byte) (n int, err error) {
+	for r.await(nil); ; {
+		if _, err := r.tty.Read(p[n : n+1]); err != nil {
+			return n, err
+		}
+		if n++; p[n-1] != keyEscape || n == len(p) || !r.await(&unix.Timeval{}) {
+			return n, nil
+		}
+	}
+}
+
+// await reports whether there is input within the limit, where nil is none. It is needed even before a
+// read, since another process may have made the terminal non-blocking. macOS cannot poll a terminal.
+func (r byteReader) await(limit *unix.Timeval) bool {
+	for fd := int(r.tty.Fd()); ; {
+		var readable unix.FdSet
+		readable.Set(fd)
+		if n, err := unix.Select(fd+1, &readable, nil, nil, limit); !errors.Is(err, unix.EINTR) {
+			return n > 0
 		}
 	}
 }

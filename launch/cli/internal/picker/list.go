@@ -13,7 +13,8 @@ type list struct {
 	items   []Item
 	query   []rune
 	matches []Item
-	cursor  int
+	// cursor is the selected match, and top the first on the screen.
+	cursor, top int
 }
 
 func newList(items []Item) *list { return &list{items: items, matches: items} }
@@ -29,9 +30,9 @@ func (l *list) press(key rune) (choice string, done bool) {
 		}
 		return l.matches[l.cursor].Name, true
 	case keyUp:
-		l.cursor = max(l.cursor-1, 0)
+		l.move(-1)
 	case keyDown, '\t':
-		l.cursor = max(min(l.cursor+1, len(l.matches)-1), 0)
+		l.move(1)
 	case keyBackspace, keyDelete:
 		l.search(l.query[:max(len(l.query)-1, 0)])
 	case keyClear, keyClearWord:
@@ -42,6 +43,34 @@ func (l *list) press(key rune) (choice string, done bool) {
 		}
 	}
 	return "", false
+}
+
+func (l *list) move(by int) { l.cursor = max(min(l.cursor+by, len(l.matches)-1), 0) }
+
+// replace takes new items, and keeps the cursor on the one of the same name. If that is gone, the cursor stays in its row.
+func (l *list) replace(items []Item) {
+	if len(l.matches) > 0 {
+		if i := slices.IndexFunc(items, func(item Item) bool { return item.Name == l.matches[l.cursor].Name }); i >= 0 {
+			l.cursor = i
+		}
+	}
+	l.items, l.matches = items, items
+	l.move(0)
+}
+
+// window returns the matches for so many rows. It scrolls no further than it takes to show the cursor and to fill them.
+func (l *list) window(rows int) []Item {
+	rows = max(rows, 1)
+	l.top = max(min(l.top, l.cursor, len(l.matches)-rows), l.cursor-rows+1, 0)
+	return l.matches[l.top:min(l.top+rows, len(l.matches))]
+}
+
+// mark starts a row of the window.
+func (l *list) mark(row int) string {
+	if l.top+row == l.cursor {
+		return "\x1b[1m> "
+	}
+	return "  "
 }
 
 // search puts the best match first, and keeps the items' order among equals.
