@@ -6,7 +6,11 @@ follow() {
 	register_root
 	roots='' ask=: list_more=list_checkout
 	any_root add_root
-	"$1" 1 follow "$roots" | while IFS= read -r said; do
+	"$1" 1 follow "$roots" | relay
+}
+
+relay() {
+	while IFS= read -r said; do
 		printf '%s\n' "$said"
 		case $said in list\ *) ;; *) continue ;; esac
 		said=${said#* } root=$first_root

@@ -295,7 +295,9 @@ func TestWaitForAny(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				w := newWorld(t)
-				w.run(c.before, c.after, c.only, func(ctx context.Context, p Places) { wantPrefix(t, describeWaited(p.Wait(ctx, Wait{For: c.events})), c.want) })
+				w.run(c.before, c.after, c.only, func(ctx context.Context, p Places) {
+					wantPrefix(t, describeWaited(p.Wait(ctx, Wait{For: c.events})), c.want)
+				})
 				wantEqual(t, "notes", strings.Join(w.ui.notes, "\n"), c.note)
 			})
 		})
