@@ -68,7 +68,7 @@ func TestBoardAnnounces(t *testing.T) {
 func TestBoardShowsAnOfflinePlace(t *testing.T) {
 	b := newBoard(nil)
 	shown := func() string {
-		page := b.page(80)
+		page := b.page(100)
 		return strings.Join(append(strings.Fields(page.Rows[0].Detail), page.Notes...), " ")
 	}
 	b.update(updateOf("a working"))

@@ -56,9 +56,9 @@ func watchMany(b *bench) (results []result) {
 
 	time.Sleep(2 * time.Second)
 	before := cpuTime(term.Pid())
-	time.Sleep(10 * time.Second)
+	time.Sleep(time.Minute) // that has one redraw of the FOR column, and four keepalives on each connection
 	watch, _ := procs.Find(term.Pid())
 	return append(results,
-		within("its CPU time while idle, in 10 s", cpuTime(term.Pid())-before, 10*time.Millisecond),
+		within("its CPU time while idle, in a minute", cpuTime(term.Pid())-before, 60*time.Millisecond),
 		under("its peak memory", watch.PeakMemory(), 50))
 }

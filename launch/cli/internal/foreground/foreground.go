@@ -86,7 +86,7 @@ func Run(ctx context.Context, tty int, cmd *exec.Cmd) (status int, err error) {
 		return 0, err
 	}
 	pid := cmd.Process.Pid
-	defer cmd.Process.Release()
+	defer func() { _ = cmd.Process.Release() }() // Wait4 has collected it
 	end := func() {
 		_ = cmd.Process.Signal(syscall.SIGTERM) // it may have ended
 		_ = cmd.Process.Signal(syscall.SIGCONT)
