@@ -93,12 +93,14 @@ func codexRules() []Rule {
 		{Is: Working, Screen: `\n›` + rows + `\n  .*esc to interrupt.*\z`},
 		{Is: Working, Screen: `\n[•◦] .*esc to interrupt\).*(?:\n(?:  └.*|    .*|─.*)?)*` + ready},
 		{Is: Idle, Screen: ready},
+		// A tall draft pushes the footer off the screen.
+		{Is: Idle, Screen: `\n─.*\n›.*(?:\n(?:  .*)?){5,}\n─.*\z`},
 	}
 }
 
-// codexBox ends at a line or, where it is shaded, at the blank row above the footer.
+// codexBox ends at a line or, where it is shaded, at the blank row above the footer. A tall one has no footer.
 func codexBox() PromptBox {
-	return PromptBox{Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:─.*)?(?:\n  .*){1,4}\z`, Clear: "C-c", BangPrefix: " "}
+	return PromptBox{Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:(?:─.*)?(?:\n  .*){1,4}|─.*)\z`, Clear: "C-c", BangPrefix: " "}
 }
 
 // geminiRules were written from gemini 0.72.0. Its title says "Ready" even at the
