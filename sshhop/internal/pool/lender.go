@@ -114,7 +114,10 @@ func (p *Pool) followLending(ctx context.Context, l *lender, run *lending) (repl
 				return false
 			}
 		case <-l.asked:
-			_, _ = io.WriteString(run.slot, "\n") // a failure ends the session too
+			select {
+			case run.input <- "\n":
+			case <-ctx.Done():
+			}
 			if !run.awaitLent(ctx) {
 				return true
 			}
@@ -179,13 +182,21 @@ func (p *Pool) hasCurrentLink() bool {
 // lending is one run of a lending script.
 type lending struct {
 	slot *slot
+	// input goes to the script. Closing it sends EOF.
+	input chan string
 	// lines is closed at the end of the output.
 	lines chan string
 }
 
 func startLending(s *slot, script string) *lending {
-	run := &lending{slot: s, lines: make(chan string)}
-	go io.WriteString(s, script) // a failure ends the session too
+	run := &lending{slot: s, input: make(chan string, 1), lines: make(chan string)}
+	run.input <- script
+	go func() {
+		for text := range run.input {
+			_, _ = io.WriteString(s, text) // a failure ends the session too
+		}
+		_ = s.CloseWrite()
+	}()
 	go transport.Copy(io.Discard, s.Stderr())
 	go func() {
 		defer close(run.lines)
@@ -215,7 +226,7 @@ func (run *lending) end() {
 	if run == nil {
 		return
 	}
-	go run.slot.CloseWrite() //nolint:errcheck // the link may be dead
+	close(run.input)
 	go func() {
 		for range run.lines { //nolint:revive // only lets the reader finish
 		}
