@@ -10,6 +10,7 @@ package launch
 
 import (
 	"os"
+	"sync"
 
 	"golang.org/x/term"
 
@@ -25,8 +26,8 @@ type Caller struct {
 	Dir                   string
 	Stdin, Stdout, Stderr *os.File
 	UI                    UI
-	// NoPrompt says that the terminal is in other use, so that a login must ask no question on it.
-	NoPrompt bool
+	// Terminal, if set, is locked by the caller once it draws on the terminal. A login then asks no question.
+	Terminal *sync.RWMutex
 }
 
 // UI is everything that dl says for itself, short of an error.

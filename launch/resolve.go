@@ -106,7 +106,8 @@ func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, erro
 		Progress:       c.UI.Progress,
 		ForResumable:   use.resumable,
 		ForShell:       use.shell,
-		NoPrompt:       use.noPrompt || c.NoPrompt,
+		NoPrompt:       use.noPrompt,
+		Terminal:       c.Terminal,
 		JoinOnly:       use.joinOnly,
 		Standing:       use.standing,
 	}

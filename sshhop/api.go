@@ -7,6 +7,7 @@ package sshhop
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"aid/sshhop/internal/transport"
@@ -68,6 +69,8 @@ type Options struct {
 	Batch bool
 	// NoPrompt fails where a question would be asked, and changes nothing else.
 	NoPrompt bool
+	// Terminal, if set, is read-locked during each question. While the caller has it locked, NoPrompt applies.
+	Terminal *sync.RWMutex
 	// Share keeps the connection in a background process for later hops.
 	Share bool
 	// JoinOnly limits Share to a background process that is there already. Without

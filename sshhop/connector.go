@@ -162,7 +162,7 @@ func (c *connector) dial(ctx context.Context, asking func()) (transport.Conn, er
 		return nil, err
 	}
 	c.mu.Lock()
-	dialing := transport.Dialing{Environ: c.helperEnviron(), RunDir: c.opts.RunDir, Step: c.opts.Step, ProxyTerminal: c.proxyTerminal}
+	dialing := transport.Dialing{Environ: c.helperEnviron(), RunDir: c.opts.RunDir, Step: c.opts.Step, ProxyTerminal: c.proxyTerminal && c.canAsk()}
 	c.mu.Unlock()
 	dialing.Unreached = func(f transport.Forward) func(string) { return warnUnreached(c.dest, f, c.opts.Warn) }
 	if dialing.ProxyTerminal && c.opts.Asking != nil {

@@ -13,7 +13,20 @@ import (
 
 // This file has what the user sees of a login: its questions, progress and warnings.
 
-func (c *connector) canAsk() bool { return !c.opts.Batch && !c.opts.NoPrompt }
+func (c *connector) canAsk() bool {
+	release, free := c.holdTerminal()
+	release()
+	return free && !c.opts.Batch && !c.opts.NoPrompt
+}
+
+// holdTerminal keeps the caller from taking the terminal until release, unless it has it already.
+func (c *connector) holdTerminal() (release func(), free bool) {
+	lock := c.opts.Terminal
+	if lock == nil || !lock.TryRLock() {
+		return func() {}, lock == nil
+	}
+	return lock.RUnlock, true
+}
 
 // ask puts a login's question to the user, or shows its notice.
 func (c *connector) ask(ctx context.Context, q transport.Question) (string, error) {
@@ -25,6 +38,11 @@ func (c *connector) ask(ctx context.Context, q transport.Question) (string, erro
 		return "", nil
 	case quiet:
 		return "", transport.Fail(StageLogin, "%s wants another login, and the terminal is in use", c.dest.name()).WithHint("raise MaxSessions there")
+	}
+	release, free := c.holdTerminal()
+	defer release()
+	if !free {
+		return "", transport.Fail(StageLogin, "%s wants a login, and the terminal is in use", c.dest.name())
 	}
 	if c.opts.Asking != nil {
 		c.opts.Asking()

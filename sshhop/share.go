@@ -30,10 +30,12 @@ func (c *connector) newKeeper(settings pool.Options) *keeper.Client {
 		Socket:   filepath.Join(c.opts.RunDir, c.rightsPrefix()+digest(key)[:16]),
 		JoinOnly: c.opts.JoinOnly,
 		Options:  settings,
-		Recipe:   keeper.Recipe{Route: c.route, Environ: c.helperEnviron(), RunDir: c.opts.RunDir, CanAsk: c.canAsk()},
-		MayDial:  c.checkDial,
-		Ask:      c.ask,
-		Step:     c.opts.Step,
+		Recipe: func() keeper.Recipe {
+			return keeper.Recipe{Route: c.route, Environ: c.helperEnviron(), RunDir: c.opts.RunDir, CanAsk: c.canAsk()}
+		},
+		MayDial: c.checkDial,
+		Ask:     c.ask,
+		Step:    c.opts.Step,
 	}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,16 +30,9 @@ func (v *watchVerb) run(ctx context.Context, c launch.Caller, out *output) (int,
 
 // showTable follows the sessions in the background, while the user looks at them and attaches to them.
 func (v *watchVerb) showTable(ctx context.Context, c launch.Caller, out *output) error {
-	req := v.request(v.WS)
-	var loginErr error
-	if v.WS != "" && !req.Flags.NoShare {
-		// A login may ask its questions now, and never under the table or an attach. The keeper then has the connection.
-		_, loginErr = launch.Sessions(ctx, c, req)
-		c.NoPrompt = true
-	}
 	b := newBoard(os.Getenv)
 	ui := &boardUI{UI: out, board: b}
-	c.UI = ui
+	c.UI, c.Terminal = ui, &ui.terminal
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	// A failure to follow ends the table, but must not end an attach.
@@ -48,7 +40,7 @@ func (v *watchVerb) showTable(ctx context.Context, c launch.Caller, out *output)
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		failed(launch.Follow(ctx, c, req, func(u launch.Update) error {
+		failed(launch.Follow(ctx, c, v.request(v.WS), func(u launch.Update) error {
 			b.update(u)
 			return nil
 		}))
@@ -58,12 +50,12 @@ func (v *watchVerb) showTable(ctx context.Context, c launch.Caller, out *output)
 		<-ended
 	}()
 
-	// One workspace may refuse the login, or turn out not to exist.
+	// One workspace may ask for a password, refuse the login, or turn out not to exist.
 	if v.WS != "" {
 		select {
 		case <-b.changed:
 		case <-following.Done():
-			return cmp.Or(loginErr, context.Cause(following))
+			return context.Cause(following)
 		}
 	}
 	ui.takeTerminal()

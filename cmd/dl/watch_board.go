@@ -195,9 +195,13 @@ type boardUI struct {
 	launch.UI
 	board *board
 	taken atomic.Bool
+	// terminal is the [launch.Caller]'s.
+	terminal sync.RWMutex
 }
 
+// takeTerminal waits for the answer to any question of a login. None is asked after that.
 func (ui *boardUI) takeTerminal() {
+	ui.terminal.Lock()
 	ui.taken.Store(true)
 	ui.Pause()
 }

@@ -22,7 +22,8 @@ type Client struct {
 	// JoinOnly keeps Open from starting a keeper.
 	JoinOnly bool
 	Options  pool.Options
-	Recipe   Recipe
+	// Recipe is called for each new connection.
+	Recipe func() Recipe
 	// MayDial can forbid a new connection.
 	MayDial func(context.Context) error
 	Ask     transport.Asker
@@ -94,7 +95,7 @@ func (c *Client) converse(ctx context.Context, s *session, req pool.Request) (in
 			if err := c.MayDial(ctx); err != nil {
 				return info, err
 			}
-			s.peer.send(msgRecipe, toJSON(c.Recipe))
+			s.peer.send(msgRecipe, toJSON(c.Recipe()))
 		case msgQuestion:
 			c.answer(ctx, s.peer, fromJSON[transport.Question](body))
 		case msgSlowLogin:
