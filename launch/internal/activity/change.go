@@ -32,17 +32,17 @@ type Change struct {
 // NeedsUser reports whether the program now waits for its user.
 func (k Kind) NeedsUser() bool { return k == Blocks || k == EndsTurn }
 
-// settleQuestion is how long a question's text may take to be drawn after its title, or its first lines.
-const settleQuestion = 50 * time.Millisecond
+// SettleQuestion is how long a question's text may take to be drawn after its title, or its first lines.
+const SettleQuestion = 50 * time.Millisecond
 
 // Changes returns those that have happened since the last call, in order, and when to call
 // again if nothing else happens. That time is zero for never.
 func (t *Tracker) Changes(now time.Time) (changes []Change, due time.Time) {
 	_, due = t.State(now)
 	ready := len(t.changes)
-	if t.isDrawingQuestion(now) {
+	if t.IsDrawingQuestion(now) {
 		ready--
-		if drawn := t.state.Since.Add(settleQuestion); due.IsZero() || drawn.Before(due) {
+		if drawn := t.state.Since.Add(SettleQuestion); due.IsZero() || drawn.Before(due) {
 			due = drawn
 		}
 	}
@@ -59,9 +59,9 @@ func (t *Tracker) Exit(now time.Time) []Change {
 	return changes
 }
 
-// isDrawingQuestion reports whether the last change is a question whose text may not be whole yet.
-func (t *Tracker) isDrawingQuestion(now time.Time) bool {
-	return len(t.changes) > 0 && t.state.Activity == agents.Blocked && now.Before(t.state.Since.Add(settleQuestion))
+// IsDrawingQuestion reports whether the last change is a question whose text may not be whole yet.
+func (t *Tracker) IsDrawingQuestion(now time.Time) bool {
+	return len(t.changes) > 0 && t.state.Activity == agents.Blocked && now.Before(t.state.Since.Add(SettleQuestion))
 }
 
 // change makes r the state, and records that.
@@ -69,7 +69,7 @@ func (t *Tracker) change(r Reading, since time.Time) {
 	kind := Rests
 	switch {
 	case r.Activity == agents.Blocked:
-		if kind = Blocks; t.isDrawingQuestion(since) {
+		if kind = Blocks; t.IsDrawingQuestion(since) {
 			t.changes = t.changes[:len(t.changes)-1]
 		}
 	case r.Activity == agents.Working:

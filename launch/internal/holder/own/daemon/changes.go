@@ -50,6 +50,22 @@ func (w *watcher) lastUpdate() *update {
 	return w.last
 }
 
+// firstUpdate is lastUpdate after a fresh look. It waits for a question that is being
+// drawn, since dl wait has told of that already, and a follower must not start from before it.
+func (w *watcher) firstUpdate() *update {
+	w.model.With(w.look)
+	drawing := false
+	w.tell(func(now time.Time) {
+		w.tracker.State(now)
+		drawing = w.tracker.IsDrawingQuestion(now)
+	})
+	if drawing {
+		time.Sleep(activity.SettleQuestion)
+		w.refresh()
+	}
+	return w.lastUpdate()
+}
+
 // changes subscribes at once, and yields each later change in order, with whether a terminal was attached then.
 // It ends after the command's exit, or with ctx. Range over it only once.
 func (w *watcher) changes(ctx context.Context) iter.Seq2[activity.Change, bool] {

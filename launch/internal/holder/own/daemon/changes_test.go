@@ -49,3 +49,22 @@ func TestSlowSubscriberGetsEveryChangeInOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestFollowerStartsFromTheQuestionThatIsBeingDrawn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		follower := screen.Follow(screen.New(screen.Size{Columns: 40, Rows: 10}, 0))
+		w := newWatcher(follower, nobody)
+		w.begin(&wire.Agent{Rules: []agents.Rule{{Is: agents.Working, Title: "busy"}, {Is: agents.Blocked, Title: "asks"}}})
+		defer w.exit()
+		for _, step := range []struct {
+			title string
+			want  agents.Activity
+		}{{"busy", agents.Working}, {"asks", agents.Blocked}} {
+			fmt.Fprint(follower, "\x1b]2;"+step.title+"\a")
+			if got := w.firstUpdate().State.Activity; got != step.want {
+				t.Errorf("got %s, want %s", got, step.want)
+			}
+			time.Sleep(time.Second)
+		}
+	})
+}

@@ -31,9 +31,7 @@ func (s *session) serveFollower(c conn) {
 		_ = c.SetWriteDeadline(time.Now().Add(followerStall))
 		return json.NewEncoder(c).Encode(u.status) == nil
 	}
-	s.model.With(s.watcher.look)
-	s.watcher.refresh()
-	if first := s.watcher.lastUpdate(); send(first) {
+	if first := s.watcher.firstUpdate(); send(first) {
 		for u := range first.following(ctx) {
 			if !send(u) {
 				return
