@@ -32,13 +32,17 @@ func (v *psVerb) run(ctx context.Context, c launch.Caller, out *output) (int, er
 	}
 	for _, s := range sessions {
 		if s.NotifyError != "" {
-			out.Warn("the notify line of " + s.Name + " on " + s.Workspace + " failed (" + s.NotifyError + "); run it there by hand to see its output")
+			out.Warn(notifyWarning(s))
 		}
 	}
 	if cli.IsTerminal(c.Stdout) {
 		noteNextStep(out, sessions)
 	}
 	return 0, incomplete
+}
+
+func notifyWarning(s launch.Session) string {
+	return "the notify line of " + s.Name + " on " + s.Workspace + " failed (" + s.NotifyError + "); run it there by hand to see its output"
 }
 
 // sessionTable returns a heading and a row for each session, cut to a width. spell words how long an activity has lasted.

@@ -25,7 +25,7 @@ func (v *watchVerb) printLines(ctx context.Context, c launch.Caller, out *output
 			stop(syscall.EPIPE)
 		}
 	}()
-	printer := linePrinter{out: out, asJSON: v.JSON, told: map[string]string{}}
+	printer := linePrinter{out: out, asJSON: v.JSON, told: map[string]launch.Session{}}
 	err := launch.Follow(ctx, c, v.request(v.WS), printer.update)
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
@@ -53,8 +53,8 @@ func awaitNoReader(file *os.File) bool {
 type linePrinter struct {
 	out    *output
 	asJSON bool
-	// told has the last condition that was printed for each session.
-	told map[string]string
+	// told has each session as it was at its latest update.
+	told map[string]launch.Session
 }
 
 func (p linePrinter) update(u launch.Update) error {
@@ -69,9 +69,13 @@ func (p linePrinter) update(u launch.Update) error {
 		s.State, s.Activity, s.Message, s.Since, s.Attached = "gone", "unknown", "", nil, false
 		return p.print(s)
 	case launch.SessionAppeared, launch.SessionChanged:
+		before := p.told[u.Key]
+		p.told[u.Key] = s
+		if s.NotifyError != "" && s.NotifyError != before.NotifyError {
+			p.out.Warn(notifyWarning(s))
+		}
 		// That somebody attaches is no change. A script would take the line for another question.
-		if u.NeedsUser || p.told[u.Key] != condition(s) {
-			p.told[u.Key] = condition(s)
+		if u.NeedsUser || condition(before) != condition(s) {
 			return p.print(s)
 		}
 	case launch.PlaceForgotten, launch.CaughtUp:

@@ -28,7 +28,7 @@ func updateOf(text string) launch.Update {
 
 func TestWatchPrintsEachChangeOnce(t *testing.T) {
 	var got strings.Builder
-	p := linePrinter{out: &output{stdout: &got}, told: map[string]string{}}
+	p := linePrinter{out: &output{stdout: &got}, told: map[string]launch.Session{}}
 	for _, text := range []string{
 		"a blocked one\n\x1b[2J", "a blocked one", "a blocked! two", "b idle", "b idle", "b idle!", "a working", "a ended", "a ended", "a gone",
 	} {

@@ -31,6 +31,8 @@ type feeder struct {
 	// sessions are those that are followed, by id.
 	sessions map[string]*listener
 	said     chan said
+	// files is nil if the system has no watch to spare.
+	files *fsnotify.Watcher
 	// unheard counts the sessions that were there at the start, and that nothing has been printed of.
 	unheard int
 	out     io.Writer
@@ -41,6 +43,8 @@ type listener struct {
 	link
 	stop           context.CancelFunc
 	atStart, heard bool
+	// text is that of the latest answer.
+	text string
 }
 
 // said is the lines that describe a session's holder.
@@ -60,7 +64,8 @@ func followAll(roots []string) error {
 		stop()
 	}()
 	f := &feeder{roots: roots, sessions: map[string]*listener{}, said: make(chan said), out: os.Stdout}
-	events, lost, sweep := watchRoots(roots)
+	events, lost, sweep := f.watchRoots()
+	others := f.otherRoots()
 	f.scan(ctx, true)
 	partial := time.After(slowAnswer)
 	for whole := false; f.err == nil; {
@@ -79,12 +84,19 @@ func followAll(roots []string) error {
 			switch name := filepath.Base(event.Name); {
 			case strings.HasPrefix(name, namePrefix):
 				f.scan(ctx, false)
+			case name == notifyFile && event.Has(fsnotify.Write):
+				if l := f.sessions[filepath.Base(filepath.Dir(event.Name))]; l != nil && l.heard {
+					f.relay(said{from: l, text: l.text})
+				}
 			case strings.HasPrefix(name, rootPrefix), event.Has(fsnotify.Remove|fsnotify.Rename) && !f.hasRoots():
 				return nil
 			}
 		case <-lost:
 			f.scan(ctx, false)
 		case <-sweep:
+			if !f.hasRoots() || f.otherRoots() != others {
+				return nil
+			}
 			f.scan(ctx, false)
 		}
 	}
@@ -92,15 +104,31 @@ func followAll(roots []string) error {
 }
 
 // watchRoots has the system report changes to the roots. If it has no watch to spare, sweep ticks instead.
-func watchRoots(roots []string) (events <-chan fsnotify.Event, lost <-chan error, sweep <-chan time.Time) {
+func (f *feeder) watchRoots() (events <-chan fsnotify.Event, lost <-chan error, sweep <-chan time.Time) {
 	system, err := fsnotify.NewWatcher()
-	for i := 0; err == nil && i < len(roots); i++ {
-		err = system.Add(roots[i])
+	for i := 0; err == nil && i < len(f.roots); i++ {
+		if err = system.Add(f.roots[i]); err != nil {
+			_ = system.Close()
+		}
 	}
 	if err != nil {
 		return nil, nil, time.Tick(lookAgainAfter)
 	}
+	f.files = system
 	return system.Events, system.Errors, nil
+}
+
+// otherRoots returns the names of the links to other roots, joined.
+func (f *feeder) otherRoots() (names string) {
+	for _, root := range f.roots {
+		entries, _ := os.ReadDir(root) // one that has gone has none
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), rootPrefix) {
+				names += "/" + entry.Name()
+			}
+		}
+	}
+	return names
 }
 
 func (f *feeder) hasRoots() bool {
@@ -175,6 +203,11 @@ func (f *feeder) listen(ctx context.Context, l *listener) {
 func (f *feeder) relay(s said) {
 	if l := s.from; f.sessions[l.id()] == l && (!s.ifSilent || !l.heard) {
 		f.hear(l)
+		l.text = s.text
+		if f.files != nil {
+			// A notify line fails only after the change that it is run for. Most sessions have no such file.
+			_ = f.files.Add(filepath.Join(string(l.folder), notifyFile))
+		}
 		f.print("answer " + l.id() + "\n" + s.text + "list " + l.id() + " " + l.name + "\n")
 	}
 }
