@@ -33,7 +33,9 @@ activity = [
 // each other sh, and over each transport.
 func TestDrive(t *testing.T) {
 	overHops(t, append(slices.Clone(sandbox.Basic), "bash", "busybox"), func(t *testing.T, hop sandbox.Hop) {
-		keep := func(name string) bool { return runsAll(hop) || slices.Contains([]string{"turns", "abandoned", "feed"}, name) }
+		keep := func(name string) bool {
+			return runsAll(hop) || slices.Contains([]string{"turns", "abandoned", "feed"}, name)
+		}
 		overBothHolders(t, func(t *testing.T, holder string) {
 			p := only(t, scriptParams(t, hop, "drive"), hop, keep)
 			andSetUp(&p, func(_ *testscript.Env, s *script) error { return installPuppet(s.Sandbox) })
