@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -159,10 +160,18 @@ func (n *notifier) run(what notice) {
 	cmd := exec.Command(os.Args[0], os.Args[1], "run-notify", string(n.line.Dir), strconv.Itoa(int(notifyLimit.Seconds()))) //nolint:noctx // it ends by itself
 	cmd.Stdin = bytes.NewReader(n.line.Script)
 	cmd.Env = append(os.Environ(),
-		"DL_WORKSPACE="+n.line.Workspace, "DL_NAME="+n.line.Name, "DL_ACTIVITY="+what.activity, "DL_MESSAGE="+what.message)
+		"DL_WORKSPACE="+n.line.Workspace, "DL_NAME="+n.line.Name, "DL_ACTIVITY="+what.activity, "DL_MESSAGE="+asArgument(what.message))
 	if err := cmd.Run(); err != nil {
 		storeNotifyFailure(cannotStart(err))
 	}
+}
+
+// asArgument puts a space before text that a program would take for an option, or curl for a file to send.
+func asArgument(text string) string {
+	if strings.IndexAny(text, "-@<") == 0 {
+		return " " + text
+	}
+	return text
 }
 
 // serveConfirmer asks an attached dl whether it is still there, whenever a notice is held. The question is

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"aid/launch/internal/activity"
 )
 
 // playQueue runs a queue through events, by the second at which they happen, with a line that takes so many seconds.
@@ -69,6 +71,16 @@ func TestWhenTheNotifyLineRuns(t *testing.T) {
 		if got := playQueue(c.events, c.takes); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestTheMessageIsNeverAnOptionOrAFile(t *testing.T) {
+	for text, want := range map[string]string{
+		"@.env": " @.env", "<.env": " <.env", "- one - two": " - one - two", "mail a@b - <c>": "mail a@b - <c>",
+		"\x00\n@.env\x00x": " @.env x", strings.Repeat("é", 1<<20): strings.Repeat("é", 199) + "…",
+	} {
+		what, _ := noticeOf(activity.Change{Kind: activity.Blocks, Reading: activity.Reading{Message: text}}, nil)
+		same(t, "the message", asArgument(what.message), want)
 	}
 }
 
