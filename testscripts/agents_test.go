@@ -2,6 +2,8 @@ package testscripts
 
 import (
 	"fmt"
+	"io"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -50,9 +52,12 @@ func TestAgents(t *testing.T) {
 			Log: filepath.Join(env.WorkDir, "model.log"), Last: filepath.Join(env.WorkDir, "model.last"),
 		})
 		env.Defer(model.Close) // runs after the sandbox has seen the agents end
+		phone := httptest.NewServer(appendBodies(filepath.Join(env.WorkDir, "phone.log")))
+		env.Defer(phone.Close)
 		if err := openSandbox(env); err != nil {
 			return err
 		}
+		env.Setenv("PHONE", phone.URL)
 		env.Setenv("AWKWARD_TEXTS", awkwardTexts)
 		env.Setenv("FAN_OUT", fanOut)
 		for _, name := range []string{"MCP_PORT", "CALLBACK_PORT"} {
@@ -61,6 +66,20 @@ func TestAgents(t *testing.T) {
 		return env.Values[scriptKey{}].(*script).InstallRealAgents(bin, model.URL)
 	}
 	testscript.Run(t, p)
+}
+
+// appendBodies stands in for a push service. It adds each request's body to a file, as a line.
+func appendBodies(path string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+		if err == nil {
+			defer file.Close()
+			_, err = io.Copy(file, io.MultiReader(r.Body, strings.NewReader("\n")))
+		}
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+		}
+	}
 }
 
 // recipe returns the first sh block under a heading of the manual.
