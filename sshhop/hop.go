@@ -55,6 +55,9 @@ func New(ctx context.Context, dest Destination, opts Options) (*Hop, error) {
 // Account is "user@hostname:port", the same for every spelling of one account.
 func (h *Hop) Account() string { return h.conn.account() }
 
+// IsLocal reports whether commands run on this machine, with no connection.
+func (h *Hop) IsLocal() bool { return h.dest.Local }
+
 // Route describes the way to the destination, in one line.
 func (h *Hop) Route() string {
 	if h.dest.Local {

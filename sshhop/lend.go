@@ -8,8 +8,8 @@ import (
 	"aid/sshhop/internal/shell"
 )
 
-// SharesAgent reports whether commands are given the caller's ssh-agent, if there is one.
-func (h *Hop) SharesAgent() bool { return h.dest.Local || h.conn.route.ForwardsAgent() }
+// ForwardsAgent reports whether the hop's connections forward an ssh-agent.
+func (h *Hop) ForwardsAgent() bool { return !h.IsLocal() && h.conn.route.ForwardsAgent() }
 
 // LendAgent keeps the forwarded ssh-agent within reach of commands that outlive their launch. It has
 // the keeper run cmd, of which only Argv and Env count, in the login environment. The keeper
@@ -28,7 +28,7 @@ func (h *Hop) SharesAgent() bool { return h.dest.Local || h.conn.route.ForwardsA
 // Such a hop also runs it over each later connection.
 func (h *Hop) LendAgent(cmd Command) {
 	c := h.conn
-	if c.route == nil || !c.route.ForwardsAgent() {
+	if !h.ForwardsAgent() {
 		return
 	}
 	if c.permit != nil {

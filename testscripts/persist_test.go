@@ -18,8 +18,10 @@ import (
 
 func TestPersist(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
-		// On the other hosts, one script takes the holder's shell code from start to end.
-		keep := func(name string) bool { return slices.Contains(sandbox.Basic, hop) || name == "ending" }
+		// On the other hosts, one script takes the holder's shell code from start to end. BusyBox also lends an ssh-agent.
+		keep := func(name string) bool {
+			return slices.Contains(sandbox.Basic, hop) || name == "ending" || hop == "busybox" && name == "agent_kept"
+		}
 		overBothHolders(t, func(t *testing.T, holder string) {
 			runWithHolder(t, only(t, scriptParams(t, hop, "persist"), hop, keep), holder)
 		})

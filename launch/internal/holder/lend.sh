@@ -17,12 +17,12 @@ lend() {
 	done
 }
 
-# each_borrower COMMAND runs a command in the folder of each session that was started with an ssh-agent.
+# each_borrower COMMAND runs a command in the folder of each session that was started with a forwarded ssh-agent.
 each_borrower() { (any_root each_in_root "$1"); }
 
 each_in_root() {
 	for link in "$root"/name.*; do
-		! enter_named "${link##*/name.}" || [ ! -h agent ] || "$1"
+		! enter_named "${link##*/name.}" || ! borrows || "$1"
 	done
 	return 1
 }

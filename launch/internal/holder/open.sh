@@ -96,6 +96,7 @@ begin_session() {
 # link_agent has the session reach the ssh-agent through a link: see offer_agent. A socket's
 # path has a limit, so a folder with a long one needs a second link in a short place.
 link_agent() {
+	[ "$DL_CLIENT" != local ] || true >local.v1 || return # see borrows
 	ln -s "$SSH_AUTH_SOCK" agent || return
 	short=$PWD/agent
 	if [ ${#PWD} -ge 98 ]; then

@@ -165,7 +165,7 @@ type Session struct {
 	Owner string
 	// NotifyError says why the latest run of the notify line failed, if it did.
 	NotifyError string
-	// Borrows means that it was started with an ssh-agent, which later connections can replace.
+	// Borrows means that it was started with a forwarded ssh-agent, which later connections can replace.
 	Borrows bool
 
 	// Only a Survey gives the rest. A Polled holder gives Shown, and any other Doing.

@@ -53,7 +53,7 @@ type Store struct {
 	// Where names the workspace in messages.
 	Where string
 	// Client is a plain word that tells this machine from others which lend the sessions an
-	// ssh-agent. It is empty if Hop has none to lend.
+	// ssh-agent. It is "local" if Hop is this machine, and empty if Hop forwards none.
 	Client string
 	// Unset names the variables that not even a holder may inherit.
 	Unset []string

@@ -97,7 +97,7 @@ list_session() {
 	done
 	[ ! -e notify.v1 ] || { printf 'notify ' && line notify.v1; }
 	! is_removed || echo removed
-	[ ! -h agent ] || echo borrows
+	! borrows || echo borrows
 	"$list_more"
 	return 0
 }
@@ -148,6 +148,9 @@ still_ours() {
 # A session that was started with an ssh-agent reaches it through the link "agent". Each attach, and each
 # run of lend.sh, has a link "offer.v1.*" to its own socket. The newest is used, until it is withdrawn.
 
+# borrows succeeds if the session takes a forwarded ssh-agent. One that was started on "local" has this machine's own.
+borrows() { [ -h agent ] && [ ! -e local.v1 ]; }
+
 # offer_agent OFFER
 offer_agent() {
 	case $SSH_AUTH_SOCK in "$PWD/agent" | */dl-agent-"${PWD##*/}") return ;; esac # dl runs inside the session
@@ -181,7 +184,7 @@ attach() {
 		# Writing over the old token works on a full disk too.
 		echo "$token" 1<>owner
 		[ -s identity ] || (printf '%s' "$DL_IDENTITY" >identity) 2>/dev/null
-		if [ -h agent ] && [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ]; then
+		if [ -h agent ] && [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ] && { borrows || [ "$DL_CLIENT" = local ]; }; then
 			trap 'trap "" HUP TERM; withdraw_agent "offer.v1.$$.attach.$DL_CLIENT"' EXIT
 			trap 'exit 129' HUP
 			trap 'exit 143' TERM

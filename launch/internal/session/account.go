@@ -79,9 +79,7 @@ func Open(opts Options) *Account {
 	if opts.Hop != nil {
 		a.id = opts.Hop.Account()
 		a.driver, a.stream, a.seen.file = a.store, a.streamFromHolders, a.files().seen()
-		if opts.Hop.SharesAgent() {
-			a.store.Client = clientID(opts.Machine)
-		}
+		a.store.Client = clientID(opts.Hop, opts.Machine)
 		a.reconnect = func(ctx context.Context) error { return opts.Hop.Reconnect(ctx, nil) }
 	}
 	return a

@@ -8,6 +8,7 @@ import (
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
+	"aid/sshhop"
 )
 
 // lendAgent keeps a forwarded ssh-agent within reach of the account's sessions, if one of these
@@ -29,8 +30,14 @@ func (a *Account) lendingAgent(tell func(holder.Snapshot) error) func(holder.Sna
 	}
 }
 
-// clientID tells this machine from the user's others, without giving away its name.
-func clientID(m localhost.Machine) string {
+// clientID is the [holder.Store]'s Client. It tells this machine from the user's others, without giving away its name.
+func clientID(hop *sshhop.Hop, m localhost.Machine) string {
+	if hop.IsLocal() {
+		return "local"
+	}
+	if !hop.ForwardsAgent() {
+		return ""
+	}
 	name, _ := os.Hostname() // without one, the folder must do
 	sum := sha256.Sum256([]byte(name + "\x00" + m.StatePath()))
 	return hex.EncodeToString(sum[:4])
