@@ -53,6 +53,11 @@ type PIDFile struct {
 	Start string `json:"start"`
 	// Away is a field that is set while the process shows a conversation that it does not name.
 	Away string `json:"away"`
+	// Idle is the condition, as in [EntryRule.When], that the process has no turn in hand. Since has the Unix milliseconds
+	// from which that holds, and Prompted those of its latest prompt.
+	Idle     string `json:"idle,omitempty"`
+	Since    string `json:"since,omitempty"`
+	Prompted string `json:"prompted,omitempty"`
 }
 
 // EntryKind is what a line of a record is. A line of no kind is passed over.
@@ -79,13 +84,17 @@ type EntryRule struct {
 	Starts string `json:"starts,omitempty"`
 }
 
-// claudeRecord was seen in claude 2.1.358.
+// claudeRecord was seen in claude 2.1.358. Two that continue the same conversation write to the same file.
 func claudeRecord() Record {
 	const content = "message.content"
 	return Record{
-		PIDFile: PIDFile{Path: "sessions/{pid}.json", ID: "sessionId", Start: "procStart", Away: "parkedJobId"},
-		Files:   "projects/*/{id}.jsonl",
-		Time:    "timestamp", Message: "message.id", Markup: `</?pasted_content[^>]*>`,
+		PIDFile: PIDFile{
+			Path: "sessions/{pid}.json", ID: "sessionId", Start: "procStart", Away: "parkedJobId",
+			Idle: "status=idle", Since: "statusUpdatedAt", Prompted: "promptedAt",
+		},
+		ID: "uuid", Parent: "parentUuid",
+		Files: "projects/*/{id}.jsonl",
+		Time:  "timestamp", Message: "message.id", Markup: `</?pasted_content[^>]*>`,
 		Entries: []EntryRule{
 			{When: "isSidechain"},
 			{When: "isMeta"},

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"aid/agents"
@@ -25,6 +25,8 @@ type Conversation struct {
 	size         int64
 	// leaf, if set, is the id of the last entry. Only it and its ancestors count.
 	leaf string
+	// rest, if set, is the latest time in which the agent did nothing. What was recorded then is another process's.
+	rest *rest
 }
 
 // Grown returns the conversation with all that its file has now.
@@ -69,7 +71,7 @@ func (c Conversation) lines() iter.Seq2[object, error] {
 				return
 			}
 			at.path = fileOf(at.rules, at.folder, header.text(at.rules.BaseID))
-			at.size, _ = strconv.ParseInt(string(header.field(at.rules.BaseEnd)), 10, 64)
+			at.size = header.number(at.rules.BaseEnd)
 			if at.path == "" || forks == maxForks {
 				yield(nil, errors.New("the conversation that it was forked from is missing"))
 				return
@@ -104,6 +106,31 @@ func (c Conversation) ownLines(yield func(object, error) bool) bool {
 	return true
 }
 
+// offBranch returns the ids of the lines after the one with this id that do not descend from it.
+// They are from another process that has the conversation open.
+func (c Conversation) offBranch(id string) map[string]bool {
+	if id == "" {
+		return nil
+	}
+	var later [][2]string
+	for line := range c.lines() {
+		if line.text(c.rules.ID) == id {
+			break
+		}
+		later = append(later, [2]string{line.text(c.rules.ID), line.text(c.rules.Parent)})
+	}
+	// A line with no parent begins a compacted conversation.
+	on, off := map[string]bool{id: true, "": true}, map[string]bool{}
+	for _, link := range slices.Backward(later) {
+		if child, parent := link[0], link[1]; on[parent] {
+			on[child] = true
+		} else {
+			off[child] = true
+		}
+	}
+	return off
+}
+
 // entries yields the prompts and the ends of turns, the last first. A reply comes as one entry.
 func (c Conversation) entries() iter.Seq2[entry, error] {
 	return func(yield func(entry, error) bool) {
@@ -115,7 +142,7 @@ func (c Conversation) entries() iter.Seq2[entry, error] {
 			case err != nil:
 				yield(entry{}, err)
 				return
-			case e.kind == "":
+			case e.kind == "", c.rest.covers(e.time):
 				continue
 			case reply.kind != "" && e.message == reply.message:
 				reply.text = e.text + reply.text

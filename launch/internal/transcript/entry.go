@@ -3,6 +3,7 @@ package transcript
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -31,6 +32,12 @@ func (o object) has(name string) bool {
 	return !slices.Contains([]string{"", "null", "false"}, string(o.field(name)))
 }
 
+// number returns a field that is a whole number, or 0.
+func (o object) number(name string) int64 {
+	n, _ := strconv.ParseInt(string(o.field(name)), 10, 64)
+	return n
+}
+
 // text returns a field that is a string, or the texts of one that is a list of blocks.
 func (o object) text(name string) (text string) {
 	if json.Unmarshal(o.field(name), &text) == nil {
@@ -56,9 +63,9 @@ func (o object) fits(rule agents.EntryRule) bool {
 
 // entry is a line of a record.
 type entry struct {
-	kind          agents.EntryKind
-	text, message string
-	time          time.Time
+	kind              agents.EntryKind
+	id, text, message string
+	time              time.Time
 }
 
 func entryOf(line object, rules *agents.Record) entry {
@@ -66,7 +73,7 @@ func entryOf(line object, rules *agents.Record) entry {
 	if i < 0 {
 		return entry{}
 	}
-	e := entry{kind: rules.Entries[i].Is, text: line.text(rules.Entries[i].Text), message: line.text(rules.Message)}
+	e := entry{kind: rules.Entries[i].Is, id: line.text(rules.ID), text: line.text(rules.Entries[i].Text), message: line.text(rules.Message)}
 	if e.kind == agents.PromptEntry && e.text == "" {
 		return entry{} // a tool's result
 	}

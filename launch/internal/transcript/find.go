@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -44,16 +45,21 @@ type Finder struct {
 	// pid is the agent's process, once that is known, and pidFile its file in the folder home.
 	pid           int
 	pidFile, home string
-	// held has the conversations that were open at the last look, by id.
-	held     map[string]*held
+	// lookedAt is the time of the last look. held has the conversations that were open then, by id,
+	// and rest the agent's rests in the conversation with the id restIn.
 	lookedAt time.Time
+	held     map[string]*held
+	rest     *rest
+	restIn   string
+	// opened is when the agent was seen to change to that conversation from another.
+	opened time.Time
 }
 
 type held struct {
 	Conversation
 	subagent bool
-	// used is when it was last opened or prompted.
-	used time.Time
+	// used is when it was last opened or prompted, and seen when it was last recognised on the screen.
+	used, seen time.Time
 }
 
 // NewFinder is called before the session's command starts. It puts the agent's extension, if it has one, in the session's folder.
@@ -114,6 +120,7 @@ func (f *Finder) byPIDFile(pid int) (Conversation, error) {
 		f.home = f.locate(rule.Folder, pid)
 		f.pidFile = filepath.Join(f.home, strings.ReplaceAll(rule.Path, "{pid}", strconv.Itoa(pid)))
 	}
+	now := time.Now()
 	text, _ := os.ReadFile(f.pidFile) // without it there is no id
 	about := parseObject(text)
 	id, start := about.text(rule.ID), f.host.Start(pid)
@@ -124,7 +131,29 @@ func (f *Finder) byPIDFile(pid int) (Conversation, error) {
 	case about.has(rule.Away):
 		return Conversation{}, errors.New("the agent has moved its conversation to the background")
 	}
-	return Conversation{rules: f.rules, folder: f.home, path: fileOf(f.rules, f.home, id)}.Grown(), nil
+	// The agent takes over all that a conversation has when it opens that.
+	if id != f.restIn {
+		if f.restIn != "" {
+			f.opened = now
+		}
+		f.rest, f.restIn = nil, id
+	}
+	f.rest, f.lookedAt = f.rest.next(f.idleSince(about), f.lookedAt), now
+	return Conversation{rules: f.rules, folder: f.home, path: fileOf(f.rules, f.home, id), rest: f.rest}.Grown(), nil
+}
+
+// idleSince returns since when the agent has done nothing in its conversation, by its PID file, or zero.
+func (f *Finder) idleSince(about object) time.Time {
+	rule := f.rules.PIDFile
+	if !about.has(rule.Since) || !about.fits(agents.EntryRule{When: rule.Idle}) {
+		return time.Time{}
+	}
+	since, prompted := time.UnixMilli(about.number(rule.Since)), time.UnixMilli(about.number(rule.Prompted))
+	// A very quick turn leaves the status as it was.
+	if prompted.After(since) {
+		since = prompted.Add(lateStatus)
+	}
+	return latest(since, f.opened)
 }
 
 // locate resolves a location by a process's variables.
@@ -156,14 +185,17 @@ func (f *Finder) byOpenFiles(pid int) (Conversation, error) {
 	open := map[string]*held{}
 	for _, path := range f.host.OpenFiles(pid) {
 		match := pattern.FindStringSubmatch(path)
-		if match == nil || open[match[2]] != nil {
+		if match == nil {
 			continue
 		}
-		h := f.held[match[2]]
+		h := cmp.Or(open[match[2]], f.held[match[2]])
 		if h == nil {
 			h = &held{Conversation: Conversation{rules: f.rules, folder: match[1]}, used: latest(modified(path), f.lookedAt)}
 		}
-		h.update(match[2])
+		// A lock is made anew when its conversation is opened again, which may be between two looks.
+		if h.update(match[2]); filepath.Base(path) != filepath.Base(h.path) {
+			h.used = latest(h.used, modified(path))
+		}
 		open[match[2]] = h
 	}
 	own := slices.DeleteFunc(slices.Collect(maps.Values(open)), func(h *held) bool { return h.subagent })
@@ -181,34 +213,46 @@ func (h *held) update(id string) {
 	}
 	if grown := h.Grown(); grown != h.Conversation && !h.subagent {
 		h.Conversation, h.subagent = grown, grown.header().has(h.rules.Subagent)
-		h.used = latest(h.used, h.lastPrompted())
+		h.used = latest(h.used, h.lastPrompt().time)
 	}
 }
 
 // shown picks among an agent's open conversations, of which the first was used last. A return to one that is
-// still open leaves no trace in any file until its next prompt, so only its reply on the screen reveals that.
+// still open may leave no trace in any file until its next prompt, so only the screen reveals that.
 func (f *Finder) shown(own []*held) *held {
-	if len(own) == 1 {
+	if len(own) == 1 || own[0].Last().Outcome != Replied {
 		return own[0]
 	}
-	const enough = 60
-	letters := func(text string) string {
-		return keep(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
-	}
 	screen := letters(f.host.Screen())
-	for i, h := range own {
-		turn := h.Last()
-		end := letters(turn.Text)
-		end = end[max(len(end)-enough, 0):]
-		switch readable := turn.Outcome == Replied && end != ""; {
-		case !readable && i == 0:
-			return h
-		// A short reply may well be on the screen by chance.
-		case readable && strings.Contains(screen, end) && (i == 0 || len(end) >= enough/3):
-			return h
+	if i := slices.IndexFunc(own, func(h *held) bool { return h.isOn(screen) }); i >= 0 {
+		own[i].seen = f.lookedAt
+		return own[i]
+	}
+	// A dialog covers the conversation, or the agent is ending.
+	return slices.MaxFunc(own, func(a, b *held) int { return latest(a.used, a.seen).Compare(latest(b.used, b.seen)) })
+}
+
+// isOn reports whether the letters of a screen show the latest turn: a line of it that is too long
+// to be there by chance, or else all of its lines. Markdown may keep any one line from showing as it is.
+func (h *held) isOn(screen string) bool {
+	const telling, enough = 20, 60
+	var found, missing bool
+	for line := range strings.Lines(h.lastPrompt().text + "\n" + h.Last().Text) {
+		end := letters(line)
+		switch end = end[max(len(end)-enough, 0):]; {
+		case !strings.Contains(screen, end):
+			missing = true
+		case len(end) >= telling:
+			return true
+		case end != "":
+			found = true
 		}
 	}
-	return own[0]
+	return found && !missing
+}
+
+func letters(text string) string {
+	return keep(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 }
 
 func latest(a, b time.Time) time.Time {

@@ -98,8 +98,39 @@ func TestFindByOpenFiles(t *testing.T) {
 	expect("a fork", "replied "+first)
 	host.screen = "• what the parent\n  said after the fork"
 	expect("back in the parent", "replied "+later)
+	host.screen = "a dialog"
+	expect("behind a dialog", "replied "+later)
+	record(1, `"source":"cli"`, oneTurn("codex", first)+oneTurn("codex", "Done."))
+	host.screen = "› hello\n• Done."
+	expect("with a short reply", "replied Done.")
 	lock(4)
 	expect("a new one under the old screen", "no-turn")
+	_ = os.Chtimes(host.open[0], time.Time{}, time.Now().Add(time.Hour))
+	expect("opened again", "replied Done.")
+}
+
+func TestWhatIsRecordedWhileTheAgentRestsIsAnothers(t *testing.T) {
+	home := t.TempDir()
+	expect := finderFor(t, "claude", t.TempDir(), &fakeHost{env: map[string]string{"CLAUDE_CONFIG_DIR": home}})
+	past := time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
+	status := func(id, status string, second int64) {
+		write(t, home+"/sessions/11.json", fmt.Sprintf(`{"sessionId":%q,"status":%q,"statusUpdatedAt":%d}`, id, status, past.UnixMilli()+1000*second))
+	}
+	theirs := strings.ReplaceAll(strings.ReplaceAll(oneTurn("claude", "theirs"), "T00:", "T01:"), `"m"`, `"n"`)
+	write(t, home+"/projects/p/one.jsonl", oneTurn("claude", "mine")+theirs)
+	write(t, home+"/projects/p/two.jsonl", theirs)
+	status("one", "idle", 2)
+	expect("idle", "replied mine")
+	status("one", "busy", 7200)
+	expect("busy", "replied mine")
+	status("one", "idle", 7201)
+	expect("after a command", "replied mine")
+	status("two", "idle", 2)
+	expect("in a conversation that it has resumed", "replied theirs")
+
+	expect = finderFor(t, "claude", t.TempDir(), &fakeHost{env: map[string]string{"CLAUDE_CONFIG_DIR": home}})
+	write(t, home+"/sessions/11.json", fmt.Sprintf(`{"sessionId":"one","status":"idle","statusUpdatedAt":0,"promptedAt":%d}`, past.UnixMilli()))
+	expect("after a turn that left the status as it was", "replied mine")
 }
 
 func TestFindByExtension(t *testing.T) {

@@ -81,14 +81,14 @@ func (c Conversation) Last() Turn {
 	return last
 }
 
-// lastPrompted returns the time of the latest prompt, or zero.
-func (c Conversation) lastPrompted() time.Time {
+// lastPrompt returns the latest prompt, or the zero value.
+func (c Conversation) lastPrompt() entry {
 	for e := range c.entries() {
 		if e.kind == agents.PromptEntry {
-			return e.time
+			return e
 		}
 	}
-	return time.Time{}
+	return entry{}
 }
 
 // Prompt is a text that was typed into the agent.
@@ -99,11 +99,16 @@ type Prompt struct {
 	Ahead int
 	// Queued means that the agent was at work then.
 	Queued bool
+	// Next is when the next text was typed, or zero.
+	Next time.Time
 }
 
 // TurnOf returns the turn that answers p. atRest says that the agent has no turn in hand, and has written all
 // that it will. Without that, a turn is Open until the next has begun, since a retry or a hook may yet extend it.
 func (c Conversation) TurnOf(p Prompt, atRest bool) Turn {
+	// p's text and its branch tell its turn, so that need not wait for the agent to say that it works.
+	resting := c.rest
+	c.rest = nil
 	var since []entry
 	for e, err := range c.entries() {
 		if err != nil {
@@ -120,16 +125,19 @@ func (c Conversation) TurnOf(p Prompt, atRest bool) Turn {
 	// An agent may join queued prompts, expand a command, or put an image in the place of its path.
 	if start < 0 && atRest && p.Queued {
 		start = c.indexOf(p, since, strings.Contains)
-	} else if start < 0 && atRest && len(since) > 0 {
-		start = 0
+	} else if start < 0 && atRest {
+		start = slices.IndexFunc(since, func(e entry) bool {
+			return !resting.covers(e.time) && (p.Next.IsZero() || e.time.Before(p.Next.Truncate(time.Millisecond)))
+		})
 	}
 	if start < 0 {
 		return Turn{Outcome: NoTurn}
 	}
 	// Prompts that come before the turn's end are taken into it.
-	turn := Turn{Outcome: Open}
+	turn, foreign := Turn{Outcome: Open}, c.offBranch(since[start].id)
 	for _, e := range since[start:] {
 		switch {
+		case foreign[e.id]:
 		case e.kind == agents.PromptEntry && turn.Outcome != Open:
 			return turn
 		case e.kind != agents.PromptEntry && (turn.Outcome == Open || ending(e).Outcome != Silent):

@@ -184,6 +184,8 @@ func TestTurnOf(t *testing.T) {
 	queued := Prompt{Text: "ok", After: epoch.Add(time.Second), Queued: true}
 	second, direct := queued, queued
 	second.Ahead, direct.Queued = 1, false
+	overtaken := direct
+	overtaken.Next = direct.After
 	for _, c := range []struct {
 		steps  string
 		prompt Prompt
@@ -200,10 +202,31 @@ func TestTurnOf(t *testing.T) {
 		{">a >ok !busy <retried", queued, true, Turn{Outcome: Replied, Text: "retried"}},
 		{">a >ok <mine >b", queued, false, Turn{Outcome: Replied, Text: "mine"}},
 		{"<old >expanded <mine", direct, true, Turn{Outcome: Replied, Text: "mine"}},
+		{"<old >another <theirs", overtaken, true, Turn{Outcome: NoTurn}},
 		{"<old >ok <", direct, true, Turn{Outcome: Silent}},
 	} {
 		wantTurn(t, c.steps, played(t, c.steps).TurnOf(c.prompt, c.atRest), c.want)
 	}
+}
+
+func TestTurnOfKeepsToItsBranch(t *testing.T) {
+	var r recording
+	d := dialects["claude"]
+	for _, line := range [][4]string{
+		{"1", "0", d.prompt, "ok"}, {"2", "0", d.prompt, "look"}, {"3", "2", d.reply, "theirs"}, {"4", "3", d.prompt, "more"},
+		{"5", "", `"type":"system"`}, {"6", "5", d.reply, "mine, after compacting"}, {"7", "4", d.reply, "theirs"},
+	} {
+		r.add(fmt.Sprintf(`"uuid":%q,"parentUuid":%q,%s`, line[0], line[1], line[2]), line[3], line[0])
+	}
+	c := Conversation{rules: recordOf("claude"), path: write(t, t.TempDir()+"/record", r.String())}.Grown()
+	wantTurn(t, "shared", c.TurnOf(Prompt{Text: "ok", After: epoch}, true), Turn{Outcome: Replied, Text: "mine, after compacting"})
+}
+
+func TestARestEndsWhenTheAgentIsSeenToWork(t *testing.T) {
+	c := played(t, ">a <old >b <new")
+	c.rest = &rest{from: epoch.Add(time.Second)}
+	wantTurn(t, "before the rest", c.Woken(epoch).Last(), Turn{Outcome: Replied, Text: "old"})
+	wantTurn(t, "after it", c.Woken(epoch.Add(2*time.Second)).Last(), Turn{Outcome: Replied, Text: "new"})
 }
 
 func TestATurnWithNoTextHidesAReplyOnlyIfItWasPrompted(t *testing.T) {

@@ -32,6 +32,9 @@ type replies struct {
 	// prompts are the latest that dl has sent. Those from before idleAt are no longer in the agent's queue.
 	prompts []sentPrompt
 	idleAt  time.Time
+	// workingAt is when the screen last showed a turn to begin. openedAt is the command's start, or when the
+	// agent last came to rest without a turn, as after /resume. The turns from before that came with the conversation.
+	workingAt, openedAt time.Time
 }
 
 type sentPrompt struct {
@@ -39,6 +42,7 @@ type sentPrompt struct {
 	token string
 	// awaited means that its sender wants the reply.
 	awaited bool
+	typed   time.Time
 }
 
 func newReplies(w *watcher) *replies {
@@ -54,14 +58,11 @@ func (r *replies) begin(ctx context.Context, record agents.Record) {
 	finder, _ := transcript.NewFinder(record, folder, agentHost{r.watcher.model}) // the launch does without an extension that is missing
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.finder = finder
+	r.finder, r.openedAt = finder, time.Now()
 	changes := r.watcher.changes(ctx)
 	go func() {
 		for change := range changes {
-			if change.Kind == activity.EndsTurn {
-				r.rested(change.Since)
-			}
-			if change.Activity == agents.Idle {
+			if r.note(change); change.Activity == agents.Idle {
 				r.latest()
 			}
 		}
@@ -69,11 +70,16 @@ func (r *replies) begin(ctx context.Context, record agents.Record) {
 	go r.followScreen(ctx)
 }
 
-func (r *replies) rested(at time.Time) {
+func (r *replies) note(change activity.Change) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if at.After(r.idleAt) {
-		r.idleAt = at
+	switch {
+	case change.Kind == activity.Works:
+		r.workingAt = change.Since
+	case change.Kind == activity.Rests && change.Activity == agents.Idle:
+		r.openedAt = change.Since
+	case change.Kind == activity.EndsTurn && change.Since.After(r.idleAt):
+		r.idleAt = change.Since
 	}
 }
 
@@ -116,7 +122,7 @@ func (r *replies) read() transcript.Turn {
 	}
 	c, err := r.finder.Find()
 	if errors.Is(err, transcript.ErrUnnamed) && r.found {
-		c, err = r.conversation.Grown(), nil // the agent is ending
+		c, err = r.conversation.Woken(r.workingAt).Grown(), nil // the agent is ending
 	}
 	before := r.last
 	if err != nil {
@@ -144,7 +150,7 @@ func (r *replies) latest() transcript.Turn {
 func (r *replies) caughtUp(shown time.Time, turn transcript.Turn, giveUp bool) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	isNew := !turn.Ended.IsZero() && !turn.Ended.Equal(r.written.recorded) && turn.Outcome != transcript.Silent
+	isNew := turn.Ended.After(r.openedAt) && !turn.Ended.Equal(r.written.recorded) && turn.Outcome != transcript.Silent
 	if isNew || giveUp || r.finder == nil || turn.Outcome == transcript.NoRecord {
 		r.written.shown, r.written.recorded = shown, turn.Ended
 	}
@@ -164,7 +170,8 @@ func (r *replies) expect(in typing.Input, state activity.State) bool {
 	if state.Activity == agents.Idle {
 		r.idleAt = time.Now()
 	}
-	p := sentPrompt{transcript.Prompt{Text: in.Text, After: time.Now(), Queued: state.Activity != agents.Idle}, in.Token, in.Answer}
+	now := time.Now()
+	p := sentPrompt{transcript.Prompt{Text: in.Text, After: now, Queued: state.Activity != agents.Idle}, in.Token, in.Answer, now}
 	// The same text may not have reached the record yet, and then does so first.
 	for _, earlier := range r.prompts {
 		if p.Queued && earlier.Text == p.Text && !earlier.After.Before(r.idleAt) {
@@ -208,7 +215,16 @@ func (r *replies) turnOf(token string, atRest bool) transcript.Turn {
 	case i < 0:
 		return transcript.Turn{Outcome: transcript.NoTurn}
 	}
-	return r.conversation.TurnOf(r.prompts[i].Prompt, atRest)
+	return r.turnAt(i, atRest)
+}
+
+// turnAt returns the turn of one of the prompts. r.mu is held.
+func (r *replies) turnAt(i int, atRest bool) transcript.Turn {
+	p := r.prompts[i].Prompt
+	if i+1 < len(r.prompts) {
+		p.Next = r.prompts[i+1].typed
+	}
+	return r.conversation.TurnOf(p, atRest)
 }
 
 // await returns that turn once it has ended, or the agent has stopped short of its end.
@@ -254,9 +270,9 @@ func (r *replies) finish() {
 		return
 	}
 	stored := storedTurns{Last: last, Awaited: map[string]transcript.Turn{}}
-	for _, p := range r.prompts {
+	for i, p := range r.prompts {
 		if p.awaited && r.found {
-			stored.Awaited[p.token] = r.conversation.TurnOf(p.Prompt, true)
+			stored.Awaited[p.token] = r.turnAt(i, true)
 		}
 	}
 	storeTurns(stored)
