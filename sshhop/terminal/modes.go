@@ -10,6 +10,7 @@ import (
 const (
 	applicationCursor  = 1
 	reverseVideo       = 5
+	showCursor         = 25
 	sideMargins        = 69
 	bracketedPaste     = 2004
 	synchronizedOutput = 2026
@@ -18,7 +19,7 @@ const (
 // The private modes, set by CSI ? n h, that are worth switching back.
 var (
 	alternateScreens = []int{47, 1047, 1049}
-	onByDefault      = []int{7, 25} // line wrap, and a visible cursor
+	onByDefault      = []int{7, showCursor} // line wrap, and a visible cursor
 	followedModes    = slices.Concat(alternateScreens, onByDefault, []int{
 		9, 1000, 1002, 1003, 1005, 1006, 1015, 1016, // the mouse and its encodings
 		1004, 2031, 2048, // reports of focus, colour scheme and size

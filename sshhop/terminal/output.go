@@ -93,3 +93,9 @@ func (f *follower) String(kind StringKind, text []byte) {
 		f.Handler.String(kind, text)
 	}
 }
+
+// InFrame reports whether the program has begun a synchronized frame and not yet ended it.
+func (s *Scanner) InFrame() bool { return slices.Contains(s.modes.changed, synchronizedOutput) }
+
+// CursorVisible reports whether the cursor shows.
+func (s *Scanner) CursorVisible() bool { return !slices.Contains(s.modes.changed, showCursor) }

@@ -13,6 +13,11 @@ type Subscriber struct {
 	Screen bool
 	// Filter joins the chain that the input passes through. The first to subscribe is nearest to the keyboard.
 	Filter Filter
+	// Guess returns what to draw over the screen. The console calls it after [Subscription.Redraw], and
+	// then after each piece of output for as long as it returns watch or a patch. It is called only
+	// with a settled view, and never while offline. It must not block or call the console.
+	// It implies Screen, and only one subscriber may have it.
+	Guess func(screen.View) (patch screen.Patch, watch bool)
 
 	// Started is called before the command's first output, and again when it is back after a drop.
 	Started func()
@@ -32,7 +37,7 @@ type Subscription struct {
 
 // Subscribe adds a subscriber. Call it while no command shows, from the launch's own goroutine.
 func (c *Console) Subscribe(subscriber Subscriber) *Subscription {
-	if subscriber.Screen && c.scan.model == nil {
+	if (subscriber.Screen || subscriber.Guess != nil) && c.scan.model == nil {
 		c.scan.model = newModel(c.opts.Size)
 	}
 	s := &Subscription{c, subscriber}
@@ -63,6 +68,18 @@ func (s *Subscription) Snapshot() (shot Snapshot) {
 		shot = Snapshot{Title: model.Scanner().Title(), Reports: model.Scanner().Reports(), Text: model.Text()}
 	})
 	return shot
+}
+
+// View calls read with the screen as it is after all the output so far. It does not wait for a
+// stalled terminal. It takes the lock under which Guess is called, so hold none that Guess needs.
+func (s *Subscription) View(read func(screen.View)) {
+	s.console.scan.model.fit()
+	s.console.scan.model.With(func(model *screen.Screen) { read(model.View()) })
+}
+
+// Redraw has the console call Guess soon, and draw its patch. It never blocks.
+func (s *Subscription) Redraw() {
+	go s.console.underOverlay(func() {})
 }
 
 // AsPaste returns what the terminal would send if the user pasted text.

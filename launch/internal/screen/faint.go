@@ -4,12 +4,11 @@ import "bytes"
 
 // Faint says for each byte of [Screen.Text] whether it is drawn faint, as a placeholder is.
 func (s *Screen) Faint() (faint []bool) {
-	const attribute = 1 << 2
 	var text []byte
 	for _, r := range s.grid.rows {
 		for _, c := range r.cells {
 			for text = c.appendText(text); len(faint) < len(text); {
-				faint = append(faint, c.style.attributes&attribute != 0)
+				faint = append(faint, Style{c.style}.Faint())
 			}
 		}
 		text = append(bytes.TrimRight(text, " "), '\n')

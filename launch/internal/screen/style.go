@@ -17,6 +17,8 @@ type style struct {
 type attributes uint16
 
 const (
+	faint    attributes = 1 << 2
+	inverse  attributes = 1 << 7
 	overline attributes = 1 << 10
 	// underline holds the kind: 1 for a plain one, 2 for a double one, 3 for a curly one.
 	underline         attributes = 7 << underlineShift
