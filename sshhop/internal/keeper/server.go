@@ -147,6 +147,8 @@ func (s *server) handle(ctx context.Context, conn *net.UnixConn) {
 	switch {
 	case op == opForward:
 		s.serveForward(ctx, newPeer(conn))
+	case op == opRoundTrips:
+		s.serveRoundTrips(ctx, newPeer(conn))
 	case op == opLend:
 		// This lasts as long as the lending, and so keeps the keeper from going idle.
 		kind, script, err := newPeer(conn).receive()

@@ -34,6 +34,8 @@ const (
 	opForward = 'f'
 	opLend    = 'l'
 	opRetire  = 'r'
+
+	opRoundTrips = 't'
 )
 
 // kind is the first byte of a message. A length and a body follow. The messages
@@ -53,6 +55,8 @@ const (
 	msgCheck   // asks whether a forward is current
 	msgStarted // for pool.Session.Started
 	msgLend    // a script, for pool.Lend
+	msgRecall  // a pool.LinkID, for pool.RoundTrips
+	msgMeasure // the same, and asks for a new sample
 )
 
 // From the keeper.
@@ -66,9 +70,10 @@ const (
 	msgExit     // the status, in one byte
 	msgFailure  // transport.Error, in JSON
 	msgLost
-	msgCurrent   // an answer to msgCheck
-	msgRetired   // the other answer
-	msgUnreached // why a forward's connection did not reach its target
+	msgCurrent    // an answer to msgCheck
+	msgRetired    // the other answer
+	msgUnreached  // why a forward's connection did not reach its target
+	msgRoundTrips // durations, in binary
 )
 
 type openRequest struct {

@@ -5,11 +5,13 @@ import (
 	"io"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/crypto/ssh"
 
 	"aid/sshhop/internal/forward"
 	"aid/sshhop/internal/hostkeys"
+	"aid/sshhop/internal/pulse"
 )
 
 // conn is a logged-in connection.
@@ -21,6 +23,7 @@ type conn struct {
 	suspect bool        // the host key was wrong, and the config let that pass
 	done    chan struct{}
 	pinging atomic.Bool
+	meter   pulse.Meter
 	opening queue
 
 	forwards forward.Set
@@ -64,14 +67,26 @@ func (c *conn) broken() bool {
 }
 
 func (c *conn) Ping(ctx context.Context) error {
-	return c.wires[len(c.wires)-1].pulse.Await(ctx, c.done, func() {
-		if c.pinging.CompareAndSwap(false, true) {
-			go func() {
-				defer c.pinging.Store(false)
-				_, _, _ = c.client.SendRequest("keepalive@openssh.com", true, nil) // the answer is heard on the wire
-			}()
+	return c.wires[len(c.wires)-1].pulse.Await(ctx, c.done, c.sendKeepalive)
+}
+
+func (c *conn) Measure(ctx context.Context) error { return c.meter.Await(ctx, c.done, c.sendKeepalive) }
+
+func (c *conn) RoundTrips() []time.Duration { return c.meter.Recent() }
+
+// sendKeepalive sends one in the background and times its answer, unless one is under way.
+func (c *conn) sendKeepalive() {
+	if !c.pinging.CompareAndSwap(false, true) {
+		return
+	}
+	go func() {
+		sent := time.Now()
+		_, _, err := c.client.SendRequest("keepalive@openssh.com", true, nil)
+		c.pinging.Store(false) // first, so that whoever the sample wakes can send the next
+		if err == nil {
+			c.meter.Add(time.Since(sent))
 		}
-	})
+	}()
 }
 
 func (c *conn) Close() error {

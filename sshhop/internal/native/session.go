@@ -73,7 +73,11 @@ func (c *conn) open(ctx context.Context, pty bool, request string, payload []byt
 	if pty {
 		_, _ = channel.SendRequest("pty-req", false, ptyRequest())
 	}
+	sent := time.Now()
 	ok, err := channel.SendRequest(request, true, payload)
+	if ok {
+		c.meter.Add(time.Since(sent))
+	}
 	if ok || err != nil && !c.broken() { // a channel that closed at once reports its status through Wait
 		return s, nil
 	}
@@ -87,7 +91,11 @@ func (c *conn) open(ctx context.Context, pty bool, request string, payload []byt
 
 func (c *conn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
 	answer := c.opening.join(func() grant {
+		sent := time.Now()
 		channel, requests, err := c.client.OpenChannel("session", nil)
+		if err == nil {
+			c.meter.Add(time.Since(sent))
+		}
 		return grant{channel, requests, err}
 	})
 	transport.ReportQueued(ctx)

@@ -2,8 +2,6 @@ package openssh
 
 import (
 	"context"
-	"errors"
-	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -30,6 +28,7 @@ type conn struct {
 	control     *control
 
 	pulse  pulse.Pulse
+	meter  pulse.Meter
 	echoMu sync.Mutex // protects echo
 	echo   transport.Session
 
@@ -55,38 +54,6 @@ func (c *conn) client(ctx context.Context, flags []string, command ...string) *e
 }
 
 func (c *conn) Done() <-chan struct{} { return c.control.done }
-
-// Ping bounces a byte off a session that is kept for the purpose: a master
-// cannot be told to send a keepalive.
-func (c *conn) Ping(ctx context.Context) error {
-	return c.pulse.Await(ctx, c.Done(), func() {
-		c.echoMu.Lock()
-		defer c.echoMu.Unlock()
-		if c.echo != nil {
-			_, _ = io.WriteString(c.echo, "\n") // if the session has ended, that too is heard
-			return
-		}
-		s, err := c.Open(ctx, false)
-		if err != nil {
-			return
-		}
-		c.echo = s
-		_, _ = io.WriteString(s, "exec cat\n")
-		go c.listen(s)
-	})
-}
-
-func (c *conn) listen(echo transport.Session) {
-	defer echo.Close()
-	_, _ = io.Copy(io.Discard, echo.Stdout())
-	_, err := echo.Wait()
-	c.echoMu.Lock()
-	defer c.echoMu.Unlock()
-	c.echo = nil
-	if !errors.Is(err, transport.ErrLost) { // even a refusal came from the far end
-		c.pulse.Beat()
-	}
-}
 
 func (c *conn) Close() error {
 	c.closing.Do(func() {

@@ -24,6 +24,8 @@ const (
 	Patience = 800 * time.Millisecond
 	// pingWait is how long it then waits for the answer.
 	pingWait = time.Second
+	// measureWait is how long a round trip may take and still be measured.
+	measureWait = 10 * time.Second
 	// The keepalive settings, where the ssh config has none.
 	defaultAliveInterval, defaultAliveCount = 15 * time.Second, 3
 	// A watched session ends after watchMisses unanswered pings in a row.

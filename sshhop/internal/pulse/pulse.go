@@ -1,4 +1,5 @@
-// Package pulse lets a ping wait for any sign of life, not only for its own answer.
+// Package pulse lets a ping wait for any sign of life, not only for its own answer, and records
+// how long answers take.
 package pulse
 
 import (

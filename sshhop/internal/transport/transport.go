@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 )
 
 // Line is the command that every transport runs. It reads the same in bash,
@@ -51,6 +52,15 @@ type Conn interface {
 	// Close ends the connection, its sessions and its child processes, without
 	// waiting for the network.
 	Close() error
+}
+
+// Timed is a Conn over a network, which times the answers to its requests. TCP's own
+// estimate would not do, since it ends at the first proxy.
+type Timed interface {
+	// RoundTrips returns the latest times, oldest first. A busy machine only ever adds to one.
+	RoundTrips() []time.Duration
+	// Measure returns once there is a new one.
+	Measure(ctx context.Context) error
 }
 
 // LoginOpener is a Conn that can also start an interactive login, as ssh does when
