@@ -126,8 +126,13 @@ func (f *foreground) suspend(resume func()) {
 		resume()
 		return
 	}
+	resumed := func() {}
+	if suspended := f.monitor.streams.Suspended; suspended != nil {
+		resumed = suspended()
+	}
 	f.releaseInput(nil)
 	tty.Suspend()
+	resumed()
 	f.resize()
 	resume()
 	f.takeInput()

@@ -39,6 +39,9 @@ type Streams struct {
 	// Ended is called by Run after the last output, while the terminal is still raw. That is
 	// the time to switch off the modes that the command has left on. It may be nil.
 	Ended func(Ending)
+	// Suspended is called by Run before this process follows a stopped command into the
+	// background, and what it returns before the command goes on. It may be nil.
+	Suspended func() (resumed func())
 }
 
 // Ending is how a command stopped showing.

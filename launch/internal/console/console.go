@@ -1,7 +1,7 @@
 // Package console is the user's terminal for the length of one launch.
 //
 // A command's output passes through it unaltered, and is scanned once. Whoever needs to
-// know the screen, show a notice or filter the input subscribes, and parses nothing itself.
+// know the screen, show a notice or a guess, or filter the input subscribes, and parses nothing itself.
 // Until a subscriber asks for the screen there is no model of it, and the scan follows only
 // the modes that may have to be reset.
 package console
@@ -50,11 +50,13 @@ type Console struct {
 	subscriptions atomic.Pointer[[]*Subscription]
 	scan          scan
 	trust         trust
+	guesses       guesses
 
 	// mu keeps the writes in order, and guards the rest. A stalled terminal holds it,
 	// so neither the input nor a reader of the screen may wait for it.
-	mu      sync.Mutex
-	overlay overlay
+	mu sync.Mutex
+	// overlay is the notice or the guesses that are drawn over the command's screen, or nil.
+	overlay *screen.Overlay
 	// notices begins with the one whose turn it is.
 	notices []*notice
 	// offline is shown while there is no other notice, unless it is "".
@@ -73,7 +75,7 @@ func (c *Console) CanDraw() bool { return c.opts.Pty && c.opts.Size != nil }
 
 // Streams returns where to show a command. It serves those who have subscribed by now.
 func (c *Console) Streams() sshhop.Streams {
-	streams := sshhop.Streams{Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Started: c.started}
+	streams := sshhop.Streams{Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Started: c.started, Suspended: c.suspend}
 	streams.Ended = func(how sshhop.Ending) { c.Reset(how == sshhop.Exited) }
 	if c.CanDraw() || c.scan.model != nil {
 		streams.Output = writerFunc(c.show)
@@ -89,10 +91,14 @@ type writerFunc func([]byte) (int, error)
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
 // show writes a piece of the command's output to the terminal.
-func (c *Console) show(output []byte) (n int, err error) {
+func (c *Console) show(output []byte) (int, error) {
 	defer c.wrote()
-	c.underOverlay(func() { n, err = c.write(output) })
-	return n, err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.pass(output); err != nil {
+		return 0, err
+	}
+	return len(output), nil
 }
 
 // showStderr writes the other stream of a command with no pty, which the screen shows too.
@@ -102,19 +108,14 @@ func (c *Console) showStderr(output []byte) (int, error) {
 	return terminal.Writer(c.opts.Stderr).Write(output)
 }
 
-// write scans output and passes it on. Only a function that underOverlay calls may use it.
-func (c *Console) write(output []byte) (int, error) {
-	c.scan.feed(output) // first, so that Reset knows of a write that is stalled
-	return c.out.Write(output)
-}
-
-// Reset switches off the modes that the command has left on. Unless the command exited
-// by itself, it also withdraws its reports of its state. With nothing to undo it does
-// not wait for a stalled terminal.
+// Reset takes the guesses away, and switches off the modes that the command has left on. Unless the
+// command exited by itself, it also withdraws its reports of its state. With nothing to undo it
+// does not wait for a stalled terminal.
 func (c *Console) Reset(exited bool) {
 	if !c.CanDraw() {
 		return
 	}
+	c.stopGuessing()
 	var undo []byte
 	c.scan.withScanner(func(s *terminal.Scanner) {
 		if !exited {
@@ -123,6 +124,6 @@ func (c *Console) Reset(exited bool) {
 		undo = slices.Concat(s.Reset(), undo)
 	})
 	if len(undo) > 0 {
-		c.underOverlay(func() { _, _ = c.write(undo) }) // the terminal may be gone
+		_ = c.underOverlay(func() []byte { return c.scanned(undo) }) // the terminal may be gone
 	}
 }

@@ -83,9 +83,10 @@ func (c *Console) removeNotices(gone func(*notice) bool) {
 }
 
 func (c *Console) changeNotices(change func()) {
-	c.underOverlay(func() {
+	_ = c.underOverlay(func() []byte { // the next output reports a failed write
 		change()
 		c.obscured(len(c.notices) > 0)
+		return nil
 	})
 }
 

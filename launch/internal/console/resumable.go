@@ -34,11 +34,11 @@ func (c *Console) Resumable() *Resumable {
 
 // Begin comes before the output of each attach, and takes the notice of a drop away. With restart,
 // the output does not go on where it stopped, so the terminal is handed back and treated as a new one.
-func (r *Resumable) Begin(restart bool) (err error) {
+func (r *Resumable) Begin(restart bool) error {
 	c := r.console
 	c.started()
 	defer c.wrote() // the screen is up to date again, even if no output follows
-	c.underOverlay(func() {
+	return c.underOverlay(func() []byte {
 		tidy := r.endOffline()
 		if restart {
 			c.scan.model.With(func(s *screen.Screen) {
@@ -48,20 +48,19 @@ func (r *Resumable) Begin(restart bool) (err error) {
 			r.tail, r.held = terminal.Tail{}, nil
 		}
 		r.begun = true
-		_, err = c.out.Write(tidy)
+		return tidy
 	})
-	return err
 }
 
 // Write shows output, less an unfinished end.
 func (r *Resumable) Write(output []byte) (n int, err error) {
 	c := r.console
 	defer c.wrote()
-	c.underOverlay(func() {
-		if whole := r.cut(output); len(whole) > 0 {
-			_, err = c.write(whole)
-		}
-	})
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if whole := r.cut(output); len(whole) > 0 {
+		err = c.pass(whole)
+	}
 	return len(output), err
 }
 
@@ -87,7 +86,7 @@ func (r *Resumable) Offline(text string) {
 		c.opts.Note(text)
 		return
 	}
-	c.underOverlay(func() {
+	_ = c.underOverlay(func() []byte { // a terminal that has gone shows at the next output
 		var keysOff string
 		c.scan.withScanner(func(s *terminal.Scanner) {
 			// The terminal would take them for a part of an open string.
@@ -96,7 +95,7 @@ func (r *Resumable) Offline(text string) {
 			}
 		})
 		c.offline = text
-		_, _ = c.out.Write([]byte(keysOff)) // a terminal that has gone shows at the next output
+		return []byte(keysOff)
 	})
 }
 
@@ -111,7 +110,8 @@ func (r *Resumable) endOffline() []byte {
 // A Stdout that is no terminal gets only the rest of the output.
 func (r *Resumable) Close(commandEnded bool) {
 	c := r.console
-	c.underOverlay(func() {
+	c.stopGuessing()
+	_ = c.underOverlay(func() []byte { // the terminal may be gone
 		last := r.endOffline()
 		if commandEnded {
 			last = append(last, r.held...)
@@ -120,6 +120,6 @@ func (r *Resumable) Close(commandEnded bool) {
 		if c.opts.Size != nil && r.begun {
 			c.scan.model.With(func(s *screen.Screen) { last = append(last, s.Leave(commandEnded)...) })
 		}
-		_, _ = c.out.Write(last) // the terminal may be gone
+		return last
 	})
 }

@@ -37,7 +37,8 @@ type Subscription struct {
 
 // Subscribe adds a subscriber. Call it while no command shows, from the launch's own goroutine.
 func (c *Console) Subscribe(subscriber Subscriber) *Subscription {
-	if (subscriber.Screen || subscriber.Guess != nil) && c.scan.model == nil {
+	subscriber.Screen = subscriber.Screen || subscriber.Guess != nil
+	if subscriber.Screen && c.scan.model == nil {
 		c.scan.model = newModel(c.opts.Size)
 	}
 	s := &Subscription{c, subscriber}
@@ -45,7 +46,7 @@ func (c *Console) Subscribe(subscriber Subscriber) *Subscription {
 	return s
 }
 
-// Close ends the subscription, and takes its notices away. It shows none after that.
+// Close ends the subscription, and takes its notices and guesses away. It shows none after that.
 func (s *Subscription) Close() {
 	c := s.console
 	c.subscriptions.Store(new(slices.DeleteFunc(slices.Clone(c.subscribed()), func(other *Subscription) bool { return other == s })))
@@ -77,11 +78,6 @@ func (s *Subscription) View(read func(screen.View)) {
 	s.console.scan.model.With(func(model *screen.Screen) { read(model.View()) })
 }
 
-// Redraw has the console call Guess soon, and draw its patch. It never blocks.
-func (s *Subscription) Redraw() {
-	go s.console.underOverlay(func() {})
-}
-
 // AsPaste returns what the terminal would send if the user pasted text.
 func (s *Subscription) AsPaste(text string) string {
 	s.console.scan.withScanner(func(scanner *terminal.Scanner) {
@@ -103,12 +99,18 @@ func (c *Console) publish(event func(*Subscriber) func()) {
 	}
 }
 
-func (c *Console) started() { c.publish(func(s *Subscriber) func() { return s.Started }) }
+func (c *Console) started() {
+	c.guesses.stopped.Store(false)
+	c.publish(func(s *Subscriber) func() { return s.Started })
+}
 
 func (c *Console) wrote() { c.publish(func(s *Subscriber) func() { return s.Wrote }) }
 
 // Lost tells the subscribers that a session's link has dropped. Call it before the screen is reset or drawn over.
-func (c *Console) Lost() { c.publish(func(s *Subscriber) func() { return s.Lost }) }
+func (c *Console) Lost() {
+	c.publish(func(s *Subscriber) func() { return s.Lost })
+	c.stopGuessing()
+}
 
 func (c *Console) obscured(on bool) {
 	for _, s := range c.subscribed() {

@@ -63,6 +63,7 @@ func (e *emulator) Escape(intermediate, final byte) {
 	case [2]byte{0, '7'}:
 		g.save()
 	case [2]byte{0, '8'}:
+		g.noteRestore()
 		g.restore()
 	case [2]byte{0, 'D'}:
 		g.lineFeed()
@@ -76,7 +77,8 @@ func (e *emulator) Escape(intermediate, final byte) {
 	case [2]byte{0, 'c'}: // a full reset
 		history, links := g.history, g.links
 		*g = newGrid(g.Size, 0)
-		g.history, g.links = history, links
+		g.history, g.links, g.aligned = history, links, true
+		setKnown(g.rows, true)
 	case [2]byte{'#', '8'}:
 		g.fillWithE()
 	case [2]byte{'(', final}, [2]byte{')', final}:
@@ -149,6 +151,7 @@ func (e *emulator) plainCSI(params []byte, final byte) {
 	case final == 's' && len(params) == 0:
 		g.save()
 	case final == 'u' && len(params) == 0:
+		g.noteRestore()
 		g.restore()
 	case final == 'g' && n == 0:
 		g.tabs.set(g.column(), false)
@@ -183,10 +186,13 @@ func (e *emulator) move(final byte, n, m int) {
 	case 'G', '`':
 		g.moveTo(n-1, g.y)
 	case 'H', 'f':
+		g.align()
 		g.moveTo(m-1, g.firstRow()+n-1)
 	case 'd':
+		g.align()
 		g.moveTo(g.x, g.firstRow()+n-1)
 	case 'e':
+		g.noteMove(g.y + n)
 		g.moveTo(g.x, g.y+n)
 	case 'I':
 		g.tabForward(n)
@@ -253,6 +259,7 @@ func (e *emulator) eraseInLine(part int) {
 
 func (e *emulator) eraseInScreen(part int) {
 	e.eraseInLine(part)
+	e.grid.noteErase(part)
 	switch g := &e.grid; part {
 	case afterCursor:
 		g.eraseRows(g.y+1, g.Rows)
@@ -273,6 +280,7 @@ func (e *emulator) setMargins(start, end *int, first, last, length int) {
 	}
 	if first = max(first, 1); first < last {
 		*start, *end = first-1, last-1
+		e.grid.align()
 		e.grid.moveTo(0, e.grid.firstRow())
 	}
 }
@@ -281,6 +289,7 @@ func (e *emulator) setPrivateMode(mode int, on bool) {
 	switch g := &e.grid; mode {
 	case 6:
 		g.origin = on
+		g.align()
 		g.moveTo(0, g.firstRow())
 	case 7:
 		g.noWrap = !on

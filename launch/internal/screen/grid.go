@@ -11,6 +11,7 @@ type grid struct {
 	history    history
 	links      links
 	tabs       tabStops
+	alignment
 
 	cursor
 	// saved is the cursor that Esc 7 saves on the screen that is showing, and mainSaved goes with main.
@@ -37,7 +38,9 @@ type cursor struct {
 }
 
 func newGrid(size Size, scrollback int) grid {
-	return grid{Size: size, rows: make([]row, size.Rows), bottom: size.Rows - 1, right: size.Columns - 1, history: history{limit: scrollback}}
+	g := grid{Size: size, rows: make([]row, size.Rows), bottom: size.Rows - 1, right: size.Columns - 1, history: history{limit: scrollback}}
+	g.rows[0].known = true
+	return g
 }
 
 func (g *grid) alternate() bool { return g.main != nil }
@@ -184,7 +187,7 @@ func (g *grid) erase(y, from, to int) {
 		return
 	}
 	if from == 0 && to == g.Columns {
-		r.wrapped = false
+		r.wrapped, r.known = false, r.known || g.aligned || y == g.y
 	}
 	if g.erased().blank() && to >= len(r.cells) {
 		r.cut(from)
@@ -234,12 +237,14 @@ func (g *grid) lineFeed() {
 	g.x = g.column()
 	if g.y != g.bottom {
 		g.y = min(g.y+1, g.Rows-1)
+		g.noteLineFeed()
 	} else if g.betweenMargins() {
 		g.scrollOut(1)
 	}
 }
 
 func (g *grid) reverseLineFeed() {
+	defer g.noteMove(g.y - 1)
 	g.x = g.column()
 	if g.y != g.top {
 		g.y = max(g.y-1, 0)
@@ -319,6 +324,7 @@ func (g *grid) moveTo(x, y int) {
 // moveDown moves the cursor down, or up if n is negative. It stops at the edge of the region.
 func (g *grid) moveDown(n int) {
 	y := g.y + n
+	g.noteMove(y)
 	if g.y >= g.top {
 		y = max(y, g.top)
 	}
@@ -340,6 +346,7 @@ func (g *grid) firstRow() int {
 func (g *grid) save() {
 	g.saved = g.cursor
 	g.saved.pen.link = 0
+	g.savedAgrees = g.savedAgrees || !g.alternate()
 }
 
 // restore brings back the saved cursor, and a wrap that was pending then.

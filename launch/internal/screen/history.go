@@ -35,7 +35,7 @@ func (h *history) add(rows []row, l *links) {
 	}
 	for _, r := range rows {
 		if r.wrapped && len(h.open) < maxOpenRows {
-			h.open = append(h.open, row{slices.Clone(r.cells), true})
+			h.open = append(h.open, row{cells: slices.Clone(r.cells), wrapped: true})
 			continue
 		}
 		for _, start := range h.open {

@@ -36,8 +36,7 @@ func TestLinks(t *testing.T) {
 
 func TestTheNoticeIsNoLink(t *testing.T) {
 	s := fed(Size{12, 3}, "\x1b]8;;x\a")
-	show, _ := s.Overlay("offline")
-	if s.Feed(show); strings.Contains(string(s.Visible()), "]8") {
+	if s.Feed(s.Notice("offline").Show); strings.Contains(string(s.Visible()), "]8") {
 		t.Errorf("got %q", s.Visible())
 	}
 }

@@ -8,17 +8,23 @@ func (g *grid) resize(size Size) {
 	}
 	if g.alternate() {
 		g.main = g.reflow(g.main, &g.mainSaved, size)
-		g.rows = append(g.rows, make([]row, max(size.Rows-g.Rows, 0))...)[:size.Rows]
-		for i := range g.rows {
-			g.rows[i].cut(size.Columns)
-			g.rows[i].wrapped = false
-		}
-		g.x, g.y = min(g.x, size.Columns-1), min(g.y, size.Rows-1)
+		g.cutTo(size)
 	} else {
 		g.rows = g.reflow(g.rows, &g.cursor, size)
 	}
-	g.Size = size
+	// Terminals differ in how they reflow and scroll, so the new rows are not known.
+	g.Size, g.alignment = size, alignment{unseen: g.unseen}
 	g.resetRegion()
+}
+
+// cutTo gives the alternate screen a new size.
+func (g *grid) cutTo(size Size) {
+	g.rows = append(g.rows, make([]row, max(size.Rows-len(g.rows), 0))...)[:size.Rows]
+	for i := range g.rows {
+		g.rows[i].cut(size.Columns)
+		g.rows[i].wrapped = false
+	}
+	g.Size, g.x, g.y = size, min(g.x, size.Columns-1), min(g.y, size.Rows-1)
 }
 
 // reflow wraps the main screen's rows again for a new size, and moves c with its

@@ -102,6 +102,9 @@ type row struct {
 	cells []cell
 	// wrapped means that its text goes on in the next row.
 	wrapped bool
+	// known means that a terminal which has shown the output has this row too, with nothing else
+	// in it. It counts only on the main screen.
+	known bool
 }
 
 // cellsOf returns how many cells a character takes. The model counts each on its own, as

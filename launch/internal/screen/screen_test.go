@@ -223,7 +223,7 @@ func TestDrawGivesAnotherTerminalTheSameState(t *testing.T) {
 	}
 }
 
-func TestOverlayLeavesNoTrace(t *testing.T) {
+func TestANoticeLeavesNoTrace(t *testing.T) {
 	random := rand.New(rand.NewPCG(13, 2))
 	for range 5000 {
 		output := randomOutput(random, 30)
@@ -232,12 +232,12 @@ func TestOverlayLeavesNoTrace(t *testing.T) {
 			continue
 		}
 		before := state(s) + string(s.grid.history.text)
-		show, hide := s.Overlay("offline for a while"[:7+random.IntN(10)])
-		s.Feed(show)
+		overlay := s.Notice("offline for a while"[:7+random.IntN(10)])
+		s.Feed(overlay.Show)
 		if !strings.Contains(picture(s), "offline") {
 			t.Fatalf("%q: the overlay does not show in %s", output, picture(s))
 		}
-		s.Feed(hide)
+		s.Feed(overlay.Erase(s.grid.Size))
 		if state(s)+string(s.grid.history.text) != before {
 			t.Fatalf("%q:\n got %s\nwant %s", output, state(s), before)
 		}
@@ -250,11 +250,10 @@ func FuzzScreen(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, output string, columns, rows uint8) {
 		s := fed(Size{12, 6}, output)
-		s.Overlay("offline")
+		s.Notice("offline")
 		s.Lines(8)
 		s.Resize(Size{int(columns), int(rows)})
 		s.Feed([]byte(output))
-		s.Overlay("offline")
 		for _, r := range s.grid.rows {
 			if len(r.cells) > s.grid.Columns {
 				t.Fatalf("a row has %d cells, in %d columns", len(r.cells), s.grid.Columns)
@@ -263,7 +262,7 @@ func FuzzScreen(f *testing.F) {
 		if drawn := string(s.Draw()); strings.Contains(drawn, "\x1b[6n") || strings.Contains(drawn, "\x1b]52") {
 			t.Fatalf("an old query or clipboard write is drawn again: %q", drawn)
 		}
-		s.EraseResizedOverlay(Size{int(rows), int(columns)})
+		s.Notice("offline").Erase(Size{int(rows), int(columns)})
 		s.Leave(false)
 	})
 }

@@ -69,10 +69,13 @@ const WideTail = wideTail
 // Cell returns the cell in column x of row y. Outside the screen it is blank.
 func (v View) Cell(x, y int) Cell {
 	rows := v.screen.grid.rows
-	if y < 0 || y >= len(rows) || x < 0 || x >= len(rows[y].cells) {
+	if y < 0 || y >= len(rows) || x < 0 {
 		return Cell{Char: ' '}
 	}
-	c := rows[y].cells[x]
+	return rows[y].at(x).view()
+}
+
+func (c cell) view() Cell {
 	if c.char == 0 || c.char == wrapPad {
 		c.char = ' '
 	}
