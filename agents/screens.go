@@ -64,6 +64,11 @@ func claudeBox() PromptBox {
 		Draft:    `(?:\n|\A)(?:❯\x{a0}(?:` + placeholder + `|(.*` + rows + `))|─── ↑.*(` + rows + `))(?:\n───.*(?:\n(?:[^─▔\n].*)?)*)?\z`,
 		Finished: `(?:\n|\A)(✻ \S+ for\s+\d.*)(?:\n(?: .*)?)*\n───.*\n❯\x{a0}`,
 		Clear:    "C-c", BangPrefix: " ",
+		Editor: Editor{
+			Wrap: HideSpaces, Left: 2, Right: 2, Commands: "?!",
+			Unless: `\n  (?:-- VISUAL|.*enter to (?:return|view|create)).*(?:\n .*)?\z`,
+			Insert: `\n  -- INSERT --.*(?:\n .*)*\z`,
+		},
 	}
 }
 
@@ -100,7 +105,15 @@ func codexRules() []Rule {
 
 // codexBox ends at a line or, where it is shaded, at the blank row above the footer. A tall one has no footer.
 func codexBox() PromptBox {
-	return PromptBox{Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:(?:─.*)?(?:\n  .*){1,4}|─.*)\z`, Clear: "C-c", BangPrefix: " "}
+	return PromptBox{
+		Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:(?:─.*)?(?:\n  .*){1,4}|─.*)\z`,
+		Clear: "C-c", BangPrefix: " ",
+		Editor: Editor{
+			Wrap: HangSpaces, Left: 2, Right: 1, Breaks: "-/", Commands: "?!",
+			Unless: ` (?:NORMAL|REPLACE|VISUAL)\b.*\z`,
+			Insert: ` INSERT\b.*\z`,
+		},
+	}
 }
 
 // geminiRules were written from gemini 0.72.0. Its title says "Ready" even at the
@@ -174,7 +187,11 @@ func piRules() []Rule {
 
 // piBox has a zero-width space as its prefix, since pi trims blanks before it looks for a "!".
 func piBox() PromptBox {
-	return PromptBox{Draft: `(?:\n|\A)──.*((?:\n(?:[^─\n].*)?)*)\n──.*(?:\n[^─\n].*)*\z`, Clear: "C-c", BangPrefix: "\u200b"}
+	return PromptBox{
+		Draft: `(?:\n|\A)──.*((?:\n(?:[^─\n].*)?)*)\n──.*(?:\n[^─\n].*)*\z`,
+		Clear: "C-c", BangPrefix: "\u200b",
+		Editor: Editor{Wrap: WrapSpaces, Right: 1},
+	}
 }
 
 // ompRules were written from the source of omp 18.3.4, which puts one mark after

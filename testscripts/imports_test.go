@@ -30,6 +30,7 @@ var roomMayImport = map[string][]string{
 	"holder":       {"plan", "activity", "console", "screen", "typing"},
 	"screen":       {},
 	"console":      {"screen"},
+	"predict":      {"activity", "console", "screen"},
 	"repo":         {},
 	"plan":         {"env"},
 	"workspace":    {"env", "repo"},

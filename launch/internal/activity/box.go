@@ -56,6 +56,27 @@ func (b Box) Read(v View) (draft string, shown bool) {
 	return strings.Join(words, " "), groups != nil
 }
 
+// Rows returns the first and last row of the box's text, and whether the box is on the screen.
+// placeholder means that the pattern has kept what the box shows out of its groups.
+func (b Box) Rows(v View) (first, last int, placeholder, shown bool) {
+	if !b.Known() {
+		return 0, 0, false, false
+	}
+	groups := b.draft.FindStringSubmatchIndex(v.Screen)
+	if groups == nil {
+		return 0, 0, false, false
+	}
+	rowAt := func(offset int) int { return strings.Count(v.Screen[:offset], "\n") }
+	for i := 2; i < len(groups); i += 2 {
+		if start, end := groups[i], groups[i+1]; start >= 0 {
+			// A group that starts with a line feed starts in the row after it.
+			return rowAt(min(start+1, end)), rowAt(end), false, true
+		}
+	}
+	first = rowAt(min(groups[0]+1, groups[1]))
+	return first, first, true, true
+}
+
 // Transcript is the screen down to the mark of a finished turn, or "" if the
 // conversation does not end with such a mark.
 type Transcript string
