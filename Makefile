@@ -6,6 +6,7 @@ PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 # The real agents that test-agents runs. Each set of versions has its own folder.
 AGENTS = @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @earendil-works/pi-coding-agent@1.10.0
 AGENTS_DIR = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/aid-ci/agents-$(firstword $(shell echo $(AGENTS) | cksum))
+WITH_AGENTS = PATH="$(AGENTS_DIR)/node/bin:$$PATH" DL_TEST_AGENTS=$(AGENTS_DIR)/node_modules/.bin
 
 # dl carries a build of its holder for each platform. The overlay puts them into it.
 HOLDERS = bin/holders
@@ -38,8 +39,7 @@ test-all:
 
 # The agents keep a core busy as they start, so few run at once.
 test-agents: $(AGENTS_DIR)/installed
-	PATH="$(AGENTS_DIR)/node/bin:$$PATH" DL_TEST_AGENTS=$(AGENTS_DIR)/node_modules/.bin \
-		go test -count=1 -parallel=2 -timeout=20m -run TestAgents $(TESTFLAGS) ./testscripts
+	$(WITH_AGENTS) go test -count=1 -parallel=2 -timeout=20m -run TestAgents $(TESTFLAGS) ./testscripts
 
 # Whether npm runs install scripts depends on its version, so the one that is needed is run here.
 # pi needs a newer Node.js than Debian's. Without one, its scripts are skipped.
@@ -63,8 +63,8 @@ lint:
 demo:
 	@go run ./testscripts/demo
 
-bench:
-	@go run ./testscripts/bench $(BENCHFLAGS)
+bench: $(AGENTS_DIR)/installed
+	@$(WITH_AGENTS) go run ./testscripts/bench $(BENCHFLAGS)
 
 dist: build
 	rm -rf dist

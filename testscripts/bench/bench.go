@@ -17,22 +17,31 @@ import (
 // bench is a sandbox in which box is reached directly, and far through the link.
 type bench struct {
 	*sandbox.Sandbox
-	cleanups []func()
+	// cleanups are those of the running row, in all of its sandboxes.
+	cleanups *[]func()
 }
 
-func newBench(s *sandbox.Sandbox) (*bench, error) {
+func configure(s *sandbox.Sandbox) error {
 	// The server allows one key exchange, so that both clients pay for the same.
 	s.Box.Config = []string{"KexAlgorithms curve25519-sha256"}
-	if err := errors.Join(s.Box.Restart(), s.InstallAgent("claude")); err != nil {
-		return nil, err
+	if err := s.Box.Restart(); err != nil {
+		return err
 	}
 	s.Env = append(s.Env, "DL_TRANSPORT=native")
 	config, err := os.ReadFile(s.SSHConfig)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	hosts := fmt.Sprintf("Host box\n  Port %d\nHost far\n  HostName 127.0.0.1\n", s.Box.Port())
-	return &bench{Sandbox: s}, os.WriteFile(s.SSHConfig, append([]byte(hosts), config...), 0o600)
+	return os.WriteFile(s.SSHConfig, append([]byte(hosts), config...), 0o600)
+}
+
+// another returns a second sandbox, with no agent, which ends with the row.
+func (b *bench) another(programs sandbox.Programs) *bench {
+	s := must(sandbox.New(programs, b.Hop, must(os.MkdirTemp(b.Dir, "work"))))
+	b.afterRow(func() { check(s.Close()) })
+	check(configure(s))
+	return &bench{Sandbox: s, cleanups: b.cleanups}
 }
 
 // abandon carries an error out of a row, which keeps the rows free of checks.
@@ -51,9 +60,9 @@ func must[T any](value T, err error) T {
 
 // measure runs a row, and leaves no connection or setting to the next.
 func (b *bench) measure(r row) (results []result, err error) {
-	b.cleanups = []func(){b.disconnect, b.Link.Up, func() { b.Link.Delay(0) }}
+	*b.cleanups = []func(){b.disconnect, b.Link.Up, func() { b.Link.Delay(0) }}
 	err = attempt(func() { results = r.measure(b) })
-	for _, cleanup := range slices.Backward(b.cleanups) {
+	for _, cleanup := range slices.Backward(*b.cleanups) {
 		err = errors.Join(err, attempt(cleanup))
 	}
 	return results, err
@@ -73,7 +82,7 @@ func attempt(f func()) (err error) {
 	return nil
 }
 
-func (b *bench) afterRow(cleanup func()) { b.cleanups = append(b.cleanups, cleanup) }
+func (b *bench) afterRow(cleanup func()) { *b.cleanups = append(*b.cleanups, cleanup) }
 
 func (b *bench) disconnect() {
 	timed(b.Command("dl", "disconnect"))

@@ -1,4 +1,4 @@
-// Bench measures dl against ssh, as whole processes, over a real sshd on loopback.
+// Bench measures dl against ssh, mosh and its own last release, as whole processes, over a real sshd on loopback.
 // docs/performance.md has the figures and the method.
 package main
 
@@ -20,6 +20,13 @@ type row struct {
 }
 
 var rows = []row{
+	{"typing-claude-100", typing("claude", 100*time.Millisecond)},
+	{"typing-claude-200", typing("claude", 200*time.Millisecond)},
+	{"typing-codex-100", typing("codex", 100*time.Millisecond)},
+	{"typing-codex-200", typing("codex", 200*time.Millisecond)},
+	{"typing-session", typing("claude", 200*time.Millisecond, "--persist")},
+	{"typing-claude-off", typingOff("claude")},
+	{"typing-codex-off", typingOff("codex")},
 	{"net-warm", networkWarm},
 	{"net-new", networkNewSession},
 	{"net-return", networkReturn},
@@ -67,11 +74,16 @@ var rows = []row{
 	{"profile", profile},
 }
 
-const layout = "%-12s  %-62s %10s %10s %7s %7s  %-10s %s\n"
+const layout = "%-17s  %-62s %10s %10s %7s %7s  %-12s %s\n"
+
+var (
+	pattern = flag.String("rows", ".*", "measure the rows whose whole name matches this `regexp`")
+	details = flag.Bool("details", false, "print the late keys and wrong frames of the typing rows")
+	seed    = flag.Uint64("seed", 1, "the seed of the typing's rhythm")
+)
 
 func main() {
 	log.SetFlags(0)
-	pattern := flag.String("rows", ".*", "measure the rows whose whole name matches this `regexp`")
 	flag.Parse()
 	wanted, err := regexp.Compile("^(" + *pattern + ")$")
 	if err == nil {
@@ -83,7 +95,8 @@ func main() {
 }
 
 func run(s *sandbox.Sandbox, wanted *regexp.Regexp) error {
-	b, err := newBench(s)
+	b := &bench{Sandbox: s, cleanups: new([]func())}
+	err := errors.Join(configure(s), s.InstallAgent("claude"))
 	if err != nil {
 		return err
 	}
