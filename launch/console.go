@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 
 	"aid/launch/internal/console"
@@ -22,16 +23,18 @@ func newConsole(c Caller, flags Flags) *console.Console {
 // is to have any of that. script prepares the command for it. The caller must call done once the command has ended.
 func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, script plan.Script, done func()) {
 	t := p.target
-	done = func() {}
+	closeDesktop := func() {}
 	if features := desktopFeatures(t, p.line.request.Agent); features != (desktop.Features{}) {
 		d := desktop.New(ctx, desktopOptions(t, p.Hop, features))
-		script.Setup, done = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
+		script.Setup, closeDesktop = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
 			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 			if wait := d.Close(); t.flags.Rm {
 				wait()
 			}
 		}
 	}
+	agent := p.line.request.Agent
+	stopPredicting := t.startPredicting(ctx, p.Hop, agent != nil, cmp.Or(agent, &Agent{}).Name)
 	streams = t.console.Streams()
 	tellSubscribers := streams.Started
 	streams.Started = func() {
@@ -39,7 +42,10 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 		t.pane.Started(t.paneLabels())
 		tellSubscribers()
 	}
-	return streams, script, done
+	return streams, script, func() {
+		stopPredicting()
+		closeDesktop()
+	}
 }
 
 // attaching is what an attach takes besides its session.
@@ -47,7 +53,9 @@ type attaching struct {
 	target
 	hop      *sshhop.Hop
 	features desktop.Features
-	signals  interrupt.Signals
+	// byAid means that the line is one of aid's.
+	byAid   bool
+	signals interrupt.Signals
 }
 
 // attach shows a session on the caller's terminal, and returns its exit status.
@@ -58,6 +66,7 @@ func attach(ctx context.Context, account *session.Account, s session.Session, at
 		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
 		t.Left = func() { d.Close() }
 	}
+	defer at.startPredicting(ctx, at.hop, at.byAid, s.Agent)()
 	return account.Attach(ctx, s, t)
 }
 

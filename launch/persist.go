@@ -77,7 +77,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		return 0, err
 	}
 	workspace.GuardReconnects(p.ws, p.Hop)
-	return attach(ctx, account, s, attaching{p.target, p.Hop, features, signals})
+	return attach(ctx, account, s, attaching{p.target, p.Hop, features, p.line.request.Agent != nil, signals})
 }
 
 // sessionQuery is what a line asks of a session.

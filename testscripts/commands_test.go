@@ -23,6 +23,7 @@ var commands = map[string]func(ts *testscript.TestScript, neg bool, args []strin
 	"eventually": cmdEventually,
 	"exits":      plain(2, cmdExits),
 	"gone":       plain(1, cmdGone),
+	"guessed":    plain(0, cmdGuessed),
 	"host":       plain(1, cmdHost),
 	"keeper":     plain(1, cmdKeeper),
 	"link":       plain(1, cmdLink),

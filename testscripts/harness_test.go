@@ -101,6 +101,8 @@ func openSandbox(hop sandbox.Hop, work string) (s *sandbox.Sandbox, done func() 
 	if s, err = sandbox.New(programs, hop, work); err != nil {
 		return nil, nil, err
 	}
+	// Neither a delay nor a busy machine then has aid draw a guess, unless a test changes this.
+	s.Env = append(s.Env, "DL_ROUND_TRIP=0")
 	watchdog := time.AfterFunc(timeLimit, func() {
 		s.Signal(syscall.SIGQUIT)
 		time.Sleep(time.Second)

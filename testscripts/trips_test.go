@@ -108,6 +108,7 @@ const agentReady, agentExit = `\nready`, "exit 0\r"
 
 func TestTripsOfWarmLaunch(t *testing.T) {
 	c := newCounted(t)
+	c.Env = append(c.Env, "DL_ROUND_TRIP=") // measuring the link must not add one
 	c.within(trial{line: "aid box --claude", shows: agentReady, trips: 1, keys: agentExit})
 	c.within(trial{line: "dl box -- true", trips: 1})
 }

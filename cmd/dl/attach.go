@@ -13,6 +13,7 @@ type attachVerb struct {
 	LocalForward          cli.LaunchFlag
 	RemoteForward         cli.LaunchFlag
 	Paste, Browser, Ports cli.LaunchFlag
+	Predict               cli.LaunchFlag
 	hopFlags
 }
 

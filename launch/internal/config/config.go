@@ -35,6 +35,7 @@ type Settings struct {
 	Paste        *bool             `toml:"paste"`
 	Browser      *bool             `toml:"browser"`
 	Ports        *bool             `toml:"ports"`
+	Predict      *bool             `toml:"predict"`
 	Setup        *bool             `toml:"setup"`
 	Here         *bool             `toml:"here"`
 	Trust        *bool             `toml:"trust"`
@@ -173,6 +174,7 @@ func (s Settings) over(base Settings) Settings {
 		Paste:        cmp.Or(s.Paste, base.Paste),
 		Browser:      cmp.Or(s.Browser, base.Browser),
 		Ports:        cmp.Or(s.Ports, base.Ports),
+		Predict:      cmp.Or(s.Predict, base.Predict),
 		Setup:        cmp.Or(s.Setup, base.Setup),
 		Here:         cmp.Or(s.Here, base.Here),
 		Trust:        cmp.Or(s.Trust, base.Trust),

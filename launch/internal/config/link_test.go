@@ -20,6 +20,9 @@ func TestReadLink(t *testing.T) {
 		{name: "DL_SHARE", value: "2", refusal: "DL_SHARE cannot be"},
 		{name: "DL_IDLE", value: "30s", want: Link{Share: true, Idle: 30 * time.Second}},
 		{name: "DL_IDLE", value: "0s", refusal: "DL_IDLE cannot be"},
+		{name: "DL_ROUND_TRIP", value: "-1s", refusal: "DL_ROUND_TRIP cannot be"},
+		{name: "DL_ROUND_TRIP", value: "200", refusal: "DL_ROUND_TRIP cannot be"},
+		{name: "DL_ROUND_TRIP", value: "2h", refusal: "DL_ROUND_TRIP cannot be"},
 		{name: "DL_IDLE", value: "30", refusal: "DL_IDLE cannot be"},
 	} {
 		got, err := ReadLink(func(name string) string { return map[string]string{tc.name: tc.value}[name] }, tc.flag)

@@ -42,6 +42,7 @@ type Flags struct {
 	Paste   *bool `group:"desktop" no:"" help:"send an image that you paste or drop"`
 	Browser *bool `group:"desktop" no:"" help:"open the workspace's links here"`
 	Ports   *bool `group:"desktop" no:"" help:"forward the ports that the launch listens on"`
+	Predict *bool `group:"desktop" no:"" help:"on a slow link, show what you type at once"`
 
 	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config" order:"14"`
 	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L" order:"6"`
