@@ -33,6 +33,8 @@ type Editor struct {
 	Right int `toml:"right"`
 	// Breaks are the characters inside a word after which a row may end.
 	Breaks string `toml:"breaks"`
+	// Joins are the characters before which a row does not end, even after a space.
+	Joins string `toml:"joins"`
 	// Commands are the characters that are not echoed at the start of the box.
 	Commands string `toml:"commands"`
 	// Unless matches a screen that has the box, but on which keys are not its text.

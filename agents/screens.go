@@ -109,7 +109,7 @@ func codexBox() PromptBox {
 		Draft: `(?:\n|\A)›(.*(?:\n(?:  .*)?)*?)\n(?:(?:─.*)?(?:\n  .*){1,4}|─.*)\z`,
 		Clear: "C-c", BangPrefix: " ",
 		Editor: Editor{
-			Wrap: HangSpaces, Left: 2, Right: 1, Breaks: "-/", Commands: "?!",
+			Wrap: HangSpaces, Left: 2, Right: 1, Breaks: "-/", Joins: ".,:;!?)]}/", Commands: "?!",
 			Unless: ` (?:NORMAL|REPLACE|VISUAL)\b.*\z`,
 			Insert: ` INSERT\b.*\z`,
 		},

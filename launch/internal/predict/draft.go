@@ -95,7 +95,8 @@ func (f *field) rowEnd(text []rune, start int) (end int, full bool) {
 	}
 	for end = edge; end > start; end-- {
 		last, next := text[end-1], text[end]
-		if last == ' ' && next != ' ' || strings.ContainsRune(f.editor.Breaks, last) && unicode.IsLetter(next) {
+		afterSpace := last == ' ' && next != ' ' && !strings.ContainsRune(f.editor.Joins, next)
+		if afterSpace || strings.ContainsRune(f.editor.Breaks, last) && unicode.IsLetter(next) {
 			break
 		}
 	}

@@ -67,7 +67,8 @@ func (f *field) paint(v screen.View, d draft) screen.Patch {
 			switch {
 			case char != was && !(plain(char) && plain(was)):
 				return screen.Patch{}
-			case char != cell.Char, f.editor == nil && f.x <= x && x < d.caret:
+			case char != was, char != cell.Char, f.editor != nil && cell.Style.Faint(), f.editor == nil && f.x <= x && x < d.caret:
+				// It is new, or takes the place of a placeholder or a suggestion.
 				*cell = screen.Cell{Char: char, Style: style}
 			}
 		}

@@ -56,23 +56,30 @@ func (p *pane) wait(d time.Duration) {
 
 func (p *pane) guessing() bool { return len(p.patch.Cells) > 0 || p.patch.Cursor != nil }
 
+// cells is row y as the user sees it.
+func (p *pane) cells(y int) (row []screen.Cell) {
+	v := p.screen.View()
+	for x := range v.Size().Columns {
+		row = append(row, v.Cell(x, y))
+	}
+	for _, placed := range p.patch.Cells {
+		if placed.Y == y {
+			row[placed.X] = placed.Cell
+		}
+	}
+	return row
+}
+
 // rows is what the user sees, with a | before the cursor and a _ before each inverse cell.
 func (p *pane) rows() (rows []string) {
 	v := p.screen.View()
-	cursor, cells := v.Cursor(), map[[2]int]screen.Cell{}
+	cursor := v.Cursor()
 	if p.patch.Cursor != nil {
 		cursor = *p.patch.Cursor
 	}
-	for _, placed := range p.patch.Cells {
-		cells[[2]int{placed.X, placed.Y}] = placed.Cell
-	}
 	for y := range v.Size().Rows {
 		var row strings.Builder
-		for x := range v.Size().Columns {
-			cell, patched := cells[[2]int{x, y}]
-			if !patched {
-				cell = v.Cell(x, y)
-			}
+		for x, cell := range p.cells(y) {
 			if cursor == (screen.Cursor{X: x, Y: y, Visible: true}) {
 				row.WriteByte('|')
 			}

@@ -13,7 +13,7 @@ import (
 	"aid/sshhop/terminal"
 )
 
-// recording is a real agent on a screen of 40 by 20: its start, and then pairs of keys and the output that they caused.
+// recording is a real program on a screen of 40 by 20: its start, and then pairs of keys and the output that they caused.
 type recording [][2]string
 
 func loadRecording(t *testing.T, name string) (steps recording, newAgent func() *pane) {
@@ -35,7 +35,7 @@ func loadRecording(t *testing.T, name string) (steps recording, newAgent func() 
 
 // The oracle is the agent itself: right after a key, the box must look as the agent drew it three keys later.
 func TestRecordedAgentsAreGuessed(t *testing.T) {
-	for _, name := range []string{"claude", "codex", "codex_shade", "pi"} {
+	for _, name := range []string{"claude", "codex", "codex_shade", "pi", "claude_random", "pi_random", "codex_random"} {
 		t.Run(name, func(t *testing.T) {
 			const inFlight = 3
 			steps, newAgent := loadRecording(t, name)
@@ -61,13 +61,18 @@ func TestRecordedAgentsAreGuessed(t *testing.T) {
 				if got, want := far.rows()[first-1:last+2], near.rows()[first-1:last+2]; !slices.Equal(got, want) {
 					t.Errorf("step %d, %q: got\n%s\nwant\n%s", i, step[0], strings.Join(got, "\n"), strings.Join(want, "\n"))
 				}
+				for y := first - 1; y <= last+1; y++ {
+					if !slices.Equal(far.cells(y), near.cells(y)) {
+						t.Fatalf("step %d: row %d has other styles", i, y)
+					}
+				}
 				far.wait(trip/inFlight - ms*time.Duration(len(events)))
 			}
 		})
 	}
 }
 
-// Each key waits for its echo. want has a + for each that shows before that.
+// Each key waits for its echo. want has a + for each that shows before that, and a ! for a wrong guess.
 func TestRecordedModes(t *testing.T) {
 	for name, want := range map[string]string{
 		// a, ?, !, /, @, #, $, & and a space, each with a Backspace.
@@ -77,14 +82,29 @@ func TestRecordedModes(t *testing.T) {
 		// i a b Esc h x i c Esc 0 v Esc R z, from insert mode. After Esc the first letter must echo.
 		"claude_vim":      "+++-----------",
 		"codex_vim_shade": "+++-----------",
+		// echo hi Left x Backspace Right Enter, and then echo x and eight Backspaces.
+		"bash": "--+++++++++---++++++++++--",
+		"zsh":  "--+++++++++---++++++++++--",
+		"fish": "--+++++++++---++++++++++--",
+		"dash": "--+++++!------++++++++++--", // it prints an arrow key's bytes
+		// i hello Left x Backspace Esc 0 l l x h a abc
+		"vim": "---++++++---------+",
 	} {
 		steps, newAgent := loadRecording(t, name)
 		p, got := newAgent(), ""
 		for _, step := range steps[:len(want)] {
 			p.press(step[0])
-			got += map[bool]string{true: "+", false: "-"}[p.guessing()]
+			guess, guessed := p.cursorRow(), p.guessing()
 			p.wait(trip)
 			p.receive(step[1])
+			switch {
+			case !guessed:
+				got += "-"
+			case strings.HasPrefix(p.cursorRow(), guess): // a suggestion or a placeholder may follow
+				got += "+"
+			default:
+				got += "!"
+			}
 			p.wait(trip)
 		}
 		if got != want {
