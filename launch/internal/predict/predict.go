@@ -29,7 +29,6 @@ type Predictor struct {
 	reader reader
 	// link is the link's round trip, and echo the longest recent time from a key to its echo.
 	link, echo time.Duration
-	offline    bool
 
 	keys  []key // in flight, oldest first
 	draft draft // what the keys before them have made
@@ -54,19 +53,12 @@ func New(agent agents.Agent) *Predictor { return &Predictor{reader: newReader(ag
 // SetRoundTrip gives the link's round trip. While that is 0, as it is at first, nothing is guessed.
 func (p *Predictor) SetRoundTrip(d time.Duration) {
 	if p.link = d; d == 0 {
-		p.forget()
+		p.Forget()
 	}
 }
 
-// SetOffline tells of a drop, or of the link's return. The keys in flight may be lost, so they are forgotten.
-func (p *Predictor) SetOffline(offline bool) {
-	if offline != p.offline {
-		p.forget()
-	}
-	p.offline = offline
-}
-
-func (p *Predictor) forget() {
+// Forget drops the keys in flight, which may have been lost, and what their echoes have shown.
+func (p *Predictor) Forget() {
 	p.keys, p.last, p.echoes, p.deadline = nil, nil, 0, time.Time{}
 }
 
@@ -74,7 +66,7 @@ func (p *Predictor) forget() {
 // the user's. Call [Predictor.Patch] next, before more output reaches the screen.
 func (p *Predictor) Input(event terminal.Event, fromUser bool, now time.Time) {
 	char, isKey := charOf(event)
-	if !isKey || p.offline || p.link == 0 {
+	if !isKey || p.link == 0 {
 		return
 	}
 	if len(p.keys) == maxKeys {

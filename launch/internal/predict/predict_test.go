@@ -113,12 +113,11 @@ func (p *pane) cursorRow() string {
 
 func TestWhatStopsGuesses(t *testing.T) {
 	for name, stop := range map[string]func(*pane){
-		"a drop":            func(p *pane) { p.SetOffline(true) },
-		"a drop and return": func(p *pane) { p.SetOffline(true); p.SetOffline(false) },
-		"a fast link":       func(p *pane) { p.SetRoundTrip(0) },
-		"a resize":          func(p *pane) { p.screen.Resize(screen.Size{Columns: 30, Rows: 8}) },
-		"too many keys":     func(p *pane) { p.press(strings.Repeat("\x1b[D\x1b[C", maxKeys)) },
-		"a doubtful key":    func(p *pane) { p.press("\x7f"); p.Input(terminal.Events([]byte("x"))[0], false, p.now) },
+		"a drop":         func(p *pane) { p.Forget() },
+		"a fast link":    func(p *pane) { p.SetRoundTrip(0) },
+		"a resize":       func(p *pane) { p.screen.Resize(screen.Size{Columns: 30, Rows: 8}) },
+		"too many keys":  func(p *pane) { p.press(strings.Repeat("\x1b[D\x1b[C", maxKeys)) },
+		"a doubtful key": func(p *pane) { p.press("\x7f"); p.Input(terminal.Events([]byte("x"))[0], false, p.now) },
 	} {
 		p := newPane("", screen.Size{Columns: 20, Rows: 8})
 		p.receive("\x1b[?2004h$ ")

@@ -118,7 +118,7 @@ func (s *subscriber) guess(view screen.View) (patch screen.Patch, watch bool) {
 	}
 	p := s.predictor
 	if forget {
-		p.forget()
+		p.Forget()
 	}
 	p.SetRoundTrip(roundTrip)
 	for _, in := range sent {
