@@ -94,6 +94,7 @@ func hopOptions(t target, cfg *config.Config, use purpose) (sshhop.Options, erro
 		Environ:        c.Environ,
 		Private:        env.Private(c.Environ, cfg.Agents),
 		RunDir:         machine.RunDir(),
+		StateDir:       machine.StatePath(),
 		Transport:      link.Transport,
 		Share:          link.Share && !flags.NoShare && machine.RunDir() != "",
 		Idle:           link.Idle,

@@ -63,6 +63,8 @@ type Options struct {
 	Private []string
 	// RunDir is a private folder, with a short path, for sockets and caches.
 	RunDir string
+	// StateDir is a folder for what is learnt about hosts and should outlast a reboot. It may be empty.
+	StateDir string
 	// Transport is "auto", "native" or "openssh". Empty means auto.
 	Transport string
 	// Batch never prompts, refuses unknown hosts, and sends no agent or SendEnv.

@@ -58,7 +58,7 @@ func newConnector(ctx context.Context, dest Destination, opts Options) (*connect
 		Host: dest.Host, User: dest.User, Port: dest.Port, ConfigFile: dest.ConfigFile,
 		Stdio: dest.Stdio, ForwardAgent: dest.ForwardAgent,
 		DialLimit: dest.DialLimit, EphemeralHostKey: dest.EphemeralHostKey,
-		Transport: opts.Transport, Batch: opts.Batch, Environ: opts.Environ, RunDir: opts.RunDir,
+		Transport: opts.Transport, Batch: opts.Batch, Environ: opts.Environ, RunDir: opts.RunDir, StateDir: opts.StateDir,
 	})
 	if err != nil {
 		return nil, err

@@ -25,6 +25,8 @@ type conn struct {
 	pinging atomic.Bool
 	meter   pulse.Meter
 	opening queue
+	// reserved gives the channel that Reserve has asked for, or is nil.
+	reserved atomic.Pointer[chan grant]
 
 	forwards forward.Set
 	// lastCancel is closed once the host has confirmed the end of every remote forward so far.

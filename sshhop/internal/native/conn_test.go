@@ -53,7 +53,7 @@ func withConn(t *testing.T, test func(*testing.T, *conn, *server)) {
 		}()
 		_, key, _ := ed25519.GenerateKey(nil)
 		signer, _ := ssh.NewSignerFromKey(key)
-		config := &ssh.ServerConfig{NoClientAuth: true}
+		config := &ssh.ServerConfig{NoClientAuth: true, ServerVersion: "SSH-2.0-OpenSSH_10.0"}
 		config.AddHostKey(signer)
 		s := &server{}
 		var login sync.WaitGroup
@@ -211,5 +211,30 @@ func TestNothingIsForwardedToASuspectHost(t *testing.T) {
 		if failure, ok := errors.AsType[*transport.Error](err); !ok || failure.Stage != transport.StageForward {
 			t.Errorf("got %v", err)
 		}
+	})
+}
+
+func TestReservedSession(t *testing.T) {
+	withConn(t, func(t *testing.T, client *conn, s *server) {
+		release := client.Reserve()
+		_, requests, _ := (<-s.channels).Accept()
+		release()
+		if request, open := <-requests; open {
+			t.Errorf("a session that was released got a request for %s", request.Type)
+		}
+
+		// A second call shares the session, and a refusal is not final.
+		defer client.Reserve()()
+		release = client.Reserve()
+		_ = (<-s.channels).Reject(ssh.ResourceShortage, "")
+		synctest.Wait()
+		if len(s.channels) > 0 {
+			t.Error("two sessions were reserved")
+		}
+		go s.accept(true)
+		if _, err := client.Open(t.Context(), false); err != nil {
+			t.Errorf("after a refusal: %v", err)
+		}
+		release()
 	})
 }

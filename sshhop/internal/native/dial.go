@@ -28,6 +28,8 @@ type Dialer struct {
 	User *prompt.User
 	// Dir is where a proxy runs.
 	Dir string
+	// StateDir is where each host's method of key exchange is remembered. It may be empty.
+	StateDir string
 	// Yield gives up with an UnableError at the first thing that only the
 	// system's ssh can do, rather than going on to the next way of logging in.
 	Yield bool
@@ -51,26 +53,14 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 	}
 	c := &conn{}
 	for i, h := range hosts {
-		var w *wire
 		var err error
-		switch {
-		case i > 0:
-			w, err = d.jump(ctx, c.client, hosts[i-1], h)
-		case h.ProxyCommand != "":
+		if i == 0 && h.ProxyCommand != "" {
 			var stop func()
 			d.Environ, stop = d.childEnv(ctx)
 			defer stop()
-			shell := cmp.Or(environ.Get(d.Environ, "SHELL"), "/bin/sh")
-			w, err = d.proxy([]string{shell, "-c", "exec " + h.ProxyCommand}, "the proxy command of "+h.Alias)
-			if err == nil && !d.ProxyTerminal {
-				d.User.ShowLoginLink(ctx, w.proxy.Said)
-			}
-		default:
-			w, err = d.tcp(ctx, h)
-		}
-		if err == nil {
-			c.wires = append(c.wires, w)
-			err = d.login(ctx, c, h)
+			err = d.throughProxy(ctx, c, h)
+		} else {
+			err = d.reach(ctx, c, hosts[:i+1])
 		}
 		if err != nil {
 			_ = c.Close()
@@ -82,6 +72,49 @@ func (d *Dialer) Dial(ctx context.Context, hosts []*sshconfig.Host) (transport.C
 	}
 	c.Watch = hostkeys.NewWatch(hosts)
 	return c.start(), nil
+}
+
+// throughProxy logs in to h over its ProxyCommand. Nothing is sent early, since
+// a wrong method would have that command run twice, with any questions of its own.
+func (d *Dialer) throughProxy(ctx context.Context, c *conn, h *sshconfig.Host) error {
+	shell := cmp.Or(environ.Get(d.Environ, "SHELL"), "/bin/sh")
+	w, err := d.proxy([]string{shell, "-c", "exec " + h.ProxyCommand}, "the proxy command of "+h.Alias)
+	if err != nil {
+		return err
+	}
+	if !d.ProxyTerminal {
+		d.User.ShowLoginLink(ctx, w.proxy.Said)
+	}
+	c.wires = append(c.wires, w)
+	return d.login(ctx, c, h, "")
+}
+
+// reach logs in to the last of hosts. c is logged in to the others already.
+func (d *Dialer) reach(ctx context.Context, c *conn, hosts []*sshconfig.Host) error {
+	last, memory := len(hosts)-1, kexMemoryOf(d.StateDir, hosts)
+	for method := memory.recall(); ; method = "" {
+		var w *wire
+		var err error
+		if last == 0 {
+			w, err = d.tcp(ctx, hosts[last])
+		} else {
+			w, err = d.jump(ctx, c.client, hosts[last-1], hosts[last])
+		}
+		if err != nil {
+			return err
+		}
+		c.wires = append(c.wires[:last], w)
+		err = d.login(ctx, c, hosts[last], method)
+		if err == nil {
+			memory.remember(earlyMethod(c.client.Conn))
+		} else if w.spoke.Load() {
+			memory.remember("") // the early start may be the cause
+		}
+		if !errors.Is(err, errWrongMethod) {
+			return err
+		}
+		d.Step(err.Error())
+	}
 }
 
 // DialStdio talks to a program that serves SSH on its stdin and stdout. It is
@@ -154,8 +187,8 @@ func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.
 	return newWire(channel, channel, func() { go channel.Close() }), nil
 }
 
-// login runs the handshake with h over the newest wire.
-func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
+// login runs the handshake with h over the newest wire. method is the key exchange to start early, or "".
+func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host, method string) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	record := hostkeys.Read(h)
@@ -187,7 +220,13 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host) error {
 		},
 		AuthCallback: func(state *ssh.ClientAuthContext) (ssh.AuthMethod, error) { return l.next(ctx, state) },
 	}
+	if method != "" {
+		sendEarly(l.wire, config, method)
+	}
 	err := c.handshake(ctx, config)
+	if errors.Is(err, errWrongMethod) {
+		return errWrongMethod
+	}
 	if err == nil {
 		c.suspect = l.suspect
 		d.Step("logged in as " + h.Account() + " with " + cmp.Or(l.last, "no credentials"))

@@ -1,7 +1,6 @@
 package native
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -35,7 +34,7 @@ func (c *conn) Open(ctx context.Context, pty bool) (transport.Session, error) {
 // Takes trusts only OpenSSH with a long command. dropbear would end the connection.
 func (c *conn) Takes(command string) bool {
 	const short = 1024
-	return len(command) <= short || bytes.HasPrefix(c.client.ServerVersion(), []byte("SSH-2.0-OpenSSH_"))
+	return len(command) <= short || isOpenSSH(c.client)
 }
 
 func (c *conn) OpenCommand(ctx context.Context, pty bool, command string) (transport.Session, error) {
@@ -89,18 +88,45 @@ func (c *conn) open(ctx context.Context, pty bool, request string, payload []byt
 		WithHint("check that this account may run commands")
 }
 
-func (c *conn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
-	answer := c.opening.join(func() grant {
-		sent := time.Now()
-		channel, requests, err := c.client.OpenChannel("session", nil)
-		if err == nil {
-			c.meter.Add(time.Since(sent))
+// Reserve trusts only OpenSSH with a session that waits for its command. dropbear may close it.
+func (c *conn) Reserve() (release func()) {
+	answer := make(chan grant, 1)
+	if !isOpenSSH(c.client) || !c.reserved.CompareAndSwap(nil, &answer) {
+		return func() {}
+	}
+	place := c.opening.join(c.askForChannel)
+	go func() { answer <- <-place }()
+	return func() {
+		if c.reserved.CompareAndSwap(&answer, nil) {
+			go func() {
+				if g := <-answer; g.err == nil {
+					_ = g.channel.Close()
+				}
+			}()
 		}
-		return grant{channel, requests, err}
-	})
+	}
+}
+
+func (c *conn) openChannel(ctx context.Context) (ssh.Channel, <-chan *ssh.Request, error) {
+	if reserved := c.reserved.Swap(nil); reserved != nil {
+		if g := <-*reserved; g.err == nil { // a refusal may be out of date
+			transport.ReportQueued(ctx)
+			return g.channel, g.requests, nil
+		}
+	}
+	answer := c.opening.join(c.askForChannel)
 	transport.ReportQueued(ctx)
 	g := <-answer
 	return g.channel, g.requests, g.err
+}
+
+func (c *conn) askForChannel() grant {
+	sent := time.Now()
+	channel, requests, err := c.client.OpenChannel("session", nil)
+	if err == nil {
+		c.meter.Add(time.Since(sent))
+	}
+	return grant{channel, requests, err}
 }
 
 // ptyRequest is RFC 4254, section 6.2.

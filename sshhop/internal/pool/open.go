@@ -64,6 +64,15 @@ func (o *opening) try(ctx context.Context) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	if pr != nil && o.req.Unproven {
+		// The launch's session opens meanwhile, but gets no command until the probe's has answered.
+		if conn, ok := pr.slot.link.conn.(transport.Reserver); ok && !isClosed(pr.slot.ready.known) {
+			defer conn.Reserve()()
+		}
+		if err := o.await(ctx, pr.slot.link, pr.slot.ready); err != nil {
+			return nil, err
+		}
+	}
 	s := o.takeSpare(o.req)
 	if s == nil {
 		l, err := o.reserve(ctx)
@@ -125,9 +134,6 @@ func (o *opening) startProbe(ctx context.Context) (*probe, error) {
 			defer o.releaseSlot(l)
 		}
 		o.mu.Unlock()
-	}
-	if o.req.Unproven {
-		return pr, o.await(ctx, pr.slot.link, pr.slot.ready)
 	}
 	o.mu.Lock()
 	crowded := pr.slot.link.room() <= 0

@@ -50,7 +50,7 @@ type Request struct {
 	// Verify first retires each connection that does not answer.
 	Verify bool
 	// Unproven is for a server that may have a forced command, which must run only once. The
-	// probe gets no head start, and no other session opens until the probe's has answered.
+	// probe gets no head start, and no other session starts until the probe's has answered.
 	Unproven bool
 	// FreshLogin probes the login environment again.
 	FreshLogin bool

@@ -71,7 +71,7 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	ctx, user, end := prompt.Begin(ctx, r.limit(d), d.Ask, quiet)
 	defer end()
 
-	dialer := &native.Dialer{Dialing: d, User: user, Dir: r.Dir, Yield: r.SSH != ""}
+	dialer := &native.Dialer{Dialing: d, User: user, Dir: r.Dir, StateDir: r.StateDir, Yield: r.SSH != ""}
 	switch {
 	case len(r.Stdio) > 0:
 		conn, err = dialer.DialStdio(ctx, r.Stdio, r.target())

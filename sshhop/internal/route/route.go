@@ -38,7 +38,7 @@ type Spec struct {
 	DialLimit        time.Duration
 	EphemeralHostKey bool
 	Environ          []string
-	RunDir           string
+	RunDir, StateDir string
 }
 
 // Route is the resolved way to a destination. It is plain data with absolute
@@ -54,6 +54,8 @@ type Route struct {
 	Dir string
 	// RunDir is where a switch of transport is remembered. It may be empty.
 	RunDir string
+	// StateDir is that of sshhop.Options.
+	StateDir string
 	// SSH is the system's ssh if it may be used, and Args name the destination to it.
 	SSH  string
 	Args []string
@@ -72,7 +74,7 @@ func Resolve(ctx context.Context, s Spec) (*Route, error) {
 			WithHint("use auto, native or openssh")
 	}
 	dir, _ := syscall.Getwd() // without one, relative paths find nothing
-	r := &Route{Stdio: s.Stdio, Batch: s.Batch, DialLimit: s.DialLimit, Dir: cmp.Or(dir, "/"), RunDir: s.RunDir}
+	r := &Route{Stdio: s.Stdio, Batch: s.Batch, DialLimit: s.DialLimit, Dir: cmp.Or(dir, "/"), RunDir: s.RunDir, StateDir: s.StateDir}
 	if len(s.Stdio) > 0 {
 		h := &sshconfig.Host{Alias: s.Host, HostName: s.Host, User: s.User, EscapeChar: "~"}
 		if s.ForwardAgent && !s.Batch {

@@ -78,6 +78,12 @@ type CommandOpener interface {
 	OpenCommand(ctx context.Context, pty bool, command string) (Session, error)
 }
 
+// Reserver is a Conn that can open a session ahead of its command. The server runs nothing until then.
+type Reserver interface {
+	// Reserve does so for the next Open, and does not wait. release closes the session unless an Open has taken it.
+	Reserve() (release func())
+}
+
 // Session is one run of Line. Writes go to its stdin.
 type Session interface {
 	io.Writer
