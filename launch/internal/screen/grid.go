@@ -122,6 +122,7 @@ func (g *grid) wrap(width int) bool {
 	g.rows[g.y].wrapped = true
 	g.x = 0
 	g.lineFeed()
+	g.rows[g.y].detached = false
 	return true
 }
 
@@ -187,7 +188,7 @@ func (g *grid) erase(y, from, to int) {
 		return
 	}
 	if from == 0 && to == g.Columns {
-		r.wrapped, r.known = false, r.known || g.aligned || y == g.y
+		r.wrapped, r.detached, r.known = false, true, r.known || g.aligned || y == g.y
 	}
 	if g.erased().blank() && to >= len(r.cells) {
 		r.cut(from)

@@ -89,16 +89,33 @@ func (g *grid) noteRestore() {
 	}
 }
 
-// reaches reports whether the cursor can go to row y and back by relative moves, over known rows.
+// continues reports whether row y's line goes on in the next row, in a terminal that reflows.
+func (g *grid) continues(y int) bool {
+	return y+1 < len(g.rows) && g.rows[y].wrapped && !g.rows[y+1].detached
+}
+
+// lineOf returns the first and the last row of the line that row y is in.
+func (g *grid) lineOf(y int) (first, last int) {
+	for first = y; first > 0 && g.continues(first-1); {
+		first--
+	}
+	for last = y; g.continues(last); {
+		last++
+	}
+	return first, last
+}
+
+// reaches reports whether the cursor can go to row y and back by relative moves. The
+// lines on the way must be known as a whole, since a resize would reflow them so.
 func (g *grid) reaches(y int) bool {
 	if y < 0 || y >= g.Rows {
 		return false
 	}
-	inRegion := func(y int) bool { return g.top <= y && y <= g.bottom }
-	for between := min(y, g.y); between <= max(y, g.y); between++ {
-		if !g.alternate() && !g.rows[between].known || inRegion(between) != inRegion(g.y) {
-			return false
-		}
+	from, to := min(y, g.y), max(y, g.y)
+	if from < g.top && g.top <= to || from <= g.bottom && g.bottom < to {
+		return false // a move stops at the edge of the scroll region
 	}
-	return true
+	from, _ = g.lineOf(from)
+	_, to = g.lineOf(to)
+	return g.alternate() || !slices.ContainsFunc(g.rows[from:to+1], func(r row) bool { return !r.known })
 }

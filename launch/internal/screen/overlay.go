@@ -2,7 +2,9 @@ package screen
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
+	"strings"
 )
 
 // Overlay is a notice or a patch, drawn over a terminal that shows a Screen. The Screen never
@@ -18,20 +20,26 @@ type Overlay struct {
 	visibility string
 	// under and over are the terminal without it and with it.
 	under, over grid
+	// edited marks the rows in which over has cells of its own.
+	edited []bool
 }
 
+// newOverlay returns an Overlay that shows nothing yet. It shares g's cells and links.
 func (g *grid) newOverlay() *Overlay {
-	return &Overlay{size: g.Size, under: g.copyShown(), over: g.copyShown()}
+	o := &Overlay{size: g.Size, under: *g, edited: make([]bool, g.Rows)}
+	o.under.history, o.under.rows = history{}, slices.Clone(g.rows)
+	o.over = o.under
+	o.over.rows = slices.Clone(g.rows)
+	return o
 }
 
-// copyShown returns a copy of g with only the screen that is showing. They share the table of links.
-func (g *grid) copyShown() grid {
-	c := *g
-	c.history, c.rows = history{}, slices.Clone(g.rows)
-	for y := range c.rows {
-		c.rows[y].cells = slices.Clone(c.rows[y].cells)
+// open returns some cells of row y as the overlay shows it, in order to be overwritten.
+func (o *Overlay) open(y, from, to int) []cell {
+	r := &o.over.rows[y]
+	if !o.edited[y] {
+		r.cells, o.edited[y] = slices.Clone(r.cells), true
 	}
-	return c
+	return r.open(from, to)
 }
 
 // Notice returns the Overlay that shows a line of text on the cursor's row. It moves the
@@ -48,7 +56,7 @@ func (s *Screen) Notice(text string) *Overlay {
 	}
 	o := g.newOverlay()
 	o.over.x = 0
-	copy(o.over.rows[g.y].open(0, used), slices.Repeat([]cell{{char: ' ', style: style{attributes: inverse}}}, used))
+	copy(o.open(g.y, 0, used), slices.Repeat([]cell{{char: ' ', style: style{attributes: inverse}}}, used))
 	modesOff, _ := g.textModes()
 	o.Show = []byte(modesOff + "\r\x1b[0;7m" + string(shown) + defaultStyle + "\r")
 	o.hide = g.appendCursor(g.redrawRow(used))
@@ -93,33 +101,62 @@ func (o *Overlay) eraseCut(size Size) []byte {
 	return o.under.appendCursor(p.out)
 }
 
-// eraseReflowed is Erase for a main screen, whose lines the terminal has wrapped again with the
-// overlay in them. They may now take other rows, so all is drawn again from the first that differs.
+// eraseReflowed is Erase for a main screen, whose lines the terminal has wrapped again with the overlay in
+// them. They may now take other rows, so those are replaced, from the first that differs. The rest only move.
 func (o *Overlay) eraseReflowed(columns int) []byte {
 	under, over := &o.under, &o.over
-	roomy := Size{columns, under.Rows*(under.Columns/(columns-1)+1) + 1} // no row is lost
-	under.resize(roomy)
-	over.resize(roomy)
+	last := max(under.y, over.y)
+	for y, edited := range o.edited {
+		if edited {
+			last = max(last, y)
+		}
+	}
+	_, last = under.lineOf(last)
+	isLast := len(withoutBlankEnd(under.rows)) <= last+1
+	underEnd, overEnd := under.reflowUpTo(last, columns), over.reflowUpTo(last, columns)
 	first := 0
 	for first < min(under.y, over.y) && under.rows[first].equal(over.rows[first]) {
 		first++
 	}
 	out := []byte(defaultStyle)
-	if over.x == columns {
+	if over.x == columns && isLast {
 		// The terminal has the cursor either here or at the start of the next row. A space settles that.
-		out, over.y = append(out, ' '), over.y+1
+		out, over.y, overEnd = append(out, ' '), over.y+1, overEnd+1
 	}
 	out = appendStep(append(out, '\r'), first-over.y, 'A', 'B')
-	if first > 0 && under.rows[first-1].wrapped {
-		out = append(out, "\x1b[X"...) // erasing the whole row would end the line that wraps into it
+	out = appendBlankRows(out, overEnd-first, underEnd-first, first > 0 && under.rows[first-1].wrapped)
+	out = appendStep(under.appendRows(out, under.rows[first:underEnd]), under.y-(underEnd-1), 'A', 'B')
+	return under.appendCursor(out)
+}
+
+// appendBlankRows appends the bytes that turn so many rows, from the cursor's on, into so many blank ones.
+// inLine means that a line wraps into the first. The cursor is in the first column, and stays there.
+func appendBlankRows(out []byte, have, want int, inLine bool) []byte {
+	if inLine {
+		out = append(out, "\x1b[X\x1b[C\x1b[K\r"...) // erasing the whole row would end that line
 	} else {
 		out = append(out, "\x1b[K"...)
 	}
-	// Erasing from the second column keeps tmux from adding the screen to its scrollback.
-	out = append(out, "\x1b[C\x1b[J\r"...)
-	end := max(len(withoutBlankEnd(under.rows)), under.y+1)
-	out = appendStep(under.appendRows(out, under.rows[first:end]), under.y-(end-1), 'A', 'B')
-	return under.appendCursor(out)
+	below := min(have, want) - 1
+	out = append(out, strings.Repeat("\x1b[B\x1b[K", below)...)
+	switch {
+	case have > want:
+		out = fmt.Appendf(out, "\x1b[B\x1b[%dM\x1b[A", have-want)
+	case have < want:
+		out = fmt.Appendf(out, "\x1bD\x1b[%dL\x1b[A", want-have)
+	}
+	return appendStep(out, -below, 'A', 'B')
+}
+
+// reflowUpTo drops the rows after last, wraps the rest again as tmux would, and returns how many they then are.
+func (g *grid) reflowUpTo(last, columns int) int {
+	for y := range last + 1 {
+		g.rows[y].wrapped = g.continues(y)
+	}
+	end := row{cells: []cell{{char: '.'}}} // it keeps the blank rows before it
+	g.rows = append(g.rows[:last+1], end)
+	g.resize(Size{columns, len(g.rows) * (g.Columns/(columns-1) + 1)}) // no row is lost
+	return len(withoutBlankEnd(g.rows)) - 1
 }
 
 func (r row) equal(other row) bool {

@@ -1,9 +1,6 @@
 package screen
 
-import (
-	"slices"
-	"unicode"
-)
+import "unicode"
 
 // Patch is what to show in place of a part of a Screen. The zero value changes nothing.
 type Patch struct {
@@ -92,7 +89,7 @@ func (o *Overlay) place(p Placed) bool {
 	if r := o.over.rows[p.Y]; r.at(p.X).view() == p.Cell {
 		return true // and so it keeps its link
 	}
-	cells := o.over.rows[p.Y].open(p.X, p.X+width)
+	cells := o.open(p.Y, p.X, p.X+width)
 	if cells[0] = c; width == 2 {
 		cells[1] = cell{char: wideTail, style: c.style}
 	}
@@ -109,7 +106,7 @@ func (o *Overlay) placeCursor(c Cursor) bool {
 	if r := &o.over.rows[c.Y]; !o.over.alternate() && (c.X > o.under.x || c.Y != o.under.y) {
 		for x := len(o.under.rows[c.Y].cells); x < o.over.x; x++ {
 			if r.at(x).char == 0 {
-				r.open(x, x+1)[0].char = ' '
+				o.open(c.Y, x, x+1)[0].char = ' '
 			}
 		}
 	}
@@ -124,7 +121,7 @@ func (o *Overlay) changes() (changes []place, ok bool) {
 	ok = true
 	for y, over := range o.over.rows {
 		under := o.under.rows[y]
-		if slices.Equal(over.cells, under.cells) {
+		if !o.edited[y] {
 			continue
 		}
 		for x := range max(len(over.cells), len(under.cells)) {

@@ -105,6 +105,8 @@ type row struct {
 	// known means that a terminal which has shown the output has this row too, with nothing else
 	// in it. It counts only on the main screen.
 	known bool
+	// detached means that all of it was erased, and no text has wrapped into it since. In tmux, unlike xterm, that ends the line above.
+	detached bool
 }
 
 // cellsOf returns how many cells a character takes. The model counts each on its own, as
