@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/testscripts/internal/procs"
@@ -18,12 +20,23 @@ import (
 // screen [-NAME] VERB ARG... drives a full-screen program. Such a program draws
 // in pieces and asks its terminal questions, so the bytes that term reads will
 // not do: this runs it in a tmux, and looks at what a user would see.
+// With -NAME,NAME the verb applies to each screen in turn.
 func cmdScreen(ts *testscript.TestScript, args []string) {
-	name := ""
+	names := ""
 	if strings.HasPrefix(args[0], "-") && len(args) > 1 {
-		name, args = args[0], args[1:]
+		names, args = args[0][1:], args[1:]
 	}
-	s := screen{ts: ts, socket: scriptOf(ts).Short + "/screen" + name}
+	for name := range strings.SplitSeq(names, ",") {
+		screenNamed(ts, name).do(slices.Clone(args))
+	}
+}
+
+func screenNamed(ts *testscript.TestScript, name string) screen {
+	return screen{ts: ts, socket: scriptOf(ts).Short + strings.TrimSuffix("/screen-"+name, "-")}
+}
+
+func (s screen) do(args []string) {
+	ts := s.ts
 	switch verb, args, text := args[0], args[1:], strings.Join(args[1:], " "); {
 	case verb == "start" && len(args) > 0:
 		s.start(args)
@@ -34,6 +47,14 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 	case verb == "expect" && len(args) == 1:
 		s.expect(text)
 		io.WriteString(ts.Stdout(), s.text())
+	case verb == "lacks" && len(args) == 1:
+		s.await("the end of "+text, func() bool { return !s.shows(text) })
+	case verb == "equals" && len(args) == 2:
+		s.equals(screenNamed(ts, args[0]), args[1])
+	case verb == "type" && len(args) == 1:
+		s.typeKeys(text)
+	case verb == "resize" && len(args) == 2:
+		s.tmux("resize-window", "-y", args[0], "-x", args[1])
 	case verb == "answer" && len(args) == 2:
 		s.answer(args[0], args[1])
 	case verb == "line" && len(args) > 0:
@@ -47,7 +68,8 @@ func cmdScreen(ts *testscript.TestScript, args []string) {
 	case verb == "close":
 		s.close()
 	default:
-		ts.Fatalf("usage: screen [-NAME] start|record PROG ARG... | kinds | expect REGEXP | answer REGEXP KEY | line|paste TEXT | keys KEY... | wait STATUS | close")
+		ts.Fatalf("usage: screen [-NAME] start|record PROG ARG... | kinds | expect|lacks REGEXP | equals NAME REGEXP | answer REGEXP KEY | " +
+			"line|paste|type TEXT | keys KEY... | resize ROWS COLS | wait STATUS | close")
 	}
 }
 
@@ -128,6 +150,71 @@ func (s screen) shows(pattern string) bool {
 
 func (s screen) expect(pattern string) {
 	s.await("a match for "+pattern, func() bool { return s.shows(pattern) })
+}
+
+// equals waits until two screens have the same scrollback, text, styles and cursor, apart
+// from the matches of varying.
+func (s screen) equals(other screen, varying string) {
+	mask, err := regexp.Compile("(?m)" + varying)
+	s.ts.Check(err)
+	state := func(s screen) string {
+		return withStyles(s.tmux("capture-pane", "-p", "-e", "-S", "-"), mask) + s.tmux("display", "-p", "cursor #{cursor_flag} #{cursor_y},#{cursor_x}")
+	}
+	var ours, theirs string
+	if !procs.Eventually(func() bool { ours, theirs = state(s), state(other); return ours == theirs }) {
+		s.ts.Fatalf("the screens differ:\n%s", diff.Diff(s.socket, []byte(ours), other.socket, []byte(theirs)))
+	}
+}
+
+var styleOrByte = regexp.MustCompile(`\x1b\[([\d;:]*)m|(?s:.)`)
+
+// withStyles rewrites the output of capture-pane -e so that screens which look the same are equal. It
+// leaves out the matches of mask in the text, and the styles of blanks on which they do not show.
+func withStyles(captured string, mask *regexp.Regexp) string {
+	type style struct{ attributes, foreground, background string }
+	var text []byte
+	var styles []style // of each byte
+	var pen style
+	for _, match := range styleOrByte.FindAllStringSubmatch(captured, -1) {
+		switch sgr := match[1]; {
+		case !strings.HasPrefix(match[0], "\x1b["):
+			text, styles = append(text, match[0]...), append(styles, slices.Repeat([]style{pen}, len(match[0]))...)
+		case strings.HasPrefix(sgr, "0"):
+			pen = style{attributes: strings.TrimPrefix(sgr, "0")}
+		case len(sgr) > 1 && (sgr[0] == '3' || sgr[0] == '9') && sgr[1] != ';':
+			pen.foreground = strings.TrimPrefix(sgr, "39")
+		case len(sgr) > 1 && sgr[0] == '4' && sgr[1] >= '0' && sgr[1] <= '9' || strings.HasPrefix(sgr, "10"):
+			pen.background = strings.TrimPrefix(sgr, "49")
+		default:
+			pen.attributes += ";" + sgr
+		}
+	}
+	for _, at := range slices.Backward(mask.FindAllIndex(text, -1)) {
+		text, styles = slices.Delete(text, at[0], at[1]), slices.Delete(styles, at[0], at[1])
+	}
+	var out []byte
+	var last style
+	for i, b := range text {
+		if b == '\n' || b == ' ' && styles[i].background == "" && !strings.ContainsAny(styles[i].attributes, "479") {
+			styles[i] = style{}
+		}
+		if styles[i] != last && b != '\n' && (b != ' ' || styles[i] != style{}) {
+			out = fmt.Append(out, styles[i])
+		}
+		last = styles[i]
+		out = append(out, b)
+	}
+	return trailingSpace.ReplaceAllString(string(out), "")
+}
+
+// typeKeys presses a key for each character: ← and → are the arrows, and ⌫ is Backspace.
+// The gaps are a fast typist's, since agents take a burst for a paste.
+func (s screen) typeKeys(text string) {
+	named := map[rune]string{'←': "Left", '→': "Right", '⌫': "BSpace"}
+	for _, key := range text {
+		s.tmux("send-keys", "--", cmp.Or(named[key], tmuxWord(string(key))))
+		time.Sleep(30 * time.Millisecond)
+	}
 }
 
 // answer waits for a question, and presses key until it is gone. claude ignores
