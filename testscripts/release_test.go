@@ -1,13 +1,8 @@
 package testscripts
 
 import (
-	"bytes"
-	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
+	"errors"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -23,9 +18,8 @@ import (
 func TestReleases(t *testing.T) {
 	t.Parallel()
 	need(t, "make")
-	list, err := os.ReadFile("../.ci/releases")
+	commits, err := sandbox.Releases("..")
 	check(t, err)
-	commits := strings.Fields(string(list))
 	for i, commit := range commits {
 		t.Run(commit[:7], func(t *testing.T) {
 			t.Parallel()
@@ -54,21 +48,14 @@ func TestReleases(t *testing.T) {
 	}
 }
 
-// buildRelease builds a commit from this repository's history, with a holder for this
-// platform only, and returns the programs' folder.
+// buildRelease returns the folder of a released commit's programs.
 func buildRelease(t *testing.T, commit string) string {
-	archive, err := exec.Command("git", "-C", "..", "archive", commit).Output()
-	if err != nil {
-		require(t, fmt.Errorf("git does not have the release %s; is this a shallow clone? %w", commit, err))
+	bin, err := sandbox.BuildRelease("..", commit, t.TempDir())
+	if errors.Is(err, sandbox.ErrNoRelease) {
+		require(t, err)
 	}
-	dir := t.TempDir()
-	unpack := exec.Command("tar", "-x", "-C", dir)
-	unpack.Stdin = bytes.NewReader(archive)
-	stdoutOf(t, unpack)
-	build := exec.Command("make", "-C", dir, "build", "PLATFORMS="+runtime.GOOS+"-"+runtime.GOARCH)
-	build.Env = append(os.Environ(), "GOFLAGS=-trimpath", "CGO_ENABLED=0") // all its steps then share Go's cache with this build
-	stdoutOf(t, build)
-	return filepath.Join(dir, "bin")
+	check(t, err)
+	return bin
 }
 
 // testFlagsRemain finds each flag of the release's help, with its short form and

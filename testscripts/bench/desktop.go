@@ -4,16 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"os"
-	"os/exec"
 	"slices"
 	"time"
 
 	"aid/testscripts/internal/sandbox"
+	"aid/testscripts/internal/terminal"
 )
-
-// unchanged is the ratio up to which two times count as the same. Ratios on loopback
-// move by as much from run to run.
-const unchanged = 1.1
 
 var (
 	desktopOn  = []string{"--paste", "--browser"}
@@ -29,16 +25,16 @@ func desktopLaunch(host, setting string) func(*bench) []result {
 				return toFirstByte(b.Command("aid", append([]string{host, "--claude"}, flags...)...))
 			}
 		}
-		return compare("first byte, desktop on against off, "+setting, launch(desktopOn), launch(desktopOff), unchanged,
+		return compare("first byte, desktop on against off, "+setting, launch(desktopOn), launch(desktopOff), noise,
 			pace{"", 60, 1, 200 * time.Millisecond})
 	}
 }
 
 func desktopEcho(b *bench) []result {
-	echoing := func(flags []string) *exec.Cmd {
-		return b.Command("dl", slices.Concat([]string{"box"}, flags, []string{"--", "sh", "-c", echoer})...)
+	echoing := func(flags []string) *terminal.Terminal {
+		return b.terminal(b.Command("dl", slices.Concat([]string{"box"}, flags, []string{"--", "sh", "-c", echoer})...), "ready")
 	}
-	return b.compareEchoes("keystroke echo, desktop on against off", echoing(desktopOn), echoing(desktopOff), unchanged)
+	return compareEchoes("echo, desktop on against off", echoing(desktopOn), echoing(desktopOff), noise, tailNoise)
 }
 
 // image times a Ctrl-V or a drop of 2 MB until its path is back on the screen, against ssh copying that file.

@@ -7,13 +7,31 @@ import (
 	"time"
 )
 
-func warm(host, setting string) func(*bench) []result {
+// warm times a launch on loopback. prepare, if set, changes each sandbox first.
+func warm(setting string, prepare func(*bench)) func(*bench) []result {
 	return func(b *bench) []result {
-		b.Link.Delay(50 * time.Millisecond)
-		master := b.master(host)
-		peer := func() time.Duration { return timed(b.ssh(master, host, "true")) }
-		return compare("warm launch, "+setting, b.runs("dl", host, "--", "true"), peer, 0.6, backToBack, apart)
+		old, master := b.release(), b.master("box")
+		if prepare != nil {
+			prepare(b)
+			prepare(old)
+		}
+		return compareLaunches("warm launch, "+setting, b.runs("dl", "box", "--", "true"), old.runs("dl", "box", "--", "true"),
+			func() time.Duration { return timed(b.ssh(master, "box", "true")) })
 	}
+}
+
+// compareLaunches holds a launch to the release's, and gives ssh's beside it with no target.
+func compareLaunches(work string, ours, release, ssh sampler) []result {
+	return append(
+		compare(work+", against the release", ours, release, noise, backToBack, apart),
+		compare(work+", against ssh", ours, ssh, 0, backToBack)...)
+}
+
+func farWarm(b *bench) []result {
+	b.Link.Delay(50 * time.Millisecond)
+	master := b.master("far")
+	peer := func() time.Duration { return timed(b.ssh(master, "far", "true")) }
+	return compare("warm launch, 50 ms round trip", b.runs("dl", "far", "--", "true"), peer, 0.6, backToBack, apart)
 }
 
 // floor is what a warm launch would cost if the hop were free: one start of dl, and one of true.
@@ -26,11 +44,11 @@ func floor(b *bench) []result {
 }
 
 func firstByte(b *bench) []result {
-	master := b.master("box")
-	return compare("warm aid in a pty, to the first byte",
+	old, master := b.release(), b.master("box")
+	return compareLaunches("warm aid in a pty, to the first byte",
 		func() time.Duration { return toFirstByte(b.Command("aid", "box", "--claude")) },
-		func() time.Duration { return toFirstByte(b.ssh(master, "-t", "box", ".local/bin/claude")) },
-		1, backToBack, apart)
+		func() time.Duration { return toFirstByte(old.Command("aid", "box", "--claude")) },
+		func() time.Duration { return toFirstByte(b.ssh(master, "-t", "box", ".local/bin/claude")) })
 }
 
 // toFirstByte times the stand-in agent's start in a pty, and then ends it.
@@ -52,14 +70,16 @@ func cold(setting, peerCommand string) func(*bench) []result {
 	}
 }
 
+func slowCold(b *bench) []result {
+	b.slowStartup()
+	return cold(", 300 ms start-up file", "bash -lic true")(b)
+}
+
 // slowStartup delays interactive shells only, as nvm does in Debian's .bashrc.
-func slowStartup(measure func(*bench) []result) func(*bench) []result {
-	return func(b *bench) []result {
-		file := b.Remote + "/.bash_profile"
-		check(os.WriteFile(file, []byte(". ~/.profile\ncase $- in *i*) sleep 0.3;; esac\n"), 0o600))
-		b.afterRow(func() { check(os.Remove(file)) })
-		return measure(b)
-	}
+func (b *bench) slowStartup() {
+	file := b.Remote + "/.bash_profile"
+	check(os.WriteFile(file, []byte(". ~/.profile\ncase $- in *i*) sleep 0.3;; esac\n"), 0o600))
+	b.afterRow(func() { check(os.Remove(file)) })
 }
 
 // bigConfig writes an ssh config in which 1,000 hosts come before box.

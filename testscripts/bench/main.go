@@ -35,18 +35,19 @@ var rows = []row{
 	{"net-ps", networkVerb("list-sessions", "ps")},
 	{"net-peek", networkVerb("capture-pane -p -t bench", "peek", "far", "bench")},
 	{"net-send", networkVerb("send-keys -t bench hello Enter", "send", "far", "bench", "hello")},
-	{"warm", warm("box", "loopback")},
-	{"far", warm("far", "50 ms round trip")},
+	{"warm", warm("loopback", nil)},
+	{"far", farWarm},
 	{"floor", floor},
 	{"pty", firstByte},
 	{"cold", cold("", "true")},
-	{"slow-warm", slowStartup(warm("box", "300 ms start-up file"))},
-	{"slow-cold", slowStartup(cold(", 300 ms start-up file", "bash -lic true"))},
+	{"slow-warm", warm("300 ms start-up file", (*bench).slowStartup)},
+	{"slow-cold", slowCold},
 	{"hosts", manyHosts},
 	{"devpod", devpod},
 	{"heal", heal},
 	{"echo", echo},
 	{"own-echo", ownEcho},
+	{"aid-echo", agentEcho},
 	{"desk-warm", desktopLaunch("box", "loopback")},
 	{"desk-far", desktopLaunch("far", "50 ms")},
 	{"desk-echo", desktopEcho},
@@ -74,12 +75,13 @@ var rows = []row{
 	{"profile", profile},
 }
 
-const layout = "%-17s  %-62s %10s %10s %7s %7s  %-12s %s\n"
+const layout = "%-17s  %-76s %10s %10s %7s %7s  %-12s %s\n"
 
 var (
-	pattern = flag.String("rows", ".*", "measure the rows whose whole name matches this `regexp`")
-	details = flag.Bool("details", false, "print the late keys and wrong frames of the typing rows")
-	seed    = flag.Uint64("seed", 1, "the seed of the typing's rhythm")
+	pattern     = flag.String("rows", ".*", "measure the rows whose whole name matches this `regexp`")
+	details     = flag.Bool("details", false, "print the late keys and wrong frames of the typing rows")
+	againstCopy = flag.Bool("copy", false, "put a copy of this build in the release's place, to measure the noise")
+	seed        = flag.Uint64("seed", 1, "the seed of the typing's rhythm")
 )
 
 func main() {
@@ -96,7 +98,7 @@ func main() {
 
 func run(s *sandbox.Sandbox, wanted *regexp.Regexp) error {
 	b := &bench{Sandbox: s, cleanups: new([]func())}
-	err := errors.Join(configure(s), s.InstallAgent("claude"))
+	err := errors.Join(reinstall(s.Programs), configure(s), s.InstallAgent("claude"))
 	if err != nil {
 		return err
 	}
@@ -152,7 +154,7 @@ func speeds(work string, bytes float64, ours, peer time.Duration, least float64)
 	ratio := float64(peer) / float64(ours)
 	return result{
 		work: work, ours: speed(ours), peer: speed(peer),
-		ratio: fmt.Sprintf("%.3gx", ratio), target: fmt.Sprintf(">= %gx", least), missed: ratio < least,
+		ratio: fmt.Sprintf("%.3gx", ratio), target: fmt.Sprintf(">= %.2gx", least), missed: ratio < least,
 	}
 }
 
@@ -160,6 +162,16 @@ func under(work string, bytes, megabytes int64) result {
 	return result{
 		work: work, ours: fmt.Sprintf("%.1f MB", float64(bytes)/1e6),
 		target: fmt.Sprintf("< %d MB", megabytes), missed: bytes >= megabytes*1e6,
+	}
+}
+
+// sizes compares two peaks of memory.
+func sizes(work string, ours, peer int64, limit float64) result {
+	size := func(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/1e6) }
+	ratio := float64(ours) / float64(peer)
+	return result{
+		work: work, ours: size(ours), peer: size(peer),
+		ratio: fmt.Sprintf("%.3gx", ratio), target: fmt.Sprintf("<= %gx", limit), missed: ratio > limit,
 	}
 }
 

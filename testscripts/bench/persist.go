@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,19 +15,13 @@ import (
 	"aid/testscripts/internal/procs"
 )
 
-// persistent prepares a launch whose session ends with the row.
-func (b *bench) persistent(host string, argv ...string) *exec.Cmd {
-	b.afterRow(func() {
-		b.Link.Up()
-		timed(b.Command("dl", "end", host, "bench"))
-	})
-	return b.Command("dl", append([]string{host, "--persist", "--name", "bench", "--"}, argv...)...)
-}
-
 func holderEcho(b *bench) []result {
 	// The server ends with its client, and the client with the row.
 	inTmux := fmt.Sprintf(`tmux -f /dev/null -S %s/peer new-session '%s' \; set destroy-unattached on \; set status off`, b.Short, echoer)
-	return b.compareEcho("echo through the holder, against tmux", b.persistent("box", "sh", "-c", echoer), inTmux)
+	return b.compareEcho("echo with aid --persist", func(b *bench) *exec.Cmd {
+		b.afterRow(func() { timed(b.Command("dl", "end", "box", "bench")) })
+		return b.asAgent(echoer, "--persist", "--name", "bench")
+	}, "ssh into tmux", inTmux)
 }
 
 // flooder prints so many bytes of coloured lines, 80 columns wide.
@@ -36,25 +29,34 @@ func flooder(bytes int) string {
 	return fmt.Sprintf(`yes "$(printf '\033[32m%%040d\033[m%%040d' 0 0)" | head -c %d`, bytes)
 }
 
+const floodSize = 128 << 20
+
 func flood(b *bench) []result {
-	const size = 128 << 20
-	floods := func(flags ...string) sampler {
-		return func() time.Duration {
-			return drained(b.Command("dl", slices.Concat([]string{"box"}, flags, []string{"--", "sh", "-c", flooder(size)})...))
+	old := b.release()
+	compared := func(work string, launch func(*bench) *exec.Cmd) result {
+		floods := func(b *bench) sampler {
+			return func() time.Duration {
+				cmd, start := launch(b), time.Now()
+				defer drain(cmd)()
+				check(cmd.Wait())
+				return time.Since(start)
+			}
 		}
+		ours, peer := pace{turns: 5, burst: 1}.interleave(floods(b), floods(old))
+		return speeds("128 MiB in a pty, "+work+", against the release", floodSize, ours.median(), peer.median(), 1/noise)
 	}
-	ours, peer := pace{turns: 3, burst: 1}.interleave(floods("--persist"), floods())
-	return []result{speeds("128 MiB through the holder, against a plain pty launch", size, ours.median(), peer.median(), 0.5)}
+	return []result{
+		compared("dl", func(b *bench) *exec.Cmd { return b.overDL(flooder(floodSize)) }),
+		compared("aid", func(b *bench) *exec.Cmd { return b.asAgent(flooder(floodSize)) }),
+		compared("aid --persist", func(b *bench) *exec.Cmd { return b.asAgent(flooder(floodSize), "--persist") }),
+	}
 }
 
-// drained times a command in a terminal that throws its output away.
-func drained(cmd *exec.Cmd) time.Duration {
-	start := time.Now()
+// drain starts a command in a terminal that throws its output away, until hangUp.
+func drain(cmd *exec.Cmd) (hangUp func()) {
 	master := must(pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 200}))
-	defer master.Close()
-	_, _ = io.Copy(io.Discard, master) // it ends with EIO
-	check(cmd.Wait())
-	return time.Since(start)
+	go func() { _, _ = io.Copy(io.Discard, master) }() // it ends with EIO
+	return func() { master.Close() }
 }
 
 // holderUse measures the holder of a detached session that has printed 1 GiB and then sleeps.

@@ -17,21 +17,38 @@ const gibibyte = 1 << 30
 const echoer = "stty raw -echo; echo ready; exec cat"
 
 func echo(b *bench) []result {
-	return b.compareEcho("keystroke echo", b.Command("dl", "box", "--", "sh", "-c", echoer), echoer)
+	return b.compareEcho("echo", func(b *bench) *exec.Cmd { return b.overDL(echoer) }, "ssh", echoer)
 }
 
 // ownEcho shows how much of the echo is the keeper's.
 func ownEcho(b *bench) []result {
-	return b.compareEcho("keystroke echo with --no-share", b.Command("dl", "box", "--no-share", "--", "sh", "-c", echoer), echoer)
+	return b.compareEcho("echo with --no-share", func(b *bench) *exec.Cmd {
+		return b.Command("dl", "box", "--no-share", "--", "sh", "-c", echoer)
+	}, "ssh", echoer)
 }
 
-// compareEcho times keys through cmd, and through ssh -t running peerLine.
-func (b *bench) compareEcho(work string, cmd *exec.Cmd, peerLine string) []result {
-	return b.compareEchoes(work, cmd, b.ssh("-t", "box", peerLine), 1.2)
+// agentEcho has all that aid switches on by default, such as prediction.
+func agentEcho(b *bench) []result {
+	return b.compareEcho("echo with aid's defaults", func(b *bench) *exec.Cmd { return b.asAgent(echoer) }, "ssh", echoer)
 }
 
-// compareEchoes times keys through two commands that run the echoer.
-func (b *bench) compareEchoes(work string, cmd, peerCmd *exec.Cmd, limit float64) []result {
+// asAgent prepares aid, with a shell line in the agent's place.
+func (b *bench) asAgent(line string, flags ...string) *exec.Cmd {
+	check(os.WriteFile(b.Remote+"/.local/bin/codex", []byte("#!/bin/sh\n"+line+"\n"), 0o700))
+	return b.Command("aid", append([]string{"box", "--codex"}, flags...)...)
+}
+
+// compareEcho holds the echo through a launch to the release's. Beside that, with no
+// target, it gives the echo through ssh -t running peerLine.
+func (b *bench) compareEcho(work string, launch func(*bench) *exec.Cmd, peer, peerLine string) []result {
+	ours := b.terminal(launch(b), "ready")
+	return append(
+		compareEchoes(work+", against the release", ours, b.terminal(launch(b.release()), "ready"), noise, tailNoise),
+		compareEchoes(work+", against "+peer, ours, b.terminal(b.ssh("-t", "box", peerLine), "ready"), 0, 0)...)
+}
+
+// compareEchoes times keys through two terminals that run the echoer.
+func compareEchoes(work string, term, peerTerm *terminal.Terminal, limit, tailLimit float64) []result {
 	keystroke := func(term *terminal.Terminal) sampler {
 		return func() time.Duration {
 			start := time.Now()
@@ -40,11 +57,10 @@ func (b *bench) compareEchoes(work string, cmd, peerCmd *exec.Cmd, limit float64
 			return time.Since(start)
 		}
 	}
-	ours, peer := pace{turns: 2000, burst: 1, pause: 2 * time.Millisecond}.interleave(
-		keystroke(b.terminal(cmd, "ready")), keystroke(b.terminal(peerCmd, "ready")))
+	ours, peer := pace{turns: 2000, burst: 1, pause: 2 * time.Millisecond}.interleave(keystroke(term), keystroke(peerTerm))
 	return []result{
 		against(work+", median", ours.median(), peer.median(), limit),
-		against(work+", 99th percentile", ours.percentile(99), peer.percentile(99), limit),
+		against(work+", 99th percentile", ours.percentile(99), peer.percentile(99), tailLimit),
 	}
 }
 
@@ -75,15 +91,30 @@ func throughput(stream string) func(*bench) []result {
 }
 
 func memory(b *bench) []result {
+	old := b.release()
+	piped := func(b *bench) int64 {
+		return max(peak(b.transfer("stdout", b.overDL)), peak(b.transfer("stdin", b.overDL)))
+	}
+	flooded := func(b *bench, flags ...string) int64 {
+		cmd := b.asAgent(flooder(floodSize), flags...)
+		defer drain(cmd)()
+		return peakOfStarted(cmd)
+	}
 	return []result{
 		under("peak memory of the keeper, 100 launches", b.keeperPeak(), 50),
-		under("peak memory of dl, 1 GiB each way", max(peak(b.transfer("stdout", b.overDL)), peak(b.transfer("stdin", b.overDL))), 20),
+		sizes("peak memory of dl, 1 GiB each way, against the release", piped(b), piped(old), noise),
+		sizes("the same, in a flood under aid", flooded(b), flooded(old), noise),
+		sizes("the same, in a flood under aid --persist", flooded(b, "--persist"), flooded(old, "--persist"), noise),
 	}
 }
 
-// peak polls /proc, since a child's rusage also counts the memory of its parent.
-func peak(cmd *exec.Cmd) (bytes int64) {
+func peak(cmd *exec.Cmd) int64 {
 	check(cmd.Start())
+	return peakOfStarted(cmd)
+}
+
+// peakOfStarted polls /proc, since a child's rusage also counts the memory of its parent.
+func peakOfStarted(cmd *exec.Cmd) (bytes int64) {
 	for p, alive := procs.Find(cmd.Process.Pid); alive; p, alive = procs.Find(p.Pid) {
 		time.Sleep(20 * time.Millisecond)
 		bytes = max(bytes, p.PeakMemory())
