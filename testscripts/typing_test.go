@@ -48,7 +48,7 @@ func cmdGuessed(ts *testscript.TestScript, _ []string) {
 	s, sequences := scriptOf(ts), regexp.MustCompile(`\x1b(\[[ -?]*[@-~]|\][^\a\x1b]*|[ -/]*[0-~])`)
 	term := s.terminals[""]
 	// These are in no other output of the scripts' programs. Q and Z are left for the scripts.
-	for _, char := range strings.Split("ABDFGHJKLMOPUVWXY0123456789", "") {
+	for char := range strings.SplitSeq("ABDFGHJKLMOPUVWXY0123456789", "") {
 		before := len(term.Output())
 		shows := func() bool { return strings.Contains(sequences.ReplaceAllString(term.Output()[before:], ""), char) }
 		s.Link.Silence()

@@ -11,28 +11,29 @@ import (
 
 func TestJudgeLink(t *testing.T) {
 	for name, tc := range map[string]struct {
-		samples []time.Duration // in milliseconds, as is want
-		want    time.Duration
+		samples []int // in milliseconds, as is want
+		want    int
 		settled bool
 	}{
-		"fast":                        {[]time.Duration{1}, 0, true},
-		"at the limit":                {slices.Repeat([]time.Duration{30}, 16), 0, true},
-		"a slow login on a fast link": {[]time.Duration{400, 400, 2}, 0, true},
-		"one long stall":              {[]time.Duration{1, 5000}, 0, false},
-		"two":                         {[]time.Duration{1, 5000, 900}, 0, false},
-		"a busy machine":              {[]time.Duration{1, 900, 45, 300, 120, 80}, 0, false},
-		"slow":                        {[]time.Duration{230, 200, 210}, 200, true},
-		"a little slow, not yet sure": {slices.Repeat([]time.Duration{40}, 7), 0, false},
-		"a little slow":               {slices.Repeat([]time.Duration{31}, 10), 31, true},
-		"has become slow":             {[]time.Duration{1, 1, 100, 100, 100}, 100, true},
-		"has become fast":             {[]time.Duration{200, 200, 200, 5}, 0, true},
-		"may be getting slower":       {[]time.Duration{100, 100, 100, 400}, 100, false},
-		"has become slower":           {[]time.Duration{100, 400, 400, 400, 400}, 400, true},
+		"fast":                        {[]int{1}, 0, true},
+		"at the limit":                {slices.Repeat([]int{30}, 16), 0, true},
+		"a slow login on a fast link": {[]int{400, 400, 2}, 0, true},
+		"one long stall":              {[]int{1, 5000}, 0, false},
+		"two":                         {[]int{1, 5000, 900}, 0, false},
+		"a busy machine":              {[]int{1, 900, 45, 300, 120, 80}, 0, false},
+		"slow":                        {[]int{230, 200, 210}, 200, true},
+		"a little slow, not yet sure": {slices.Repeat([]int{40}, 7), 0, false},
+		"a little slow":               {slices.Repeat([]int{31}, 10), 31, true},
+		"has become slow":             {[]int{1, 1, 100, 100, 100}, 100, true},
+		"has become fast":             {[]int{200, 200, 200, 5}, 0, true},
+		"may be getting slower":       {[]int{100, 100, 100, 400}, 100, false},
+		"has become slower":           {[]int{100, 400, 400, 400, 400}, 400, true},
 	} {
-		for i := range tc.samples {
-			tc.samples[i] *= time.Millisecond
+		var samples []time.Duration
+		for _, sample := range tc.samples {
+			samples = append(samples, time.Duration(sample)*time.Millisecond)
 		}
-		if got, settled := judgeLink(tc.samples); got != tc.want*time.Millisecond || settled != tc.settled {
+		if got, settled := judgeLink(samples); got != time.Duration(tc.want)*time.Millisecond || settled != tc.settled {
 			t.Errorf("%s: got %v and %t", name, got, settled)
 		}
 	}

@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# shellcheck shell=bash
 # Draws a prompt box as claude does, and adds each key to ~/keys. Enter repeats the draft
 # above the box. The draft "ask" opens a dialog until the next Enter, and "exit" ends it.
 # While ~/held exists, it takes no key.
