@@ -140,7 +140,7 @@ func (p *Predictor) trusted() bool {
 func (p *Predictor) guess() draft {
 	d := p.draft
 	for i, k := range p.keys {
-		if k.unsure {
+		if k.unsure || !k.edits() {
 			break
 		}
 		next, known := p.last.apply(d, k.char)
@@ -213,7 +213,7 @@ func (p *Predictor) accept(f *field, d draft, start, end int, now time.Time) {
 	if slices.ContainsFunc(p.keys[start:end], key.provesEcho) && f.differs(p.last) {
 		p.echoes, p.doubted = p.echoes+1, false
 		took := min(now.Sub(p.keys[start].sent), p.link+maxLag)
-		p.echo = max(took, p.echo-(p.echo-took)/32)
+		p.echo = max(took, p.echo-(p.echo-took)/16)
 	}
 	p.draft, p.keys = d, p.keys[end:]
 	for i := range p.keys {
@@ -227,8 +227,9 @@ func (p *Predictor) expire(now time.Time) {
 		k, n := p.keys[0], 1
 		switch {
 		case k.unsure:
-			// Nothing shows whether a slow program has yet to leave its insert mode.
-			p.echoes, p.doubted = 0, p.doubted || p.reader.modal && k.char != enter
+			// A slow agent may have yet to leave its insert mode, or to submit its draft and open a dialog.
+			mayBeWaiting := k.char == control && p.reader.modal || k.char == enter && p.found && len(p.draft.text) > 0
+			p.echoes, p.doubted = 0, p.doubted || mayBeWaiting
 		case now.Sub(k.sent) > p.patience()+forgetAfter:
 			p.echoes, p.doubted = 0, p.doubted || k.edits()
 		default:

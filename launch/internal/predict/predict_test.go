@@ -1,6 +1,7 @@
 package predict
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -64,6 +65,8 @@ func TestScenes(t *testing.T) {
 		"claude: a command":         {box, ">!ls", "=❯\u00a0|"},
 		"claude: Enter in flight":   {box, ">\r", "~250ms", "<\x1b[6;3H", ">a", "=❯\u00a0|"},
 		"claude: Enter unanswered":  {box, ">\r", "~1s", ">a", "=❯\u00a0|"},
+		"claude: Enter not taken":   {box, "+hi", ">\r", "~250ms", "<\x1b[6;5H", "~1s", ">a", "=❯\u00a0hi|"},
+		"claude: Esc not taken":     {box, "<\x1b[8;3H-- INSERT --\x1b[K\x1b[6;3H", ">\x1b", "~250ms", "<\x1b[6;3H", "~1s", ">x", "=❯\u00a0|"},
 		"claude: after Enter":       {box, "+hi", ">\r", "~200ms", "<\x1b[3G\x1b[K", "~100ms", ">a", "=❯\u00a0a|"},
 		"claude: typed after Enter": {box, "+hi", ">\r", "~200ms", "<\x1b[3G\x1b[K", ">a", "=❯\u00a0|", "~100ms", "=❯\u00a0a|"},
 		"claude: a dialog":          {box, "+hi", ">a", dialog, "= Key? |", "+abc", ">d", "= Key? abc|"},
@@ -109,6 +112,20 @@ func (p *pane) cursorRow() string {
 		return p.rows()[p.patch.Cursor.Y]
 	}
 	return p.rows()[p.screen.View().Cursor().Y]
+}
+
+func TestABoxGrowsDownOnTheMainScreen(t *testing.T) {
+	const line = "────────────"
+	for rows, want := range map[int][]string{
+		6: {"above", line, "❯\u00a0one two", "  three|", line, "  footer"},
+		5: {line, "❯\u00a0one two", "  three|", line, "  footer"},
+	} {
+		p := newPane("claude", screen.Size{Columns: 12, Rows: rows})
+		p.receive("\x1b[?2004habove\r\n" + line + "\r\n❯\u00a0\r\n" + line + "\r\n  footer\x1b[3;3H")
+		if p.press("one two three"); !slices.Equal(p.rows(), want) {
+			t.Errorf("%d rows: got %q", rows, p.rows())
+		}
+	}
 }
 
 func TestWhatStopsGuesses(t *testing.T) {

@@ -155,3 +155,39 @@ func typeAtRandom(t *testing.T, r *rand.Rand, rough bool) {
 		t.Errorf("a guess stays:\n%s", strings.Join(far.rows(), "\n"))
 	}
 }
+
+// Whatever is drawn, typed and resized, a patch stays on the screen.
+func TestNonsenseAtRandom(t *testing.T) {
+	pieces := []string{"a", "b ", "  ", "-", "世", "\u0301", "\b", "\r\n", "\x1b[A", "\x1b[K", "\x1b[2m", "\x1b[7m", "\x1b[m", "\x1b[?1049h", "\x1b[?1049l"}
+	keys := []string{"a", "b", " ", " ", "-", "aaaaaaaaa", "\x7f", "\x1b[D", "\x1b[C"}
+	for agent, mark := range map[string]string{"": "$ ", "claude": "❯\u00a0", "codex": "› ", "pi": ""} {
+		r, size, guesses := rand.New(rand.NewPCG(1, 0)), screen.Size{Columns: 12, Rows: 6}, 0
+		var p *pane
+		for i := range 3000 {
+			switch dice := r.IntN(20); {
+			case i%15 == 0:
+				p = newPane(agent, size)
+				p.receive(fmt.Sprintf("\x1b[?2004h\x1b[%dH────\r\n%s\x1b7\r\n────\r\n  footer\x1b8", r.IntN(4), mark))
+				p.echoed("ab")
+			case dice == 0:
+				size = screen.Size{Columns: 2 + r.IntN(14), Rows: 2 + r.IntN(8)}
+				p.screen.Resize(size)
+				p.ask()
+			case dice < 6:
+				p.receive(pieces[r.IntN(len(pieces))])
+			default:
+				p.press(keys[r.IntN(len(keys))])
+				p.wait(time.Duration(r.IntN(80)) * ms)
+			}
+			for _, placed := range p.patch.Cells {
+				if at := p.patch.Cursor; min(placed.X, placed.Y, at.X, at.Y) < 0 || max(placed.X, at.X) >= size.Columns || max(placed.Y, at.Y) >= size.Rows {
+					t.Fatalf("%q, step %d: %+v is outside %v", agent, i, p.patch, size)
+				}
+				guesses++
+			}
+		}
+		if guesses == 0 {
+			t.Errorf("%q: nothing was guessed", agent)
+		}
+	}
+}
