@@ -73,7 +73,11 @@ func TestScenes(t *testing.T) {
 		"claude: a dialog's key":    {box, dialog, ">y", "~200ms", "<\x1b[2J", box, "=❯\u00a0|", "~100ms", ">a", "=❯\u00a0a|"},
 		"claude: a miss":            {box, ">a", "~100ms", ">b", "~100ms", "<A", "=❯\u00a0A|", ">c", "~100ms", "<b", "=❯\u00a0Abc|"},
 		"claude: a draft of old":    {box, "<old", ">x", "=❯\u00a0old|", "~200ms", "<x", ">y", "=❯\u00a0oldxy|"},
-		"claude: wide text stays":   {box, "+a", "<世", "+b", ">c" + bs + bs + bs, "=❯\u00a0a世|"},
+		"pi: a dialog between the box's lines": {
+			"<" + line + "\r\n\r\n" + line + "\x1b[2H", "+a", "<\rKey: \r\nescape/ctrl+c\x1b[K\r\n" + line + "\x1b[2;6H", ">b", "=Key: |",
+		},
+		"claude: no room to grow": {"<\x1b[?1049h" + line + "\r\n❯\u00a0\r\n" + line + "\x1b[2;3H", "+one two three fo", ">u", "=❯\u00a0one two three fo|"},
+		"claude: wide text stays": {box, "+a", "<世", "+b", ">c" + bs + bs + bs, "=❯\u00a0a世|"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			agent, _, _ := strings.Cut(name, ":")
