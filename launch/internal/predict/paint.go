@@ -65,7 +65,7 @@ func (f *field) paint(v screen.View, d draft) screen.Patch {
 				char = text[x]
 			}
 			switch {
-			case char != was && !(plain(char) && plain(was)):
+			case char != was && (!plain(char) || !plain(was)):
 				return screen.Patch{}
 			case char != was, char != cell.Char, f.editor != nil && cell.Style.Faint(), f.editor == nil && f.x <= x && x < d.caret:
 				// It is new, or takes the place of a placeholder or a suggestion.
