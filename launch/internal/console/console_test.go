@@ -38,8 +38,9 @@ var launches = []struct {
 	}},
 }
 
-// subscribeForAgent subscribes as herdr's status and the desktop do.
+// subscribeForAgent subscribes as herdr's status, the desktop and the predictor do.
 func subscribeForAgent(c *Console) {
+	c.Subscribe(Subscriber{Guess: func(screen.View) (screen.Patch, bool) { return screen.Patch{}, false }})
 	c.Subscribe(Subscriber{Screen: true, Wrote: func() {}})
 	c.Subscribe(Subscriber{Screen: true, Filter: func(inputs []Input, next func([]Input)) { next(inputs) }})
 }

@@ -56,13 +56,12 @@ func newModel(size func() screen.Size) *model {
 	return &model{Follower: screen.Follow(screen.New(now, 0)), size: size, fitted: now}
 }
 
-// fit gives the model the terminal's present size, and returns that.
-func (m *model) fit() screen.Size {
+// fit gives the model the terminal's present size.
+func (m *model) fit() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if size := m.size(); size != m.fitted {
 		m.fitted = size
 		m.With(func(s *screen.Screen) { s.Resize(size) })
 	}
-	return m.fitted
 }

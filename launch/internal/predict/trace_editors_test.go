@@ -86,9 +86,12 @@ func (e *lineEditor) draw() string {
 	return linePrompt + e.write(0) + e.move(len(e.text), e.caret)
 }
 
+// resize redraws the line, or else leaves it with whatever is in it and starts again below.
 func (e *lineEditor) resize(size screen.Size) string {
-	e.size = size
-	return e.redraw()
+	if e.size = size; size.Rows%2 == 0 {
+		return e.redraw()
+	}
+	return strings.Repeat("\r\n", 1+(len(e.text)-e.caret+size.Columns)/size.Columns) + e.draw()
 }
 
 func (e *lineEditor) redraw() string {

@@ -56,7 +56,7 @@ func (s *Screen) Patched(p Patch) *Overlay {
 		o.visibility = visibility(was.Visible)
 		show.out = append(show.out, visibility(cursor.Visible)...)
 	}
-	o.Show, o.hide = append(show.out, defaultStyle...), hide.out
+	o.Show, o.hide = show.out, hide.out
 	return o
 }
 
