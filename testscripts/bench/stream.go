@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"time"
 
@@ -96,9 +97,14 @@ func memory(b *bench) []result {
 		return max(peak(b.transfer("stdout", b.overDL)), peak(b.transfer("stdin", b.overDL)))
 	}
 	flooded := func(b *bench, flags ...string) int64 {
-		cmd := b.asAgent(flooder(floodSize), flags...)
-		defer drain(cmd)()
-		return peakOfStarted(cmd)
+		var peaks []int64 // they vary with the moments of garbage collection
+		for range 3 {
+			cmd := b.asAgent(flooder(floodSize), flags...)
+			b.afterRow(drain(cmd))
+			peaks = append(peaks, peakOfStarted(cmd))
+		}
+		slices.Sort(peaks)
+		return peaks[1]
 	}
 	return []result{
 		under("peak memory of the keeper, 100 launches", b.keeperPeak(), 50),
