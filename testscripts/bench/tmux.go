@@ -128,12 +128,12 @@ func (w *window) look() picture {
 	return parsePicture(rows, cursor, visible)
 }
 
-// await returns what the window shows, once that is as wanted.
-func (w *window) await(what string, wanted func(picture) bool) (shown picture) {
+// await waits until what the window shows is as wanted.
+func (w *window) await(what string, wanted func(picture) bool) {
+	var shown picture
 	if !procs.Eventually(func() bool { shown = w.look(); return wanted(shown) }) {
 		check(fmt.Errorf("gave up waiting for %s in:\n%s", what, shown))
 	}
-	return shown
 }
 
 // A frame is what a terminal showed from a time on.
