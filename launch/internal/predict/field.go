@@ -3,6 +3,7 @@ package predict
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"aid/agents"
 	"aid/launch/internal/activity"
@@ -158,14 +159,15 @@ func (f *field) readings(d draft, echoed bool) []draft {
 	return []draft{{d.text, d.caret, d.caret}, {d.text[:d.caret], d.caret, d.caret}}
 }
 
+// These are compiled at first use, since that would add 0.2 ms to every start of dl.
 var (
-	promptSign   = regexp.MustCompile(`[^\pL\pN .] |[$#%>]$`)
-	secretPrompt = regexp.MustCompile(`(?i)(?:pass(?:word|phrase|code)|\bpin\b).*: *$`)
+	promptSign   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN .] |[$#%>]$`) })
+	secretPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:pass(?:word|phrase|code)|\bpin\b).*: *$`) })
 )
 
 // invitesText reports whether a program is reading the row, and not for a secret. A terminal also echoes
 // what is typed ahead while nobody reads, and that echo ends without warning at a password prompt.
 func (f *field) invitesText(d draft) bool {
 	prompt := string(d.text[:d.floor])
-	return (f.inEditor || promptSign.MatchString(prompt)) && !secretPrompt.MatchString(prompt)
+	return (f.inEditor || promptSign().MatchString(prompt)) && !secretPrompt().MatchString(prompt)
 }
