@@ -92,7 +92,9 @@ func (d *Dialer) throughProxy(ctx context.Context, c *conn, h *sshconfig.Host) e
 // reach logs in to the last of hosts. c is logged in to the others already.
 func (d *Dialer) reach(ctx context.Context, c *conn, hosts []*sshconfig.Host) error {
 	last, memory := len(hosts)-1, kexMemoryOf(d.StateDir, hosts)
-	for method := memory.recall(); ; method = "" {
+	method, release := memory.claim()
+	defer release()
+	for ; ; method = "" {
 		var w *wire
 		var err error
 		if last == 0 {
@@ -107,13 +109,16 @@ func (d *Dialer) reach(ctx context.Context, c *conn, hosts []*sshconfig.Host) er
 		err = d.login(ctx, c, hosts[last], method)
 		if err == nil {
 			memory.remember(earlyMethod(c.client.Conn))
-		} else if w.spoke.Load() {
-			memory.remember("") // the early start may be the cause
 		}
-		if !errors.Is(err, errWrongMethod) {
+		failure, ok := errors.AsType[*earlyError](err)
+		if !ok {
 			return err
 		}
-		d.Step(err.Error())
+		memory.pause()
+		if ctx.Err() != nil {
+			return w.explain(ctx, hosts[last], failure.cause)
+		}
+		d.Step("the early key exchange failed: " + cause(ctx, failure.cause).Error())
 	}
 }
 
@@ -224,9 +229,6 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host, method s
 		sendEarly(l.wire, config, method)
 	}
 	err := c.handshake(ctx, config)
-	if errors.Is(err, errWrongMethod) {
-		return errWrongMethod
-	}
 	if err == nil {
 		c.suspect = l.suspect
 		d.Step("logged in as " + h.Account() + " with " + cmp.Or(l.last, "no credentials"))
@@ -240,6 +242,9 @@ func (d *Dialer) login(ctx context.Context, c *conn, h *sshconfig.Host, method s
 	}
 	if mismatch, ok := errors.AsType[*ssh.AlgorithmNegotiationError](err); ok {
 		return &UnableError{Why: h.Alias + " offers no " + mismatch.What + " algorithm that is both allowed and built in", Abandoned: true}
+	}
+	if method != "" && (hostKey == nil || errors.Is(err, errWrongMethod)) {
+		return &earlyError{err}
 	}
 	if l.offered != nil && ctx.Err() == nil {
 		// Only the server's own message is a refusal. x/crypto has no exported type for it.

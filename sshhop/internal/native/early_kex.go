@@ -27,6 +27,12 @@ var repeatable = []string{ssh.KeyExchangeMLKEM768X25519, ssh.KeyExchangeCurve255
 // errWrongMethod means that the key which was sent early is for another method than the server has agreed to.
 var errWrongMethod = errors.New("the host has changed its key exchange")
 
+// earlyError is a handshake that was started early, and failed before any attempt to log in. The early
+// start may be the cause, also where a server or a firewall just hangs up, so a plain one must follow.
+type earlyError struct{ cause error }
+
+func (e *earlyError) Error() string { return e.cause.Error() }
+
 // sendEarly sends the start of a handshake with config, for the given method of key exchange.
 // It sets up w and config for that handshake, which fails with errWrongMethod if the method is another.
 func sendEarly(w *wire, config *ssh.ClientConfig, method string) {
@@ -64,7 +70,8 @@ func greeting(config ssh.ClientConfig, method string) []byte {
 	return slices.Concat(start, []byte{byte(padding)}, payload, make([]byte, padding))
 }
 
-// skipWriter leaves out the start of a stream, which must equal what has been sent already.
+// skipWriter leaves out the start of a stream, which must equal what has been sent already. Nothing
+// else gets out until it has, so random bytes that were part of the key cannot leave as, say, padding.
 type skipWriter struct {
 	sent []byte
 	to   io.Writer
@@ -91,6 +98,7 @@ type replayedRandom struct {
 func (r *replayedRandom) Read(p []byte) (int, error) {
 	r.mu.Lock()
 	n := copy(p, r.first)
+	clear(r.first[:n]) // they hold the private key, and r lives as long as the connection
 	r.first = r.first[n:]
 	r.mu.Unlock()
 	_, err := rand.Read(p[n:])

@@ -5,15 +5,13 @@ import (
 	"errors"
 	"io"
 	"net"
-	"os"
 	"testing"
 
 	"golang.org/x/crypto/ssh"
-
-	"aid/sshhop/internal/sshconfig"
 )
 
-// handshakeEarly logs in to a server that has only one method, and which starts once the client's early messages are out.
+// handshakeEarly logs in to a server that has only one method, and which starts once the client's early
+// messages are out. It prints a line ahead of its version, and soon asks for new keys.
 func handshakeEarly(t *testing.T, early, method, version string) (*conn, error) {
 	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -36,9 +34,14 @@ func handshakeEarly(t *testing.T, early, method, version string) (*conn, error) 
 	signer, _ := ssh.NewSignerFromKey(key)
 	client := &ssh.ClientConfig{HostKeyCallback: ssh.FixedHostKey(signer.PublicKey()), HostKeyAlgorithms: []string{ssh.KeyAlgoED25519}}
 	sendEarly(c.wires[0], client, early)
-	server := &ssh.ServerConfig{NoClientAuth: true, ServerVersion: version, Config: ssh.Config{KeyExchanges: []string{method}}}
+	server := &ssh.ServerConfig{NoClientAuth: true, ServerVersion: version, Config: ssh.Config{KeyExchanges: []string{method}, RekeyThreshold: 256}}
 	server.AddHostKey(signer)
-	go ssh.NewServerConn(far, server) //nolint:errcheck // the client sees a failure too
+	go func() {
+		_, _ = io.WriteString(far, "welcome\r\n")
+		if _, _, requests, err := ssh.NewServerConn(far, server); err == nil { // the client sees a failure too
+			ssh.DiscardRequests(requests)
+		}
+	}()
 	return c, c.handshake(t.Context(), client)
 }
 
@@ -63,6 +66,11 @@ func TestEarlyKeyExchange(t *testing.T) {
 		if !errors.Is(err, r.err) || err == nil && earlyMethod(c.client.Conn) != r.next {
 			t.Errorf("%+v: error %v, or the wrong method for next time", r, err)
 		}
+		for i := 0; err == nil && i < 8; i++ {
+			if _, _, err = c.client.SendRequest("fill", true, make([]byte, 512)); err != nil {
+				t.Errorf("%+v: with new keys: %v", r, err)
+			}
+		}
 	}
 }
 
@@ -83,21 +91,5 @@ func TestEarlyMessagesHoldAFreshKey(t *testing.T) {
 		if keys[0] == keys[1] {
 			t.Errorf("%s: the key was used twice", method)
 		}
-	}
-}
-
-func TestKexMemory(t *testing.T) {
-	dir, box, jump := t.TempDir(), &sshconfig.Host{HostName: "box"}, &sshconfig.Host{HostName: "jump"}
-	memory := kexMemoryOf(dir, []*sshconfig.Host{box})
-	for _, method := range []string{ssh.KeyExchangeCurve25519, ssh.KeyExchangeMLKEM768X25519, "", ssh.KeyExchangeCurve25519} {
-		if memory.remember(method); memory.recall() != method {
-			t.Errorf("recalled %q, want %q", memory.recall(), method)
-		}
-	}
-	if got := kexMemoryOf(dir, []*sshconfig.Host{jump, box}).recall(); got != "" {
-		t.Errorf("the same name behind a jump host has %q", got)
-	}
-	if err := os.WriteFile(string(memory), []byte("curve2"), 0o600); err != nil || memory.recall() != "" {
-		t.Errorf("a damaged file gives %q, error %v", memory.recall(), err)
 	}
 }

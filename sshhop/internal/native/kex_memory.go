@@ -7,7 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/crypto/ssh"
 
 	"aid/sshhop/internal/sshconfig"
@@ -37,10 +39,32 @@ func (m kexMemory) recall() string {
 	return ""
 }
 
+// claim returns the method to start early, or "", and gives it to nobody else until release. A wrong one thus
+// fails only once, which sshd does not lock an address out for. For that the file must be writable too.
+func (m kexMemory) claim() (method string, release func()) {
+	lock := flock.New(string(m), flock.SetFlag(os.O_RDWR))
+	if locked, _ := lock.TryLock(); locked {
+		method = m.recall()
+	}
+	return method, func() { _ = lock.Close() }
+}
+
+// kexPause is how long nothing is remembered after an early start has failed.
+// It would keep failing where servers with different methods share a name.
+const kexPause = time.Hour
+
+// pause empties the file, which then stays empty for kexPause.
+func (m kexMemory) pause() { _ = os.WriteFile(string(m), nil, 0o600) }
+
+func (m kexMemory) paused() bool {
+	file, err := os.Stat(string(m))
+	return err == nil && file.Size() == 0 && time.Since(file.ModTime()).Abs() < kexPause
+}
+
 // remember records the method, or forgets the last one if it is "".
 func (m kexMemory) remember(method string) {
 	switch {
-	case m == "" || method == m.recall():
+	case m == "" || method == m.recall() || m.paused():
 	case method == "":
 		_ = os.Remove(string(m))
 	case os.MkdirAll(filepath.Dir(string(m)), 0o700) == nil:
