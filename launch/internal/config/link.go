@@ -16,7 +16,7 @@ type Link struct {
 	Share     bool
 	// Idle is how long a shared connection is kept, or 0 if that is not set.
 	Idle time.Duration
-	// RoundTrip takes the place of the measured one, unless it is nil.
+	// RoundTrip takes the place of the measured one, unless it is nil. It is for tests, and not in the manual.
 	RoundTrip *time.Duration
 }
 

@@ -175,14 +175,20 @@ func (p *Predictor) observe(v screen.View, now time.Time) {
 		p.doubted = len(p.draft.text) > 0
 	case f.shows(p.draft), p.confirm(f, now):
 	default:
-		due = p.due(now)
-		p.doubted = p.doubted || due > 0 && !slices.ContainsFunc(p.keys[:due], func(k key) bool { return k.unsure })
-		for i := range due {
-			p.keys[i].unsure = true
-		}
-		p.draft, p.echoes = f.read(), 0
+		p.startOver(f.read(), p.keys[:p.due(now)])
 	}
 	p.last, p.doubted = f, p.doubted || f.maybeNormalMode
+}
+
+// startOver takes a draft that the screen shows, and that no run of the due keys has made.
+func (p *Predictor) startOver(d draft, due []key) {
+	missed := len(due) > 0 && !slices.ContainsFunc(due, func(k key) bool { return k.unsure })
+	// Text that no paste or key such as Up has brought may be a password prompt, from another program on the agent's terminal.
+	foreign := len(d.text) > 0 && !slices.ContainsFunc(due, func(k key) bool { return k.char == control })
+	p.draft, p.echoes, p.doubted = d, 0, p.doubted || missed || foreign
+	for i := range due {
+		due[i].unsure = true
+	}
 }
 
 // confirm looks for the earliest and shortest run of keys that turns the draft into what f shows,
