@@ -2,9 +2,9 @@ package daemon
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"strconv"
+	"strings"
 )
 
 func listProcesses() (all []process, _ error) {
@@ -17,11 +17,8 @@ func listProcesses() (all []process, _ error) {
 		if err != nil {
 			continue
 		}
-		stat, _ := os.ReadFile(procFile(pid, "stat")) // it may have exited
-		// The name, in parentheses, may hold anything.
-		p, state, fields := process{pid: pid}, "", stat[bytes.LastIndexByte(stat, ')')+1:]
-		if _, err := fmt.Sscan(string(fields), &state, &p.parent, &p.group, &p.session); err == nil && state != "Z" && state != "X" {
-			all = append(all, p)
+		if stat := statOf(pid); stat != nil && stat[0] != "Z" && stat[0] != "X" {
+			all = append(all, process{pid: pid, parent: numberOf(stat[1]), group: numberOf(stat[2]), session: numberOf(stat[3])})
 		}
 	}
 	return all, err
@@ -54,10 +51,27 @@ func openFilesOf(pid int) (paths []string) {
 
 // startOf returns when a process started, in ticks since the boot, or "" if it has gone.
 func startOf(pid int) string {
-	const afterName = 19
-	stat, _ := os.ReadFile(procFile(pid, "stat"))
-	if fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:]); len(fields) > afterName {
-		return string(fields[afterName])
+	if stat := statOf(pid); stat != nil {
+		return stat[startField]
 	}
 	return ""
+}
+
+// startField is the last of a process's status that is of use here.
+const startField = 19
+
+// statOf returns the fields of a process's status that follow its name, or nil if it has gone.
+func statOf(pid int) []string {
+	stat, _ := os.ReadFile(procFile(pid, "stat"))
+	// The name, in parentheses, may hold anything.
+	if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > startField {
+		return fields
+	}
+	return nil
+}
+
+// numberOf reads a number that the kernel wrote. fmt.Sscan would add 15 KB to the holder.
+func numberOf(field string) int {
+	n, _ := strconv.Atoi(field)
+	return n
 }

@@ -7,7 +7,6 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -82,11 +81,12 @@ func pack(dir, platform string) (file, name string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	var packed bytes.Buffer
-	zip, _ := gzip.NewWriterLevel(&packed, gzip.BestCompression) // the level is valid
-	_, err = zip.Write(data)
-	if err = errors.Join(err, zip.Close()); err == nil && packed.Len() > maxSize {
-		err = fmt.Errorf("it takes %d bytes, over the limit of %d", packed.Len(), maxSize)
+	// The program packs machine code 2% smaller than compress/gzip does.
+	zip := exec.Command("gzip", "-9n")
+	zip.Stdin, zip.Stderr = bytes.NewReader(data), os.Stderr
+	packed, err := zip.Output()
+	if err == nil && len(packed) > maxSize {
+		err = fmt.Errorf("it takes %d bytes, over the limit of %d", len(packed), maxSize)
 	}
-	return program + ".gz", fmt.Sprintf("%s.%x", platform, sha256.Sum256(data)), errors.Join(err, os.WriteFile(program+".gz", packed.Bytes(), 0o644))
+	return program + ".gz", fmt.Sprintf("%s.%x", platform, sha256.Sum256(data)), errors.Join(err, os.WriteFile(program+".gz", packed, 0o644))
 }
