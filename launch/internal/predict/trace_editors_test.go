@@ -52,7 +52,8 @@ func (b *buffer) edit(key string) {
 // lineEditor is like readline. It is on the main screen, moves only relative to its cursor, and lets the terminal wrap.
 type lineEditor struct{ buffer }
 
-const linePrompt, linePromptWidth = "\x1b[1;32m漢box\x1b[m$ \x1b[36m", len("..box$ ")
+// The prompt has no wide character, since tmux 3.6 counts one as three cells when it reflows.
+const linePrompt, linePromptWidth = "\x1b[1;32mé:box\x1b[m$ \x1b[36m", len("e:box$ ")
 
 func newLineEditor() editor { return &lineEditor{} }
 

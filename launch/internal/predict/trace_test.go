@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"io"
 	"math/rand/v2"
+	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -27,6 +29,9 @@ func TestGuessesLeaveNoTrace(t *testing.T) {
 			tmux, seeds := newTmux(t), uint64(8)
 			if testing.Short() {
 				seeds = 4
+			}
+			if asked, err := strconv.ParseUint(os.Getenv("DL_TEST_SEEDS"), 10, 64); err == nil {
+				seeds = asked
 			}
 			var typed, guessed, resizedUnderGuess int
 			for seed := range seeds {

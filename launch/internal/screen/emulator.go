@@ -248,7 +248,8 @@ func (e *emulator) eraseInLine(part int) {
 		// While a wrap is pending this erases nothing, as in tmux. xterm loses the last character.
 		if g.x < g.Columns {
 			g.erase(g.y, g.x, g.Columns)
-			g.rows[g.y].wrapped = false
+			r := &g.rows[g.y]
+			r.wrapped, r.severed = false, r.severed || r.wrapped
 		}
 	case beforeCursor:
 		g.erase(g.y, 0, g.x+1)

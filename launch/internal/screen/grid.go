@@ -119,7 +119,7 @@ func (g *grid) wrap(width int) bool {
 	if g.x < g.Columns {
 		g.rows[g.y].open(g.x, g.Columns)[0] = cell{char: wrapPad}
 	}
-	g.rows[g.y].wrapped = true
+	g.rows[g.y].wrapped, g.rows[g.y].severed = true, false
 	g.x = 0
 	g.lineFeed()
 	g.rows[g.y].detached = false
@@ -188,7 +188,8 @@ func (g *grid) erase(y, from, to int) {
 		return
 	}
 	if from == 0 && to == g.Columns {
-		r.wrapped, r.detached, r.known = false, true, r.known || g.aligned || y == g.y
+		r.wrapped, r.severed, r.detached = false, false, true
+		r.known = r.known || g.aligned || y == g.y
 	}
 	if g.erased().blank() && to >= len(r.cells) {
 		r.cut(from)

@@ -94,6 +94,11 @@ func (g *grid) continues(y int) bool {
 	return y+1 < len(g.rows) && g.rows[y].wrapped && !g.rows[y+1].detached
 }
 
+// disputed reports whether terminals that reflow disagree on whether row y's line goes on in the next row.
+func (g *grid) disputed(y int) bool {
+	return 0 <= y && y+1 < len(g.rows) && g.rows[y].severed && !g.rows[y+1].detached
+}
+
 // lineOf returns the first and the last row of the line that row y is in.
 func (g *grid) lineOf(y int) (first, last int) {
 	for first = y; first > 0 && g.continues(first-1); {
@@ -115,7 +120,15 @@ func (g *grid) reaches(y int) bool {
 	if from < g.top && g.top <= to || from <= g.bottom && g.bottom < to {
 		return false // a move stops at the edge of the scroll region
 	}
+	if g.alternate() {
+		return true
+	}
 	from, _ = g.lineOf(from)
 	_, to = g.lineOf(to)
-	return g.alternate() || !slices.ContainsFunc(g.rows[from:to+1], func(r row) bool { return !r.known })
+	for y := from; y <= to; y++ {
+		if !g.rows[y].known || g.disputed(y-1) || g.disputed(y) {
+			return false
+		}
+	}
+	return true
 }

@@ -22,7 +22,12 @@ type Overlay struct {
 	under, over grid
 	// edited marks the rows in which over has cells of its own.
 	edited []bool
+	// span is nil unless hide keeps to the cursor's row, and moves only relative to the cursor.
+	span *span
 }
+
+// span is the first and the last column that an erasure touches, counted from the program's cursor.
+type span struct{ first, last int }
 
 // newOverlay returns an Overlay that shows nothing yet. It shares g's cells and links.
 func (g *grid) newOverlay() *Overlay {
@@ -114,6 +119,9 @@ func (o *Overlay) eraseReflowed(columns int) []byte {
 	_, last = under.lineOf(last)
 	isLast := len(withoutBlankEnd(under.rows)) <= last+1
 	underEnd, overEnd := under.reflowUpTo(last, columns), over.reflowUpTo(last, columns)
+	if s := o.span; s != nil && 0 < under.x+s.first && under.x+s.last < columns {
+		return o.hide // no row ends in it, so this holds even if the terminal has wrapped the line elsewhere
+	}
 	first := 0
 	for first < min(under.y, over.y) && under.rows[first].equal(over.rows[first]) {
 		first++

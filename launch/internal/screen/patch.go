@@ -56,8 +56,27 @@ func (s *Screen) Patched(p Patch) *Overlay {
 		o.visibility = visibility(was.Visible)
 		show.out = append(show.out, visibility(cursor.Visible)...)
 	}
-	o.Show, o.hide = show.out, hide.out
+	o.Show, o.hide, o.span = show.out, hide.out, o.spanOf(changes)
 	return o
+}
+
+// spanOf returns the [Overlay.span] for those changes.
+func (o *Overlay) spanOf(changes []place) *span {
+	g := &o.under
+	first, last := g.x, g.x
+	if x, again := g.lastPrinted(); again {
+		first = x
+	}
+	for _, at := range append(changes, place{o.over.x, o.over.y}) {
+		if at.y != g.y {
+			return nil
+		}
+		first, last = min(first, at.x), max(last, at.x+1)
+	}
+	if last >= g.Columns {
+		return nil
+	}
+	return &span{first - g.x, last - g.x}
 }
 
 func visibility(visible bool) string {

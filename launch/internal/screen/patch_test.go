@@ -116,6 +116,9 @@ func TestWhereAPatchIsDrawn(t *testing.T) {
 		"\n\n\n\x1b[2H": true, "\x1b[3H\x1b[K$ ": true, "❤️ $ ": true, "e\u0301\r": true,
 		"\x1b[3H$ ": false, "\x1b[A$ ": false, "\x1b[B$ ": false, "$ \x1b[": false, "\x1b[?2026h$ ": false,
 		"❤️\r": false, "🇸🇪\r": false, "a full row..": false, "\x1b[?1049h\x1b[?69h\x1b[2;9s": false,
+		// Terminals disagree on where a line ends once the end of a wrapped row is erased, until the next row is erased or wrapped into.
+		"a line that wraps\x1b[A\x1b[K": false, "a line that wraps\x1b[A\x1b[K\r\n$ ": false,
+		"a line that wraps\x1b[A\x1b[K\r\n\x1b[K$ ": true, "a line that wraps\x1b[A\x1b[Kand wraps": true,
 	} {
 		if s := fed(Size{12, 4}, output); (s.Patched(typed(s, "x")) != nil) != want {
 			t.Errorf("%q: drawn is not %t", output, want)
@@ -153,5 +156,15 @@ func TestAPatchLeavesNoTraceAfterAResize(t *testing.T) {
 		if shown.Feed(overlay.Erase(size)); picture(shown) != picture(model) {
 			t.Fatalf("%q at %v:\n got %s\nwant %s", output, size, picture(shown), picture(model))
 		}
+	}
+}
+
+// xterm keeps its rows at a resize, and tmux 3.6 wraps a line with a wide character a column early.
+func TestAPatchInOneRowGoesHoweverTheTerminalReflows(t *testing.T) {
+	const output = "$ a line that wraps"
+	model, shown := fed(Size{12, 4}, output), fed(Size{12, 4}, output)
+	overlay := model.Patched(typed(model, "gs"))
+	if shown.Feed(append(overlay.Show, overlay.Erase(Size{16, 4})...)); picture(shown) != picture(model) {
+		t.Errorf("got %s, want %s", picture(shown), picture(model))
 	}
 }

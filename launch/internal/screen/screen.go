@@ -107,6 +107,8 @@ type row struct {
 	known bool
 	// detached means that all of it was erased, and no text has wrapped into it since. In tmux, unlike xterm, that ends the line above.
 	detached bool
+	// severed means that it was wrapped until its end was erased. In xterm, unlike tmux, that ends its line.
+	severed bool
 }
 
 // cellsOf returns how many cells a character takes. The model counts each on its own, as
