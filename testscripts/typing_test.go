@@ -25,7 +25,7 @@ func TestTyping(t *testing.T) {
 				}
 				return hop == usualHop || strings.HasPrefix(name, "measured")
 			})
-			p.Cmds["herdr"] = cmdHerdr
+			p.Cmds["herdr"], p.Cmds["screen"] = cmdHerdr, plain(1, cmdScreen)
 			andSetUp(&p, func(_ *testscript.Env, s *script) error { return installBoxedAgent(s.Sandbox) })
 			runWithHolder(t, p, holder)
 		})
