@@ -63,10 +63,9 @@ type Custom struct {
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
 func With(custom map[string]Custom) (Table, error) {
-	builtin := Builtin()
-	table := slices.Clone(builtin)
+	table := Builtin()
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
-		row, err := custom[name].build(name, builtin)
+		row, err := custom[name].build(name, Builtin())
 		if err != nil {
 			return nil, fmt.Errorf("agent %q: %w", name, err)
 		}

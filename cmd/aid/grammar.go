@@ -56,6 +56,25 @@ func newGrammar(opts *options) *cli.Grammar {
 	return grammar
 }
 
+// plainLine is a fast path for the commonest line: WS [--AGENT] [PROMPT WORDS...] [-- AGENT ARGS...].
+// It skips building the grammar. ok is false for any other line.
+func plainLine(args []string) (opts options, agentArgs []string, ok bool) {
+	words := slices.Clone(args)
+	if end := slices.Index(args, "--"); end >= 0 {
+		words, agentArgs = words[:end], args[end+1:]
+	}
+	if len(words) > 1 {
+		if name, isFlag := strings.CutPrefix(words[1], "--"); isFlag && slices.Contains(agents.Builtin().Names(), name) {
+			opts.Agent, words = name, slices.Delete(words, 1, 2)
+		}
+	}
+	if len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return word == "" || word[0] == '-' }) {
+		return options{}, nil, false
+	}
+	opts.WS, opts.Words = words[0], append(opts.Words, words[1:]...)
+	return opts, agentArgs, true
+}
+
 const quoteHint = "quote the prompt, or put the flag before it"
 
 // checkOrder refuses a flag that may have been meant as a word of the prompt.

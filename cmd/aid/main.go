@@ -12,6 +12,7 @@ import (
 
 	"aid/launch"
 	"aid/launch/cli"
+	_ "aid/launch/cli/onecore" // aid never needs the other processors back
 )
 
 func main() {
@@ -28,6 +29,9 @@ func run(args []string) error {
 		grammar := newGrammar(new(options))
 		before, typed := cli.SplitTab(args[1:])
 		return show(grammar.Complete(grammar.Scan(before), typed).String())
+	}
+	if opts, agentArgs, ok := plainLine(args); ok {
+		return start(opts, args, agentArgs)
 	}
 	var opts options
 	grammar := newGrammar(&opts)

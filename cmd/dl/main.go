@@ -7,13 +7,19 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
 	"aid/launch"
 	"aid/launch/cli"
+	"aid/launch/cli/onecore"
 )
+
+// startUp is longer than a warm launch takes on this machine.
+const startUp = 20 * time.Millisecond
 
 func main() {
 	launch.Helper()
+	time.AfterFunc(startUp, onecore.Release)
 	out := newOutput(os.Stdout, os.Stderr)
 	status, err := run(context.Background(), out, os.Args[1:])
 	if err != nil {
@@ -30,6 +36,9 @@ func run(ctx context.Context, out *output, args []string) (status int, err error
 		case cli.CompleteWord:
 			return 0, out.print(complete(cli.SplitTab(args[1:])).String())
 		}
+	}
+	if line := plainLaunch(args); line != nil {
+		return line.run(ctx, cli.Caller(out), out)
 	}
 	cmd := route(args)
 	// This comes before help, because the -h in "dl box df -h" was meant for df.

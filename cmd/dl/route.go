@@ -44,6 +44,23 @@ func route(args []string) command {
 	return command{action: launcher, grammar: grammar, line: line}
 }
 
+// plainLaunch is a fast path for the commonest line: WS -- CMD..., with no flag
+// but aid's hidden one. It returns nil for any other line. It skips building the grammar.
+func plainLaunch(args []string) *launchLine {
+	end := slices.Index(args, "--")
+	if end < 1 || args[0] == "" || args[0][0] == '-' || findVerb(args[0]) != nil {
+		return nil
+	}
+	line := &launchLine{WS: args[0], args: args, argv: args[end+1:]}
+	for _, arg := range args[1:end] {
+		if !isFromAid(arg) || arg == "--aid=" {
+			return nil
+		}
+		line.Aid = append(line.Aid, strings.TrimPrefix(arg, "--aid="))
+	}
+	return line
+}
+
 // isFromAid reports whether arg is aid's hidden flag. aid has no verbs, so its line is
 // always a launch, and a workspace of the config that is named like a verb still works there.
 func isFromAid(arg string) bool { return strings.HasPrefix(arg, "--aid=") }

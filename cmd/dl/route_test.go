@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"aid/launch"
@@ -13,6 +15,30 @@ func TestEveryVerbBuilds(t *testing.T) {
 		if cmd := v.command([]string{"--help"}, false); !cmd.line.Has("help") || cmd.help() == "" {
 			t.Errorf("dl %s has no help", v.name)
 		}
+	}
+}
+
+func TestPlainLaunchAgreesWithTheGrammar(t *testing.T) {
+	words := []string{"box", "box", "--", "--", "--aid=name=x", "--aid=arg=a,b", "--aid=", "--aid", "up", "", "-", "-v", "\xff"}
+	random := rand.New(rand.NewPCG(1, 2))
+	compared := 0
+	for range 5000 {
+		args := make([]string, random.IntN(6))
+		for i := range args {
+			args[i] = words[random.IntN(len(words))]
+		}
+		quick := plainLaunch(args)
+		if quick == nil {
+			continue
+		}
+		compared++
+		cmd := route(args)
+		if err := cmd.parse(); err != nil || !reflect.DeepEqual(cmd.action, quick) {
+			t.Fatalf("%q: plainLaunch read %+v, and the grammar %+v, %v", args, quick, cmd.action, err)
+		}
+	}
+	if compared < 100 {
+		t.Errorf("only %d lines took the fast path", compared)
 	}
 }
 
