@@ -138,11 +138,16 @@ func (r *replies) read() transcript.Turn {
 
 // latest is read, once the record has caught up with the screen. Agents write it a moment later.
 func (r *replies) latest() transcript.Turn {
-	for begun := time.Now(); ; time.Sleep(lookPause) {
+	// Only the pauses count as waiting, since a host that stalls holds up the agent too.
+	for waited := time.Duration(0); ; waited += lookPause {
 		now, turn := r.watcher.lastUpdate(), r.read()
-		if now.Kind != activity.EndsTurn || r.caughtUp(now.State.Since, turn, time.Since(begun) > recordWait) {
+		if now.Kind != activity.EndsTurn {
 			return turn
 		}
+		if r.caughtUp(now.State.Since, turn, waited >= recordWait) {
+			return r.read() // it may be another caller that has caught up, since turn was read
+		}
+		time.Sleep(lookPause)
 	}
 }
 
