@@ -104,8 +104,8 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 	if caveat := o.launch.Notify.caveat(s, o.started); caveat != "" {
 		a.opts.UI.Warn(caveat)
 	}
-	a.seen.add(s)
 	a.lendAgent(s)
+	a.seen.add(s)
 	return s, nil
 }
 

@@ -46,8 +46,8 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 		}
 		a.holds.take(ctx, s.ID)
 	}
-	a.warnUnlisted(a.rememberPlace(ctx))
 	a.lendAgent(s)
+	a.warnUnlisted(a.rememberPlace(ctx))
 	return s, nil
 }
 
