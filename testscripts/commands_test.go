@@ -160,10 +160,12 @@ func cmdKeeper(ts *testscript.TestScript, args []string) {
 	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strconv.Itoa(keepers[0].Pid)), 0o600))
 }
 
-// link reset | strand | revive | silence | down | up | delay ROUND_TRIP
+// link reset | strand | revive | silence | one-way | down | up | delay ROUND_TRIP
 func cmdLink(ts *testscript.TestScript, args []string) {
 	l := scriptOf(ts).Link
-	verbs := map[string]func(){"reset": l.Reset, "strand": l.Strand, "revive": l.Revive, "silence": l.Silence, "down": l.Down, "up": l.Up}
+	verbs := map[string]func(){
+		"reset": l.Reset, "strand": l.Strand, "revive": l.Revive, "silence": l.Silence, "one-way": l.OneWay, "down": l.Down, "up": l.Up,
+	}
 	switch verb := verbs[args[0]]; {
 	case verb != nil:
 		verb()
@@ -178,6 +180,6 @@ func cmdLink(ts *testscript.TestScript, args []string) {
 			ts.Fatalf("the link has carried %d bytes", carried)
 		}
 	default:
-		ts.Fatalf("usage: link reset | strand | revive | silence | down | up | delay ROUND_TRIP | carried BYTES")
+		ts.Fatalf("usage: link reset | strand | revive | silence | one-way | down | up | delay ROUND_TRIP | carried BYTES")
 	}
 }

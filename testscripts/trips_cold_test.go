@@ -96,7 +96,8 @@ func TestColdLaunchShowsNoValue(t *testing.T) {
 		t.Fatal("the process list or the log is not there")
 	}
 	for line := range strings.Lines(string(listed) + c.Box.Log()) {
-		if strings.Contains(line, value) && !strings.Contains(line, "dl box -C ") { // that one is this machine's
+		// One of these is this machine's dl, and the other the command itself.
+		if strings.Contains(line, value) && !strings.Contains(line, "dl box -C ") && line != "sh list "+value+"\n" {
 			t.Errorf("a value shows in %q", line)
 		}
 	}

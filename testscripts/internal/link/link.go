@@ -29,6 +29,7 @@ type state int
 const (
 	up state = iota
 	silent
+	oneWay
 	down
 )
 
@@ -70,13 +71,16 @@ func (l *Link) Delay(roundTrip time.Duration) { l.change(func() { l.delay = roun
 // Silence holds back all bytes, on new connections too, until Up.
 func (l *Link) Silence() { l.change(func() { l.state = silent }) }
 
+// OneWay holds back the bytes to the server until Up. Unlike Silence, it cannot cut the server's output in the middle of a frame.
+func (l *Link) OneWay() { l.change(func() { l.state = oneWay }) }
+
 // Down resets every connection, and each new one until Up.
 func (l *Link) Down() {
 	l.change(func() { l.state = down })
 	l.Reset()
 }
 
-// Up undoes Silence, Down and Allow.
+// Up undoes Silence, OneWay, Down and Allow.
 func (l *Link) Up() { l.change(func() { l.state, l.trips.last = up, 0 }) }
 
 // Strand silences the open connections until Revive, as a laptop's sleep does.
@@ -179,21 +183,21 @@ func (l *Link) pump(f *flow, to, from *net.TCPConn) {
 		}
 	}()
 	for c := range chunks {
-		time.Sleep(time.Until(c.read.Add(l.passable(f, c.trip))))
+		time.Sleep(time.Until(c.read.Add(l.passable(f, toServer, c.trip))))
 		l.leave(toServer, c.trip)
 		if _, err := to.Write(c.data); err != nil {
 			from.Close()
 		}
 	}
-	l.passable(f, 0)
+	l.passable(f, toServer, 0)
 	_ = to.CloseWrite() // fails only if that end has gone too
 }
 
 // passable waits until the bytes of a trip may pass or f is reset, and returns the delay.
-func (l *Link) passable(f *flow, trip int) time.Duration {
+func (l *Link) passable(f *flow, toServer bool, trip int) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for l.flows[f] && (f.stranded || l.state == silent || l.trips.exceeds(trip)) {
+	for l.flows[f] && (f.stranded || l.state == silent || l.state == oneWay && toServer || l.trips.exceeds(trip)) {
 		l.changed.Wait()
 	}
 	return l.delay
