@@ -75,8 +75,7 @@ func (c *Console) CanDraw() bool { return c.opts.Pty && c.opts.Size != nil }
 
 // Streams returns where to show a command. It serves those who have subscribed by now.
 func (c *Console) Streams() sshhop.Streams {
-	streams := sshhop.Streams{Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Started: c.started, Suspended: c.suspend}
-	streams.Ended = func(how sshhop.Ending) { c.Reset(how == sshhop.Exited) }
+	streams := sshhop.Streams{Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Started: c.started, Suspended: c.suspend, Ended: c.ended}
 	if c.CanDraw() || c.scan.model != nil {
 		streams.Output = writerFunc(c.show)
 	}
@@ -106,6 +105,16 @@ func (c *Console) showStderr(output []byte) (int, error) {
 	defer c.wrote()
 	c.scan.feed(output)
 	return terminal.Writer(c.opts.Stderr).Write(output)
+}
+
+// ended hands the terminal back. After a drop it also starts a new line, for the error that follows.
+func (c *Console) ended(how sshhop.Ending) {
+	if how != sshhop.Disconnected || !c.CanDraw() {
+		c.Reset(how == sshhop.Exited)
+		return
+	}
+	c.stopGuessing()
+	_ = c.underOverlay(c.scan.leave) // the terminal may be gone
 }
 
 // Reset takes the guesses away, and switches off the modes that the command has left on. Unless the

@@ -105,9 +105,36 @@ func TestTheEndResetsWhatWasLeftOn(t *testing.T) {
 			c.Subscribe(Subscriber{Screen: withModel})
 			streams := c.Streams()
 			_, _ = io.WriteString(streams.Output, output)
-			if streams.Ended(how); shown.String() != output+want {
+			streams.Ended(how)
+			if rest, ok := strings.CutPrefix(shown.String(), output+want); !ok || rest != "" && how != sshhop.Disconnected {
 				t.Errorf("ending %d, model %t: got %q", how, withModel, &shown)
 			}
+		}
+	}
+}
+
+func TestTheErrorOfADropStartsANewLine(t *testing.T) {
+	for _, row := range []struct {
+		withModel    bool
+		output, want string
+	}{
+		{false, "", "dl: lost"},
+		{false, "line\r\n", "line\ndl: lost"},
+		{false, "$ typed", "$ typed\ndl: lost"},
+		{true, "", "dl: lost"},
+		{true, "line\r\n", "line\ndl: lost"},
+		{true, "> draft\r\nfooter\x1b[A", "> draft\nfooter\ndl: lost"},
+		{true, "line\r\n\x1b[?1049h> draft", "line\ndl: lost"},
+	} {
+		var shown bytes.Buffer
+		c := onTerminal(&shown)
+		c.Subscribe(Subscriber{Screen: row.withModel})
+		streams := c.Streams()
+		_, _ = io.WriteString(streams.Output, row.output)
+		streams.Ended(sshhop.Disconnected)
+		pane := screen.New(testSize, 0)
+		if pane.Feed(append(shown.Bytes(), "dl: lost"...)); pane.Text() != row.want {
+			t.Errorf("%q, model %t: got %q, want %q", row.output, row.withModel, pane.Text(), row.want)
 		}
 	}
 }

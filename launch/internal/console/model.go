@@ -12,8 +12,10 @@ type scan struct {
 	// model is nil until a subscriber asks for the screen.
 	model *model
 
-	mu   sync.Mutex // guards bare
+	mu   sync.Mutex // guards the rest
 	bare terminal.Scanner
+	// midLine means that the output which bare has taken does not end with a line feed.
+	midLine bool
 }
 
 func (s *scan) feed(output []byte) {
@@ -24,7 +26,25 @@ func (s *scan) feed(output []byte) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.bare.Scan(output)
+	if s.bare.Scan(output); len(output) > 0 {
+		s.midLine = output[len(output)-1] != '\n'
+	}
+}
+
+// leave returns the bytes that undo the modes and reports of a command that was cut off, and put the cursor
+// on a new line. Only the model knows of rows below the cursor, such as the rest of an agent's box.
+func (s *scan) leave() (out []byte) {
+	if s.model != nil {
+		s.model.With(func(model *screen.Screen) { out = model.Leave(false) })
+		return out
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	status := s.bare.ClearStatus()
+	if out = append(s.bare.Reset(), status...); s.midLine {
+		out, s.midLine = append(out, "\r\n"...), false
+	}
+	return out
 }
 
 // withScanner calls use with the scanner, once that has taken all the output so far.
