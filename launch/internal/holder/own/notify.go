@@ -7,6 +7,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/holder/own/wire"
@@ -35,13 +36,34 @@ func notifyInput(notify holder.Notify, variables []string) string {
 func (v *view) confirmPresence(ctx context.Context) {
 	store := v.holder.Store
 	cmd := store.InFolder(v.attachment.Session, sshhop.Command{Argv: []string{"./dl-holder", "1", "confirm"}, Unset: store.Unset, Resumable: true})
-	for {
+	rerunAfterDrops(ctx, func() error {
 		answers, questions := io.Pipe()
+		defer questions.Close()
 		_, err := store.Hop.Run(sshhop.Quietly(ctx), cmd, sshhop.Streams{Stdin: answers, Stdout: questions})
-		questions.Close()
-		// A server may close a session for being quiet. After a drop, the next attach starts its own.
-		if !errors.Is(err, sshhop.ErrSessionClosed) || ctx.Err() != nil {
+		return err
+	})
+}
+
+// The pause after a drop doubles from firstRerunAfter to lastRerunAfter. It is reset by a run that lasts longer than that.
+const firstRerunAfter, lastRerunAfter = time.Second, 30 * time.Second
+
+// rerunAfterDrops calls run again after each drop, until ctx ends. Its command may have a connection of
+// its own, which can drop while the attach goes on. If both drop, the attach ends ctx during the pause.
+func rerunAfterDrops(ctx context.Context, run func() error) {
+	for pause := firstRerunAfter; ctx.Err() == nil; {
+		began := time.Now()
+		switch err := run(); {
+		case errors.Is(err, sshhop.ErrSessionClosed): // for being quiet, and the connection is still up
+			continue
+		case !sshhop.Dropped(err):
 			return
+		case time.Since(began) > lastRerunAfter:
+			pause = firstRerunAfter
 		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+		}
+		pause = min(2*pause, lastRerunAfter)
 	}
 }
