@@ -102,24 +102,34 @@ func (d *Dialer) reach(ctx context.Context, c *conn, hosts []*sshconfig.Host) er
 		} else {
 			w, err = d.jump(ctx, c.client, hosts[last-1], hosts[last])
 		}
-		if err != nil {
-			return err
-		}
-		c.wires = append(c.wires[:last], w)
-		err = d.login(ctx, c, hosts[last], method)
 		if err == nil {
-			memory.remember(earlyMethod(c.client.Conn))
+			c.wires = append(c.wires[:last], w)
+			err = d.login(ctx, c, hosts[last], method)
 		}
-		failure, ok := errors.AsType[*earlyError](err)
-		if !ok {
+		failure, early := errors.AsType[*earlyError](err)
+		switch {
+		case err == nil:
+			memory.remember(earlyMethod(c.client.Conn))
+		case early && calledOff(ctx) && !errors.Is(failure.cause, errWrongMethod):
+			memory.remember("") // the user may have given up on a firewall that drops an early start
+		case early:
+			memory.pause()
+		case !calledOff(ctx) && (w == nil || !w.spoke.Load()):
+			memory.resume() // the host is away, which also explains a failed early start
+		}
+		if !early {
 			return err
 		}
-		memory.pause()
 		if ctx.Err() != nil {
 			return w.explain(ctx, hosts[last], failure.cause)
 		}
 		d.Step("the early key exchange failed: " + cause(ctx, failure.cause).Error())
 	}
+}
+
+// calledOff reports whether the caller has ended a login, as for Ctrl-C, before its time was up.
+func calledOff(ctx context.Context) bool {
+	return ctx.Err() != nil && !errors.Is(context.Cause(ctx), prompt.ErrTimedOut) && !errors.Is(ctx.Err(), context.DeadlineExceeded)
 }
 
 // DialStdio talks to a program that serves SSH on its stdin and stdout. It is

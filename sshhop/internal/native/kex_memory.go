@@ -56,6 +56,13 @@ const kexPause = time.Hour
 // pause empties the file, which then stays empty for kexPause.
 func (m kexMemory) pause() { _ = os.WriteFile(string(m), nil, 0o600) }
 
+// resume ends a pause, so that the next login is remembered.
+func (m kexMemory) resume() {
+	if m.paused() {
+		_ = os.Remove(string(m))
+	}
+}
+
 func (m kexMemory) paused() bool {
 	file, err := os.Stat(string(m))
 	return err == nil && file.Size() == 0 && time.Since(file.ModTime()).Abs() < kexPause

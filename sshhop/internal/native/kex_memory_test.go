@@ -1,11 +1,13 @@
 package native
 
 import (
+	"context"
 	"crypto/ed25519"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -90,7 +92,7 @@ func TestLoginsToChangingServers(t *testing.T) {
 			dir := t.TempDir()
 			const logins = 4
 			for range logins {
-				if err := logIn(t, dir, host); err != nil {
+				if err := logIn(t.Context(), dir, host); err != nil {
 					t.Fatal(err)
 				}
 			}
@@ -100,16 +102,48 @@ func TestLoginsToChangingServers(t *testing.T) {
 		})
 	}
 
+	// The second of three logins fails in its first trip: by hang-ups, or with its context ended by the cause.
+	for name, row := range map[string]struct {
+		hangUps int
+		cause   error
+		want    string
+	}{
+		"an outage":                       {hangUps: 2, want: ssh.KeyExchangeCurve25519},
+		"Ctrl-C":                          {cause: context.Canceled, want: ssh.KeyExchangeCurve25519},
+		"silence only for an early start": {cause: prompt.ErrTimedOut},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithCancelCause(t.Context())
+			defer cancel(nil)
+			failing := slices.Repeat([]func(net.Conn){says("")}, row.hangUps)
+			if row.cause != nil {
+				failing = append(failing, func(c net.Conn) {
+					_, _ = c.Read(make([]byte, 1))
+					cancel(row.cause)
+					_, _ = io.Copy(io.Discard, c)
+				})
+			}
+			host, _ := listenInTurn(t, signer.PublicKey(), append([]func(net.Conn){curve}, failing...))
+			dir := t.TempDir()
+			if first, second, third := logIn(t.Context(), dir, host), logIn(ctx, dir, host), logIn(t.Context(), dir, host); first != nil || second == nil || third != nil {
+				t.Fatalf("the logins gave %v, %v and %v", first, second, third)
+			}
+			if got := kexMemoryOf(dir, []*sshconfig.Host{host}).recall(); got != row.want {
+				t.Errorf("the next login starts with %q, want %q", got, row.want)
+			}
+		})
+	}
+
 	t.Run("another host key", func(t *testing.T) {
 		host, connections := listenInTurn(t, signer.PublicKey(), []func(net.Conn){curve})
 		dir := t.TempDir()
-		if err := logIn(t, dir, host); err != nil {
+		if err := logIn(t.Context(), dir, host); err != nil {
 			t.Fatal(err)
 		}
 		public, _, _ := ed25519.GenerateKey(nil)
 		other, _ := ssh.NewPublicKey(public)
 		knowHost(t, host, other)
-		if err := logIn(t, dir, host); err == nil || !strings.Contains(err.Error(), "changed") || connections.Load() != 2 {
+		if err := logIn(t.Context(), dir, host); err == nil || !strings.Contains(err.Error(), "changed") || connections.Load() != 2 {
 			t.Errorf("error %v after %d connections", err, connections.Load())
 		}
 	})
@@ -150,9 +184,8 @@ func knowHost(t *testing.T, host *sshconfig.Host, key ssh.PublicKey) {
 	}
 }
 
-func logIn(t *testing.T, stateDir string, host *sshconfig.Host) error {
-	t.Helper()
-	ctx, user, end := prompt.Begin(t.Context(), prompt.NoLimit, nil, false)
+func logIn(ctx context.Context, stateDir string, host *sshconfig.Host) error {
+	ctx, user, end := prompt.Begin(ctx, prompt.NoLimit, nil, false)
 	defer end()
 	dialer := &Dialer{Dialing: transport.Dialing{Step: func(string) {}}, User: user, StateDir: stateDir}
 	c, err := dialer.Dial(ctx, []*sshconfig.Host{host})
