@@ -29,12 +29,12 @@ activity = [
 ]
 `
 
-// TestDrive runs the scripts of dl peek, send and wait. Three of them also run with
-// each other sh, and over each transport.
+// TestDrive runs the scripts of dl peek, send and wait. A few of them also run with
+// each other sh, and over each transport and server.
 func TestDrive(t *testing.T) {
 	overHops(t, append(slices.Clone(sandbox.Basic), "bash", "busybox"), func(t *testing.T, hop sandbox.Hop) {
 		keep := func(name string) bool {
-			return runsAll(hop) || slices.Contains([]string{"turns", "abandoned", "feed"}, name)
+			return runsAll(hop) || slices.Contains([]string{"turns", "abandoned", "feed", "watch_password", "watch_refused"}, name)
 		}
 		overBothHolders(t, func(t *testing.T, holder string) {
 			p := only(t, scriptParams(t, hop, "drive"), hop, keep)

@@ -66,9 +66,9 @@ type visit struct {
 	stop context.CancelFunc
 	// launched has a value once this machine has used the place again, which is a reason to try it at once.
 	launched chan struct{}
-	// used and known are when it last did, and the sessions that it last saw there.
-	used  time.Time
-	known []Session
+	// used is the place's time in the list of places. touched and known are the time and the sessions of its cached listing.
+	used, touched time.Time
+	known         []Session
 }
 
 // follow returns the observer's first error, or that of ctx.
@@ -123,15 +123,16 @@ func (f *follower) readPlaces(ctx context.Context) error {
 		}
 	}
 	for route, p := range wanted {
-		seen := filesOf(f.Machine, p.Account).seen().read()
+		listing := filesOf(f.Machine, p.Account).seen()
+		touched, seen := listing.touched(), listing.read()
 		v := f.visits[route]
 		if v == nil {
 			p.Route = route
 			v = f.start(ctx, visitTo(p, known))
-		} else if p.Seen.After(v.used) || len(notIn(seen, v.known)) > 0 {
+		} else if p.Seen.After(v.used) || !touched.Equal(v.touched) || len(notIn(seen, v.known)) > 0 {
 			nudge(v.launched)
 		}
-		v.used, v.known = p.Seen, seen
+		v.used, v.touched, v.known = p.Seen, touched, seen
 	}
 	return f.observer.places(slices.Collect(maps.Keys(f.visits)))
 }

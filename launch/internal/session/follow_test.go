@@ -86,6 +86,8 @@ func (w *world) apply(address string, p *fakePlace, word string) {
 	switch name, state, _ := strings.Cut(word, "="); word {
 	case "used":
 		useAt(w.t, w.machine, address)
+	case "attached":
+		filesOf(w.machine, "me@"+address).seen().touch()
 	case "forgotten":
 		if err := ForgetPlaces(w.t.Context(), w.machine, []string{"me@" + address}); err != nil {
 			w.t.Error(err)
@@ -229,6 +231,7 @@ func TestFollow(t *testing.T) {
 		{name: "offline at the start", before: "box used down a=blocks", after: "1m; box up", want: "box-offline | box-back +a:blocked!"},
 		{name: "a refusal is not repeated", before: "box used refuses", after: "1h", want: "box-offline |", logins: 1},
 		{name: "until a launch logs in", before: "box used refuses a=works", after: "1h; box up used", want: "box-offline | box-back +a:working", logins: 2},
+		{name: "or an attach", before: "box used had-one refuses a=works", after: "box up attached", want: "box-offline | box-back +a:working", logins: 2},
 		{name: "a stopped workspace", before: "box used stopped", after: "1h; box up used a=works", want: "| +a:working", logins: 2},
 		{name: "forgotten", before: "box used a=works", after: "box forgotten; box a=blocks", want: "+a:working | -a"},
 		{name: "forgotten while offline", before: "box used down", after: "box forgotten; 1h", want: "box-offline | box-forgotten", logins: 1},

@@ -106,6 +106,9 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 	}
 	a.lendAgent(s)
 	a.seen.add(s)
+	if !o.started {
+		a.seen.file.touch()
+	}
 	return s, nil
 }
 

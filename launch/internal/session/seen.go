@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
@@ -71,6 +72,20 @@ func (file seenFile) update(change func([]Session) []Session) {
 	if os.WriteFile(draft, []byte(encodeSeen(change(file.read()))), 0o600) != nil || os.Rename(draft, string(file)) != nil {
 		_ = os.Remove(draft)
 	}
+}
+
+// touch sets the file's time. That tells dl watch of a login to the account, even if the sessions are the same.
+func (file seenFile) touch() {
+	now := time.Now()
+	_ = os.Chtimes(string(file), now, now)
+}
+
+// touched returns when the file was last written or touched, or zero.
+func (file seenFile) touched() time.Time {
+	if info, err := os.Stat(string(file)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
 }
 
 // notIn returns those of sessions that others lacks. A new session may have the name of one that has ended.

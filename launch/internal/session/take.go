@@ -48,6 +48,7 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 	}
 	a.lendAgent(s)
 	a.warnUnlisted(a.rememberPlace(ctx))
+	a.seen.file.touch()
 	return s, nil
 }
 
