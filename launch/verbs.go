@@ -6,7 +6,6 @@ import (
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/guard"
-	"aid/launch/internal/interrupt"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -28,9 +27,7 @@ func runVerbFor(ctx context.Context, c Caller, req Request, use purpose, verb fu
 
 // untilSignal runs a verb, which a signal cancels.
 func untilSignal(ctx context.Context, verb func(context.Context) error) error {
-	signals := interrupt.Catch()
-	defer signals.Release()
-	return verbError(signals.Run(ctx, verb))
+	return verbError(UntilSignal(ctx, verb))
 }
 
 // identify is resolve for a verb, which needs the workspace's id even if finding that takes the network.

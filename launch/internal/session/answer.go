@@ -51,7 +51,7 @@ func (a *Account) Ask(ctx context.Context, name string, input typing.Input) (str
 		return "", err
 	}
 	now, _ := named(sessions, s.Name)
-	switch peek := "see its screen: " + (sending{account: a, name: s.Name}).line("peek"); {
+	switch peek := a.peekHint(s); {
 	case turn.Outcome == transcript.Replied:
 	case now.ID != s.ID, turn.Outcome == "", turn.Outcome == transcript.NoRecord && turn.Text == "":
 		return "", fault.New(fault.Failed, "session %s took the text, but has ended without a reply", s.Name).
@@ -62,6 +62,10 @@ func (a *Account) Ask(ctx context.Context, name string, input typing.Input) (str
 		return "", fault.New(fault.Failed, "session %s took the text, but has stopped without a reply", s.Name).WithHint(peek)
 	}
 	return a.replyIn(s, turn)
+}
+
+func (a *Account) peekHint(s Session) string {
+	return "see its screen: " + sending{account: a, name: s.Name}.line("peek")
 }
 
 // unanswerable is the error for text that was not typed, since its reply could not have been read.
@@ -88,7 +92,7 @@ func (a *Account) lastReply(ctx context.Context, s Session) (*string, error) {
 
 // whyNoReplies returns the error for a kind of session whose replies cannot be read, and otherwise nil.
 func (a *Account) whyNoReplies(s Session) error {
-	peek := "see its screen: " + sending{account: a, name: s.Name}.line("peek")
+	peek := a.peekHint(s)
 	_, polled := a.holders.Of(s.Record).(holder.Polled)
 	switch {
 	case s.Agent == "":
@@ -110,7 +114,7 @@ func (a *Account) replyIn(s Session, turn transcript.Turn) (string, error) {
 		return "", err
 	}
 	sd, detail := sending{account: a, name: s.Name}, activity.OneLine(turn.Text)
-	hint := "see its screen: " + sd.line("peek")
+	hint := a.peekHint(s)
 	var why string
 	switch turn.Outcome {
 	case transcript.NoTurn, transcript.Open:

@@ -34,7 +34,7 @@ func (a *Account) follow(ctx context.Context, pollEvery time.Duration, tell func
 	return err
 }
 
-// streamFromHolders is that of an account which runs. It copies the holder's program there if need be, but
+// streamFromHolders is the Account's stream unless the workspace is stopped. It copies the holder's program there if need be, but
 // lists the sessions first, since that may be all that a wait needs.
 func (a *Account) streamFromHolders(ctx context.Context, tell func(holder.Snapshot) error) error {
 	program, err := a.program()

@@ -1,8 +1,6 @@
 package session
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"os"
 	"slices"
 
@@ -12,7 +10,7 @@ import (
 )
 
 // lendAgent keeps a forwarded ssh-agent within reach of the account's sessions, if one of these
-// runs and was started with one. It is due whenever dl has connected for the sake of such a session.
+// runs and was started with one. Call it after each launch, attach and reconnect.
 func (a *Account) lendAgent(sessions ...Session) {
 	if slices.ContainsFunc(sessions, func(s Session) bool { return s.Borrows && s.State == holder.Running }) {
 		a.opts.Hop.LendAgent(a.store.LendCommand(a.holders))
@@ -39,6 +37,5 @@ func clientID(hop *sshhop.Hop, m localhost.Machine) string {
 		return ""
 	}
 	name, _ := os.Hostname() // without one, the folder must do
-	sum := sha256.Sum256([]byte(name + "\x00" + m.StatePath()))
-	return hex.EncodeToString(sum[:4])
+	return shortHash(name + "\x00" + m.StatePath())[:8]
 }
