@@ -4,13 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"aid/launch/internal/holder"
 	"aid/launch/internal/localhost"
@@ -220,35 +216,4 @@ func (f *follower) offlineAfter(ctx context.Context, v *visit, wait time.Duratio
 		f.report(ctx, func() error { return f.observer.offline(v.Route, why, len(v.known) > 0) })
 	})
 	return cancel
-}
-
-// watchOwnFiles calls changed once it is watching, and then whenever the list of places or a cached listing
-// may have changed, until ctx ends. If the system has no watch to spare, it does so at intervals.
-func watchOwnFiles(ctx context.Context, m localhost.Machine, changed func()) {
-	places, listing := knownPlaces(m).Path, string(filesOf(m, "").seen())
-	system, err := fsnotify.NewWatcher()
-	if err == nil {
-		defer system.Close()
-		for _, folder := range []string{filepath.Dir(places), filepath.Dir(listing)} {
-			err = errors.Join(err, os.MkdirAll(folder, 0o700), system.Add(folder))
-		}
-	}
-	if err != nil {
-		for ; ctx.Err() == nil; sleep(ctx, newSessionsEvery) {
-			changed()
-		}
-		return
-	}
-	for changed(); ; {
-		select {
-		case event := <-system.Events:
-			if event.Name == places || filepath.Ext(event.Name) == filepath.Ext(listing) {
-				changed()
-			}
-		case <-system.Errors: // events were lost
-			changed()
-		case <-ctx.Done():
-			return
-		}
-	}
 }
