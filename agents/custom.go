@@ -63,9 +63,10 @@ type Custom struct {
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
 func With(custom map[string]Custom) (Table, error) {
-	table := Builtin()
+	builtin := Builtin()
+	table := slices.Clone(builtin)
 	for _, name := range slices.Sorted(maps.Keys(custom)) {
-		row, err := custom[name].build(name, Builtin())
+		row, err := custom[name].build(name, builtin)
 		if err != nil {
 			return nil, fmt.Errorf("agent %q: %w", name, err)
 		}

@@ -13,9 +13,6 @@ func (v View) Size() Size { return v.screen.grid.Size }
 // Text is [Screen.Text].
 func (v View) Text() string { return v.screen.Text() }
 
-// Faint is [Screen.Faint].
-func (v View) Faint() []bool { return v.screen.Faint() }
-
 // Title returns the title that the program has set.
 func (v View) Title() string { return v.screen.scanner.Title() }
 
@@ -44,9 +41,6 @@ type Cursor struct {
 func (v View) Cursor() Cursor {
 	return Cursor{v.screen.grid.x, v.screen.grid.y, v.screen.scanner.CursorVisible()}
 }
-
-// Pen returns the style that the program's next character would get.
-func (v View) Pen() Style { return styleOf(v.screen.grid.pen) }
 
 // Wrapped reports whether the terminal has wrapped row y into the next.
 func (v View) Wrapped(y int) bool {

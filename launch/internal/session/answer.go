@@ -34,9 +34,8 @@ func (a *Account) Answer(ctx context.Context, name string) (string, error) {
 // Ask sends text to a session's agent, and returns its reply to that. If no reply could be read, it types nothing.
 func (a *Account) Ask(ctx context.Context, name string, input typing.Input) (string, error) {
 	input.Token, input.Answer = rand.Text(), true
-	done := a.opts.UI.Progress("waiting for " + name + " to take input")
 	s, err := sending{a, name, input}.run(ctx)
-	if done(); err != nil {
+	if err != nil {
 		return "", err
 	}
 	var (

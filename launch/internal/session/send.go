@@ -30,7 +30,6 @@ type sending struct {
 // that might answer a question, and fails if an agent does not take the text.
 func (a *Account) Send(ctx context.Context, name string, input typing.Input) error {
 	input.Token = rand.Text()
-	defer a.opts.UI.Progress("waiting for " + name + " to take input")()
 	_, err := sending{a, name, input}.run(ctx)
 	return err
 }
@@ -38,6 +37,7 @@ func (a *Account) Send(ctx context.Context, name string, input typing.Input) err
 // run sends the input, and returns the session that has taken it.
 func (sd sending) run(ctx context.Context) (Session, error) {
 	a := sd.account
+	defer a.opts.UI.Progress("waiting for " + sd.name + " to take input")()
 	var receipt typing.Receipt
 	s, err := a.drive(sd.name, func(name string) (sessions []Session, err error) {
 		sd.name = name

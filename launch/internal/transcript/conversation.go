@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -39,7 +38,7 @@ func (c Conversation) Grown() Conversation {
 
 // fileOf returns the path of the record with this id in an agent's folder, or "".
 func fileOf(rules *agents.Record, folder, id string) string {
-	literal := func(text string) string { return regexp.MustCompile(`[\\*?[]`).ReplaceAllString(text, `\$0`) }
+	literal := strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`).Replace
 	paths, _ := filepath.Glob(filepath.Join(literal(folder), strings.ReplaceAll(rules.Files, "{id}", literal(id))))
 	// A conversation that has been moved to another directory may have left a shorter copy behind.
 	longest := Conversation{size: -1}

@@ -37,6 +37,7 @@ type Host interface {
 // Finder follows which conversation one session's agent is in. It is not safe for concurrent use.
 type Finder struct {
 	rules *agents.Record
+	holds *regexp.Regexp // the rules' Holds
 	host  Host
 	// folder is the session's, and began a time before its command started.
 	folder string
@@ -65,6 +66,7 @@ type held struct {
 // NewFinder is called before the session's command starts. It puts the agent's extension, if it has one, in the session's folder.
 func NewFinder(rules agents.Record, folder string, host Host) (*Finder, error) {
 	f := &Finder{rules: &rules, host: host, folder: folder, began: time.Now().Add(-2 * time.Second)} // a file's time may be coarse
+	f.holds = regexp.MustCompile(rules.Holds)                                                        // it is from the built-in table
 	if rules.Extension == "" {
 		return f, nil
 	}
@@ -181,10 +183,9 @@ func modified(path string) time.Time {
 }
 
 func (f *Finder) byOpenFiles(pid int) (Conversation, error) {
-	pattern, now := regexp.MustCompile(f.rules.Holds), time.Now() // it is from the built-in table
-	open := map[string]*held{}
+	open, now := map[string]*held{}, time.Now()
 	for _, path := range f.host.OpenFiles(pid) {
-		match := pattern.FindStringSubmatch(path)
+		match := f.holds.FindStringSubmatch(path)
 		if match == nil {
 			continue
 		}
