@@ -24,7 +24,7 @@ func newConsole(c Caller, flags Flags) *console.Console {
 func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, script plan.Script, done func()) {
 	t := p.target
 	closeDesktop := func() {}
-	if features := desktopFeatures(t, p.line.request.Agent); features != (desktop.Features{}) {
+	if features := desktopFeatures(t, p.line.request.Agent); features.Any() {
 		d := desktop.New(ctx, desktopOptions(t, p.Hop, features))
 		script.Setup, closeDesktop = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
 			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
@@ -62,7 +62,7 @@ type attaching struct {
 func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
 	at.pane.Attaching(at.paneLabels(), s, account.AttachLine(s), at.caller.UI.Note)
 	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Console: at.console, Left: func() {}}
-	if at.features != (desktop.Features{}) {
+	if at.features.Any() {
 		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
 		t.Left = func() { d.Close() }
 	}

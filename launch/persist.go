@@ -41,7 +41,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		p.trust.OnFailure = forbidNew
 	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
-	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder)}
+	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder, p.flags.Detach)}
 	var (
 		s          session.Session
 		unanswered bool // the workspace was asked for the session, and has not said what came of that

@@ -8,12 +8,12 @@ import (
 )
 
 type attachVerb struct {
-	WS                    string `arg:""`
-	Name                  string `arg:"" optional:""`
-	LocalForward          cli.LaunchFlag
-	RemoteForward         cli.LaunchFlag
-	Paste, Browser, Ports cli.LaunchFlag
-	Predict               cli.LaunchFlag
+	WS                                            string `arg:""`
+	Name                                          string `arg:"" optional:""`
+	LocalForward                                  cli.LaunchFlag
+	RemoteForward                                 cli.LaunchFlag
+	Paste, Browser, Ports, Editor, GitCredentials cli.LaunchFlag
+	Predict                                       cli.LaunchFlag
 	hopFlags
 }
 

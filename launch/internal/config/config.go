@@ -27,27 +27,29 @@ type Config struct {
 
 // Settings may stand at the top of the user's file, and under a workspace.
 type Settings struct {
-	Agent        string            `toml:"agent"`
-	Yolo         *bool             `toml:"yolo"`
-	Persist      *bool             `toml:"persist"`
-	Credentials  *bool             `toml:"credentials"`
-	ForwardAgent *bool             `toml:"forward_agent"`
-	Paste        *bool             `toml:"paste"`
-	Browser      *bool             `toml:"browser"`
-	Ports        *bool             `toml:"ports"`
-	Predict      *bool             `toml:"predict"`
-	Setup        *bool             `toml:"setup"`
-	Here         *bool             `toml:"here"`
-	Trust        *bool             `toml:"trust"`
-	Model        *string           `toml:"model"`
-	OnCreate     *string           `toml:"on_create"`
-	Notify       *string           `toml:"notify"`
-	Carry        []string          `toml:"carry"`
-	Holder       string            `toml:"holder"`
-	Engine       string            `toml:"engine"`
-	DetachKey    string            `toml:"detach_key"`
-	ForwardEnv   []string          `toml:"forward_env"`
-	Env          map[string]string `toml:"env"`
+	Agent          string            `toml:"agent"`
+	Yolo           *bool             `toml:"yolo"`
+	Persist        *bool             `toml:"persist"`
+	Credentials    *bool             `toml:"credentials"`
+	ForwardAgent   *bool             `toml:"forward_agent"`
+	Paste          *bool             `toml:"paste"`
+	Browser        *bool             `toml:"browser"`
+	Ports          *bool             `toml:"ports"`
+	Editor         *bool             `toml:"editor"`
+	GitCredentials []string          `toml:"git_credentials"`
+	Predict        *bool             `toml:"predict"`
+	Setup          *bool             `toml:"setup"`
+	Here           *bool             `toml:"here"`
+	Trust          *bool             `toml:"trust"`
+	Model          *string           `toml:"model"`
+	OnCreate       *string           `toml:"on_create"`
+	Notify         *string           `toml:"notify"`
+	Carry          []string          `toml:"carry"`
+	Holder         string            `toml:"holder"`
+	Engine         string            `toml:"engine"`
+	DetachKey      string            `toml:"detach_key"`
+	ForwardEnv     []string          `toml:"forward_env"`
+	Env            map[string]string `toml:"env"`
 }
 
 type userFile struct {
@@ -166,26 +168,28 @@ func (s Settings) over(base Settings) Settings {
 	maps.Copy(env, base.Env)
 	maps.Copy(env, s.Env)
 	return Settings{
-		Agent:        cmp.Or(s.Agent, base.Agent),
-		Yolo:         cmp.Or(s.Yolo, base.Yolo),
-		Persist:      cmp.Or(s.Persist, base.Persist),
-		Credentials:  cmp.Or(s.Credentials, base.Credentials),
-		ForwardAgent: cmp.Or(s.ForwardAgent, base.ForwardAgent),
-		Paste:        cmp.Or(s.Paste, base.Paste),
-		Browser:      cmp.Or(s.Browser, base.Browser),
-		Ports:        cmp.Or(s.Ports, base.Ports),
-		Predict:      cmp.Or(s.Predict, base.Predict),
-		Setup:        cmp.Or(s.Setup, base.Setup),
-		Here:         cmp.Or(s.Here, base.Here),
-		Trust:        cmp.Or(s.Trust, base.Trust),
-		OnCreate:     cmp.Or(s.OnCreate, base.OnCreate),
-		Notify:       cmp.Or(s.Notify, base.Notify),
-		Carry:        slices.Concat(base.Carry, s.Carry),
-		Holder:       cmp.Or(s.Holder, base.Holder),
-		Engine:       cmp.Or(s.Engine, base.Engine),
-		DetachKey:    cmp.Or(s.DetachKey, base.DetachKey),
-		ForwardEnv:   slices.Concat(base.ForwardEnv, s.ForwardEnv),
-		Env:          env,
+		Agent:          cmp.Or(s.Agent, base.Agent),
+		Yolo:           cmp.Or(s.Yolo, base.Yolo),
+		Persist:        cmp.Or(s.Persist, base.Persist),
+		Credentials:    cmp.Or(s.Credentials, base.Credentials),
+		ForwardAgent:   cmp.Or(s.ForwardAgent, base.ForwardAgent),
+		Paste:          cmp.Or(s.Paste, base.Paste),
+		Browser:        cmp.Or(s.Browser, base.Browser),
+		Ports:          cmp.Or(s.Ports, base.Ports),
+		Editor:         cmp.Or(s.Editor, base.Editor),
+		GitCredentials: slices.Concat(base.GitCredentials, s.GitCredentials),
+		Predict:        cmp.Or(s.Predict, base.Predict),
+		Setup:          cmp.Or(s.Setup, base.Setup),
+		Here:           cmp.Or(s.Here, base.Here),
+		Trust:          cmp.Or(s.Trust, base.Trust),
+		OnCreate:       cmp.Or(s.OnCreate, base.OnCreate),
+		Notify:         cmp.Or(s.Notify, base.Notify),
+		Carry:          slices.Concat(base.Carry, s.Carry),
+		Holder:         cmp.Or(s.Holder, base.Holder),
+		Engine:         cmp.Or(s.Engine, base.Engine),
+		DetachKey:      cmp.Or(s.DetachKey, base.DetachKey),
+		ForwardEnv:     slices.Concat(base.ForwardEnv, s.ForwardEnv),
+		Env:            env,
 	}
 }
 

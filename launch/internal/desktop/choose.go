@@ -6,7 +6,10 @@ import (
 )
 
 // Switches are the features as the flags or the config set them. One that is nil is not set.
-type Switches struct{ Paste, Browser, Ports *bool }
+type Switches struct {
+	Paste, Browser, Ports, Editor *bool
+	GitHosts                      []string
+}
 
 // Choice is all that decides which features a launch gets.
 type Choice struct {
@@ -28,10 +31,16 @@ func (c Choice) Features() Features {
 		}
 		return *cmp.Or(flag, key, &byDefault)
 	}
+	hosts := c.Flags.GitHosts
+	if c.AttendedAgent {
+		hosts = slices.Concat(c.Config.GitHosts, hosts)
+	}
 	return Features{
-		Paste:   choose(c.Flags.Paste, c.Config.Paste, true),
-		Browser: choose(c.Flags.Browser, c.Config.Browser, true),
-		Ports:   choose(c.Flags.Ports, c.Config.Ports, false),
+		GitHosts: hosts,
+		Editor:   choose(c.Flags.Editor, c.Config.Editor, true),
+		Paste:    choose(c.Flags.Paste, c.Config.Paste, true),
+		Browser:  choose(c.Flags.Browser, c.Config.Browser, true),
+		Ports:    choose(c.Flags.Ports, c.Config.Ports, false),
 	}
 }
 

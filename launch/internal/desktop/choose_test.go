@@ -9,13 +9,13 @@ func TestChoice(t *testing.T) {
 		variables []string
 		want      string
 	}{
-		"defaults":           {Choice{AttendedAgent: true}, nil, "paste, browser"},
-		"config":             {Choice{AttendedAgent: true, Config: Switches{Paste: off, Ports: on}}, nil, "browser, ports"},
-		"flags over config":  {Choice{AttendedAgent: true, Flags: Switches{on, off, off}, Config: Switches{off, on, on}}, nil, "paste"},
-		"command":            {Choice{Config: Switches{on, on, on}}, nil, ""},
+		"defaults":           {Choice{AttendedAgent: true}, nil, "paste, browser, editor"},
+		"config":             {Choice{AttendedAgent: true, Config: Switches{Paste: off, Ports: on}}, nil, "browser, ports, editor"},
+		"flags over config":  {Choice{AttendedAgent: true, Flags: Switches{on, off, off, off, nil}, Config: Switches{off, on, on, on, nil}}, nil, "paste"},
+		"command":            {Choice{Config: Switches{on, on, on, on, []string{"a.test"}}}, nil, ""},
 		"command with flags": {Choice{Flags: Switches{Paste: off, Ports: on}}, nil, "ports"},
-		"this machine":       {Choice{Local: true, AttendedAgent: true, Flags: Switches{on, on, on}}, nil, ""},
-		"own browser":        {Choice{AttendedAgent: true}, []string{"BROWSER"}, "paste"},
+		"this machine":       {Choice{Local: true, AttendedAgent: true, Flags: Switches{on, on, on, on, []string{"a.test"}}}, nil, ""},
+		"own browser":        {Choice{AttendedAgent: true}, []string{"BROWSER"}, "paste, editor"},
 	} {
 		if got := tc.choice.Features().ToSetUp(tc.variables).String(); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)

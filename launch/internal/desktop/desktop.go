@@ -1,12 +1,12 @@
 // Package desktop offers this machine's clipboard, files, browser and ports to one
 // launch, or to one attach of a session.
 //
-// Each launch has a private folder in the workspace. Pasted files go there, and so do
-// the links of the opener, the script that $BROWSER names. A second command on the hop,
-// the relay, passes those links to dl. It starts after the launch, and so delays nothing.
+// Each launch has a private folder in the workspace. Pasted files go there, and so do the
+// requests of scripts such as the one that $BROWSER names. A second command on the hop, the
+// relay, passes those requests to dl. It starts after the launch, and so delays nothing.
 //
-// The workspace is not trusted. It can ask for one thing, that a link be opened,
-// and package links decides on that. Only the user's own input sends a file.
+// The workspace is not trusted. It can ask only for what [Desktop.kinds] lists, and
+// each kind has a package that decides on it. Only the user's own input sends a file.
 package desktop
 
 import (
@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"aid/launch/internal/console"
+	"aid/launch/internal/desktop/channel"
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
@@ -26,15 +27,25 @@ import (
 )
 
 // Features says what is offered.
-type Features struct{ Paste, Browser, Ports bool }
+type Features struct {
+	Paste, Browser, Ports, Editor bool
+	// GitHosts are the hosts for which git may ask this machine's credential helper.
+	GitHosts []string
+}
+
+// Any reports whether anything is offered.
+func (f Features) Any() bool { return f.String() != "" }
 
 // String names the features that are on.
 func (f Features) String() string {
 	var names []string
-	for i, on := range []bool{f.Paste, f.Browser, f.Ports} {
+	for i, on := range []bool{f.Paste, f.Browser, f.Ports, f.Editor} {
 		if on {
-			names = append(names, []string{"paste", "browser", "ports"}[i])
+			names = append(names, []string{"paste", "browser", "ports", "editor"}[i])
 		}
+	}
+	for _, host := range f.GitHosts {
+		names = append(names, "git's login for "+host)
 	}
 	return strings.Join(names, ", ")
 }
@@ -119,7 +130,7 @@ func (d *Desktop) serve() {
 	} else {
 		d.relay.stop()
 	}
-	d.relay = newRelay(d.life, d.folder, &d.heartbeat, d.open)
+	d.relay = newRelay(d.life, d.folder, &d.heartbeat, d.kinds())
 	if d.folder.inSession != nil || d.opts.Ports {
 		d.relay.start() // the folder is there already, and needs its relay
 	} else {
@@ -166,8 +177,22 @@ func (d *Desktop) watchPorts(ctx context.Context) {
 	}
 }
 
-func (d *Desktop) open(ctx context.Context, link string) bool {
-	return d.opts.Browser && d.opener.Open(ctx, link) == nil
+// kinds is all that the workspace can ask for.
+func (d *Desktop) kinds() channel.Kinds {
+	kinds := channel.Kinds{}
+	if d.opts.Browser {
+		kinds["link"] = channel.Kind{Limit: 64 << 10, Handle: d.open}
+	}
+	return kinds
+}
+
+// open opens a link. The forwards that it gets outlast the request.
+func (d *Desktop) open(_ context.Context, r *channel.Request) {
+	if d.opener.Open(d.life, strings.TrimSuffix(string(r.Body), "\n")) != nil {
+		r.Refuse("it was refused, or there is no browser where dl runs")
+	} else {
+		r.Answer(nil)
+	}
 }
 
 // Close takes its notices off the screen, and ends the forwards. A plain launch's folder

@@ -29,7 +29,7 @@ type folder struct {
 }
 
 // launchFolder has a path that is known without asking, which TMPDIR is not. The
-// home directory serves where /tmp cannot be written. open.sh knows both places too.
+// home directory serves where /tmp cannot be written. ask.sh knows both places too.
 func launchFolder(hop *sshhop.Hop) folder {
 	id := strings.ToLower(rand.Text()[:16])
 	return folder{hop: hop, id: id, places: "/tmp/dl-desktop-" + id + ` "$HOME/.dl-desktop-` + id + `"`}

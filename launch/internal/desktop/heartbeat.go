@@ -27,22 +27,25 @@ func (h *heartbeat) into(ctx context.Context, stdin io.Reader) io.Reader {
 		defer stop()
 		_, _ = io.Copy(w, stdin) // either way the script's input is over
 	}()
-	go func() {
-		tick := time.NewTicker(beatEvery)
-		defer tick.Stop()
-		for seen, used := h.uses.Load(), time.Now(); ; {
-			select {
-			case <-ctx.Done():
-				return
-			case <-tick.C:
-			}
-			if uses := h.uses.Load(); uses != seen {
-				seen, used = uses, time.Now()
-			}
-			if time.Since(used) < beatFor {
-				_, _ = io.WriteString(w, "\n") // fails only once ctx has ended
-			}
-		}
-	}()
+	go h.beat(ctx, w)
 	return r
+}
+
+// beat writes the beats until ctx ends.
+func (h *heartbeat) beat(ctx context.Context, w io.Writer) {
+	tick := time.NewTicker(beatEvery)
+	defer tick.Stop()
+	for seen, used := h.uses.Load(), time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+		}
+		if uses := h.uses.Load(); uses != seen {
+			seen, used = uses, time.Now()
+		}
+		if time.Since(used) < beatFor {
+			_, _ = io.WriteString(w, "\n") // fails only once ctx has ended
+		}
+	}
 }

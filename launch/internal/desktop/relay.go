@@ -1,32 +1,21 @@
 package desktop
 
 import (
-	"bufio"
 	"context"
-	_ "embed"
 	"errors"
-	"fmt"
 	"io"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
+	"aid/launch/internal/desktop/channel"
 	"aid/sshhop"
 )
-
-//go:embed relay.sh
-var relayScript string
-
-// folderGoneStatus is how relay.sh exits once its folder has been cleaned away.
-const folderGoneStatus = 75
 
 // relay runs relay.sh for as long as one connection lasts.
 type relay struct {
 	folder    folder
 	heartbeat *heartbeat
-	// open is called for each link that the relay passes on.
-	open func(link string) bool
+	kinds     channel.Kinds
 	// life ends when the relay is stopped.
 	life context.Context //nolint:containedctx // it is the relay's lifetime
 	stop context.CancelFunc
@@ -38,10 +27,8 @@ type relay struct {
 	err            error
 }
 
-func newRelay(ctx context.Context, f folder, h *heartbeat, open func(context.Context, string) bool) *relay {
-	r := &relay{folder: f, heartbeat: h, started: make(chan struct{}), ended: make(chan struct{})}
-	// The forwards that a link gets outlast a relay.
-	r.open = func(link string) bool { return open(ctx, link) }
+func newRelay(ctx context.Context, f folder, h *heartbeat, kinds channel.Kinds) *relay {
+	r := &relay{folder: f, heartbeat: h, kinds: kinds, started: make(chan struct{}), ended: make(chan struct{})}
 	r.life, r.stop = context.WithCancel(ctx)
 	return r
 }
@@ -58,7 +45,7 @@ func (r *relay) run() {
 		close(r.started)
 	})
 	// After any other error, the command itself tells of a lost link.
-	for r.folder.inSession == nil && (status == folderGoneStatus || errors.Is(err, sshhop.ErrSessionClosed) && r.life.Err() == nil) {
+	for r.folder.inSession == nil && (status == channel.FolderGoneStatus || errors.Is(err, sshhop.ErrSessionClosed) && r.life.Err() == nil) {
 		status, err = r.runScript(func(error) {})
 	}
 }
@@ -71,37 +58,30 @@ func (r *relay) runScript(started func(error)) (status int, err error) {
 	defer stdout.Close()
 	stdin, answers := io.Pipe()
 	// The end of its input ends the relay with no round trip, where a signal would take one.
-	context.AfterFunc(life, func() { _ = answers.Close() })
+	context.AfterFunc(life, func() { _, _ = answers.Close(), requests.Close() })
+	go r.heartbeat.beat(life, answers)
 	go func() {
-		answerRequests(requests, answers, r.open)
-		_, _ = io.Copy(io.Discard, requests)
+		channel.Serve(requests, answers, r.kinds)
+		stop()
 	}()
-	process, err := r.folder.start(context.WithoutCancel(life), r.command(), sshhop.Streams{Stdin: r.heartbeat.into(life, stdin), Stdout: stdout})
+	process, err := r.folder.start(context.WithoutCancel(life), r.command(), sshhop.Streams{Stdin: stdin, Stdout: lenient{stdout}})
 	started(err)
 	return waitFor(process, err)
 }
 
-func (r *relay) command() sshhop.Command {
-	if r.folder.inSession != nil {
-		return script("dl-relay", relayScript)
-	}
-	return script("dl-relay", relayScript, "remove")
+// lenient drops what its writer no longer takes, so that a relay that is being stopped ends in its own time.
+type lenient struct{ w io.Writer }
+
+func (l lenient) Write(p []byte) (int, error) {
+	_, _ = l.w.Write(p)
+	return len(p), nil
 }
 
-// answerRequests answers each line "ID LINK", until the end or a line that is far too long.
-func answerRequests(requests io.Reader, answers io.Writer, open func(link string) bool) {
-	for lines := bufio.NewScanner(requests); lines.Scan(); {
-		word, link, _ := strings.Cut(lines.Text(), " ")
-		id, err := strconv.ParseUint(word, 10, 32)
-		if err != nil {
-			continue
-		}
-		answer := "no"
-		if open(link) {
-			answer = "yes"
-		}
-		fmt.Fprintln(answers, id, answer)
+func (r *relay) command() sshhop.Command {
+	if r.folder.inSession != nil {
+		return script("dl-relay", channel.RelayScript)
 	}
+	return script("dl-relay", channel.RelayScript, "remove")
 }
 
 // finish stops the relay, and returns once that is sure to remove a plain launch's

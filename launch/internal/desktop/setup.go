@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/hex"
 
+	"aid/launch/internal/desktop/channel"
 	"aid/launch/internal/desktop/ports"
 	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
@@ -20,28 +21,53 @@ var (
 // Setup is the [sshhop.Command.Setup] of a plain launch.
 //
 // Making an executable file takes processes, which would be a fifth of a warm launch. So the
-// account's launches share one opener, which stays. A digest in its name is its version.
+// account's launches share each tool, which stays. A digest in its name is its version.
 func (d *Desktop) Setup(f Features) string {
-	digest := sha256.Sum256([]byte(openScript))
-	name := "open." + hex.EncodeToString(digest[:4])
-	script := setup(f, `"$HOME/.local/state/dl/opener/`+name+`" "/tmp/dl-opener-${USER:-$LOGNAME}/`+name+`"`, d.folder.places)
-	if f.Browser {
-		script += "export DL_DESKTOP=" + d.folder.id + "\n"
+	script := setup(f, d.folder.places, func(t tool) string {
+		digest := sha256.Sum256([]byte(channel.AskScript + t.script))
+		name := t.name + "." + hex.EncodeToString(digest[:4])
+		return `"$HOME/.local/state/dl/opener/` + name + `" "/tmp/dl-opener-${USER:-$LOGNAME}/` + name + `"`
+	})
+	if len(f.tools()) > 0 {
+		script += "export DL_DESKTOP=" + d.folder.id + " DL_DESKTOP_PID=$$\n"
 	}
 	return script
 }
 
-// SessionSetup is the [sshhop.Command.Setup] of a new session. folder is a word of sh for that session's folder.
-func SessionSetup(f Features, folder string) string {
+// SessionSetup is the [sshhop.Command.Setup] of a new session. folder is a word of sh for that
+// session's folder. detached means that no attach follows, so the folder says that nobody is attached.
+func SessionSetup(f Features, folder string, detached bool) string {
 	place := folder + "/" + sessionPlace
-	return setup(f, place+"/open", place)
+	script := setup(f, place, func(t tool) string { return place + "/" + t.name })
+	if detached && len(f.tools()) > 0 {
+		script += "(set -C && echo 0 >" + place + "/relay) 2>/dev/null\n"
+	}
+	return script
 }
 
-// setup is what has to be there before the command starts: the opener, which it may call at once, and
-// the list of the ports that were not its doing. openers and places are paths, best first, as words of sh.
-func setup(f Features, openers, places string) (script string) {
+// tool is a script that programs in the workspace run, and that asks through the channel.
+type tool struct {
+	// name is its file's name, and script what follows [channel.AskScript] there.
+	name, script string
+	// use is the sh command that tells programs of the file, whose path is in $dl_tool.
+	use string
+}
+
+func (f Features) tools() (tools []tool) {
 	if f.Browser {
-		script += "dl_offer_browser " + shellword.Quote("#!/bin/sh\n"+shlib.Compact(openScript)) + " " + openers + "\n"
+		tools = append(tools, tool{"open", openScript, `export BROWSER="$dl_tool"`})
+	}
+	return tools
+}
+
+// setup is what has to be there before the command starts: the tools, which it may call at once, and the list
+// of the ports that were not its doing. places and the result of files are paths, best first, as words of sh.
+func setup(f Features, places string, files func(tool) string) (script string) {
+	for i, t := range f.tools() {
+		if i == 0 {
+			script = "dl_ask=" + shellword.Quote("#!/bin/sh\n"+shlib.Compact(channel.AskScript)) + "\n"
+		}
+		script += "if dl_provide " + shellword.Quote(shlib.Compact(t.script)) + " " + files(t) + "; then\n" + t.use + "\nfi\n"
 	}
 	if f.Ports {
 		script += "dl_list_ports() " + ports.Baseline() + "\ndl_record_ports " + places + "\n"

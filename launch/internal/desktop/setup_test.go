@@ -97,10 +97,10 @@ func TestOpenerIsNotTakenThroughALink(t *testing.T) {
 
 // A session's command may start only with its first attach, whose relay makes the folder too.
 func TestSessionSetupUsesAFolderThatIsThereAlready(t *testing.T) {
-	for features, check := range map[Features]string{
-		{Browser: true}: `[ -x "$BROWSER" ]`,
-		{Ports: true}:   `[ -e desktop.v1/ports.v1 ]`,
+	for check, features := range map[string]Features{
+		`[ -x "$BROWSER" ]`:          {Browser: true},
+		`[ -e desktop.v1/ports.v1 ]`: {Ports: true},
 	} {
-		newAccount(t).run("mkdir desktop.v1\n" + SessionSetup(features, `"$PWD"`) + check)
+		newAccount(t).run("mkdir desktop.v1\n" + SessionSetup(features, `"$PWD"`, false) + check)
 	}
 }

@@ -39,10 +39,12 @@ type Flags struct {
 	Detach  bool    `group:"session" help:"start a persistent session without attaching" order:"10"`
 	Notify  *string `group:"session" no:"" placeholder:"CMD" help:"run a shell line there when a detached agent needs you"`
 
-	Paste   *bool `group:"desktop" no:"" help:"send an image that you paste or drop"`
-	Browser *bool `group:"desktop" no:"" help:"open the workspace's links here"`
-	Ports   *bool `group:"desktop" no:"" help:"forward the ports that the launch listens on"`
-	Predict *bool `group:"desktop" no:"" help:"on a slow link, show what you type at once"`
+	Paste          *bool    `group:"desktop" no:"" help:"send an image that you paste or drop"`
+	Browser        *bool    `group:"desktop" no:"" help:"open the workspace's links here"`
+	Ports          *bool    `group:"desktop" no:"" help:"forward the ports that the launch listens on"`
+	Editor         *bool    `group:"desktop" no:"" help:"open your editor here for $VISUAL and $EDITOR there"`
+	GitCredentials []string `group:"desktop" placeholder:"HOST" help:"let git there ask your credential helper for HOST"`
+	Predict        *bool    `group:"desktop" no:"" help:"on a slow link, show what you type at once"`
 
 	SSHConfig     string   `group:"ssh" short:"F" placeholder:"FILE" help:"read this ssh config" order:"14"`
 	LocalForward  []string `group:"ssh" short:"L" placeholder:"SPEC" help:"forward a local port or socket, as ssh -L" order:"6"`

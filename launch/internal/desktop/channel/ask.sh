@@ -1,0 +1,91 @@
+# The functions with which a script in the workspace asks dl. They use the descriptors 4 to 7, and the EXIT trap.
+#
+# ask KIND SECONDS <BODY sends a request, and waits that long for the answer, or with 0 for as long as
+# the relay runs. Unless it returns 0, $why says what went wrong. It returns
+#   0 for an answer,  1 for a refusal,  2 if nobody who offers that kind is attached,  3 if the link was lost.
+# answer prints the answer. It comes through a FIFO and stays in this shell's memory, so it may be a secret.
+# confirm tells dl that the answer is in a safe place.
+
+PATH=$PATH:/usr/bin:/bin
+unset dl_answer # so that it is not exported
+dl_count=0 dl_files='' dl_jobs=''
+
+# find_relay sets dl_folder and dl_relay, once a relay has been there. A session has its own
+# copy of the script in that folder. Plain launches share one, and DL_DESKTOP tells them apart.
+find_relay() {
+	for dl_folder in "${0%/*}" "/tmp/dl-desktop-$DL_DESKTOP" "$HOME/.dl-desktop-$DL_DESKTOP"; do
+		[ ! -L "$dl_folder" ] && [ -O "$dl_folder" ] && [ -s "$dl_folder/relay" ] && read -r dl_relay <"$dl_folder/relay" && return
+	done
+}
+
+# await_relay gives a relay time to start, which it does a moment after the command or an attach.
+# That is 10 s for the first one, and 1 s if the folder says that nobody is attached.
+await_relay() {
+	dl_tenths=100
+	until find_relay && { [ -p "$dl_folder/alive.$dl_relay" ] || ! dl_tenths=$((dl_tenths - 9)); }; do
+		[ $((dl_tenths -= 1)) -gt 0 ] && kill -0 "${DL_DESKTOP_PID:-$$}" 2>/dev/null || return
+		sleep 0.1
+	done
+}
+
+# hang_up withdraws the request.
+hang_up() {
+	# shellcheck disable=SC2086 # a list of process ids
+	[ -z "$dl_jobs" ] || kill $dl_jobs 2>/dev/null
+	[ -z "$dl_files" ] || rm -f "$dl_files".*
+	dl_files='' dl_jobs=''
+	exec 4>&- 5>&-
+}
+
+# send KIND SECONDS names the request to the relay. The reply FIFO then gets the answer, "lost" or "late".
+# A FIFO is first opened for both reading and writing, which never blocks, and then for the one that is meant.
+send() {
+	rm -f "$dl_files.reply" "$dl_files.receipt"
+	mkfifo "$dl_files.reply" "$dl_files.receipt" && [ -p "$dl_folder/alive.$dl_relay" ] || return
+	exec 6<>"$dl_folder/alive.$dl_relay" 4<>"$dl_files.reply"
+	exec 7<"$dl_folder/alive.$dl_relay" 6>"$dl_files.reply"
+	{ exec <&7 >&6 2>&- 4>&-; read -r _; echo lost; } &
+	dl_jobs=$!
+	if [ "$2" != 0 ]; then
+		{ exec >&6 2>&- 4>&-; trap 'kill $!; exit' TERM; sleep "$2" & wait; echo late; } &
+		dl_jobs="$dl_jobs $!"
+	fi
+	exec 5<>"$dl_files.receipt" 6>&- 7<&-
+	echo "${dl_files##*.} $1" 1<>"$dl_folder/requests.$dl_relay"
+}
+
+ask() {
+	hang_up
+	trap hang_up EXIT
+	why='nobody is attached'
+	await_relay || return 2
+	dl_files=$dl_folder/ask.$$-$((dl_count += 1))
+	# One byte more than MaxBody in channel.go.
+	head -c 1048577 >"$dl_files.body" || { why="$dl_folder cannot be written" && return 1; }
+	send "$@" || { hang_up && return 2; }
+	IFS= read -r dl_answer <&4
+	dl_status=3 why='the connection to the machine where dl runs has ended'
+	# A whole answer ends in \c, at which printf stops.
+	case $dl_answer in
+	0*\\c) return 0 ;;
+	1*\\c) dl_status=1 why=$(answer) ;;
+	2*\\c) dl_status=2 why=$(answer) ;;
+	late) why='there is no answer from the machine where dl runs' ;;
+	esac
+	hang_up
+	return $dl_status
+}
+
+# ask_newest KIND SECONDS TEXT asks with the text and a line feed, and again if a newer attach takes over meanwhile.
+ask_newest() {
+	until ask "$1" "$2" <<EOT; do
+$3
+EOT
+		dl_status=$? dl_asked=$dl_relay
+		[ $dl_status != 1 ] && find_relay && [ "$dl_relay" != "$dl_asked" ] || return $dl_status
+	done
+}
+
+answer() { printf %b "${dl_answer#?}"; }
+
+confirm() { echo >&5 && read -r _ <&4; }
