@@ -25,7 +25,7 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 	t := p.target
 	closeDesktop := func() {}
 	if features := desktopFeatures(t, p.line.request.Agent); features.Any() {
-		d := desktop.New(ctx, desktopOptions(t, p.Hop, features))
+		d := desktop.New(ctx, desktopOptions(t, p.Hop, features, enteredCopy(p.at)))
 		script.Setup, closeDesktop = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
 			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 			if wait := d.Close(); t.flags.Rm {
@@ -63,7 +63,7 @@ func attach(ctx context.Context, account *session.Account, s session.Session, at
 	at.pane.Attaching(at.paneLabels(), s, account.AttachLine(s), at.caller.UI.Note)
 	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Console: at.console, Left: func() {}}
 	if at.features.Any() {
-		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features), account.InFolder(s))
+		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features, sessionCopy(at.target, at.hop, s)), account.InFolder(s))
 		t.Left = func() { d.Close() }
 	}
 	defer at.startPredicting(ctx, at.hop, at.byAid, s.Agent)()

@@ -2,6 +2,10 @@ package launch
 
 import (
 	"aid/launch/internal/desktop"
+	"aid/launch/internal/job"
+	"aid/launch/internal/place"
+	"aid/launch/internal/repo/local"
+	"aid/launch/internal/session"
 	"aid/sshhop"
 )
 
@@ -16,6 +20,23 @@ func desktopFeatures(t target, agent *Agent) desktop.Features {
 	}.Features()
 }
 
-func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features) desktop.Options {
-	return desktop.Options{Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Console: t.console}
+func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features, in desktop.Copy) desktop.Options {
+	return desktop.Options{
+		Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Console: t.console,
+		Copy: in, CheckLinks: func(path string) error { return local.CheckLinks(t.resolver.Machine, path) },
+	}
+}
+
+// enteredCopy is the copy that a launch has entered, if it has.
+func enteredCopy(at *place.Entry) desktop.Copy {
+	if at.CopyOf == nil {
+		return desktop.Copy{}
+	}
+	return desktop.Copy{Checkout: at.CopyOf.Top, Top: at.Top}
+}
+
+// sessionCopy is the copy that a session runs in, if this machine has sent it.
+func sessionCopy(t target, hop *sshhop.Hop, s session.Session) desktop.Copy {
+	checkout, top := job.Store{Machine: t.caller.machine()}.SentFrom(hop.Account(), s.Dir)
+	return desktop.Copy{Checkout: checkout, Top: top}
 }

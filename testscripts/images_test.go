@@ -68,6 +68,7 @@ exit 0
 func withImages(p testscript.Params, persist string) testscript.Params {
 	p.Cmds["picture"] = plain(1, cmdPicture)
 	p.Cmds["display"] = plain(1, cmdDisplay)
+	p.Cmds["capture"] = plain(1, cmdCapture)
 	p.Cmds["heard"] = plain(1, cmdHeard)
 	p.Cmds["screen"] = plain(1, cmdScreen)
 	andSetUp(&p, func(env *testscript.Env, s *script) error {

@@ -40,7 +40,7 @@ var roomMayImport = map[string][]string{
 	"pane":         {"console", "herdr", "session", "status"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
-	"desktop":      {"console"},
+	"desktop":      {"console", "screen"},
 	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
 	"oncreate":     {"activity", "holder", "plan", "repo"},

@@ -33,15 +33,18 @@ func gitParams(t *testing.T, folder string) testscript.Params {
 func gitParamsOver(t *testing.T, hop sandbox.Hop, folder string) testscript.Params {
 	need(t, "git")
 	p := scriptParams(t, hop, folder)
-	p.Cmds["capture"] = plain(1, func(ts *testscript.TestScript, args []string) {
-		ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
-	})
+	p.Cmds["capture"] = plain(1, cmdCapture)
 	p.Cmds["commit"] = plain(2, cmdCommit)
 	andSetUp(&p, func(env *testscript.Env, s *script) error {
 		env.Vars = append(env.Vars, "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1")
 		return configureGit(s.Sandbox)
 	})
 	return p
+}
+
+// capture VAR puts the latest output in a variable.
+func cmdCapture(ts *testscript.TestScript, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
 }
 
 // configureGit gives both homes a git config. To save time, git copies no sample hooks,

@@ -62,6 +62,8 @@ func (s *scan) withScanner(use func(*terminal.Scanner)) {
 type model struct {
 	*screen.Follower
 	size func() screen.Size
+	// copied is guarded by the Follower, as its screen is.
+	copied copied
 
 	mu     sync.Mutex // guards fitted
 	fitted screen.Size
@@ -72,8 +74,11 @@ func newModel(size func() screen.Size) *model {
 	if size == nil {
 		size = func() screen.Size { return screen.Size{} }
 	}
-	now := size()
-	return &model{Follower: screen.Follow(screen.New(now, 0)), size: size, fitted: now}
+	m := &model{size: size, fitted: size(), copied: copied{}}
+	s := screen.New(m.fitted, 0)
+	s.OnCopy = m.copied.add
+	m.Follower = screen.Follow(s)
+	return m
 }
 
 // fit gives the model the terminal's present size.

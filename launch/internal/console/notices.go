@@ -3,6 +3,7 @@ package console
 import (
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"aid/sshhop/terminal"
@@ -25,6 +26,8 @@ type notice struct {
 	lasting bool
 	// shown is when its turn began, or zero.
 	shown time.Time
+	// drawn means that it has been on the terminal.
+	drawn atomic.Bool
 }
 
 // draws reports whether the subscriber's notices go on the overlay.
@@ -63,6 +66,20 @@ func (s *Subscription) Progress(text string) (done func()) {
 	}
 }
 
+// Pin shows text at once, ahead of any other notice and until remove is called. drawn reports whether it has
+// been on the terminal, which a command can put off by leaving a sequence open. None of the three blocks.
+func (s *Subscription) Pin(text string) (drawn func() bool, remove func()) {
+	c, pinned, removed := s.console, &notice{owner: s, text: text, lasting: true}, make(chan struct{})
+	if s.draws() {
+		go func() {
+			s.addNotice(func() { c.notices = slices.Insert(c.notices, 0, pinned) })
+			<-removed
+			c.removeNotice(pinned)
+		}()
+	}
+	return pinned.drawn.Load, func() { close(removed) }
+}
+
 // addNotice calls add with the console locked, unless the subscription is closed.
 func (s *Subscription) addNotice(add func()) {
 	c := s.console
@@ -98,7 +115,7 @@ func (c *Console) currentNotice() string {
 		if text = first.text; first.shown.IsZero() {
 			first.shown = time.Now()
 			if !first.lasting {
-				time.AfterFunc(noticeTime, func() { c.removeNotice(first) })
+				time.AfterFunc(noticeTime, func() { c.endTurn(first) })
 			}
 		}
 	}
@@ -106,6 +123,17 @@ func (c *Console) currentNotice() string {
 		return ""
 	}
 	return "dl: " + strings.Join(strings.Fields(terminal.Printable(text)), " ")
+}
+
+// endTurn removes a notice whose time is up. One that another has covered meanwhile waits for a new turn.
+func (c *Console) endTurn(n *notice) {
+	c.changeNotices(func() {
+		if i := slices.Index(c.notices, n); i == 0 {
+			c.notices = c.notices[1:]
+		} else {
+			n.shown = time.Time{}
+		}
+	})
 }
 
 // dismissNotice takes away a notice that the user has had time to read, since it hides what they type.

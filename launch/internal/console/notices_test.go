@@ -134,3 +134,23 @@ func TestNoticesLeaveNoTrace(t *testing.T) {
 		})
 	}
 }
+
+func TestPinnedNotice(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, output, shown := newTestNotices()
+		_, _ = io.WriteString(output, "\x1b]0;left open")
+		s.Notify("covered")
+		drawn, remove := s.Pin("pinned")
+		if shown.text(); drawn() {
+			t.Error("it counts as drawn inside an open sequence")
+		}
+		_, _ = io.WriteString(output, "\a")
+		if time.Sleep(time.Minute); !drawn() || !strings.Contains(shown.text(), "pinned") {
+			t.Errorf("drawn: %t, and the screen shows %q", drawn(), shown.text())
+		}
+		if remove(); !strings.Contains(shown.text(), "covered") {
+			t.Errorf("the notice that it covered is lost: %q", shown.text())
+		}
+		time.Sleep(time.Minute)
+	})
+}

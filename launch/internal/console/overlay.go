@@ -90,7 +90,9 @@ func (c *Console) draw() []byte {
 			return
 		}
 		if patch := c.guess(s.View()); notice != "" {
-			c.overlay = s.Notice(notice)
+			if c.overlay = s.Notice(notice); len(c.notices) > 0 {
+				c.notices[0].drawn.Store(true)
+			}
 		} else {
 			c.overlay = c.guesses.overlay(s, patch)
 		}

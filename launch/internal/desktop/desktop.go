@@ -57,6 +57,10 @@ type Options struct {
 	// Private names the variables that no program that is started here may inherit.
 	Private []string
 	Hop     *sshhop.Hop
+	// Copy is where a dropped file of the user's checkout is found.
+	Copy Copy
+	// CheckLinks fails if the way to a file here has a link that came from a workspace.
+	CheckLinks func(path string) error
 	// Console is where the command is shown.
 	Console *console.Console
 }
@@ -99,7 +103,8 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	if opts.Paste && opts.Console.CanDraw() {
 		d.paster = newPaster(d.life, &uploader{
 			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, console: d.console,
-		})
+			copy: opts.Copy, checkLinks: opts.CheckLinks,
+		}, d.console)
 	}
 	return d
 }

@@ -35,6 +35,20 @@ func (s Store) Removed(ctx context.Context, account, dir, branch string) {
 	})
 }
 
+// SentFrom returns the checkout here that the copy around dir was last sent from, and that copy's
+// folder. Both are "" unless the records have such a copy in the account.
+func (s Store) SentFrom(account, dir string) (checkout, top string) {
+	c, top := git.CopyAround(dir)
+	if top == "" {
+		return "", ""
+	}
+	records, _ := s.Read() // without them, no checkout is known
+	if i := slices.IndexFunc(records.Copies, Sent{Account: account, Repository: c.Repository, Name: c.Name}.same); i >= 0 {
+		return records.Copies[i].Checkout, top
+	}
+	return "", ""
+}
+
 // CopyFor names the checkout's copy for a branch, or for none.
 func (s Store) CopyFor(account, branch string) Sent {
 	sent := Sent{Account: account, Repository: s.Ledger.Repository, Name: s.Ledger.Plain, Branch: branch, Checkout: s.Top}

@@ -39,7 +39,7 @@ type Flags struct {
 	Detach  bool    `group:"session" help:"start a persistent session without attaching" order:"10"`
 	Notify  *string `group:"session" no:"" placeholder:"CMD" help:"run a shell line there when a detached agent needs you"`
 
-	Paste          *bool    `group:"desktop" no:"" help:"send an image that you paste or drop"`
+	Paste          *bool    `group:"desktop" no:"" help:"send an image that you paste, or a file that you drop"`
 	Browser        *bool    `group:"desktop" no:"" help:"open the workspace's links here"`
 	Ports          *bool    `group:"desktop" no:"" help:"forward the ports that the launch listens on"`
 	Editor         *bool    `group:"desktop" no:"" help:"open your editor here for $VISUAL and $EDITOR there"`

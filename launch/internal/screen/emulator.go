@@ -94,6 +94,10 @@ func (e *emulator) String(kind terminal.StringKind, text []byte) {
 	switch command, args, _ := bytes.Cut(text, []byte(";")); string(command) {
 	case "8":
 		e.grid.setLink(args)
+	case "52":
+		if e.OnCopy != nil {
+			e.OnCopy(args)
+		}
 	case "0", "2", "7501":
 		if e.OnStatus != nil {
 			e.OnStatus((*Screen)(e))

@@ -40,6 +40,8 @@ type Screen struct {
 	OnQuery func(answer string, start, end int64)
 	// OnStatus, if set, is called after each title and each state report.
 	OnStatus func(*Screen)
+	// OnCopy, if set, is given the arguments of each OSC 52, which sets the terminal's clipboard.
+	OnCopy func(args []byte)
 
 	scanner terminal.Scanner
 	grid    grid

@@ -28,6 +28,11 @@ func File(dir, name string) bool {
 	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
+	return Content(name, f)
+}
+
+// Content reports whether what f holds starts like a secret. name is that of its file.
+func Content(name string, f io.Reader) bool {
 	start := readText(f, startBytes)
 	if isDERKey(start) {
 		return true

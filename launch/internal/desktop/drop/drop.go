@@ -1,20 +1,15 @@
-// Package drop recognises the paste that a terminal sends when images or PDFs are
-// dropped on it, and finds those files on this machine.
+// Package drop recognises the paste that a terminal sends when files are dropped
+// on it, finds those files on this machine, and decides whether they may be sent.
 package drop
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"io"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
-	"aid/launch/internal/desktop/filetype"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/sshhop/environ"
@@ -23,22 +18,8 @@ import (
 // MaxPaste is the length of the longest paste that can be a drop.
 const MaxPaste = 32 << 10
 
-const (
-	// maxStem is the length of the longest Name, without its extension.
-	maxStem = 48
-	// wslpathTimeout is how long the translation of one Windows path may take.
-	wslpathTimeout = 2 * time.Second
-)
-
-// File is a dropped image or PDF.
-type File struct {
-	// Path is where it is on this machine.
-	Path string
-	// Name suits a copy of it. It is short, needs no quoting, and has the extension of
-	// the file's content. Two files may have the same Name.
-	Name string
-	Size int64
-}
+// wslpathTimeout is how long the translation of one Windows path may take.
+const wslpathTimeout = 2 * time.Second
 
 // MayStart reports whether a paste that starts with prefix can still turn out to be a
 // drop. It looks only at the start of the first word.
@@ -56,7 +37,7 @@ func MayStart(prefix []byte) bool {
 }
 
 // Files returns the files that paste names, in order. It returns nil unless the paste
-// is nothing but paths of regular files, each an image or a PDF by name and by content.
+// is nothing but absolute paths of things that exist.
 func Files(paste string, machine localhost.Machine) []File {
 	if !MayStart([]byte(paste)) {
 		return nil
@@ -111,7 +92,7 @@ func localPath(word string, machine localhost.Machine) string {
 		if host, _ := os.Hostname(); link.Host == "" || link.Host == "localhost" || link.Host == host {
 			return link.Path
 		}
-	case machine.IsWSL() && isWindowsPath(word) && filetype.KnownName(word):
+	case machine.IsWSL() && isWindowsPath(word):
 		ctx, cancel := context.WithTimeout(context.Background(), wslpathTimeout)
 		defer cancel()
 		// Only wslpath knows where the drives are mounted. It needs no variable but WSL's.
@@ -134,32 +115,3 @@ func isWindowsPath(word string) bool {
 }
 
 func isLetter(r rune) bool { return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' }
-
-// inspect describes the file at path, if it is an image or a PDF.
-func inspect(path string) (File, bool) {
-	if !filetype.KnownName(path) {
-		return File{}, false
-	}
-	info, err := os.Stat(path)
-	if err != nil || !info.Mode().IsRegular() {
-		return File{}, false
-	}
-	// O_NONBLOCK is for a FIFO that has taken the file's place since the Stat.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return File{}, false
-	}
-	defer file.Close()
-	head, _ := io.ReadAll(io.NewSectionReader(file, 0, filetype.HeadSize))
-	ext := filetype.ByContent(head)
-	return File{Path: path, Name: safeStem(path) + ext, Size: info.Size()}, ext != ""
-}
-
-// safeStem reduces a file's name, less its extension, to ASCII words joined by dashes.
-func safeStem(path string) string {
-	words := strings.FieldsFunc(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), func(r rune) bool {
-		return !isLetter(r) && (r < '0' || r > '9') && r != '_'
-	})
-	stem := strings.Join(words, "-")
-	return cmp.Or(strings.TrimRight(stem[:min(len(stem), maxStem)], "-"), "file")
-}

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 
 	"aid/launch/internal/localhost"
@@ -44,13 +43,18 @@ func TestNames(t *testing.T) {
 		{"Screenshot 2026-01-02 at 3.04.05\u202fPM.png", png, "Screenshot-2026-01-02-at-3-04-05-PM.png"},
 		{"really a photo.PNG", "\xff\xd8\xff\xe0", "really-a-photo.jpg"},
 		{"-rf $(x); it's.pdf", "%PDF-1.7", "rf-x-it-s.pdf"},
+		{`it's "my" app.log`, "text", "it-s-my-app.log"},
+		{"text.png", "text", "text.png"},
+		{"src.tar.gz", "text", "src.tar.gz"},
+		{"Makefile", "text", "Makefile"},
+		{".bashrc", "text", "bashrc"},
+		{"a.b c;d", "text", "a-b-c-d"},
 		{"図.png", png, "file.png"},
 		{strings.Repeat("abc ", 50) + ".png", png, strings.Repeat("abc-", 11) + "abc.png"},
 	} {
 		path := write(t, filepath.Join(dir, c.name), c.content)
-		want := []File{{Path: path, Name: c.want, Size: int64(len(c.content))}}
-		if got := Files(path, localhost.Machine{}); !slices.Equal(got, want) {
-			t.Errorf("got %+v, want %+v", got, want)
+		if got := Files(path, localhost.Machine{}); len(got) != 1 || got[0].Name != c.want || got[0].Image != (c.content != "text") {
+			t.Errorf("got %+v, want %s", got, c.want)
 		}
 	}
 }
@@ -58,17 +62,11 @@ func TestNames(t *testing.T) {
 func TestOtherPastes(t *testing.T) {
 	dir := t.TempDir()
 	image := write(t, dir+"/a.png", png)
-	check(t, syscall.Mkfifo(dir+"/fifo.png", 0o600))
-	check(t, os.Mkdir(dir+"/folder.png", 0o700))
-	check(t, os.Symlink(write(t, dir+"/key", "a private key"), dir+"/link.png"))
-	check(t, os.Symlink("/dev/zero", dir+"/device.png"))
 	t.Chdir(dir)
 	for _, paste := range []string{
 		"", " \r", "''", "a.png", "./a.png", "~/a.png", `C:\a.png`,
 		"look at " + image, image + " is wrong", image + "\rand more", image + " a.png", "'" + image, image + "\x00",
 		dir + "/missing.png", image + " " + dir + "/missing.png",
-		dir + "/fifo.png", dir + "/folder.png", dir + "/link.png", dir + "/device.png",
-		write(t, dir+"/text.png", "only text"), write(t, dir+"/empty.png", ""), write(t, dir+"/image.txt", png),
 		"file://elsewhere.invalid" + image, "file://" + image + "?x", "http://localhost" + image,
 		strings.Repeat(image+" ", MaxPaste/len(image)+1),
 	} {
@@ -117,6 +115,7 @@ var terminals = map[string]func(string) string{
 	"single quotes": func(p string) string { return "'" + strings.ReplaceAll(p, "'", `'\''`) + "'" },
 	"double quotes": func(p string) string { return `"` + regexp.MustCompile("[\"\\\\$`]").ReplaceAllString(p, `\$0`) + `"` },
 	"spaces only":   func(p string) string { return strings.ReplaceAll(p, " ", `\ `) },
+	"Spell":         Spell,
 	"unescaped":     func(p string) string { return p },
 	"URL":           func(p string) string { return (&url.URL{Scheme: "file", Path: p}).String() },
 }
@@ -154,7 +153,7 @@ func TestSpellingsRoundTrip(t *testing.T) {
 					t.Fatalf("seed %d, %s: %q is said to start no drop", seed, terminal, paste[:n])
 				}
 			}
-			paste = strings.Join(slices.Insert(words, random.IntN(len(words)+1), pick("and", "a.png", "/", dir)), separator)
+			paste = strings.Join(slices.Insert(words, random.IntN(len(words)+1), pick("and", "a.png", dir+"/missing")), separator)
 			if files := Files(paste, localhost.Machine{}); files != nil {
 				t.Fatalf("seed %d, %s: %q gives %+v", seed, terminal, paste, files)
 			}

@@ -69,3 +69,15 @@ func splitWords(line, quotes string, escapes func(quote, next byte) bool) []stri
 	endWord()
 	return words
 }
+
+// Spell writes a path as most terminals write a drop, with backslashes. Agents and shells both read that.
+func Spell(path string) string {
+	var spelt []byte
+	for _, c := range []byte(path) {
+		if strings.IndexByte(" !\"#$&'()*;<>?[\\]^`{|}~", c) >= 0 {
+			spelt = append(spelt, '\\')
+		}
+		spelt = append(spelt, c)
+	}
+	return string(spelt)
+}

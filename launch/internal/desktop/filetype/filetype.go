@@ -59,3 +59,11 @@ func KnownName(path string) bool {
 	extension := strings.ToLower(filepath.Ext(path))
 	return slices.ContainsFunc(formats, func(f format) bool { return slices.Contains(f.extensions, extension) })
 }
+
+// Mentioned reports whether text has such an extension anywhere in it.
+func Mentioned(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(formats, func(f format) bool {
+		return slices.ContainsFunc(f.extensions, func(extension string) bool { return strings.Contains(text, extension) })
+	})
+}
