@@ -2,6 +2,7 @@ package launch
 
 import (
 	"aid/launch/internal/desktop"
+	"aid/launch/internal/desktop/editor"
 	"aid/launch/internal/job"
 	"aid/launch/internal/place"
 	"aid/launch/internal/repo/local"
@@ -17,6 +18,7 @@ func desktopFeatures(t target, agent *Agent) desktop.Features {
 		Flags:  desktop.Switches{Paste: flags.Paste, Browser: flags.Browser, Ports: flags.Ports, Editor: flags.Editor, GitHosts: flags.GitCredentials},
 		Config: desktop.Switches{Paste: keys.Paste, Browser: keys.Browser, Ports: keys.Ports, Editor: keys.Editor, GitHosts: keys.GitCredentials},
 		Local:  info.Local, AttendedAgent: agent != nil && !flags.Batch && (flags.Detach || c.wantsPty(flags) && isTerminal(c.Stdin)),
+		NoEditor: editor.Line(t.resolver.Machine) == "",
 	}.Features()
 }
 

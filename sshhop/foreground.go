@@ -43,6 +43,7 @@ func (f *foreground) follow(ctx context.Context, m *monitor) (int, error) {
 	f.resize()
 	f.takeInput()
 	status, err := m.follow(ctx)
+	m.streams.Handover.withdraw()
 	if m.streams.Ended != nil {
 		m.streams.Ended(m.ending(err))
 	}
@@ -96,12 +97,14 @@ func (f *foreground) takeInput() {
 		f.releaseInput = func(error) { stop() }
 	case m.streams.Keyboard != nil:
 		f.releaseInput = m.streams.Keyboard.feed(m, f.relay)
+		m.streams.Handover.offer()
 	default:
 		open := func() (io.Reader, func()) { return interruptible(m.streams.Stdin) }
 		released := make(chan struct{})
 		reader := tty.NewReader(open, f.relay(terminal.RawWriter{To: untilWriter{m.attempt, released}}, 0))
 		_ = f.keyboard.Raw() // fails only once the terminal is gone
 		reader.Start()
+		m.streams.Handover.offer()
 		f.releaseInput = func(error) {
 			close(released)
 			reader.StopAfterPaste()
@@ -110,13 +113,14 @@ func (f *foreground) takeInput() {
 	}
 }
 
-// relay returns the way from the terminal to the command: past the exits, and through Streams.Input.
+// relay returns the way from the terminal to the command: past a borrower and the exits, and through Streams.Input.
 func (f *foreground) relay(to terminal.EventWriter, detachKey rune) func([]terminal.Event) {
 	m, pass := f.monitor, to.WriteEvents
 	if m.streams.Input != nil {
 		pass = func(events []terminal.Event) { m.streams.Input(events, to) }
 	}
-	return tty.WatchExits(pass, tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: detachKey}, func(how error) { f.left <- how })
+	exits := tty.Exits{Escape: m.hop.conn.escapeChar(), Detach: detachKey}
+	return m.streams.Handover.divert(tty.WatchExits(pass, exits, func(how error) { f.left <- how }))
 }
 
 // suspend follows the command into the background, and returns after fg. It calls resume
@@ -126,6 +130,7 @@ func (f *foreground) suspend(resume func()) {
 		resume()
 		return
 	}
+	f.monitor.streams.Handover.withdraw()
 	resumed := func() {}
 	if suspended := f.monitor.streams.Suspended; suspended != nil {
 		resumed = suspended()

@@ -29,6 +29,8 @@ type Streams struct {
 	// Keyboard, unless it is nil, reads that terminal for a Resumable command. Its detach
 	// key is not sent, and makes Run leave the command with [ErrDetached].
 	Keyboard *Keyboard
+	// Handover, unless it is nil, lets a local program borrow that terminal's keys.
+	Handover *Handover
 
 	// Signals are passed on to the command's process group. One that arrives
 	// before the command has started cancels it.

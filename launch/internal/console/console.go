@@ -51,6 +51,7 @@ type Console struct {
 	scan          scan
 	trust         trust
 	guesses       guesses
+	handover      sshhop.Handover
 
 	// mu keeps the writes in order, and guards the rest. A stalled terminal holds it,
 	// so neither the input nor a reader of the screen may wait for it.
@@ -61,6 +62,8 @@ type Console struct {
 	notices []*notice
 	// offline is shown while there is no other notice, unless it is "".
 	offline string
+	// screenBack is nil unless a [Loan] has the screen, and is closed when that is returned.
+	screenBack chan struct{}
 }
 
 // New returns a Console with no subscriber. It starts nothing.
@@ -75,7 +78,10 @@ func (c *Console) CanDraw() bool { return c.opts.Pty && c.opts.Size != nil }
 
 // Streams returns where to show a command. It serves those who have subscribed by now.
 func (c *Console) Streams() sshhop.Streams {
-	streams := sshhop.Streams{Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Started: c.started, Suspended: c.suspend, Ended: c.ended}
+	streams := sshhop.Streams{
+		Stdin: c.opts.Stdin, Stdout: c.opts.Stdout, Stderr: c.opts.Stderr, Input: c.inputChain(), Handover: &c.handover,
+		Started: c.started, Suspended: c.suspend, Ended: c.ended,
+	}
 	if c.CanDraw() || c.scan.model != nil {
 		streams.Output = writerFunc(c.show)
 	}
@@ -92,7 +98,7 @@ func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 // show writes a piece of the command's output to the terminal.
 func (c *Console) show(output []byte) (int, error) {
 	defer c.wrote()
-	c.mu.Lock()
+	c.lockScreen()
 	defer c.mu.Unlock()
 	if err := c.pass(output); err != nil {
 		return 0, err

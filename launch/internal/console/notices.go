@@ -99,8 +99,15 @@ func (c *Console) removeNotices(gone func(*notice) bool) {
 	c.changeNotices(func() { c.notices = slices.DeleteFunc(c.notices, gone) })
 }
 
+// changeNotices does not wait for a loan. While one has the screen, the notices wait for their turn.
 func (c *Console) changeNotices(change func()) {
-	_ = c.underOverlay(func() []byte { // the next output reports a failed write
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.screenBack != nil {
+		change()
+		return
+	}
+	_ = c.redraw(func() []byte { // the next output reports a failed write
 		change()
 		c.obscured(len(c.notices) > 0)
 		return nil
@@ -122,6 +129,10 @@ func (c *Console) currentNotice() string {
 	if text == "" {
 		return ""
 	}
+	return noticeLine(text)
+}
+
+func noticeLine(text string) string {
 	return "dl: " + strings.Join(strings.Fields(terminal.Printable(text)), " ")
 }
 
@@ -147,3 +158,6 @@ func (c *Console) dismissNotice() {
 		go c.removeNotice(c.notices[0])
 	}
 }
+
+// Print prints a line of dl's own, which stays. It is for when the command no longer shows.
+func (s *Subscription) Print(text string) { s.console.opts.Note(text) }

@@ -14,8 +14,13 @@ const frameStart, frameEnd = "\x1b[?2026h", "\x1b[?2026l"
 // should be, all in one write. All output and every change to the overlay go through here or
 // through pass. So the command never draws on top of the overlay, and never scrolls it into the history.
 func (c *Console) underOverlay(change func() []byte) error {
-	c.mu.Lock()
+	c.lockScreen()
 	defer c.mu.Unlock()
+	return c.redraw(change)
+}
+
+// redraw is underOverlay for a caller that holds mu, while no loan has the screen.
+func (c *Console) redraw(change func() []byte) error {
 	was := c.overlay
 	erase := c.erase()
 	output := change()

@@ -56,7 +56,7 @@ func (r *Resumable) Begin(restart bool) error {
 func (r *Resumable) Write(output []byte) (n int, err error) {
 	c := r.console
 	defer c.wrote()
-	c.mu.Lock()
+	c.lockScreen()
 	defer c.mu.Unlock()
 	if whole := r.cut(output); len(whole) > 0 {
 		err = c.pass(whole)

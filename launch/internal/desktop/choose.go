@@ -18,6 +18,8 @@ type Choice struct {
 	Local bool
 	// AttendedAgent means that the command is an agent, and that a user is or will be at its terminal.
 	AttendedAgent bool
+	// NoEditor means that the user has set no editor on this machine.
+	NoEditor bool
 }
 
 // Features decides. The flags have the last word. The config and the defaults are only for an attended agent.
@@ -37,7 +39,7 @@ func (c Choice) Features() Features {
 	}
 	return Features{
 		GitHosts: hosts,
-		Editor:   choose(c.Flags.Editor, c.Config.Editor, true),
+		Editor:   choose(c.Flags.Editor, c.Config.Editor, true) && !c.NoEditor,
 		Paste:    choose(c.Flags.Paste, c.Config.Paste, true),
 		Browser:  choose(c.Flags.Browser, c.Config.Browser, true),
 		Ports:    choose(c.Flags.Ports, c.Config.Ports, false),
@@ -45,8 +47,9 @@ func (c Choice) Features() Features {
 }
 
 // ToSetUp returns the features for which a command must be prepared, given the names of
-// its variables. A BROWSER that the user has set stays.
+// its variables. A BROWSER, VISUAL or EDITOR that the user has set stays.
 func (f Features) ToSetUp(variables []string) Features {
 	f.Browser = f.Browser && !slices.Contains(variables, "BROWSER")
+	f.Editor = f.Editor && !slices.Contains(variables, "VISUAL") && !slices.Contains(variables, "EDITOR")
 	return f
 }

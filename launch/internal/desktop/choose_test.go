@@ -15,6 +15,9 @@ func TestChoice(t *testing.T) {
 		"command":            {Choice{Config: Switches{on, on, on, on, []string{"a.test"}}}, nil, ""},
 		"command with flags": {Choice{Flags: Switches{Paste: off, Ports: on}}, nil, "ports"},
 		"this machine":       {Choice{Local: true, AttendedAgent: true, Flags: Switches{on, on, on, on, []string{"a.test"}}}, nil, ""},
+		"no editor here":     {Choice{NoEditor: true, Flags: Switches{Editor: on}}, nil, ""},
+		"own VISUAL":         {Choice{AttendedAgent: true}, []string{"VISUAL"}, "paste, browser"},
+		"own EDITOR":         {Choice{AttendedAgent: true}, []string{"EDITOR"}, "paste, browser"},
 		"own browser":        {Choice{AttendedAgent: true}, []string{"BROWSER"}, "paste, editor"},
 	} {
 		if got := tc.choice.Features().ToSetUp(tc.variables).String(); got != tc.want {

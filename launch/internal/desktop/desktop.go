@@ -20,6 +20,7 @@ import (
 	"aid/launch/internal/console"
 	"aid/launch/internal/desktop/channel"
 	"aid/launch/internal/desktop/clipboard"
+	"aid/launch/internal/desktop/editor"
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
 	"aid/launch/internal/localhost"
@@ -74,6 +75,7 @@ type Desktop struct {
 	paster    *paster // nil without Paste, or without a terminal
 	ports     *ports.Table
 	opener    *links.Opener
+	editor    *editor.Editor
 	heartbeat heartbeat
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
@@ -100,6 +102,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	d.console = opts.Console.Subscribe(console.Subscriber{Screen: opts.Console.CanDraw(), Filter: d.filter, Started: d.serve, Wrote: d.heartbeat.noteUse})
 	d.ports = ports.NewTable(opts.Hop.Forward, d.console.Notify)
 	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.console.Notify)
+	d.editor = editor.New(opts.Machine, opts.Private, d.console)
 	if opts.Paste && opts.Console.CanDraw() {
 		d.paster = newPaster(d.life, &uploader{
 			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, console: d.console,
@@ -109,17 +112,22 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	return d
 }
 
-// filter lets links open for a while after a key, and hands the input to the paster.
+// filter lets links and the editor open for a while after a key, and hands the input to the paster.
 func (d *Desktop) filter(inputs []console.Input, next func([]console.Input)) {
 	d.heartbeat.noteUse()
 	if slices.ContainsFunc(inputs, console.Input.Typed) {
-		d.opener.UserActed()
+		d.userActed()
 	}
 	if d.paster == nil {
 		next(inputs)
 	} else {
 		d.paster.filter(inputs, next)
 	}
+}
+
+func (d *Desktop) userActed() {
+	d.opener.UserActed()
+	d.editor.UserActed()
 }
 
 // serve starts the relay, and with Ports the watch for listeners, in place of any
@@ -131,7 +139,7 @@ func (d *Desktop) serve() {
 		return
 	}
 	if d.relay == nil {
-		d.opener.UserActed() // the launch itself; a reconnect is not the user's doing
+		d.userActed() // the launch itself; a reconnect is not the user's doing
 	} else {
 		d.relay.stop()
 	}
@@ -188,6 +196,9 @@ func (d *Desktop) kinds() channel.Kinds {
 	if d.opts.Browser {
 		kinds["link"] = channel.Kind{Limit: 64 << 10, Handle: d.open}
 	}
+	if d.opts.Editor {
+		kinds["edit"] = channel.Kind{Limit: channel.MaxBody, Handle: func(ctx context.Context, r *channel.Request) { d.editor.Handle(d.life, ctx, r) }}
+	}
 	return kinds
 }
 
@@ -200,13 +211,14 @@ func (d *Desktop) open(_ context.Context, r *channel.Request) {
 	}
 }
 
-// Close takes its notices off the screen, and ends the forwards. A plain launch's folder
+// Close takes its notices off the screen, ends the forwards, and waits for an editor that is open. A plain launch's folder
 // is removed soon after, also if dl exits. The result waits for that.
 func (d *Desktop) Close() (wait func()) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.console.Close()
 	d.end()
+	d.editor.Close()
 	if d.relay == nil {
 		return func() {}
 	}

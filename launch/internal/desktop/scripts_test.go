@@ -5,12 +5,14 @@ import (
 
 	"aid/launch/internal/cksum"
 	"aid/launch/internal/desktop/channel"
+	"aid/launch/internal/desktop/editor"
 	"aid/sshhop/shlib/shtest"
 )
 
 func TestJoinedScripts(t *testing.T) {
 	shtest.Check(t, map[string]string{
-		"setup": setup(Features{Browser: true, Ports: true}, "place", func(tool) string { return "file" }), "enter": enterScript + "enter_folder",
+		"setup": setup(Features{Browser: true, Ports: true, Editor: true}, "place", func(tool) string { return "file" }), "enter": enterScript + "enter_folder",
+		"edit": channel.AskScript + editor.Script,
 		"open": channel.AskScript + openScript, "receive": receiveScript, "compare": cksum.Function + compareScript, "relay": channel.RelayScript,
 	})
 }

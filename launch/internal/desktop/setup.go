@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 
 	"aid/launch/internal/desktop/channel"
+	"aid/launch/internal/desktop/editor"
 	"aid/launch/internal/desktop/ports"
 	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
@@ -56,6 +57,9 @@ type tool struct {
 func (f Features) tools() (tools []tool) {
 	if f.Browser {
 		tools = append(tools, tool{"open", openScript, `export BROWSER="$dl_tool"`})
+	}
+	if f.Editor {
+		tools = append(tools, tool{"edit", editor.Script, shlib.Compact(editor.UseScript)})
 	}
 	return tools
 }

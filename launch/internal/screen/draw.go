@@ -34,11 +34,7 @@ func (s *Screen) Draw() []byte {
 	// The modes come while the saved cursor is in force, since a switch of screens saves it again.
 	out = g.appendSaved(out, mainSaved, main, s.scanner.Replay())
 	if g.alternate() {
-		out = append(out, "\x1b[2J"...) // the switch may have filled it with that cursor's background
-		for y, r := range g.rows {
-			out = g.links.appendCells(fmt.Appendf(out, "\x1b[%dH", y+1), r.shown())
-		}
-		out = g.appendSaved(out, g.saved, g.rows, nil)
+		out = g.appendAlternate(out)
 	}
 	return g.appendState(out)
 }

@@ -61,7 +61,7 @@ ask() {
 	await_relay || return 2
 	dl_files=$dl_folder/ask.$$-$((dl_count += 1))
 	# One byte more than MaxBody in channel.go.
-	head -c 1048577 >"$dl_files.body" || { why="$dl_folder cannot be written" && return 1; }
+	head -c 1049601 >"$dl_files.body" || { why="$dl_folder cannot be written" && return 1; }
 	send "$@" || { hang_up && return 2; }
 	IFS= read -r dl_answer <&4
 	dl_status=3 why='the connection to the machine where dl runs has ended'

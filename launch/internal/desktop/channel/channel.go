@@ -27,8 +27,8 @@ var (
 )
 
 const (
-	// MaxBody is the most that a kind's limit can be.
-	MaxBody = 1 << 20
+	// MaxBody is the most that a kind's limit can be: a text of 1 MiB, and a line that describes it.
+	MaxBody = 1<<20 + 1<<10
 	// FolderGoneStatus is how the relay exits once its folder has been cleaned away.
 	FolderGoneStatus = 75
 	// maxOpen is how many requests may wait at a time.

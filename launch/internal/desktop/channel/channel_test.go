@@ -107,7 +107,7 @@ func TestRefusals(t *testing.T) {
 			_, wait := s.start("ask "+kind+" 600"+report, make([]byte, size))
 			return wait()
 		}
-		s.expect(ask("k", MaxBody+9), "1 it is larger than 1024 KiB\n")
+		s.expect(ask("k", MaxBody+9), "1 it is larger than 1025 KiB\n")
 		s.expect(ask("other", 9), "2 the dl that is attached does not offer it\n")
 		s.expect(ask("k", 9), "1 no\n")
 		drop()

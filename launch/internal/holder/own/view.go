@@ -45,7 +45,7 @@ func (v *view) Show(ctx context.Context, returning bool) (holder.Outcome, error)
 	})
 	cmd := v.holder.Store.AttachCommand(v.holder, v.attachment, returning, strconv.FormatInt(stream.asked, 10))
 	// The output reaches the console only through the display, so a drop leaves the terminal's modes alone.
-	streams := sshhop.Streams{Stdin: shown.Stdin, Input: shown.Input, Stdout: stream, Keyboard: v.attachment.Keyboard}
+	streams := sshhop.Streams{Stdin: shown.Stdin, Input: shown.Input, Handover: shown.Handover, Stdout: stream, Keyboard: v.attachment.Keyboard}
 	outcome, err := v.holder.Store.Attach(ctx, cmd, streams, v.collect)
 	if complaint := strings.TrimSpace(terminal.Text(string(stream.close()))); err == nil && outcome.Reason == holder.Interrupted && complaint != "" {
 		v.attachment.Note(complaint)

@@ -1,0 +1,66 @@
+package console
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/synctest"
+
+	"aid/launch/internal/screen"
+	"aid/sshhop/terminal"
+)
+
+const agentModes = "\x1b[?2004h\x1b[?1002h\x1b[?1006h\x1b[>1u\x1b[?25l\x1b]0;title\a"
+
+func TestALoanGivesTheTerminalBackWhole(t *testing.T) {
+	for name, command := range map[string]string{
+		"main screen":      agentModes + "one\r\n\x1b[1mtwo\r\nthree\x1b[A",
+		"alternate screen": "shell\r\n\x1b[?1049h" + agentModes + "\x1b[2;3Hone\x1b[31m",
+		"scroll region":    agentModes + "\x1b[2;4r\x1b[3;2Hone",
+	} {
+		for editorName, editor := range map[string]string{
+			"tidy":           "\x1b[?1049h\x1b[?2004h\x1b[Htext\x1b[?2004l\x1b[?1049l\x1b[?25h",
+			"killed":         "\x1b[?1049h\x1b[>31u\x1b[?1003h\x1b[2;3r\x1b[4mtext\x1b]0;cut",
+			"on main screen": "\x1b[H\x1b[2Jtext\r\n",
+			"plain":          "a warning\r\n",
+		} {
+			synctest.Test(t, func(t *testing.T) {
+				s, out, shown := newTestNotices()
+				_, _ = io.WriteString(out, command)
+				loan := s.newLoan(Borrower{}, "waiting")
+				_, _ = io.WriteString(loan, editor[:1])
+				if modes := string(shown.screen.Scanner().Replay()); modes != "\x1b]0;title\a" {
+					t.Errorf("%s: the editor finds the modes %q", name, modes)
+				}
+				go io.WriteString(out, "later")
+				_, _ = io.WriteString(loan, editor[1:])
+				s.Notify("a notice")
+				if text := shown.text(); strings.Contains(text, "later") || strings.Contains(text, "notice") {
+					t.Errorf("%s: the %s editor is drawn over: %q", name, editorName, text)
+				}
+				loan.Return()
+				s.Close()
+
+				want := screen.New(testSize, 0)
+				want.Feed([]byte(command + "later"))
+				if synctest.Wait(); string(shown.screen.Visible()) != string(want.Visible()) || shown.screen.View().Cursor() != want.View().Cursor() ||
+					string(shown.screen.Scanner().Replay()) != string(want.Scanner().Replay()) {
+					t.Errorf("%s, after the %s editor:\n got %q\nwant %q", name, editorName, shown.screen.Draw(), want.Draw())
+				}
+			})
+		}
+	}
+}
+
+func TestABorrowerGetsPlainKeysUntilItHasTheScreen(t *testing.T) {
+	s, _, _ := newTestNotices()
+	var got string
+	loan := s.newLoan(Borrower{Type: func(input []byte) { got += string(input) }, GiveUp: func() { got += "(give up)" }}, "waiting")
+	const input = "\x1b[103;5:3ua\x1b[<0;1;1M\x1b[27u\x1b[99;5u"
+	loan.input(terminal.Events([]byte(input)))
+	_, _ = io.WriteString(loan, "\x1b[?1049h")
+	loan.input(terminal.Events([]byte(input)))
+	if want := "(give up)a\x1b" + input; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

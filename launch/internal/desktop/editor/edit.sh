@@ -1,0 +1,65 @@
+# shellcheck disable=SC2154 # ask.sh sets why and dl_folder
+# This is $VISUAL and $EDITOR in the workspace. It asks with a file's name, a line feed and its text. The answer
+# is empty if the text is unchanged, and otherwise one byte and then the new text.
+
+fail() {
+	printf 'dl: %s was not changed: %s\n' "$file" "$1" >&2
+	exit 1
+}
+
+# use_own_editor ARG... becomes the editor that the workspace would have had without dl.
+use_own_editor() {
+	hang_up
+	unset VISUAL EDITOR
+	[ -z "$DL_OWN_VISUAL" ] || export VISUAL="$DL_OWN_VISUAL"
+	[ -z "$DL_OWN_EDITOR" ] || export EDITOR="$DL_OWN_EDITOR"
+	unset DL_OWN_VISUAL DL_OWN_EDITOR
+	exec /bin/sh -c "${VISUAL:-${EDITOR:-vi}} \"\$@\"" dl-editor "$@" 3<&- 8<&- 9<&-
+}
+
+# text prints the file. One that is not there yet is empty.
+text() {
+	[ ! -e "$file" ] || cat <"$file"
+}
+
+# save writes the answer into the file itself, which so keeps its owner, mode and links, and which crontab
+# may hold open. All of the new text is at hand before the first write, and a failure puts the old one back.
+save() {
+	answer | tail -c +2 >"$scratch" && exec 9<"$scratch" || fail "$dl_folder cannot be written"
+	rm -f "$scratch"
+	[ "$(text | cksum)" = "$sum" ] || fail 'something else has written to it meanwhile'
+	trap '' HUP INT QUIT TERM XFSZ
+	if ! cat <&9 >"$file"; then
+		[ ! -w "$file" ] || tail -n +2 <&8 >"$file"
+		fail 'it cannot be written'
+	fi
+	trap - HUP INT QUIT TERM
+}
+
+# edit fails if nobody is attached who has an editor.
+edit() {
+	await_relay || return
+	[ ! -e "$file" ] || [ -r "$file" ] || fail 'it cannot be read'
+	scratch=$dl_folder/edit.$$
+	# One byte more than MaxText in editor.go.
+	{ printf %s "${file##*/}" | tr -d '\n' && echo && text | head -c 1048577; } >"$scratch" || fail "$dl_folder cannot be written"
+	sum=$(tail -n +2 "$scratch" | cksum)
+	exec 3<"$scratch" 8<"$scratch"
+	rm -f "$scratch"
+	ask edit 0 <&3
+	case $? in
+	0) [ -z "$(answer | head -c 1)" ] || save ;;
+	2) return 1 ;;
+	*) fail "$why" ;;
+	esac
+	confirm || :
+}
+
+# The last argument is a file, and so is any other that names one. The rest are options, such as +LINE.
+for file; do :; done
+[ $# -gt 0 ] && { [ -f "$file" ] || [ ! -e "$file" ]; } || use_own_editor "$@"
+left=$#
+for file; do
+	[ $((left -= 1)) = 0 ] || [ -f "$file" ] || continue
+	edit || use_own_editor "$@"
+done

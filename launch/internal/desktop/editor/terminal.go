@@ -1,0 +1,94 @@
+package editor
+
+import (
+	"io"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// hangUpWait is how long the editor's sh has to end after a hang-up.
+	hangUpWait = time.Second
+	// lastOutputWait is how long the output may go on after the editor's end. A window
+	// that it has started may hold the terminal open for as long as it likes.
+	lastOutputWait = 200 * time.Millisecond
+	// maxLastOutput is more than a pty holds.
+	maxLastOutput = 256 << 10
+	// typeWait is how long input waits for an editor that does not read it.
+	typeWait = 2 * time.Second
+)
+
+// terminal is the pty on which the editor runs.
+type terminal struct{ master, slave *os.File }
+
+func openTerminal() (*terminal, error) {
+	blocking, slave, err := pty.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer blocking.Close()
+	// Only a file that was non-blocking when it was made has deadlines.
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		_ = slave.Close()
+		return nil, err
+	}
+	_ = unix.SetNonblock(fd, true) // cannot fail on an open pty
+	return &terminal{master: os.NewFile(uintptr(fd), "terminal"), slave: slave}, nil
+}
+
+func (t *terminal) resize(columns, rows int) {
+	if raw, err := t.master.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(columns), Row: uint16(rows)}) // cannot fail on a pty
+		})
+	}
+}
+
+// write types input. It drops what the editor does not take, so that a later Ctrl-C is still read.
+func (t *terminal) write(input []byte) {
+	_ = t.master.SetWriteDeadline(time.Now().Add(typeWait))
+	_, _ = t.master.Write(input)
+}
+
+// copyOutput passes the output on in the background. Call finish once the editor has ended; it waits for the rest.
+func (t *terminal) copyOutput(to io.Writer) (finish func()) {
+	var ended atomic.Bool
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		buffer := make([]byte, 32<<10)
+		for left := maxLastOutput; left > 0; {
+			last := ended.Load()
+			if last {
+				_ = t.master.SetReadDeadline(time.Now().Add(lastOutputWait))
+			}
+			n, err := t.master.Read(buffer)
+			if n > 0 {
+				_, _ = to.Write(buffer[:n]) // a terminal that has gone ends dl with a hang-up
+			}
+			if last {
+				left -= max(n, 4<<10) // so that a trickle ends too
+			}
+			if err != nil && (last || !os.IsTimeout(err)) {
+				return
+			}
+		}
+	}()
+	return func() {
+		_ = t.slave.Close()
+		_ = t.master.SetReadDeadline(time.Now().Add(lastOutputWait))
+		ended.Store(true)
+		<-done
+	}
+}
+
+// close hangs up on whatever still has the terminal.
+func (t *terminal) close() {
+	_ = t.master.Close()
+	_ = t.slave.Close()
+}
