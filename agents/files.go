@@ -22,7 +22,13 @@ type Setup struct {
 	// Instructions are the files of standing instructions. The agent reads only the
 	// first that has any text.
 	Instructions []string `toml:"instructions"`
-	// Beside is where that text goes if the host has instructions of its own. If the
+	// ReadsBlank means that it stops at the first that exists, even one with no text.
+	ReadsBlank bool `toml:"-"`
+	// Usual is the one of them under which the user's are stored. See [Setup.StoredAs].
+	Usual string `toml:"-"`
+	// Imports are the files, and folders of Markdown files, in which @path imports another file.
+	Imports []string `toml:"imports"`
+	// Beside is where the instructions go if the host has instructions of its own. If the
 	// agent does not read that file by itself, BesideArgs are the words after Command
 	// that give it the text. They reach only a new conversation.
 	Beside     string   `toml:"beside"`
@@ -38,6 +44,15 @@ type Setup struct {
 // Empty reports whether s names nothing to send.
 func (s Setup) Empty() bool { return len(s.Instructions)+len(s.Files)+len(s.Skills) == 0 }
 
+// StoredAs is the name of the user's instructions in a workspace. Unless the row says otherwise, it is
+// the one that the agent tries last, under which they cannot hide what the host adds later.
+func (s Setup) StoredAs() string {
+	if slices.Contains(s.Instructions, s.Usual) {
+		return s.Usual
+	}
+	return s.Instructions[len(s.Instructions)-1]
+}
+
 // FirstRun is a file whose presence spares a user who is logged in the agent's
 // first-run questions.
 type FirstRun struct {
@@ -48,6 +63,7 @@ type FirstRun struct {
 func claudeSetup() Setup {
 	return Setup{
 		Instructions: []string{"CLAUDE.md"},
+		Imports:      []string{"CLAUDE.md", "rules"},
 		Beside:       "rules/dl-CLAUDE.md",
 		Files:        []string{"rules", "commands", "agents"},
 		Skills:       []string{"skills"},
@@ -71,6 +87,7 @@ func codexSetup() Setup {
 func geminiSetup() Setup {
 	return Setup{
 		Instructions: []string{"GEMINI.md"},
+		Imports:      []string{"GEMINI.md"},
 		Files:        []string{"commands"},
 		Skills:       []string{"skills"},
 		Private:      strings.Fields("settings.json hooks .env oauth_creds.json google_accounts.json mcp-oauth-tokens.json tmp"),
@@ -86,9 +103,23 @@ func opencodeSetup() Setup {
 	}
 }
 
+func piSetup() Setup {
+	return Setup{
+		Instructions: []string{"AGENTS.override.md", "AGENTS.md", "CLAUDE.md"},
+		Usual:        "AGENTS.md",
+		ReadsBlank:   true,
+		// With --append-system-prompt, pi would silently stop reading the host's file of this name.
+		Beside:  "APPEND_SYSTEM.md",
+		Files:   []string{"SYSTEM.md", "APPEND_SYSTEM.md", "prompts"},
+		Skills:  []string{"skills", "~/.agents/skills"},
+		Private: strings.Fields("settings.json auth.json models.json mcp.json extensions sessions"),
+	}
+}
+
 // over returns base with the keys that s sets. Private adds up, so that a user's row cannot expose a login.
 func (s Setup) over(base Setup) Setup {
 	override(&base.Instructions, s.Instructions)
+	override(&base.Imports, s.Imports)
 	override(&base.BesideArgs, s.BesideArgs)
 	override(&base.Files, s.Files)
 	override(&base.Skills, s.Skills)
@@ -110,7 +141,7 @@ func (a Agent) checkFiles() error {
 	case len(s.BesideArgs) > 0 && (s.Beside == "" || !hasSlot(s.BesideArgs, TextSlot)):
 		return errors.New("setup.beside_args needs " + TextSlot + " in it, and setup.beside")
 	}
-	paths := slices.Concat(s.Instructions, s.Files, s.Skills, s.Private)
+	paths := slices.Concat(s.Instructions, s.Imports, s.Files, s.Skills, s.Private)
 	if s.Beside != "" {
 		paths = append(paths, s.Beside)
 	}

@@ -127,6 +127,8 @@ func Builtin() Table {
 		Activity: piRules(),
 		Box:      piBox(),
 		Record:   piRecord(),
+		Folder:   words("$PI_CODING_AGENT_DIR ~/.pi/agent"),
+		Setup:    piSetup(),
 
 		RelayActivity: true,
 	}, {

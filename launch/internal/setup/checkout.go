@@ -75,12 +75,9 @@ func (c *collector) at(ctx context.Context, v gitView, dir string) gitView {
 // around adds the checkout that the folder dir is a part of. A rule that would ignore the
 // whole folder, as the * of a repository of dotfiles does, says nothing about the files in it.
 func (c *collector) around(ctx context.Context, v gitView, dir string) gitView {
-	top := dir
-	for !localhost.Exists(top + "/.git") {
-		if top == filepath.Dir(top) {
-			return v
-		}
-		top = filepath.Dir(top)
+	top := checkoutOf(dir)
+	if top == "" {
+		return v
 	}
 	var outer gitView
 	for name := range strings.FieldsFuncSeq(dir[len(top):], func(c rune) bool { return c == '/' }) {
@@ -89,6 +86,35 @@ func (c *collector) around(ctx context.Context, v gitView, dir string) gitView {
 	outer = outer.edit(func(all ignores) ignores { return all.sparing("SKILL.md") })
 	v.now, v.earlier, v.tracked = slices.Concat(v.now, outer.now), slices.Concat(v.earlier, outer.earlier), c.trackedIn(ctx, dir)
 	return v
+}
+
+// checkoutOf returns the top of the innermost checkout that holds a resolved path, or "".
+func checkoutOf(dir string) string {
+	for ; !localhost.Exists(dir + "/.git"); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}
+
+// checkout asks git about a checkout only when an import depends on it, and only once.
+type checkout struct {
+	// tracked has the files that git tracks, and public those of them that it hides nothing of, by their full paths.
+	tracked, public func() map[string]bool
+	// pulled reports whether work from a workspace may have landed there.
+	pulled func() bool
+}
+
+func (c *collector) checkoutAt(ctx context.Context, top string) checkout {
+	if _, known := c.checkouts[top]; !known {
+		c.checkouts[top] = checkout{
+			tracked: c.trackedIn(ctx, top),
+			public:  c.listed(ctx, top, local.Git.Public),
+			pulled:  sync.OnceValue(func() bool { return local.HasPulled(ctx, c.machine, top) }),
+		}
+	}
+	return c.checkouts[top]
 }
 
 // checkoutRules names a checkout's ignore files that are not among its own, and the folders of its recorded rules.
@@ -113,12 +139,17 @@ func (c *collector) rulesOf(ctx context.Context, top string) checkoutRules {
 
 // trackedIn asks git only once a file would stay home. If git fails, nothing counts as tracked.
 func (c *collector) trackedIn(ctx context.Context, dir string) func() map[string]bool {
+	return c.listed(ctx, dir, local.Git.Tracked)
+}
+
+// listed returns a function that runs list in dir once, and gives the files and their folders as a set.
+func (c *collector) listed(ctx context.Context, dir string, list func(local.Git, context.Context) ([]string, error)) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		git, err := c.gitIn(dir)
 		if err != nil {
 			return nil
 		}
-		names, _ := git.Tracked(ctx)
+		names, _ := list(git, ctx)
 		tracked := map[string]bool{}
 		for _, name := range names {
 			for file := path.Join(dir, name); len(file) > len(dir); file = path.Dir(file) {

@@ -25,7 +25,6 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
-	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
@@ -33,10 +32,12 @@ import (
 	"aid/sshhop/terminal"
 )
 
+// The reasons for leaving a file out that hold for the imported ones too.
 const (
-	maxBytes = 20 << 20
-	// maxEntries bounds the files and folders, which links can multiply without end.
-	maxEntries = 20_000
+	whyForeignLink = "it is a link that came from a workspace"
+	whyPrivate     = "it may hold settings, hooks or a login"
+	whySecret      = "it looks like a secret"
+	whyIrregular   = "it is not an ordinary file"
 )
 
 // Set is the user's files for one agent.
@@ -44,7 +45,11 @@ type Set struct {
 	row     agents.Agent
 	files   []file
 	skipped []omission
-	// digest changes with anything above.
+	// tooLarge are the skills that there was no room for.
+	tooLarge []string
+	// sharers are the other agents that read some of the same folders of skills.
+	sharers []agents.Agent
+	// digest changes with the files, and with what was skipped.
 	digest string
 }
 
@@ -55,28 +60,50 @@ type file struct {
 	// name is a path as [agents.Setup] spells them.
 	name string
 	// skill is the name of the folder that it belongs with, or "".
-	skill      string
-	source     string
-	size       int64
-	executable bool
-	data       []byte
+	skill string
+	// reached is the path that led to it here, and source the same with no link in it.
+	reached, source string
+	size            int64
+	executable      bool
+	data            []byte
+
+	// imports are those in data.
+	imports []reference
+	// spare is another name that it can have there, if it is imported.
+	spare string
+	// shown is its name here, if it goes only because it is imported.
+	shown string
 }
 
-// Collect reads the files that row names, following links. Nothing that any row of table calls private
+// label is the name by which the user knows f.
+func (f file) label() string { return cmp.Or(f.shown, f.name) }
+
+// Collect reads the files that row names, following links, and the files that those import. Nothing that any row of table calls private
 // is among them. Nor is what looks like a secret or what git would ignore, unless git tracks it in one of those folders.
 func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, table agents.Table) (*Set, error) {
-	c := collector{Set: &Set{row: row}, machine: machine, private: findPrivate(machine, table, row), seen: map[string]bool{}, rules: map[string]checkoutRules{}}
-	folder := agentpath.Local(machine, row.Folder)[0]
+	c := collector{
+		Set: &Set{row: row, sharers: sharersOf(row, table)}, machine: machine, folder: agentpath.Local(machine, row.Folder)[0],
+		private: findPrivate(machine, table, row), seen: map[string]bool{}, weights: map[string]weight{},
+		rules: map[string]checkoutRules{}, checkouts: map[string]checkout{},
+	}
 	for _, name := range slices.Concat(row.Setup.Instructions, row.Setup.Skills, row.Setup.Files) {
-		if source := machine.Abs(folder, name); localhost.Exists(source) {
+		if source := machine.Abs(c.folder, name); localhost.Exists(source) {
 			c.visit(ctx, file{name: name, source: source}, nil, gitView{})
 		}
 	}
-	// Once ctx has ended, git's rules may be missing, so the files must not be used.
 	if err := cmp.Or(ctx.Err(), c.checkSize()); err != nil {
 		return nil, err
 	}
-	c.read()
+	// The instructions and their imports get room before the skills.
+	c.load(func(f file) bool { return c.unit(f) == "" })
+	c.followImports(ctx)
+	c.fitSkills()
+	c.load(func(f file) bool { return c.unit(f) != "" })
+	// Once ctx has ended, git's rules may be missing, so the files must not be used.
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	c.takeDigest()
 	return c.Set, nil
 }
 
@@ -84,13 +111,16 @@ func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, t
 func (s *Set) Describe() []string {
 	var lines []string
 	for _, f := range s.files {
-		lines = append(lines, "sends "+s.show(f.name))
+		lines = append(lines, "sends "+s.show(f.label()))
 	}
 	if len(lines) == 0 {
 		lines = []string{"sends nothing: no instructions, skills or commands were found for " + s.row.Name}
 	}
 	for _, left := range s.skipped {
 		lines = append(lines, "leaves out "+s.show(left.name)+": "+left.why)
+	}
+	for _, skill := range s.tooLarge {
+		lines = append(lines, "leaves out "+s.show(skill)+": "+whyTooLarge)
 	}
 	return lines
 }
@@ -99,30 +129,36 @@ func (s *Set) isInstructions(f file) bool { return slices.Contains(s.row.Setup.I
 
 // show spells a name for the user, on one line, as if the agent's folder were in its usual place.
 func (s *Set) show(name string) string {
-	if !strings.HasPrefix(name, "~/") {
+	if !strings.HasPrefix(name, "~/") && !path.IsAbs(name) {
 		name = s.row.Folder[len(s.row.Folder)-1] + "/" + name
 	}
 	return strings.ReplaceAll(terminal.Printable(name), "\n", "?")
 }
 
-// collector walks the user's folders. It loads no file until the whole is known to be small enough.
+// collector walks the user's folders. It loads no file until it is known to have room.
 type collector struct {
 	*Set
 	machine localhost.Machine
+	// folder is the agent's, on this machine.
+	folder  string
 	private private
 	// seen holds the name of each entry that was visited.
 	seen map[string]bool
-	// rules holds those of each checkout that was met, by its top.
-	rules map[string]checkoutRules
+	// weights has that of each unit: see [Set.unit].
+	weights map[string]weight
+	// rules and checkouts hold what is known of each checkout that was met, by its top.
+	rules     map[string]checkoutRules
+	checkouts map[string]checkout
 }
 
 // visit adds a file, or all that is in a folder. above is the folders that led to it,
 // and view is that of the last.
 func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view gitView) {
-	if c.seen[f.name] || len(c.seen) > maxEntries {
+	unit := c.unit(f)
+	if w := c.weights[unit]; c.seen[f.name] || len(c.seen) > maxVisits || w.entries > maxEntries || unit != "" && !w.fits() {
 		return
 	}
-	c.seen[f.name] = true
+	c.seen[f.name], c.weights[unit] = true, c.weights[unit].plus(weight{entries: 1})
 	resolved, err := filepath.EvalSymlinks(f.source)
 	var info fs.FileInfo
 	if err == nil {
@@ -138,13 +174,13 @@ func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view
 	case err != nil:
 		c.skip(f, "it is a link that leads nowhere")
 	case resolved != f.source && local.CheckLinks(c.machine, f.source) != nil:
-		c.skip(f, "it is a link that came from a workspace")
+		c.skip(f, whyForeignLink)
 	case strings.ContainsFunc(f.name, unicode.IsControl):
 		c.skip(f, "its name holds a control character")
 	case c.private.covers(f.name, resolved, info):
-		c.skip(f, "it may hold settings, hooks or a login")
+		c.skip(f, whyPrivate)
 	case looksSecret(f.name, resolved, info) && (resolved != f.source || !view.tracks(resolved)):
-		c.skip(f, "it looks like a secret")
+		c.skip(f, whySecret)
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		c.skip(f, "it is a link to a folder that holds it")
 	case info.IsDir():
@@ -155,9 +191,10 @@ func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view
 		c.visitFolder(ctx, f, append(above, info), view)
 	case info.Mode().IsRegular():
 		f.source, f.size, f.executable = resolved, info.Size(), info.Mode()&0o100 != 0
-		c.files = append(c.files, f)
+		f.reached = c.machine.Abs(c.folder, f.name)
+		c.files, c.weights[unit] = append(c.files, f), c.weights[unit].plus(weight{bytes: f.size})
 	default:
-		c.skip(f, "it is not an ordinary file")
+		c.skip(f, whyIrregular)
 	}
 }
 
@@ -194,65 +231,34 @@ func (c *collector) visitFolder(ctx context.Context, folder file, above []fs.Fil
 
 func (c *collector) skip(f file, why string) { c.skipped = append(c.skipped, omission{f.name, why}) }
 
-func (c *collector) checkSize() error {
-	const hint = "move what the agent does not need out of its folders, or launch with --no-setup"
-	var total int64
-	for _, f := range c.files {
-		total += f.size
-	}
-	switch {
-	case total > maxBytes:
-		var largest []string
-		bySize := slices.SortedStableFunc(slices.Values(c.files), func(a, b file) int { return cmp.Compare(b.size, a.size) })
-		for _, f := range bySize[:min(3, len(bySize))] {
-			largest = append(largest, fmt.Sprintf("%s (%.1f MiB)", c.show(f.name), float64(f.size)/(1<<20)))
-		}
-		return fault.New(fault.Usage, "--setup sends at most %d MiB, and your files for %s have more; the largest: %s",
-			maxBytes>>20, c.row.Name, strings.Join(largest, ", ")).WithHint(hint)
-	case len(c.seen) > maxEntries:
-		return fault.New(fault.Usage, "--setup sends at most %d files and folders, and you have more for %s, most of them in %s",
-			maxEntries, c.row.Name, c.show(c.fullestFolder())).WithHint(hint)
-	}
-	return nil
-}
-
-// fullestFolder is the skill, or the like, that has the most entries.
-func (c *collector) fullestFolder() (fullest string) {
-	counts := map[string]int{}
-	for name := range c.seen {
-		depth := 2
-		if strings.HasPrefix(name, "~/") {
-			depth = 4
-		}
-		parts := strings.Split(name, "/")
-		folder := path.Join(parts[:min(depth, len(parts))]...)
-		if counts[folder]++; counts[folder] > counts[fullest] {
-			fullest = folder
-		}
-	}
-	return fullest
-}
-
-// read loads the files, and takes the digest.
-func (c *collector) read() {
-	hash, found := sha256.New(), c.files
-	fmt.Fprintf(hash, "%q\n", c.row.Setup)
+// load reads the files for which wanted is true.
+func (c *collector) load(wanted func(file) bool) {
+	found := c.files
 	c.files = nil
 	for _, f := range found {
-		var err error
-		if f.data, err = readAtMost(f.source, f.size); err != nil {
-			c.skip(f, textfile.Cause(err).Error())
-			continue
-		}
-		if c.isInstructions(f) && (len(bytes.TrimSpace(f.data)) == 0 || slices.ContainsFunc(c.files, c.isInstructions)) {
-			continue // the agent does not read it here either
+		if wanted(f) {
+			var err error
+			if f.data, err = readAtMost(f.source, f.size); err != nil {
+				c.skip(f, textfile.Cause(err).Error())
+				continue
+			}
+			if c.isInstructions(f) && (len(bytes.TrimSpace(f.data)) == 0 && !c.row.Setup.ReadsBlank || slices.ContainsFunc(c.files, c.isInstructions)) {
+				continue // the agent does not read it here either
+			}
 		}
 		c.files = append(c.files, f)
-		fmt.Fprintf(hash, "%q %t %d\n", f.name, f.executable, len(f.data))
+	}
+}
+
+func (s *Set) takeDigest() {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%#v\n", s.row.Setup)
+	for _, f := range s.files {
+		fmt.Fprintf(hash, "%q %t %v %d\n", f.name, f.executable, f.imports, len(f.data))
 		hash.Write(f.data)
 	}
-	fmt.Fprintf(hash, "%q", c.skipped)
-	c.digest = fmt.Sprintf("%x", hash.Sum(nil)[:16])
+	fmt.Fprintf(hash, "%q", s.skipped)
+	s.digest = fmt.Sprintf("%x", hash.Sum(nil)[:16])
 }
 
 // readAtMost does not wait or run on if the file has changed since it was measured.

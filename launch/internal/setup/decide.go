@@ -48,7 +48,10 @@ type decision struct {
 func (s *Set) names() []string {
 	names := append(slices.Clone(s.row.Setup.Instructions), s.row.Setup.Beside)
 	for _, f := range s.files {
-		names = append(names, f.name, f.skill)
+		names = append(names, f.name, f.skill, f.spare)
+		if len(f.imports) > 0 || f.spare != "" {
+			names = append(names, slices.Concat(foldersAbove(f.name), foldersAbove(s.row.Setup.Beside), foldersAbove(f.spare))...)
+		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
@@ -76,10 +79,12 @@ func decide(set *Set, there survey) decision {
 		}
 	}
 	skills := map[string][]file{}
-	for _, f := range set.files {
+	files := d.relinked()
+	if i := slices.IndexFunc(files, set.isInstructions); i >= 0 {
+		files = d.placeInstructions(files[i], slices.Delete(slices.Clone(files), i, i+1))
+	}
+	for _, f := range files {
 		switch {
-		case set.isInstructions(f):
-			d.placeInstructions(f)
 		case f.skill != "":
 			skills[f.skill] = append(skills[f.skill], f)
 		default:
@@ -145,38 +150,47 @@ func (d *decider) placeSkill(skill string, files []file) {
 	}
 }
 
-// placeInstructions puts the user's instructions in their usual place if the host has
-// none. Otherwise they go beside the host's, since one file would hide the other.
-func (d *decider) placeInstructions(mine file) {
+// theirInstructions lists the host's own files of instructions, the one that the agent reads first.
+func (d *decider) theirInstructions() []string {
 	table := d.set.row.Setup
-	// Under the name that the agent tries last, they cannot hide what the host adds later.
-	mine.name = table.Instructions[len(table.Instructions)-1]
-	var theirs []string
+	return slices.DeleteFunc(slices.Clone(table.Instructions), func(name string) bool {
+		return d.found[name] == isAbsent || d.ours[name] || name != table.StoredAs() && !table.ReadsBlank && d.has(name, nil)
+	})
+}
+
+// placeInstructions puts the user's instructions in their usual place if the host has none. Otherwise
+// they go beside the host's, since one file would hide the other. It returns the others that are still to place.
+func (d *decider) placeInstructions(mine file, others []file) []file {
+	table, theirs := d.set.row.Setup, d.theirInstructions()
+	mine.name = table.StoredAs()
 	for _, name := range table.Instructions {
-		switch found := d.found[name]; {
-		case found != isAbsent && !d.ours[name] && (name == mine.name || found.sum() != cksum.Of(nil)):
-			theirs = append(theirs, name)
-		case name != mine.name && !d.ours[name]:
+		if slices.Contains(theirs, name) {
+			d.placed[name] = true
+			d.entries = append(d.entries, entry{hosts, "-", name})
+		} else if name != mine.name && !d.ours[name] {
 			d.entries = append(d.entries, entry{vacant, "-", name})
 		}
 	}
-	if len(theirs) == 0 {
-		d.place(mine)
-		return
-	}
-	for _, name := range theirs {
-		d.placed[name] = true
-		d.entries = append(d.entries, entry{hosts, "-", name})
-	}
 	asArgument := len(table.BesideArgs) > 0
 	switch {
-	case d.found[theirs[0]].sum() == cksum.Of(mine.data):
+	case len(theirs) == 0:
+		d.place(mine)
+	case d.has(theirs[0], mine.data):
 	case table.Beside == "" || asArgument && len(mine.data) > maxArgument:
 		d.Unused = append(d.Unused, mine.name)
+	case d.found[table.Beside] != isAbsent && !d.ours[table.Beside] && !d.has(table.Beside, mine.data):
+		d.entries = append(d.entries, entry{hosts, "-", table.Beside})
+		d.Unused = append(d.Unused, mine.name)
 	default:
+		// The user may have a file of that name too, as with pi's APPEND_SYSTEM.md.
+		if i := slices.IndexFunc(others, func(f file) bool { return f.name == table.Beside }); i >= 0 {
+			mine.data = slices.Concat(others[i].data, []byte("\n\n"), mine.data)
+			others = slices.Delete(others, i, i+1)
+		}
 		mine.name, d.AsArgument = table.Beside, asArgument
 		d.place(mine)
 	}
+	return others
 }
 
 // removals takes away the files that the user no longer has, and the folders that this empties.

@@ -54,7 +54,9 @@ func formatManifest(heading string, entries []entry) []byte {
 
 // survey is what a workspace has.
 type survey struct {
-	found map[string]condition
+	// home and folder are the paths of the account's home directory and of the agent's folder.
+	home, folder string
+	found        map[string]condition
 	// sent are the manifest's entries of that kind. After a cut, a name may have several.
 	sent []entry
 }
@@ -64,8 +66,14 @@ type survey struct {
 func parseSurvey(found, manifest []string) survey {
 	s := survey{found: map[string]condition{}}
 	for _, line := range found {
-		state, name, _ := strings.Cut(line, " ")
-		s.found[name] = condition(state)
+		switch state, name, _ := strings.Cut(line, " "); state {
+		case "home":
+			s.home = name
+		case "top":
+			s.folder = name
+		default:
+			s.found[name] = condition(state)
+		}
 	}
 	for _, line := range manifest {
 		words := strings.SplitN(line, " ", 3)

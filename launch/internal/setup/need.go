@@ -26,6 +26,7 @@ type Files struct {
 
 // Begin looks up what the account was last sent, and reminds the user of the files that will not apply there.
 func (s Sender) Begin() *Files {
+	s.tellTooLarge()
 	last, unchanged := s.recall()
 	if !unchanged {
 		return &Files{sender: s}

@@ -66,7 +66,7 @@ func (s Sender) prelude() string {
 // sync runs sync.sh where cmd would run.
 func (s Sender) sync(ctx context.Context, cmd sshhop.Command) (d decision, _ error) {
 	place := remote.HopRunner{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
-	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+syncScript), func(script *remote.Stream) error {
+	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+s.Set.sharedEntries()+syncScript), func(script *remote.Stream) error {
 		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
 		const limit = 4 * maxEntries
 		found, err1 := script.Lines(limit)
@@ -120,6 +120,16 @@ func (s Sender) conclude(ctx context.Context, d decision, told memory) {
 		*m = now
 		return nil
 	})
+}
+
+// tellTooLarge names the skills that stay behind.
+func (s Sender) tellTooLarge() {
+	for _, skill := range s.Set.tooLarge[:min(len(s.Set.tooLarge), maxListed)] {
+		s.UI.Warn("--setup leaves out the skill " + s.Set.show(skill) + ": " + whyTooLarge)
+	}
+	if more := len(s.Set.tooLarge) - maxListed; more > 0 {
+		s.UI.Warn(fmt.Sprintf("--setup has no room for %d more; --dry-run names them", more))
+	}
 }
 
 // tell says which of the user's files will not apply.

@@ -1,7 +1,8 @@
 # Carries out what dl decides for the user's files.
 #
 #   dl    the names of interest, and an empty line
-#   here  "STATE NAME" for those and the manifest's, an empty line, the manifest, an empty line
+#   here  "home PATH", "top PATH" for the agent's folder, "STATE NAME" for those names and the
+#         manifest's, an empty line, the manifest, an empty line
 #   dl    "ACTION SIZE BEFORE AFTER NAME" lines, an empty line, the size of the data, the data
 #   here  "NAME" for each action that failed, and an empty line
 #
@@ -26,10 +27,14 @@ look() {
 	fi
 }
 
-# print_entries prints the manifest, less its heading.
-print_entries() { [ ! -e "$dl_manifest" ] || sed '1d; /^$/d' "$dl_manifest"; }
+# print_entries prints the manifest, less its heading. dl defines shared_entries.
+print_entries() {
+	shared_entries
+	[ ! -e "$dl_manifest" ] || sed '1d; /^$/d' "$dl_manifest"
+}
 
 survey() {
+	printf 'home %s\ntop %s\n' "$HOME" "$dl_folder"
 	{
 		while IFS= read -r name && [ -n "$name" ]; do printf '%s\n' "$name"; done
 		print_entries | cut -d ' ' -f 3-

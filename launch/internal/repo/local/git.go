@@ -100,6 +100,17 @@ func (g Git) Tracked(ctx context.Context) ([]string, error) {
 	return splitNul(out), err
 }
 
+// Public lists those of the Tracked files that have no filter, such as git-crypt, and whose edits git is not told to overlook.
+func (g Git) Public(ctx context.Context) (files []string, _ error) {
+	out, err := g.run(ctx, "-c", "core.fsmonitor=", "ls-files", "-z", "-v", "--", ":(attr:!filter)")
+	for _, entry := range splitNul(out) {
+		if file, isPlain := strings.CutPrefix(entry, "H "); isPlain {
+			files = append(files, file)
+		}
+	}
+	return files, err
+}
+
 // runJob is a remote.RunnerFunc. A job runs in a session of its own, so that one which has begun
 // to change files finishes even if dl is killed or its terminal closes.
 func (g Git) runJob(ctx context.Context, job remote.Command) error {

@@ -31,7 +31,7 @@ func CheckLinks(machine localhost.Machine, file string) error {
 		dir, _ := filepath.EvalSymlinks(machine.Dir)
 		file = dir + "/" + file
 	}
-	if len(linksOnTheWay(file)) == 0 {
+	if len(LinksOnTheWay(file)) == 0 {
 		return nil
 	}
 	g, err := NewGit(machine)
@@ -48,7 +48,7 @@ func CheckLinks(machine localhost.Machine, file string) error {
 // foreignLink returns the first link on the way to a file that may have come from a workspace, or "".
 // Such a link must not be followed: it could lead to any of the user's files.
 func foreignLink(ctx context.Context, g Git, file string) string {
-	for _, link := range linksOnTheWay(file) {
+	for _, link := range LinksOnTheWay(file) {
 		if g.dir = filepath.Dir(link); !mayHavePulled(g.dir) {
 			continue
 		}
@@ -57,6 +57,19 @@ func foreignLink(ctx context.Context, g Git, file string) string {
 		}
 	}
 	return ""
+}
+
+// HasPulled reports whether the checkout at top has ever taken work from a workspace. If git cannot say, it has.
+func HasPulled(ctx context.Context, machine localhost.Machine, top string) bool {
+	if !mayHavePulled(top) {
+		return false
+	}
+	g, err := NewGit(localhost.Machine{Environ: machine.Environ, Dir: top})
+	if err != nil {
+		return true
+	}
+	refs, err := g.run(ctx, "for-each-ref", "--count=1", PullRefs)
+	return err != nil || refs != ""
 }
 
 // mayHavePulled spares a start of git for a folder in no checkout, or in one that dl has never used.
@@ -89,8 +102,8 @@ func (o Outgoing) isForeign(ctx context.Context, link string) bool {
 	return err != nil
 }
 
-// linksOnTheWay lists the links that the system follows to open an absolute path.
-func linksOnTheWay(file string) (links []string) {
+// LinksOnTheWay lists the links that the system follows to open an absolute path.
+func LinksOnTheWay(file string) (links []string) {
 	const maxLinks = 255 // more than any system follows
 	at, rest := "/", strings.Split(file, "/")
 	for len(rest) > 0 && len(links) < maxLinks {
