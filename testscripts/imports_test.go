@@ -44,6 +44,7 @@ var roomMayImport = map[string][]string{
 	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
 	"oncreate":     {"activity", "holder", "plan", "repo"},
+	"filecopy":     {},
 	"trust":        {"plan"},
 	"mirror":       {"holder", "repo", "session"},
 }

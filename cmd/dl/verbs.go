@@ -21,6 +21,7 @@ func verbs() []verb {
 		define[pullVerb]("pull", "bring a workspace's work into the checkout that you are in", "dl pull box").firstOnly(),
 		define[pushVerb]("push", "merge your changes into a copy, also under a live agent", "dl push box").firstOnly(),
 		define[syncVerb]("sync", "push and pull as things change, until interrupted", "dl sync box").firstOnly(),
+		define[cpVerb]("cp", "copy files to or from a workspace, where a path is WS:PATH", "dl cp -r box:src/api/shots .").firstOnly(),
 		define[envVerb]("env", "show, set or unset a workspace's saved variables", "dl env box set DEPLOY_ENV=staging"),
 		define[psVerb]("ps", "list the persistent sessions, and what each is doing", "dl ps box"),
 		define[watchVerb]("watch", "follow the sessions, and ring when an agent needs you", "dl watch").firstOnly(),

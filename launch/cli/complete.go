@@ -103,6 +103,8 @@ func (t *Tab) offerValues(value *kong.Value, line Line) {
 		t.paths = "files"
 	case "WS":
 		t.offerWorkspaces(line)
+	case "SRC... DST":
+		t.offerPaths(line)
 	case "NAME":
 		t.offerNames(value, line)
 	case "AGENT":
@@ -134,11 +136,21 @@ func (l Line) sshConfig() (file string) {
 
 // offerNames offers the sessions of the workspace that is the line's first word. An argument may also be
 // the branch of one, and if it has the tag made, that of any copy or worktree.
+// With the tag paths, the workspace is that of the first WS:PATH.
 func (t *Tab) offerNames(value *kong.Value, line Line) {
-	if len(line.Words) == 0 {
+	workspaces := line.Words
+	if value.Tag.Has("paths") {
+		workspaces = nil
+		for _, word := range line.Words {
+			if p, ok := spelling.ParsePath(word); ok {
+				workspaces = append(workspaces, p.Workspace)
+			}
+		}
+	}
+	if len(workspaces) == 0 {
 		return
 	}
-	req := launch.Request{Workspace: line.Words[0], Flags: launch.Flags{SSHConfig: line.sshConfig()}}
+	req := launch.Request{Workspace: workspaces[0], Flags: launch.Flags{SSHConfig: line.sshConfig()}}
 	known := launch.KnownAt(Caller(Silent{}), req)
 	names := known.Sessions
 	if value.Flag == nil {
@@ -152,6 +164,26 @@ func (t *Tab) offerNames(value *kong.Value, line Line) {
 		// These come from a workspace, and bash inserts an offer as it is after an open quote.
 		if spelling.CheckJob(name) == nil && !strings.ContainsAny(name, "\"'`$!") {
 			t.Offer(name, "")
+		}
+	}
+}
+
+// offerPaths leaves a word to the shell if it may start a path on this machine, and otherwise offers WS: for it.
+func (t *Tab) offerPaths(line Line) {
+	here, _ := os.ReadDir(".") // then only workspaces fit
+	if t.typed == "" || strings.Contains(t.typed, "/") || strings.IndexAny(t.typed, ".~") == 0 ||
+		slices.ContainsFunc(here, func(file os.DirEntry) bool { return strings.HasPrefix(file.Name(), t.typed) }) {
+		t.paths = "files"
+		return
+	}
+	t.offerWorkspaces(line)
+	workspaces := t.offers
+	t.offers = nil
+	for _, offer := range workspaces {
+		// With two offers that start alike, no shell puts a space after the colon.
+		if name, description, _ := strings.Cut(offer, "\t"); !strings.Contains(name, ":") || strings.HasPrefix(t.typed, name[:strings.Index(name, ":")+1]) {
+			t.Offer(name+":", description)
+			t.Offer(name+":/", description)
 		}
 	}
 }

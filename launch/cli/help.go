@@ -19,10 +19,11 @@ func (g *Grammar) Synopsis() string {
 	words := []string{g.name}
 	for _, arg := range g.parser.Model.Positional {
 		word := placeholder(arg)
-		if arg.IsSlice() {
+		isPhrase := strings.Contains(word, " ") // it says itself what repeats and what is needed
+		if arg.IsSlice() && !isPhrase {
 			word += "..."
 		}
-		if !arg.Required {
+		if !arg.Required && !isPhrase {
 			word = "[" + word + "]"
 		}
 		words = append(words, word)
@@ -48,11 +49,13 @@ func (g *Grammar) FlagHelp(line Line) string {
 		}
 		groups[title] = append(groups[title], g.brief(flag))
 	}
+	last := titles[len(titles)-1]
+	groups[last] = append(groups[last], "-h", "-hv (explains each flag)")
 	var b strings.Builder
 	for _, title := range titles {
 		b.WriteString(Wrap(title, groups[title]))
 	}
-	return b.String() + Wrap("help", []string{"-h", "-hv (explains each flag)"})
+	return b.String()
 }
 
 // brief is the shortest spelling of a flag, with its opposite.

@@ -54,6 +54,8 @@ var rows = []row{
 	{"image", image},
 	{"stdout", throughput("stdout")},
 	{"stdin", throughput("stdin")},
+	{"cp-large", copyLarge},
+	{"cp-small", copySmall},
 	{"memory", memory},
 	{"holder", holderEcho},
 	{"flood", flood},

@@ -2,8 +2,6 @@ package guard
 
 import (
 	"archive/tar"
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -18,6 +16,7 @@ import (
 	"aid/launch/internal/fault"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
+	"aid/launch/internal/tarstream"
 )
 
 // maxFetched is the limit, in bytes, for the files that Fetch brings from a container.
@@ -88,48 +87,26 @@ func newUnpacker(root *os.Root, found git.Findings, name string) *unpacker {
 
 // unpack reads tar archives up to the end of from, and fails unless they had every file.
 func (u *unpacker) unpack(from io.Reader) error {
-	stream := bufio.NewReader(from)
-	var padding [512]byte
-	for {
-		switch block, err := stream.Peek(len(padding)); {
-		case bytes.Equal(block, padding[:]):
-			_, _ = stream.Discard(len(block))
-		case err == nil:
-			if err := u.unpackArchive(tar.NewReader(stream)); err != nil {
-				return err
-			}
-		case errors.Is(err, io.EOF):
-			for file := range u.missing {
-				return fmt.Errorf("%s did not arrive", file)
-			}
-			return nil
-		default:
-			return err
-		}
+	if err := tarstream.Each(from, u.add); err != nil {
+		return err
 	}
+	for file := range u.missing {
+		return fmt.Errorf("%s did not arrive", file)
+	}
+	return nil
 }
 
-func (u *unpacker) unpackArchive(archive *tar.Reader) error {
-	for {
-		header, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		file := path.Join("/", header.Name)
-		if !u.missing[file] {
-			return fmt.Errorf("%s was not asked for", file)
-		}
-		delete(u.missing, file)
-		if header.Size > u.room {
-			return &remote.Error{Code: git.TooLarge, Reason: file}
-		}
-		u.room -= max(header.Size, 0)
-		if err := u.write(u.places[file], header, archive); err != nil {
-			return err
-		}
+func (u *unpacker) add(header *tar.Header, content io.Reader) error {
+	file := path.Join("/", header.Name)
+	if !u.missing[file] {
+		return fmt.Errorf("%s was not asked for", file)
 	}
+	delete(u.missing, file)
+	if header.Size > u.room {
+		return &remote.Error{Code: git.TooLarge, Reason: file}
+	}
+	u.room -= max(header.Size, 0)
+	return u.write(u.places[file], header, content)
 }
 
 func (u *unpacker) write(place string, header *tar.Header, content io.Reader) error {

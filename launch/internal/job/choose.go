@@ -18,6 +18,8 @@ const (
 	OwnCopies
 	// Removable is all that dl has made.
 	Removable
+	// Anywhere is every place.
+	Anywhere
 )
 
 // Has reports whether p is in the scope.
@@ -27,6 +29,8 @@ func (s Scope) Has(p Place) bool {
 		return p.Own
 	case Removable:
 		return p.Kind != Directory
+	case Anywhere:
+		return true
 	default:
 		return p.Own || p.Kind != Copy
 	}

@@ -188,6 +188,19 @@ func (s Spec) Checkout(ctx context.Context) (*local.Repository, error) {
 	return local.Open(ctx, here)
 }
 
+// Runner runs commands in a job's folder that is there already: the top of the checkout's copy, or else where Dirs lead.
+func (s Spec) Runner(ctx context.Context, at Site) (remote.Runner, error) {
+	if !s.Here {
+		return at.runner(s.Dirs(at.Workspace)), nil
+	}
+	checkout, err := s.Checkout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	top, err := s.Peer(at, checkout).Top(ctx)
+	return at.runner([]string{top}), err
+}
+
 // Label names the workspace and the branch to the user.
 func (s Spec) Label(ws workspace.Workspace) string {
 	if s.Branch != "" {

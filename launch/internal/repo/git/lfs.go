@@ -2,14 +2,13 @@ package git
 
 import (
 	"archive/tar"
-	"bufio"
 	"context"
-	"errors"
 	"io"
 	"path"
 	"strings"
 
 	"aid/launch/internal/remote"
+	"aid/launch/internal/tarstream"
 )
 
 // LFSObject is the id of a file's content in Git LFS: its SHA-256, in lower-case hex.
@@ -35,47 +34,14 @@ func ReadLFS(ctx context.Context, r remote.Runner, dir string, wanted []LFSObjec
 		paths.WriteString(object.Path() + "\n")
 	}
 	_, err := lfsJob.download(ctx, r, paths.String(), func(_ State, data io.Reader) error {
-		return readTars(data, func(name string, content io.Reader) error {
-			object, ok := pending[name]
+		return tarstream.Each(data, func(header *tar.Header, content io.Reader) error {
+			object, ok := pending[header.Name]
 			if !ok {
 				return &remote.Error{Reason: "tar there sent a file that was not asked for"}
 			}
-			delete(pending, name)
+			delete(pending, header.Name)
 			return store(object, content)
 		})
 	}, dir)
 	return err
-}
-
-// readTars calls visit for each entry of the archives that follow each other in data.
-func readTars(data io.Reader, visit func(name string, content io.Reader) error) error {
-	for in := bufio.NewReader(data); ; {
-		// An archive starts with a name, and is padded with zeros.
-		switch first, err := in.Peek(1); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return err
-		case first[0] == 0:
-			_, _ = in.Discard(1)
-		default:
-			if err := readTar(tar.NewReader(in), visit); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func readTar(archive *tar.Reader, visit func(name string, content io.Reader) error) error {
-	for {
-		entry, err := archive.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := visit(entry.Name, archive); err != nil {
-			return err
-		}
-	}
 }

@@ -80,6 +80,12 @@ func (p Peer) Open(ctx context.Context) (Arrival, error) {
 	return Arrival{Top: there.Dir, Dir: path.Join(there.Dir, p.Repo.Subdirectory)}, p.explain("open the copy on "+p.Label, err)
 }
 
+// Top returns the folder of a copy that exists.
+func (p Peer) Top(ctx context.Context) (string, error) {
+	there, err := p.open(ctx)
+	return there.Dir, p.explain("open the copy on "+p.Label, err)
+}
+
 func (p Peer) open(ctx context.Context) (git.State, error) {
 	c, err := p.sentCopy()
 	if err != nil {

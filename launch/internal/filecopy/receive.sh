@@ -1,0 +1,118 @@
+# Takes files into a hidden folder at the destination, and moves them into place once all are whole.
+# $1 is "tar" if an archive comes on stdin, or "staged" if dl fills that folder itself and then ends the input.
+# Either way the files are in new/, and count is written last. $2 is "home" if the destination $3 starts there.
+# $4 is the folder that holds $3. The first answer says whether $3 is a folder, and names the hidden one.
+
+[ "$2" != home ] || cd || exit
+if [ -d "$3" ]; then kind=folder folder=$3; else kind=other folder=$4; fi
+[ -d "$folder" ] || fail no-folder "$folder"
+cd -P "$folder" 2>/dev/null || fail unwritable "$folder"
+
+stage=''
+trap 'trap "" HUP INT PIPE TERM; rm -rf "$stage" 2>/dev/null || { chmod -R u+rwx "$stage"; rm -rf "$stage"; }' EXIT
+[ -w . ] || fail unwritable "$folder"
+stage=$(mktemp -d ./.dl-cp.XXXXXXXX) && new=$stage/new && mkdir "$new" || exit
+echo "$kind ${stage##*/}"
+
+if [ "$1" = tar ]; then
+	why=$(cd "$stage" && tar -xpof - 2>&1) || fail tar "$why"
+else
+	read -r _
+fi
+read -r count 2>/dev/null <"$stage/count" || fail cut
+# If this disk takes two names for one, there are fewer.
+[ $(($(find "$new" -print0 | tr -dc '\000' | wc -c) - 1)) = "$count" ] || fail folded
+
+is_folder() { [ -d "$1" ] && [ ! -h "$1" ]; }
+is_file() { [ -f "$1" ] && [ ! -h "$1" ]; }
+is_shared() { is_folder "$1" && is_folder "$new/$1"; }
+
+# walk ACTION FOLDER calls ACTION for FOLDER, and for each folder below it that is both new and there already.
+walk() {
+	"$1" "$2" || return
+	for below in "$new/$2"/*/ "$new/$2"/.[!.]*/ "$new/$2"/..?*/; do
+		below=${below#"$new"/}
+		! is_shared "${below%/}" || walk "$1" "${below%/}" || return
+	done
+}
+
+# each_new ACTION FOLDER calls ACTION for each new entry of FOLDER.
+each_new() {
+	for entry in "$new/$2"/* "$new/$2"/.[!.]* "$new/$2"/..?*; do
+		! exists "$entry" || "$1" "${entry#"$new"/}"
+	done
+}
+
+# survey prints a word and a path for each name that the folder has, and for each that a new entry meets.
+survey() {
+	[ -w "$1" ] || printf 'unwritable %s\000' "$1"
+	printf 'has %s\000' "$1"/* "$1"/.*
+	each_new survey_entry "$1"
+}
+
+survey_entry() {
+	if ! exists "$1"; then
+		return
+	elif is_file "$1" && is_file "$new/$1"; then
+		printf 'replaces %s\000' "$1"
+	elif is_shared "$1" || { [ -h "$1" ] && [ -h "$new/$1" ]; }; then
+		printf 'meets %s\000' "$1"
+	else
+		printf 'in-the-way %s\000' "$1"
+	fi
+}
+
+# save keeps the folder's files that are to be replaced: as hard links, or from another disk as copies.
+save() {
+	# shellcheck disable=SC2016 # for the inner shell
+	each_new name_replaced "$1" | xargs -0 sh -c '[ $# = 0 ] || { mkdir -p "$0" && ln "$@" "$0" 2>/dev/null; } ||
+		{ for file; do [ ! -e "$0/${file##*/}" ] || rm -f "$0/${file##*/}"; done; cp -p "$@" "$0"; }' "$saved/$1"
+}
+
+name_replaced() { ! is_file "$1" || printf '%s\000' "$1"; }
+
+move() {
+	[ -w "$new/$1" ] || chmod u+w "$new/$1" || return
+	# shellcheck disable=SC2016 # for the inner shell
+	each_new name_moved "$1" | xargs -0 sh -c '[ $# = 0 ] || exec mv -f "$@" "$0"' "$1/"
+}
+
+# name_moved itself moves a read-only folder, which mv refuses.
+name_moved() {
+	if is_shared "$1"; then
+		return
+	elif is_folder "$new/$1" && [ ! -w "$new/$1" ] && chmod u+w "$new/$1" && mv "$new/$1" "$1"; then
+		chmod u-w "$1"
+	else
+		printf '%s\000' "$new/$1"
+	fi
+}
+
+# A name that is met, and that the folder does not have, is another's in a different case or Unicode form.
+verdict=$(walk survey . | tr '\n\000' '?\n' | awk '
+	{ path = substr($0, length($1) + 2) }
+	$1 == "has" { has[path]; next }
+	$1 == "unwritable" || $1 == "in-the-way" { if (!stop) stop = $0; next }
+	!(path in has) { if (!stop) stop = "namesake " path }
+	$1 == "replaces" { replaced++ }
+	END { print stop ? stop : "go " replaced + 0 }') || exit
+[ "${verdict%% *}" = go ] || fail "${verdict%% *}" "${verdict#* }"
+
+if [ "$verdict" != "go 0" ]; then
+	kept=${XDG_DATA_HOME:-$HOME/.local/share}/dl/replaced.v1
+	saved=$(mkdir -p "$kept" 2>&1 && mktemp -d "$kept/$(date +%Y-%m-%d).XXXXXX" 2>&1) || fail unsaved "$saved"
+	why=$(walk save . 2>&1) || { rm -rf "$saved"; fail unsaved "$why"; }
+	echo "replaced ${verdict#go } $saved"
+fi
+why=$(walk move . 2>&1) || fail move "$why"
+echo over
+
+# The files of earlier copies go after 14 days, or once the newer ones take over 1 GiB.
+[ "$verdict" = "go 0" ] || (
+	cd "$kept" || exit
+	# shellcheck disable=SC2012 # these names are dl's own
+	{
+		find . -mindepth 1 -maxdepth 1 -mtime +13
+		ls -t | xargs du -sk | awk -v last="${saved##*/}" '(sum += $1) > 1048576 && $2 != last { print $2 }'
+	} | xargs rm -rf
+) 2>/dev/null || :
