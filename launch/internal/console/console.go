@@ -7,6 +7,7 @@
 package console
 
 import (
+	"context"
 	"io"
 	"os"
 	"slices"
@@ -52,6 +53,8 @@ type Console struct {
 	trust         trust
 	guesses       guesses
 	handover      sshhop.Handover
+	// borrowKeys is the handover's Borrow, unless a test has replaced it.
+	borrowKeys func(context.Context, func([]terminal.Event)) (giveBack func(), err error)
 
 	// mu keeps the writes in order, and guards the rest. A stalled terminal holds it,
 	// so neither the input nor a reader of the screen may wait for it.
@@ -69,6 +72,7 @@ type Console struct {
 // New returns a Console with no subscriber. It starts nothing.
 func New(opts Options) *Console {
 	c := &Console{opts: opts, out: terminal.Writer(opts.Stdout)}
+	c.borrowKeys = c.handover.Borrow
 	c.subscriptions.Store(new([]*Subscription))
 	return c
 }

@@ -35,6 +35,7 @@ type Loan struct {
 	subscription *Subscription
 	borrower     Borrower
 	giveKeysBack func()
+	showNotice   *time.Timer
 	hasScreen    atomic.Bool
 
 	// The console's mu guards the rest.
@@ -51,12 +52,13 @@ func (s *Subscription) CanLend() bool {
 
 // Lend lends the terminal until [Loan.Return]. waiting is the notice that shows until the program writes.
 func (s *Subscription) Lend(ctx context.Context, to Borrower, waiting string) (*Loan, error) {
-	l := s.newLoan(to, waiting)
+	l := &Loan{subscription: s, borrower: to, waiting: &notice{owner: s, text: waiting, lasting: true}}
+	l.scanner.Handler = &l.marks
 	var err error
-	if l.giveKeysBack, err = s.console.handover.Borrow(ctx, l.input); err != nil {
+	if l.giveKeysBack, err = s.console.borrowKeys(ctx, l.input); err != nil {
 		return nil, err
 	}
-	time.AfterFunc(progressAfter, func() {
+	l.showNotice = time.AfterFunc(progressAfter, func() {
 		s.addNotice(func() {
 			if l.waiting != nil {
 				s.console.notices = slices.Insert(s.console.notices, 0, l.waiting)
@@ -64,12 +66,6 @@ func (s *Subscription) Lend(ctx context.Context, to Borrower, waiting string) (*
 		})
 	})
 	return l, nil
-}
-
-func (s *Subscription) newLoan(to Borrower, waiting string) *Loan {
-	l := &Loan{subscription: s, borrower: to, giveKeysBack: func() {}, waiting: &notice{owner: s, text: waiting, lasting: true}}
-	l.scanner.Handler = &l.marks
-	return l
 }
 
 // SetNotice replaces the text that shows until the program writes.
@@ -88,15 +84,17 @@ func (l *Loan) Size() (columns, rows int) {
 }
 
 // input passes events on. Until the program has the screen, the terminal is in the command's modes. So keys
-// are then spelled as a plain terminal would, and reports, such as those of the mouse, are left out.
+// are then spelled as a plain terminal would, and all that the command may have had the terminal say is left out.
 func (l *Loan) input(events []terminal.Event) {
 	const ctrlC = 0x03
 	var raw []byte
 	for _, event := range events {
+		fromUser := l.subscription.console.trust.fromUser(event, time.Now())
 		char, isChar := event.Key.Char()
 		switch isKey := event.Kind == terminal.KeyEvent; {
-		case l.hasScreen.Load(), event.Kind == terminal.PasteText:
+		case l.hasScreen.Load(), fromUser && event.Kind == terminal.PasteText:
 			raw = append(raw, event.Raw...)
+		case !fromUser:
 		case isKey && isChar && char == ctrlC:
 			l.borrower.GiveUp()
 		case isKey && isChar:
@@ -111,20 +109,13 @@ func (l *Loan) input(events []terminal.Event) {
 // Write shows the program's output. Its calls must not overlap, or follow Return.
 func (l *Loan) Write(output []byte) (int, error) {
 	c := l.subscription.console
-	first := !l.hasScreen.Load()
-	if first {
-		c.obscured(true)
-		c.lockWhenSettled()
-	} else {
-		c.mu.Lock()
+	if !l.hasScreen.Load() {
+		l.takeScreen(output)
 	}
+	c.mu.Lock()
 	defer c.mu.Unlock()
-	var before []byte
-	if first {
-		before = l.takeScreen(output)
-	}
 	l.scanner.Scan(output)
-	return len(output), c.flush(before, output, nil)
+	return len(output), c.flush(nil, output, nil)
 }
 
 // lockWhenSettled takes mu at a moment when the command's output is between sequences, if one comes soon.
@@ -141,10 +132,12 @@ func (c *Console) lockWhenSettled() {
 	}
 }
 
-// takeScreen returns the bytes that go before the program's first output. If that is plain
+// takeScreen prepares the terminal for the program's first output. If that is plain
 // text, such as the warning of a program with a window, the notice stays as a line above it.
-func (l *Loan) takeScreen(first []byte) []byte {
+func (l *Loan) takeScreen(first []byte) {
 	c := l.subscription.console
+	c.obscured(true)
+	c.lockWhenSettled()
 	out := c.erase()
 	c.scan.model.With(func(s *screen.Screen) { out = append(out, s.Pause()...) })
 	if !bytes.Contains(first, []byte("\x1b")) {
@@ -153,13 +146,17 @@ func (l *Loan) takeScreen(first []byte) []byte {
 		out = append(out, line...)
 	}
 	c.screenBack = make(chan struct{})
+	_ = c.flush(nil, out, nil) // the write that follows reports a failure
+	c.mu.Unlock()
+	// The answers to the command's last queries may quote it, and must not be typed into an editor.
+	time.Sleep(answerEcho)
 	l.hasScreen.Store(true)
-	return out
 }
 
 // Return gives the terminal back to the command, with its screen and its modes as they were.
 func (l *Loan) Return() {
 	defer l.giveKeysBack()
+	l.showNotice.Stop()
 	c := l.subscription.console
 	c.mu.Lock()
 	waiting := l.waiting

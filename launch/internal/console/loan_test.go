@@ -1,16 +1,28 @@
 package console
 
 import (
+	"context"
 	"io"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"aid/launch/internal/screen"
 	"aid/sshhop/terminal"
 )
 
 const agentModes = "\x1b[?2004h\x1b[?1002h\x1b[?1006h\x1b[>1u\x1b[?25l\x1b]0;title\a"
+
+// lend lends the terminal of a console that no command runs on.
+func lend(t *testing.T, s *Subscription, to Borrower) *Loan {
+	s.console.borrowKeys = func(context.Context, func([]terminal.Event)) (func(), error) { return func() {}, nil }
+	loan, err := s.Lend(t.Context(), to, "waiting")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return loan
+}
 
 func TestALoanGivesTheTerminalBackWhole(t *testing.T) {
 	for name, command := range map[string]string{
@@ -27,7 +39,7 @@ func TestALoanGivesTheTerminalBackWhole(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				s, out, shown := newTestNotices()
 				_, _ = io.WriteString(out, command)
-				loan := s.newLoan(Borrower{}, "waiting")
+				loan := lend(t, s, Borrower{})
 				_, _ = io.WriteString(loan, editor[:1])
 				if modes := string(shown.screen.Scanner().Replay()); modes != "\x1b]0;title\a" {
 					t.Errorf("%s: the editor finds the modes %q", name, modes)
@@ -52,15 +64,19 @@ func TestALoanGivesTheTerminalBackWhole(t *testing.T) {
 	}
 }
 
-func TestABorrowerGetsPlainKeysUntilItHasTheScreen(t *testing.T) {
-	s, _, _ := newTestNotices()
-	var got string
-	loan := s.newLoan(Borrower{Type: func(input []byte) { got += string(input) }, GiveUp: func() { got += "(give up)" }}, "waiting")
-	const input = "\x1b[103;5:3ua\x1b[<0;1;1M\x1b[27u\x1b[99;5u"
-	loan.input(terminal.Events([]byte(input)))
-	_, _ = io.WriteString(loan, "\x1b[?1049h")
-	loan.input(terminal.Events([]byte(input)))
-	if want := "(give up)a\x1b" + input; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
+func TestABorrowerGetsOnlyTheUsersKeysUntilItHasTheScreen(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _, _ := newTestNotices()
+		var got string
+		loan := lend(t, s, Borrower{Type: func(input []byte) { got += string(input) }, GiveUp: func() { got += "(give up)" }})
+		defer loan.Return()
+		const keys, quotedTitle = "\x1b[103;5:3ua\x1b[<0;1;1M\x1b[27u\x1b[99;5u", "\x1b]l\x1b\\:!date\r\x1b\\"
+		loan.input(terminal.Events([]byte(keys + quotedTitle)))
+		time.AfterFunc(answerEcho/2, func() { loan.input(terminal.Events([]byte(quotedTitle))) })
+		_, _ = io.WriteString(loan, "\x1b[?1049h")
+		loan.input(terminal.Events([]byte(keys)))
+		if want := "(give up)a\x1b" + keys; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	})
 }

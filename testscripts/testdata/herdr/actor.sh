@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # Shows its state as the agent that it is named after does: claude by its title and
 # screen, and pi only by OSC 7501. It starts to work if it has a prompt. Then each
-# line is an order: work, ask, suspend, exit, or any other, which it repeats.
+# line is an order: work, ask, edit, suspend, exit, or any other, which it repeats.
 #
 # It does not start while ~/held exists, and a turn lasts until ~/finish does.
 
@@ -43,6 +43,7 @@ while idle && read -r order; do
 	case $order in
 	work) work ;;
 	ask) ask ;;
+	edit) "$VISUAL" ~/draft && heard="saved: $(cat ~/draft)" ;;
 	suspend) kill -TSTP $$ ;;
 	exit) exit 5 ;;
 	*) heard="heard $order" ;;
