@@ -1,4 +1,3 @@
-# shellcheck disable=SC2154 # ask.sh sets why and dl_folder
 # This is $VISUAL and $EDITOR in the workspace. It asks with a file's name, a line feed and its text. The answer
 # is empty if the text is unchanged, and otherwise one byte and then the new text.
 
@@ -25,7 +24,8 @@ text() {
 # save writes the answer into the file itself, which so keeps its owner, mode and links, and which crontab
 # may hold open. All of the new text is at hand before the first write, and a failure puts the old one back.
 save() {
-	answer | tail -c +2 >"$scratch" && exec 9<"$scratch" || fail "$dl_folder cannot be written"
+	answer | tail -c +2 >"$scratch" || fail "$dl_folder cannot be written"
+	exec 9<"$scratch"
 	rm -f "$scratch"
 	[ "$(text | cksum)" = "$sum" ] || fail 'something else has written to it meanwhile'
 	trap '' HUP INT QUIT TERM XFSZ
@@ -57,7 +57,8 @@ edit() {
 
 # The last argument is a file, and so is any other that names one. The rest are options, such as +LINE.
 for file; do :; done
-[ $# -gt 0 ] && { [ -f "$file" ] || [ ! -e "$file" ]; } || use_own_editor "$@"
+case $#:$file in 0:* | 1:-*) use_own_editor "$@" ;; esac
+[ -f "$file" ] || [ ! -e "$file" ] || use_own_editor "$@"
 left=$#
 for file; do
 	[ $((left -= 1)) = 0 ] || [ -f "$file" ] || continue

@@ -212,6 +212,7 @@ func TestItOpensOnlyAfterAKeyAndOneAtATime(t *testing.T) {
 func TestWithNobodyAttachedTheHostsEditorServes(t *testing.T) {
 	inEachShell(t, func(a *attached) {
 		a.run("", "the host's:  .\n", ".")
+		a.run("", "the host's:  --version\n", "--version")
 		a.detach()
 		a.run("", "the host's:  +3 a file\n", "+3", "a file")
 	})

@@ -1,5 +1,4 @@
-# shellcheck disable=SC2154 # dl_provide sets dl_tool
-# Makes edit.sh the command's editor. Programs read these variables as shell lines, so an odd path is quoted.
+# Makes the file $dl_tool the command's editor. Programs read these variables as shell lines, so an odd path is quoted.
 
 case $dl_tool in
 *\'*) dl_tool= ;;
