@@ -40,13 +40,14 @@ type importer struct {
 	taken map[string]bool
 	// own are the tops of the checkouts that hold the agent's folder and the user's main instructions.
 	own []string
-	// refused are the imports that stay behind.
-	refused []omission
+	// refused are the imports that stay behind, and isRefused holds their names.
+	refused   []omission
+	isRefused map[string]bool
 }
 
 // followImports needs the files that may import to have been loaded.
 func (c *collector) followImports(ctx context.Context) {
-	im := importer{collector: c, bySource: map[string]int{}, taken: map[string]bool{}}
+	im := importer{collector: c, bySource: map[string]int{}, taken: map[string]bool{}, isRefused: map[string]bool{}}
 	for i, f := range c.files {
 		mayImport := func(name string) bool { return f.name == name || within(f.name, name) && path.Ext(f.name) == ".md" }
 		if f.skill == "" && slices.ContainsFunc(c.row.Setup.Imports, mayImport) {
@@ -102,7 +103,8 @@ func (im *importer) follow(ctx context.Context, from file, m mention) (reference
 		i, why = len(im.files), im.add(ctx, f, info)
 	}
 	if why != "" {
-		if !slices.ContainsFunc(im.refused, func(left omission) bool { return left.name == f.shown }) && len(im.refused) < maxEntries {
+		if !im.isRefused[f.shown] {
+			im.isRefused[f.shown] = true
 			im.refused = append(im.refused, omission{f.shown, why + " (" + im.show(from.label()) + " imports it)"})
 		}
 		return reference{}, false

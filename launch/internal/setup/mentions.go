@@ -105,7 +105,7 @@ func bodyStart(text string) int {
 
 // cutMarkers returns a line's text, less the marks of quotes and of a list item, and how far it is indented inside any quote.
 func cutMarkers(line string) (rest string, indent int, isItem bool) {
-	for rest = line; rest != "" && strings.Contains(" \t>", rest[:1]); rest = rest[1:] {
+	for rest = line; rest != "" && strings.ContainsAny(rest[:1], " \t>"); rest = rest[1:] {
 		switch rest[0] {
 		case '>':
 			indent = -1 // one space belongs to the mark
