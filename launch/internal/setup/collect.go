@@ -110,8 +110,11 @@ func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, t
 // Describe has a line for each file that would be sent, and for each that was left out.
 func (s *Set) Describe() []string {
 	var lines []string
+	listed := map[string]bool{} // a file of a skill may go a second time, as an import
 	for _, f := range s.files {
-		lines = append(lines, "sends "+s.show(f.label()))
+		if !listed[f.label()] {
+			lines, listed[f.label()] = append(lines, "sends "+s.show(f.label())), true
+		}
 	}
 	if len(lines) == 0 {
 		lines = []string{"sends nothing: no instructions, skills or commands were found for " + s.row.Name}

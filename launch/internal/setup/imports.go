@@ -75,11 +75,7 @@ func (c *collector) followImports(ctx context.Context) {
 // follow adds the file that a mention in from leads to, or records why that stays behind.
 func (im *importer) follow(ctx context.Context, from file, m mention) (reference, bool) {
 	written, reached, err := im.locate(from, m)
-	f := file{name: im.ownName(from, unescapeSpaces(written), reached), reached: reached}
-	f.shown = f.name
-	if !filepath.IsLocal(f.name) || from.spare == from.name {
-		f.shown = im.nameHere(reached)
-	}
+	f := file{name: im.ownName(from, unescapeSpaces(written), reached), reached: reached, shown: im.nameHere(reached)}
 	var info fs.FileInfo
 	if err == nil {
 		f.source, err = filepath.EvalSymlinks(reached)
@@ -140,6 +136,9 @@ func (im *importer) ownName(from file, written, reached string) string {
 
 // nameHere spells a path of this machine as [Set.show] takes it.
 func (im *importer) nameHere(file string) string {
+	if name, err := filepath.Rel(im.folder, file); err == nil && filepath.IsLocal(name) && name != "." {
+		return name
+	}
 	if name, err := filepath.Rel(im.machine.Home(), file); err == nil && filepath.IsLocal(name) {
 		return "~/" + name
 	}

@@ -60,8 +60,8 @@ func TestWhatGoes(t *testing.T) {
 	}{
 		"no files": {files: tree{main: "@bob @types/node @/lib/ui @v1.2 @example.com @docs @... @~/", ".claude/docs/a.md": ""}},
 		"twice, and in a cycle": {
-			files: tree{main: "@a.md @./a.md @same.md", ".claude/a.md": "@CLAUDE.md @a.md", ".claude/same.md": "-> a.md"},
-			want:  []string{"sends ~/.claude/a.md"},
+			files: tree{main: "@a.md @./a.md @same.md @agents/b.md", ".claude/a.md": "@CLAUDE.md @a.md", ".claude/same.md": "-> a.md", ".claude/agents/b.md": ""},
+			want:  []string{"sends ~/.claude/agents/b.md", "sends ~/.claude/a.md"},
 		},
 		"only instructions import": {
 			files: tree{main: "x", ".claude/commands/c.md": "@~/a.md", ".claude/skills/s/SKILL.md": "@~/a.md", "CLAUDE.local.md": "@~/a.md", "a.md": ""},
@@ -81,7 +81,7 @@ func TestWhatGoes(t *testing.T) {
 		"my dotfiles import anything": {
 			files:  tree{main: "-> ../repo/CLAUDE.md", "repo/CLAUDE.md": "@new.md @~/a.md @beside.md", "repo/new.md": "", "a.md": "", ".claude/beside.md": ""},
 			script: "git init -q repo",
-			want:   []string{"sends ~/.claude/new.md", "sends ~/a.md", "sends ~/.claude/beside.md"},
+			want:   []string{"sends ~/repo/new.md", "sends ~/a.md", "sends ~/.claude/beside.md"},
 		},
 		"another repository imports only what it shows": {
 			files: tree{
