@@ -31,6 +31,7 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 			if wait := d.Close(); t.flags.Rm {
 				wait()
 			}
+			d.Recap(t.caller.UI.Note)
 		}
 	}
 	agent := p.line.request.Agent
@@ -60,11 +61,13 @@ type attaching struct {
 
 // attach shows a session on the caller's terminal, and returns its exit status.
 func attach(ctx context.Context, account *session.Account, s session.Session, at attaching) (int, error) {
+	account.WarnOfGitHosts(s, at.features.GitHosts)
 	at.pane.Attaching(at.paneLabels(), s, account.AttachLine(s), at.caller.UI.Note)
 	t := session.Terminal{Stdin: at.caller.Stdin, Stdout: at.caller.Stdout, Signals: at.signals, Console: at.console, Left: func() {}}
 	if at.features.Any() {
 		d := desktop.ForSession(ctx, desktopOptions(at.target, at.hop, at.features, sessionCopy(at.target, at.hop, s)), account.InFolder(s))
 		t.Left = func() { d.Close() }
+		defer d.Recap(at.caller.UI.Note)
 	}
 	defer at.startPredicting(ctx, at.hop, at.byAid, s.Agent)()
 	return account.Attach(ctx, s, t)

@@ -10,15 +10,16 @@ import (
 	"aid/sshhop"
 )
 
-// desktopFeatures is what a launch offers of this machine.
-func desktopFeatures(t target, agent *Agent) desktop.Features {
+// desktopFeatures is what a launch offers of this machine. sessionGitHosts are those of a session that is being attached to.
+func desktopFeatures(t target, agent *Agent, sessionGitHosts ...string) desktop.Features {
 	c, flags, info := t.caller, t.flags, t.ws.Info()
 	keys := info.Config
 	return desktop.Choice{
 		Flags:  desktop.Switches{Paste: flags.Paste, Browser: flags.Browser, Ports: flags.Ports, Editor: flags.Editor, GitHosts: flags.GitCredentials},
 		Config: desktop.Switches{Paste: keys.Paste, Browser: keys.Browser, Ports: keys.Ports, Editor: keys.Editor, GitHosts: keys.GitCredentials},
 		Local:  info.Local, AttendedAgent: agent != nil && !flags.Batch && (flags.Detach || c.wantsPty(flags) && isTerminal(c.Stdin)),
-		NoEditor: editor.Line(t.resolver.Machine) == "",
+		NoEditor:      editor.Line(t.resolver.Machine) == "",
+		LendsByConfig: agent != nil && !flags.Batch, SessionGitHosts: sessionGitHosts,
 	}.Features()
 }
 

@@ -86,6 +86,7 @@ func sessionQuery(p planner) session.Query {
 		Name: valueOf(p.flags.Name), Args: p.line.argv, Branch: p.branch(),
 		Placed: p.at.Chosen && (p.flags.Name == nil || p.line.request.NamesPlace()), Origin: holder.Origin{Dir: p.at.Origin, Cwd: p.flags.Cwd},
 	}
+	q.GitHosts = desktopFeatures(p.target, p.line.request.Agent).GitHosts
 	q.Asked, _ = p.rules().Allowed(p.line.asked)
 	if a := p.line.request.Agent; a != nil {
 		q.Agent = session.Agent{Name: a.Name, Model: a.Model, ModelByConfig: a.ModelByConfig, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}

@@ -9,6 +9,7 @@ import (
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
+	"cmp"
 )
 
 // purpose says what a target is for. It shapes the target's hops, so it is known before the first is made.
@@ -42,7 +43,7 @@ func resolve(c Caller, req Request, use purpose) (target, error) {
 	if err == nil && req.Flags.Branch != nil {
 		err = spelling.CheckBranch(*req.Flags.Branch)
 	}
-	if err != nil {
+	if err := cmp.Or(err, spelling.CheckGitHosts("--git-credentials", req.Flags.GitCredentials)); err != nil {
 		return target{}, err
 	}
 	t.resolver = &workspace.Resolver{

@@ -145,7 +145,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 		return 0, asError(err)
 	}
 	workspace.GuardReconnects(t.ws, hop)
-	status, err := attach(ctx, account, s, attaching{t, hop, desktopFeatures(t, nil), false, signals})
+	status, err := attach(ctx, account, s, attaching{t, hop, desktopFeatures(t, nil, s.GitHosts...), false, signals})
 	return status, asError(err)
 }
 

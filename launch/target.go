@@ -11,6 +11,7 @@ import (
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
+	"aid/launch/internal/spelling"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
 )
@@ -110,6 +111,6 @@ func (t target) sessions(hop *sshhop.Hop) *session.Account {
 			row, _ := t.resolver.Config.Agents.Find(agent) // a plain command has no row, and no rules
 			return row
 		},
-		Route: t.route(),
+		Route: t.route(), GitHosts: spelling.GitHosts(t.flags.GitCredentials),
 	})
 }

@@ -36,6 +36,7 @@ func TestAgents(t *testing.T) {
 	p.Cmds["picture"] = plain(1, cmdPicture)
 	p.Cmds["display"] = plain(1, cmdDisplay)
 	p.Cmds["model"] = plain(2, cmdModel)
+	p.Cmds["forge"] = plain(0, cmdForge)
 	hopCondition := p.Condition
 	p.Condition = func(name string) (bool, error) {
 		if name == "pi" {

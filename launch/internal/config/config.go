@@ -252,6 +252,9 @@ func (c *Config) checkSettings(s Settings) error {
 	if !slices.Contains([]string{"", spelling.Devpod, spelling.Devsy}, s.Engine) {
 		return fault.New(fault.Usage, "%s: engine cannot be %.80q", c.Path, s.Engine).WithHint(`write "devpod" or "devsy"`)
 	}
+	if err := spelling.CheckGitHosts(c.Path+": git_credentials", s.GitCredentials); err != nil {
+		return err
+	}
 	if err := c.checkSessionSettings(s); err != nil {
 		return err
 	}

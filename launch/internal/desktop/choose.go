@@ -3,6 +3,8 @@ package desktop
 import (
 	"cmp"
 	"slices"
+
+	"aid/launch/internal/spelling"
 )
 
 // Switches are the features as the flags or the config set them. One that is nil is not set.
@@ -20,6 +22,10 @@ type Choice struct {
 	AttendedAgent bool
 	// NoEditor means that the user has set no editor on this machine.
 	NoEditor bool
+	// LendsByConfig means that the config's GitHosts apply. Unlike the rest they need no terminal.
+	LendsByConfig bool
+	// SessionGitHosts are those that the session was started with. A workspace can write them, so they only choose among the config's.
+	SessionGitHosts []string
 }
 
 // Features decides. The flags have the last word. The config and the defaults are only for an attended agent.
@@ -33,17 +39,24 @@ func (c Choice) Features() Features {
 		}
 		return *cmp.Or(flag, key, &byDefault)
 	}
-	hosts := c.Flags.GitHosts
-	if c.AttendedAgent {
-		hosts = slices.Concat(c.Config.GitHosts, hosts)
-	}
 	return Features{
-		GitHosts: hosts,
+		GitHosts: c.gitHosts(),
 		Editor:   choose(c.Flags.Editor, c.Config.Editor, true) && !c.NoEditor,
 		Paste:    choose(c.Flags.Paste, c.Config.Paste, true),
 		Browser:  choose(c.Flags.Browser, c.Config.Browser, true),
 		Ports:    choose(c.Flags.Ports, c.Config.Ports, false),
 	}
+}
+
+func (c Choice) gitHosts() []string {
+	hosts := spelling.GitHosts(c.Flags.GitHosts)
+	for _, host := range spelling.GitHosts(c.Config.GitHosts) {
+		if c.LendsByConfig || slices.Contains(c.SessionGitHosts, host) {
+			hosts = append(hosts, host)
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts)
 }
 
 // ToSetUp returns the features for which a command must be prepared, given the names of

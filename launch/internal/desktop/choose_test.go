@@ -1,6 +1,9 @@
 package desktop
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestChoice(t *testing.T) {
 	on, off := new(true), new(false)
@@ -22,6 +25,20 @@ func TestChoice(t *testing.T) {
 	} {
 		if got := tc.choice.Features().ToSetUp(tc.variables).String(); got != tc.want {
 			t.Errorf("%s: got %q, want %q", name, got, tc.want)
+		}
+	}
+}
+
+func TestGitHostsComeOnlyFromThisMachine(t *testing.T) {
+	flags, config := Switches{GitHosts: []string{"B.test:443", "b.test"}}, Switches{GitHosts: []string{"c.test", "A.test"}}
+	for want, choice := range map[string]Choice{
+		"a.test b.test c.test": {Flags: flags, Config: config, LendsByConfig: true},
+		"b.test":               {Flags: flags, Config: config},
+		"a.test":               {Config: config, SessionGitHosts: []string{"a.test", "forged.test"}},
+		"":                     {Flags: flags, Config: config, LendsByConfig: true, Local: true},
+	} {
+		if got := strings.Join(choice.Features().GitHosts, " "); got != want {
+			t.Errorf("%+v: got %q, want %q", choice, got, want)
 		}
 	}
 }

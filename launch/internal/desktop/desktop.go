@@ -20,11 +20,13 @@ import (
 	"aid/launch/internal/console"
 	"aid/launch/internal/desktop/channel"
 	"aid/launch/internal/desktop/clipboard"
+	"aid/launch/internal/desktop/credentials"
 	"aid/launch/internal/desktop/editor"
 	"aid/launch/internal/desktop/links"
 	"aid/launch/internal/desktop/ports"
 	"aid/launch/internal/localhost"
 	"aid/sshhop"
+	"aid/sshhop/environ"
 )
 
 // Features says what is offered.
@@ -76,6 +78,7 @@ type Desktop struct {
 	ports     *ports.Table
 	opener    *links.Opener
 	editor    *editor.Editor
+	lender    *credentials.Lender
 	heartbeat heartbeat
 
 	life context.Context //nolint:containedctx // the forwards and the transfers end with it
@@ -103,6 +106,7 @@ func newDesktop(ctx context.Context, opts Options, f folder) *Desktop {
 	d.ports = ports.NewTable(opts.Hop.Forward, d.console.Notify)
 	d.opener = links.NewOpener(opts.Machine, opts.Private, d.ports, d.console.Notify)
 	d.editor = editor.New(opts.Machine, opts.Private, d.console)
+	d.lender = credentials.NewLender(opts.GitHosts, environ.Without(opts.Machine.Environ, opts.Private...), d.console.Notify)
 	if opts.Paste && opts.Console.CanDraw() {
 		d.paster = newPaster(d.life, &uploader{
 			machine: opts.Machine, clipboard: clipboard.Find(opts.Machine, opts.Private), start: d.startAfterRelay, console: d.console,
@@ -199,6 +203,9 @@ func (d *Desktop) kinds() channel.Kinds {
 	if d.opts.Editor {
 		kinds["edit"] = channel.Kind{Limit: channel.MaxBody, Handle: func(ctx context.Context, r *channel.Request) { d.editor.Handle(d.life, ctx, r) }}
 	}
+	if len(d.opts.GitHosts) > 0 {
+		kinds[credentials.KindName] = d.lender.Kind()
+	}
 	return kinds
 }
 
@@ -223,4 +230,12 @@ func (d *Desktop) Close() (wait func()) {
 		return func() {}
 	}
 	return d.relay.finish()
+}
+
+// Recap tells of the uses of git's login that the user may have missed: a note that was drawn over
+// the screen leaves no trace. Call it after Close, once the terminal is the user's again.
+func (d *Desktop) Recap(note func(string)) {
+	for _, text := range d.lender.Recap(d.opts.Console.CanDraw()) {
+		note(text)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 
 	"aid/launch/internal/desktop/channel"
+	"aid/launch/internal/desktop/credentials"
 	"aid/launch/internal/desktop/editor"
 	"aid/launch/internal/desktop/ports"
 	"aid/sshhop/shellword"
@@ -60,6 +61,9 @@ func (f Features) tools() (tools []tool) {
 	}
 	if f.Editor {
 		tools = append(tools, tool{"edit", editor.Script, shlib.Compact(editor.UseScript)})
+	}
+	if len(f.GitHosts) > 0 {
+		tools = append(tools, tool{"git-credential", credentials.HelperScript, credentials.Configure(f.GitHosts)})
 	}
 	return tools
 }

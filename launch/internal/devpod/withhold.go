@@ -18,6 +18,9 @@ import (
 // WithheldHint is the next step after a failure that the user's credentials may have prevented.
 const WithheldHint = "containers get no ssh-agent and no git or Docker login of yours; if this one needs them, set forward_agent = true in dl's config"
 
+// LaunchHint is WithheldHint for a running launch, which can also be lent one host's login.
+const LaunchHint = WithheldHint + "\nhint: for git over https, --git-credentials HOST lends only that host's login"
+
 // LoginAgent is the variable that takes the user's ssh-agent past the engine, to the ssh
 // with which a provider logs in to its machine.
 const LoginAgent = "DL_LOGIN_AGENT"

@@ -41,6 +41,8 @@ type Record struct {
 	Variables []string `json:"variables"`
 	// Notifies means that the holder has a notify line.
 	Notifies bool `json:"notifies,omitempty"`
+	// GitHosts are the hosts for which git in the session asks dl. They grant nothing.
+	GitHosts []string `json:"git_hosts,omitempty"`
 }
 
 // Origin is how the line that started a session named its directory.

@@ -46,6 +46,8 @@ type Options struct {
 	// Holder is the config's choice of a holder for new sessions, or "".
 	Holder    string
 	DetachKey config.Key
+	// GitHosts are those of the line's --git-credentials, which a line that attaches must repeat.
+	GitHosts []string
 	// Agent returns the row of that name, or the zero value for a plain command.
 	Agent func(name string) agents.Agent
 }
@@ -127,7 +129,24 @@ func (a *Account) AttachLine(s Session) string {
 	if s.Agent != "" {
 		words = []string{"aid", a.opts.Route.Address, "--name", s.Name}
 	}
+	for _, host := range a.opts.GitHosts {
+		if slices.Contains(s.GitHosts, host) {
+			words = append(words, "--git-credentials", host)
+		}
+	}
 	return shellword.Line(append(words, a.opts.Route.ConfigFlag(a.opts.Machine)...))
+}
+
+// WarnOfGitHosts warns if git in s will not ask for a login that the line offers, or will ask for one that is not lent.
+func (a *Account) WarnOfGitHosts(s Session, lent []string) {
+	for _, host := range a.opts.GitHosts {
+		if !slices.Contains(s.GitHosts, host) {
+			a.opts.UI.Warn("git in session " + s.Name + " will not ask for your login for " + host + "\nhint: only a new session takes a new host")
+		}
+	}
+	if slices.ContainsFunc(s.GitHosts, func(host string) bool { return !slices.Contains(lent, host) }) {
+		a.opts.UI.Note("git in session " + s.Name + " lacks a login that it was started with; to lend it, attach with the same --git-credentials")
+	}
 }
 
 // identity is the session manager's pane that dl was started in, if any.

@@ -24,6 +24,8 @@ type Query struct {
 	// Placed says that the line names a directory or a branch, or with no Name that its workspace does.
 	Placed bool
 	Origin holder.Origin
+	// GitHosts go into a new session's record, and need not match.
+	GitHosts []string
 
 	// dir is where the command would start. The Opener guesses it, or asks the workspace.
 	dir string
@@ -56,7 +58,7 @@ func (q Query) baseName() string {
 func (q Query) record(name string, vars env.Variables) holder.Record {
 	r := holder.NewRecord()
 	r.Name, r.Dir, r.Branch, r.Args = name, q.dir, q.Branch, r.Digest(q.Args...)
-	r.Origin = &q.Origin
+	r.Origin, r.GitHosts = &q.Origin, q.GitHosts
 	r.Agent, r.Model, r.Yolo = q.Agent.Name, q.Agent.Model, q.Agent.Yolo
 	// Credentials are left out: a digest would let a guess at one be checked.
 	for _, entry := range vars.Except(func(v env.Variable) bool { return v.Layer == env.Credentials }).Entries() {

@@ -31,7 +31,7 @@ func (p pod) limitLending(dest *sshhop.Destination) (named, error) {
 		dest.ForwardAgent, dest.Rights = true, "credentials"
 		return p.named, nil
 	}
-	dest.Rights, dest.Advice = "none", sshhop.Advice{Signs: devpod.RefusalSigns, Text: "a login was refused in " + p.id + "\nhint: " + devpod.WithheldHint}
+	dest.Rights, dest.Advice = "none", sshhop.Advice{Signs: devpod.RefusalSigns, Text: "a login was refused in " + p.id + "\nhint: " + devpod.LaunchHint}
 	if p.record == nil {
 		return p.named, nil // there is nothing to connect to
 	}

@@ -113,7 +113,10 @@ func Serve(requests io.Reader, answers io.Writer, kinds Kinds) {
 	life, end := context.WithCancelCause(context.Background())
 	defer end(ErrLinkLost)
 	s := server{in: bufio.NewReader(requests), answers: answers, kinds: kinds, open: map[string]*Request{}}
-	for s.next(life) == nil {
+	for {
+		if s.next(life) != nil {
+			return
+		}
 	}
 }
 
