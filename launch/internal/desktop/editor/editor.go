@@ -56,6 +56,7 @@ type Editor struct {
 	program program
 	// drafts is the folder of the texts that are being edited, or that did not get back.
 	drafts  string
+	home    string
 	console *console.Subscription
 	permit  permit
 
@@ -70,7 +71,7 @@ type Editor struct {
 func New(m localhost.Machine, private []string, c *console.Subscription) *Editor {
 	return &Editor{
 		program: program{line: Line(m), dir: m.Dir, environ: environ.Without(m.Environ, private...)},
-		drafts:  m.StatePath("drafts.v1"), console: c,
+		drafts:  m.StatePath("drafts.v1"), home: m.Home(), console: c,
 	}
 }
 
@@ -170,7 +171,7 @@ func (e *Editor) edit(asking context.Context, d draft) error {
 	}
 	defer loan.Return()
 	defer context.AfterFunc(asking, func() {
-		loan.SetNotice("the workspace no longer waits; save and close, and your text is kept in " + d.path)
+		loan.SetNotice("the workspace no longer waits; save and close, and your text is kept here")
 	})()
 	return e.program.runOn(ctx, t, loan, d.path)
 }
@@ -190,7 +191,7 @@ func (e *Editor) settle(d draft, why error, keep bool) {
 	note := fmt.Sprintf("your text is kept in %s (%v)", d.path, why)
 	e.untold = append(e.untold, note)
 	if e.console.CanLend() {
-		e.console.Notify(note)
+		e.console.Notify(strings.Replace(note, " "+e.home+"/", " ~/", 1)) // so that the path fits in a row
 	}
 }
 
