@@ -61,6 +61,7 @@ type Agent struct {
 	// Folder is where the agent keeps its user's files, and Setup those that can go along.
 	Folder        Location
 	Setup         Setup
+	Preferences   Preferences
 	FirstRun      FirstRun
 	Trust         Trust
 	Conversations Conversations

@@ -59,6 +59,8 @@ type Custom struct {
 
 	Folder Location `toml:"folder"`
 	Setup  Setup    `toml:"setup"`
+
+	Preferences Preferences `toml:"preferences"`
 }
 
 // With is the built-in table with the user's rows, by name, added or laid over it.
@@ -113,8 +115,9 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.Folder != nil {
 		// These files of the row that it builds on belong with that row's folder.
 		row.Folder, row.FirstRun, row.Trust = c.Folder, FirstRun{}, Trust{Args: row.Trust.Args}
+		row.Preferences.Older = nil
 	}
-	row.Setup = c.Setup.over(row.Setup)
+	row.Setup, row.Preferences = c.Setup.over(row.Setup), c.Preferences.over(row.Preferences)
 	row.RelayActivity = *cmp.Or(c.RelayActivity, &row.RelayActivity)
 	// Mark a row whose command already skips approvals. A project file may not choose
 	// such an agent, and that check goes by NeverAsks.
@@ -124,7 +127,7 @@ func (c Custom) build(name string, builtin Table) (Agent, error) {
 	if c.NeverAsks || row.yoloIn(row.Command) || slices.ContainsFunc(builtin, sameProgram) {
 		row.NeverAsks, row.Yolo = true, nil
 	}
-	return row, cmp.Or(row.check(), row.checkFiles(), checkRules(c.Activity), c.Box.check())
+	return row, cmp.Or(row.check(), row.checkFiles(), row.checkPreferences(), checkRules(c.Activity), c.Box.check())
 }
 
 // yoloIn reports whether command holds Yolo's first flag, with its value if it has one.

@@ -65,7 +65,7 @@ func claudeSetup() Setup {
 		Instructions: []string{"CLAUDE.md"},
 		Imports:      []string{"CLAUDE.md", "rules"},
 		Beside:       "rules/dl-CLAUDE.md",
-		Files:        []string{"rules", "commands", "agents"},
+		Files:        []string{"rules", "commands", "agents", "output-styles", "themes"},
 		Skills:       []string{"skills"},
 		Private: strings.Fields(`settings.json settings.local.json hooks hooks.json .mcp.json .credentials.json .claude.json ~/.claude.json
 			backups history.jsonl projects session-env shell-snapshots`),
@@ -78,7 +78,7 @@ func codexSetup() Setup {
 		Beside:       "dl-AGENTS.md",
 		// The first words keep codex from reading the text as a TOML value.
 		BesideArgs: []string{"-c", "developer_instructions=The user's instructions:\n\n" + TextSlot},
-		Files:      []string{"agents"},
+		Files:      []string{"agents", "themes"},
 		Skills:     []string{"skills", "~/.agents/skills"},
 		Private:    strings.Fields("config.toml hooks.json hooks .env auth.json .credentials.json history.jsonl sessions shell_snapshots"),
 	}
@@ -110,7 +110,7 @@ func piSetup() Setup {
 		ReadsBlank:   true,
 		// With --append-system-prompt, pi would silently stop reading the host's file of this name.
 		Beside:  "APPEND_SYSTEM.md",
-		Files:   []string{"SYSTEM.md", "APPEND_SYSTEM.md", "prompts"},
+		Files:   []string{"SYSTEM.md", "APPEND_SYSTEM.md", "prompts", "themes", "keybindings.json"},
 		Skills:  []string{"skills", "~/.agents/skills"},
 		Private: strings.Fields("settings.json auth.json models.json mcp.json extensions sessions"),
 	}

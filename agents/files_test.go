@@ -11,6 +11,9 @@ func TestBuiltinFilesAreValid(t *testing.T) {
 		if err := row.checkFiles(); err != nil || !row.FirstRun.File.valid() {
 			t.Errorf("%s: %v", row.Name, err)
 		}
+		if err := row.checkPreferences(); err != nil {
+			t.Errorf("%s: %v", row.Name, err)
+		}
 	}
 }
 
@@ -29,6 +32,13 @@ func TestCustomFiles(t *testing.T) {
 			{Like: "claude", Setup: Setup{Files: []string{"."}}},
 			{Like: "claude", Setup: Setup{Skills: []string{"~/"}}},
 			{Like: "claude", Setup: Setup{Beside: "/etc/x"}},
+		},
+		"preferences.keys needs": {{Command: []string{"x"}, Preferences: Preferences{Keys: keysOf(Word, "a")}}},
+		"a way to pass":          {{Like: "gemini", Preferences: Preferences{Files: []string{"a.json"}, Keys: keysOf(Word, "a")}}},
+		"files cannot take":      {{Like: "claude", Preferences: Preferences{Files: []string{"a.yaml"}}}},
+		"keys cannot take": {
+			{Like: "claude", Preferences: Preferences{Keys: keysOf("table", "env")}},
+			{Like: "codex", Preferences: Preferences{Keys: keysOf(Rules, "deny")}},
 		},
 		"beside_args needs": {{Like: "claude", Setup: Setup{BesideArgs: []string{"-x"}}}},
 	} {

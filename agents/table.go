@@ -24,6 +24,7 @@ func Builtin() Table {
 		Box:         claudeBox(),
 		Folder:      words("$CLAUDE_CONFIG_DIR ~/.claude"),
 		Setup:       claudeSetup(),
+		Preferences: claudePreferences(),
 		Trust:       claudeTrust(),
 		Record:      claudeRecord(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
@@ -43,6 +44,8 @@ func Builtin() Table {
 		Setup:     codexSetup(),
 		Trust:     codexTrust(),
 		Record:    codexRecord(),
+
+		Preferences: codexPreferences(),
 		// resume restores the conversation's sandbox and approval policy, and flags can
 		// only replace them with fixed ones. fork takes both from the user's settings.
 		ContinueAsking: words("fork --last"),
@@ -130,6 +133,7 @@ func Builtin() Table {
 		Folder:   words("$PI_CODING_AGENT_DIR ~/.pi/agent"),
 		Setup:    piSetup(),
 
+		Preferences:   piPreferences(),
 		RelayActivity: true,
 	}, {
 		Name: "omp", ID: "omp", Command: words("omp"),

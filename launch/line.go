@@ -10,6 +10,7 @@ import (
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
 	"aid/launch/internal/setup"
+	"aid/launch/internal/setup/preferences"
 	"aid/launch/internal/workspace"
 )
 
@@ -20,8 +21,9 @@ type line struct {
 	argv  []string
 	asked env.Variables
 	tty   bool
-	// setup is nil unless the user's instructions are to be sent.
-	setup *setup.Set
+	// These are nil unless the user's instructions and preferences are to be sent.
+	setup       *setup.Set
+	preferences *preferences.Set
 }
 
 // readLine checks a launch's flags and words, and reads the files that they name.
@@ -50,11 +52,12 @@ func readLine(ctx context.Context, t target, req Request) (line, error) {
 	if err := env.CheckWords(argv, req.Agent.MayHoldPrompt); err != nil {
 		return line{}, err
 	}
-	files, err := collectSetup(ctx, t, req.Agent)
+	files, prefs, err := collectSetup(ctx, t, req.Agent, argv)
 	if err != nil {
 		return line{}, err
 	}
-	return line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach, setup: files}, env.CheckSize(argv, asked.Variables)
+	l := line{request: req, argv: argv, asked: asked.Variables, tty: c.wantsPty(flags) || flags.Detach, setup: files, preferences: prefs}
+	return l, env.CheckSize(argv, asked.Variables)
 }
 
 // readAsked reads the variables of --env-file and --env, and then those of words.

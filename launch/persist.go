@@ -35,7 +35,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		forbidNew(p.at.OutOfDate)
 	}
 	if p.files != nil {
-		p.files.OnFailure = forbidNew
+		p.files.OnFailure, p.prefs.OnFailure = forbidNew, forbidNew
 	}
 	if p.trust != nil && p.trust.OnFailure == nil {
 		p.trust.OnFailure = forbidNew

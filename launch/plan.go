@@ -12,6 +12,7 @@ import (
 	"aid/launch/internal/place"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/setup"
+	"aid/launch/internal/setup/preferences"
 	"aid/launch/internal/trust"
 	"aid/launch/internal/workspace"
 	"aid/sshhop/terminal"
@@ -26,6 +27,7 @@ type planner struct {
 	firstRun plan.Script
 	// These are nil if the launch has no such need.
 	onCreate  *oncreate.Hook
+	prefs     *preferences.Launch
 	trust     *trust.Grant
 	files     *setup.Files
 	installer *plan.Installer
@@ -36,6 +38,10 @@ func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 	needs = slices.Concat(p.at.Needs, needs)
 	if p.onCreate != nil {
 		needs = append(needs, p.onCreate.Need(oncreate.Place{Top: p.at.Top, Made: p.at.Made, Presumed: len(p.at.Needs) > 0}))
+	}
+	// This comes before the other needs that add arguments, since it goes by their positions.
+	if p.prefs != nil {
+		needs = append(needs, p.prefs.Need(p.line.argv))
 	}
 	if p.trust != nil {
 		needs = append(needs, p.trust.Need(p.line.argv))
@@ -49,7 +55,7 @@ func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 	return plan.Plan{
 		Argv: p.line.argv, Dirs: p.at.Dirs, Env: p.env, TTY: p.line.tty,
 		Timeout: p.flags.Timeout, MaxOutput: int64(p.flags.MaxOutput), FreshLogin: p.installer.HasRun(),
-		Needs: needs, Scripts: append([]plan.Script{p.firstRun}, scripts...),
+		Needs: needs, Scripts: append([]plan.Script{p.firstRun, p.prefs.Report()}, scripts...),
 	}
 }
 
@@ -70,7 +76,7 @@ func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) 
 	}
 	p.trust = trustGrant(p)
 	if l.setup != nil {
-		p.files = setupSender(in, l).Begin()
+		p.files, p.prefs = setupSender(in, l).Begin(), preferencesLaunch(in, l.preferences)
 	}
 	if agent.Continue && in.at.CopyOf != nil && in.at.OutOfDate == nil && !in.flags.NoPush {
 		p.line.argv, err = sendConversation(ctx, p)
@@ -125,9 +131,7 @@ func dryRun(ctx context.Context, t target, l line) error {
 		return err
 	}
 	setting.Place = append(setting.Place, readyRows(t)...)
-	if l.setup != nil {
-		setting.Setup = l.setup.Describe()
-	}
+	setting.Setup = describeSetup(l.setup, l.preferences)
 	if t.flags.Persistent() {
 		setting.Session = cmp.Or(valueOf(t.flags.Name), "persistent")
 	}

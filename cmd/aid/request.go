@@ -126,7 +126,7 @@ func withDefaults(flags launch.Flags, defaults launch.AgentDefaults, row agents.
 	if defaults.Credentials && slices.ContainsFunc(row.Credentials, func(name string) bool { return os.Getenv(name) != "" }) {
 		flags.Credentials = cmp.Or(flags.Credentials, new(true))
 	}
-	if defaults.Setup && !row.Setup.Empty() {
+	if defaults.Setup && row.HasSetup() {
 		flags.Setup = cmp.Or(flags.Setup, new(true))
 	}
 	return flags

@@ -35,6 +35,7 @@ const (
 	OnCreate Kind = "created"  // on_create has succeeded in the copy or worktree
 	Trust    Kind = "trust"    // the agent trusts the folder
 	Files    Kind = "files"    // the user's instructions are in place
+	Settings Kind = "settings" // the user's own settings file there is merged with their preferences
 	Agent    Kind = "agent"    // the agent is installed
 	Holder   Kind = "holder"   // a holder can run there
 	Session  Kind = "session"  // the sessions there are as dl expects

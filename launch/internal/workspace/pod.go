@@ -49,7 +49,7 @@ func (p pod) reload() (_ pod, err error) {
 
 func (p pod) Info() Info {
 	info := p.named.Info()
-	info.Origin = p.describe(p.store.Engine)
+	info.Origin, info.Folder = p.describe(p.store.Engine), p.folder
 	if !p.config.Defined {
 		info.recent = p.Address()
 		// A path is long, and a URL may hold a token. Only owner/repo is shown as typed.

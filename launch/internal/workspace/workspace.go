@@ -81,6 +81,8 @@ type Info struct {
 	Label string
 	// Origin says what a Container is made from, and is otherwise empty.
 	Origin string
+	// Folder is where a Container's files are on this machine, if anywhere.
+	Folder string
 	// Local means that this is the caller's own machine.
 	Local bool
 	// Config is what the user's config says of it.

@@ -1,0 +1,286 @@
+// Package preferences gives an agent in a workspace the user's theme, model, key bindings and deny rules.
+//
+// Start with [Read], then [Launch.Need]. Only the keys that the agent's row lists are taken, each checked by its kind.
+// They become arguments, so they hold for one launch. What an agent reads only from a file is among [Set.Files].
+package preferences
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"aid/agents"
+	"aid/launch/internal/agentpath"
+	"aid/launch/internal/fault"
+	"aid/launch/internal/localhost"
+	"aid/launch/internal/textfile"
+	"aid/sshhop/terminal"
+)
+
+// Set is the user's preferences for one launch of one agent.
+type Set struct {
+	// Files are for the agent's folder there.
+	Files []File
+	// Warnings name what could not be read, and the deny rules that cannot go.
+	Warnings []string
+
+	row      agents.Agent
+	machine  localhost.Machine
+	folder   string
+	own      ownArgs
+	settings []setting
+	// counterparts are the folders here that have an equal there.
+	counterparts []counterpart
+	// stays has a line for each file, with the keys that do not go.
+	stays []string
+}
+
+// File is the harmless part of one of the user's files. Name is its path in the agent's folder there.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// setting is a known key, with a value of its kind: a string, a bool or a []string.
+type setting struct {
+	agents.Preference
+	names []string
+	value any
+}
+
+func (s setting) key() string { return strings.Join(s.names, ".") }
+
+func (s setting) forbids() bool { return s.Kind == agents.Names || s.Kind == agents.Rules }
+
+// Checkout is the folder here that the agent works on there. Dir is empty if there is none.
+type Checkout struct {
+	Dir string
+	// IsCopy means that the agent has a copy, which lacks the files that git ignores.
+	IsCopy bool
+}
+
+// Read reads the preferences for a launch of argv.
+func Read(machine localhost.Machine, row agents.Agent, argv []string, checkout Checkout) (*Set, error) {
+	s, p := &Set{row: row, machine: machine}, row.Preferences
+	if len(p.Keys) == 0 {
+		return s, nil
+	}
+	s.folder = agentpath.Local(machine, row.Folder)[0]
+	s.counterparts = withLinksResolved(
+		counterpart{here: machine.Home(), there: "~"},
+		counterpart{here: s.folder, there: "/" + folderSlot},
+		counterpart{here: checkout.Dir, there: "/" + checkoutSlot, fromAbove: true})
+	var err error
+	if s.own, err = readOwnArgs(row, argv); err != nil {
+		return nil, err
+	}
+	s.readOlder()
+	for _, source := range s.sources(checkout) {
+		if err := s.readSource(source); err != nil {
+			return nil, err
+		}
+	}
+	for _, filtered := range p.Filtered {
+		if err := s.readFiltered(filtered); err != nil {
+			return nil, err
+		}
+	}
+	s.dropOverruled()
+	if doc, err := s.merged(s.own.inline, ""); err != nil {
+		return nil, s.own.badInline(row, err)
+	} else if len(doc) > maxArgument {
+		return nil, fault.New(fault.Usage, "your preferences for %s are over the limit of 120 KiB", row.Name).
+			WithHint("shorten your rules, or launch with --no-setup")
+	}
+	return s, nil
+}
+
+const (
+	noSetupHint = "mend it, or launch with --no-setup"
+	// maxArgument leaves some room under Linux's limit for one argument.
+	maxArgument = 120 << 10
+)
+
+// source is a settings file. A rule's /path starts at anchor.
+type source struct{ file, anchor string }
+
+func (s *Set) sources(checkout Checkout) (all []source) {
+	p, names := s.row.Preferences, slices.Clone(s.row.Preferences.Files)
+	if s.own.profile != "" {
+		names = append(names, s.own.profile+p.Profiles.Suffix)
+	}
+	for _, name := range names {
+		file := s.machine.Abs(s.folder, name)
+		all = append(all, source{file, filepath.Dir(file)})
+	}
+	if p.Project != "" && checkout.IsCopy {
+		for _, dir := range union([]string{checkout.Dir, s.machine.Dir}, nil) {
+			all = append(all, source{filepath.Join(dir, p.Project), s.machine.Dir})
+		}
+	}
+	return all
+}
+
+// readOlder passes over a file that is broken: the agent rewrites it all the time, and it has no rules.
+func (s *Set) readOlder() {
+	paths := agentpath.Local(s.machine, s.row.Preferences.Older)
+	if len(paths) == 0 {
+		return
+	}
+	if info, err := os.Stat(paths[0]); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	data, _ := os.ReadFile(paths[0]) // it outgrows the limit of readText
+	names := s.row.Preferences.OlderKeys
+	if !slices.ContainsFunc(names, func(name string) bool { return bytes.Contains(data, []byte(`"`+name+`"`)) }) {
+		return // which spares most launches the parsing of megabytes
+	}
+	values := topLevelText(data)
+	for _, name := range names {
+		if known, ok := s.known([]string{name}); ok && isWord(values[name]) {
+			s.add(setting{known, []string{name}, values[name]})
+		}
+	}
+}
+
+// readText returns "" for a file that is not there. It does not wait for the writer of a pipe.
+func readText(file string) (string, error) {
+	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return "", nil
+	} else if err != nil {
+		return "", textfile.Cause(err)
+	}
+	defer f.Close()
+	return textfile.ReadFrom(f)
+}
+
+func (s *Set) unreadable(file string, cause error) error {
+	return fault.New(fault.Usage, "cannot read your preferences in %s: %w", s.show(file), cause).WithHint(noSetupHint)
+}
+
+func (s *Set) readSource(from source) error {
+	text, err := readText(from.file)
+	if err != nil {
+		return s.unreadable(from.file, err)
+	}
+	doc, err := parse(from.file, text)
+	if err != nil && strings.ContainsAny(text, `{["=:`) {
+		return s.unreadable(from.file, err)
+	} else if err != nil {
+		// With none of those characters, it has no rule that could be lost.
+		s.Warnings = append(s.Warnings, "found no preferences in "+s.show(from.file)+": "+err.Error())
+		return nil
+	}
+	r := reading{Set: s, source: from}
+	if err := r.take(doc, nil); err != nil {
+		return s.unreadable(from.file, err)
+	}
+	s.leave(from.file, r.left)
+	if profiles := s.row.Preferences.Profiles; profiles.Key != "" {
+		name, _ := doc[profiles.Key].(string)
+		if s.own.profile != "" {
+			name = s.own.profile
+		}
+		if err := r.take(within(doc, []string{profiles.Table, name}), nil); err != nil {
+			return s.unreadable(from.file, err)
+		}
+	}
+	return nil
+}
+
+// left is what stays behind of one file.
+type left struct {
+	// all are names, and never values. forbidding are those of them that deny something, or ask first.
+	all, forbidding []string
+}
+
+func (l *left) add(name string, forbids bool) {
+	if l.all = append(l.all, name); forbids {
+		l.forbidding = append(l.forbidding, name)
+	}
+}
+
+func (s *Set) leave(file string, l left) {
+	if len(l.all) > 0 {
+		s.stays = append(s.stays, "keeps here, of "+s.show(file)+": "+list(l.all))
+	}
+	if len(l.forbidding) > 0 {
+		s.Warnings = append(s.Warnings, "--setup cannot bring these rules of "+s.show(file)+", so they do not hold there: "+list(l.forbidding))
+	}
+}
+
+// add lets a later value beat an earlier one, but adds up what is forbidden.
+func (s *Set) add(next setting) {
+	i := slices.IndexFunc(s.settings, func(old setting) bool { return slices.Equal(old.names, next.names) })
+	if i < 0 {
+		s.settings = append(s.settings, next)
+		return
+	}
+	if next.forbids() {
+		old, _ := texts(s.settings[i].value)
+		added, _ := texts(next.value)
+		next.value = union(old, added)
+	}
+	s.settings[i] = next
+}
+
+// dropOverruled takes out what the user's own arguments decide, and what cannot be passed.
+func (s *Set) dropOverruled() {
+	slices.SortFunc(s.settings, func(a, b setting) int { return slices.Compare(a.names, b.names) })
+	var overruled, incomplete []string
+	s.settings = slices.DeleteFunc(slices.Clone(s.settings), func(one setting) bool {
+		_, complete := s.words(one)
+		switch {
+		case s.own.isSubcommand || s.own.overrules(one):
+			overruled = append(overruled, one.key())
+		case !complete:
+			incomplete = append(incomplete, one.key())
+		default:
+			return false
+		}
+		return true
+	})
+	if len(overruled) > 0 {
+		s.stays = append(s.stays, "lets your arguments overrule "+list(overruled))
+	}
+	if len(incomplete) > 0 {
+		s.stays = append(s.stays, "keeps here, for want of a key that goes with it: "+list(incomplete))
+	}
+}
+
+// Describe names the keys that go, and those that stay. It shows no value.
+func (s *Set) Describe() []string {
+	var keys []string
+	for _, one := range s.settings {
+		keys = append(keys, one.key())
+	}
+	var lines []string
+	if len(keys) > 0 {
+		lines = []string{"brings, for this launch: " + list(keys)}
+	}
+	return slices.Concat(lines, s.stays, s.Warnings)
+}
+
+// show spells a file for the user.
+func (s *Set) show(file string) string {
+	if rest, ok := strings.CutPrefix(file, s.machine.Home()+"/"); ok {
+		file = "~/" + rest
+	}
+	return list([]string{file})
+}
+
+func list(names []string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return '?'
+		}
+		return r
+	}, terminal.Printable(strings.Join(names, ", ")))
+}
