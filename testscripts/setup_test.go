@@ -13,7 +13,7 @@ import (
 func TestSetup(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		testscript.Run(t, only(t, scriptParams(t, hop, "setup"), hop, func(name string) bool {
-			otherShell := slices.Contains([]string{"hosts_own", "codex", "first_run"}, name) && hop.Row().Sh != ""
+			otherShell := slices.Contains([]string{"hosts_own", "codex", "first_run", "preferences"}, name) && hop.Row().Sh != ""
 			return runsAll(hop) || otherShell || name == "lost"
 		}))
 	})
