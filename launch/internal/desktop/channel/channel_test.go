@@ -21,8 +21,14 @@ type session struct {
 }
 
 func inEachShell(t *testing.T, test func(session)) {
-	for _, shell := range [][]string{{"sh"}, {"bash", "--posix"}, {"busybox", "sh"}} {
+	t.Parallel()
+	shells := [][]string{{"sh"}, {"bash", "--posix"}, {"busybox", "sh"}}
+	if testing.Short() {
+		shells = shells[:1]
+	}
+	for _, shell := range shells {
 		t.Run(shell[0], func(t *testing.T) {
+			t.Parallel()
 			if _, err := exec.LookPath(shell[0]); err != nil {
 				t.Skip(err)
 			}
