@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"os"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -13,6 +14,15 @@ func TestCopy(t *testing.T) {
 	overEveryHost(t, func(t *testing.T, hop sandbox.Hop) {
 		testscript.Run(t, only(t, gitParamsOver(t, hop, "cp"), hop, func(name string) bool { return runsAll(hop) || name == "both_ways" }))
 	})
+}
+
+func TestCopyRoundTrips(t *testing.T) {
+	skipIfShort(t)
+	c := newCounted(t)
+	check(t, os.WriteFile(c.Remote+"/shot", []byte("x"), 0o600))
+	c.run("dl box -- true")
+	c.within(trial{line: "dl cp box:shot " + c.Work, trips: 1})
+	c.within(trial{line: "dl cp " + c.Work + "/shot box:", trips: 2})
 }
 
 func TestCopyInAContainer(t *testing.T) {

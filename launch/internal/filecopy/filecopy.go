@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
@@ -134,5 +133,5 @@ func explain(err error, where string) error {
 	case "move":
 		return fault.New(fault.Failed, "not all files %s could be moved into place: %s", where, failure.Reason).WithHint(hintSpace)
 	}
-	return refusal(hintSpace, "%s %s", strings.TrimSpace(failure.Reason), where)
+	return refusal(hintSpace, "%s, %s", where, failure.Reason)
 }

@@ -95,7 +95,7 @@ verdict=$(walk survey . | tr '\n\000' '?\n' | awk '
 	$1 == "unwritable" || $1 == "in-the-way" { if (!stop) stop = $0; next }
 	!(path in has) { if (!stop) stop = "namesake " path }
 	$1 == "replaces" { replaced++ }
-	END { print stop ? stop : "go " replaced + 0 }') || exit
+	END { print (stop ? stop : "go " (replaced + 0)) }') || exit
 [ "${verdict%% *}" = go ] || fail "${verdict%% *}" "${verdict#* }"
 
 if [ "$verdict" != "go 0" ]; then
