@@ -13,6 +13,34 @@ import (
 	"aid/launch/internal/remote"
 )
 
+// download fetches from a workspace that answers with archive.
+func (f *fixture) download(archive []byte, options Options, source, destination string) error {
+	return f.copier(Line{Sources: []string{source}, Destination: destination}, options).Download(f.Context(),
+		remote.RunnerFunc(func(_ context.Context, cmd remote.Command) error {
+			_, err := cmd.Stdout.Write(archive)
+			return err
+		}), "box")
+}
+
+func TestOnlyWhatWasAskedForArrives(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	for _, c := range []struct{ source, sent, want string }{
+		{"a", "b", "not asked for"},
+		{"*", ".bashrc", "not asked for"},
+		{"a", "a/", "not asked for"}, // a folder, without -r
+		{"a", "a/b", "without its folder"},
+		{"d/.", "/a", "not asked for"},
+		{"d/.", "b/../../a", "not asked for"},
+	} {
+		var out bytes.Buffer
+		_ = tar.NewWriter(&out).WriteHeader(&tar.Header{Name: c.sent, Mode: 0o600})
+		f.says(fmt.Sprint(f.download(out.Bytes(), Options{}, c.source, ".")), c.want)
+	}
+	f.says(fmt.Sprint(f.download(nil, Options{}, "a", ".")), "sent no file")
+	f.same("here", f.tree("here", false), nil)
+}
+
 // hostileArchive has the folder d, and then entries of any kind whose names and targets aim at the fixture's other files.
 func hostileArchive(random *rand.Rand, dir string) []byte {
 	pick := func(words ...string) string { return words[random.IntN(len(words))] }
@@ -50,11 +78,7 @@ func TestHostileArchives(t *testing.T) {
 		f.sh("cd here; rm -rf in; mkdir -p in/d; echo canary | tee canary in/other in/d/mine; ln -s ../.. in/d/out")
 		before := f.tree("here", false)
 		archive := hostileArchive(rand.New(rand.NewPCG(uint64(seed), 0)), f.dir)
-		err := f.copier(Line{Sources: []string{"d"}, Destination: "in"}, recursive).Download(t.Context(),
-			remote.RunnerFunc(func(_ context.Context, cmd remote.Command) error {
-				_, err := cmd.Stdout.Write(archive)
-				return err
-			}), "box")
+		err := f.download(archive, recursive, "d", "in")
 		after := f.tree("here", false)
 		if err == nil || strings.HasPrefix(err.Error(), "copied all but") {
 			landed++

@@ -20,11 +20,12 @@ type Line struct {
 // Parse finds which side of words is the workspace. existsHere reports whether this machine has a file.
 func Parse(words []string, existsHere func(string) bool) (Line, error) {
 	const usage = "write dl cp FILE WS:PATH, or dl cp WS:PATH FILE"
-	if slices.Contains(words, "") {
+	switch {
+	case slices.Contains(words, ""):
 		return Line{}, fault.New(fault.Usage, "a path is empty").WithHint("is a shell variable unset?")
-	} else if slices.Contains(words, "-") {
+	case slices.Contains(words, "-"):
 		return Line{}, fault.New(fault.Usage, "cp has no - for stdin or stdout").WithHint("use dl WS -- cat PATH; a file of that name is ./-")
-	} else if len(words) < 2 {
+	case len(words) < 2:
 		return Line{}, fault.New(fault.Usage, "cp needs a source and a destination").WithHint(usage)
 	}
 	paths := inWorkspaces(words, existsHere)

@@ -42,7 +42,7 @@ func (m *meter) copy(to io.Writer, from io.Reader, name string, size int64) (cop
 			m.ui.Detail(m.line(name, copied, size, m.shown.Sub(m.start)))
 		}
 	}
-	if err == io.EOF { //nolint:errorlint // Read returns it bare
+	if err == io.EOF {
 		err = nil
 	}
 	return copied, err

@@ -110,7 +110,7 @@ echo over
 # The files of earlier copies go after 14 days, or once the newer ones take over 1 GiB.
 [ "$verdict" = "go 0" ] || (
 	cd "$kept" || exit
-	# shellcheck disable=SC2012 # these names are dl's own
+	# shellcheck disable=SC2011 # these names are dl's own
 	{
 		find . -mindepth 1 -maxdepth 1 -mtime +13
 		ls -t | xargs du -sk | awk -v last="${saved##*/}" '(sum += $1) > 1048576 && $2 != last { print $2 }'
