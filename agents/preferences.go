@@ -33,8 +33,9 @@ type Preferences struct {
 	// Older is where earlier versions kept OlderKeys, which are of kind Word, among much that is no setting.
 	Older     Location `toml:"-"`
 	OlderKeys []string `toml:"-"`
-	// Project is the file in a checkout that has the user's private settings for it.
+	// Project is the file with a project's settings, and Private the one with the user's own for that project. Both beat Files.
 	Project string `toml:"-"`
+	Private string `toml:"-"`
 	// RelativePaths is the table whose lists hold paths that start at the settings file.
 	RelativePaths string   `toml:"-"`
 	Profiles      Profiles `toml:"-"`
@@ -78,7 +79,7 @@ type Profiles struct {
 
 // FilteredFiles are files of which only the harmless part is sent.
 type FilteredFiles struct {
-	// Pattern matches them, in the agent's folder. Prefix goes before the name of each copy.
+	// Pattern matches them, in the agent's folder. Prefix goes before the name of each copy, if the agent takes any name.
 	Pattern, Prefix string
 	Syntax          Syntax
 }
@@ -119,7 +120,7 @@ func claudePreferences() Preferences {
 			keysOf(Names, "disabledMcpjsonServers"),
 		),
 		Older: claudeTrust().File, OlderKeys: []string{"theme", "editorMode"},
-		Project: ".claude/settings.local.json", RelativePaths: "sandbox.filesystem",
+		Project: ".claude/settings.json", Private: ".claude/settings.local.json", RelativePaths: "sandbox.filesystem",
 		Filtered: []FilteredFiles{{Pattern: "keybindings.json", Syntax: Keybindings}},
 	}
 }
@@ -138,6 +139,7 @@ func codexPreferences() Preferences {
 			keysOf(Switch, "tui.vim_mode_default"),
 			keysOf(Chords, "tui.keymap.*.*"),
 		),
+		Project:  ".codex/config.toml",
 		Profiles: Profiles{Flags: words("-p --profile"), Suffix: ".config.toml", Key: "profile", Table: "profiles"},
 		Filtered: []FilteredFiles{{Pattern: "rules/*.rules", Prefix: "dl-", Syntax: ExecPolicy}},
 	}
@@ -147,7 +149,7 @@ func codexPreferences() Preferences {
 func piPreferences() Preferences {
 	words := strings.Fields
 	return Preferences{
-		Files: words("settings.json"), Subcommands: words("install remove uninstall update list config auth mcp"),
+		Files: words("settings.json"), Project: ".pi/settings.json", Subcommands: words("install remove uninstall update list config auth mcp"),
 		Keys: []Preference{
 			{Key: "theme", Kind: Word, Args: words("--use-theme {value}"), Unless: words("--use-theme")},
 			{Key: "defaultProvider", Kind: Word},

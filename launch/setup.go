@@ -1,15 +1,19 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"aid/agents"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/setup"
 	"aid/launch/internal/setup/preferences"
+	"aid/launch/internal/workspace"
 	"aid/sshhop/shellword"
 )
 
@@ -59,34 +63,41 @@ func collectSetup(ctx context.Context, t target, agent *Agent, argv []string) (*
 		return nil, nil, err
 	}
 	for _, f := range prefs.Files {
-		files.Add(f.Name, f.Data)
+		files.Add(f.Name, f.Spare, f.Data)
 	}
 	return files, prefs, nil
 }
 
-// checkoutOf returns the folder here that a launch works on. It starts no git.
+// checkoutOf returns the folders here that a launch works on. It starts no git.
 func checkoutOf(t target) preferences.Checkout {
-	for dir := t.caller.Dir; t.flags.Here && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if localhost.Exists(filepath.Join(dir, ".git")) {
-			return preferences.Checkout{Dir: dir, IsCopy: true}
+	c := preferences.Checkout{Container: t.ws.Info().Folder}
+	start, below := c.Container, t.spec().Dirs(t.ws)
+	if t.flags.Here {
+		start, below, c.IsCopy = t.caller.Dir, []string{t.flags.Cwd}, true
+		for c.Dir = start; c.Dir != filepath.Dir(c.Dir) && !localhost.Exists(filepath.Join(c.Dir, ".git")); {
+			c.Dir = filepath.Dir(c.Dir)
 		}
+	} else if t.branch() != "" {
+		c.Dir = c.Container
 	}
-	return preferences.Checkout{Dir: t.ws.Info().Folder}
+	if start != "" && !slices.ContainsFunc(below, func(dir string) bool { return path.IsAbs(dir) || strings.HasPrefix(dir, "~") }) {
+		c.Start = filepath.Join(start, filepath.Join(below...))
+	}
+	return c
 }
 
 // preferencesLaunch also warns of the rules that stay behind.
 func preferencesLaunch(in entered, prefs *preferences.Set) *preferences.Launch {
 	fault.WarnAll(in.caller.UI, prefs.Warnings)
 	l := &preferences.Launch{Set: prefs, Hop: in.Hop, Label: in.label()}
+	resolved := func(dir string) string { return `$(cd ` + shellword.Quote(dir) + ` 2>/dev/null && pwd -P || pwd -P)` }
 	if in.at.CopyOf != nil {
-		l.There = `$(cd ` + shellword.Quote(in.at.Top) + ` && pwd -P)`
-	} else if in.ws.Info().Folder != "" {
-		// The way to the agent's directory starts in that folder, or in a worktree of it.
-		below := path.Join(in.at.Dirs...)
-		if in.branch() != "" {
-			below = path.Clean(in.flags.Cwd)
-		}
-		l.There = `${PWD%` + shellword.Quote("/"+below) + `}`
+		l.Dir = resolved(in.at.Top)
+	} else if in.branch() != "" {
+		l.Dir = `$(git rev-parse --show-toplevel 2>/dev/null || pwd -P)`
+	}
+	if container, ok := in.ws.(workspace.Container); ok {
+		l.Container = resolved(cmp.Or(container.FolderInside(), "."))
 	}
 	return l
 }

@@ -75,6 +75,8 @@ type Build struct {
 	Failed bool
 	// File is the devcontainer file that was used, from the project's root, and Image the one that it names.
 	File, Image string
+	// Folder is the project's folder in the container.
+	Folder string
 	// Unmounted means that the devcontainer file has put something else, such as a
 	// volume, in the place of the project's folder.
 	Unmounted bool
@@ -183,7 +185,7 @@ func (s Store) Built(id string) *Build {
 		ContainerDetails struct {
 			Config struct{ Labels map[string]string }
 		}
-		SubstitutionContext        struct{ WorkspaceMount string }
+		SubstitutionContext        struct{ WorkspaceMount, ContainerWorkspaceFolder string }
 		DevContainerConfigWithPath struct {
 			Path   string
 			Config struct{ Image string }
@@ -202,6 +204,7 @@ func (s Store) Built(id string) *Build {
 		// This is the order in which the engine picks the user of its own ssh alias.
 		User:     cmp.Or(merged.RemoteUser, result.ContainerDetails.Config.Labels[s.Engine.Name+".user"], merged.ContainerUser, "root"),
 		Finished: info.ModTime(), File: used.Path, Image: used.Config.Image,
+		Folder:    result.SubstitutionContext.ContainerWorkspaceFolder,
 		Unmounted: mount != "" && !strings.Contains(mount, "type=bind"),
 		forwards:  merged.ForwardPorts,
 	}

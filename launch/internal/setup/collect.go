@@ -69,7 +69,7 @@ type file struct {
 
 	// imports are those in data.
 	imports []reference
-	// spare is another name that it can have there, if it is imported.
+	// spare is another name that it can have there, if it is imported or holds rules.
 	spare string
 	// shown is its name here, if it goes only because it is imported.
 	shown string

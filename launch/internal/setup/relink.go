@@ -43,7 +43,8 @@ func (d *decider) has(name string, data []byte) bool { return d.found[name].sum(
 // A link to a folder counts, since it leads out of the agent's folder, unless the user's other files go through it too.
 func (d *decider) isInTheWay(f file, data []byte) bool {
 	if d.found[f.name] != isAbsent && !d.ours[f.name] {
-		return !d.has(f.name, data)
+		// A launch would not notice a change to the host's copy, so a file of rules, which has no source, never relies on one.
+		return f.source == "" || !d.has(f.name, data)
 	}
 	return f.shown != "" && d.isBeyondLink(f.name)
 }

@@ -62,6 +62,13 @@ func (p pod) Info() Info {
 
 func (p pod) Address() string { return p.address() }
 
+func (p pod) FolderInside() string {
+	if built := p.store.Built(p.id); built != nil {
+		return built.Folder
+	}
+	return ""
+}
+
 func (p pod) Dirs(dir string) []string { return nonEmpty(p.dir, dir) }
 
 func (p pod) Scope(_ *sshhop.Hop, _, branch string) env.Scope {

@@ -36,6 +36,8 @@ type Workspace interface {
 // one that is stopped starts it.
 type Container interface {
 	Workspace
+	// FolderInside is the path of the project's folder in it, or "" if no build has recorded one.
+	FolderInside() string
 	// Identify finishes resolving it, where that takes the network.
 	Identify(ctx context.Context) (Container, error)
 	// Enter builds it if need be, and connects.

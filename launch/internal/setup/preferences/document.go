@@ -88,13 +88,14 @@ func makeWithin(doc table, names []string) table {
 	return doc
 }
 
-// union returns the items of both lists in order, each once.
+// union returns the items of both lists, each once. An item keeps its last place, since among rules the last that matches counts.
 func union(first, second []string) []string {
 	all, seen := []string{}, map[string]bool{}
-	for _, item := range slices.Concat(first, second) {
+	for _, item := range slices.Backward(slices.Concat(first, second)) {
 		if !seen[item] {
 			all, seen[item] = append(all, item), true
 		}
 	}
+	slices.Reverse(all)
 	return all
 }

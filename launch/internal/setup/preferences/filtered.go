@@ -1,7 +1,9 @@
 package preferences
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -17,7 +19,10 @@ import (
 func (s *Set) readFiltered(files agents.FilteredFiles) error {
 	dir, pattern := path.Split(files.Pattern)
 	entries, err := os.ReadDir(filepath.Join(s.folder, dir))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if errors.Is(err, fs.ErrNotExist) {
+		err = checkAbsent(filepath.Join(s.folder, dir))
+	}
+	if err != nil {
 		return s.unreadable(filepath.Join(s.folder, dir), textfile.Cause(err))
 	}
 	filter := filterKeybindings
@@ -41,7 +46,12 @@ func (s *Set) readFiltered(files agents.FilteredFiles) error {
 			return s.unreadable(file, err)
 		}
 		if s.leave(file, stays); kept != "" {
-			s.Files = append(s.Files, File{dir + files.Prefix + entry.Name(), []byte(kept)})
+			copied := File{Name: dir + files.Prefix + entry.Name(), Data: []byte(kept)}
+			if files.Prefix != "" {
+				sum := sha256.Sum256(copied.Data)
+				copied.Spare = fmt.Sprintf("%s%s%x-%s", dir, files.Prefix, sum[:4], entry.Name())
+			}
+			s.Files = append(s.Files, copied)
 		}
 	}
 	return nil

@@ -39,6 +39,8 @@ func (r *reading) take(t table, names []string) error {
 			if err := r.take(inner, at); err != nil {
 				return err
 			}
+		case slices.ContainsFunc(r.row.Preferences.Keys, func(p agents.Preference) bool { return leadsThrough(at)(p) && setting{Preference: p}.forbids() }):
+			return fmt.Errorf("%s is not a table of rules", list([]string{key}))
 		default:
 			r.left.add(key, mentionsDenial(name, value))
 		}

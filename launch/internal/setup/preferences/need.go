@@ -31,8 +31,8 @@ var (
 // Launch is a launch's need that its agent have the Set.
 type Launch struct {
 	Set *Set
-	// There is a word of sh for the path of the Checkout there. It may be empty.
-	There string
+	// Dir and Container are words of sh for the paths there of those folders of the Checkout. Each may be empty.
+	Dir, Container string
 
 	Hop *sshhop.Hop
 	// Label names the workspace to the user.
@@ -53,7 +53,7 @@ func (l *Launch) Need(argv []string) plan.Need {
 		need.Setup = l.addEach()
 	case s.own.file == "":
 		doc, _ := s.merged(s.own.inline, "") // Read has tried it
-		need.Setup = l.setFlag(argv, strings.NewReplacer(folderSlot, `'"$dl_folder_pattern"'`, checkoutSlot, `'"$dl_checkout_pattern"'`).Replace(singleQuote(doc)))
+		need.Setup = l.setFlag(argv, fillSlots(singleQuote(doc), `'"$dl_folder_pattern"'`, `'"$dl_checkout_pattern"'`, `'"$dl_container_pattern"'`))
 		if !hasNoSlot(doc) {
 			need.Setup = l.findFolders() + need.Setup
 		}
@@ -123,7 +123,7 @@ func (l *Launch) addEach() string {
 
 // findFolders returns shell code that sets dl_folder, and the variables for which the slots stand.
 func (l *Launch) findFolders() string {
-	return agentpath.Assign("dl_folder", l.Set.row.Folder) + "dl_checkout=" + l.There + "\n" + shlib.Compact(foldersScript)
+	return agentpath.Assign("dl_folder", l.Set.row.Folder) + "dl_checkout=" + l.Dir + "\ndl_container=" + l.Container + "\n" + shlib.Compact(foldersScript)
 }
 
 // findMerged returns shell code that reads the user's settings file there, and sets dl_merged to where its
@@ -154,15 +154,15 @@ func (l *Launch) mergeFile(ctx context.Context, r plan.Refusal) error {
 // merge is this side of merge.sh.
 func (l *Launch) merge(script *remote.Stream) error {
 	var fields []string
-	for range 4 {
+	for range 5 {
 		field, err := readField(script)
 		if err != nil {
 			return err
 		}
 		fields = append(fields, field)
 	}
-	file, folder, checkout := fields[0], fields[1], fields[2]
-	text, err := textfile.ReadFrom(strings.NewReader(fields[3]))
+	file, folder, checkout, container := fields[0], fields[1], fields[2], fields[3]
+	text, err := textfile.ReadFrom(strings.NewReader(fields[4]))
 	if err != nil {
 		return err
 	}
@@ -174,7 +174,7 @@ func (l *Launch) merge(script *remote.Stream) error {
 	if err != nil {
 		return err
 	}
-	doc = strings.NewReplacer(folderSlot, asPattern(folder), checkoutSlot, asPattern(checkout)).Replace(doc)
+	doc = fillSlots(doc, asPattern(folder), asPattern(checkout), asPattern(container))
 	script.Finish(strings.NewReader(fmt.Sprintf("%d\n%s", len(doc), doc)))
 	_, err = script.Line()
 	return err

@@ -112,7 +112,7 @@ func (s *Set) merged(theirs table, dir string) (string, error) {
 			mine = translated(mine, s.machine.Home(), s.counterparts)
 		}
 		// Mine come last, where no exception of theirs, spelled with !, can cancel one.
-		parent[name] = union(slices.DeleteFunc(first, func(rule string) bool { return slices.Contains(mine, rule) }), mine)
+		parent[name] = union(first, mine)
 	}
 	return encode(doc), nil
 }

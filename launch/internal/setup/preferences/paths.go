@@ -12,11 +12,25 @@ import (
 
 // These stand, in a rule, for folders that only the workspace knows. They are characters for private use.
 const (
-	folderSlot   = "\U0010FFF0"
-	checkoutSlot = "\U0010FFF1"
+	folderSlot    = "\U0010FFF0"
+	checkoutSlot  = "\U0010FFF1"
+	containerSlot = "\U0010FFF2"
 )
 
-func hasNoSlot(text string) bool { return !strings.ContainsAny(text, folderSlot+checkoutSlot) }
+func hasNoSlot(text string) bool {
+	return !strings.ContainsAny(text, folderSlot+checkoutSlot+containerSlot)
+}
+
+// fillSlots puts a text in the place of each slot.
+func fillSlots(text, folder, checkout, container string) string {
+	return strings.NewReplacer(folderSlot, folder, checkoutSlot, checkout, containerSlot, container).Replace(text)
+}
+
+// isException reports whether a rule takes paths out of the rules before it, as Read(!sample.env) does.
+func isException(rule string) bool {
+	_, pattern, _ := strings.Cut(rule, "(")
+	return strings.HasPrefix(strings.TrimLeft(pattern, " ./"), "!")
+}
 
 // splitRule returns the pattern of a rule for files. Bash(/bin/rm *) is no such rule.
 func splitRule(rule string) (tool, pattern string, ok bool) {

@@ -19,6 +19,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/repo/local"
 	"aid/launch/internal/textfile"
 	"aid/sshhop/terminal"
 )
@@ -27,7 +28,7 @@ import (
 type Set struct {
 	// Files are for the agent's folder there.
 	Files []File
-	// Warnings name what could not be read, and the deny rules that cannot go.
+	// Warnings name the deny rules that cannot go.
 	Warnings []string
 
 	row      agents.Agent
@@ -44,7 +45,9 @@ type Set struct {
 // File is the harmless part of one of the user's files. Name is its path in the agent's folder there.
 type File struct {
 	Name string
-	Data []byte
+	// Spare, if it is set, serves as well if the host has its own file at Name.
+	Spare string
+	Data  []byte
 }
 
 // setting is a known key, with a value of its kind: a string, a bool or a []string.
@@ -58,11 +61,16 @@ func (s setting) key() string { return strings.Join(s.names, ".") }
 
 func (s setting) forbids() bool { return s.Kind == agents.Names || s.Kind == agents.Rules }
 
-// Checkout is the folder here that the agent works on there. Dir is empty if there is none.
+// Checkout has the folders here that the agent works on there. Each may be empty.
 type Checkout struct {
+	// Dir is the one of which the agent has a copy or a worktree.
 	Dir string
-	// IsCopy means that the agent has a copy, which lacks the files that git ignores.
+	// IsCopy means that it is a copy, which lacks the files that git ignores.
 	IsCopy bool
+	// Container is the one that the workspace was made from.
+	Container string
+	// Start is the equal of the directory in which the agent starts.
+	Start string
 }
 
 // Read reads the preferences for a launch of argv.
@@ -75,16 +83,20 @@ func Read(machine localhost.Machine, row agents.Agent, argv []string, checkout C
 	s.counterparts = withLinksResolved(
 		counterpart{here: machine.Home(), there: "~"},
 		counterpart{here: s.folder, there: "/" + folderSlot},
-		counterpart{here: checkout.Dir, there: "/" + checkoutSlot, fromAbove: true})
+		counterpart{here: checkout.Dir, there: "/" + checkoutSlot, fromAbove: true},
+		counterpart{here: checkout.Container, there: "/" + containerSlot, fromAbove: true})
 	var err error
 	if s.own, err = readOwnArgs(row, argv); err != nil {
 		return nil, err
 	}
 	s.readOlder()
-	for _, source := range s.sources(checkout) {
+	for _, source := range s.sources() {
 		if err := s.readSource(source); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.readProject(checkout); err != nil {
+		return nil, err
 	}
 	for _, filtered := range p.Filtered {
 		if err := s.readFiltered(filtered); err != nil {
@@ -110,7 +122,7 @@ const (
 // source is a settings file. A rule's /path starts at anchor.
 type source struct{ file, anchor string }
 
-func (s *Set) sources(checkout Checkout) (all []source) {
+func (s *Set) sources() (all []source) {
 	p, names := s.row.Preferences, slices.Clone(s.row.Preferences.Files)
 	if s.own.profile != "" {
 		names = append(names, s.own.profile+p.Profiles.Suffix)
@@ -119,12 +131,60 @@ func (s *Set) sources(checkout Checkout) (all []source) {
 		file := s.machine.Abs(s.folder, name)
 		all = append(all, source{file, filepath.Dir(file)})
 	}
-	if p.Project != "" && checkout.IsCopy {
-		for _, dir := range union([]string{checkout.Dir, s.machine.Dir}, nil) {
-			all = append(all, source{filepath.Join(dir, p.Project), s.machine.Dir})
+	return all
+}
+
+// readProject puts the checkout's settings above the user's, as they are at home.
+// The agent reads them there by itself, except for the private ones, which a copy lacks.
+func (s *Set) readProject(checkout Checkout) error {
+	p := s.row.Preferences
+	s.yieldTo(checkout.Start, p.Project)
+	if !checkout.IsCopy {
+		if checkout.Dir == "" { // a worktree lacks them, at home too
+			s.yieldTo(checkout.Start, p.Private)
+		}
+		return nil
+	}
+	if p.Private == "" {
+		return nil
+	}
+	for _, dir := range union([]string{checkout.Dir, s.machine.Dir}, nil) {
+		file := filepath.Join(dir, p.Private)
+		if err := local.CheckLinks(s.machine, file); err != nil {
+			return s.unreadable(file, err)
+		}
+		if err := s.readSource(source{file, s.machine.Dir}); err != nil {
+			return err
 		}
 	}
-	return all
+	return nil
+}
+
+// yieldTo drops the settings that a project's file decides. What forbids never yields.
+func (s *Set) yieldTo(dir, name string) {
+	if dir == "" || name == "" {
+		return
+	}
+	file := filepath.Join(dir, name)
+	if slices.ContainsFunc(s.sources(), func(mine source) bool { return mine.file == file }) {
+		return // the project is the home directory
+	}
+	// The agent itself reports a broken one.
+	text, _ := readText(file)
+	doc, _ := parse(file, text)
+	var yielded []string
+	s.settings = slices.DeleteFunc(s.settings, func(one setting) bool {
+		last := len(one.names) - 1
+		isSet := within(doc, one.names[:last])[one.names[last]] != nil || slices.ContainsFunc(one.Unless, func(key string) bool { return doc[key] != nil })
+		if one.forbids() || !isSet {
+			return false
+		}
+		yielded = append(yielded, one.key())
+		return true
+	})
+	if len(yielded) > 0 {
+		s.stays = append(s.stays, "lets "+s.show(file)+" overrule "+list(yielded))
+	}
 }
 
 // readOlder passes over a file that is broken: the agent rewrites it all the time, and it has no rules.
@@ -149,16 +209,31 @@ func (s *Set) readOlder() {
 	}
 }
 
-// readText returns "" for a file that is not there. It does not wait for the writer of a pipe.
+// readText returns "" for a file that is not there. A broken link or a pipe is an error, since either may stand for rules.
 func readText(file string) (string, error) {
-	f, err := os.OpenFile(file, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
-		return "", nil
-	} else if err != nil {
-		return "", textfile.Cause(err)
+	info, err := os.Stat(file)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+		return "", checkAbsent(file)
+	case err == nil && !info.Mode().IsRegular() && !info.IsDir():
+		if null, _ := os.Stat(os.DevNull); !os.SameFile(info, null) {
+			return "", errors.New("it is not an ordinary file")
+		}
 	}
-	defer f.Close()
-	return textfile.ReadFrom(f)
+	return textfile.Read(file)
+}
+
+// checkAbsent fails if a file is missing only because it is a broken link, or its folder is.
+func checkAbsent(file string) error {
+	for _, name := range []string{file, filepath.Dir(file)} {
+		if _, err := os.Readlink(name); err != nil {
+			continue
+		}
+		if _, err := os.Stat(name); err != nil {
+			return errors.New("the link " + list([]string{filepath.Base(name)}) + " is broken")
+		}
+	}
+	return nil
 }
 
 func (s *Set) unreadable(file string, cause error) error {
@@ -171,12 +246,8 @@ func (s *Set) readSource(from source) error {
 		return s.unreadable(from.file, err)
 	}
 	doc, err := parse(from.file, text)
-	if err != nil && strings.ContainsAny(text, `{["=:`) {
+	if err != nil {
 		return s.unreadable(from.file, err)
-	} else if err != nil {
-		// With none of those characters, it has no rule that could be lost.
-		s.Warnings = append(s.Warnings, "found no preferences in "+s.show(from.file)+": "+err.Error())
-		return nil
 	}
 	r := reading{Set: s, source: from}
 	if err := r.take(doc, nil); err != nil {
@@ -227,6 +298,10 @@ func (s *Set) add(next setting) {
 		old, _ := texts(s.settings[i].value)
 		added, _ := texts(next.value)
 		next.value = union(old, added)
+		// An exception cancels only the rules before it. One in the checkout, which a pull may have brought, must cancel none of the user's.
+		if slices.ContainsFunc(added, isException) {
+			next.value = union(added, old)
+		}
 	}
 	s.settings[i] = next
 }

@@ -15,6 +15,7 @@ import (
 )
 
 // read writes files in a new home, for which HOME stands in them, and reads the preferences for a line. The checkout is ~/src/app.
+// A text that starts with an arrow makes a link.
 func read(t *testing.T, line []string, files ...string) (_ *Set, home string, _ error) {
 	t.Helper()
 	home, _ = filepath.EvalSymlinks(t.TempDir())
@@ -23,20 +24,26 @@ func read(t *testing.T, line []string, files ...string) (_ *Set, home string, _ 
 		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 			t.Fatal(err)
 		}
-		if err := os.WriteFile(file, []byte(strings.ReplaceAll(pair[1], "HOME", home)), 0o600); err != nil {
+		var err error
+		if target, isLink := strings.CutPrefix(pair[1], "-> "); isLink {
+			err = os.Symlink(target, file)
+		} else {
+			err = os.WriteFile(file, []byte(strings.ReplaceAll(pair[1], "HOME", home)), 0o600)
+		}
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
 	row, _ := agents.Builtin().Find(line[0])
 	checkout := filepath.Join(home, "src/app")
-	set, err := Read(localhost.Machine{Environ: []string{"HOME=" + home}, Dir: checkout}, row, line, Checkout{checkout, true})
+	set, err := Read(localhost.Machine{Environ: []string{"HOME=" + home}, Dir: checkout}, row, line, Checkout{Dir: checkout, IsCopy: true, Start: checkout})
 	return set, home, err
 }
 
 // launched returns the arguments that the agent gets, on one line.
 func launched(t *testing.T, set *Set, line []string) string {
 	t.Helper()
-	launch := Launch{Set: set, There: `'/copy [1]'`}
+	launch := Launch{Set: set, Dir: `'/copy [1]'`}
 	cmd := exec.Command("sh", append([]string{"-c", launch.Need(line).Setup + "\nshift; printf %s \"$*\"", "sh"}, line...)...)
 	cmd.Env = []string{"HOME=/there", "PATH=" + t.TempDir()}
 	out, err := cmd.CombinedOutput()
@@ -54,9 +61,10 @@ func TestArguments(t *testing.T) {
 		files []string
 		want  string
 	}{
-		"none":  {"claude -- hi", nil, "-- hi"},
-		"empty": {"claude", []string{claude, " \n"}, ""},
-		"known": {"claude -p -- hi", []string{claude, mine}, `--settings {"model":"opus","permissions":{"deny":["WebFetch"]},"theme":"light"} -p -- hi`},
+		"none":       {"claude -- hi", nil, "-- hi"},
+		"empty":      {"claude", []string{claude, " \n"}, ""},
+		"known":      {"claude -p -- hi", []string{claude, mine}, `--settings {"model":"opus","permissions":{"deny":["WebFetch"]},"theme":"light"} -p -- hi`},
+		"turned off": {"claude", []string{claude, "-> /dev/null"}, ""},
 		"saved on Windows": {
 			"claude", []string{claude, "\ufeff{\r\n\t\"theme\"\t:\"light\"\r\n}\r\n"}, `--settings {"theme":"light"}`,
 		},
@@ -68,6 +76,14 @@ func TestArguments(t *testing.T) {
 			`--settings {"editorMode":"vim","theme":"light"}`},
 		"private to the checkout": {"claude", []string{claude, mine, "src/app/.claude/settings.local.json", `{"theme": "dark", "permissions": {"deny": ["Bash"]}}`},
 			`--settings {"model":"opus","permissions":{"deny":["WebFetch","Bash"]},"theme":"dark"}`},
+		"the checkout cancels no rule of mine": {"claude", []string{claude, `{"permissions": {"deny": ["Read(*.env)"]}}`,
+			"src/app/.claude/settings.local.json", `{"permissions": {"deny": ["Read(*.env)", "Read(!a.env)"]}}`},
+			`--settings {"permissions":{"deny":["Read(!a.env)","Read(*.env)"]}}`},
+		"the project decides": {"claude", []string{claude, mine, "src/app/.claude/settings.json", `{"model": "m", "permissions": {"deny": []}}`},
+			`--settings {"permissions":{"deny":["WebFetch"]},"theme":"light"}`},
+		"private beats the project": {"claude", []string{"src/app/.claude/settings.json", `{"model": "m"}`, "src/app/.claude/settings.local.json", `{"model": "p"}`},
+			`--settings {"model":"p"}`},
+		"codex's project decides": {"codex", []string{codex, "model = 'm'\ntui.theme = 't'", "src/app/.codex/config.toml", "tui.theme = 'p'"}, `-c model="m"`},
 		"own inline": {`claude --settings={"theme":"x"} -p --settings {"theme":"dark","n":12345678901234567890,"permissions":{"deny":["Bash"],"allow":["Read"]}} --model m -- --settings`,
 			[]string{claude, mine},
 			`--settings={"theme":"x"} -p --settings {"n":12345678901234567890,"permissions":{"allow":["Read"],"deny":["Bash","WebFetch"]},"theme":"dark"} --model m -- --settings`},
@@ -128,6 +144,12 @@ func TestRefused(t *testing.T) {
 	for _, c := range []struct{ line, file, text, want string }{
 		{"claude", claude, "{\n\"env\": {\"K\": \"SECRET\"},\n}", "~/.claude/settings.json: line 3 is not valid JSON"},
 		{"claude", claude, `{"permissions": {"deny": ["SECRET"]`, "line 1 is not valid JSON"},
+		{"claude", claude, "\x00\x00\x00\x00", "line 1 is not valid JSON"},
+		{"claude", claude, "-> /dev/zero", "not an ordinary file"},
+		{"claude", claude, "-> gone", "the link settings.json is broken"},
+		{"claude", ".claude", "-> gone", "the link .claude is broken"},
+		{"codex", ".codex/rules", "-> gone", "the link rules is broken"},
+		{"claude", claude, `{"permissions": [{"deny": ["SECRET"]}]}`, "permissions is not a table of rules"},
 		{"claude", claude, `["SECRET"]`, "not a JSON object"},
 		{"claude", claude, `{"permissions": {"deny": "SECRET"}}`, "permissions.deny is not a list of rules"},
 		{"claude", claude, `{"permissions": {"ask": ["Bash", {"SECRET": 1}]}}`, "permissions.ask is not a list of rules"},
@@ -184,5 +206,5 @@ func TestJoinedScripts(t *testing.T) {
 	launch := Launch{Set: set}
 	shtest.Check(t, map[string]string{
 		"launch": launch.Need(line).Setup, "merge": remote.FileScript(launch.findMerged() + mergeScript).Argv[2],
-	}, "dl_folder_pattern", "dl_checkout_pattern")
+	}, "dl_folder_pattern", "dl_checkout_pattern", "dl_container_pattern")
 }

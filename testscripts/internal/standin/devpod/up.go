@@ -108,7 +108,7 @@ func (w *workspace) writeResult() error {
 			RemoteUser   string   `json:"remoteUser"`
 			ForwardPorts []string `json:"forwardPorts"`
 		}
-		SubstitutionContext        struct{ WorkspaceMount string }
+		SubstitutionContext        struct{ WorkspaceMount, ContainerWorkspaceFolder string }
 		DevContainerConfigWithPath struct {
 			Path   string       `json:"path"`
 			Config devcontainer `json:"config"`
@@ -121,6 +121,7 @@ func (w *workspace) writeResult() error {
 		result.MergedConfig.ForwardPorts = append(result.MergedConfig.ForwardPorts, strconv.Itoa(port))
 	}
 	result.SubstitutionContext.WorkspaceMount = cmp.Or(used.Config.WorkspaceMount, "type=bind,source="+w.source()+",target=/workspaces/"+w.id)
+	result.SubstitutionContext.ContainerWorkspaceFolder = w.content(used.Config)
 	return errors.Join(err, writeJSON(w.file("workspace_result.json"), result))
 }
 
