@@ -151,3 +151,14 @@ func TestTripsOfReadyWorktree(t *testing.T) {
 	c.run(line)
 	c.within(trial{line: line, shows: agentReady, trips: 1, keys: agentExit})
 }
+
+// The scripts of the desktop's features must fit into the first round trip, all at once.
+func TestTripsWithTheWholeDesktop(t *testing.T) {
+	c := newCounted(t)
+	c.Env = append(c.Env, "VISUAL=true")
+	const line = "aid box --claude --ports --trust --git-credentials github.com --git-credentials gitlab.com"
+	c.run(line + " --detach --name first")
+	defer c.run("dl end box --all")
+	c.within(trial{line: line, shows: agentReady, trips: 1, keys: agentExit})
+	c.within(trial{line: line + " --persist a-prompt", shows: "ready", trips: 1, keys: agentExit})
+}
