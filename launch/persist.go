@@ -41,6 +41,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 		p.trust.OnFailure = forbidNew
 	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
+	account.SetBringsRelay(func(session.Session) bool { return features.Any() })
 	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder, p.flags.Detach)}
 	var (
 		s          session.Session

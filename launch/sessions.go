@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"aid/launch/internal/desktop"
 	"aid/launch/internal/interrupt"
 	"aid/launch/internal/job"
 	"aid/launch/internal/session"
@@ -138,6 +139,8 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 	}
 	account := t.sessions(hop)
 	defer account.Close()
+	features := func(s session.Session) desktop.Features { return desktopFeatures(t, nil, s.GitHosts...) }
+	account.SetBringsRelay(func(s session.Session) bool { return features(s).Any() })
 	s, err := interrupt.Get(ctx, signals, func(ctx context.Context) (session.Session, error) {
 		return account.Take(ctx, name, c.Stdin, c.Stdout, c.wantsPty(req.Flags))
 	})
@@ -145,7 +148,7 @@ func Attach(ctx context.Context, c Caller, req Request, name string) (int, error
 		return 0, asError(err)
 	}
 	workspace.GuardReconnects(t.ws, hop)
-	status, err := attach(ctx, account, s, attaching{t, hop, desktopFeatures(t, nil, s.GitHosts...), false, signals})
+	status, err := attach(ctx, account, s, attaching{t, hop, features(s), false, signals})
 	return status, asError(err)
 }
 

@@ -124,6 +124,8 @@ type Attachment struct {
 	// Token tells this attachment from any other. It becomes the session's Owner.
 	Token    string
 	Identity Identity
+	// BringsRelay means that the desktop's relay follows the attach, so that scripts in the session wait for it.
+	BringsRelay bool
 
 	// Env describes the terminal, as NAME=value.
 	Env []string

@@ -86,7 +86,7 @@ begin_session() {
 	write_record && printf '%s' "$DL_IDENTITY" >identity && echo >owner || exit
 	# The session's processes inherit the id: see end_remains. They outlive this attach and its terminal.
 	export DL_SESSION_ID="$id"
-	unset DL_IDENTITY SSH_TTY
+	unset DL_BRINGS_RELAY DL_IDENTITY SSH_TTY
 	link_dir "$dir"
 	[ -z "$DL_CLIENT" ] || [ -z "$SSH_AUTH_SOCK" ] || link_agent
 	unset DL_CLIENT

@@ -203,6 +203,9 @@ func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop
 	call := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
 	cmd := sshhop.Command{Argv: call.Argv, Unset: st.Unset, Resumable: true}
 	cmd.Env = slices.Concat(call.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line(), "DL_CLIENT=" + st.Client})
+	if a.BringsRelay {
+		cmd.Env = append(cmd.Env, "DL_BRINGS_RELAY=yes")
+	}
 	cmd.TTY = true
 	return cmd
 }

@@ -183,6 +183,8 @@ attach() {
 		umask 077
 		# Writing over the old token works on a full disk too.
 		echo "$token" 1<>owner
+		# The desktop's scripts wait for this attach's relay for as long as this process lives.
+		[ -z "$DL_BRINGS_RELAY" ] || { echo $$ >attach.v1; } 2>/dev/null
 		[ -s identity ] || (printf '%s' "$DL_IDENTITY" >identity) 2>/dev/null
 		if [ -h agent ] && [ -n "$DL_CLIENT" ] && [ -n "$SSH_AUTH_SOCK" ] && { borrows || [ "$DL_CLIENT" = local ]; }; then
 			trap 'trap "" HUP TERM; withdraw_agent "offer.v1.$$.attach.$DL_CLIENT"' EXIT

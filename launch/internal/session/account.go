@@ -69,6 +69,8 @@ type Account struct {
 	id string
 	// token tells this dl's attach from any other.
 	token string
+	// bringsRelay is nil if no attach does.
+	bringsRelay func(Session) bool
 }
 
 // Open returns the account at the far end of a hop. It runs nothing there.

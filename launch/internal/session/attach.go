@@ -48,7 +48,7 @@ type attachment struct {
 func (a *Account) Attach(ctx context.Context, s Session, t Terminal) (int, error) {
 	at := &attachment{account: a, session: s, terminal: t, keyboard: a.opts.Hop.Keyboard(t.Stdin, a.opts.DetachKey.Char)}
 	notices := t.Console.Subscribe(console.Subscriber{Screen: true, Started: at.back})
-	shown := a.attachment(t.Stdin, t.Stdout)
+	shown := a.attachment(s, t.Stdin, t.Stdout)
 	shown.Session, shown.Keyboard = s, at.keyboard
 	shown.Resume = func(arrived sshhop.Arrival) {
 		if loss := at.keyboard.Resume(arrived); loss != "" {
@@ -90,10 +90,13 @@ func (at *attachment) settlePaste(ctx context.Context) {
 	}
 }
 
-// attachment is the part of an attach that is known before its session is.
-func (a *Account) attachment(stdin, stdout *os.File) holder.Attachment {
+// SetBringsRelay says for which sessions the desktop's relay follows an attach. Call it before one is opened or taken.
+func (a *Account) SetBringsRelay(brings func(Session) bool) { a.bringsRelay = brings }
+
+// attachment is the part of an attach that is known before its session is opened. expected is the zero value for a new one.
+func (a *Account) attachment(expected Session, stdin, stdout *os.File) holder.Attachment {
 	return holder.Attachment{
-		Token: a.token, Identity: a.opts.identity(),
+		Token: a.token, Identity: a.opts.identity(), BringsRelay: a.bringsRelay != nil && a.bringsRelay(expected),
 		Env: env.OfTerminal(a.opts.Machine.Environ).Entries(), Stdin: stdin, Stdout: stdout, Note: a.opts.UI.Note,
 	}
 }

@@ -226,7 +226,7 @@ func (o *Opener) open(ctx context.Context, p plan.Plan) (opened holder.Opened, e
 	opening := holder.Opening{
 		Holders: a.holders, Plan: &p, Dir: q.dir, Guess: o.guess,
 		Record: q.record(cmp.Or(q.Name, q.baseName()), p.Env.Set), Numbered: q.Name == "",
-		Attachment: a.attachment(launch.Stdin, launch.Stdout), Detached: launch.Detached,
+		Attachment: a.attachment(cmp.Or(o.guess, &holder.Guess{}).Back, launch.Stdin, launch.Stdout), Detached: launch.Detached,
 	}
 	a.holds.take(ctx, opening.Record.ID)
 	if o.forbidden != nil {

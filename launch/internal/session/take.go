@@ -24,7 +24,7 @@ func (a *Account) Take(ctx context.Context, name string, stdin, stdout *os.File,
 		}
 		a.holds.take(ctx, s.ID)
 	}
-	opening := holder.Opening{Holders: a.holders, Guess: guess, Attachment: a.attachment(stdin, stdout), Detached: !havePty}
+	opening := holder.Opening{Holders: a.holders, Guess: guess, Attachment: a.attachment(guess.Back, stdin, stdout), Detached: !havePty}
 	opened, err := a.store.Open(ctx, opening, holder.Creation{})
 	if err != nil {
 		return Session{}, err

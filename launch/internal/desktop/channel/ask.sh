@@ -18,14 +18,25 @@ find_relay() {
 	done
 }
 
-# await_relay gives a relay time to start, which it does a moment after the command or an attach.
-# That is 10 s for the first one, and 1 s if the folder says that nobody is attached.
+# relay_is_due succeeds if a relay that has ended will be followed by another. A plain launch
+# restarts its own. In a session, an attach that brings one writes its pid before it shows anything.
+relay_is_due() {
+	[ "$dl_folder" != "${0%/*}" ] || { read -r dl_attach <"$dl_folder/../attach.v1" && kill -0 "$dl_attach"; } 2>/dev/null
+}
+
+# await_relay [ENDED] waits up to 10 s for a relay other than ENDED, if that is the first or is due. It starts
+# a round trip or more after the command or the attach.
 await_relay() {
 	dl_tenths=100
-	until find_relay && { [ -p "$dl_folder/alive.$dl_relay" ] || ! dl_tenths=$((dl_tenths - 9)); }; do
-		[ $((dl_tenths -= 1)) -gt 0 ] && kill -0 "${DL_DESKTOP_PID:-$$}" 2>/dev/null || return
+	while [ $((dl_tenths -= 1)) -gt 0 ]; do
+		if find_relay; then
+			[ "$dl_relay" != "${1-}" ] && [ -p "$dl_folder/alive.$dl_relay" ] && return
+			relay_is_due || break
+		fi
+		kill -0 "${DL_DESKTOP_PID:-$$}" 2>/dev/null || break
 		sleep 0.1
 	done
+	return 1
 }
 
 # hang_up withdraws the request.
@@ -57,7 +68,7 @@ send() {
 ask() {
 	hang_up
 	trap hang_up EXIT
-	why='nobody is attached'
+	why='nobody is attached' dl_answer=''
 	await_relay || return 2
 	dl_files=$dl_folder/ask.$$-$((dl_count += 1))
 	# One byte more than MaxBody in channel.go.
@@ -82,6 +93,7 @@ ask_newest() {
 $3
 EOT
 		dl_status=$? dl_asked=$dl_relay
+		[ "$dl_answer" != lost ] || await_relay "$dl_asked"
 		[ $dl_status != 1 ] && find_relay && [ "$dl_relay" != "$dl_asked" ] || return $dl_status
 	done
 }

@@ -113,10 +113,9 @@ func Serve(requests io.Reader, answers io.Writer, kinds Kinds) {
 	life, end := context.WithCancelCause(context.Background())
 	defer end(ErrLinkLost)
 	s := server{in: bufio.NewReader(requests), answers: answers, kinds: kinds, open: map[string]*Request{}}
-	for {
-		if s.next(life) != nil {
-			return
-		}
+	var err error
+	for err == nil {
+		err = s.next(life)
 	}
 }
 

@@ -4,12 +4,14 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 )
 
@@ -26,13 +28,18 @@ func inEachShell(t *testing.T, test func(session)) {
 	if testing.Short() {
 		shells = shells[:1]
 	}
+	if other := os.Getenv("DL_TEST_SH"); other != "" {
+		shells = [][]string{strings.Fields(other)}
+	}
 	for _, shell := range shells {
-		t.Run(shell[0], func(t *testing.T) {
+		t.Run(filepath.Base(shell[0]), func(t *testing.T) {
 			t.Parallel()
 			if _, err := exec.LookPath(shell[0]); err != nil {
 				t.Skip(err)
 			}
-			test(session{t, shell, t.TempDir()})
+			s := session{t, shell, filepath.Join(t.TempDir(), "desktop")}
+			s.must(os.Mkdir(s.folder, 0o700))
+			test(s)
 		})
 	}
 }
@@ -160,6 +167,50 @@ func TestNewerAttachTakesOver(t *testing.T) {
 		s.attach(older)
 		_, wait := s.start("ask_newest k 600 text && answer", nil)
 		<-unanswered
+		s.attach(Kinds{"k": {1024, func(_ context.Context, r *Request) { r.Answer(r.Body) }}})
+		s.expect(wait(), "text\n")
+	})
+}
+
+// announce does what an attach does before its relay starts. pid is the attach's.
+func (s session) announce(pid int) {
+	s.must(os.WriteFile(s.folder+"/../attach.v1", fmt.Appendln(nil, pid), 0o600))
+}
+
+func TestAskerWaitsOnlyForAnAttachThatIsUnderWay(t *testing.T) {
+	inEachShell(t, func(s session) {
+		s.must(os.WriteFile(s.folder+"/relay", []byte("0\n"), 0o600))
+		waits := func() string {
+			_, wait := s.start(`n=0; sleep() { n=$((n + 1)); }; ask k 0; echo "$? $n"`, nil)
+			return wait()
+		}
+		s.expect(waits(), "2 0\n")
+		ended := s.command(":")
+		s.must(ended.Run())
+		s.announce(ended.Process.Pid)
+		s.expect(waits(), "2 0\n")
+		s.announce(os.Getpid())
+		s.expect(waits(), "2 99\n")
+	})
+}
+
+// The older relay may end before that of the attach which takes over has started.
+func TestRequestOutlastsTheGapBetweenRelays(t *testing.T) {
+	inEachShell(t, func(s session) {
+		older, unanswered := held()
+		drop := s.attach(older)
+		s.must(syscall.Mkfifo(s.folder+"/waiting", 0o600))
+		_, wait := s.start(`await_relay
+sleep() { [ "$1" != 0.1 ] || [ -n "$told" ] || { told=yes && echo >waiting; }; command sleep "$1"; }
+ask_newest k 0 text && answer; echo 1<>waiting`, nil)
+		<-unanswered
+		s.announce(os.Getpid())
+		waiting, err := os.OpenFile(s.folder+"/waiting", os.O_RDWR, 0)
+		s.must(err)
+		defer waiting.Close()
+		drop()
+		_, err = waiting.Read(make([]byte, 1))
+		s.must(err)
 		s.attach(Kinds{"k": {1024, func(_ context.Context, r *Request) { r.Answer(r.Body) }}})
 		s.expect(wait(), "text\n")
 	})
