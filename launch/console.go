@@ -26,7 +26,7 @@ func plainStreams(ctx context.Context, p planner) (streams sshhop.Streams, scrip
 	closeDesktop := func() {}
 	if features := desktopFeatures(t, p.line.request.Agent); features.Any() {
 		d := desktop.New(ctx, desktopOptions(t, p.Hop, features, enteredCopy(p.at)))
-		script.Setup, closeDesktop = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
+		script, closeDesktop = d.Setup(features.ToSetUp(p.env.Set.Names())), func() {
 			// The guard of --rm would take what is left of the desktop there for a user of the workspace.
 			if wait := d.Close(); t.flags.Rm {
 				wait()

@@ -8,6 +8,7 @@ import (
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/session"
 	"aid/sshhop"
+	"aid/sshhop/environ"
 )
 
 // desktopFeatures is what a launch offers of this machine. sessionGitHosts are those of a session that is being attached to.
@@ -27,6 +28,17 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features, in des
 	return desktop.Options{
 		Features: features, Machine: t.resolver.Machine, Private: t.resolver.Hop.Private, Hop: hop, Console: t.console,
 		Copy: in, CheckLinks: func(path string) error { return local.CheckLinks(t.resolver.Machine, path) },
+	}
+}
+
+// gitLoan lends on_create the hosts that the launch's command gets.
+func gitLoan(in entered, agent *Agent) desktop.Loan {
+	if in.onCreateLine() == "" {
+		return desktop.Loan{}
+	}
+	return desktop.Loan{
+		Hop: in.Hop, Hosts: desktopFeatures(in.target, agent).GitHosts,
+		Environ: environ.Without(in.resolver.Machine.Environ, in.resolver.Hop.Private...), Note: in.caller.UI.Note,
 	}
 }
 

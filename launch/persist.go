@@ -42,7 +42,7 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	}
 	features := desktopFeatures(p.target, p.line.request.Agent)
 	account.SetBringsRelay(func(session.Session) bool { return features.Any() })
-	script := plan.Script{Setup: desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder, p.flags.Detach)}
+	script := desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder, p.flags.Detach)
 	var (
 		s          session.Session
 		unanswered bool // the workspace was asked for the session, and has not said what came of that

@@ -61,7 +61,7 @@ func (p planner) plan(needs []plan.Need, scripts ...plan.Script) plan.Plan {
 
 // newPlanner reads what the plan needs, and sends the conversation that the line is to continue.
 func newPlanner(ctx context.Context, in entered, l line) (p planner, err error) {
-	p = planner{entered: in, line: l, onCreate: onCreateHook(in)}
+	p = planner{entered: in, line: l, onCreate: onCreateHook(in, l.request.Agent)}
 	if p.env, err = mergeEnv(ctx, in, l); err != nil || l.request.Agent == nil {
 		return p, err
 	}

@@ -31,13 +31,14 @@ func readyRows(t target) []plan.Row {
 }
 
 // onCreateHook returns nil for --no-on-create. Any other launch with no line of its own still waits for another's.
-func onCreateHook(in entered) *oncreate.Hook {
+func onCreateHook(in entered, agent *Agent) *oncreate.Hook {
 	if flag := in.flags.OnCreate; flag != nil && *flag == "" {
 		return nil
 	}
 	return &oncreate.Hook{
 		Line: in.onCreateLine(), InSession: in.flags.Persistent(),
 		Hop: in.Hop, Label: in.label(), Step: in.pane.Step, Output: in.caller.Stderr,
+		Login: gitLoan(in, agent),
 	}
 }
 

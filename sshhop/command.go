@@ -35,6 +35,8 @@ type Command struct {
 	// and do nothing else. A shared connection sends those that it has seen ahead of time, so
 	// they must hold no value of one launch's. That keeps a large launch to one round trip.
 	Library []string
+	// SetupLibrary is like Library, but for Before and Setup. Only these pieces are in an Inner command's script.
+	SetupLibrary []string
 	// Answer lets one round trip ask a question and start the command. It is given each
 	// text that Enter or Setup has passed to the function hop_answer, before the command's
 	// first output. They may also call hop_decline REASON, which starts nothing: see [DeclinedError].

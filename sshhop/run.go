@@ -34,7 +34,7 @@ func (h *Hop) Check(ctx context.Context, cmd Command) (dir string, err error) {
 func (h *Hop) standalone(cmd *Command, hooks shell.Hooks) *shell.Launch {
 	launch := &shell.Launch{
 		Argv: cmd.Argv, LoginShell: true, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Verify: cmd.Verify, Setup: cmd.Setup,
-		Before: cmd.Before, LateLookup: cmd.LateLookup, Library: cmd.Library, Term: h.replaceableTerm(cmd),
+		Before: cmd.Before, LateLookup: cmd.LateLookup, Library: cmd.Library, SetupLibrary: cmd.SetupLibrary, Term: h.replaceableTerm(cmd),
 	}
 	// An interactive shell runs its own hooks.
 	if len(cmd.Argv) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"aid/sshhop/environ"
@@ -110,11 +111,11 @@ func (r *run) script(sh *pool.Session, claim string) string {
 	cmd := r.cmd
 	l := shell.Launch{
 		Argv: cmd.Argv, Base: sh.Login, Env: cmd.Env, Unset: cmd.Unset, Dirs: cmd.Dirs, Enter: cmd.Enter, Verify: cmd.Verify, Setup: cmd.Setup,
-		Library: sh.Lacking(cmd.Library), Claim: claim, Check: r.check,
+		Library: sh.Lacking(slices.Concat(cmd.Library, cmd.SetupLibrary)), Claim: claim, Check: r.check,
 	}
 	if cmd.Inner != nil {
 		l.Inner = r.hop.standalone(cmd.Inner, sh.Login.Hooks)
-		l.Library = append(l.Library, sh.Lacking(cmd.Inner.Library)...)
+		l.Library = append(l.Library, sh.Lacking(slices.Concat(cmd.Inner.Library, shell.Stored(cmd.Inner.SetupLibrary)))...)
 	}
 	if cmd.TTY {
 		l.Stty = r.stty()

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"aid/launch/internal/plan"
 )
 
 // account is a scratch user in a workspace.
@@ -35,11 +37,13 @@ func (a account) run(script string) string {
 	return string(out)
 }
 
+func whole(s plan.Script) string { return strings.Join(s.SetupLibrary, "\n") + "\n" + s.Setup }
+
 // launch runs a plain launch's setup after some commands, and returns its BROWSER.
 func (a account) launch(before string) string {
 	a.t.Helper()
 	d := &Desktop{folder: launchFolder(nil)}
-	return a.run(before + "\n" + d.Setup(Features{Browser: true}) + `printf %s "$BROWSER"`)
+	return a.run(before + "\n" + whole(d.Setup(Features{Browser: true})) + `printf %s "$BROWSER"`)
 }
 
 func TestOpenerIsInstalledOnce(t *testing.T) {
@@ -101,6 +105,6 @@ func TestSessionSetupUsesAFolderThatIsThereAlready(t *testing.T) {
 		`[ -x "$BROWSER" ]`:          {Browser: true},
 		`[ -e desktop.v1/ports.v1 ]`: {Ports: true},
 	} {
-		newAccount(t).run("mkdir desktop.v1\n" + SessionSetup(features, `"$PWD"`, false) + check)
+		newAccount(t).run("mkdir desktop.v1\n" + whole(SessionSetup(features, `"$PWD"`, false)) + check)
 	}
 }

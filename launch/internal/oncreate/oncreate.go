@@ -12,6 +12,7 @@ import (
 	"io"
 
 	"aid/launch/internal/activity"
+	"aid/launch/internal/desktop"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/holder"
 	"aid/launch/internal/plan"
@@ -46,6 +47,8 @@ type Hook struct {
 	// Step reports that the line is running, until done is called.
 	Step   func(msg string) (done func())
 	Output io.Writer
+	// Login is git's, which submodules and private dependencies need.
+	Login desktop.Loan
 
 	// mended means that the line has run, or has been left to the session.
 	mended bool
@@ -99,8 +102,10 @@ func (h *Hook) argv(top string) []string {
 // run runs the line over the launch's own connection.
 func (h *Hook) run(ctx context.Context, top string, r plan.Refusal) error {
 	defer h.Step("running on_create")()
-	job := plan.Plan{Argv: h.argv(top), Dirs: []string{top}, Env: r.Plan.Env, Timeout: r.Plan.Timeout}
-	switch status, err := h.Hop.Run(ctx, job.Command(), sshhop.Streams{Stdout: h.Output, Stderr: h.Output, Signals: r.Signals}); {
+	login, lend, end := h.Login.ToCommand(ctx)
+	defer end()
+	job := plan.Plan{Argv: h.argv(top), Dirs: []string{top}, Env: r.Plan.Env, Timeout: r.Plan.Timeout, Scripts: []plan.Script{login}}
+	switch status, err := h.Hop.Run(ctx, job.Command(), sshhop.Streams{Stdout: h.Output, Stderr: h.Output, Signals: r.Signals, Started: lend}); {
 	case err != nil || status == 0:
 		return err
 	case status > 128:
@@ -114,8 +119,10 @@ func (h *Hook) run(ctx context.Context, top string, r plan.Refusal) error {
 // The title tells the holder that the command has yet to start.
 func (h *Hook) inSession(top string) plan.Script {
 	const setTitle = `printf '\033]2;%s\007' `
+	login := h.Login.SessionSetup(holder.Folder)
 	return plan.Script{
-		Before: fmt.Sprintf("trap : INT\n%s\n%s %s/on-create.v1.log\ndl_status=$?\n%s\n[ $dl_status = 0 ] || exit %d",
+		SetupLibrary: login.SetupLibrary,
+		Before: login.Setup + fmt.Sprintf("trap : INT\n%s\n%s %s/on-create.v1.log\ndl_status=$?\n%s\n[ $dl_status = 0 ] || exit %d",
 			setTitle+shellword.Quote(activity.PreparingTitle), shellword.Line(h.argv(top)), holder.Folder, setTitle+"''", fault.NoLaunch),
 		Setup: "true >" + holder.Folder + "/on-create.v1.over",
 	}
@@ -129,6 +136,10 @@ func (h *Hook) Follow(ctx context.Context, inFolder func(sshhop.Command) sshhop.
 	process, err := h.Hop.Start(ctx, cmd, sshhop.Streams{Stdout: h.Output, Stderr: h.Output})
 	if err != nil {
 		return err
+	}
+	// An older session may be attached to, and keeps that attach's relay.
+	if isNew {
+		defer h.Login.ToSession(ctx, inFolder)()
 	}
 	switch status, err := process.Wait(); {
 	case err != nil || status == 0:

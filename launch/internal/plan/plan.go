@@ -33,7 +33,7 @@ type Plan struct {
 
 // Script is shell code that travels with a launch. The fields are those of [sshhop.Command], and each may be empty.
 type Script struct {
-	Library                      []string
+	Library, SetupLibrary        []string
 	Enter, Verify, Before, Setup string
 }
 
@@ -62,18 +62,18 @@ func (p Plan) Command() sshhop.Command {
 		}
 		return code
 	}
-	var library []string
+	var library, setupLibrary []string
 	for _, script := range scripts {
-		library = append(library, script.Library...)
+		library, setupLibrary = append(library, script.Library...), append(setupLibrary, script.SetupLibrary...)
 	}
 	return sshhop.Command{
 		Argv: p.Argv, Dirs: p.Dirs, Env: p.Env.Set.Entries(), Unset: p.Env.Unset, TTY: p.TTY,
 		Timeout: p.Timeout, MaxOutput: p.MaxOutput, FreshLogin: p.FreshLogin,
-		Library: library,
-		Enter:   join(func(s Script) string { return s.Enter }),
-		Verify:  join(func(s Script) string { return s.Verify }),
-		Before:  join(func(s Script) string { return s.Before }),
-		Setup:   join(func(s Script) string { return s.Setup }),
+		Library: library, SetupLibrary: setupLibrary,
+		Enter:  join(func(s Script) string { return s.Enter }),
+		Verify: join(func(s Script) string { return s.Verify }),
+		Before: join(func(s Script) string { return s.Before }),
+		Setup:  join(func(s Script) string { return s.Setup }),
 		// A missing agent is to be reported or installed before its session starts.
 		LateLookup: !slices.ContainsFunc(p.Needs, func(need Need) bool { return need.Kind == Agent }),
 	}

@@ -2,7 +2,10 @@ package shell
 
 import (
 	"fmt"
+	"hash/fnv"
+	"io"
 	"slices"
+	"strconv"
 	"strings"
 
 	"aid/sshhop/shellword"
@@ -21,6 +24,8 @@ type Launch struct {
 	Dirs  []string
 	// Library is the pieces of shell code that Enter and Setup need, and that the sh lacks.
 	Library []string
+	// SetupLibrary is the pieces with which an Inner launch's script begins. The outer sh must have run them as [Stored] gives them.
+	SetupLibrary []string
 	// Enter is shell code that runs once Dirs have been entered.
 	Enter string
 	// Verify is shell code that runs once the command has been found.
@@ -88,6 +93,20 @@ func Library(pieces []string) string {
 	return compound(strings.Join(pieces, "\n") + "\n")
 }
 
+// Stored returns, for each piece, one that only keeps its text in a variable.
+func Stored(pieces []string) (stored []string) {
+	for _, piece := range pieces {
+		stored = append(stored, storedAs(piece)+"="+shellword.Quote(piece+"\n"))
+	}
+	return stored
+}
+
+func storedAs(piece string) string {
+	hash := fnv.New64a()
+	_, _ = io.WriteString(hash, piece) // it never fails
+	return "dl_piece_" + strconv.FormatUint(hash.Sum64(), 36)
+}
+
 func (s *script) finishStandalone(l *Launch) {
 	s.setUp(l)
 	if l.Base.Hooks != (Hooks{}) {
@@ -114,9 +133,13 @@ func (s *script) checkInner(l *Launch, login Login) {
 		// Quoted words that touch are one word.
 		shared, finish, verify = "''", "'('"+environment+shellword.Quote(l.Before+"\n) || exit\n")+shared+finish, check+verify
 	}
+	var library string
+	for _, piece := range l.SetupLibrary {
+		library += `"$` + storedAs(piece) + `"`
+	}
 	s.include("inner.sh")
 	s.line("dl_inner %s %s %s %s %s",
-		part(func(s *script) {
+		library+part(func(s *script) {
 			s.include("standalone.sh")
 			s.setEnv(lowerCase(login.Set), nil)
 		}),
