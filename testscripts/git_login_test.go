@@ -44,6 +44,7 @@ func withForge(t *testing.T, p testscript.Params) testscript.Params {
 
 // forge serves the empty repository $WORK/forge/api.git as $URL, with git http-backend over TLS at the host $FORGE. It wants a
 // password that only the credential helper here knows, which logs its calls in $HOME/helper.log. $WORK/forge/git is a git that trusts the server.
+// $NEW_GIT is the newest git, or empty.
 func cmdForge(ts *testscript.TestScript, _ []string) {
 	git, err := exec.LookPath("git")
 	ts.Check(err)
@@ -61,6 +62,7 @@ func cmdForge(ts *testscript.TestScript, _ []string) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	ts.Defer(server.Close)
+	ts.Setenv("NEW_GIT", os.Getenv("DL_TEST_NEW_GIT"))
 	ts.Setenv("FORGE", server.Listener.Addr().String())
 	ts.Setenv("URL", server.URL+"/api.git")
 	const (

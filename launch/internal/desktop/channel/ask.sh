@@ -55,12 +55,14 @@ send() {
 	mkfifo "$dl_files.reply" "$dl_files.receipt" && [ -p "$dl_folder/alive.$dl_relay" ] || return
 	exec 6<>"$dl_folder/alive.$dl_relay" 4<>"$dl_files.reply"
 	exec 7<"$dl_folder/alive.$dl_relay" 6>"$dl_files.reply"
-	{ exec <&7 >&6 2>&- 4>&-; read -r _; echo lost; } &
-	dl_jobs=$!
-	if [ "$2" != 0 ]; then
+	# These are jobs of a subshell, since bash 3.2 would report each that hang_up ends.
+	dl_jobs=$(
+		{ exec <&7 >&6 2>&- 4>&-; read -r _; echo lost; } &
+		echo $!
+		[ "$2" != 0 ] || exit 0
 		{ exec >&6 2>&- 4>&-; trap 'kill $!; exit' TERM; sleep "$2" & wait; echo late; } &
-		dl_jobs="$dl_jobs $!"
-	fi
+		echo $!
+	)
 	exec 5<>"$dl_files.receipt" 6>&- 7<&-
 	echo "${dl_files##*.} $1" 1<>"$dl_folder/requests.$dl_relay"
 }
