@@ -77,6 +77,9 @@ func (l *Loan) SetNotice(text string) {
 	})
 }
 
+// HasScreen reports whether the program has written anything.
+func (l *Loan) HasScreen() bool { return l.hasScreen.Load() }
+
 // Size returns the terminal's present size.
 func (l *Loan) Size() (columns, rows int) {
 	size := l.subscription.console.opts.Size()
@@ -132,7 +135,7 @@ func (c *Console) lockWhenSettled() {
 	}
 }
 
-// takeScreen prepares the terminal for the program's first output. If that is plain
+// takeScreen prepares the terminal for the program's first output. If that is only
 // text, such as the warning of a program with a window, the notice stays as a line above it.
 func (l *Loan) takeScreen(first []byte) {
 	c := l.subscription.console
@@ -140,7 +143,7 @@ func (l *Loan) takeScreen(first []byte) {
 	c.lockWhenSettled()
 	out := c.erase()
 	c.scan.model.With(func(s *screen.Screen) { out = append(out, s.Pause()...) })
-	if !bytes.Contains(first, []byte("\x1b")) {
+	if isOnlyText(first) {
 		line := []byte("\r\n\x1b[J" + noticeLine(l.waiting.text) + "\r\n")
 		l.scanner.Scan(line)
 		out = append(out, line...)
@@ -151,6 +154,13 @@ func (l *Loan) takeScreen(first []byte) {
 	// The answers to the command's last queries may quote it, and must not be typed into an editor.
 	time.Sleep(answerEcho)
 	l.hasScreen.Store(true)
+}
+
+// isOnlyText reports whether output has no escape sequences other than colours and styles.
+func isOnlyText(output []byte) bool {
+	return !slices.ContainsFunc(bytes.Split(output, []byte("\x1b"))[1:], func(rest []byte) bool {
+		return !bytes.HasPrefix(bytes.TrimLeft(rest, "[0123456789;:"), []byte("m"))
+	})
 }
 
 // Return gives the terminal back to the command, with its screen and its modes as they were.

@@ -64,6 +64,20 @@ func TestALoanGivesTheTerminalBackWhole(t *testing.T) {
 	}
 }
 
+func TestTheNoticeStaysAboveAWarning(t *testing.T) {
+	for output, want := range map[string]bool{"a warning": true, "Gtk-\x1b[1;33mWARNING\x1b[0m": true, "\x1b[m\x1b[?1049h": false} {
+		synctest.Test(t, func(t *testing.T) {
+			s, _, shown := newTestNotices()
+			loan := lend(t, s, Borrower{})
+			defer loan.Return()
+			_, _ = io.WriteString(loan, output)
+			if text := shown.text(); strings.Contains(text, "dl: waiting") != want {
+				t.Errorf("%q: the screen is %q", output, text)
+			}
+		})
+	}
+}
+
 func TestABorrowerGetsOnlyTheUsersKeysUntilItHasTheScreen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, _, _ := newTestNotices()

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"io/fs"
@@ -29,7 +30,10 @@ func localName(theirs string) string {
 }
 
 // draft is the file that the editor is given. It is alone in a private folder, where the editor may add its own.
-type draft struct{ path string }
+type draft struct {
+	path     string
+	original []byte
+}
 
 // newDraft stores text in a new folder under drafts.
 func newDraft(drafts, theirName string, text []byte) (draft, error) {
@@ -40,7 +44,7 @@ func newDraft(drafts, theirName string, text []byte) (draft, error) {
 	if err != nil {
 		return draft{}, err
 	}
-	d := draft{filepath.Join(folder, localName(theirName))}
+	d := draft{filepath.Join(folder, localName(theirName)), text}
 	if err := os.WriteFile(d.path, text, 0o600); err != nil {
 		d.remove()
 		return draft{}, err
@@ -62,10 +66,22 @@ func (d draft) read() ([]byte, error) {
 	return text, err
 }
 
+// isChanged reports whether the file may hold other text than it was made with.
+func (d draft) isChanged() bool {
+	text, err := d.read()
+	return err != nil || !bytes.Equal(text, d.original)
+}
+
 // isGone reports whether the editor has left nothing in the folder.
 func (d draft) isGone() bool {
 	entries, err := os.ReadDir(filepath.Dir(d.path))
 	return len(entries) == 0 && (err == nil || errors.Is(err, fs.ErrNotExist))
+}
+
+// hasRecoveryFile reports whether the editor has left a file beside the draft, as vim and nano do when they are told to end.
+func (d draft) hasRecoveryFile() bool {
+	entries, _ := os.ReadDir(filepath.Dir(d.path)) // what cannot be listed cannot be removed either
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() != filepath.Base(d.path) })
 }
 
 func (d draft) remove() { _ = os.RemoveAll(filepath.Dir(d.path)) } // at worst a private copy stays

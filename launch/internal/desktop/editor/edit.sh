@@ -1,5 +1,5 @@
 # This is $VISUAL and $EDITOR in the workspace. It asks with a file's name, a line feed and its text. The answer
-# is empty if the text is unchanged, and otherwise one byte and then the new text.
+# is empty if the text is unchanged, "+" and the new text, or "?" and a message if it takes a key of the user's.
 
 fail() {
 	printf 'dl: %s was not changed: %s\n' "$file" "$1" >&2
@@ -36,7 +36,15 @@ save() {
 	trap - HUP INT QUIT TERM
 }
 
-# edit fails if nobody is attached who has an editor.
+# await_key asks for the key that lets the editor open, as after a slow git hook. One read takes a line, or a raw key.
+await_key() {
+	why=$(answer | tail -c +2)
+	[ -z "$1" ] && [ -t 0 ] && [ -t 2 ] || fail "$why"
+	printf '\ndl: press Enter to open %s in your editor ' "$file" >&2
+	dd count=1 >/dev/null 2>&1
+}
+
+# edit [again] fails if nobody is attached who has an editor.
 edit() {
 	await_relay || return
 	[ ! -e "$file" ] || [ -r "$file" ] || fail 'it cannot be read'
@@ -48,9 +56,17 @@ edit() {
 	rm -f "$scratch"
 	ask edit 0 <&3
 	case $? in
-	0) [ -z "$(answer | head -c 1)" ] || save ;;
+	0) ;;
 	2) return 1 ;;
 	*) fail "$why" ;;
+	esac
+	case $(answer 2>/dev/null | head -c 1) in
+	+) save ;;
+	\?)
+		await_key "$1"
+		edit again
+		return
+		;;
 	esac
 	confirm || :
 }

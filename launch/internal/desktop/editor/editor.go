@@ -36,6 +36,14 @@ const (
 	MaxText = 1 << 20
 	// resultWait is how long a delivery has to report its result, once its request or the launch is over.
 	resultWait = 3 * time.Second
+	// tooQuick is less time than a user takes to look at a file and close it.
+	tooQuick = 500 * time.Millisecond
+)
+
+// An answer that is not empty begins with one of these. See edit.sh.
+const (
+	newText  = '+'
+	needsKey = '?'
 )
 
 var (
@@ -70,7 +78,7 @@ type Editor struct {
 // private names the variables that the user's editor must not inherit.
 func New(m localhost.Machine, private []string, c *console.Subscription) *Editor {
 	return &Editor{
-		program: program{line: Line(m), dir: m.Dir, environ: environ.Without(m.Environ, private...)},
+		program: program{line: withWait(Line(m)), dir: m.Dir, environ: environ.Without(m.Environ, private...)},
 		drafts:  m.StatePath("drafts.v1"), home: m.Home(), console: c,
 	}
 }
@@ -86,7 +94,10 @@ func (e *Editor) Handle(launch, asking context.Context, r *channel.Request) {
 		r.Refuse(errTooLarge.Error())
 		return
 	}
-	if err := e.permit.take(); err != nil {
+	if err := e.permit.take(); errors.Is(err, errUnasked) {
+		r.Answer(append([]byte{needsKey}, err.Error()...))
+		return
+	} else if err != nil {
 		r.Refuse(err.Error())
 		return
 	}
@@ -107,17 +118,17 @@ func (e *Editor) Handle(launch, asking context.Context, r *channel.Request) {
 	err = e.edit(waiting, d)
 	e.permit.giveBack(err == nil)
 	saved, readErr := d.read()
-	changed := readErr != nil || !bytes.Equal(saved, text)
+	changed := d.isChanged()
 	if err = cmp.Or(err, readErr); err != nil {
-		// An editor that did not exit by itself may have left a file for recovery, or a window that can still save.
+		// An editor that did not exit by itself may have left a window that can still save.
 		_, exited := errors.AsType[exitError](err)
-		e.settle(d, err, changed || !exited && !errors.Is(err, errNotOpened))
+		e.settle(d, err, changed || d.hasRecoveryFile() || !exited && !errors.Is(err, errNotOpened))
 		r.Refuse(strings.ReplaceAll(err.Error(), d.path, "its file"))
 		return
 	}
 	var answer []byte
 	if changed {
-		answer = append([]byte{'+'}, saved...)
+		answer = append([]byte{newText}, saved...)
 	}
 	err = deliver(waiting, r, answer)
 	e.settle(d, err, changed && err != nil)
@@ -173,7 +184,12 @@ func (e *Editor) edit(asking context.Context, d draft) error {
 	defer context.AfterFunc(asking, func() {
 		loan.SetNotice("the workspace no longer waits; save and close, and your text is kept here")
 	})()
-	return e.program.runOn(ctx, t, loan, d.path)
+	opened := time.Now()
+	err = e.program.runOn(ctx, t, loan, d.path)
+	if err == nil && time.Since(opened) < tooQuick && !loan.HasScreen() && !d.isChanged() {
+		e.console.Notify("your editor returned at once; give it its option to wait: " + e.program.line)
+	}
+	return err
 }
 
 // settle removes a draft, or keeps it and tells the user where and why.

@@ -1,7 +1,9 @@
 package editor
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"os"
@@ -29,7 +31,7 @@ type attached struct {
 }
 
 func inEachShell(t *testing.T, test func(*attached)) {
-	for _, shell := range [][]string{{"sh"}, {"bash", "--posix"}, {"busybox", "sh"}} {
+	for _, shell := range [][]string{{"sh"}, {cmp.Or(os.Getenv("DL_TEST_BASH"), "bash"), "--posix"}, {"busybox", "sh"}} {
 		t.Run(shell[0], func(t *testing.T) {
 			if _, err := exec.LookPath(shell[0]); err != nil || testing.Short() && shell[0] != "sh" {
 				t.Skip(err)
@@ -182,6 +184,14 @@ func TestAFailureChangesNothingThereAndKeepsTheText(t *testing.T) {
 			a.expectDraft(tc.draft)
 		}
 
+		a.run(`echo unsaved >"$2.save"; exit 1`, "exited with status 1", "file")
+		a.editor.Close()
+		if saved, _ := filepath.Glob(a.editor.drafts + "/*/*.save"); len(saved) != 1 || len(a.notes) != 1 {
+			a.Errorf("the files for recovery are %q, and the notes %q", saved, a.notes)
+		}
+		a.notes = nil
+		a.must(os.RemoveAll(a.editor.drafts))
+
 		a.run(`echo mine >"$2"; printf theirs >file`, "something else has written to it", "file")
 		a.expectFile("file", "theirs")
 		a.expectDraft("mine")
@@ -207,6 +217,65 @@ func TestItOpensOnlyAfterAKeyAndOneAtATime(t *testing.T) {
 		a.run(`sh ./tool other 2>"$2"; :`, "", "file")
 		a.expectFile("file", "dl: other was not changed: "+errBusy.Error()+"\n")
 	})
+}
+
+func TestALateRequestOnATerminalAsksForAKey(t *testing.T) {
+	inEachShell(t, func(a *attached) {
+		a.write("editor", `printf mine >"$2"`)
+		for _, byUser := range []bool{false, true} {
+			there, err := openTerminal()
+			a.must(err)
+			defer there.close()
+			cmd := a.command(channel.AskScript+Script, "file")
+			cmd.Stdin, cmd.Stderr = there.slave, there.slave
+			a.must(cmd.Start())
+			a.must(there.slave.Close())
+			for lines, line := bufio.NewReader(there.master), ""; !strings.Contains(line, "press "); {
+				line, err = lines.ReadString('E')
+				a.must(err)
+			}
+			if byUser {
+				a.editor.UserActed()
+			}
+			there.write([]byte("\r"))
+			go io.Copy(io.Discard, there.master) // on macOS an exit waits for its output to be read
+			if err := cmd.Wait(); (err == nil) != byUser || localhost.Exists(a.home+"/file") != byUser {
+				a.Errorf("with a key of the user's %v: %v", byUser, err)
+			}
+		}
+		a.expectFile("file", "mine")
+	})
+}
+
+func TestEarlyKeysWaitForTheEditorsOutput(t *testing.T) {
+	pty, err := openTerminal()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pty.close()
+	if pty.write([]byte("early")); string(pty.early) != "early" {
+		t.Fatal("the keys did not wait")
+	}
+	_, _ = pty.slave.WriteString("output ")
+	output, to := io.Pipe()
+	defer pty.copyOutput(to)()
+	defer output.Close()
+	const want = "output early" // the keys' echo
+	got := make([]byte, len(want))
+	if _, err := io.ReadFull(output, got); err != nil || string(got) != want {
+		t.Errorf("got %q and %v", got, err)
+	}
+}
+
+func TestAnEditorWithAWindowIsToldToWait(t *testing.T) {
+	for line, added := range map[string]string{
+		"code": " --wait", "/usr/local/bin/subl -n": " --wait", "gvim": " -f",
+		"code -w": "", "zed --wait": "", "vim": "", "code --": "", "code -v; vi": "", "": "",
+	} {
+		if got := withWait(line); got != line+added {
+			t.Errorf("%q became %q", line, got)
+		}
+	}
 }
 
 func TestWithNobodyAttachedTheHostsEditorServes(t *testing.T) {

@@ -1,8 +1,10 @@
 package editor
 
 import (
+	"bytes"
 	"io"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,7 +25,14 @@ const (
 )
 
 // terminal is the pty on which the editor runs.
-type terminal struct{ master, slave *os.File }
+type terminal struct {
+	master, slave *os.File
+
+	mu sync.Mutex // keeps the input in order, and guards the rest
+	// shown is set once the editor's output is on the screen. early is the input that waits for that.
+	shown bool
+	early []byte
+}
 
 func openTerminal() (*terminal, error) {
 	blocking, slave, err := pty.Open()
@@ -49,10 +58,43 @@ func (t *terminal) resize(columns, rows int) {
 	}
 }
 
-// write types input. It drops what the editor does not take, so that a later Ctrl-C is still read.
+// echoes reports whether the pty itself would print what is typed.
+func (t *terminal) echoes() (on bool) {
+	if raw, err := t.master.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			modes, err := unix.IoctlGetTermios(int(fd), getModes)
+			on = err == nil && modes.Lflag&unix.ECHO != 0
+		})
+	}
+	return on
+}
+
+// write types input. Its echo would pass for the editor's first output, and take the screen for one
+// that has a window. So until there is output, a line waits for its end, as it would in the pty.
 func (t *terminal) write(input []byte) {
-	_ = t.master.SetWriteDeadline(time.Now().Add(typeWait))
-	_, _ = t.master.Write(input)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.early = append(t.early, input...)
+	if t.shown || !t.echoes() || bytes.ContainsAny(input, "\r\n\x04") {
+		t.flush()
+	}
+}
+
+// noteShown lets the input that has waited through.
+func (t *terminal) noteShown() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.shown = true
+	t.flush()
+}
+
+// flush drops what the editor does not take, so that a later Ctrl-C is still read. The caller holds mu.
+func (t *terminal) flush() {
+	if len(t.early) > 0 {
+		_ = t.master.SetWriteDeadline(time.Now().Add(typeWait))
+		_, _ = t.master.Write(t.early)
+		t.early = nil
+	}
 }
 
 // copyOutput passes the output on in the background. Call finish once the editor has ended; it waits for the rest.
@@ -62,6 +104,7 @@ func (t *terminal) copyOutput(to io.Writer) (finish func()) {
 	go func() {
 		defer close(done)
 		buffer := make([]byte, 32<<10)
+		shown := sync.OnceFunc(func() { go t.noteShown() }) // the editor may not read until its output is taken
 		for left := maxLastOutput; left > 0; {
 			last := ended.Load()
 			if last {
@@ -70,6 +113,7 @@ func (t *terminal) copyOutput(to io.Writer) (finish func()) {
 			n, err := t.master.Read(buffer)
 			if n > 0 {
 				_, _ = to.Write(buffer[:n]) // a terminal that has gone ends dl with a hang-up
+				shown()
 			}
 			if last {
 				left -= max(n, 4<<10) // so that a trickle ends too

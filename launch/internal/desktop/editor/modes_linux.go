@@ -1,0 +1,5 @@
+package editor
+
+import "golang.org/x/sys/unix"
+
+const getModes = unix.TCGETS
