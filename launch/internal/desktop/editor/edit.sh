@@ -39,12 +39,12 @@ save() {
 # await_key asks for the key that lets the editor open, as after a slow git hook. One read takes a line, or a raw key.
 await_key() {
 	why=$(answer | tail -c +2)
-	[ -z "$1" ] && [ -t 0 ] && [ -t 2 ] || fail "$why"
+	[ -t 0 ] && [ -t 2 ] || fail "$why"
 	printf '\ndl: press Enter to open %s in your editor ' "$file" >&2
-	dd count=1 >/dev/null 2>&1
+	[ $(($(dd count=1 2>/dev/null | wc -c))) != 0 ] || fail "$why"
 }
 
-# edit [again] fails if nobody is attached who has an editor.
+# edit fails if nobody is attached who has an editor.
 edit() {
 	await_relay || return
 	[ ! -e "$file" ] || [ -r "$file" ] || fail 'it cannot be read'
@@ -63,8 +63,8 @@ edit() {
 	case $(answer 2>/dev/null | head -c 1) in
 	+) save ;;
 	\?)
-		await_key "$1"
-		edit again
+		await_key
+		edit
 		return
 		;;
 	esac

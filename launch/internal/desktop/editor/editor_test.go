@@ -222,27 +222,23 @@ func TestItOpensOnlyAfterAKeyAndOneAtATime(t *testing.T) {
 func TestALateRequestOnATerminalAsksForAKey(t *testing.T) {
 	inEachShell(t, func(a *attached) {
 		a.write("editor", `printf mine >"$2"`)
-		for _, byUser := range []bool{false, true} {
-			there, err := openTerminal()
+		there, err := openTerminal()
+		a.must(err)
+		defer there.close()
+		cmd := a.command(channel.AskScript+Script, "file")
+		cmd.Stdin, cmd.Stderr = there.slave, there.slave
+		a.must(cmd.Start())
+		a.must(there.slave.Close())
+		there.write([]byte("\r")) // typed long ago, so it opens nothing
+		for output, seen := bufio.NewReader(there.master), ""; strings.Count(seen, "press E") < 2; {
+			more, err := output.ReadString('E')
 			a.must(err)
-			defer there.close()
-			cmd := a.command(channel.AskScript+Script, "file")
-			cmd.Stdin, cmd.Stderr = there.slave, there.slave
-			a.must(cmd.Start())
-			a.must(there.slave.Close())
-			for lines, line := bufio.NewReader(there.master), ""; !strings.Contains(line, "press "); {
-				line, err = lines.ReadString('E')
-				a.must(err)
-			}
-			if byUser {
-				a.editor.UserActed()
-			}
-			there.write([]byte("\r"))
-			go io.Copy(io.Discard, there.master) // on macOS an exit waits for its output to be read
-			if err := cmd.Wait(); (err == nil) != byUser || localhost.Exists(a.home+"/file") != byUser {
-				a.Errorf("with a key of the user's %v: %v", byUser, err)
-			}
+			seen += more
 		}
+		a.editor.UserActed()
+		there.write([]byte("\r"))
+		go io.Copy(io.Discard, there.master) // on macOS an exit waits for its output to be read
+		a.must(cmd.Wait())
 		a.expectFile("file", "mine")
 	})
 }
