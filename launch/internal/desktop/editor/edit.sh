@@ -39,7 +39,7 @@ save() {
 # await_key asks for the key that lets the editor open, as after a slow git hook. One read takes a line, or a raw key.
 await_key() {
 	why=$(answer | tail -c +2)
-	[ -t 0 ] && [ -t 2 ] || fail "$why"
+	{ [ -t 0 ] && [ -t 2 ]; } || fail "$why"
 	printf '\ndl: press Enter to open %s in your editor ' "$file" >&2
 	[ $(($(dd count=1 2>/dev/null | wc -c))) != 0 ] || fail "$why"
 }

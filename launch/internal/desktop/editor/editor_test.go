@@ -237,7 +237,7 @@ func TestALateRequestOnATerminalAsksForAKey(t *testing.T) {
 		}
 		a.editor.UserActed()
 		there.write([]byte("\r"))
-		go io.Copy(io.Discard, there.master) // on macOS an exit waits for its output to be read
+		go func() { _, _ = io.Copy(io.Discard, there.master) }() // on macOS an exit waits for its output to be read
 		a.must(cmd.Wait())
 		a.expectFile("file", "mine")
 	})
