@@ -41,8 +41,6 @@ await_relay() {
 
 # hang_up withdraws the request.
 hang_up() {
-	# shellcheck disable=SC3044 # bash 3.2 reports each job of its own that is killed
-	[ -z "${BASH_VERSION-}" ] || disown -a 2>/dev/null
 	# shellcheck disable=SC2086 # a list of process ids
 	[ -z "$dl_jobs" ] || kill $dl_jobs 2>/dev/null
 	[ -z "$dl_files" ] || rm -f "$dl_files".*
