@@ -56,9 +56,10 @@ func Copy(ctx context.Context, c Caller, req Request, words []string, options Co
 
 // inJobFolder is runJobVerb for a verb that means the workspace's own directory, unless the line names a job.
 func inJobFolder(ctx context.Context, c Caller, req Request, verb func(context.Context, target, *sshhop.Hop) error) error {
+	scope := job.Anywhere
 	if req.Job == "" && !req.Flags.Here && req.Flags.Branch != nil {
 		// The line cannot name a repository, so the branch is looked for in all of them.
-		req.Job, req.Flags.Branch = *req.Flags.Branch, nil
+		req.Job, req.Flags.Branch, scope = *req.Flags.Branch, nil, job.ByBranch
 	}
 	if req.Job == "" && !req.Flags.Here {
 		return runVerb(ctx, c, req, func(ctx context.Context, t target) error {
@@ -70,7 +71,7 @@ func inJobFolder(ctx context.Context, c Caller, req Request, verb func(context.C
 			return verb(ctx, t, hop)
 		})
 	}
-	err := runJobVerb(ctx, c, req, job.Anywhere, verb)
+	err := runJobVerb(ctx, c, req, scope, verb)
 	if failure, ok := errors.AsType[*fault.Error](err); ok && len(failure.Choices) > 0 {
 		var flags []string
 		for _, choice := range failure.Choices {

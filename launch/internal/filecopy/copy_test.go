@@ -83,7 +83,7 @@ func TestDestinations(t *testing.T) {
 		{"g f in", "mkdir $to/in/f", "is in the way"},
 		{"f in", "ln -s ../old $to/in/f", "is in the way"},
 		{"g d .", "ln -s in $to/d", "is in the way"},
-		{"g old", "echo >home/.local", "cannot save the files"},
+		{"f way", "ln -s gone $to/way", "is in the way"},
 	} {
 		for _, up := range []bool{true, false} {
 			from, to := ends(up)
@@ -108,6 +108,97 @@ func TestDestinations(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestANamedLinkIsWrittenThrough(t *testing.T) {
+	t.Parallel()
+	for _, up := range []bool{true, false} {
+		f := newFixture(t)
+		from, to := ends(up)
+		f.sh("echo new >" + from + "/f; cd " + to + "; mkdir in; echo old >'in/a\nb'; ln -s 'a\nb' in/next; ln -s \"$PWD/in/next\" link")
+		f.says(f.cp(up, Options{}, "f", "link"), "replaced 1 file")
+		f.says(f.sh("cd "+to+"; test -h link; test -h in/next; cat in/a?b"), "new")
+	}
+}
+
+func TestAFetchLeavesGitAlone(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh("mkdir -p here/.git here/src there/.git/hooks there/src/.GIT there/fresh/.git; echo mine >here/.git/config; cd there; touch .git/config .git/hooks/pre-commit .rc fresh/.git/HEAD")
+	mine := f.tree("here/.git", false)
+	f.says(f.cp(false, recursive, ".", "."), "all but 2 files")
+	f.says(f.cp(false, recursive, ".*", "."), `left out ".git", which`)
+	f.same("the checkout's", f.tree("here/.git", false), mine)
+	f.sh("cd here; test ! -e src/.GIT; ls .rc fresh/.git/HEAD")
+	f.says(f.cp(false, recursive, ".git", "."), "replaced 1 file")
+}
+
+func TestAHomeThatCannotKeepFiles(t *testing.T) {
+	overTars(t, func(f *fixture) {
+		f.sh("echo >home/.local; echo new >here/.gitignore; echo old >there/.gitignore")
+		c := f.copier(Line{IsUpload: true, Sources: []string{".gitignore"}}, Options{Quiet: true})
+		listing, _ := c.List(f.Context())
+		if err := c.Upload(f.Context(), f, listing, "box"); err != nil {
+			f.Fatal(err)
+		}
+		f.says(strings.Join(f.said, ""), "/there/.dl-cp.")
+		f.says(f.sh("cd there; cat .gitignore .dl-cp.*/replaced.v1/.gitignore .dl-cp.*/.gitignore"), "new\nold\n*")
+
+		// A later copy deletes it once it is old, like a folder that a crash has left.
+		f.sh("touch -t 200101010000 there/.dl-cp.*")
+		f.says(f.cp(true, Options{}, ".gitignore", "other"), "")
+	})
+}
+
+func TestGitIgnoresTheHiddenFolder(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh("git init -q here; echo x >there/f")
+	untracked := "not seen"
+	f.detail = func() { untracked = f.sh("git -C here ls-files --others --exclude-standard") }
+	f.says(f.cp(false, Options{}, "f", "."), "")
+	f.says(untracked, "")
+}
+
+func TestALeftoverIsNotCopied(t *testing.T) {
+	t.Parallel()
+	for _, up := range []bool{true, false} {
+		f := newFixture(t)
+		from, to := ends(up)
+		f.sh("mkdir -p " + from + "/d/.dl-cp.leftover/new")
+		f.says(f.cp(up, recursive, "d", "."), "")
+		f.same(to, f.tree(to+"/d", false), nil)
+	}
+}
+
+// As in dl cp -r html box:/var/www. Root may write anywhere, so the far side has a stand-in for test -w.
+func TestAFolderIsMergedBelowAReadOnlyOne(t *testing.T) {
+	t.Parallel()
+	for _, up := range []bool{true, false} {
+		f := newFixture(t)
+		from, to := ends(up)
+		f.sh("mkdir -p " + from + "/d " + from + "/l " + to + "/www/d; echo >" + from + "/d/x; cd " + to + "/www; ln -s d l; chmod 555 .")
+		if !up && f.sh("test -w here/www || echo closed") == "" {
+			continue
+		}
+		f.shell, f.prelude = "bash", `[() { [[ "$*" != "-w . ]" || $PWD != */www ]] && builtin [ "$@"; }; `
+		f.says(f.cp(up, recursive, "d", "www"), "")
+		f.says(f.sh("ls -A "+to+"/www/d"), "x")
+		f.says(f.cp(up, recursive, "l", "www"), "cannot write in the folder")
+	}
+}
+
+// The tar of macOS reads ._NAME as the attributes of NAME. Elsewhere bsdtar does so only with this option.
+func TestAppleDoubleFilesStayFiles(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("bsdtar"); err != nil {
+		t.Skip(err)
+	}
+	f := newFixture(t)
+	f.prelude = `tar() { TAR_READER_OPTIONS=tar:mac-ext${TAR_READER_OPTIONS:+,$TAR_READER_OPTIONS} bsdtar "$@"; }; `
+	f.sh("mkdir here/d; echo 1 >here/d/._a; echo 2 >here/d/a")
+	f.says(f.cp(true, recursive, "d", ""), "")
+	f.same("sent", f.tree("there/d", false), f.tree("here/d", false))
 }
 
 func TestWildcards(t *testing.T) {

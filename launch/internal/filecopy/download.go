@@ -14,7 +14,7 @@ import (
 // Download fetches the sources. Relative paths start where there runs its commands.
 func (c Copier) Download(ctx context.Context, there remote.Runner, label string) error {
 	// The receiver outlasts a signal, so that dl ends only when the hidden folder has gone.
-	r, err := startReceiver(context.WithoutCancel(ctx), remote.RunnerFunc(c.runHere), "staged", c.locateHere(c.Destination), "here")
+	r, err := c.receive(context.WithoutCancel(ctx), remote.RunnerFunc(c.runHere), "staged", c.locateHere(c.Destination), "here")
 	if err != nil {
 		return err
 	}
@@ -22,10 +22,7 @@ func (c Copier) Download(ctx context.Context, there remote.Runner, label string)
 	if !r.isFolder && len(c.Sources) > 1 {
 		return r.notFolder()
 	}
-	stage := r.folder + r.stage
-	if r.isFolder {
-		stage = r.path() + "/" + r.stage
-	}
+	stage := r.into() + "/" + r.stage
 	root, err := os.OpenRoot(stage + "/" + newFolder)
 	if err != nil {
 		return err
@@ -44,7 +41,7 @@ func (c Copier) Download(ctx context.Context, there remote.Runner, label string)
 	if err := c.finish(r, func(io.Writer) error { return nil }); err != nil {
 		return err
 	}
-	return u.left.report(c.UI, "name a link itself to get what it leads to")
+	return u.left.report(c.UI, "a link or a .git is copied if you name it as a source; dl pull brings commits")
 }
 
 // fetch runs send.sh, and gives u all that it writes.

@@ -119,7 +119,7 @@ func explain(err error, where string) error {
 	case "no-folder":
 		return refusal("check the path, or make the folder first", "there is no folder %s", name)
 	case "unwritable":
-		return refusal("check its permissions", "cannot write in the folder %s", name)
+		return refusal("check its permissions; a file is replaced by a new one, so its folder must be writable", "cannot write in the folder %s", name)
 	case "cut":
 		return refusal("run it again", "only a part arrived %s", where)
 	case "folded":

@@ -1,6 +1,7 @@
 package filecopy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -27,7 +28,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T) *fixture {
-	f := &fixture{T: t, dir: t.TempDir(), shell: "/bin/sh"}
+	f := &fixture{T: t, dir: t.TempDir(), shell: cmp.Or(os.Getenv("DL_TEST_SH"), "/bin/sh")}
 	t.Cleanup(func() { f.sh("chmod -R u+rwx .") })
 	f.sh("mkdir here there home bin")
 	return f
@@ -100,7 +101,7 @@ func (f *fixture) cp(up bool, options Options, words ...string) string {
 	if err != nil {
 		f.said = append(f.said, "error: "+err.Error())
 	}
-	if litter := f.sh("find . -name '.dl-cp.*'"); litter != "" {
+	if litter := f.sh("find . -name '.dl-cp.*' ! -name .dl-cp.leftover"); litter != "" {
 		f.Fatalf("%q left %s", words, litter)
 	}
 	return strings.Join(f.said, "\n")

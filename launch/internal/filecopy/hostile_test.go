@@ -30,15 +30,32 @@ func TestOnlyWhatWasAskedForArrives(t *testing.T) {
 		{"*", ".bashrc", "not asked for"},
 		{"a", "a/", "not asked for"}, // a folder, without -r
 		{"a", "a/b", "without its folder"},
+		{"d/", ".bashrc", "not asked for"},
+		{".", ".bashrc", "not asked for"}, // all of a folder, without -r
 		{"d/.", "/a", "not asked for"},
 		{"d/.", "b/../../a", "not asked for"},
 	} {
 		var out bytes.Buffer
 		_ = tar.NewWriter(&out).WriteHeader(&tar.Header{Name: c.sent, Mode: 0o600})
-		f.says(fmt.Sprint(f.download(out.Bytes(), Options{}, c.source, ".")), c.want)
+		f.says(fmt.Sprint(f.download(out.Bytes(), Options{Recursive: c.source == "d/."}, c.source, ".")), c.want)
 	}
 	f.says(fmt.Sprint(f.download(nil, Options{}, "a", ".")), "sent no file")
 	f.same("here", f.tree("here", false), nil)
+}
+
+// Links wait in memory, so no full disk would end a stream of them.
+func TestEndlessEntries(t *testing.T) {
+	t.Parallel()
+	u, header := new(unpacker), &tar.Header{Typeflag: tar.TypeSymlink, Linkname: strings.Repeat("x", 1<<20)}
+	u.to.isFolder, u.asked = true, []string{"*"}
+	for i := range 300 {
+		header.Name = fmt.Sprint(i)
+		if err := u.add(header, nil); err != nil {
+			newFixture(t).says(err.Error(), "too many")
+			return
+		}
+	}
+	t.Error("300 MiB of links were taken")
 }
 
 // hostileArchive has the folder d, and then entries of any kind whose names and targets aim at the fixture's other files.

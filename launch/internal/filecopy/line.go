@@ -23,8 +23,8 @@ func Parse(words []string, existsHere func(string) bool) (Line, error) {
 	switch {
 	case slices.Contains(words, ""):
 		return Line{}, fault.New(fault.Usage, "a path is empty").WithHint("is a shell variable unset?")
-	case slices.Contains(words, "-"):
-		return Line{}, fault.New(fault.Usage, "cp has no - for stdin or stdout").WithHint("use dl WS -- cat PATH; a file of that name is ./-")
+	case slices.Contains(words, "-") || slices.Contains(words, "/dev/stdout"):
+		return Line{}, fault.New(fault.Usage, "cp does not use stdin or stdout").WithHint("use dl WS -- cat PATH; a file named - is ./-")
 	case len(words) < 2:
 		return Line{}, fault.New(fault.Usage, "cp needs a source and a destination").WithHint(usage)
 	}
@@ -108,6 +108,16 @@ func (c Copier) locateHere(path string) location {
 		path = c.Machine.Dir + "/" + path
 	}
 	return locate(path)
+}
+
+// follow returns where l leads, if it is a link with this target.
+func (l location) follow(target string) location {
+	if !strings.HasPrefix(target, "/") {
+		target = l.folder + target
+	}
+	next := locate(target)
+	next.start = l.start
+	return next
 }
 
 func (l location) path() string { return l.folder + l.name }

@@ -40,7 +40,8 @@ func TestParse(t *testing.T) {
 		"box:a far:b .":                       "the sources are in more than one place",
 		"a box:b .":                           "the sources are in more than one place",
 		"box:a":                               "cp needs a source and a destination",
-		"box:a -":                             "cp has no - for stdin or stdout",
+		"box:a -":                             "cp does not use stdin or stdout",
+		"box:a /dev/stdout":                   "cp does not use stdin or stdout",
 		"box:a ":                              "a path is empty",
 	} {
 		line, err := Parse(strings.Split(words, " "), func(file string) bool { return file == "./is:here" })

@@ -99,6 +99,9 @@ func (w walker) add(ctx context.Context, below string, info fs.FileInfo) error {
 		return unreadable(shown, err)
 	}
 	for _, child := range children {
+		if isHidden(child.Name()) {
+			continue
+		}
 		info, err := child.Info()
 		if err != nil {
 			return unreadable(shown+"/"+child.Name(), err)

@@ -1,17 +1,26 @@
 # Takes files into a hidden folder at the destination, and moves them into place once all are whole.
 # $1 is "tar" if an archive comes on stdin, or "staged" if dl fills that folder itself and then ends the input.
 # Either way the files are in new/, and count is written last. $2 is "home" if the destination $3 starts there.
-# $4 is the folder that holds $3. The first answer says whether $3 is a folder, and names the hidden one.
+# $4 is the folder that holds $3. The first answer says whether $3 is a folder or a link to one, and names the hidden one.
+# If $3 is a link to a file, the only answer is a line "link" and then its target.
 
 [ "$2" != home ] || cd || exit
+if [ -h "$3" ] && [ -f "$3" ]; then
+	echo link
+	exec readlink "$3"
+fi
 if [ -d "$3" ]; then kind=folder folder=$3; else kind=other folder=$4; fi
+[ ! -h "$folder" ] || kind=linked-$kind
 [ -d "$folder" ] || fail no-folder "$folder"
 cd -P "$folder" 2>/dev/null || fail unwritable "$folder"
+
+# hidden_folder makes a folder that git ignores, and prints its path.
+hidden_folder() { made=$(mktemp -d ./.dl-cp.XXXXXXXX) && echo "$made" && echo '*' >"$made/.gitignore"; }
 
 stage=''
 trap 'trap "" HUP INT PIPE TERM; rm -rf "$stage" 2>/dev/null || { chmod -R u+rwx "$stage"; rm -rf "$stage"; }' EXIT
 [ -w . ] || fail unwritable "$folder"
-stage=$(mktemp -d ./.dl-cp.XXXXXXXX) && new=$stage/new && mkdir "$new" || exit
+stage=$(hidden_folder) && new=$stage/new && mkdir "$new" || exit
 echo "$kind ${stage##*/}"
 
 if [ "$1" = tar ]; then
@@ -98,17 +107,28 @@ verdict=$(walk survey . | tr '\n\000' '?\n' | awk '
 	END { print (stop ? stop : "go " (replaced + 0)) }') || exit
 [ "${verdict%% *}" = go ] || fail "${verdict%% *}" "${verdict#* }"
 
-if [ "$verdict" != "go 0" ]; then
-	kept=${XDG_DATA_HOME:-$HOME/.local/share}/dl/replaced.v1
-	saved=$(mkdir -p "$kept" 2>&1 && mktemp -d "$kept/$(date +%Y-%m-%d).XXXXXX" 2>&1) || fail unsaved "$saved"
-	why=$(walk save . 2>&1) || { rm -rf "$saved"; fail unsaved "$why"; }
+kept=${XDG_DATA_HOME:-$HOME/.local/share}/dl/replaced.v1 saved=''
+if [ "$verdict" = "go 0" ]; then
+	kept=''
+elif { mkdir -p "$kept" && saved=$(mktemp -d "$kept/$(date +%Y-%m-%d).XXXXXX") && walk save .; } 2>/dev/null; then
 	echo "replaced ${verdict#go } $saved"
+else
+	# The home is full or read-only, so they stay on their own disk.
+	[ -z "$saved" ] || rm -rf "$saved"
+	beside=$(hidden_folder) || exit
+	kept='' saved=$PWD/${beside#./}/replaced.v1
+	why=$(walk save . 2>&1) || { rm -rf "$beside"; fail unsaved "$why"; }
+	echo "beside ${verdict#go } $saved"
 fi
 why=$(walk move . 2>&1) || fail move "$why"
 echo over
 
+# Other hidden folders here go after 14 days.
+set -- ./.dl-cp.????????
+[ $# = 1 ] || find "$@" -prune -type d -mtime +13 -exec rm -rf {} + 2>/dev/null
+
 # The files of earlier copies go after 14 days, or once the newer ones take over 1 GiB.
-[ "$verdict" = "go 0" ] || (
+[ -z "$kept" ] || (
 	cd "$kept" || exit
 	# shellcheck disable=SC2011 # these names are dl's own
 	{

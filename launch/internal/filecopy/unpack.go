@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"aid/launch/internal/localhost"
 )
 
 // unpacker writes a workspace's archives into an empty folder, and trusts nothing in them.
@@ -30,6 +32,10 @@ type unpacker struct {
 	// folders and links wait for finish, under their names in root.
 	folders, links []*tar.Header
 	isFolder       map[string]bool
+	// skipped is the last name that was passed over, with a slash. What it holds follows it in a tar.
+	skipped string
+	// held is roughly the memory that the entries other than files take.
+	held int
 	// count is how many entries root has.
 	count int
 	left  leftOut
@@ -39,28 +45,65 @@ type unpacker struct {
 
 const hintUntrusted = "check which tar the workspace runs, and what its start-up files do"
 
+// maxHeld is the limit of unpacker.held, and perEntry what an entry takes besides its names.
+const maxHeld, perEntry = 256 << 20, 256
+
 // add takes the next entry.
 func (u *unpacker) add(header *tar.Header, content io.Reader) error {
 	name, err := u.nameOf(header)
-	if err == nil && name != "." {
+	if err == nil {
+		err = u.hold(header)
+	}
+	if err == nil && name != "." && !u.skips(name) {
 		err = u.explain(name, u.write(name, header, content))
 	}
 	u.failure = err
 	return err
 }
 
+// hold bounds the entries that stay in memory. For files, the disk is the bound.
+func (u *unpacker) hold(header *tar.Header) error {
+	if header.Typeflag != tar.TypeReg {
+		u.held += perEntry + len(header.Name) + len(header.Linkname)
+	}
+	if u.held > maxHeld {
+		return refusal("copy it in parts", "the workspace sent too many folders and links")
+	}
+	return nil
+}
+
+// skips reports whether an entry is passed over. A .git that the line does not name stays out of a
+// folder that is here already, since git would run the programs that its config and hooks name.
+func (u *unpacker) skips(name string) bool {
+	if u.skipped != "" && strings.HasPrefix(name, u.skipped) {
+		return true
+	}
+	parent, base := path.Split(name)
+	switch isNamed := parent == "" && (!u.to.isFolder || !u.to.isSource && slices.Contains(u.asked, name)); {
+	case isNamed:
+		return false
+	case strings.EqualFold(base, ".git") && localhost.IsDir(u.to.into()+"/"+parent):
+		u.left.add(name, "which would change how git acts in a folder of yours")
+		u.held += len(name) + perEntry
+	case !isHidden(base):
+		return false
+	}
+	u.skipped = name + "/"
+	return true
+}
+
 // nameOf returns an entry's name in root, or refuses it.
 func (u *unpacker) nameOf(header *tar.Header) (string, error) {
 	name, isFolder := path.Clean(header.Name), header.Typeflag == tar.TypeDir
 	parts := strings.Split(name, "/")
-	top, wantsAll := parts[0], slices.Contains(u.asked, "")
+	top, wantsAll := parts[0], u.recursive && slices.Contains(u.asked, "")
 	isAsked := wantsAll || name != "." && slices.ContainsFunc(u.asked, func(source string) bool { return asksFor(source, top) })
 	switch {
 	case !isAsked || top == "" || top == ".." || name == "." && !isFolder || isFolder && !u.recursive:
 		return "", refusal(hintUntrusted, "the workspace sent %s, which was not asked for", quote(header.Name))
 	case slices.Contains(parts, u.stage):
 		return "", refusal("name a destination outside of it", "a folder cannot be copied into itself")
-	case u.to.isFolder:
+	case u.to.isFolder && !u.to.isSource:
 		return name, nil
 	case wantsAll:
 		return path.Join(u.to.name, name), nil
@@ -69,7 +112,7 @@ func (u *unpacker) nameOf(header *tar.Header) (string, error) {
 		return "", u.to.notFolder()
 	}
 	renamed, err := u.to.nameFor(top, isFolder || len(parts) > 1)
-	return renamed + name[len(top):], err
+	return path.Join(".", renamed, name[len(top):]), err
 }
 
 func (u *unpacker) write(name string, header *tar.Header, content io.Reader) error {
@@ -94,12 +137,13 @@ func (u *unpacker) write(name string, header *tar.Header, content io.Reader) err
 		if err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(u.links, func(link *tar.Header) bool { return link.Name == first }); i >= 0 {
+		if err = u.root.Link(first, name); err == nil {
+			u.count++
+		} else if i := slices.IndexFunc(u.links, func(link *tar.Header) bool { return link.Name == first }); i >= 0 {
 			kept.Linkname, u.links = u.links[i].Linkname, append(u.links, kept)
 			return nil
 		}
-		u.count++
-		return u.root.Link(first, name)
+		return err
 	default:
 		u.left.add(name, notOrdinary)
 	}
@@ -120,7 +164,7 @@ func permissions(header *tar.Header) fs.FileMode { return fs.FileMode(header.Mod
 
 // finish makes the links, and gives the folders their modes and times.
 func (u *unpacker) finish() error {
-	if u.count+len(u.links) == 0 && !slices.Contains(u.asked, "") {
+	if u.only == "" && u.count+len(u.links) == 0 && u.skipped == "" && !slices.Contains(u.asked, "") {
 		return refusal(hintUntrusted, "the workspace sent no file")
 	}
 	if err := u.makeLinks(); err != nil {

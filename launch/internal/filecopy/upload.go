@@ -19,7 +19,7 @@ import (
 
 // Upload sends what List has found. Relative paths start where there runs its commands.
 func (c Copier) Upload(ctx context.Context, there remote.Runner, l *Listing, label string) error {
-	r, err := startReceiver(ctx, there, "tar", locate(c.Destination), "on "+label)
+	r, err := c.receive(ctx, there, "tar", locate(c.Destination), "on "+label)
 	if err != nil {
 		return err
 	}

@@ -20,6 +20,8 @@ const (
 	Removable
 	// Anywhere is every place.
 	Anywhere
+	// ByBranch is every place, but a name is only ever that of a branch.
+	ByBranch
 )
 
 // Has reports whether p is in the scope.
@@ -29,7 +31,7 @@ func (s Scope) Has(p Place) bool {
 		return p.Own
 	case Removable:
 		return p.Kind != Directory
-	case Anywhere:
+	case Anywhere, ByBranch:
 		return true
 	default:
 		return p.Own || p.Kind != Copy
@@ -51,6 +53,8 @@ func Choose(places []Place, name string, scope Scope) []Place {
 	}
 	if name == "" {
 		rules = []func(Place) bool{func(p Place) bool { return p.Own && p.Branch == "" }, func(p Place) bool { return p.Own }}
+	} else if scope == ByBranch {
+		rules = rules[1:]
 	}
 	for _, rule := range rules {
 		if fits := slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return !rule(p) }); len(fits) > 0 {

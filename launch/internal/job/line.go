@@ -131,7 +131,9 @@ func (l Line) noneFits(places []Place, workspace string) error {
 	if len(names) > 0 {
 		hint = "these would fit: " + strings.Join(names, ", ")
 	}
-	if path.IsAbs(l.Name) {
+	if l.Scope == ByBranch {
+		return fault.New(fault.Failed, "%w copy or worktree for the branch %q on %s", ErrNoneFits, l.Name, workspace).WithHint("for a session of that name, use --name")
+	} else if path.IsAbs(l.Name) {
 		return fault.New(fault.Failed, "%w copy or worktree in %s on %s", ErrNoneFits, l.Name, workspace).WithHint(hint)
 	}
 	what := "copy or worktree"
