@@ -21,10 +21,9 @@ func (s *Subscription) Backspaces(text string) (keys string) {
 		return ""
 	}
 	s.View(func(v screen.View) {
-		for _, shown := range []string{text, strings.TrimRight(text, " ")} {
-			if keys == "" && v.Settled() && endsAtCursor(v, shown) {
-				keys = strings.Repeat("\x7f", utf8.RuneCountInString(shown))
-			}
+		// If only a closing space is missing, the cursor may be on it, as in vim's normal mode. There the keys would only move.
+		if v.Settled() && endsAtCursor(v, text) {
+			keys = strings.Repeat("\x7f", utf8.RuneCountInString(text))
 		}
 	})
 	return keys

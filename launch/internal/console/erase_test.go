@@ -14,7 +14,7 @@ func TestBackspaces(t *testing.T) {
 	}{
 		{"> see /a.log", "/a.log", 6},
 		{"> see /a.log ", "/a.log ", 7},
-		{"> see /a.log", "/a.log ", 6}, // the program has trimmed it
+		{"> see /a.log \x1b[D", "/a.log ", 0}, // as in vim's normal mode
 		{"> /é図.log", "/é図.log", 7},
 		{"> " + long, long, len(long)},
 		{"│ > see /a/b\\   │\r\n│   c.log   │\x1b[10G", `/a/b\ c.log`, 11},

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"io"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -50,6 +51,7 @@ const (
 	differs standing = "differs in the copy"
 	missing standing = "is not in the copy"
 	unknown standing = "may not be in the copy"
+	unread  standing = "may differ in the copy" // both are too large to compare while keys wait
 )
 
 // compare returns the standing of each file, whose path in the copy is that in paths. It takes one round
@@ -59,7 +61,7 @@ func (u *uploader) compare(ctx context.Context, files []drop.File, paths []strin
 	ctx, cancel := context.WithTimeout(ctx, compareWait)
 	defer cancel()
 	standings, err := untilDone(ctx, func() (standings []standing, _ error) {
-		cmd := script("dl-compare", cksum.Function+compareScript, paths...)
+		cmd := script("dl-compare", cksum.Function+compareScript, append([]string{strconv.Itoa(drop.MaxSize)}, paths...)...)
 		answer, err := u.run(ctx, cmd, nil, maxReply+32*int64(len(paths)))
 		for i, theirs := range strings.Fields(answer) {
 			if i < len(files) {
@@ -84,6 +86,10 @@ func standingOf(ctx context.Context, file drop.File, theirs string) standing {
 		return missing
 	case file.Info.IsDir():
 		return same
+	case file.Info.Size() > drop.MaxSize && theirs == "large":
+		return unread
+	case file.Info.Size() > drop.MaxSize || theirs == "large":
+		return differs
 	}
 	content, err := file.Open()
 	if err != nil {

@@ -6,10 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"aid/launch/internal/desktop/drop"
 	"aid/launch/internal/desktop/filetype"
 )
+
+// A paste waits for the disk for dropWait if it looks like a drop that is to be replaced, and otherwise for at most textWait.
+const dropWait, textWait = 3 * time.Second, 100 * time.Millisecond
 
 // item is one dropped file, and what has become of it.
 type item struct {
@@ -22,18 +26,50 @@ type item struct {
 // unsent reports whether the workspace lacks the user's version, as far as is known.
 func (it *item) unsent() bool { return it.there == "" || it.standing != outside && it.standing != same }
 
-// fromPaste decides what a paste that may be a drop does.
+// fromPaste decides what a paste that may be a drop does. If the disk does not answer in time, as on a dead mount, it is text.
 func (u *uploader) fromPaste(text string) action {
-	if u.copy == (Copy{}) && !filetype.Mentioned(text) {
-		// Nothing can take this paste's place, so it does not even wait for the disk.
-		return action{followUp: func() *offer { return u.offer(u.itemsOf(text), text) }}
+	var chosen bool
+	var items []*item
+	looked := make(chan struct{})
+	go func() {
+		defer close(looked)
+		items = u.itemsOf(text)
+		chosen = !slices.ContainsFunc(items, func(it *item) bool { return u.checkLinks(it.Path) != nil })
+	}()
+	if wait := u.diskWait(text); wait > 0 {
+		select {
+		case <-looked:
+			return u.fromDrop(text, items, chosen)
+		case <-time.After(wait):
+		}
 	}
-	items := u.itemsOf(text)
+	return action{followUp: func() *offer {
+		<-looked
+		for _, it := range items {
+			it.there = ""
+		}
+		return u.offer(items, text)
+	}}
+}
+
+// diskWait is how long a paste, and the keys after it, may wait to learn what it names.
+func (u *uploader) diskWait(text string) time.Duration {
+	switch hasCopy := u.copy != (Copy{}); {
+	case filetype.Mentioned(text) || hasCopy && strings.Contains(text, filepath.Base(u.copy.Checkout)):
+		return dropWait
+	case hasCopy: // a link may lead into the checkout
+		return textWait
+	}
+	return 0 // nothing can take its place
+}
+
+// fromDrop decides what a paste that names items does. chosen means that no link of the workspace's leads to them.
+func (u *uploader) fromDrop(text string, items []*item, chosen bool) action {
 	if len(items) == 0 {
 		return action{}
 	}
 	// An image goes with no further key, unless the workspace may have chosen it.
-	chosen := !u.console.CommandCopied(text) && !slices.ContainsFunc(items, func(it *item) bool { return u.checkLinks(it.Path) != nil })
+	chosen = chosen && !u.console.CommandCopied(text)
 	inCopy := slices.ContainsFunc(items, func(it *item) bool { return it.there != "" })
 	if !inCopy && (!chosen || !allImages(items)) {
 		return action{followUp: func() *offer { return u.offer(items, text) }}
@@ -185,7 +221,8 @@ func (u *uploader) repaste(items, sent []*item, shown string) (input []byte, now
 	}
 	input, _ = u.pasteAll(sent)
 	if shown != "" && !strings.HasSuffix(shown, " ") {
-		input = append([]byte{' '}, input...)
+		// As a key, the space would be a command in vim's normal mode.
+		input = append([]byte(u.console.AsPaste(" ")), input...)
 	}
 	return input, ""
 }
