@@ -28,11 +28,17 @@ type Setup struct {
 	Usual string `toml:"-"`
 	// Imports are the files, and folders of Markdown files, in which @path imports another file.
 	Imports []string `toml:"imports"`
+	// Attaches are the folders of commands and skills, in which @~/path brings in a file when one is used.
+	Attaches []string `toml:"-"`
+	// InProject are a project's own files of instructions, whose imports are not sent.
+	InProject []string `toml:"-"`
 	// Beside is where the instructions go if the host has instructions of its own. If the
 	// agent does not read that file by itself, BesideArgs are the words after Command
 	// that give it the text. They reach only a new conversation.
 	Beside     string   `toml:"beside"`
 	BesideArgs []string `toml:"beside_args"`
+	// BesideFlag has the agent read a file in place of Beside, and may be repeated. It serves if the host has its own Beside too.
+	BesideFlag string `toml:"-"`
 	// Files are files, or folders of files that each stand alone, such as commands.
 	Files []string `toml:"files"`
 	// Skills are folders of folders. Each of those goes whole or not at all.
@@ -64,6 +70,8 @@ func claudeSetup() Setup {
 	return Setup{
 		Instructions: []string{"CLAUDE.md"},
 		Imports:      []string{"CLAUDE.md", "rules"},
+		Attaches:     []string{"commands", "skills"},
+		InProject:    []string{"CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"},
 		Beside:       "rules/dl-CLAUDE.md",
 		Files:        []string{"rules", "commands", "agents", "output-styles", "themes"},
 		Skills:       []string{"skills"},
@@ -108,11 +116,11 @@ func piSetup() Setup {
 		Instructions: []string{"AGENTS.override.md", "AGENTS.md", "CLAUDE.md"},
 		Usual:        "AGENTS.md",
 		ReadsBlank:   true,
-		// With --append-system-prompt, pi would silently stop reading the host's file of this name.
-		Beside:  "APPEND_SYSTEM.md",
-		Files:   []string{"SYSTEM.md", "APPEND_SYSTEM.md", "prompts", "themes", "keybindings.json"},
-		Skills:  []string{"skills", "~/.agents/skills"},
-		Private: strings.Fields("settings.json auth.json models.json mcp.json extensions sessions"),
+		Beside:       "APPEND_SYSTEM.md",
+		BesideFlag:   "--append-system-prompt",
+		Files:        []string{"SYSTEM.md", "APPEND_SYSTEM.md", "prompts", "themes", "keybindings.json"},
+		Skills:       []string{"skills", "~/.agents/skills"},
+		Private:      strings.Fields("settings.json auth.json models.json mcp.json extensions sessions"),
 	}
 }
 
@@ -124,7 +132,7 @@ func (s Setup) over(base Setup) Setup {
 	override(&base.Files, s.Files)
 	override(&base.Skills, s.Skills)
 	if s.Beside != "" {
-		base.Beside = s.Beside
+		base.Beside, base.BesideFlag = s.Beside, ""
 	}
 	base.Private = slices.Concat(base.Private, s.Private)
 	return base

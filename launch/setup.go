@@ -54,11 +54,12 @@ func collectSetup(ctx context.Context, t target, agent *Agent, argv []string) (*
 		t.caller.UI.Warn("--setup sends nothing for " + agent.Name + "; name its files in the config, under [agents." + agent.Name + ".setup]")
 		return nil, nil, nil
 	}
-	prefs, err := preferences.Read(t.resolver.Machine, row, argv, checkoutOf(t))
+	checkout := checkoutOf(t)
+	prefs, err := preferences.Read(t.resolver.Machine, row, argv, checkout)
 	if err != nil {
 		return nil, nil, err
 	}
-	files, err := setup.Collect(ctx, t.resolver.Machine, row, t.resolver.Config.Agents)
+	files, err := setup.Collect(ctx, t.resolver.Machine, row, t.resolver.Config.Agents, checkout.Dir)
 	if err != nil {
 		return nil, nil, err
 	}

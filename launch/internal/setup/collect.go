@@ -67,6 +67,9 @@ type file struct {
 	executable      bool
 	data            []byte
 
+	// isTracked is set if data is still to be checked for a secret, which goes only if git tracks it.
+	isTracked func(source string) bool
+
 	// imports are those in data.
 	imports []reference
 	// spare is another name that it can have there, if it is imported or holds rules.
@@ -80,7 +83,8 @@ func (f file) label() string { return cmp.Or(f.shown, f.name) }
 
 // Collect reads the files that row names, following links, and the files that those import. Nothing that any row of table calls private
 // is among them. Nor is what looks like a secret or what git would ignore, unless git tracks it in one of those folders.
-func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, table agents.Table) (*Set, error) {
+// project is the checkout here that the launch works on, or "".
+func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, table agents.Table, project string) (*Set, error) {
 	c := collector{
 		Set: &Set{row: row, sharers: sharersOf(row, table)}, machine: machine, folder: agentpath.Local(machine, row.Folder)[0],
 		private: findPrivate(machine, table, row), seen: map[string]bool{}, weights: map[string]weight{},
@@ -96,9 +100,16 @@ func Collect(ctx context.Context, machine localhost.Machine, row agents.Agent, t
 	}
 	// The instructions and their imports get room before the skills.
 	c.load(func(f file) bool { return c.unit(f) == "" })
-	c.followImports(ctx)
+	im := c.newImporter()
+	im.followQueue(ctx, im.follow)
 	c.fitSkills()
 	c.load(func(f file) bool { return c.unit(f) != "" })
+	im.followAttachments(ctx)
+	if project != "" {
+		im.refuseProject(project)
+	}
+	// They come first, so that a warning which names only a few files names these.
+	c.skipped = append(im.refused, c.skipped...)
 	// Once ctx has ended, git's rules may be missing, so the files must not be used.
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -162,13 +173,23 @@ func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view
 		return
 	}
 	c.seen[f.name], c.weights[unit] = true, c.weights[unit].plus(weight{entries: 1})
-	resolved, err := filepath.EvalSymlinks(f.source)
-	var info fs.FileInfo
-	if err == nil {
-		info, err = os.Stat(resolved)
+	// Below the top, only the last part of the path can be a link.
+	resolved := f.source
+	info, err := os.Lstat(resolved)
+	if err == nil && (above == nil || info.Mode()&fs.ModeSymlink != 0) {
+		if resolved, err = filepath.EvalSymlinks(f.source); err == nil {
+			info, err = os.Stat(resolved)
+		}
 	}
 	name := path.Base(f.name)
 	view.ignored = view.ignored || view.covers(name, err == nil && info.IsDir())
+	// A skill may be left out for its size, so its many files are not opened yet.
+	isSecret := secret.Name(f.name) || secret.Name(resolved)
+	if err == nil && f.skill != "" && resolved == f.source && info.Mode().IsRegular() {
+		f.isTracked = view.tracks
+	} else if err == nil {
+		isSecret = looksSecret(f.name, resolved, info)
+	}
 	switch {
 	case view.ignored && !view.tracks(f.source):
 		c.skip(f, "git ignores it")
@@ -182,7 +203,7 @@ func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view
 		c.skip(f, "its name holds a control character")
 	case c.private.covers(f.name, resolved, info):
 		c.skip(f, whyPrivate)
-	case looksSecret(f.name, resolved, info) && (resolved != f.source || !view.tracks(resolved)):
+	case isSecret && (resolved != f.source || !view.tracks(resolved)):
 		c.skip(f, whySecret)
 	case slices.ContainsFunc(above, func(folder fs.FileInfo) bool { return os.SameFile(folder, info) }):
 		c.skip(f, "it is a link to a folder that holds it")
@@ -243,6 +264,10 @@ func (c *collector) load(wanted func(file) bool) {
 			var err error
 			if f.data, err = readAtMost(f.source, f.size); err != nil {
 				c.skip(f, textfile.Cause(err).Error())
+				continue
+			}
+			if f.isTracked != nil && secret.Content(f.source, bytes.NewReader(f.data)) && !f.isTracked(f.source) {
+				c.skip(f, whySecret)
 				continue
 			}
 			if c.isInstructions(f) && (len(bytes.TrimSpace(f.data)) == 0 && !c.row.Setup.ReadsBlank || slices.ContainsFunc(c.files, c.isInstructions)) {

@@ -13,6 +13,9 @@ import (
 // maxArgument is the most text that can be given to an agent as an argument.
 const maxArgument = 120 << 10
 
+// flagged holds the user's instructions if the agent is to get them by its BesideFlag.
+const flagged = "dl-instructions.md"
+
 // action is one step for sync.sh.
 type action struct {
 	// verb is record, put, remove or prune.
@@ -47,6 +50,9 @@ type decision struct {
 // names lists what a survey must look at.
 func (s *Set) names() []string {
 	names := append(slices.Clone(s.row.Setup.Instructions), s.row.Setup.Beside)
+	if s.row.Setup.BesideFlag != "" {
+		names = append(names, flagged)
+	}
 	for _, f := range s.files {
 		names = append(names, f.name, f.skill, f.spare)
 		if len(f.imports) > 0 || f.spare != "" {
@@ -172,22 +178,26 @@ func (d *decider) placeInstructions(mine file, others []file) []file {
 		}
 	}
 	asArgument := len(table.BesideArgs) > 0
+	isTaken := d.found[table.Beside] != isAbsent && !d.ours[table.Beside] && !d.has(table.Beside, mine.data)
 	switch {
 	case len(theirs) == 0:
 		d.place(mine)
 	case d.has(theirs[0], mine.data):
 	case table.Beside == "" || asArgument && len(mine.data) > maxArgument:
 		d.Unused = append(d.Unused, mine.name)
-	case d.found[table.Beside] != isAbsent && !d.ours[table.Beside] && !d.has(table.Beside, mine.data):
+	case isTaken && table.BesideFlag == "":
 		d.entries = append(d.entries, entry{hosts, "-", table.Beside})
 		d.Unused = append(d.Unused, mine.name)
 	default:
 		// The user may have a file of that name too, as with pi's APPEND_SYSTEM.md.
-		if i := slices.IndexFunc(others, func(f file) bool { return f.name == table.Beside }); i >= 0 {
+		i := slices.IndexFunc(others, func(f file) bool { return f.name == table.Beside })
+		if i >= 0 && (!isTaken || !d.has(table.Beside, others[i].data)) {
 			mine.data = slices.Concat(others[i].data, []byte("\n\n"), mine.data)
 			others = slices.Delete(others, i, i+1)
 		}
-		mine.name, d.AsArgument = table.Beside, asArgument
+		if mine.name, d.AsArgument = table.Beside, asArgument; isTaken {
+			mine.name, d.entries = flagged, append(d.entries, entry{hosts, "-", table.Beside})
+		}
 		d.place(mine)
 	}
 	return others

@@ -43,7 +43,7 @@ func TestIgnoresAsGitDoes(t *testing.T) {
 	}
 	environ := []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}
 	row, _ := agents.Builtin().Find("claude")
-	set, err := Collect(t.Context(), localhost.Machine{Environ: environ, Dir: home}, row, agents.Builtin())
+	set, err := Collect(t.Context(), localhost.Machine{Environ: environ, Dir: home}, row, agents.Builtin(), "")
 	must(t, err)
 
 	git := exec.CommandContext(t.Context(), "sh", "-c", "git init -q && git -c core.ignoreCase=false ls-files -z --others --exclude-standard")

@@ -28,6 +28,8 @@ type reference struct {
 	written string
 	// target is the name of the imported file.
 	target string
+	// isAttached means that it is a command's or a skill's, where a relative path would start at the agent's directory.
+	isAttached bool
 }
 
 // importer adds the files that a collector's instructions import, and those that these import in turn.
@@ -45,9 +47,9 @@ type importer struct {
 	isRefused map[string]bool
 }
 
-// followImports needs the files that may import to have been loaded.
-func (c *collector) followImports(ctx context.Context) {
-	im := importer{collector: c, bySource: map[string]int{}, taken: map[string]bool{}, isRefused: map[string]bool{}}
+// newImporter needs the files that may import to have been loaded.
+func (c *collector) newImporter() *importer {
+	im := &importer{collector: c, bySource: map[string]int{}, taken: map[string]bool{}, isRefused: map[string]bool{}}
 	for i, f := range c.files {
 		mayImport := func(name string) bool { return f.name == name || within(f.name, name) && path.Ext(f.name) == ".md" }
 		if f.skill == "" && slices.ContainsFunc(c.row.Setup.Imports, mayImport) {
@@ -57,19 +59,30 @@ func (c *collector) followImports(ctx context.Context) {
 			im.own = append(im.own, checkoutOf(f.source))
 		}
 	}
-	if folder, err := filepath.EvalSymlinks(c.folder); err == nil && len(im.queue) > 0 {
+	if folder, err := filepath.EvalSymlinks(c.folder); err == nil && len(c.row.Setup.Imports) > 0 {
 		im.own = append(im.own, checkoutOf(folder))
 	}
+	return im
+}
+
+// followQueue adds what follow makes of each mention in the files that are still to do.
+func (im *importer) followQueue(ctx context.Context, follow func(context.Context, file, mention) (reference, bool)) {
 	for ; len(im.queue) > 0 && ctx.Err() == nil; im.queue = im.queue[1:] {
 		from := im.queue[0]
-		for _, m := range findMentions(string(c.files[from].data)) {
-			if ref, ok := im.follow(ctx, c.files[from], m); ok {
-				c.files[from].imports = append(c.files[from].imports, ref)
+		for _, m := range findMentions(string(im.files[from].data)) {
+			if ref, ok := follow(ctx, im.files[from], m); ok {
+				im.files[from].imports = append(im.files[from].imports, ref)
 			}
 		}
 	}
-	// They come first, so that a warning which names only a few files names these.
-	c.skipped = append(im.refused, c.skipped...)
+}
+
+// refuse records once why an import of the file named from stays behind.
+func (im *importer) refuse(shown, why, from string) {
+	if !im.isRefused[shown] {
+		im.isRefused[shown] = true
+		im.refused = append(im.refused, omission{shown, why + " (" + im.show(from) + " imports it)"})
+	}
 }
 
 // follow adds the file that a mention in from leads to, or records why that stays behind.
@@ -85,7 +98,7 @@ func (im *importer) follow(ctx context.Context, from file, m mention) (reference
 	}
 	var why string
 	switch {
-	case (err != nil || info.IsDir()) && !namesFile(unescapeSpaces(written)):
+	case (err != nil || info.IsDir()) && (m.isQuoted || !namesFile(unescapeSpaces(written))):
 		return reference{}, false
 	case errors.Is(err, fs.ErrPermission):
 		why = textfile.Cause(err).Error()
@@ -99,16 +112,13 @@ func (im *importer) follow(ctx context.Context, from file, m mention) (reference
 		i, why = len(im.files), im.add(ctx, f, info)
 	}
 	if why != "" {
-		if !im.isRefused[f.shown] {
-			im.isRefused[f.shown] = true
-			im.refused = append(im.refused, omission{f.shown, why + " (" + im.show(from.label()) + " imports it)"})
-		}
+		im.refuse(f.shown, why, from.label())
 		return reference{}, false
 	}
 	if target := &im.files[i]; target.spare == "" && !im.isInstructions(*target) {
 		target.spare = spareName(target.source)
 	}
-	return reference{m.start, written, im.files[i].name}, true
+	return reference{start: m.start, written: written, target: im.files[i].name}, true
 }
 
 // locate returns the spelling of m that leads to something, and the path of that. If none does, it returns the shortest, and an error.

@@ -44,7 +44,7 @@ func scratchHome(t *testing.T) localhost.Machine {
 func collectForClaude(t *testing.T, machine localhost.Machine) *Set {
 	t.Helper()
 	row, _ := agents.Builtin().Find("claude")
-	set, err := Collect(t.Context(), machine, row, agents.Builtin())
+	set, err := Collect(t.Context(), machine, row, agents.Builtin(), machine.Dir+"/project")
 	must(t, err)
 	return set
 }
@@ -63,10 +63,21 @@ func TestWhatGoes(t *testing.T) {
 			files: tree{main: "@a.md @./a.md @same.md @agents/b.md", ".claude/a.md": "@CLAUDE.md @a.md", ".claude/same.md": "-> a.md", ".claude/agents/b.md": ""},
 			want:  []string{"sends ~/.claude/agents/b.md", "sends ~/.claude/a.md"},
 		},
-		"only instructions import": {
-			files: tree{main: "x", ".claude/commands/c.md": "@~/a.md", ".claude/skills/s/SKILL.md": "@~/a.md", "CLAUDE.local.md": "@~/a.md", "a.md": ""},
-			want:  []string{"sends ~/.claude/skills/s/SKILL.md", "sends ~/.claude/commands/c.md"},
+		"commands and skills bring Markdown by its full path": {
+			files: tree{
+				main: "x", ".claude/commands/c.md": "@~/a.md @near.md @~/gone.md @~/.zshrc", ".claude/commands/near.md": "", "a.md": "@~/b.md @other.md", "b.md": "",
+				".claude/skills/s/SKILL.md": "@~/.claude/skills/s/data.json @~/.claude/kit/c.md", ".claude/skills/s/data.json": "", ".claude/kit/c.md": "", ".zshrc": "", "other.md": "",
+			},
+			want: []string{
+				"sends ~/.claude/skills/s/SKILL.md", "sends ~/.claude/skills/s/data.json", "sends ~/.claude/commands/c.md", "sends ~/.claude/commands/near.md",
+				"sends ~/.claude/kit/c.md", "sends ~/a.md", "sends ~/b.md", "leaves out ~/.zshrc: a command or a skill brings only Markdown",
+			},
 		},
+		"a project chooses nothing": {
+			files: tree{main: "@~/b.md", "project/CLAUDE.local.md": "@~/a.md @~/b.md @in.md @~/gone.md", "project/in.md": "", "a.md": "", "b.md": ""},
+			want:  []string{"sends ~/b.md", "leaves out ~/a.md: a project cannot choose"},
+		},
+		"code in a list": {files: tree{main: "- `cat @a.md @gone.md x`", ".claude/a.md": ""}, want: []string{"sends ~/.claude/a.md"}},
 		"never": {
 			files: tree{
 				main: "@settings.json @~/.ssh/config @~/.env @key.md @~/big.md @~/zero.md @./docs @broken.md", ".claude/settings.json": "", ".ssh/config": "",
@@ -94,6 +105,10 @@ func TestWhatGoes(t *testing.T) {
 				"leaves out ~/repo/untracked.md" + stranger, "leaves out ~/repo/crypt.md" + stranger, "leaves out ~/repo/hidden.md" + stranger,
 				"leaves out ~/repo/.git/config" + stranger,
 			},
+		},
+		"a key in a skill": {
+			files: tree{main: "x", ".claude/skills/a/SKILL.md": "", ".claude/skills/a/k.md": "-----BEGIN OPENSSH PRIVATE KEY-----\n" + strings.Repeat("b3Bl", 17) + "\n"},
+			want:  []string{"sends ~/.claude/skills/a/SKILL.md", "leaves out ~/.claude/skills/a/k.md: it looks like a secret"},
 		},
 		"the smallest skills go": {
 			files: tree{

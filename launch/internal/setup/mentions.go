@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // mention is an @path in Markdown, which an agent may take for an import.
@@ -13,6 +14,8 @@ type mention struct {
 	start int
 	// word is the path as it is written, with any punctuation after it, and without a #fragment.
 	word string
+	// isQuoted means that it is in code or a comment, where the user may not have meant an import.
+	isQuoted bool
 }
 
 // spellings lists what the path may be, as it is written: the whole word, and then less and less of its closing punctuation.
@@ -37,7 +40,8 @@ func namesFile(file string) bool {
 
 func unescapeSpaces(word string) string { return strings.ReplaceAll(word, `\ `, " ") }
 
-// findMentions lists the mentions of a text in order. Like claude, it passes over front matter, code and comments.
+// findMentions lists the mentions of a text in order. Like claude, it passes over front matter, code and comments,
+// but not over the inline ones of a list item.
 func findMentions(text string) []mention {
 	if !strings.Contains(text, "@") {
 		return nil
@@ -48,6 +52,7 @@ func findMentions(text string) []mention {
 		comment bool
 		// margin is the column at which the latest list item's text starts, or 0 outside a list.
 		margin int
+		inItem bool // the open paragraph is in a list item
 		at     = bodyStart(text)
 		from   = at // where the open paragraph starts
 	)
@@ -74,17 +79,21 @@ func findMentions(text string) []mention {
 			}
 			fence, comment = opens, strings.HasPrefix(rest, "<!--")
 			if isProse = fence == "" && !comment; isProse && (isItem || rest[0] == '#') {
-				found, from = appendInline(found, text[:start], from), start
+				found, from = appendInline(found, text[:start], from, inItem), start
 			}
 		}
 		if !isProse {
-			found, from = appendInline(found, text[:start], from), at
+			found, from = appendInline(found, text[:start], from, inItem), at
 		}
+		if from == start {
+			inItem = margin > 0
+		}
+		// What follows a comment on its line is not read as Markdown either.
 		if end := strings.Index(line, "-->"); comment && end >= 0 {
-			comment, from = false, start+end+len("-->")
+			comment, from, inItem = false, start+end+len("-->"), true
 		}
 	}
-	return appendInline(found, text, from)
+	return appendInline(found, text, from, inItem)
 }
 
 // bodyStart is the offset after any byte order mark and front matter.
@@ -137,16 +146,20 @@ func fenceOf(line string) string {
 }
 
 // appendInline adds the mentions of the paragraph text[from:].
-func appendInline(found []mention, text string, from int) []mention {
+func appendInline(found []mention, text string, from int, inItem bool) []mention {
 	// Remembering what has no end keeps the time linear.
 	unclosed := map[string]bool{}
 	// A mention starts a word. Emphasis and a link's bracket may come first.
 	startsWord := true
 	for at := from; at < len(text); {
 		rest, step := text[at:], 1
-		switch c := rest[0]; {
-		case c == '\\' && len(rest) > 1 && rest[1] > ' ':
-			step, startsWord = 2, false
+		c, size := utf8.DecodeRuneInString(rest)
+		switch {
+		case c == '\\' && len(rest) > 1 && rest[1] > ' ' && rest[1] <= '~':
+			step, startsWord = 2, !isPortable(rune(rest[1]))
+		case strings.HasPrefix(rest, "](") && !unclosed[")"]:
+			end := strings.IndexAny(rest, ") \t\n")
+			step, startsWord, unclosed[")"] = max(end+1, 1), end >= 0, end < 0
 		case c == '`':
 			ticks := leadingTicks(rest)
 			step, startsWord = len(ticks), false
@@ -160,13 +173,33 @@ func appendInline(found []mention, text string, from int) []mention {
 		case c == '@' && startsWord:
 			word := leadingWord(rest[1:])
 			if file, _, _ := strings.Cut(word, "#"); startsPath(file) {
-				found = append(found, mention{at + 1, file})
+				found = append(found, mention{at + 1, file, false})
 			}
 			step, startsWord = 1+len(word), false
 		default:
-			startsWord = c <= ' ' || c == '>' || c == '*' || c == '[' || startsWord && (c == '_' || c == '~')
+			opensEmphasis := (c == '_' || c == '~') && (startsWord || at > 0 && text[at-1] == '(')
+			step, startsWord = size, unicode.IsSpace(c) || c == '>' || c == '*' || c == '[' || opensEmphasis
+		}
+		if inItem && (c == '`' || c == '<') {
+			found = appendQuoted(found, text[:at+step], at)
 		}
 		at += step
+	}
+	return found
+}
+
+// appendQuoted adds the mentions of the code span or comment text[from:]. Each has a space on both sides.
+func appendQuoted(found []mention, text string, from int) []mention {
+	for at := from + 1; at < len(text); at++ {
+		if text[at] != '@' || text[at-1] > ' ' {
+			continue
+		}
+		word := leadingWord(text[at+1:])
+		end := at + 1 + len(word)
+		if file, _, _ := strings.Cut(word, "#"); startsPath(file) && end < len(text) && text[end] <= ' ' {
+			found = append(found, mention{at + 1, file, true})
+		}
+		at = end - 1
 	}
 	return found
 }

@@ -25,6 +25,7 @@ func mentioned(t *testing.T, text string) (words []string) {
 var blocks = []string{
 	"@X", "see @X, and @X.", "@X#part", "_@X_", "[@X](http://a)", "`code`@X", "**bold**@X", "a <b>@X</b>", "# @X", "> @X",
 	"- @X\n    - @X", "1. one\n\n    @X\n\ntext", "text\n    @X", "| a |\n|---|\n| @X |", "a lone ` @X", "<!-- @N --> @X", "```a``` @X",
+	"- run `cat @X now`, not `@N` or `cat @N`", "1. a\n   b <!-- @X -->", "a\u00a0@X\u3000@X", `\*@X`, "[a](b)@X", "(_@X_)", "<!-- a --> `b @X c`",
 	"a@N", "a_@N", "(@N)", `"@N"`, `\@N`, "@ N", "@@N", "`@N`", "`` a ` @N ``", "a `b\n @N c`", "a <!-- @N --> b", "<!--\n\n@N\n-->",
 	"```\n@N\n```", "~~~sh\n@N\n```\n@N\n~~~", "````\n```\n@N\n````", "text\n\n    @N", "text\n\n\t@N", "> ```\n> @N\n> ```",
 	"- a\n\n  ```\n  @N\n  ```", "- ```\n  @N\n  ```", "- a ` b\n- @X `", "```\n    ```\n@N\n```", "text\n\n    - @N",

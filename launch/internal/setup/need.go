@@ -74,9 +74,14 @@ func (f *Files) send(ctx context.Context, r plan.Refusal) error {
 // if they are in a file that the agent does not read by itself.
 func (s Sender) addText(argv []string) string {
 	row := s.Set.row
-	insert := plan.InsertArgs(argv, row.Command, row.Setup.BesideArgs, agents.TextSlot, `"$(command -p cat "$dl_at")"`)
+	name, words, value := row.Setup.Beside, row.Setup.BesideArgs, `"$(command -p cat "$dl_at")"`
+	if flag := row.Setup.BesideFlag; flag != "" && len(words) == 0 {
+		name, value = flagged, `"$dl_folder"`
+		words = []string{flag, agents.TextSlot + "/" + row.Setup.Beside, flag, agents.TextSlot + "/" + flagged}
+	}
+	insert := plan.InsertArgs(argv, row.Command, words, agents.TextSlot, value)
 	if insert == "" {
 		return ""
 	}
-	return fmt.Sprintf("dl_locate %s\n[ ! -f \"$dl_at\" ] || %s\n", shellword.Quote(row.Setup.Beside), insert)
+	return fmt.Sprintf("dl_locate %s\n[ ! -f \"$dl_at\" ] || %s\n", shellword.Quote(name), insert)
 }

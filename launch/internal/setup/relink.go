@@ -76,15 +76,15 @@ func (d *decider) respell(f file, moved map[string]string) []byte {
 	var text []byte
 	done := 0
 	for _, ref := range f.imports {
-		text = append(append(text, f.data[done:ref.start]...), d.spell(ref.written, there(f.name), there(ref.target))...)
+		text = append(append(text, f.data[done:ref.start]...), d.spell(ref, there(f.name), there(ref.target))...)
 		done = ref.start + len(ref.written)
 	}
 	return append(text, f.data[done:]...)
 }
 
-// spell returns a path that leads from one name to another there. It is written if that does.
-func (d *decider) spell(written, from, to string) string {
-	start, target := path.Dir(d.locate(from)), d.locate(to)
+// spell returns a path that leads from one name to another there. It is the written one if that does.
+func (d *decider) spell(ref reference, from, to string) string {
+	written, start, target := ref.written, path.Dir(d.locate(from)), d.locate(to)
 	// The agent would take ../ from where the link leads.
 	relative, _ := filepath.Rel(start, target)
 	leavesLink := strings.HasPrefix(relative, "../") && d.isBeyondLink(from)
@@ -100,7 +100,9 @@ func (d *decider) spell(written, from, to string) string {
 	switch {
 	case leadsTo == target:
 		return written
-	case leavesLink && canSpell(target):
+	case ref.isAttached && within(target, d.home):
+		relative = "~" + target[len(d.home):]
+	case ref.isAttached || leavesLink && canSpell(target):
 		relative = target
 	case !strings.HasPrefix(relative, "../"):
 		relative = "./" + relative

@@ -54,7 +54,7 @@ func TestRandomEdits(t *testing.T) {
 			if random.IntN(2) == 0 {
 				change(remote, theirs, fmt.Sprint("theirs", step))
 			}
-			set, err := Collect(t.Context(), machine, row, agents.Builtin())
+			set, err := Collect(t.Context(), machine, row, agents.Builtin(), "")
 			must(t, err)
 			d, err := Sender{Set: set, Machine: machine, Hop: hop}.sync(t.Context(), sshhop.Command{})
 			must(t, err)
@@ -122,7 +122,7 @@ func TestBlankInstructionsHideNothing(t *testing.T) {
 	must(t, os.Mkdir(home+"/.codex", 0o700))
 	must(t, os.WriteFile(home+"/.codex/AGENTS.override.md", []byte("\r\n"), 0o600))
 	must(t, os.WriteFile(home+"/.codex/AGENTS.md", []byte("\ufeffmine\r\n"), 0o600))
-	set, err := Collect(t.Context(), localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin())
+	set, err := Collect(t.Context(), localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin(), "")
 	must(t, err)
 	if len(set.files) != 1 || string(set.files[0].data) != "\ufeffmine\r\n" {
 		t.Errorf("got %q", set.Describe())
@@ -134,7 +134,7 @@ func TestCollectGivesNoFilesOnceCancelled(t *testing.T) {
 	cancel()
 	home := t.TempDir()
 	row, _ := agents.Builtin().Find("claude")
-	set, err := Collect(ctx, localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin())
+	set, err := Collect(ctx, localhost.Machine{Environ: []string{"HOME=" + home}, Dir: home}, row, agents.Builtin(), "")
 	if set != nil || !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v, %v; want no files, and the context's error", set, err)
 	}

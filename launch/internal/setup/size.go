@@ -95,6 +95,7 @@ func (c *collector) fitSkills() {
 			left[skill] = true
 		}
 	}
+	c.weights[""] = total // what comes later gets the room that is left
 	c.tooLarge = slices.Sorted(maps.Keys(left))
 	c.files = slices.DeleteFunc(c.files, func(f file) bool { return left[c.unit(f)] })
 	for skill := range left {
