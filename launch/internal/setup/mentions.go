@@ -152,8 +152,8 @@ func appendInline(found []mention, text string, from int, inItem bool) []mention
 	// A mention starts a word. Emphasis and a link's bracket may come first.
 	startsWord := true
 	for at := from; at < len(text); {
-		rest, step := text[at:], 1
-		c, size := utf8.DecodeRuneInString(rest)
+		rest := text[at:]
+		c, step := utf8.DecodeRuneInString(rest)
 		switch {
 		case c == '\\' && len(rest) > 1 && rest[1] > ' ' && rest[1] <= '~':
 			step, startsWord = 2, !isPortable(rune(rest[1]))
@@ -178,7 +178,7 @@ func appendInline(found []mention, text string, from int, inItem bool) []mention
 			step, startsWord = 1+len(word), false
 		default:
 			opensEmphasis := (c == '_' || c == '~') && (startsWord || at > 0 && text[at-1] == '(')
-			step, startsWord = size, unicode.IsSpace(c) || c == '>' || c == '*' || c == '[' || opensEmphasis
+			startsWord = unicode.IsSpace(c) || c == '>' || c == '*' || c == '[' || opensEmphasis
 		}
 		if inItem && (c == '`' || c == '<') {
 			found = appendQuoted(found, text[:at+step], at)
