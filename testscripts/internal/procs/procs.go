@@ -42,8 +42,7 @@ type Process struct {
 	// Foreground is the foreground group of the process's terminal.
 	Foreground int
 	Name       string
-	// State is 'T' for a stopped process.
-	State byte
+	Stopped    bool
 	// Started counts the clock ticks from the machine's start to that of the process.
 	Started int
 }
@@ -64,10 +63,10 @@ func Find(pid int) (Process, bool) {
 		return n
 	}
 	p := Process{
-		Pid: pid, Name: string(stat[from+1 : to]), State: fields[0][0],
+		Pid: pid, Name: string(stat[from+1 : to]), Stopped: fields[0] == "T",
 		Parent: number(1), Group: number(2), Session: number(3), Foreground: number(5), Started: number(19),
 	}
-	return p, p.State != 'Z' && p.State != 'X'
+	return p, fields[0] != "Z" && fields[0] != "X"
 }
 
 // Where lists the live processes for which keep holds.
@@ -98,6 +97,12 @@ func (p Process) list(file string) []string {
 		return nil
 	}
 	return strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
+}
+
+// Dir is the working directory, or "" if the process has ended.
+func (p Process) Dir() string {
+	dir, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", p.Pid))
+	return dir
 }
 
 // PeakMemory is the most memory, in bytes, that the process has had resident.

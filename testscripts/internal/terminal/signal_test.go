@@ -19,10 +19,8 @@ func TestProgramHasStoppedWhenSignalReturns(t *testing.T) {
 		if err := term.Signal(syscall.SIGSTOP); err != nil {
 			t.Fatal(err)
 		}
-		if p, found := procs.Find(cmd.Process.Pid); !found {
-			t.Skip("there is no /proc")
-		} else if p.State != 'T' {
-			t.Fatalf("the program's state is %c", p.State)
+		if p, _ := procs.Find(cmd.Process.Pid); !p.Stopped {
+			t.Fatal("the program has not stopped")
 		}
 		if err := term.Signal(syscall.SIGCONT); err != nil {
 			t.Fatal(err)

@@ -141,7 +141,7 @@ func (t *Terminal) Signal(sig syscall.Signal) error {
 	if err := t.cmd.Process.Signal(sig); err != nil || sig != syscall.SIGSTOP {
 		return err
 	}
-	if !procs.Eventually(func() bool { p, found := procs.Find(t.cmd.Process.Pid); return !found || p.State == 'T' }) {
+	if !procs.Eventually(func() bool { p, found := procs.Find(t.cmd.Process.Pid); return !found || p.Stopped }) {
 		return errors.New("the program has not stopped")
 	}
 	return nil
