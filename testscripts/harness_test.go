@@ -17,6 +17,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"aid/sshhop"
+	"aid/testscripts/internal/bsdhost"
 	"aid/testscripts/internal/herdr"
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/sshd"
@@ -60,6 +61,8 @@ type skipper interface {
 func require(t skipper, lack error) {
 	switch {
 	case lack == nil:
+	case errors.Is(lack, bsdhost.ErrNoNamespace): // no package supplies that
+		t.Skip(lack)
 	case os.Getenv("CI") == "true" && !errors.Is(lack, sshd.ErrNoNewest): // Debian does not have that one
 		t.Fatal(lack)
 	default:

@@ -18,7 +18,14 @@ import (
 )
 
 // usualHop is sshd with the native transport, or the Go server on a machine that cannot run sshd.
+// DL_TEST_HOP names another.
 var usualHop = func() sandbox.Hop {
+	if hop := sandbox.Hop(os.Getenv("DL_TEST_HOP")); hop != "" {
+		if hop.Row().Hop == "" {
+			panic("DL_TEST_HOP names no hop of the matrix: " + hop)
+		}
+		return hop
+	}
 	if sandbox.Native.Available() != nil && os.Getenv("CI") != "true" {
 		return sandbox.InProcess
 	}

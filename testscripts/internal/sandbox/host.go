@@ -5,6 +5,7 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
+	"aid/testscripts/internal/bsdhost"
 	"aid/testscripts/internal/sshd"
 	"aid/testscripts/internal/sshserver"
 )
@@ -34,6 +36,8 @@ type Host struct {
 	sshd             *sshd.Server
 	inProcess        []*sshserver.Server // one for each start
 	stop             func()
+	wrapper          []string  // what starts each login on the host bsd
+	kernel           io.Closer // what answers ps there, also while the server is down
 }
 
 // startupFiles put ~/.local/bin on the PATH of login or interactive shells only.
@@ -78,6 +82,13 @@ func newHost(s *Sandbox) (h *Host, err error) {
 	}
 	if err := os.WriteFile(h.sshd.AuthorizedKeys, ssh.MarshalAuthorizedKey(h.userKey.PublicKey()), 0o600); err != nil {
 		return nil, err
+	}
+	if s.Hop == BSD {
+		socket := s.Short + "/kernel"
+		if h.kernel, err = bsdhost.Listen(socket); err != nil {
+			return nil, err
+		}
+		h.wrapper = bsdhost.Wrapper(s.bsdBin(), s.StandIn("bsd-host"), socket)
 	}
 	return h, h.Restart()
 }
@@ -130,6 +141,7 @@ func (h *Host) serveInProcess(shell string) error {
 	}
 	server := &sshserver.Server{
 		HostKey: h.hostKey, Authorized: h.userKey.PublicKey(), SecondFactors: h.SecondFactors, Shell: shell, Dir: h.sshd.Home,
+		Wrapper: h.wrapper,
 		Env: append([]string{
 			"HOME=" + h.sshd.Home, "USER=" + sshd.User, "LOGNAME=" + sshd.User, "PATH=/usr/local/bin:/usr/bin:/bin",
 		}, h.sshd.Env...),

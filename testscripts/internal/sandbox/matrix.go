@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"slices"
 
+	"aid/testscripts/internal/bsdhost"
 	"aid/testscripts/internal/sshd"
 	"aid/testscripts/internal/sshserver"
 )
@@ -21,6 +22,8 @@ const (
 	OpenSSH   Hop = "openssh"
 	NewSSHD   Hop = "newsshd"
 	Dropbear  Hop = "dropbear"
+	// BSD is as like a Mac as package bsdhost can make it.
+	BSD Hop = "bsd"
 )
 
 // Row describes a hop. With only a name, it is the in-process server and the
@@ -53,12 +56,16 @@ var Matrix = []Row{
 		"no_pty", "through_su", "keeper_abandoned_one_session", // they need sshd's config
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
 	}},
-	{Hop: "bash", Sh: cmp.Or(os.Getenv("DL_TEST_BASH"), "bash")}, // the variable can name a build of 3.2, as on macOS
+	{Hop: "bash", Sh: testBash()},
+	{Hop: BSD},
 	{Hop: "busybox", Sh: "busybox"},
 	{Hop: "nomodes", Imitate: quirks(sshserver.Quirks{NoPtyModes: true})},
 	{Hop: "su", Imitate: quirks(sshserver.Quirks{NoControllingTerminal: true})},
 	{Hop: "onegroup", Imitate: quirks(sshserver.Quirks{SharedGroup: true})},
 }
+
+// testBash is the sh of the hosts bash and bsd. The variable can name a build of 3.2, which macOS has.
+func testBash() string { return cmp.Or(os.Getenv("DL_TEST_BASH"), "bash") }
 
 func quirks(q sshserver.Quirks) func(*sshserver.Server) {
 	return func(server *sshserver.Server) { server.Quirks = q }
@@ -98,6 +105,9 @@ func (h Hop) CanMoveApart() bool {
 
 // Available says what this machine lacks for the hop, if anything.
 func (h Hop) Available() (err error) {
+	if h == BSD {
+		return bsdhost.Available()
+	}
 	row := h.Row()
 	if row.Sh != "" {
 		_, err = exec.LookPath(row.Sh)

@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"aid/testscripts/internal/bsdhost"
 )
 
 //go:embed testdata/gorace.go
@@ -23,6 +25,7 @@ var goraceSource string
 //	engines   the stand-in for devpod and Devsy, which is on no PATH
 //	system    links to the system's tools, less ssh and those with stand-ins
 //	ssh       a link to ssh
+//	bsd       what the host bsd has as /usr/bin
 //	template  a template for git init, without the sample hooks
 type Programs struct{ Dir string }
 
@@ -71,11 +74,21 @@ func (p Programs) build(race bool) error {
 		goBuild(p.StandIn(""), "aid/testscripts/internal/standin/..."),
 		p.moveEngines(),
 		p.linkTools(),
+		p.linkBSDTools(),
 		os.MkdirAll(p.GitTemplate()+"/hooks", 0o755),
 		os.MkdirAll(p.GitTemplate()+"/info", 0o755),
 		os.WriteFile(p.GitTemplate()+"/info/exclude", nil, 0o644),
 		os.Chmod(p.Dir, 0o755),
 	)
+}
+
+func (p Programs) bsdBin() string { return filepath.Join(p.Dir, "bsd") }
+
+func (p Programs) linkBSDTools() error {
+	if BSD.Available() == nil {
+		return bsdhost.LinkPrograms(p.bsdBin(), p.StandIn("bsd-host"), testBash())
+	}
+	return nil
 }
 
 // moveEngines lets a script choose which engines are installed.

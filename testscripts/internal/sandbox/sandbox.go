@@ -216,5 +216,8 @@ func (s *Sandbox) Close() error {
 		err = errors.Join(err, fmt.Errorf("processes were left behind: %q", left))
 		s.Signal(syscall.SIGKILL)
 	}
+	if s.Box.kernel != nil {
+		s.Box.kernel.Close()
+	}
 	return errors.Join(err, raceReports(s.Short), os.RemoveAll(s.Short))
 }

@@ -26,6 +26,8 @@ type Server struct {
 	SecondFactors *Factors
 	// Shell is the path of the login shell, and Dir is where it starts.
 	Shell, Dir string
+	// Wrapper, if set, is a command line that starts the shell, given its path and argv.
+	Wrapper []string
 	// Env is each session's environment, besides SHELL, TERM and SSH's own.
 	Env []string
 	// Devpod makes it behave as devpod's server does: EOF closes a pty, and a

@@ -90,7 +90,11 @@ func (s *session) start(argv ...string) func() {
 		env = append(env, "SSH_AUTH_SOCK="+filepath.Join(s.agentDir, "agent"))
 	}
 	s.mu.Unlock()
-	s.cmd = &exec.Cmd{Path: s.Shell, Args: argv, Dir: s.Dir, Env: env, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
+	path := s.Shell
+	if s.Wrapper != nil {
+		path, argv = s.Wrapper[0], slices.Concat(s.Wrapper, []string{s.Shell}, argv)
+	}
+	s.cmd = &exec.Cmd{Path: path, Args: argv, Dir: s.Dir, Env: env, SysProcAttr: &syscall.SysProcAttr{Setsid: true}}
 	if s.tty != nil {
 		return s.startInPty()
 	}

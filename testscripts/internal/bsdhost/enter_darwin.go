@@ -1,0 +1,3 @@
+package bsdhost
+
+func enter(_, _, _ string, _ []string) error { return ErrNoNamespace }
