@@ -58,6 +58,8 @@ test-herdr:
 lint:
 	go vet ./...
 	golangci-lint run
+	GOOS=darwin golangci-lint run
+	actionlint
 	shellcheck $$(find . -name '*.sh') .ci/release .ci/run
 
 demo:

@@ -11,7 +11,7 @@ permissions:
 jobs:
   ci:
     runs-on: ubuntu-latest
-    timeout-minutes: 40
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v4
         with:
@@ -20,3 +20,19 @@ jobs:
         with:
           go-version: "1.26"
       - run: .ci/run
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the tests build the releases
+      - uses: actions/setup-go@v5
+        with:
+          go-version: "1.26"
+      # coreutils is for timeout. Apple's own tools keep their names, and are the ones tested.
+      - run: brew install coreutils direnv fish git git-lfs jq tmux
+      - run: make demo
+      - run: make test
+        if: ${{ !cancelled() }}
