@@ -33,7 +33,7 @@ func eachBlock(t *testing.T, language string, test func(t *testing.T, block stri
 func TestDocsTranscripts(t *testing.T) {
 	eachBlock(t, "console", func(t *testing.T, block string) {
 		need(t, "git", "tmux")
-		s := newSandbox(t, sandbox.Native)
+		s := newSandbox(t, usualHop)
 		for _, agent := range []string{"claude", "codex", "gemini"} {
 			check(t, s.InstallAgent(agent))
 		}

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -22,6 +23,7 @@ import (
 	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/sshd"
 	"aid/testscripts/internal/terminal"
+	"aid/testscripts/needs"
 )
 
 // timeLimit ends a test that hangs, with the stacks of its Go processes.
@@ -38,6 +40,10 @@ func TestMain(m *testing.M) {
 	}
 	for fd := 3; fd < 1024; fd++ {
 		syscall.CloseOnExec(fd) // nor do they inherit the files that go test was given
+	}
+	if runtime.GOOS == "darwin" {
+		// Its own is behind a link, and takes half of the 104 bytes that a socket's path may have.
+		_ = os.Setenv("TMPDIR", "/private/tmp") // the name is valid
 	}
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
@@ -57,26 +63,34 @@ type skipper interface {
 	Fatal(...any)
 }
 
-// require skips a test that lacks something, except in CI, where it fails.
+// require skips a test that lacks something, or fails it if CI should have installed that.
 func require(t skipper, lack error) {
 	switch {
 	case lack == nil:
-	case errors.Is(lack, bsdhost.ErrNoNamespace): // no package supplies that
-		t.Skip(lack)
-	case os.Getenv("CI") == "true" && !errors.Is(lack, sshd.ErrNoNewest): // Debian does not have that one
+	case failsCI(lack):
 		t.Fatal(lack)
 	default:
 		t.Skip(lack)
 	}
 }
 
-// need requires programs. The name /proc requires that file system.
+// failsCI excuses what no package of Debian's or Homebrew's supplies.
+func failsCI(lack error) bool {
+	excused := []error{needs.ErrLinux, bsdhost.ErrNoNamespace, sshd.ErrNoNewest}
+	return os.Getenv("CI") == "true" && !slices.ContainsFunc(excused, func(err error) bool { return errors.Is(lack, err) })
+}
+
+// linuxTools are those that the tests do not expect on a Mac. The workflow installs all others there.
+var linuxTools = []string{"/etc/machine-id", "/proc", "Xvfb", "busybox", "setsid", "sway", "unshare", "wl-copy", "wl-paste", "xclip"}
+
+// need requires programs. An absolute path names a file.
 func need(t skipper, tools ...string) {
 	for _, tool := range tools {
+		if slices.Contains(linuxTools, tool) {
+			needs.Linux(t, tool)
+		}
 		_, err := exec.LookPath(tool)
-		if tool == "/proc" {
-			_, err = os.Stat("/proc/self/environ")
-		} else if filepath.IsAbs(tool) {
+		if filepath.IsAbs(tool) {
 			_, err = os.Stat(tool)
 		}
 		require(t, err)

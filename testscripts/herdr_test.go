@@ -112,7 +112,7 @@ func cmdHerdr(ts *testscript.TestScript, neg bool, args []string) {
 }
 
 func (s *script) startHerdr(ts *testscript.TestScript) {
-	need(s.t, "/proc", "tmux")
+	need(s.t, "tmux")
 	ts.Setenv("PS1", "pane> ")
 	var err error
 	if os.Getenv("DL_TEST_HERDR") == "real" {

@@ -141,7 +141,7 @@ func (s *sharedText) String() string {
 // jobsRun reports whether a job of dl's, or a program that one has started, runs on either side.
 func (w *twoSides) jobsRun() bool {
 	return slices.ContainsFunc(w.s.Processes(), func(p procs.Process) bool {
-		dir, _ := os.Readlink(fmt.Sprintf("/proc/%d/cwd", p.Pid)) // it may have ended
+		dir := p.Dir()
 		inCheckout := strings.HasPrefix(dir, w.top(w.here)) || strings.Contains(dir, "/copies.v1/")
 		return slices.Contains(p.Argv(), "dl-git") || inCheckout && !slices.Contains(p.Argv(), "--internal-keeper")
 	})

@@ -26,7 +26,7 @@ const (
 // and DL_TEST_DL names another build of dl to try.
 func TestHereAtRandom(t *testing.T) {
 	t.Parallel()
-	need(t, "git", "/proc")
+	need(t, "git")
 	usual := seedsPerDeal
 	if testing.Short() {
 		usual = 1

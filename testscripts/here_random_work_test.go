@@ -6,15 +6,24 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
 
 var (
 	plainFolders = []string{"", "", "a/", "é漢/"}
-	plainNames   = []string{"a", "b", "c d", "-rf", "é漢", "new\nline", `q"'\`, "*", ":(top)", "tab\t", "\xff", "$(x)"}
+	plainNames   = []string{"a", "b", "c d", "-rf", "é漢", "new\nline", `q"'\`, "*", ":(top)", "tab\t", oddBytes(), "$(x)"}
 	uniqueLine   = regexp.MustCompile(`line-\d+-`)
 )
+
+// oddBytes is a name that is not UTF-8, where the disk takes one. That of a Mac does not.
+func oddBytes() string {
+	if runtime.GOOS == "darwin" {
+		return "\x7f"
+	}
+	return "\xff"
+}
 
 // isPlain tells the files of ordinary work from those that a kind of repository adds.
 func isPlain(path string) bool {

@@ -38,7 +38,7 @@ func startWithPipes(t *testing.T, cmd *exec.Cmd) *running {
 
 func TestKeeperHoldsNothingOfItsCaller(t *testing.T) {
 	t.Parallel()
-	need(t, "/proc")
+	need(t, "lsof")
 	s := newSandbox(t, sandbox.InProcess)
 	s.Env = append(s.Env, "HERDR_AGENT=claude", "HERDR_PANE_ID=p1", "CLAUDECODE=1", "ANTHROPIC_API_KEY=key")
 	inherited, err := os.Create(s.Work + "/inherited")
@@ -61,12 +61,10 @@ func TestKeeperHoldsNothingOfItsCaller(t *testing.T) {
 			t.Errorf("the keeper has %s", entry)
 		}
 	}
-	links, err := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", keeper.Pid))
-	check(t, err)
-	for _, link := range append(links, fmt.Sprintf("/proc/%d/cwd", keeper.Pid)) {
-		if target, _ := os.Readlink(link); strings.HasPrefix(target, s.Work) {
-			t.Errorf("%s is %s", link, target)
-		}
+	// lsof fails over files that it cannot describe, and still lists the rest.
+	open, _ := exec.Command("lsof", "-n", "-P", "-Fn", "-p", fmt.Sprint(keeper.Pid)).Output()
+	if !strings.Contains(string(open), s.Bin("dl")) || strings.Contains(string(open), s.Work) {
+		t.Errorf("the keeper should have its program open, and nothing in %s:\n%s", s.Work, open)
 	}
 	check(t, filepath.Walk(s.Short+"/run/dl", func(path string, info fs.FileInfo, err error) error {
 		if err == nil && info.IsDir() && info.Mode().Perm() != 0o700 {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"testing"
 
@@ -64,8 +65,10 @@ func TestLinksInDevpod(t *testing.T) {
 // withLinks gives scripts the programs in testdata/links, with "browser" as this machine's
 // BROWSER, and the unused ports $A, $B and $C.
 func withLinks(t *testing.T, p testscript.Params) testscript.Params {
-	need(t, "busybox")
 	andSetUp(&p, func(env *testscript.Env, s *script) error {
+		if runtime.GOOS == "linux" { // elsewhere, the scripts that serve pages skip for want of a second loopback
+			need(s.t, "busybox")
+		}
 		for _, name := range []string{"A", "B", "C"} {
 			env.Setenv(name, strconv.Itoa(unusedPort(t).Port))
 		}

@@ -11,7 +11,6 @@ import (
 
 func TestLookAtManyPlacesLeavesFewKeepers(t *testing.T) {
 	t.Parallel()
-	need(t, "/proc")
 	const places, kept = 8, 5
 	s := newSandbox(t, sandbox.InProcess)
 	hosts, remove, err := s.AddHosts(places)

@@ -63,13 +63,13 @@ func (w window) await(what string, shows func(screen string) bool) {
 func (w window) awaitSize(tty string, rows, columns int) {
 	w.t.Helper()
 	w.await("the new size", func(string) bool {
-		return stdoutOf(w.t, exec.Command("stty", "-F", tty, "size")) == fmt.Sprintln(rows, columns)
+		return stdoutOf(w.t, exec.Command("sh", "-c", `stty size <"$0"`, tty)) == fmt.Sprintln(rows, columns)
 	})
 }
 
 // counter numbers each line that it hears, on a screen that holds them all.
 const counter = `#!/bin/sh
-stty -echo; echo "pid $$"; n=0
+stty -echo; echo "pid $$ on $(tty)"; n=0
 while read -r word; do
 	[ "$word" = quit ] && exit 42
 	echo "$((n += 1)) $word $(stty size)"
@@ -83,7 +83,7 @@ func TestTwentyCuts(t *testing.T) {
 }
 
 func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
-	need(t, "tmux", "/proc")
+	need(t, "tmux")
 	if holder != ownHolder {
 		skipIfShort(t)
 	}
@@ -96,16 +96,15 @@ func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
 	w.tmux("new-session", "-d", "-x", "150", "-y", "30", "env", "PS1=pane>", "sh", "-i")
 	defer w.tmux("kill-server")
 	w.tmux("send-keys", "aid box --claude --persist", "Enter")
-	var want, pid string
+	var want, agentTTY string
 	w.await("the agent", func(screen string) (started bool) {
 		want = screen
-		_, pid, started = strings.Cut(screen, "pid ")
+		_, agentTTY, started = strings.Cut(screen, " on ")
 		return started
 	})
 	pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
 	check(t, err)
 	tty := strings.TrimSpace(w.tmux("display", "-p", "#{pane_tty}"))
-	agentTTY := "/proc/" + pid + "/fd/0"
 	stopProbing := probeThroughout(t, s, pane, "claude")
 	defer stopProbing()
 

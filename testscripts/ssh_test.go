@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"os"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -84,8 +85,8 @@ func TestForwardsInOneLaunch(t *testing.T) {
 		if info.Mode().Perm() != 0o600 {
 			t.Errorf("the local socket has mode %v", info.Mode())
 		}
-		// 127.0.0.2 is loopback too, but only a wildcard listener answers there.
-		if answers(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 2), Port: entrances[0].(*net.TCPAddr).Port}) {
+		// 127.0.0.2 is loopback too, but only a wildcard listener answers there. A Mac does not have that address.
+		if runtime.GOOS == "linux" && answers(&net.TCPAddr{IP: net.IPv4(127, 0, 0, 2), Port: entrances[0].(*net.TCPAddr).Port}) {
 			t.Error("the local port is open on other addresses")
 		}
 

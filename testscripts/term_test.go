@@ -91,7 +91,6 @@ func driveTerminal(ts *testscript.TestScript, term *terminal.Terminal, verb stri
 			ts.Fatalf("the terminal's modes are not those it began with")
 		}
 	case verb == "herdr" && len(args) == 1:
-		need(scriptOf(ts).t, "/proc")
 		seen, err := scriptOf(ts).Probe(term.Pid())
 		ts.Check(err)
 		if seen != text {

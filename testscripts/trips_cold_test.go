@@ -31,7 +31,7 @@ func (c counted) reboot() {
 }
 
 func TestTripsOfColdLaunch(t *testing.T) {
-	c := newCounted(t)
+	c := newCountedOver(t, sandbox.Native)
 	c.within(trial{line: "dl box -T -- true", trips: coldTrips + 2, before: func() { // the first contact ever
 		c.reboot()
 		check(t, os.RemoveAll(c.Home+"/.local/state/dl"))
@@ -72,14 +72,14 @@ func TestColdLaunchAfterTheKeyExchangeChanges(t *testing.T) {
 
 // Each kind of launch starts its sessions in another way, and none may put a value into a command.
 func TestColdLaunchShowsNoValue(t *testing.T) {
-	c := newCounted(t)
+	c := newCountedOver(t, sandbox.Native)
 	c.Box.Config = []string{"LogLevel DEBUG3"}
 	check(t, c.Box.Restart())
 	value := "value" + rand.Text()
 	check(t, os.Mkdir(c.Remote+"/"+value, 0o700))
 	// The processes are listed during the probe, and again by the command.
-	check(t, os.WriteFile(c.Remote+"/.profile", []byte(`ps -eww -o args >>"$HOME/ps"`+"\n"), 0o600))
-	check(t, os.WriteFile(c.Remote+"/"+value+"/list", []byte(`exec ps -eww -o args >>"$HOME/ps"`+"\n"), 0o600))
+	check(t, os.WriteFile(c.Remote+"/.profile", []byte(`ps -Aww -o args >>"$HOME/ps"`+"\n"), 0o600))
+	check(t, os.WriteFile(c.Remote+"/"+value+"/list", []byte(`exec ps -Aww -o args >>"$HOME/ps"`+"\n"), 0o600))
 	for _, before := range []func(){c.reboot, c.reboot, c.stopKeeper, func() {}} {
 		before()
 		term, err := terminal.Start(c.Command("dl", "box", "-C", value, "--env", "SECRET="+value, "--", "sh", "list", value))
@@ -105,7 +105,7 @@ func TestColdLaunchShowsNoValue(t *testing.T) {
 
 // The probe's session and the launch's are asked for at once, and the probe must get the only one.
 func TestColdLaunchOnOneSessionLogsInOnce(t *testing.T) {
-	c := newCounted(t)
+	c := newCountedOver(t, sandbox.Native)
 	c.Box.Config = []string{"MaxSessions 1"}
 	check(t, c.Box.Restart())
 	c.Link.Delay(200 * time.Millisecond)

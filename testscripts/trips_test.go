@@ -18,10 +18,12 @@ type counted struct {
 	t *testing.T
 }
 
-func newCounted(t *testing.T) counted {
+func newCounted(t *testing.T) counted { return newCountedOver(t, usualHop) }
+
+func newCountedOver(t *testing.T, hop sandbox.Hop) counted {
 	t.Helper()
 	t.Parallel()
-	s := newSandbox(t, sandbox.Native)
+	s := newSandbox(t, hop)
 	check(t, s.InstallAgent("claude"))
 	return counted{s, t}
 }

@@ -26,7 +26,7 @@ var usualHop = func() sandbox.Hop {
 		}
 		return hop
 	}
-	if sandbox.Native.Available() != nil && os.Getenv("CI") != "true" {
+	if lack := sandbox.Native.Available(); lack != nil && !failsCI(lack) {
 		return sandbox.InProcess
 	}
 	return sandbox.Native

@@ -46,7 +46,6 @@ func awaitReturn(t *testing.T, term *terminal.Terminal) {
 // noticed the sleep would keep that link, since it answers well within the seven pings.
 func TestSleepCostsASessionItsLinkButNoCommandItsLife(t *testing.T) {
 	t.Parallel()
-	need(t, "/proc")
 	s := newSandbox(t, sandbox.InProcess)
 	term := attachedAgent(t, s)
 	plain := startWithPipes(t, s.Command("dl", "box", "--", "sh", "-c", "echo begun; exec cat"))
@@ -76,7 +75,6 @@ func TestSleepCostsASessionItsLinkButNoCommandItsLife(t *testing.T) {
 
 func TestOutageCostsOneKeeperAndOneLogin(t *testing.T) {
 	overEveryHop(t, func(t *testing.T, hop sandbox.Hop) {
-		need(t, "/proc")
 		s := newSandbox(t, hop)
 		term := attachedAgent(t, s)
 		s.Link.Down()

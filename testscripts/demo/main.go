@@ -7,8 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,9 +50,7 @@ func demo(s *sandbox.Sandbox, aid string) error {
 	}
 	show("claude on box was given", agent[1])
 	agentPid, _ := strconv.Atoi(agent[2])
-	if _, err := os.Stat("/proc/self"); err != nil {
-		show("its environment holds", regexp.MustCompile(`HERDR_AGENT=\w+`).FindString(pane.Output()))
-	} else if err := watch(s, pane.Pid(), agentPid); err != nil {
+	if err := watch(s, pane.Pid(), agentPid); err != nil {
 		return err
 	}
 
@@ -69,7 +65,7 @@ func demo(s *sandbox.Sandbox, aid string) error {
 	return err
 }
 
-// watch reads /proc from outside while the agent runs.
+// watch reads the environments from outside while the agent runs, as herdr does.
 func watch(s *sandbox.Sandbox, panePid, agentPid int) error {
 	pane, _ := procs.Find(panePid)
 	agent, _ := procs.Find(agentPid)
@@ -77,8 +73,8 @@ func watch(s *sandbox.Sandbox, panePid, agentPid int) error {
 	if err != nil {
 		return err
 	}
-	show(fmt.Sprintf("/proc/%d/environ (%s, box)", agent.Pid, agent.Name), hints(agent))
-	show(fmt.Sprintf("/proc/%d/environ (%s, here)", pane.Pid, pane.Name), hints(pane))
+	show(fmt.Sprintf("process %d (claude, box) has", agent.Pid), hints(agent))
+	show(fmt.Sprintf("process %d (%s, here) has", pane.Pid, pane.Name), hints(pane))
 	show("a session manager sees", seen)
 	if want := "HERDR_AGENT=claude"; seen != "claude" || hints(pane) != want || hints(agent) != want {
 		return errors.New("the agent is not named on both sides")

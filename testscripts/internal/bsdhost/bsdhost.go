@@ -12,11 +12,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"aid/testscripts/internal/procs"
+	"aid/testscripts/needs"
 )
 
 // Inside the namespace, what is covered stays reachable under these names.
 const (
-	realProc     = "/proc/.linux/proc"
+	realProc     = procs.MovedProc
 	realBin      = "/proc/.linux/bin"
 	kernelSocket = "/proc/.linux/kernel"
 )
@@ -31,6 +34,9 @@ var ErrNoNamespace = errors.New("the host bsd needs Linux, a merged /usr, and a 
 
 // Available says what this machine lacks for the imitation, if anything.
 var Available = sync.OnceValue(func() error {
+	if err := needs.CheckLinux("a mount namespace imitates a Mac"); err != nil {
+		return err
+	}
 	probe := append(unshare(), "true")
 	if out, err := exec.Command(probe[0], probe[1:]...).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %w: %s", ErrNoNamespace, err, out)

@@ -1,6 +1,8 @@
 package herdr
 
 import (
+	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -16,9 +18,9 @@ func Detect(group int) string {
 	var leader, hints, names []string
 	for _, p := range procs.Where(func(p procs.Process) bool { return p.Group == group }) {
 		if p.Pid == group {
-			leader = []string{hint(p), p.Name}
+			leader = []string{hint(p), name(p)}
 		} else {
-			hints, names = append(hints, hint(p)), append(names, p.Name)
+			hints, names = append(hints, hint(p)), append(names, name(p))
 		}
 	}
 	for _, id := range slices.Concat(leader, hints, names) {
@@ -29,7 +31,27 @@ func Detect(group int) string {
 	return ""
 }
 
-// hint reads only the first entry.
+// name is the kernel's on Linux. On macOS that would be a link's target or a script's interpreter.
+func name(p procs.Process) string {
+	if runtime.GOOS == "darwin" {
+		return nameIn(p.Argv())
+	}
+	return p.Name
+}
+
+// nameIn is herdr's name for a process on macOS: that in argv[0], or that of a shell's script.
+func nameIn(argv []string) string {
+	if len(argv) == 0 {
+		return ""
+	}
+	name := strings.TrimPrefix(filepath.Base(argv[0]), "-")
+	if len(argv) > 1 && slices.Contains([]string{"sh", "bash", "zsh"}, name) && !strings.HasPrefix(argv[1], "-") {
+		return filepath.Base(argv[1])
+	}
+	return name
+}
+
+// hint reads only the first entry. Like herdr, it has the environment from /proc or KERN_PROCARGS2.
 func hint(p procs.Process) string {
 	for _, entry := range p.Environ() {
 		if value, ok := strings.CutPrefix(entry, "HERDR_AGENT="); ok {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"sync/atomic"
 
@@ -142,9 +144,8 @@ func (h *Host) serveInProcess(shell string) error {
 	server := &sshserver.Server{
 		HostKey: h.hostKey, Authorized: h.userKey.PublicKey(), SecondFactors: h.SecondFactors, Shell: shell, Dir: h.sshd.Home,
 		Wrapper: h.wrapper,
-		Env: append([]string{
-			"HOME=" + h.sshd.Home, "USER=" + sshd.User, "LOGNAME=" + sshd.User, "PATH=/usr/local/bin:/usr/bin:/bin",
-		}, h.sshd.Env...),
+		Env: slices.Concat([]string{"HOME=" + h.sshd.Home, "USER=" + sshd.User, "LOGNAME=" + sshd.User},
+			h.sandbox.HostEnv(runtime.GOOS), h.sshd.Env),
 	}
 	if imitate := h.sandbox.Hop.Row().Imitate; imitate != nil {
 		imitate(server)

@@ -31,7 +31,7 @@ type Programs struct{ Dir string }
 
 // Build compiles aid, dl and the stand-ins into a new temporary folder.
 func Build(race bool) (Programs, error) {
-	dir, err := os.MkdirTemp("", "dl-programs")
+	dir, err := newFolder("", "dl-programs")
 	if err != nil {
 		return Programs{}, err
 	}
@@ -73,7 +73,7 @@ func (p Programs) build(race bool) error {
 		goBuild(p.Bin(""), "aid/cmd/...", flags...),
 		goBuild(p.StandIn(""), "aid/testscripts/internal/standin/..."),
 		p.moveEngines(),
-		p.linkTools(),
+		p.linkTools(runtime.GOOS, "/"),
 		p.linkBSDTools(),
 		os.MkdirAll(p.GitTemplate()+"/hooks", 0o755),
 		os.MkdirAll(p.GitTemplate()+"/info", 0o755),
@@ -151,33 +151,6 @@ func raceReports(dir string) error {
 	for _, file := range files {
 		report, _ := os.ReadFile(file)
 		err = errors.Join(err, fmt.Errorf("the race detector reports:\n%s", report))
-	}
-	return err
-}
-
-// linkTools keeps the developer's PATH, with its real agents, out of sandboxes.
-func (p Programs) linkTools() error {
-	tools := map[string]string{}
-	for _, dir := range []string{"/bin", "/usr/bin"} {
-		entries, _ := os.ReadDir(dir)
-		for _, entry := range entries {
-			tools[entry.Name()] = filepath.Join(dir, entry.Name())
-		}
-	}
-	for _, name := range []string{"bash", "dash", "fish", "git", "ssh", "tcsh", "tmux", "zsh"} {
-		if path, err := exec.LookPath(name); err == nil {
-			tools[name] = path
-		}
-	}
-	err := errors.Join(os.Mkdir(filepath.Join(p.Dir, "system"), 0o755), os.Mkdir(filepath.Join(p.Dir, "ssh"), 0o755))
-	for name, path := range tools {
-		switch name {
-		case "aid", "dl", "claude", "codex", "gemini", "devpod", "devsy", "docker":
-		case "ssh":
-			err = errors.Join(err, os.Symlink(path, filepath.Join(p.Dir, "ssh", name)))
-		default:
-			err = errors.Join(err, os.Symlink(path, filepath.Join(p.Dir, "system", name)))
-		}
 	}
 	return err
 }

@@ -27,7 +27,7 @@ func BuildRelease(root, commit, dir string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w %s; is this a shallow clone? %w", ErrNoRelease, commit, err)
 	}
-	unpack := exec.Command("tar", "-x", "-C", dir)
+	unpack := exec.Command("tar", "-x", "-f", "-", "-C", dir)
 	unpack.Stdin = bytes.NewReader(archive)
 	build := exec.Command("make", "-C", dir, "build", "PLATFORMS="+runtime.GOOS+"-"+runtime.GOARCH)
 	build.Env = append(os.Environ(), "GOFLAGS=-trimpath", "CGO_ENABLED=0") // all its steps then share Go's cache with this build

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -45,7 +46,7 @@ type Sandbox struct {
 // New makes a sandbox in the folder work. Files that are already under its home
 // and remote folders stay; an ssh config there gains the settings for box.
 func New(programs Programs, hop Hop, work string) (*Sandbox, error) {
-	short, err := os.MkdirTemp("/tmp", "dl")
+	short, err := newFolder("/tmp", "dl")
 	if err != nil {
 		return nil, err
 	}
@@ -59,6 +60,16 @@ func New(programs Programs, hop Hop, work string) (*Sandbox, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// newFolder makes a temporary folder, and returns its path as a process in it would report it.
+// On macOS, /tmp and /var are links.
+func newFolder(parent, prefix string) (string, error) {
+	dir, err := os.MkdirTemp(parent, prefix)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(dir)
 }
 
 // With builds the programs and runs f in one sandbox, for use outside tests.
@@ -112,6 +123,7 @@ func (s *Sandbox) setUp() (err error) {
 		// This pattern matches any line but one of progress, which ends in a time such as (2s).
 		`NOT_PROGRESS=([^)\n]|[^s]\)|\Ds\))$`,
 	}
+	s.Env = append(s.Env, s.systemEnv(runtime.GOOS)...)
 	if row.ViaSSH {
 		s.Env = append(s.Env, "DL_TRANSPORT=openssh")
 	}
@@ -177,14 +189,23 @@ func (s *Sandbox) Probe(pid int) (string, error) {
 	return strings.TrimSpace(string(out)), nil
 }
 
-// Processes lists what runs in the sandbox, here and on box, but for the server. A
-// process belongs to it if its argv or environment names one of its folders.
+// Processes lists what runs in the sandbox, here and on box, but for the server.
 func (s *Sandbox) Processes() []procs.Process {
 	self, _ := procs.Find(os.Getpid()) // what is older belongs to no sandbox, and need not be read
 	return procs.Where(func(p procs.Process) bool {
-		return p.Started >= self.Started && !sshd.IsServer(p.Name) && slices.ContainsFunc(append(p.Argv(), p.Environ()...), func(word string) bool {
-			return strings.Contains(word, s.Short+"/") || strings.Contains(word, s.Work+"/")
-		})
+		return p.Started >= self.Started && !sshd.IsServer(p.Name) && s.owns(p)
+	})
+}
+
+// owns reports whether the argv or environment of p names one of the sandbox's folders.
+// If p shows no environment, as macOS's own programs may not, its directory counts instead.
+func (s *Sandbox) owns(p procs.Process) bool {
+	words := p.Environ()
+	if len(words) == 0 {
+		words = []string{p.Dir() + "/"}
+	}
+	return slices.ContainsFunc(append(words, p.Argv()...), func(word string) bool {
+		return strings.Contains(word, s.Short+"/") || strings.Contains(word, s.Work+"/")
 	})
 }
 

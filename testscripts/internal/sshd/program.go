@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"aid/testscripts/needs"
 )
 
 // Program is one of the servers that this package can run.
@@ -40,6 +42,9 @@ var ErrNoNewest = errors.New(newestVariable + " does not name a folder with the 
 
 // Available says what is missing to run the program, if anything.
 func (p Program) Available() error {
+	if err := needs.CheckLinux("nss_wrapper shows a real SSH server its made-up account"); err != nil {
+		return err
+	}
 	if p == Newest && os.Getenv(newestVariable) == "" {
 		return ErrNoNewest
 	}

@@ -153,7 +153,11 @@ func (t *Terminal) Modes() (*unix.Termios, error) { return t.master.Modes() }
 // Restored reports whether the modes are those that the terminal began with.
 func (t *Terminal) Restored() bool {
 	modes, err := t.Modes()
-	return err == nil && *modes == *t.initial
+	if err != nil {
+		return false
+	}
+	modes.Lflag &^= unix.PENDIN // macOS sets it on each return from raw mode, until the next read
+	return *modes == *t.initial
 }
 
 // Wait returns the program's exit status, 128+n for signal n, once its output is read.

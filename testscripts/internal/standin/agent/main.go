@@ -16,11 +16,8 @@ import (
 )
 
 func main() {
-	environ := os.Environ()
-	if self, ok := procs.Find(os.Getpid()); ok {
-		environ = self.Environ() // os.Environ hides duplicates
-	}
-	for _, entry := range environ {
+	self, _ := procs.Find(os.Getpid())
+	for _, entry := range self.Environ() { // os.Environ hides duplicates
 		fmt.Println("env", entry)
 	}
 	dir, _ := os.Getwd()

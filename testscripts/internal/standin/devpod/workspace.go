@@ -9,6 +9,8 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"aid/testscripts/internal/procs"
+	"aid/testscripts/internal/sandbox"
 	"aid/testscripts/internal/sshserver"
 )
 
@@ -117,11 +120,12 @@ func (w *workspace) stop() error {
 
 func (w *workspace) environ(config devcontainer) []string {
 	env := []string{
-		"HOME=" + w.container("home"), "TMPDIR=" + os.TempDir(), "PATH=/usr/local/bin:/usr/bin:/bin",
+		"HOME=" + w.container("home"), "TMPDIR=" + os.TempDir(),
 		"USER=" + cmp.Or(config.RemoteUser, "root"),
 		// A container's user owns the folder, and these containers have no network.
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=safe.directory", "GIT_CONFIG_VALUE_0=*", "GIT_ALLOW_PROTOCOL=file",
 	}
+	env = append(env, sandbox.Programs{Dir: programsDir()}.HostEnv(runtime.GOOS)...)
 	// devpod sets no SHELL. For any user but root, su does.
 	if config.RemoteUser == "" {
 		env = append(env, "SHELL=")
@@ -130,6 +134,13 @@ func (w *workspace) environ(config devcontainer) []string {
 		env = append(env, name+"="+value)
 	}
 	return env
+}
+
+// programsDir is the sandbox's folder of programs, in which this one is engines/devpod.
+func programsDir() string {
+	self, _ := os.Executable() // without it, a container has no tools
+	self, _ = filepath.EvalSymlinks(self)
+	return filepath.Dir(filepath.Dir(self))
 }
 
 // serve starts a stopped workspace, and ends when the workspace stops.
