@@ -13,6 +13,6 @@ for skip in "$cut"/skip.*; do
 	! rmdir "$skip" 2>/dev/null || exit $status
 done
 mv "$cut/trap" "$cut/sprung" 2>/dev/null || exit $status
-cut -d ' ' -f 5 /proc/$$/stat >"$cut/hit.new" && mv "$cut/hit.new" "$cut/hit"
+ps -o pgid= -p $$ >"$cut/hit.new" && mv "$cut/hit.new" "$cut/hit"
 while [ -e "$cut/hit" ]; do sleep 0.01; done
 exit $status
