@@ -24,7 +24,8 @@ stage=$(hidden_folder) && new=$stage/new && mkdir "$new" || exit
 echo "$kind ${stage##*/}"
 
 if [ "$1" = tar ]; then
-	why=$(cd "$stage" && tar -xpof - 2>&1) || fail tar "$why"
+	# Unless it is root, BusyBox ignores -p: it applies the umask, and leaves a folder with the mode that it came with first.
+	why=$(cd "$stage" && umask 0 && tar -xpof - 2>&1 && { [ ! -s read-only ] || xargs -0 chmod u-w <read-only 2>&1; }) || fail tar "$why"
 else
 	read -r _
 fi

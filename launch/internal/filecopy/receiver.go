@@ -20,6 +20,8 @@ import (
 const (
 	newFolder = "new"
 	countFile = "count"
+	// readOnlyFile lists the folders of an archive that are to be read-only.
+	readOnlyFile = "read-only"
 )
 
 // isHidden reports whether name is that of a receiver's hidden folder, which no copy takes along.

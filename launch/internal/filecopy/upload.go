@@ -11,6 +11,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -104,15 +105,33 @@ func writeArchive(to io.Writer, items []item, m *meter) error {
 		}
 	}
 	slices.Reverse(folders)
-	count := fmt.Sprintln(len(items))
-	last := &tar.Header{Name: countFile, Mode: 0o600, Size: int64(len(count)), ModTime: time.Unix(1e9, 0), Format: tar.FormatGNU}
-	for _, header := range slices.Concat(links, folders, []*tar.Header{last}) {
+	for _, header := range slices.Concat(links, folders) {
 		if err := archive.WriteHeader(header); err != nil {
 			return err
 		}
 	}
-	_, err := io.WriteString(archive, count)
-	return cmp.Or(err, archive.Close(), buffered.Flush())
+	return cmp.Or(writeNote(archive, readOnlyFile, readOnlyNames(folders)), writeNote(archive, countFile, fmt.Sprintln(len(items))),
+		archive.Close(), buffered.Flush())
+}
+
+// readOnlyNames lists the folders that their owner cannot write in, each ended by NUL.
+func readOnlyNames(folders []*tar.Header) string {
+	var names strings.Builder
+	for _, folder := range folders {
+		if folder.Mode&0o200 == 0 {
+			names.WriteString(folder.Name + "\x00")
+		}
+	}
+	return names.String()
+}
+
+// writeNote adds a file that receive.sh reads.
+func writeNote(archive *tar.Writer, name, text string) error {
+	err := archive.WriteHeader(&tar.Header{Name: name, Mode: 0o600, Size: int64(len(text)), ModTime: time.Unix(1e9, 0), Format: tar.FormatGNU})
+	if err == nil {
+		_, err = io.WriteString(archive, text)
+	}
+	return err
 }
 
 // writeFile fails if the file is not as it was listed, before or after it is read.
