@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"aid/testscripts/needs"
 )
 
 func TestOnlyWordsThatNeedThemGetQuotes(t *testing.T) {
@@ -41,9 +43,7 @@ func TestShellsReadEveryWordBack(t *testing.T) {
 	}
 	for _, shell := range [][]string{{"dash"}, {"bash"}, {"bash", "--posix"}, {"busybox", "sh"}, {"zsh", "-f"}} {
 		t.Run(strings.Join(shell, " "), func(t *testing.T) {
-			if _, err := exec.LookPath(shell[0]); err != nil && os.Getenv("CI") != "true" {
-				t.Skip(err)
-			}
+			needs.Program(t, shell[0])
 			for _, locale := range []string{"C", "C.UTF-8"} {
 				cmd := exec.CommandContext(t.Context(), shell[0], shell[1:]...)
 				cmd.Dir, cmd.Env = dir, []string{"PATH=/usr/bin:/bin", "HOME=" + dir, "LC_ALL=" + locale}

@@ -245,7 +245,7 @@ func TestReplacedFilesAreKeptForAWhile(t *testing.T) {
 
 func TestWhatIsLeftOut(t *testing.T) {
 	f := newFixture(t)
-	f.sh(`cd here; mkdir -p d/sub .ssh; echo 'PuTTY-User-Key-File-3' >d/sub/plain; touch d/.env d/ok .ssh/id_rsa; mkfifo d/pipe; chmod 6755 d/ok`)
+	f.sh(`cd here; mkdir -p d/sub .ssh; echo 'PuTTY-User-Key-File-3' >d/sub/plain; touch d/.env d/ok .ssh/id_rsa; mkfifo d/pipe; chgrp $(id -g) d/ok; chmod 6755 d/ok`)
 	f.says(f.cp(true, recursive, "d", "a"), `left out "d/.env", which looks like a secret
 left out "d/pipe", which is a socket, a pipe or a device
 left out "d/sub/plain", which looks like a secret
@@ -255,7 +255,7 @@ error: copied all but 3 files`)
 	f.says(f.cp(true, Options{Recursive: true, Carry: []string{"./d/.env"}}, "d", "b"), "all but 1 file")
 	f.says(f.cp(true, Options{Recursive: true, Carry: []string{"*"}}, "d", "c"), "")
 	f.says(f.cp(true, recursive, "d/.env", ".ssh", ""), "")
-	f.sh("cd there; ls b/.env c/sub/plain .env .ssh/id_rsa; cd a; mkfifo pipe; chmod 6755 ok; ln -s /etc abs; ln -s .. up; ln -s ../ok sub/in; ln -s sub/../ok back")
+	f.sh("cd there; ls b/.env c/sub/plain .env .ssh/id_rsa; cd a; mkfifo pipe; chgrp $(id -g) ok; chmod 6755 ok; ln -s /etc abs; ln -s .. up; ln -s ../ok sub/in; ln -s sub/../ok back")
 
 	said := f.cp(false, recursive, "a", ".")
 	f.says(said, `left out "a/abs", a link to "/etc"`)

@@ -14,6 +14,7 @@ import (
 
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
+	"aid/testscripts/needs"
 )
 
 // fixture has two folders that stand for two machines, each with a home, and runs the real scripts in them.
@@ -39,10 +40,7 @@ func overTars(t *testing.T, test func(*fixture)) {
 	for _, name := range []string{"tar", "bsdtar", "busybox"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program, err := exec.LookPath(name)
-			if err != nil {
-				t.Skip(err)
-			}
+			program := needs.Program(t, name)
 			f := newFixture(t)
 			if f.sh("ln -s " + program + " bin/tar"); name == "busybox" {
 				f.sh("for tool in sh find xargs awk mv ln cp tr ls mktemp du rm chmod; do ln -s " + program + " bin/$tool; done")

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"aid/launch/internal/screen"
+	"aid/testscripts/needs"
 )
 
 // tmuxServer is a real tmux, as the judge of what output does to a terminal.
@@ -24,9 +25,7 @@ type tmuxServer struct {
 }
 
 func newTmux(t *testing.T) tmuxServer {
-	if _, err := exec.LookPath("tmux"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	needs.Program(t, "tmux")
 	dir, err := os.MkdirTemp("/tmp", "trace") // a socket's path must be short
 	if err != nil {
 		t.Fatal(err)

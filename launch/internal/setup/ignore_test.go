@@ -12,13 +12,12 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/localhost"
+	"aid/testscripts/needs"
 )
 
 // Real git is the oracle, for random rules in many skills at once.
 func TestIgnoresAsGitDoes(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	needs.Program(t, "git")
 	random, home := rand.New(rand.NewPCG(25, 3)), t.TempDir()
 	pick := func(from ...string) string { return from[random.IntN(len(from))] }
 	write := func(file, text string) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"unicode"
+
+	"aid/testscripts/needs"
 )
 
 var spellings = map[string]Spelling{
@@ -135,9 +137,7 @@ func checkSafe(t *testing.T, ws string) {
 }
 
 func TestCheckBranchAgreesWithGit(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip(err)
-	}
+	needs.Program(t, "git")
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 200 {
 		branch := words(r, 4, "a", "b", "é", "/", ".", ".lock", "@", "{", "'", "$", " ", "~", "*")

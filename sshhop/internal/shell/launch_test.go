@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"aid/testscripts/needs"
 )
 
 // overEverySh runs a test with each program that serves as /bin/sh somewhere.
@@ -17,10 +19,7 @@ func overEverySh(t *testing.T, test func(t *testing.T, sh string)) {
 	t.Helper()
 	for _, name := range []string{"dash", "bash", "busybox"} {
 		t.Run(name, func(t *testing.T) {
-			path, err := exec.LookPath(name)
-			if err != nil && os.Getenv("CI") != "true" {
-				t.Skip(err)
-			}
+			path := needs.Program(t, name)
 			sh := filepath.Join(t.TempDir(), "sh")
 			if err := os.Symlink(path, sh); err != nil {
 				t.Fatal(err)

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"aid/testscripts/needs"
 )
 
 // session is a session's folder, with the real scripts in one shell.
@@ -34,9 +36,7 @@ func inEachShell(t *testing.T, test func(session)) {
 	for _, shell := range shells {
 		t.Run(filepath.Base(shell[0]), func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath(shell[0]); err != nil {
-				t.Skip(err)
-			}
+			needs.Program(t, shell[0])
 			s := session{t, shell, filepath.Join(t.TempDir(), "desktop")}
 			s.must(os.Mkdir(s.folder, 0o700))
 			test(s)

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"aid/sshhop"
+	"aid/testscripts/needs"
 )
 
 func TestParseListener(t *testing.T) {
@@ -61,17 +62,6 @@ func TestNoReportLeadsBeyondLoopback(t *testing.T) {
 	}
 }
 
-func need(t *testing.T, tool string) string {
-	t.Helper()
-	path, err := exec.LookPath(tool)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	return path
-}
-
 // toolFolder returns a PATH that holds only the tools that the scripts may use.
 func toolFolder(t *testing.T, shell string) string {
 	dir := t.TempDir()
@@ -80,7 +70,7 @@ func toolFolder(t *testing.T, shell string) string {
 		if name == "sh" || shell == "busybox" {
 			program = shell
 		}
-		if err := os.Symlink(need(t, program), filepath.Join(dir, name)); err != nil {
+		if err := os.Symlink(needs.Program(t, program), filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -98,6 +88,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 // The servers listen on 127.0.0.2, which leaves their ports free on 127.0.0.1 as if they were elsewhere.
 func TestWatcher(t *testing.T) {
+	needs.Linux(t, "macOS has no address 127.0.0.2")
 	for _, shell := range []string{"dash", "bash", "busybox"} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
@@ -158,9 +149,9 @@ func TestListenersAreTheAccountsOwn(t *testing.T) {
 	for _, tool := range []string{"proc", "lsof"} {
 		t.Run(tool, func(t *testing.T) {
 			if tool == "lsof" {
-				need(t, "lsof") // it prints the same columns as on macOS
-			} else if _, err := os.Stat("/proc/net/tcp"); err != nil {
-				t.Skip(err)
+				needs.Program(t, "lsof") // it prints the same columns as on macOS
+			} else {
+				needs.Linux(t, "/proc")
 			}
 			for uid, want := range map[int]bool{os.Getuid(): true, os.Getuid() + 4321: false} {
 				out, _ := exec.CommandContext(t.Context(), "sh", "-c", fmt.Sprintf("%s\nuid=%d\n%s_listeners", listenersScript, uid, tool)).Output()

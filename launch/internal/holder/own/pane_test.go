@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"aid/launch/internal/screen"
+	"aid/testscripts/needs"
 )
 
 // reference is a real tmux, as the judge of what some output does to a terminal.
@@ -24,9 +25,7 @@ type reference struct {
 }
 
 func newReference(t *testing.T) *reference {
-	if _, err := exec.LookPath("tmux"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip(err)
-	}
+	needs.Program(t, "tmux")
 	dir, err := os.MkdirTemp("/tmp", "pane") // a socket's path must be short
 	if err != nil {
 		t.Fatal(err)

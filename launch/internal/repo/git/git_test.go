@@ -13,18 +13,8 @@ import (
 
 	"aid/launch/internal/program"
 	"aid/launch/internal/remote"
+	"aid/testscripts/needs"
 )
-
-func need(t *testing.T, tool string) string {
-	t.Helper()
-	path, err := exec.LookPath(tool)
-	if err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
-	return path
-}
 
 // fixture is a clone, $HOME/api, of a repository with a submodule, $HOME/lib.
 type fixture struct {
@@ -73,9 +63,9 @@ func newClone(t *testing.T, shell string) *fixture {
 
 func newCloneAfter(t *testing.T, shell, prepare string) *fixture {
 	t.Helper()
-	need(t, "git")
+	needs.Program(t, "git")
 	home, err := filepath.EvalSymlinks(t.TempDir())
-	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(need(t, shell), home+"/bin/sh")); err != nil {
+	if err = cmp.Or(err, os.Mkdir(home+"/bin", 0o700), os.Symlink(needs.Program(t, shell), home+"/bin/sh")); err != nil {
 		t.Fatal(err)
 	}
 	f := &fixture{t: t, home: home, env: program.Program{Path: "/usr/bin/env", Environ: []string{
@@ -274,7 +264,7 @@ func TestEnsureAfterAMove(t *testing.T) {
 func TestAnSSHMasterIsNoUser(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, shells()[0])
-	master := exec.CommandContext(t.Context(), need(t, "cat"))
+	master := exec.CommandContext(t.Context(), needs.Program(t, "cat"))
 	master.Args[0], master.Dir = "ssh: /run/socket [mux]", f.tree
 	_, err := master.StdinPipe()
 	if err = cmp.Or(err, master.Start()); err != nil {
@@ -325,7 +315,7 @@ func TestUsers(t *testing.T) {
 // TestUsersWithoutProc takes the way that a Mac does, through lsof and ps.
 func TestUsersWithoutProc(t *testing.T) {
 	t.Parallel()
-	need(t, "lsof")
+	needs.Program(t, "lsof")
 	f := newFixture(t, shells()[0])
 	f.startSleepIn(f.tree)
 	removal, err := branchX.Remove(t.Context(), remote.RunnerFunc(func(ctx context.Context, cmd remote.Command) error {

@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aid/launch/internal/remote"
 )
@@ -106,7 +108,12 @@ func TestForceKeepsNothingAndOldFilesExpire(t *testing.T) {
 	f := newFixture(t, shells()[0])
 	removed := f.home + "/.local/share/dl/removed.v1"
 	f.run(f.tree, `echo key >build; mkdir `+removed+`; cd `+removed+`
-		for days in 13 15; do mkdir 2001-01-01.$days; touch 2001-01-01.$days/file; touch -d "$days days ago" 2001-01-01.$days; done`)
+		for days in 13 15; do mkdir 2001-01-01.$days; touch 2001-01-01.$days/file; done`)
+	for _, days := range []int{13, 15} {
+		if err := os.Chtimes(fmt.Sprint(removed, "/2001-01-01.", days), time.Time{}, time.Now().AddDate(0, 0, -days)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	checkKept(t, f.tree, func() (Removal, error) { return branchX.Remove(t.Context(), f, true) })
 	if got := slices.Collect(maps.Keys(contents(t, removed))); !slices.Equal(got, []string{"2001-01-01.13/file"}) {
 		t.Errorf("removed.v1 has %q", got)

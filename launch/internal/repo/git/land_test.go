@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"aid/launch/internal/remote"
+	"aid/testscripts/needs"
 )
 
 // own is the fixture's clone, as a checkout on this machine.
@@ -82,7 +83,7 @@ func TestChangeKeepsASave(t *testing.T) {
 			f.run(api, `echo theirs >file; echo theirs >new; rm .gitignore`)
 			to := f.look()
 			f.run(api, `git reset -q --hard; rm new`)
-			wrapper := "#!/bin/sh\nmv=" + need(t, "mv") + `
+			wrapper := "#!/bin/sh\nmv=" + needs.Program(t, "mv") + `
 				if [ "$1 $2" = "` + c.before + ` ./file" ] && mkdir ~/once 2>/dev/null; then ` + c.save + `; fi
 				exec "$mv" "$@"`
 			if _, err := f.env.Output(t.Context(), "sh", "-c", `printf %s "$1" >~/bin/mv && chmod +x ~/bin/mv`, "sh", wrapper); err != nil {

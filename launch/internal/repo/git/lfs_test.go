@@ -11,13 +11,14 @@ import (
 	"testing"
 
 	"aid/launch/internal/remote"
+	"aid/testscripts/needs"
 )
 
 // The paths of so many objects do not fit on one command line of tar's.
 func TestReadLFSWithEachTar(t *testing.T) {
 	const objects = 2500
 	dir := t.TempDir()
-	if err := exec.Command(need(t, "git"), "init", "--quiet", "--template=", dir).Run(); err != nil {
+	if err := exec.Command(needs.Program(t, "git"), "init", "--quiet", "--template=", dir).Run(); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.MkdirAll(dir+"/.git/lfs/objects/00/00", 0o700); err != nil {
@@ -34,7 +35,7 @@ func TestReadLFSWithEachTar(t *testing.T) {
 	for _, tool := range []string{"tar", "busybox"} {
 		t.Run(tool, func(t *testing.T) {
 			bin := t.TempDir()
-			if err := os.Symlink(need(t, tool), bin+"/tar"); err != nil {
+			if err := os.Symlink(needs.Program(t, tool), bin+"/tar"); err != nil {
 				t.Fatal(err)
 			}
 			run := func(ctx context.Context, job remote.Command) error {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"aid/testscripts/needs"
 )
 
 // race has a rival try for the lock just before the job's nth call of a program. Whoever gets
@@ -34,7 +36,7 @@ func TestOnlyOneJobBreaksALock(t *testing.T) {
 			t.Run(filepath.Base(shell)+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				sh := filepath.Join(t.TempDir(), "sh")
-				if err := os.Symlink(need(t, shell), sh); err != nil {
+				if err := os.Symlink(needs.Program(t, shell), sh); err != nil {
 					t.Fatal(err)
 				}
 				script := race + job{"race", []string{"lock.sh"}}.script()

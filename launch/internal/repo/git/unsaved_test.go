@@ -3,6 +3,8 @@ package git
 import (
 	"regexp"
 	"testing"
+
+	"aid/testscripts/needs"
 )
 
 // checkSurvey looks through the clone. want matches the obstacles, or is empty if there must be none.
@@ -36,7 +38,7 @@ func TestCommitsThatOnlyALogRemembers(t *testing.T) {
 		{"rebased and deleted", `add one; add two; git rebase -q base; push; git switch -q main; git branch -qD topic`, ""},
 		{"rebased by patches", `add one; git rebase -q --apply base; push`, ""},
 		{"rebased while detached", `git switch -q --detach; add one; git rebase -q base; push`, ""},
-		{"squashed", `add one; add two; add three; GIT_SEQUENCE_EDITOR='sed -i 2,3s/^pick/fixup/' git rebase -qi base; push`, ""},
+		{"squashed", `add one; add two; add three; GIT_SEQUENCE_EDITOR='sed -i.old 2,3s/^pick/fixup/' git rebase -qi base; push`, ""},
 		{"pulled with a rebase", `add one; git pull -q --rebase origin base; push; git switch -q main; git branch -qD topic`, ""},
 		{"pushed once", `add one; push; git reset -q --hard HEAD~; push`, ""},
 	} {
@@ -60,7 +62,7 @@ func TestTagsOfAClone(t *testing.T) {
 
 func TestLFSContentOfASubmodule(t *testing.T) {
 	t.Parallel()
-	need(t, "git-lfs")
+	needs.Program(t, "git-lfs")
 	f := newFixtureAfter(t, shells()[0], `git lfs install --skip-repo`)
 	f.run(f.tree, `git -C lib remote set-url origin "file://$HOME/lib"; cd lib; git lfs track '*.bin'; echo new >new.bin; git add .; git commit -qm new
 		git push -q --no-verify origin HEAD:refs/heads/new; cd ..; git commit -qam new; git push -q --no-verify origin x`)
@@ -71,7 +73,7 @@ func TestLFSContentOfASubmodule(t *testing.T) {
 
 func TestLFSContentOfAClone(t *testing.T) {
 	t.Parallel()
-	need(t, "git-lfs")
+	needs.Program(t, "git-lfs")
 	f := newCloneAfter(t, shells()[0], `git lfs install --skip-repo`)
 	f.run(f.home, `git init -q --bare server; git clone -q "file://$HOME/server" first; cd first
 		git lfs track '*.bin'; echo old >old.bin; git add .; git commit -qm old; git push -q origin HEAD
