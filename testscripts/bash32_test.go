@@ -1,11 +1,9 @@
 package testscripts
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -16,20 +14,23 @@ import (
 // pattern written "a)" ends it early, and a lone quote or parenthesis in a comment or
 // a here-document misleads it. shellcheck covers what later versions of bash added.
 func TestScriptsSuitBash32(t *testing.T) {
-	scripts := 0
-	check(t, filepath.WalkDir("..", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil || filepath.Ext(path) != ".sh" {
-			return err
+	t.Parallel()
+	standIns, err := filepath.Glob("testdata/*/*.sh")
+	check(t, err)
+	all := productShell(t)
+	for _, file := range append(standIns, "testdata/puppet.sh") {
+		text, err := os.ReadFile(file)
+		check(t, err)
+		all = append(all, shellCode{file, string(text)})
+	}
+	for _, code := range all {
+		pieces, err := withInnerCode(code.text)
+		check(t, err)
+		for text := range pieces {
+			for _, body := range misreadByBash32(t, text) {
+				t.Errorf("%s: bash 3.2 may misread %s; in there, write case patterns as (a), and use no comment or here-document", code.file, body)
+			}
 		}
-		scripts++
-		text, err := os.ReadFile(path)
-		for _, body := range misreadByBash32(t, string(text)) {
-			t.Errorf("%s: bash 3.2 may misread %s; in there, write case patterns as (a), and use no comment or here-document", path, body)
-		}
-		return err
-	}))
-	if scripts == 0 {
-		t.Error("found no script")
 	}
 }
 
@@ -52,7 +53,7 @@ func TestMisreadByBash32(t *testing.T) {
 // misreadByBash32 returns the text of each suspect $( ).
 func misreadByBash32(t *testing.T, script string) (suspects []string) {
 	t.Helper()
-	file, err := syntax.NewParser(syntax.KeepComments(true), syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(script), "")
+	file, err := parseShell(script)
 	check(t, err)
 	misleads := func(node syntax.Node) bool {
 		switch node := node.(type) {

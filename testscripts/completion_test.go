@@ -1,6 +1,7 @@
 package testscripts
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -102,5 +103,17 @@ func TestTabInRealShells(t *testing.T) {
 				t.Error("a Tab logged in to the host")
 			}
 		})
+	}
+}
+
+// bash 3.2 would read the first word as arithmetic, if it were looked up among the aliases.
+func TestCompletionOfAPathInTheSystemsBash(t *testing.T) {
+	t.Parallel()
+	bash := cmp.Or(os.Getenv("DL_TEST_BASH"), "/bin/bash")
+	need(t, bash)
+	const script = `eval "$(dl completion bash)"; COMP_LINE="$(command -v dl) recr"; COMP_POINT=${#COMP_LINE}
+		_dl_complete dl recr; echo "${COMPREPLY[@]}"`
+	if out, err := newSandbox(t, sandbox.InProcess).Command(bash, "-c", script).CombinedOutput(); string(out) != "recreate\n" {
+		t.Errorf("got %q, %v", out, err)
 	}
 }

@@ -23,4 +23,4 @@ describe() {
 name_of() { head -n 1 "/proc/$1/comm" || ps -o comm= -p "$1"; } 2>/dev/null
 
 # arguments_of PID prints its command line.
-arguments_of() { tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1"; } 2>/dev/null
+arguments_of() { LC_ALL=C tr '\0' ' ' <"/proc/$1/cmdline" || ps -ww -o args= -p "$1"; } 2>/dev/null

@@ -33,7 +33,7 @@ _dl_expand() {
 	while ((${#words[@]} > 1)); do
 		if [[ ${words[0]} == *=* || ${words[0]} == command || ${words[0]} == env ]]; then
 			words=("${words[@]:1}")
-		elif [[ ${words[0]} && $seen != *" ${words[0]} "* && ${BASH_ALIASES[${words[0]}]-} ]]; then
+		elif ((BASH_VERSINFO[0] >= 4)) && [[ ${words[0]} && $seen != *" ${words[0]} "* && ${BASH_ALIASES[${words[0]}]-} ]]; then
 			local tail=("${words[@]:1}") open=$quoted
 			seen+="${words[0]} "
 			_dl_split "${BASH_ALIASES[${words[0]}]} "
@@ -78,7 +78,12 @@ _dl_complete() {
 	fi
 	return 0
 }
-complete -F _dl_complete aid dl
+# bash 3.2, which macOS has, lacks compopt and BASH_ALIASES. It completes files whenever there is no other answer.
+if ((BASH_VERSINFO[0] >= 4)); then
+	complete -F _dl_complete aid dl
+else
+	complete -o default -F _dl_complete aid dl
+fi
 
 # bash does not complete through aliases, so each one of ours is registered,
 # before the next prompt and whenever the aliases have changed.

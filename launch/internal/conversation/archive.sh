@@ -55,4 +55,4 @@ list() {
 printf '%s\n' "$HOME"
 list_all
 echo
-while IFS= read -r line; do head -c "${line%% *}" "${line#* }" || exit; done
+while IFS= read -r line; do first_bytes "${line%% *}" "${line#* }" || exit; done

@@ -5,3 +5,6 @@ last_message() { grep -an -e '"type":"user"' -e '"type":"assistant"' "$1" | cut 
 
 # sum_of COMMAND... prints the checksum of a command's output.
 sum_of() { "$@" | { sum_input && echo "$sum"; }; }
+
+# first_bytes COUNT [FILE] is head -c, which on macOS refuses a count of 0.
+first_bytes() { [ "$1" = 0 ] || head -c "$@"; }

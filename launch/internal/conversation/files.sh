@@ -30,7 +30,7 @@ describe() {
 	[ -f "$1" ] && [ ! -L "$1" ] && sum_input <"$1" || return 0
 	whole=$sum messages=$sum
 	[ -z "${3-}" ] || messages=$(sum_of head -n "$3" "./$1")
-	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum=$(sum_of head -c "$start_size" "$1")
+	[ "$2" = - ] || [ "$start_size" = 0 ] || [ "${whole#*.}" -le "$start_size" ] || sum=$(sum_of first_bytes "$start_size" "$1")
 	echo "file $whole $sum $messages $2 $1"
 }
 
@@ -118,10 +118,10 @@ get() {
 	while read -r name size starts; do
 		offset=0
 		for start in $starts; do
-			[ "$(sum_of head -c "${start%:*}" "$name")" != "${start#*:}" ] || { offset=${start%:*} && break; }
+			[ "$(sum_of first_bytes "${start%:*}" "$name")" != "${start#*:}" ] || { offset=${start%:*} && break; }
 		done
 		echo "$offset"
-		tail -c +$((offset + 1)) "$name" | head -c $((size - offset))
+		tail -c +$((offset + 1)) "$name" | first_bytes $((size - offset))
 	done
 }
 
@@ -135,8 +135,8 @@ put() {
 	at=1
 	echo "$plan" | while read -r name before offset size after; do
 		{
-			[ "$offset" = 0 ] || head -c "$offset" "$name"
-			tail -c +$at "$stage" | head -c "$size"
+			first_bytes "$offset" "$name"
+			tail -c +$at "$stage" | first_bytes "$size"
 		} >"$stage.next"
 		at=$((at + size))
 		sum_input <"$stage.next"

@@ -5,6 +5,6 @@ enter_folder() {
 		[ -d "$folder" ] || mkdir "$folder" 2>/dev/null
 		[ ! -L "$folder" ] && [ -O "$folder" ] && CDPATH='' cd "$folder" && return
 	done
-	echo "cannot make the folder $1" >&2
+	printf 'cannot make the folder %s\n' "$1" >&2
 	exit 1
 }

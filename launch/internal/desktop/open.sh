@@ -2,7 +2,7 @@
 # This is $BROWSER in the workspace. If it fails, an agent prints the link.
 
 fail() {
-	echo "dl: the link was not opened: $1" >&2
+	printf 'dl: the link was not opened: %s\n' "$1" >&2
 	exit 1
 }
 

@@ -218,7 +218,7 @@ func (c CLI) failed(verb, id string) *fault.Error {
 
 // NoDocker is the error for a machine without Docker's client.
 func NoDocker() *fault.Error {
-	return fault.New(fault.NoLaunch, "docker is not installed").WithHint("install it, as with: sudo apt install docker.io")
+	return fault.New(fault.NoLaunch, "docker is not installed").WithHint("install it, as with: sudo apt install docker.io, or on a Mac Docker Desktop")
 }
 
 // diagnose recognises the failures of a machine that is not set up for the engine, and

@@ -3,7 +3,7 @@
 for name; do
 	command -v -- "$name" && continue
 	for path in ~/.local/bin/"$name" ~/.npm-global/bin/"$name" ~/.bun/bin/"$name" ~/.nvm/versions/node/*/bin/"$name"; do
-		[ -x "$path" ] && echo "off $path" && continue 2
+		[ -x "$path" ] && printf 'off %s\n' "$path" && continue 2
 	done
 	echo
 done

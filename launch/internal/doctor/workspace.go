@@ -171,7 +171,7 @@ func (d *Doctor) gitIdentity(ctx context.Context, hop *sshhop.Hop, l Launch) err
 	case known:
 		d.pass("commits as " + identity + ">")
 	case strings.TrimSpace(out) == "no-git":
-		d.warn("not on PATH; --branch needs it", "install it there, as with: sudo apt install git")
+		d.warn("not on PATH; --branch needs it", "install it there, as with: sudo apt install git, or brew install git")
 	default:
 		d.warn("no identity, so an agent's commits may fail", "run this there: git config --global user.name NAME; git config --global user.email ADDRESS")
 	}

@@ -121,6 +121,24 @@ func TestANamedLinkIsWrittenThrough(t *testing.T) {
 	}
 }
 
+// The mv of macOS follows both links, and refuses if they lead to one file. A stand-in does the same here.
+func TestALinkIsCopiedOverItsLike(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.sh(`mkdir here/d; touch target; ln -s "$PWD/target" here/d/link; cat >bin/mv <<'END'; chmod +x bin/mv
+#!/bin/sh
+for folder; do :; done
+for file; do [ ! -h "$file" ] || ! [ "$file" -ef "$folder/${file##*/}" ] || exit 2; done
+exec /bin/mv "$@"
+END`)
+	for range 2 {
+		if said := f.cp(true, Options{Recursive: true}, "d", "."); strings.Contains(said, "error") {
+			t.Fatal(said)
+		}
+	}
+	f.says(f.sh("readlink there/d/link"), "/target")
+}
+
 func TestAFetchLeavesGitAlone(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

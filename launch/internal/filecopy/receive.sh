@@ -94,6 +94,8 @@ name_moved() {
 	elif is_folder "$new/$1" && [ ! -w "$new/$1" ] && chmod u+w "$new/$1" && mv "$new/$1" "$1"; then
 		chmod u-w "$1"
 	else
+		# The mv of macOS refuses to replace a link with one that leads to the same file.
+		[ ! -h "$1" ] || ! [ "$1" -ef "$new/$1" ] || rm -f "$1"
 		printf '%s\000' "$new/$1"
 	fi
 }
@@ -112,14 +114,14 @@ kept=${XDG_DATA_HOME:-$HOME/.local/share}/dl/replaced.v1 saved=''
 if [ "$verdict" = "go 0" ]; then
 	kept=''
 elif { mkdir -p "$kept" && saved=$(mktemp -d "$kept/$(date +%Y-%m-%d).XXXXXX") && walk save .; } 2>/dev/null; then
-	echo "replaced ${verdict#go } $saved"
+	printf '%s\n' "replaced ${verdict#go } $saved"
 else
 	# The home is full or read-only, so they stay on their own disk.
 	[ -z "$saved" ] || rm -rf "$saved"
 	beside=$(hidden_folder) || exit
 	kept='' saved=$PWD/${beside#./}/replaced.v1
 	why=$(walk save . 2>&1) || { rm -rf "$beside"; fail unsaved "$why"; }
-	echo "beside ${verdict#go } $saved"
+	printf '%s\n' "beside ${verdict#go } $saved"
 fi
 why=$(walk move . 2>&1) || fail move "$why"
 echo over

@@ -14,7 +14,7 @@ find_checkout() {
 
 # git_status DIR prints git's status up to the first change. It takes no lock that an agent could meet.
 git_status() {
-	git -C "$1" --no-optional-locks status --porcelain=v2 --branch --no-ahead-behind -unormal </dev/null 2>/dev/null | sed '/^[^#]/q'
+	git -C "$1" --no-optional-locks status --porcelain=v2 --branch --no-ahead-behind -unormal </dev/null 2>/dev/null | LC_ALL=C sed '/^[^#]/q'
 }
 
 # record_checkout keeps the status at the session's start. It waits half a second at

@@ -99,13 +99,16 @@ link_agent() {
 	[ "$DL_CLIENT" != local ] || true >local.v1 || return # see borrows
 	ln -s "$SSH_AUTH_SOCK" agent || return
 	short=$PWD/agent
-	if [ ${#PWD} -ge 98 ]; then
+	if ! fits_socket "$short"; then
 		short=${TMPDIR:-/tmp}/dl-agent-$id
-		[ ${#short} -lt 104 ] || short=/tmp/dl-agent-$id
+		fits_socket "$short" || short=/tmp/dl-agent-$id
 		ln -s "$PWD/agent" "$short" 2>/dev/null && ln -s "$short" agent.v1 || return
 	fi
 	SSH_AUTH_SOCK=$short
 }
+
+# fits_socket PATH counts bytes, where bash would count characters.
+fits_socket() (LC_ALL=C && [ ${#1} -lt 104 ])
 
 write_record() { printf '%s\n' "$record_1$name$record_2$json_dir$record_3" >record; }
 

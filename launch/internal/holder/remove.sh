@@ -47,8 +47,8 @@ end_remains() (
 # has_session_id PID succeeds if the process started with this session's id in its environment.
 has_session_id() {
 	if [ -r /proc/self/environ ]; then
-		tr '\0' '\n' <"/proc/$1/environ"
+		LC_ALL=C tr '\0' '\n' <"/proc/$1/environ"
 	else
-		ps eww -o command= -p "$1" | tr ' ' '\n'
-	fi 2>/dev/null | grep -qx "DL_SESSION_ID=$id"
+		ps eww -o command= -p "$1" | LC_ALL=C tr ' ' '\n'
+	fi 2>/dev/null | LC_ALL=C grep -qx "DL_SESSION_ID=$id"
 }

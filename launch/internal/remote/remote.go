@@ -50,9 +50,10 @@ func Script(name, text string, args ...string) Command {
 }
 
 // filePrelude comes before a FileScript. The launch's own PATH may lack the ordinary
-// tools. The traps let a script clean up with one on EXIT.
+// tools, and its variables may have those of macOS colour their output. The traps let a script clean up with one on EXIT.
 const filePrelude = `PATH=$PATH:/usr/bin:/bin
 export LC_ALL=C
+unset CLICOLOR_FORCE GREP_OPTIONS
 umask 077
 trap 'exit 129' HUP; trap 'exit 130' INT; trap 'exit 141' PIPE; trap 'exit 143' TERM
 ` + FailFunction + cksum.Function

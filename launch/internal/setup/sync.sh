@@ -62,7 +62,7 @@ take() {
 	rm -f "$stage/next"
 	[ "$1" != 0 ] || { : >"$stage/next" && return; }
 	dd bs="$1" count=1 <&4 >"$stage/next" 2>/dev/null && return
-	echo "cannot write in $stage" >&2
+	printf 'cannot write in %s\n' "$stage" >&2
 	exit 1
 }
 

@@ -50,7 +50,7 @@ edit() {
 	[ ! -e "$file" ] || [ -r "$file" ] || fail 'it cannot be read'
 	scratch=$dl_folder/edit.$$
 	# One byte more than MaxText in editor.go.
-	{ printf %s "${file##*/}" | tr -d '\n' && echo && text | head -c 1048577; } >"$scratch" || fail "$dl_folder cannot be written"
+	{ printf %s "${file##*/}" | LC_ALL=C tr -d '\n' && echo && text | head -c 1048577; } >"$scratch" || fail "$dl_folder cannot be written"
 	sum=$(tail -n +2 "$scratch" | cksum)
 	exec 3<"$scratch" 8<"$scratch"
 	rm -f "$scratch"

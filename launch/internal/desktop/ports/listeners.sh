@@ -5,13 +5,13 @@ uid=$(id -u)
 
 # proc_listeners prints "proc HEXADDRESS:HEXPORT INODE". The state 0A is LISTEN.
 proc_listeners() {
-	sed -n "s/^ *[0-9]*: \([0-9A-F:]*\) [^ ]* 0A [^ ]* [^ ]* [^ ]*  *$uid  *[^ ]*  *\([0-9]*\) .*/proc \1 \2/p" /proc/net/tcp /proc/net/tcp6
+	LC_ALL=C sed -n "s/^ *[0-9]*: \([0-9A-F:]*\) [^ ]* 0A [^ ]* [^ ]* [^ ]*  *$uid  *[^ ]*  *\([0-9]*\) .*/proc \1 \2/p" /proc/net/tcp /proc/net/tcp6
 }
 
 # lsof_listeners prints "lsof ADDRESS:PORT DEVICE". macOS has no /proc.
 lsof_listeners() {
 	PATH=$PATH:/usr/sbin lsof -nP -a -u "$uid" -iTCP -sTCP:LISTEN |
-		sed -n 's/.* IPv[46]  *\([^ ]*\) .* TCP \([^ ]*\) (LISTEN).*/lsof \2 \1/p'
+		LC_ALL=C sed -n 's/.* IPv[46]  *\([^ ]*\) .* TCP \([^ ]*\) (LISTEN).*/lsof \2 \1/p'
 }
 
 listeners() {

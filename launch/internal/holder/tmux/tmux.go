@@ -61,7 +61,7 @@ func (h Holder) Check(ctx context.Context) (holder.Readiness, error) {
 	found := holder.Readiness{Subject: "tmux"}
 	switch remote.CodeOf(err) {
 	case codeMissing:
-		found.Text, found.Hint = "not on PATH; only --persist needs it", "install it there, as with: sudo apt install tmux"
+		found.Text, found.Hint = "not on PATH; only --persist needs it", "install it there, as with: sudo apt install tmux, or brew install tmux"
 	case codeTooOld:
 		found.Text, found.Hint = "older than 3.2; only --persist needs it", "install a newer one there"
 	default:

@@ -71,7 +71,7 @@ tmux_kill_server() {
 tmux_look() {
 	say_attached
 	tmux_answered || return 0
-	run_tmux -u display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | sed '1!s/^/screen /'
+	run_tmux -u display -p 'title #{pane_title}' \; capture-pane -p 2>/dev/null </dev/null | LC_ALL=C sed '1!s/^/screen /'
 }
 
 # tmux_peek LINES. tmux counts rows, so this takes them all. It prints a screenful

@@ -54,7 +54,7 @@ type listing struct {
 // a default branch, or the pull request that repo names.
 func (s *Store) reach(ctx context.Context, repo spelling.Repo) (listing, error) {
 	if s.Git.Path == "" {
-		return listing{}, fault.New(fault.NoLaunch, "git is not installed").WithHint("install it, as with: sudo apt install git")
+		return listing{}, fault.New(fault.NoLaunch, "git is not installed").WithHint("install it, as with: sudo apt install git, or brew install git")
 	}
 	found, failures := s.list(ctx, repo)
 	// A question cannot share the terminal with a progress line, so the first try has none.

@@ -26,10 +26,10 @@ make_branch() {
 # refresh fetches the branch if the remote has it, and else its default branch.
 refresh() {
 	refs=$(within 15 git ls-remote --symref "$remote" HEAD "refs/heads/$branch") || return
-	if say "$refs" | grep -v '^ref:' | cut -f 2 | grep -qxF "refs/heads/$branch"; then
+	if say "$refs" | LC_ALL=C grep -v '^ref:' | LC_ALL=C cut -f 2 | LC_ALL=C grep -qxF "refs/heads/$branch"; then
 		want=$branch
 	else
-		want=$(say "$refs" | sed -n 's|^ref: refs/heads/\([^[:space:]]*\).*|\1|p')
+		want=$(say "$refs" | LC_ALL=C sed -n 's|^ref: refs/heads/\([^[:space:]]*\).*|\1|p')
 		[ -n "$want" ] || return 0
 		default=refs/remotes/$remote/$want
 	fi
@@ -51,6 +51,6 @@ track() {
 # pattern, since an exact one fails every fetch while the remote lacks the branch.
 widen_refspec() {
 	refspec="refs/heads/$branch*:refs/remotes/$remote/$branch*"
-	git config --get-all "remote.$remote.fetch" | grep -qF -e 'refs/heads/*:' -e 'refs/*:' -e "$refspec" ||
+	git config --get-all "remote.$remote.fetch" | LC_ALL=C grep -qF -e 'refs/heads/*:' -e 'refs/*:' -e "$refspec" ||
 		git config --add "remote.$remote.fetch" "+$refspec"
 }

@@ -21,6 +21,6 @@ carry_to_worktree() (
 		[ -h "$file" ] || [ -f "$file" ] || continue
 		[ -e "$to/$file" ] || [ -h "$to/$file" ] && continue
 		case $file in (*/*) mkdir -p "$to/${file%/*}" ;; esac
-		cp -pP "./$file" "$to/$file.dl-new" && mv "$to/$file.dl-new" "$to/$file" || echo "note cannot carry $file"
+		cp -pPR "./$file" "$to/$file.dl-new" && mv "$to/$file.dl-new" "$to/$file" || printf "%s\n" "note cannot carry $file"
 	done' sh
 )

@@ -3,6 +3,8 @@
 
 unset CDPATH GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_OBJECT_DIRECTORY
 unset GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS
+# With these the ls and the grep of macOS would colour their output.
+unset CLICOLOR_FORCE GREP_OPTIONS
 export GIT_TERMINAL_PROMPT=0 GIT_OPTIONAL_LOCKS=0 GIT_NO_LAZY_FETCH=1
 
 newline='
@@ -15,7 +17,7 @@ offline() { export GIT_ALLOW_PROTOCOL=file; }
 
 has() { git show-ref --verify --quiet "$1"; }
 
-first_remote() { git remote | grep -x origin || git remote | head -n 1; }
+first_remote() { git remote | LC_ALL=C grep -x origin || git remote | head -n 1; }
 
 # is_under PATH FOLDER succeeds if PATH is FOLDER or lies inside it.
 is_under() {
@@ -29,7 +31,8 @@ within() (
 	if command -v timeout >/dev/null; then
 		timeout "$@" &
 	elif command -v perl >/dev/null; then
-		perl -e 'alarm shift; exec @ARGV' "$@" &
+		# macOS has no timeout. Like that, this ends the command's children too.
+		perl -e 'setpgrp; $SIG{ALRM} = $SIG{TERM} = sub { $SIG{TERM} = "DEFAULT"; kill TERM => 0 }; alarm shift; exit !!system @ARGV' "$@" &
 	else
 		shift
 		"$@" &
@@ -41,7 +44,7 @@ within() (
 # worktrees prints the path of each worktree, the main one first.
 worktrees() (
 	list=$(git worktree list --porcelain) || exit
-	say "$list" | sed -n 's/^worktree //p'
+	say "$list" | LC_ALL=C sed -n 's/^worktree //p'
 )
 
 # submodules prints the path of each submodule, checked out or not. A path with
@@ -50,7 +53,7 @@ submodules() (
 	# The index can be huge, so it is filtered on the way. The last line tells that git succeeded.
 	entries=$({ git -c core.fsmonitor=false -c core.quotePath=false ls-files --stage && say end; } | LC_ALL=C grep -e '^160000 ' -e '^end$')
 	[ "$(say "$entries" | tail -n 1)" = end ] || exit
-	say "$entries" | sed '$d' | cut -f 2-
+	say "$entries" | sed '$d' | LC_ALL=C cut -f 2-
 )
 
 command -v git >/dev/null || fail no-git "git is not installed there"

@@ -12,7 +12,7 @@ locate_copy() {
 	place=$3 copies=$home/copies.v1/$1
 	[ ! -d "$copies" ] || copies=$(cd "$copies" && pwd -P) || exit
 	store=$copies/.objects copy=$copies/$2 submodule=''
-	case $2 in (*/*) submodule=${2#*/} && store=$store/modules/$(say "$submodule" | cksum | tr -c '0-9\n' -) ;; esac
+	case $2 in (*/*) submodule=${2#*/} && store=$store/modules/$(say "$submodule" | cksum | LC_ALL=C tr -c '0-9\n' -) ;; esac
 	# A damaged copy must not pass for a repository further up.
 	export GIT_CEILING_DIRECTORIES="${copy%/*}"
 }

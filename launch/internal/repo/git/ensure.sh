@@ -115,7 +115,7 @@ attempt() {
 	status=$?
 	if [ "$status" != 0 ]; then
 		output=$(cat "$log")
-		reason=$(say "$output" | sed -n -e 's/^fatal: //p' -e 's/^error: //p' | head -n 1)
+		reason=$(say "$output" | LC_ALL=C sed -n -e 's/^fatal: //p' -e 's/^error: //p' | head -n 1)
 		[ -n "$reason" ] || reason=$(say "${output:-exit status $status}" | tail -n 1)
 	fi
 	rm -f "$log"

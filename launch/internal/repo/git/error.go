@@ -27,9 +27,9 @@ const (
 func Hint(code remote.Code) string {
 	switch code {
 	case NoGit:
-		return "install it, as with: sudo apt install git"
+		return "install it, as with: sudo apt install git, or brew install git"
 	case NoLFS:
-		return "install it, as with: sudo apt install git-lfs"
+		return "install it, as with: sudo apt install git-lfs, or brew install git-lfs"
 	case NoRepository:
 		return "name a repository, as in host:src/api or with --cwd"
 	case ReadOnly:

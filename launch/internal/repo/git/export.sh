@@ -81,7 +81,7 @@ branch_point() {
 	[ -n "$head" ] || return 0
 	remote=$(first_remote)
 	set -- "refs/remotes/$remote/HEAD" "refs/remotes/$remote/main" "refs/remotes/$remote/master"
-	main=$(git worktree list --porcelain | sed -n -e '/^$/q' -e 's/^branch //p')
+	main=$(git worktree list --porcelain | LC_ALL=C sed -n -e '/^$/q' -e 's/^branch //p')
 	[ "$main" = "refs/heads/$branch" ] || set -- "$@" "${main:-main-worktree/HEAD}"
 	case $(git log --walk-reflogs --no-show-signature --format='%gs' "refs/heads/$branch" -- 2>/dev/null | tail -n 1) in
 	(*/"$branch") ;; # it was made to follow the remote's branch of the same name

@@ -22,7 +22,7 @@ keep_files() (
 link_all() {
 	dir=. escape=$(printf '\001')
 	while IFS= read -r file; do
-		case $file in (*"$escape"*) file=$(say "$file/" | tr '\001' '\n') && file=${file%/} ;; esac
+		case $file in (*"$escape"*) file=$(say "$file/" | LC_ALL=C tr '\001' '\n') && file=${file%/} ;; esac
 		file=./$file
 		if [ "${file%/*}" != "$dir" ] || [ $# -ge 200 ]; then
 			link_files "$@" || return
@@ -30,7 +30,7 @@ link_all() {
 			set --
 		fi
 		if [ -h "$file" ]; then
-			mkdir -p "$kept/$dir" && cp -P "$file" "$kept/$file" || return
+			mkdir -p "$kept/$dir" && cp -PR "$file" "$kept/$file" || return
 		else
 			set -- "$@" "$file"
 		fi
@@ -63,6 +63,6 @@ pack_files() {
 	largest=$(xargs -0 du -k <"$names" | LC_ALL=C awk -F '\t' -v limit="$1" '
 		{ total += $1 } $1 > most { most = $1; name = substr($2, 2) } END { if (total > limit) print name }')
 	[ -z "$largest" ] || fail too-large "$largest"
-	# GNU tar would read a backslash in a name as an escape.
-	TAR_OPTIONS=--no-unquote xargs -0 tar -cf - <"$names"
+	# GNU tar would read a backslash in a name as an escape, and that of macOS would add entries of its own.
+	TAR_OPTIONS=--no-unquote COPYFILE_DISABLE=1 xargs -0 tar -cf - <"$names"
 }

@@ -41,5 +41,5 @@ break_lock() (
 # is_job PID tells a run of these scripts from a process that was given its id later.
 is_job() {
 	kill -0 "$1" || return
-	{ arguments_of "$1" || say dl-git; } | grep -q dl-git
+	{ arguments_of "$1" || say dl-git; } | LC_ALL=C grep -q dl-git
 } 2>/dev/null

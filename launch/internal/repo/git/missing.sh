@@ -20,7 +20,7 @@ find_missing() {
 	for entry; do
 		say "$entry $entry~"
 		git rev-parse --quiet --verify "$entry^3"
-	done | while read -r commit parent; do changed_in --name-only ${parent:+"$parent"} "$commit"; done | sed 's/^/stashed /'
+	done | while read -r commit parent; do changed_in --name-only ${parent:+"$parent"} "$commit"; done | LC_ALL=C sed 's/^/stashed /'
 	git rev-list --max-count=200 --ignore-missing --branches --tags --not HEAD refs/dl/default --glob='refs/dl/kept/*' -- |
 		changed_in --stdin | LC_ALL=C sed 's/^:[0-7]* [0-7]* [0-9a-f]* \([0-9a-f]*\) ../branched \1 /'
 	say over

@@ -26,7 +26,7 @@ require_repository() {
 	exit 1
 }
 
-registered() { git worktree list --porcelain | grep -qxF "worktree $tree"; }
+registered() { git worktree list --porcelain | LC_ALL=C grep -qxF "worktree $tree"; }
 
 # disowned fails for a folder that git does not know as a worktree, as after the
 # repository was deleted and cloned again.
@@ -63,7 +63,7 @@ find_folder() {
 restore_files() (
 	cd "$tree" && gitdir=$(git rev-parse --absolute-git-dir) || exit
 	[ ! -s "$gitdir/index" ] || return 0
-	if [ -e "$gitdir/index.lock" ] && (cd / && users_of "$tree") | grep -q '^user [0-9]* git$'; then
+	if [ -e "$gitdir/index.lock" ] && (cd / && users_of "$tree") | LC_ALL=C grep -q '^user [0-9]* git$'; then
 		fail busy "git is still checking out $tree"
 	fi
 	# The index is put in place last, so that this too can be cut short.

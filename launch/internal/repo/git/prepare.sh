@@ -73,14 +73,14 @@ prepare_index() {
 	[ -s "$scratch/marked" ] || return 0
 	with_index old ls-files >"$scratch/present" || exit
 	plain_git diff-tree -r --no-renames "$1~" "$1" | among "$scratch/marked" >"$scratch/uncommitted"
-	hidden=$(among "$scratch/present" <"$scratch/uncommitted" | cut -f 2 | head -n 1)
+	hidden=$(among "$scratch/present" <"$scratch/uncommitted" | LC_ALL=C cut -f 2 | head -n 1)
 	[ -z "$hidden" ] || [ "$obstacles" = skip ] || fail hidden "$hidden"
 	with_index new ls-files | among "$scratch/marked" | not_among "$scratch/present" >"$scratch/left-out"
 	drop_from new <"$scratch/left-out"
 	[ -s "$scratch/uncommitted" ] || return 0
 	add_to_new <"$scratch/uncommitted"
 	[ "$index" = next ] || copy_index next
-	cut -f 2 "$scratch/uncommitted" | with_index next update-index --no-skip-worktree --stdin || exit
+	LC_ALL=C cut -f 2 "$scratch/uncommitted" | with_index next update-index --no-skip-worktree --stdin || exit
 }
 
 # check_unchanged FROM fails if a file that is to go is not as that snapshot has it.
@@ -118,7 +118,7 @@ sort_changes() {
 
 # stage_files TO has git write the new files, so that a filter which fails or a full disk stops the landing now.
 stage_files() {
-	if grep -q '\.gitattributes' "$scratch/changes"; then
+	if LC_ALL=C grep -q '\.gitattributes' "$scratch/changes"; then
 		# git prefers the attributes on disk to the index's, so it must not see the old ones.
 		with_index whole read-tree "$1" && with_index new ls-files -z | with_index whole --work-tree="$scratch/stage" checkout-index -z --stdin
 	else

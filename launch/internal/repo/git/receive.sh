@@ -31,8 +31,8 @@ receive() {
 # describe_history GITDIR answers with recent commits that dl may have too, and with
 # those at which the history ends.
 describe_history() {
-	git --git-dir="$1" rev-list --max-count=64 --glob='refs/dl/*' --remotes | sed 's/^/have /'
-	[ ! -f "$1/shallow" ] || sed 's/^/shallow /' "$1/shallow"
+	git --git-dir="$1" rev-list --max-count=64 --glob='refs/dl/*' --remotes | LC_ALL=C sed 's/^/have /'
+	[ ! -f "$1/shallow" ] || LC_ALL=C sed 's/^/shallow /' "$1/shallow"
 }
 
 # gather_from_copies gives the store what was sent to the other copies after they were made.
@@ -203,7 +203,7 @@ take_pack() {
 		git --git-dir="$1" index-pack --stdin --fix-thin >/dev/null
 	fi || exit
 	for id in $shallow; do
-		grep -qsxF "$id" "$1/shallow" || ! git --git-dir="$1" cat-file -e "$id" 2>/dev/null || say "$id" >>"$1/shallow"
+		LC_ALL=C grep -qsxF "$id" "$1/shallow" || ! git --git-dir="$1" cat-file -e "$id" 2>/dev/null || say "$id" >>"$1/shallow"
 	done
 }
 
@@ -242,7 +242,7 @@ move_default() {
 apply_settings() {
 	mkdir -p "$gitdir/info"
 	{
-		sed '/^# dl: from your machine$/,/^# dl: end$/d' "$gitdir/info/exclude" 2>/dev/null
+		LC_ALL=C sed '/^# dl: from your machine$/,/^# dl: end$/d' "$gitdir/info/exclude" 2>/dev/null
 		printf '%s\n%s%s\n' '# dl: from your machine' "$excludes" '# dl: end'
 	} >"$scratch/exclude" && mv "$scratch/exclude" "$gitdir/info/exclude" || exit
 	# dl.remote and dl.replaced list the remotes and the keys that the last settings had, so that those go which are gone here.

@@ -60,7 +60,7 @@ choose() {
 stashes_of_branch() {
 	stashes=$(git -C "$tree" stash list --format='%gd %gs') || exit
 	for name in "${branch:?}" "${now:-$branch}"; do
-		say "$stashes" | grep -F -e "} On $name:" -e "} WIP on $name:" | report stash
+		say "$stashes" | LC_ALL=C grep -F -e "} On $name:" -e "} WIP on $name:" | report stash
 	done
 }
 

@@ -46,7 +46,7 @@ move_files() {
 			if [ "$ways" = in ]; then
 				is_there "$stage/$path" || continue
 				[ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} \; 2>/dev/null
-			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && [ "$path" -nt "$dl_sums" ] && ! grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
+			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && [ "$path" -nt "$dl_sums" ] && ! LC_ALL=C grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
 				printf "%s\n" "dl-failure changed ${path#./} was saved just now" >&2
 				exit 255
 			fi
@@ -70,12 +70,12 @@ sum_files() {
 # list_regular FROM TO FOLDER lists the regular files that differ between two trees, and hashes their bytes in FOLDER.
 list_regular() {
 	diff_trees "$1" "$2" | LC_ALL=C sed -n 's/^:[0-7]* 100[0-7]* [0-9a-f]* \([0-9a-f]*\) ./\1/p' >"$scratch/regular"
-	cut -f 2 "$scratch/regular" | git -C "$3" --git-dir="$gitdir" --work-tree=. hash-object --no-filters --stdin-paths >"$scratch/bytes" || exit
+	LC_ALL=C cut -f 2 "$scratch/regular" | git -C "$3" --git-dir="$gitdir" --work-tree=. hash-object --no-filters --stdin-paths >"$scratch/bytes" || exit
 }
 
 # note_written records those files of list_regular that git does not read back as it wrote them. See read_written.
 note_written() {
-	cut -f 2 "$scratch/regular" | plain_git hash-object --stdin-paths 2>/dev/null |
+	LC_ALL=C cut -f 2 "$scratch/regular" | plain_git hash-object --stdin-paths 2>/dev/null |
 		scratch=$scratch own=$own LC_ALL=C awk -F '\t' '
 			{ getline bytes <(ENVIRON["scratch"] "/bytes"); read_back = $0; getline <(ENVIRON["scratch"] "/regular") }
 			{ again[$2]; if (read_back != $1) print bytes " " $0 }
@@ -96,9 +96,9 @@ expire_saved() {
 			done | xargs -0 rm -f' sh {} +
 		# shellcheck disable=SC2016 # for the inner shell
 		[ ! -d "$(git rev-parse --git-common-dir)/lfs" ] || find "$folder" -type f -exec sh -c '
-			objects=$(git lfs env | sed -n "s/^LocalMediaDir=//p")
+			objects=$(git lfs env | LC_ALL=C sed -n "s/^LocalMediaDir=//p")
 			for file; do
-				path=$(git lfs pointer --file="$file" | sed -n "s|^oid sha256:\(..\)\(..\)|\1/\2/\1\2|p")
+				path=$(git lfs pointer --file="$file" | LC_ALL=C sed -n "s|^oid sha256:\(..\)\(..\)|\1/\2/\1\2|p")
 				! cmp -s "$file" "$objects/$path" || rm -f "$file"
 			done' sh {} +
 		find "$folder" -depth -type d -exec rmdir {} +

@@ -117,9 +117,9 @@ read_written() {
 		NR == FNR { written[$2] = $1; next }
 		/^H 100/ && $2 in written { split(written[$2], id, " "); print id[1], substr($1, 3, 6), id[2] "\t" $2 }
 	' "$own/written.v1" - >"$scratch/written" || exit
-	cut -d ' ' -f 2- "$scratch/written" | with_index index update-index --index-info || exit
+	LC_ALL=C cut -d ' ' -f 2- "$scratch/written" | with_index index update-index --index-info || exit
 	read_edits
-	cut -f 2 "$scratch/written" | git hash-object --no-filters --stdin-paths |
+	LC_ALL=C cut -f 2 "$scratch/written" | git hash-object --no-filters --stdin-paths |
 		LC_ALL=C awk 'NR == FNR { line[NR] = $0; next } index(line[FNR], $0 " ") == 1 { print substr(line[FNR], length($0) + 2) }' "$scratch/written" - |
 		with_index index update-index --index-info || exit
 }
@@ -131,7 +131,7 @@ report_snapshot() {
 }
 
 # report_stash answers with the latest entries of the stash, the newest first.
-report_stash() { git rev-list --walk-reflogs --max-count=16 refs/stash -- 2>/dev/null | sed 's/^/stash /'; }
+report_stash() { git rev-list --walk-reflogs --max-count=16 refs/stash -- 2>/dev/null | LC_ALL=C sed 's/^/stash /'; }
 
 operation_in_progress() {
 	if [ -d "$gitdir/rebase-merge" ] || [ -d "$gitdir/rebase-apply" ]; then
@@ -159,7 +159,7 @@ measure() {
 			/^-/ { total += size; if (++count <= 3) largest = largest (count > 1 ? ", " : "") name " (" mib(size) ")" }
 			END { if (total > limit) print "over " mib(total) ", and the limit is " limit / 1048576 " MiB; the largest: " largest }'
 	) || exit
-	case $sizes in (over\ * | *"${newline}over "*) fail too-large "$2 take $(say "$sizes" | sed -n 's/^over //p')" ;; esac
+	case $sizes in (over\ * | *"${newline}over "*) fail too-large "$2 take $(say "$sizes" | LC_ALL=C sed -n 's/^over //p')" ;; esac
 	[ -z "$sizes" ] || say "$sizes"
 }
 

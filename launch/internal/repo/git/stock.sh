@@ -12,7 +12,7 @@ stock_lfs() {
 	while read -r path; do
 		for other in "${copies:?}"/*/"${submodule:-.}"/.git/lfs/objects/"$path"; do [ ! -f "$other" ] || link_object "$other" "$path"; done
 		[ ! -f "$path" ] || say "$path"
-	done <"../$4" | xargs wc -c /dev/null | sed 's/^ */size /'
+	done <"../$4" | xargs wc -c /dev/null | LC_ALL=C sed 's/^ */size /'
 	say over
 	read -r _ || return 0
 	tar -xmof - && say over

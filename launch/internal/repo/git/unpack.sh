@@ -10,7 +10,8 @@ unpack_carried() {
 	open_checkout "$gitdir"
 	last=$own/carried aside=$own/saved.v1/$(date +%Y-%m-%d).carried.$$/files stage=$scratch/files
 	export last aside stage copy scratch
-	(cd "$scratch" && tar -xmpof -) || exit
+	# The tar of macOS would take a file named ._NAME for the attributes of another.
+	(cd "$scratch" && TAR_READER_OPTIONS='tar:!mac-ext' tar -xmpof -) || exit
 	# dl adds this entry last. tar takes a stream that ends between two files for whole.
 	[ -f "$scratch/end" ] || fail changed "the files arrived incomplete"
 	mkdir -p "$gitdir/info" "$last" && add_rules "$gitdir/info/exclude" && add_rules "$own/carried.rules" || exit

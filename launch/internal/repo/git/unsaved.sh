@@ -22,7 +22,7 @@ survey() {
 	folder=$(git rev-parse --show-toplevel) && folder=$(cd "$folder" && pwd -P) && cd / || exit
 	work=$(clone_work) || { say "$work" && exit 1; }
 	say "$work"
-	if say "$work" | grep -q -e '^unsaved ' -e '^user '; then
+	if say "$work" | LC_ALL=C grep -q -e '^unsaved ' -e '^user '; then
 		return
 	elif [ -n "$outside" ]; then
 		keep_files "$folder" "$6"
@@ -30,7 +30,7 @@ survey() {
 	fi
 	say "dir $folder"
 	[ -n "$stays" ] || list_to_keep "$folder" || exit
-	say "$work" | sed -n 's/^elsewhere //p' | while IFS= read -r path; do
+	say "$work" | LC_ALL=C sed -n 's/^elsewhere //p' | while IFS= read -r path; do
 		list_to_keep "$path" </dev/null || exit
 	done
 }

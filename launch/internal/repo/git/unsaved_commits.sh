@@ -37,14 +37,14 @@ worktree_commits() {
 # repository_commits reports the stash, and the commits, tags and LFS content that no remote has.
 repository_commits() {
 	if has refs/stash; then
-		{ git log --walk-reflogs --format='%H %gd %gs' refs/stash -- | grep . || say - refs/stash; } |
+		{ git log --walk-reflogs --format='%H %gd %gs' refs/stash -- | LC_ALL=C grep . || say - refs/stash; } |
 			while read -r id entry; do has "refs/dl/kept/$id" || is_vouched "$id" || say "$entry"; done | report stash
 	fi
 	theirs=$(say "${vouched-}" && received) || exit
 	found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	# git keeps no record of which tags and notes a remote has, so ask it.
 	if [ -z "${outside-}" ] && { [ -n "$tags$left" ] || { [ -n "$found" ] && [ -n "$(commits --exclude=refs/stash --exclude='refs/heads/*' --glob='refs/*' --not --remotes --glob='refs/dl/*')" ]; }; }; then
-		theirs=$(say "$theirs" && for remote in $(git remote); do within 15 git ls-remote -- "$remote" 2>/dev/null | cut -f 1; done)
+		theirs=$(say "$theirs" && for remote in $(git remote); do within 15 git ls-remote -- "$remote" 2>/dev/null | LC_ALL=C cut -f 1; done)
 		found=$(unpushed) && tags=$(own_tags) && left=$(left_behind HEAD refs/heads/) || exit
 	fi
 	[ -z "${orphan-}" ] || [ -n "$found" ] || found=$(once_saved) || exit
@@ -68,14 +68,14 @@ received() {
 	[ -z "${orphan-}" ] || return 0
 	[ -f "${GIT_DIR:-.git}/dl.v1/sent" ] && ! is_pulled_copy && IFS= read -r objects 2>/dev/null <"${GIT_DIR:-.git}/objects/info/alternates" || return 0
 	git for-each-ref --format='%(objectname)' refs/tags |
-		GIT_OBJECT_DIRECTORY=${objects#../../} git cat-file --batch-check | sed -n 's/ tag .*//p'
+		GIT_OBJECT_DIRECTORY=${objects#../../} git cat-file --batch-check | LC_ALL=C sed -n 's/ tag .*//p'
 }
 
 # is_pulled_copy succeeds in the copy that is being removed, and in a repository in it for which the command $is_saved_inside does.
 is_pulled_copy() { [ -n "${pulled_copy-}" ] && { [ -z "${where-}" ] || "${is_saved_inside:-false}"; }; }
 
 # not_theirs prints, for git's --stdin, the objects that a remote is known to have.
-not_theirs() { say "${theirs-}" | sed -n 's/^./^&/p'; }
+not_theirs() { say "${theirs-}" | LC_ALL=C sed -n 's/^./^&/p'; }
 
 unpushed() { not_theirs | commits --stdin --exclude=refs/stash --exclude='refs/prefetch/*' --all --not --remotes --glob='refs/dl/*'; }
 
@@ -83,7 +83,7 @@ unpushed() { not_theirs | commits --stdin --exclude=refs/stash --exclude='refs/p
 own_tags() (
 	! is_pulled_copy || return 0
 	refs=$(git for-each-ref --format='%(objectname) %(objecttype) %(refname)' refs/dl refs/tags) || exit
-	printf '%s\n' "$theirs" "$refs" | awk '$3 !~ /^refs\/tags\// { saved[$1] = 1 } $2 == "tag" && !($1 in saved) { print substr($3, 11) }'
+	printf '%s\n' "$theirs" "$refs" | LC_ALL=C awk '$3 !~ /^refs\/tags\// { saved[$1] = 1 } $2 == "tag" && !($1 in saved) { print substr($3, 11) }'
 )
 
 # left_behind REF... reports the commits that no ref has, and that only the logs of these
@@ -91,9 +91,9 @@ own_tags() (
 left_behind() (
 	logs=$(git log --walk-reflogs --no-show-signature --ignore-missing --format='%H %gD %gs' HEAD --branches --remotes --exclude='refs/dl/tags/*' --glob='refs/dl/*' --) || exit
 	# git does not walk the log of a HEAD that has no commit yet.
-	unborn=$(resolves HEAD || cut -d ' ' -f 2 "$(git rev-parse --git-path logs/HEAD)" 2>/dev/null)
+	unborn=$(resolves HEAD || LC_ALL=C cut -d ' ' -f 2 "$(git rev-parse --git-path logs/HEAD)" 2>/dev/null)
 	judged=$(say "$logs" | judge_logs "$*") || exit
-	found=$({ not_theirs && printf '%s\n' "$judged" "$unborn"; } | sed '/^$/d' | commits --stdin --not --all) || exit
+	found=$({ not_theirs && printf '%s\n' "$judged" "$unborn"; } | LC_ALL=C sed '/^$/d' | commits --stdin --not --all) || exit
 	say "$found" | report reflog
 )
 

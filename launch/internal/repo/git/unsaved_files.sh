@@ -4,8 +4,8 @@
 # changed_files reports what git status shows. Submodules get a look of their own.
 changed_files() {
 	status=$(read_git status --porcelain --no-renames --untracked-files=normal --ignore-submodules=dirty) || exit
-	say "$status" | sed -n 's/^[^?]. //p' | report_files changes
-	say "$status" | sed -n 's/^?? //p' | without_generated | report_files untracked
+	say "$status" | LC_ALL=C sed -n 's/^[^?]. //p' | report_files changes
+	say "$status" | LC_ALL=C sed -n 's/^?? //p' | without_generated | report_files untracked
 }
 
 # without_generated copies a list of paths, less the generated file if it is unchanged.
@@ -30,7 +30,7 @@ changed_since() (
 	entries=$(read_git ls-tree -r "$1") && use_index "$entries" && edited_files || exit
 	new=$(full_git ls-files --others --exclude-standard) || exit
 	# A name that ends with a slash is a repository, which gets a look of its own.
-	say "$new" | sed '/\/$/d' | report_files untracked
+	say "$new" | LC_ALL=C sed '/\/$/d' | report_files untracked
 )
 
 # use_index ENTRIES has the rest of the subshell use a scratch index with those entries, and no marks.
@@ -57,5 +57,5 @@ edited_files() {
 # checked out, where git status never looks.
 stray_files() {
 	files=$(find "./$1" ! -type d) || exit
-	say "$files" | sed 's|^\./||' | report_files untracked
+	say "$files" | LC_ALL=C sed 's|^\./||' | report_files untracked
 }

@@ -6,7 +6,7 @@
 lfs_content() (
 	objects=$(git rev-parse --git-common-dir)/lfs/objects
 	[ -d "$objects" ] && objects=$(cd "$objects" && pwd -P) || return 0
-	cloned=$(git log --walk-reflogs --no-show-signature --format='%H %gs' HEAD -- 2>/dev/null | sed -n '$s/^\([0-9a-f]*\) clone: .*/^\1/p')
+	cloned=$(git log --walk-reflogs --no-show-signature --format='%H %gs' HEAD -- 2>/dev/null | LC_ALL=C sed -n '$s/^\([0-9a-f]*\) clone: .*/^\1/p')
 	# shellcheck disable=SC2086 # an id, or nothing
 	listed=$(git rev-list --objects --missing=allow-any --all $cloned --) && scratch=$(mktemp -d) || exit
 	trap 'rm -rf "$scratch"' EXIT
@@ -15,7 +15,7 @@ lfs_content() (
 pointer %(objectname) %(rest)' | LC_ALL=C tr -d '\000' |
 		LC_ALL=C awk '/^pointer / { blob = substr($0, 9) } /^oid sha256:[0-9a-f]+$/ { print substr($0, 12), blob }' |
 		while read -r oid blob path; do
-			content=$objects/${oid%"${oid#??}"}/$(say "$oid" | cut -c 3-4)/$oid
+			content=$objects/${oid%"${oid#??}"}/$(say "$oid" | LC_ALL=C cut -c 3-4)/$oid
 			[ -f "$content" ] || continue
 			[ -z "${outside-}" ] || fail outside "only git in the container can ask the remote for the LFS content of $path"
 			remote_gives "$blob" "$content" </dev/null && continue

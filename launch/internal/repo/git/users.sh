@@ -17,7 +17,7 @@ users_of() (
 	[ -n "$pids" ] || return 0
 	callers=' ' pid=$$
 	while [ -z "${judging-}" ] && [ "$pid" -gt 1 ] && describe "$pid"; do
-		! say "$pids" | grep -qx "$pid" || callers="$callers$group "
+		! say "$pids" | LC_ALL=C grep -qx "$pid" || callers="$callers$group "
 		pid=$parent
 	done
 	for pid in $pids; do
@@ -30,7 +30,7 @@ users_of() (
 
 # is_ssh_master PID recognises the connection that ssh's ControlPersist keeps open.
 # It stays in the folder where git push or fetch started it, but does nothing there.
-is_ssh_master() { arguments_of "$1" | grep -q '^ssh: .* \[mux\]'; }
+is_ssh_master() { arguments_of "$1" | LC_ALL=C grep -q '^ssh: .* \[mux\]'; }
 
 # in_use FOLDER answers as users_of does, and succeeds if there is a user. It gives
 # processes a second to end, as the children of a command that has just exited need.

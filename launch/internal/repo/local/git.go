@@ -37,7 +37,7 @@ var overriding = strings.Fields(`GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON
 func NewGit(machine localhost.Machine) (Git, error) {
 	path := environ.LookPath(machine.Environ, "git")
 	if path == "" {
-		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git")
+		return Git{}, fault.New(fault.NoLaunch, "git is not installed on this machine").WithHint("install it, as with: sudo apt install git, or brew install git")
 	}
 	// A partial clone must not fetch what it lacks. The second variable is for a git that is too old for the first.
 	g := Git{path: path, environ: environ.Without(machine.Environ, overriding...), dir: machine.Dir}

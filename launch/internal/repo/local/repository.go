@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/watch"
@@ -41,10 +42,15 @@ var ErrNoCheckout = errors.New("is not in a git checkout")
 
 // Open finds the checkout around g's directory.
 func Open(ctx context.Context, g Git) (*Repository, error) {
+	outside := fault.New(fault.Usage, "%s %w", g.dir, ErrNoCheckout).WithHint("go to one, or make one with git init")
+	// Verbs that need no checkout look for one too. On a Mac with no developer tools, git would open a dialog.
+	if isOutsideGit(g.dir) {
+		return nil, outside
+	}
 	out, err := g.with("LC_ALL=C").run(ctx, "rev-parse", "--show-toplevel", "--absolute-git-dir", "--git-common-dir", "--show-object-format", "--show-prefix")
 	switch {
 	case err != nil && (strings.Contains(err.Error(), "not a git repository") || strings.Contains(err.Error(), "work tree")):
-		return nil, fault.New(fault.Usage, "%s %w", g.dir, ErrNoCheckout).WithHint("go to one, or make one with git init")
+		return nil, outside
 	case err != nil:
 		return nil, fault.New(fault.NoLaunch, "git cannot read the repository at %s: %w", g.dir, err).WithHint("git status says more")
 	}
@@ -64,6 +70,17 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 	}
 	r.Own = git.Own{Runner: remote.RunnerFunc(r.git.runJob), GitDir: found[1]}
 	return r, nil
+}
+
+// isOutsideGit reports whether dir exists, and neither it nor a folder above it has a .git.
+func isOutsideGit(dir string) bool {
+	dir, err := filepath.EvalSymlinks(dir)
+	for ; err == nil && filepath.IsAbs(dir) && !localhost.Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+		if dir == "/" {
+			return true
+		}
+	}
+	return false
 }
 
 // Worktree is git's name for the checkout if it is a linked worktree, and otherwise "".

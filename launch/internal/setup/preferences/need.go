@@ -107,7 +107,7 @@ func (l *Launch) addEach() string {
 		}
 		if s.own.profile != "" {
 			names := slices.DeleteFunc(append(slices.Clone(one.Unless), one.names[len(one.names)-1]), func(name string) bool { return !isMadeOf(name, "_") })
-			add = fmt.Sprintf(`command -p grep -Eqs %s "$dl_folder"/%s || %s`,
+			add = fmt.Sprintf(`LC_ALL=C command -p grep -Eqs %s "$dl_folder"/%s || %s`,
 				shellword.Quote(`^([^#]*[^[:alnum:]_#])?(`+strings.Join(names, "|")+`)["']?[[:space:]]*=`), shellword.Quote(s.own.profile+p.Profiles.Suffix), add)
 		}
 		adds.WriteString(add + "\n")

@@ -72,6 +72,8 @@ dl_find_files() {
 	set -f
 	dl_add_files ~/.profile ~/.bash_profile ~/.bash_login ~/.bashrc ~/.zshenv ~/.zprofile ~/.zshrc ~/.zlogin \
 		/etc/profile '/etc/profile.d/*.sh' /etc/environment
+	# On macOS, path_helper makes PATH from these.
+	[ ! -d /etc/paths.d ] || dl_add_files /etc/paths '/etc/paths.d/*'
 	case $SHELL in
 	*bash) dl_add_files /etc/bash.bashrc /etc/bashrc ;;
 	*zsh) dl_add_files '/etc/zsh/z*' /etc/zshenv /etc/zprofile /etc/zshrc ;;
@@ -92,7 +94,7 @@ dl_find_files() {
 # dl_starts_multiplexer succeeds if a line of the user's files seems to start one.
 dl_starts_multiplexer() (
 	IFS=$dl_newline
-	grep -Eq '^[^#=]*((exec|then|&&|[|][|]) +[^ ]*|^[[:space:]]*)(tmux|screen|zellij|byobu)( +(-|a|new|setup)| *;| *$)|^[^#]*exec +[^ ]*(tmux|screen|zellij|byobu)' /dev/null $dl_own
+	LC_ALL=C grep -Eq '^[^#=]*((exec|then|&&|[|][|]) +[^ ]*|^[[:space:]]*)(tmux|screen|zellij|byobu)( +(-|a|new|setup)| *;| *$)|^[^#]*exec +[^ ]*(tmux|screen|zellij|byobu)' /dev/null $dl_own
 )
 
 # dl_list_files STAMP prints the part "files": the stamp, and then a line for each

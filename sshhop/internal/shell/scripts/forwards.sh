@@ -14,7 +14,7 @@ end_server() {
 # socket's file behind, and then cannot bind it again.
 remove_sockets() {
 	# The flags 00010000 mark a listener. Its clients are listed under the same path.
-	live=$(sed -n '/ 00010000 /p' /proc/net/unix || netstat -an -f unix) || return 0
+	live=$(LC_ALL=C sed -n '/ 00010000 /p' /proc/net/unix || netstat -an -f unix) || return 0
 	newline='
 '
 	for path; do
