@@ -81,7 +81,7 @@ func failsCI(lack error) bool {
 }
 
 // linuxTools are those that the tests do not expect on a Mac. The workflow installs all others there.
-var linuxTools = []string{"/etc/machine-id", "/proc", "Xvfb", "busybox", "setsid", "sway", "unshare", "wl-copy", "wl-paste", "xclip"}
+var linuxTools = []string{"/etc/machine-id", "Xvfb", "busybox", "setsid", "sway", "unshare", "wl-copy", "wl-paste", "xclip"}
 
 // need requires programs. An absolute path names a file.
 func need(t skipper, tools ...string) {

@@ -31,8 +31,8 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
-      # coreutils is for timeout. Apple's own tools keep their names, and are the ones tested.
-      - run: brew install coreutils direnv fish git git-lfs jq tmux
+      # No bash, ssh or GNU tools: Apple's own are the ones to test.
+      - run: brew install direnv fish git git-lfs jq tmux
       - run: make demo
       - run: make test
         if: ${{ !cancelled() }}

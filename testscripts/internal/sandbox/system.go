@@ -11,7 +11,7 @@ import (
 )
 
 // addedTools are taken from the developer's PATH, where Homebrew's are.
-var addedTools = []string{"bash", "dash", "direnv", "fish", "git", "git-lfs", "jq", "ssh", "tcsh", "timeout", "tmux", "zsh"}
+var addedTools = []string{"bash", "dash", "direnv", "fish", "git", "git-lfs", "jq", "ssh", "tcsh", "tmux", "zsh"}
 
 // macDesktop is the programs that reach a Mac's clipboard, browser and Keychain, whatever the HOME.
 var macDesktop = []string{"open", "osascript", "pbcopy", "pbpaste", "security"}

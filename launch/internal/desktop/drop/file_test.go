@@ -3,6 +3,7 @@ package drop
 import (
 	"errors"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,7 +49,7 @@ func TestRead(t *testing.T) {
 
 		home: ErrFolder, home + "/fifo.png": ErrSpecial, "/dev/zero": ErrSpecial, home + "/large": ErrTooLarge,
 	}
-	if localhost.Exists("/proc/self/environ") {
+	if runtime.GOOS == "linux" {
 		cases["/proc/self/environ"] = ErrSpecial
 	}
 	for path, want := range cases {
