@@ -57,19 +57,33 @@ func readStdin(timeout time.Duration) (string, error) {
 // pipe. The zero deadline never comes.
 type stdinUntil struct{ deadline time.Time }
 
+// Read waits first only if there is a deadline, since macOS shows the end of a named FIFO only once
+// to select, and always to read. It avoids os.Stdin, whose poller never sees that end there.
 func (s stdinUntil) Read(p []byte) (int, error) {
-	if !stdinReady(s.deadline) {
-		return 0, os.ErrDeadlineExceeded
+	for wait := !s.deadline.IsZero(); ; wait = true {
+		if wait && !stdinReady(s.deadline) {
+			return 0, os.ErrDeadlineExceeded
+		}
+		switch n, err := unix.Read(0, p); {
+		case errors.Is(err, unix.EAGAIN), errors.Is(err, unix.EINTR):
+		case err != nil:
+			return 0, err
+		case n == 0:
+			return 0, io.EOF
+		default:
+			return n, nil
+		}
 	}
-	return os.Stdin.Read(p)
 }
 
 // stdinReady waits until a read of stdin would not block, and reports whether that
-// was before the deadline.
+// was before the deadline. It uses select, since poll on macOS misses the end of a named FIFO.
 func stdinReady(deadline time.Time) bool {
 	for deadline.IsZero() || time.Now().Before(deadline) {
-		const tickMillis = 100
-		n, err := unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, tickMillis)
+		var readable unix.FdSet
+		readable.Set(0)
+		tick := unix.NsecToTimeval(int64(100 * time.Millisecond))
+		n, err := unix.Select(1, &readable, nil, nil, &tick)
 		if n > 0 || err != nil && !errors.Is(err, unix.EINTR) {
 			return true // the read reports what is wrong
 		}

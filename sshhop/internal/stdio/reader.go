@@ -50,8 +50,8 @@ func (r *Reader) Read(p []byte) (int, error) {
 			time.Sleep(backgroundPause) // these keys are another job's
 			continue
 		}
-		switch n, err := r.file.Read(p); {
-		case errors.Is(err, syscall.EAGAIN):
+		switch n, err := readOnce(r.file, p); {
+		case errors.Is(err, syscall.EAGAIN), errors.Is(err, syscall.EINTR):
 		case err != nil && r.isTerminal:
 			return 0, io.EOF // it has hung up
 		case errors.Is(err, syscall.EBADF) && isNullDevice(r.file):
@@ -60,6 +60,21 @@ func (r *Reader) Read(p []byte) (int, error) {
 			return n, err
 		}
 	}
+}
+
+// readOnce is File.Read, but returns EAGAIN. File.Read would wait in Go's poller, where
+// Stop cannot reach it, and which on macOS misses the end of a named FIFO.
+func readOnce(file *os.File, p []byte) (n int, err error) {
+	if closed := withFd(file, func(fd int32) { n, err = unix.Read(int(fd), p) }); closed != nil {
+		return 0, closed
+	}
+	switch {
+	case err != nil:
+		return 0, &os.PathError{Op: "read", Path: file.Name(), Err: err}
+	case n == 0 && len(p) > 0:
+		return 0, io.EOF
+	}
+	return n, nil
 }
 
 // Stop calls off a Read that is waiting for input, and all later ones. On a

@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -61,7 +63,7 @@ func TestHangUpIsTheEndOfInput(t *testing.T) {
 
 // On Linux a terminal gets another kind of watch than on macOS.
 func TestWatchesWaitForInputOrStop(t *testing.T) {
-	for _, newWatch := range []func(*os.File) (watch, error){newWatch, newPollWatch} {
+	for _, newWatch := range []func(*os.File) (watch, error){newWatch, func(file *os.File) (watch, error) { return newPollWatch(file, 0) }} {
 		keyboard, terminal := openTerminal(t)
 		w, err := newWatch(terminal)
 		if err != nil {
@@ -83,19 +85,70 @@ func TestWatchesWaitForInputOrStop(t *testing.T) {
 	}
 }
 
-// Only macOS reaches awaitDevice, but select works alike everywhere.
-func TestAwaitDevice(t *testing.T) {
-	keyboard, terminal := openTerminal(t)
-	fd := int32(terminal.Fd())
-	if err := awaitDevice([]unix.PollFd{{Fd: fd, Events: unix.POLLOUT}}); err != nil {
+func TestBothWaysToWait(t *testing.T) {
+	for name, wait := range map[string]func([]unix.PollFd, time.Duration) error{"select": awaitBySelect, "poll": awaitByPoll} {
+		keyboard, terminal := openTerminal(t)
+		fd := int32(terminal.Fd())
+		await := func(when string, events int16, limit time.Duration) {
+			if err := wait([]unix.PollFd{{Fd: fd, Events: events}}, limit); err != nil && !errors.Is(err, unix.EINTR) {
+				t.Errorf("%s, %s: %v", name, when, err)
+			}
+		}
+		await("with room", unix.POLLOUT, 0)
+		await("in silence", unix.POLLIN, time.Millisecond)
+		_, _ = keyboard.WriteString("key\n")
+		await("with input", unix.POLLIN, 0)
+	}
+}
+
+// openFIFO opens a new named FIFO that has no writer.
+func openFIFO(t *testing.T) *os.File {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "fifo")
+	if err := unix.Mkfifo(path, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	go func() { _, _ = keyboard.WriteString("line\n") }()
-	fds := []unix.PollFd{{Fd: fd, Events: unix.POLLIN}}
-	if err := awaitDevice(fds); err != nil {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
 		t.Fatal(err)
 	}
-	if ready, _ := unix.Poll(fds, 0); ready != 1 {
-		t.Error("it returned with nothing to read")
+	fifo := os.NewFile(uintptr(fd), path)
+	t.Cleanup(func() { _ = fifo.Close() })
+	return fifo
+}
+
+func TestNamedFIFOEnds(t *testing.T) {
+	fifo := openFIFO(t)
+	writer, err := os.OpenFile(fifo.Name(), os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _ = writer.WriteString("x")
+	for _, want := range []string{"x", ""} { // the second reader comes after the end has been read
+		r, err := NewReader(fifo)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := io.ReadAll(io.LimitReader(r, 1))
+		_ = writer.Close()
+		rest, restErr := io.ReadAll(r)
+		r.Stop()
+		if string(got)+string(rest) != want || err != nil || restErr != nil {
+			t.Errorf("got %q, %v and %q, %v, want %q", got, err, rest, restErr, want)
+		}
+	}
+}
+
+// A FIFO that never had a writer is at its end for read, and silent for select, on Linux too.
+func TestEndThatSelectMissesIsFound(t *testing.T) {
+	fifo := openFIFO(t)
+	input, err := newPollWatch(fifo, time.Millisecond)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := &Reader{file: fifo, input: input}
+	defer r.Stop()
+	if _, err := r.Read(make([]byte, 10)); !errors.Is(err, io.EOF) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -4,9 +4,11 @@
 package stdio
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -36,49 +38,55 @@ func (w writer) Write(p []byte) (written int, err error) {
 		if written += n; !errors.Is(err, syscall.EAGAIN) {
 			return written, err
 		}
-		if err := await(w.file, unix.POLLOUT); err != nil {
+		if err := await(w.file, unix.POLLOUT, 0); err != nil {
 			return written, err
 		}
 	}
 }
 
-// await waits until file is ready for events, or one of the others is ready.
-func await(file *os.File, events int16, others ...unix.PollFd) error {
+// await waits until file is ready for events, or one of the others is ready, for at most limit unless
+// that is zero. It may return early, and the caller then tries again.
+func await(file *os.File, events int16, limit time.Duration, others ...unix.PollFd) error {
 	var err error
 	closed := withFd(file, func(fd int32) {
 		fds := append([]unix.PollFd{{Fd: fd, Events: events}}, others...)
-		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-			_, err = unix.Poll(fds, -1)
+		wait := awaitBySelect
+		if slices.ContainsFunc(fds, func(fd unix.PollFd) bool { return fd.Fd >= unix.FD_SETSIZE }) {
+			wait = awaitByPoll
 		}
-		if fds[0].Revents&unix.POLLNVAL != 0 {
-			err = awaitDevice(fds)
+		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+			err = wait(fds, limit)
 		}
 	})
 	return errors.Join(closed, err)
 }
 
-// awaitDevice is poll by way of select, since macOS cannot poll a terminal or
-// another device. It may return early, and the caller then tries again.
-func awaitDevice(fds []unix.PollFd) error {
+// awaitBySelect is preferred, since poll on macOS refuses /dev/tty and /dev/null, and misses the end of a named FIFO.
+func awaitBySelect(fds []unix.PollFd, limit time.Duration) error {
 	var readable, writable unix.FdSet
 	highest := 0
 	for _, fd := range fds {
-		if highest = max(highest, int(fd.Fd)); highest >= unix.FD_SETSIZE {
-			time.Sleep(retryPause)
-			return nil
-		}
-		if fd.Events == unix.POLLIN {
+		if highest = max(highest, int(fd.Fd)); fd.Events == unix.POLLIN {
 			readable.Set(int(fd.Fd))
 		} else {
 			writable.Set(int(fd.Fd))
 		}
 	}
-	for {
-		r, w := readable, writable
-		if _, err := unix.Select(highest+1, &r, &w, nil, nil); !errors.Is(err, unix.EINTR) {
-			return err
-		}
+	var timeout *unix.Timeval
+	if limit > 0 {
+		timeout = new(unix.NsecToTimeval(limit.Nanoseconds()))
 	}
+	_, err := unix.Select(highest+1, &readable, &writable, nil, timeout)
+	return err
+}
+
+// awaitByPoll is for descriptors that are too high for select.
+func awaitByPoll(fds []unix.PollFd, limit time.Duration) error {
+	_, err := unix.Poll(fds, cmp.Or(int(limit.Milliseconds()), -1))
+	if fds[0].Revents&unix.POLLNVAL != 0 {
+		time.Sleep(retryPause)
+	}
+	return err
 }
 
 // withFd lends out a file's descriptor. Unlike File.Fd, it leaves the mode alone.

@@ -3,6 +3,7 @@ package stdio
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,16 +19,18 @@ type watch interface {
 type pollWatch struct {
 	file        *os.File
 	wake, waker *os.File // wake becomes readable when waker is closed
+	// patience, unless it is zero, ends a wait even if a read would block.
+	patience time.Duration
 }
 
-func newPollWatch(file *os.File) (watch, error) {
+func newPollWatch(file *os.File, patience time.Duration) (watch, error) {
 	wake, waker, err := os.Pipe()
-	return pollWatch{file, wake, waker}, err
+	return pollWatch{file, wake, waker, patience}, err
 }
 
 func (w pollWatch) wait() (err error) {
 	closed := withFd(w.wake, func(wake int32) {
-		err = await(w.file, unix.POLLIN, unix.PollFd{Fd: wake, Events: unix.POLLIN})
+		err = await(w.file, unix.POLLIN, w.patience, unix.PollFd{Fd: wake, Events: unix.POLLIN})
 	})
 	return errors.Join(closed, err)
 }

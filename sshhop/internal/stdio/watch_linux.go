@@ -24,7 +24,7 @@ func newWatch(file *os.File) (watch, error) {
 	})
 	if errors.Join(closed, err, unix.SetNonblock(epoll, true)) != nil {
 		_ = unix.Close(epoll)
-		return newPollWatch(file) // epoll refuses a regular file, and /dev/null
+		return newPollWatch(file, 0) // epoll refuses a regular file, and /dev/null
 	}
 	return epollWatch{os.NewFile(uintptr(epoll), "epoll")}, nil
 }
