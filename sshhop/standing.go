@@ -122,6 +122,7 @@ func (c *connector) openShared(ctx context.Context, client *keeper.Client, req p
 
 // dialOwn is the route's Dial. For a standing hop, a connection that forwards the ssh-agent ends with the permit.
 func (c *connector) dialOwn(ctx context.Context, dialing transport.Dialing) (transport.Conn, error) {
+	defer func() { c.own.KnockAt(c.route.KnockTarget()) }() // the dial may find that knocks are barred
 	if c.permit.isWithdrawn() {
 		return c.route.WithoutAgent().Dial(ctx, dialing)
 	}

@@ -68,7 +68,11 @@ func (d *Doctor) login(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 	if _, ok := l.Workspace.(workspace.Container); ok {
 		steps = steps[:1] // there is neither a key nor a login
 	}
+	planned := hop.Route()
 	err := l.Workspace.Login(ctx, hop, false)
+	if taken := hop.Route(); taken != planned { // the login has switched transports
+		d.pass(taken)
+	}
 	stage := fault.StageOf(err)
 	for _, s := range steps {
 		d.Check = string(s.stage)

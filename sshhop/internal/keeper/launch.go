@@ -149,6 +149,7 @@ func (l *launch) dial(ctx context.Context, asking func()) (transport.Conn, error
 	l.lastRecipe.Store(recipe)
 	p, _ := l.current()
 	p.KnockAt(recipe.Route.KnockTarget())
+	defer func() { p.KnockAt(recipe.Route.KnockTarget()) }() // the dial may find that knocks are barred
 	dialing := transport.Dialing{
 		Environ: recipe.Environ,
 		RunDir:  recipe.RunDir,

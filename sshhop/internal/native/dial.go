@@ -172,20 +172,21 @@ func (d *Dialer) tcp(ctx context.Context, h *sshconfig.Host) (*wire, error) {
 		return nil, transport.Fail(transport.StageNetwork, "cannot resolve host %s", h.HostName).
 			WithHint("check the spelling, or add a Host block for it to the ssh config")
 	}
-	return nil, transport.Fail(transport.StageNetwork, "cannot connect to %s: %v", h.Address(), cause(ctx, err)).
-		WithHint(dialHint(runtime.GOOS, err))
+	return nil, dialFailure(ctx, runtime.GOOS, h, err)
 }
 
 const checkHost = "check that the host is up, and that sshd listens on that port"
 
-// dialHint is the next step after a TCP dial has failed on the platform goos.
-func dialHint(goos string, err error) string {
-	if dial, ok := errors.AsType[*net.OpError](err); ok && errors.Is(err, syscall.EHOSTUNREACH) {
+// dialFailure words a TCP dial that has failed on the platform goos.
+func dialFailure(ctx context.Context, goos string, h *sshconfig.Host, err error) *transport.Error {
+	failure := transport.Fail(transport.StageNetwork, "cannot connect to %s: %v", h.Address(), cause(ctx, err)).WithHint(checkHost)
+	failure.MaybeBarred = errors.Is(err, syscall.EHOSTUNREACH)
+	if dial, ok := errors.AsType[*net.OpError](err); ok && failure.MaybeBarred {
 		if addr, ok := dial.Addr.(*net.TCPAddr); ok {
-			return cmp.Or(transport.NoRouteHint(goos, addr.IP.String()), checkHost)
+			failure.Hint = cmp.Or(transport.NoRouteHint(goos, addr.IP.String()), checkHost)
 		}
 	}
-	return checkHost
+	return failure
 }
 
 func (d *Dialer) jump(ctx context.Context, via *ssh.Client, from, to *sshconfig.Host) (*wire, error) {

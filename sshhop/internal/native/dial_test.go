@@ -6,9 +6,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"aid/sshhop/internal/sshconfig"
 )
 
-func TestDialHint(t *testing.T) {
+func TestDialFailure(t *testing.T) {
 	for _, tc := range []struct {
 		goos, address string
 		errno         syscall.Errno
@@ -20,8 +22,9 @@ func TestDialHint(t *testing.T) {
 		{"linux", "192.168.1.20", syscall.EHOSTUNREACH, checkHost},
 	} {
 		err := &net.OpError{Op: "dial", Addr: &net.TCPAddr{IP: net.ParseIP(tc.address), Port: 22}, Err: os.NewSyscallError("connect", tc.errno)}
-		if got := dialHint(tc.goos, err); !strings.Contains(got, tc.want) {
-			t.Errorf("%v on %s: got %q, want %q", err, tc.goos, got, tc.want)
+		got := dialFailure(t.Context(), tc.goos, &sshconfig.Host{}, err)
+		if !strings.Contains(got.Hint, tc.want) || got.MaybeBarred != (tc.errno == syscall.EHOSTUNREACH) {
+			t.Errorf("%v on %s: got %#v, want %q", err, tc.goos, got, tc.want)
 		}
 	}
 }

@@ -101,7 +101,10 @@ func (d *Dialer) login(ctx context.Context, c *conn, hosts []*sshconfig.Host) (e
 		case <-c.master.Exited():
 		case <-ctx.Done():
 		}
-		return explain(ctx, runtime.GOOS, hosts, c.master.LastWords())
+		said := c.master.LastWords()
+		failure := explain(ctx, runtime.GOOS, hosts, said)
+		failure.MaybeBarred = failure.Stage == transport.StageNetwork && maybeBarred(hosts[0], said)
+		return failure
 	}
 	if wrong := wrongKey(c.host, c.master.Said()); wrong != nil {
 		d.User.Tell(ctx, wrong.Msg+hostkeys.GoingOn)

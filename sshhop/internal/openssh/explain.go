@@ -13,7 +13,7 @@ import (
 
 // explain turns what a failed ssh wrote into the error that the native transport would give
 // on the platform goos.
-func explain(ctx context.Context, goos string, hosts []*sshconfig.Host, said []string) error {
+func explain(ctx context.Context, goos string, hosts []*sshconfig.Host, said []string) *transport.Error {
 	h := hosts[len(hosts)-1]
 	hint := "see what `ssh -v " + h.Alias + "` says"
 	// Only a dial from this machine is worded so, and not one from a jump host.
@@ -63,6 +63,14 @@ func explain(ctx context.Context, goos string, hosts []*sshconfig.Host, said []s
 		words = strings.ToLower(words[strings.LastIndex(words, ":"):])
 	}
 	return transport.Fail(transport.StageNetwork, "cannot connect to %s%s", h.Address(), words).WithHint(hint)
+}
+
+// maybeBarred reports whether ssh's own dial failed as one does that macOS keeps off the local network.
+// That also stops the look-up of a name in .local.
+func maybeBarred(first *sshconfig.Host, said []string) bool {
+	isMulticast := strings.HasSuffix(strings.ToLower(strings.TrimSuffix(first.HostName, ".")), ".local")
+	return first.ProxyCommand == "" && (strings.Contains(find(said, ": No route to host"), "connect to host ") ||
+		isMulticast && find(said, "Could not resolve hostname") != "")
 }
 
 // refuser is the account in "user@host: Permission denied", which may be a jump host's.

@@ -31,6 +31,7 @@ type knocking struct {
 func (p *Pool) KnockAt(target knock.Target) {
 	p.knocker.mu.Lock()
 	defer p.knocker.mu.Unlock()
+	p.knocker.knock = nil
 	if target != (knock.Target{}) {
 		p.knocker.knock = func(ctx context.Context) bool { return knock.Until(ctx, target) }
 	}

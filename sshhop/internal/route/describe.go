@@ -45,7 +45,11 @@ func (r *Route) name() string {
 // String describes the route in one line.
 func (r *Route) String() string {
 	text := r.name() + ", native"
-	if why := cmp.Or(r.WhySSH, r.earlierSwitch()); why != "" {
+	why := cmp.Or(r.WhySSH, r.earlierSwitch())
+	if r.knownBarred() {
+		why = "last time, " + whyAppleSSH
+	}
+	if why != "" {
 		text = r.name() + ", openssh (" + why + ")"
 	}
 	var via []string

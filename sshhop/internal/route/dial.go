@@ -28,7 +28,7 @@ const retryAfter = time.Second
 func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
 	d.Ask = prompt.Preferred(d.Environ, d.Ask)
 	for attempt := 1; ; attempt++ {
-		conn, err := r.eitherTransport(ctx, d)
+		conn, err := r.pastBar(ctx, d)
 		failure, ok := errors.AsType[*transport.Error](err)
 		if !ok || failure.Stage != transport.StageNetwork || attempt >= r.target().ConnectionAttempts {
 			return conn, err
@@ -42,30 +42,32 @@ func (r *Route) Dial(ctx context.Context, d transport.Dialing) (transport.Conn, 
 }
 
 // eitherTransport makes one attempt, natively unless that is known or found not to work.
-func (r *Route) eitherTransport(ctx context.Context, d transport.Dialing) (transport.Conn, error) {
-	if r.WhySSH != "" {
-		return r.attempt(ctx, d, true)
+// It also returns the ssh that it used, if any.
+func (r *Route) eitherTransport(ctx context.Context, d transport.Dialing) (conn transport.Conn, ssh string, err error) {
+	if r.WhySSH == "" {
+		why := r.earlierSwitch()
+		if why == "" {
+			conn, err = r.attempt(ctx, d, "")
+			unable, ok := errors.AsType[*native.UnableError](err)
+			if !ok {
+				return conn, "", err
+			}
+			if r.SSH == "" {
+				return nil, "", transport.Fail(transport.StageLogin, "%s", unable.Why).
+					WithHint("the system's ssh may manage: install it, and use --transport auto")
+			}
+			if why = unable.Why; unable.Abandoned {
+				r.rememberSwitch(why)
+			}
+		}
+		d.Step(why + ": going through ssh")
 	}
-	why := r.earlierSwitch()
-	if why == "" {
-		conn, err := r.attempt(ctx, d, false)
-		unable, ok := errors.AsType[*native.UnableError](err)
-		if !ok {
-			return conn, err
-		}
-		if r.SSH == "" {
-			return nil, transport.Fail(transport.StageLogin, "%s", unable.Why).
-				WithHint("the system's ssh may manage: install it, and use --transport auto")
-		}
-		if why = unable.Why; unable.Abandoned {
-			r.rememberSwitch(why)
-		}
-	}
-	d.Step(why + ": going through ssh")
-	return r.attempt(ctx, d, true)
+	conn, err = r.attempt(ctx, d, r.SSH)
+	return conn, r.SSH, err
 }
 
-func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (conn transport.Conn, err error) {
+// attempt connects through the program ssh, or natively if that is "".
+func (r *Route) attempt(ctx context.Context, d transport.Dialing, ssh string) (conn transport.Conn, err error) {
 	quiet := r.Batch || r.target().BatchMode
 	d.ProxyTerminal = d.ProxyTerminal && !r.Batch
 	ctx, user, end := prompt.Begin(ctx, r.limit(d), d.Ask, quiet)
@@ -75,8 +77,8 @@ func (r *Route) attempt(ctx context.Context, d transport.Dialing, viaSSH bool) (
 	switch {
 	case len(r.Stdio) > 0:
 		conn, err = dialer.DialStdio(ctx, r.Stdio, r.target())
-	case viaSSH:
-		system := &openssh.Dialer{Dialing: d, User: user, SSH: r.SSH, Dir: r.Dir, Args: r.Args, Master: r.Master, Batch: r.Batch}
+	case ssh != "" || r.WhySSH != "":
+		system := &openssh.Dialer{Dialing: d, User: user, SSH: ssh, Dir: r.Dir, Args: r.Args, Master: r.Master, Batch: r.Batch}
 		conn, err = system.Dial(ctx, r.Hosts)
 	default:
 		conn, err = dialer.Dial(ctx, r.Hosts)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,6 +60,8 @@ type Route struct {
 	// SSH is the system's ssh if it may be used, and Args name the destination to it.
 	SSH  string
 	Args []string
+	// AppleSSH is the ssh that comes with macOS, if it may be used.
+	AppleSSH string
 	// WhySSH is set if the route goes through SSH from the start.
 	WhySSH string
 	// Master is the socket of the user's own ControlMaster, if that is borrowed.
@@ -104,7 +107,7 @@ func (r *Route) resolve(ctx context.Context, s Spec) error {
 		resolver.File = r.abs(s.ConfigFile)
 	}
 	q := sshconfig.Query{Host: s.Host, User: s.User, Port: s.Port}
-	r.SSH, r.Args = resolver.SSH, q.Args(resolver.File)
+	r.SSH, r.AppleSSH, r.Args = resolver.SSH, appleSSH(runtime.GOOS), q.Args(resolver.File)
 	for {
 		h, err := resolver.Resolve(ctx, q)
 		if err != nil {
@@ -162,7 +165,7 @@ func (r *Route) choose(asked string) error {
 		return transport.Fail(transport.StageConfig, "%s, which takes the system's ssh", r.WhySSH).
 			WithHint("use --transport auto")
 	case asked == "native":
-		r.SSH = ""
+		r.SSH, r.AppleSSH = "", ""
 		return nil
 	case asked == "openssh" && r.SSH == "":
 		return transport.Fail(transport.StageConfig, "there is no ssh on PATH").

@@ -33,7 +33,7 @@ func (r *Route) rememberSwitch(why string) {
 // earlierSwitch returns why a recent dial of this route had to switch, or "".
 func (r *Route) earlierSwitch() string {
 	file := r.switchFile()
-	if info, err := os.Stat(file); err != nil || time.Since(info.ModTime()).Abs() > switchLife {
+	if !isRecent(file) {
 		return ""
 	}
 	why, _ := os.ReadFile(file)
@@ -41,4 +41,13 @@ func (r *Route) earlierSwitch() string {
 		return ""
 	}
 	return "last time, " + string(why)
+}
+
+// isRecent reports whether file was written within switchLife.
+func isRecent(file string) bool {
+	if file == "" {
+		return false
+	}
+	info, err := os.Stat(file)
+	return err == nil && time.Since(info.ModTime()).Abs() <= switchLife
 }

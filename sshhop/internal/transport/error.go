@@ -13,6 +13,8 @@ type Error struct {
 	Hint  string
 	// MayStillRun means that the command was left behind before its end was seen.
 	MayStillRun bool
+	// MaybeBarred means that this machine's own dial failed as one does that macOS keeps off the local network.
+	MaybeBarred bool
 
 	cause error
 }
