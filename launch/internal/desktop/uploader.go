@@ -53,10 +53,19 @@ type uploader struct {
 // fromClipboard decides what Ctrl-V does while nothing is on offer.
 func (u *uploader) fromClipboard(ctx context.Context) action {
 	file := upload{name: "the image", size: drop.MaxSize + 1}
-	if image, err := u.clipboard.Image(ctx, drop.MaxSize); err == nil {
-		file = uploadOf("clipboard."+strings.TrimPrefix(image.Ext, "."), image.Data)
-	} else if !errors.Is(err, clipboard.ErrTooLarge) {
+	switch held, err := u.clipboard.Read(ctx, drop.MaxSize); {
+	case errors.Is(err, clipboard.ErrTooLarge):
+	case errors.Is(err, clipboard.ErrTimedOut):
+		return action{followUp: func() *offer {
+			u.console.Notify(err.Error() + "; try again, or drop the file")
+			return nil
+		}}
+	case err != nil:
 		return action{}
+	case len(held.Files) > 0:
+		return u.fromCopiedFiles(held.Files)
+	default:
+		file = uploadOf("clipboard"+held.Ext, held.Image)
 	}
 	return action{replace: func(ctx context.Context) (input []byte) {
 		if items := []*item{{File: drop.File{Name: file.name, Image: true}}}; u.sendItems(ctx, items, []upload{file}) {
@@ -64,6 +73,20 @@ func (u *uploader) fromClipboard(ctx context.Context) action {
 		}
 		return input
 	}}
+}
+
+// fromCopiedFiles treats files that were copied in a file manager as a drop of them.
+func (u *uploader) fromCopiedFiles(paths []string) action {
+	text := drop.Paste(paths)
+	if len(text) > drop.MaxPaste {
+		u.console.Notify(fmt.Sprintf("the clipboard's %d files are too many to paste; use dl cp", len(paths)))
+		return action{}
+	}
+	act := u.fromPaste(text)
+	if act.replace == nil {
+		act.replace = func(context.Context) []byte { return []byte(u.console.AsPaste(text)) }
+	}
+	return act
 }
 
 // sendAll sends the files, and returns their paths there. If any fails, it

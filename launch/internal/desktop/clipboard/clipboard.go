@@ -1,4 +1,4 @@
-// Package clipboard reads an image from this machine's clipboard, through the program
+// Package clipboard reads an image or a list of files from this machine's clipboard, through the program
 // that the desktop has for that.
 package clipboard
 
@@ -21,23 +21,28 @@ import (
 const (
 	// patience is how long a program may print nothing. It leaves time to end it within two seconds.
 	patience = 1800 * time.Millisecond
+	// laterPatience replaces it once the program has answered. A large image may have to be converted first.
+	laterPatience = 5 * time.Second
 	// longestRead bounds an image that keeps arriving, as a large one does on a busy machine.
 	longestRead = 15 * time.Second
 )
 
 var (
-	// ErrNoImage means that there is no clipboard, that it holds no image, or that its
-	// program failed or hung.
-	ErrNoImage = errors.New("the clipboard holds no image")
+	// ErrNothing means that there is no clipboard, that it holds neither an image nor files, or that its program failed.
+	ErrNothing = errors.New("the clipboard holds no image and no file")
+	// ErrTimedOut means that its program hung.
+	ErrTimedOut = errors.New("the clipboard did not answer in time")
 	// ErrTooLarge means that the clipboard's image is over the caller's limit.
 	ErrTooLarge = errors.New("the clipboard's image is too large")
 )
 
-// Image is a picture that was on the clipboard.
-type Image struct {
-	Data []byte
-	// Ext is the extension that suits Data, with its dot.
+// Content is what was on the clipboard: an image, or else files.
+type Content struct {
+	Image []byte
+	// Ext is the extension that suits Image, with its dot.
 	Ext string
+	// Files are the paths of what was copied in a file manager. On WSL they are Windows' paths.
+	Files []string
 }
 
 // Clipboard is this machine's clipboard. The zero value holds no image.
@@ -78,31 +83,33 @@ func (c Clipboard) Missing() (program, hint string) {
 	return c.reader.program, c.reader.hint
 }
 
-// Image returns the clipboard's image, if it has at most limit bytes. It gives up on a
-// program that is silent for two seconds, and leaves no process. The error is ErrNoImage, ErrTooLarge, or the
+// Read returns the clipboard's files, or its image if that has at most limit bytes. It gives up on a
+// program that is silent for two seconds, and leaves no process. The error is one of this package's, or the
 // cause of ctx's end.
-func (c Clipboard) Image(ctx context.Context, limit int64) (Image, error) {
+func (c Clipboard) Read(ctx context.Context, limit int64) (Content, error) {
 	if c.path == "" {
-		return Image{}, ErrNoImage
+		return Content{}, ErrNothing
 	}
 	timed, cancel := context.WithTimeout(ctx, longestRead)
 	defer cancel()
 	silence := time.AfterFunc(patience, cancel)
 	defer silence.Stop()
-	data, err := c.reader.read(func(decode decoder, args ...string) ([]byte, error) {
+	held, err := c.reader.read(func(decode decoder, args ...string) ([]byte, error) {
 		return c.output(timed, args, func(r io.Reader) io.Reader { return decode(watchedReader{r, silence}) }, limit)
 	})
 	// The content decides, since xclip hands out its text for whatever type is asked for.
-	ext := filetype.ByContent(data)
+	held.Ext = filetype.ByContent(held.Image)
 	switch {
 	case ctx.Err() != nil:
-		return Image{}, context.Cause(ctx)
-	case err != nil || ext == "" || ext == ".pdf":
-		return Image{}, ErrNoImage
-	case int64(len(data)) > limit:
-		return Image{}, ErrTooLarge
+		return Content{}, context.Cause(ctx)
+	case err != nil && timed.Err() != nil:
+		return Content{}, ErrTimedOut
+	case err != nil || len(held.Files) == 0 && (held.Ext == "" || held.Ext == ".pdf"):
+		return Content{}, ErrNothing
+	case int64(len(held.Image)) > limit:
+		return Content{}, ErrTooLarge
 	}
-	return Image{Data: data, Ext: ext}, nil
+	return held, nil
 }
 
 // watchedReader restarts a timer whenever bytes arrive.
@@ -114,7 +121,7 @@ type watchedReader struct {
 func (r watchedReader) Read(p []byte) (int, error) {
 	n, err := r.Reader.Read(p)
 	if n > 0 {
-		r.silence.Reset(patience)
+		r.silence.Reset(laterPatience)
 	}
 	return n, err
 }

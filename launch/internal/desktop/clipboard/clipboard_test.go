@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -25,13 +26,12 @@ const (
 type desktop struct{ name, goos, variable, program, script string }
 
 var (
-	macOS = desktop{"macOS", "darwin", "", "osascript",
-		`printf '«data PNGf'; od -An -v -tx1 held | tr -d ' \n' | tr a-f A-F; echo '»'`}
+	macOS   = desktop{"macOS", "darwin", "", "osascript", `printf I; cat held`}
 	wayland = desktop{"Wayland", "linux", "WAYLAND_DISPLAY=none", "wl-paste",
 		`if [ "$1" = --list-types ]; then cat types; else echo "$3" >asked; cat held; fi`}
 	x11 = desktop{"X11", "linux", "DISPLAY=:none", "xclip",
 		`if [ "$5" = TARGETS ]; then cat types; else echo "$5" >asked; cat held; fi`}
-	wsl = desktop{"WSL", "linux", "WSL_DISTRO_NAME=Debian", "powershell.exe", `base64 <held`}
+	wsl = desktop{"WSL", "linux", "WSL_DISTRO_NAME=Debian", "powershell.exe", `printf I | cat - held | base64`}
 )
 
 // with returns the desktop's clipboard, and the folder in which its program runs.
@@ -69,16 +69,16 @@ func TestImage(t *testing.T) {
 			{"jpeg", jpeg, ".jpg", nil},
 			{"at the limit", full, ".png", nil},
 			{"over the limit", full + "x", "", ErrTooLarge},
-			{"empty", "", "", ErrNoImage},
-			{"text", "a password", "", ErrNoImage},
-			{"long text", "x" + full, "", ErrNoImage},
-			{"pdf", "%PDF-1.7", "", ErrNoImage},
+			{"empty", "", "", ErrNothing},
+			{"text", "a password", "", ErrNothing},
+			{"long text", "x" + full, "", ErrNothing},
+			{"pdf", "%PDF-1.7", "", ErrNothing},
 		} {
 			t.Run(d.name+"/"+c.name, func(t *testing.T) {
 				board, _ := d.with(t, "image/png\n", c.held)
-				image, err := board.Image(t.Context(), limit)
-				if !errors.Is(err, c.err) || image.Ext != c.ext || err == nil && string(image.Data) != c.held {
-					t.Errorf("got %d bytes of %q and %v, want %q and %v", len(image.Data), image.Ext, err, c.ext, c.err)
+				image, err := board.Read(t.Context(), limit)
+				if !errors.Is(err, c.err) || image.Ext != c.ext || err == nil && string(image.Image) != c.held {
+					t.Errorf("got %d bytes of %q and %v, want %q and %v", len(image.Image), image.Ext, err, c.ext, c.err)
 				}
 			})
 		}
@@ -94,7 +94,7 @@ func TestAsksForTheBestType(t *testing.T) {
 			"TARGETS\nUTF8_STRING\ntext/plain\n": "",
 		} {
 			board, dir := d.with(t, types, png)
-			_, err := board.Image(t.Context(), limit)
+			_, err := board.Read(t.Context(), limit)
 			asked, _ := os.ReadFile(filepath.Join(dir, "asked"))
 			if strings.TrimSpace(string(asked)) != want || (err == nil) != (want != "") {
 				t.Errorf("%s, offering %q: asked for %q and got %v, want %q", d.name, types, asked, err, want)
@@ -103,41 +103,64 @@ func TestAsksForTheBestType(t *testing.T) {
 	}
 }
 
+func TestCopiedFiles(t *testing.T) {
+	const tagged = `printf 'F/a b\000/c\000'`
+	for _, c := range []struct {
+		desktop
+		held string
+		want []string
+	}{
+		{macOS.running(tagged + "; echo"), "", []string{"/a b", "/c"}},
+		{macOS.running("printf F"), "", nil},
+		{wsl.running(tagged + " | base64"), "", []string{"/a b", "/c"}},
+		{x11, "# copied\r\nfile:///a%20b\r\nfile://localhost/c\r\n", []string{"/a b", "/c"}},
+		{wayland, "file:///a", []string{"/a"}},
+		{wayland, "file:///a\nhttps://example.com/b", nil},
+		{wayland, "file://elsewhere/a", nil},
+		{wayland, "/a", nil},
+	} {
+		board, _ := c.with(t, "text/plain\ntext/uri-list\n", c.held)
+		if held, err := board.Read(t.Context(), limit); !slices.Equal(held.Files, c.want) || errors.Is(err, ErrNothing) != (c.want == nil) {
+			t.Errorf("%s, holding %q: got %q and %v, want %q", c.name, c.held, held.Files, err, c.want)
+		}
+	}
+}
+
 func TestFailedProgramGivesNoHalfImage(t *testing.T) {
-	board, _ := wsl.running("base64 <held; exit 1").with(t, "", png)
-	if _, err := board.Image(t.Context(), limit); !errors.Is(err, ErrNoImage) {
+	board, _ := wsl.running("printf I | cat - held | base64; exit 1").with(t, "", png)
+	if _, err := board.Read(t.Context(), limit); !errors.Is(err, ErrNothing) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestEndlessImageIsNotReadOn(t *testing.T) {
-	board, _ := wsl.running("cat held /dev/zero | base64").with(t, "", png)
-	if _, err := board.Image(t.Context(), limit); !errors.Is(err, ErrTooLarge) {
+	board, _ := wsl.running("printf I | cat - held /dev/zero | base64").with(t, "", png)
+	if _, err := board.Read(t.Context(), limit); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestPrivateVariablesAreWithheld(t *testing.T) {
-	board, _ := wsl.running(`[ -z "$TOKEN" ] && [ -n "$WSL_DISTRO_NAME" ] && base64 <held`).with(t, "", png)
-	if _, err := board.Image(t.Context(), limit); err != nil {
+	board, _ := wsl.running(`[ -z "$TOKEN" ] && [ -n "$WSL_DISTRO_NAME" ] && printf I | cat - held | base64`).with(t, "", png)
+	if _, err := board.Read(t.Context(), limit); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestImageThatKeepsArrivingIsAwaited(t *testing.T) {
 	t.Parallel()
-	board, _ := wsl.running("for _ in 1 2 3 4 5 6 7 8 9 10; do echo; sleep 0.2; done; base64 <held").with(t, "", png)
-	if _, err := board.Image(t.Context(), limit); err != nil {
+	board, _ := wsl.running("for _ in 1 2 3 4 5 6 7 8 9 10; do echo; sleep 0.2; done; printf I | cat - held | base64").with(t, "", png)
+	if _, err := board.Read(t.Context(), limit); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestHungProgramIsEnded(t *testing.T) {
-	for name, hang := range map[string]string{"silent": "", "closed output": "base64 <held; exec >&-"} {
+	for name, hang := range map[string]string{"silent": "", "closed output": "printf I | cat - held | base64; exec >&-"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			board, dir := wsl.running("trap '' TERM\n"+hang+"\nsleep 600 & echo $$,$! >pids; wait").with(t, "", png)
-			if _, err := board.Image(t.Context(), limit); !errors.Is(err, ErrNoImage) {
+			if _, err := board.Read(t.Context(), limit); !errors.Is(err, ErrTimedOut) {
 				t.Errorf("got %v", err)
 			}
 			pids, err := os.ReadFile(filepath.Join(dir, "pids"))
@@ -161,7 +184,7 @@ func TestCancel(t *testing.T) {
 	board, _ := wsl.running("sleep 600").with(t, "", "")
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, cancel)
-	if _, err := board.Image(ctx, limit); !errors.Is(err, context.Canceled) {
+	if _, err := board.Read(ctx, limit); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -190,7 +213,7 @@ func TestFind(t *testing.T) {
 		if used := strings.TrimPrefix(board.Program(), dir+"/"); used != c.used || missing != c.missing || (hint == "") != (missing == "") {
 			t.Errorf("%+v: uses %q and misses %q, with the hint %q", c, used, missing, hint)
 		}
-		if _, err := board.Image(t.Context(), limit); !errors.Is(err, ErrNoImage) {
+		if _, err := board.Read(t.Context(), limit); !errors.Is(err, ErrNothing) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}

@@ -1,11 +1,10 @@
 package clipboard
 
 import (
-	"bufio"
-	"bytes"
+	_ "embed"
 	"encoding/base64"
-	"encoding/hex"
 	"io"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -17,7 +16,7 @@ type reader struct {
 	program string
 	// hint says how to get the program.
 	hint string
-	read func(runner) ([]byte, error)
+	read func(runner) (Content, error)
 }
 
 // runner runs a reader's program with args, and returns its decoded output.
@@ -45,75 +44,94 @@ func readersFor(goos string, machine localhost.Machine) []reader {
 	return readers
 }
 
-func readWayland(run runner) ([]byte, error) {
+func readWayland(run runner) (Content, error) {
 	return readBestType(run, []string{"--list-types"}, []string{"--no-newline", "--type"})
 }
 
-func readX11(run runner) ([]byte, error) {
+func readX11(run runner) (Content, error) {
 	fetch := []string{"-selection", "clipboard", "-o", "-t"}
 	return readBestType(run, append(slices.Clone(fetch), "TARGETS"), fetch)
 }
 
-// readBestType lists the types on offer and fetches the best image, so that a
+// readBestType lists the types on offer and fetches the best image, or else the list of files, so that a
 // clipboard with only text in it is never read. The type follows the fetch arguments.
-func readBestType(run runner, list, fetch []string) ([]byte, error) {
-	verbatim := func(r io.Reader) io.Reader { return r }
-	offered, err := run(verbatim, list...)
+func readBestType(run runner, list, fetch []string) (Content, error) {
+	listed, err := run(verbatim, list...)
 	if err != nil {
-		return nil, err
+		return Content{}, err
 	}
+	offered := strings.Fields(string(listed))
 	for _, mediaType := range []string{"image/png", "image/jpeg", "image/gif", "image/webp"} {
-		if slices.Contains(strings.Fields(string(offered)), mediaType) {
-			return run(verbatim, append(fetch, mediaType)...)
+		if slices.Contains(offered, mediaType) {
+			image, err := run(verbatim, append(fetch, mediaType)...)
+			return Content{Image: image}, err
 		}
 	}
-	return nil, ErrNoImage
-}
-
-const appleScript = `try
-	return the clipboard as «class PNGf»
-end try
-try
-	return the clipboard as «class JPEG»
-end try
-the clipboard as «class GIFf»`
-
-func readMacOS(run runner) ([]byte, error) {
-	return run(func(r io.Reader) io.Reader {
-		// The result is printed as «data PNGf89504E47…», with a class of four letters.
-		text := bufio.NewReader(r)
-		_, _ = text.ReadSlice(' ')
-		_, _ = text.Discard(len("PNGf"))
-		return hex.NewDecoder(&hexDigits{text: text})
-	}, "-e", appleScript)
-}
-
-// hexDigits reads the hexadecimal digits at the start of a text, and ends where they do.
-type hexDigits struct {
-	text  io.Reader
-	ended bool
-}
-
-func (h *hexDigits) Read(p []byte) (int, error) {
-	if h.ended {
-		return 0, io.EOF
+	if !slices.Contains(offered, "text/uri-list") {
+		return Content{}, nil
 	}
-	n, err := h.text.Read(p)
-	rest := bytes.TrimLeft(p[:n], "0123456789ABCDEFabcdef")
-	h.ended = len(rest) > 0
-	return n - len(rest), err
+	links, err := run(verbatim, append(fetch, "text/uri-list")...)
+	return Content{Files: localPaths(string(links))}, err
+}
+
+func verbatim(r io.Reader) io.Reader { return r }
+
+// localPaths returns the paths in a text/uri-list, or nil if it has any other link.
+func localPaths(list string) (paths []string) {
+	for line := range strings.Lines(list) {
+		if line = strings.TrimRight(line, "\r\n\x00"); line == "" || line[0] == '#' {
+			continue
+		}
+		link, err := url.Parse(line)
+		if err != nil || link.Scheme != "file" || link.Host != "" && link.Host != "localhost" || link.Path == "" || strings.ContainsAny(line, "?#") {
+			return nil
+		}
+		paths = append(paths, link.Path)
+	}
+	return paths
+}
+
+// readTagged runs a script of ours. That prints "I" and an image, or "F" and paths that each end in a NUL.
+func readTagged(run runner, decode decoder, args ...string) (Content, error) {
+	var tag [1]byte
+	data, err := run(func(r io.Reader) io.Reader {
+		r = decode(r)
+		_, _ = io.ReadFull(r, tag[:]) // a failure shows in the next read
+		return r
+	}, args...)
+	switch tag[0] {
+	case 'I':
+		return Content{Image: data}, err
+	case 'F':
+		paths := strings.Split(string(data), "\x00")
+		return Content{Files: paths[:len(paths)-1]}, err
+	}
+	return Content{}, err
+}
+
+// pasteboardScript is JavaScript, since AppleScript takes up to a second for each megabyte.
+//
+//go:embed pasteboard.js
+var pasteboardScript string
+
+func readMacOS(run runner) (Content, error) {
+	return readTagged(run, verbatim, "-l", "JavaScript", "-e", pasteboardScript)
 }
 
 // powerShell prints base64, because PowerShell takes all output for text. It has no
 // double quote, which would not survive the way to a Windows command line.
 const powerShell = `Add-Type -AssemblyName System.Windows.Forms, System.Drawing; ` +
 	`$image = [Windows.Forms.Clipboard]::GetImage(); ` +
-	`if ($null -eq $image) { exit 1 }; ` +
+	`if ($null -ne $image) { ` +
 	`$png = New-Object IO.MemoryStream; ` +
 	`$image.Save($png, [Drawing.Imaging.ImageFormat]::Png); ` +
-	`[Console]::Out.Write([Convert]::ToBase64String($png.ToArray()))`
+	`$out = New-Object IO.MemoryStream; $out.WriteByte(73); $png.WriteTo($out); $bytes = $out.ToArray() ` + // 73 is I
+	`} else { ` +
+	`$text = 'F'; foreach ($path in [Windows.Forms.Clipboard]::GetFileDropList()) { $text += $path + [char]0 }; ` +
+	`$bytes = [Text.Encoding]::UTF8.GetBytes($text) }; ` +
+	`[Console]::Out.Write([Convert]::ToBase64String($bytes))`
 
-func readWindows(run runner) ([]byte, error) {
+func readWindows(run runner) (Content, error) {
 	decode := func(r io.Reader) io.Reader { return base64.NewDecoder(base64.StdEncoding, r) }
-	return run(decode, "-NoProfile", "-NonInteractive", "-STA", "-Command", powerShell)
+	return readTagged(run, decode, "-NoProfile", "-NonInteractive", "-STA", "-Command", powerShell)
 }

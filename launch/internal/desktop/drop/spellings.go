@@ -1,6 +1,11 @@
 package drop
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // spellings are the ways in which terminals write dropped paths on one line. Each
 // splits a line into its paths, or returns nil if the line cannot be spelt that way.
@@ -80,4 +85,20 @@ func Spell(path string) string {
 		spelt = append(spelt, c)
 	}
 	return string(spelt)
+}
+
+// Paste returns the text of a drop of the files at paths. It holds no control character, which could act as a key.
+func Paste(paths []string) string {
+	var words []string
+	for _, path := range paths {
+		switch {
+		case strings.ContainsFunc(path, unicode.IsControl) || !utf8.ValidString(path):
+			words = append(words, Spell((&url.URL{Scheme: "file", Path: path}).String()))
+		case isWindowsPath(path):
+			words = append(words, `"`+path+`"`)
+		default:
+			words = append(words, Spell(path))
+		}
+	}
+	return strings.Join(words, " ")
 }
