@@ -55,6 +55,9 @@ type Agent struct {
 	Credentials []string
 	// Login says how to log in, as a hint to the user.
 	Login string
+	// KeychainFallback is set for an agent that keeps its login in the Keychain on macOS. It is the
+	// file, inside Folder, that the agent uses while the Keychain is locked.
+	KeychainFallback string
 	// Installer is the maker's shell line that installs Command.
 	Installer string
 

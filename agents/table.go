@@ -29,6 +29,8 @@ func Builtin() Table {
 		Record:      claudeRecord(),
 		FirstRun:    FirstRun{File: words("$CLAUDE_CONFIG_DIR/.claude.json ~/.claude.json"), Text: `{"hasCompletedOnboarding": true}`},
 
+		KeychainFallback: ".credentials.json",
+
 		Conversations: Conversations{Layout: Projects, Folder: "projects", Last: "--continue", ByID: words("--resume {id}")},
 	}, {
 		Name: "codex", ID: "codex", Command: words("codex"),

@@ -135,6 +135,9 @@ func (d *Doctor) agents(ctx context.Context, hop *sshhop.Hop, l Launch) error {
 			d.warn(agent.Name+" is at "+path+", which is not on PATH", "add its folder to PATH in the shell's start-up file there")
 		case path != "":
 			d.pass(agent.Name + " at " + path)
+			if err := d.keychain(ctx, hop, l, agent); err != nil {
+				return err
+			}
 		case agent.Name == l.Agent:
 			_, err := hop.Check(ctx, sshhop.Command{Argv: agent.Command[:1], Dirs: l.Dirs})
 			d.defaultAgent(agent, err)
