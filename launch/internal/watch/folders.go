@@ -3,6 +3,7 @@ package watch
 import (
 	"math"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -20,6 +21,9 @@ type folders struct {
 	costs   map[string]int
 	budget  int
 	sweeper sweeper
+	// sweepAll has the sweep back the system up. With kqueue, fsnotify misses changes to a link, new
+	// entries that sort after a dangling one, and writes in a folder that has replaced a moved one.
+	sweepAll bool
 }
 
 // systemBudget is how many entries the system is asked to watch. inotify takes one watch for a folder, and refuses
@@ -33,9 +37,9 @@ func systemBudget() int {
 	return int(min(limit.Cur/2, 20_000))
 }
 
-// newFolders has the system watch up to budget entries.
+// newFolders has the system watch up to budget entries. Only kqueue has such a limit.
 func newFolders(budget int) *folders {
-	f := &folders{costs: map[string]int{}}
+	f := &folders{costs: map[string]int{}, sweepAll: budget < math.MaxInt}
 	if system, err := fsnotify.NewWatcher(); err == nil {
 		f.system, f.events, f.errors, f.budget = system, system.Events, system.Errors, budget
 	}
@@ -61,11 +65,28 @@ func (f *folders) add(folder string) []os.DirEntry {
 		f.costs[folder], f.budget = cost, f.budget-cost
 	} else {
 		f.costs[folder] = 0
+	}
+	if f.sweepAll || f.costs[folder] == 0 {
 		f.sweeper.add(folder)
 	}
 	// An entry may have come before the watch began.
 	entries, _ = os.ReadDir(folder)
 	return entries
+}
+
+// reported takes note of a change that the system has reported, so that the sweep does not report it again.
+// kqueue opens each new entry too, so a folder that outgrows the budget is left to the sweep.
+func (f *folders) reported(path string) {
+	folder := filepath.Dir(path)
+	if !f.sweepAll || f.costs[folder] == 0 {
+		return
+	}
+	cost := f.sweeper.refresh(path) + 1
+	if f.budget += f.costs[folder]; cost > f.budget {
+		_ = f.system.Remove(folder) // it may be gone
+		cost = 0
+	}
+	f.costs[folder], f.budget = cost, f.budget-cost
 }
 
 // removeTree stops watching a folder and those below it. The system would go on using their old names after a move.
@@ -80,8 +101,10 @@ func (f *folders) removeTree(top string) {
 		delete(f.costs, folder)
 		if f.budget += cost; cost > 0 {
 			_ = f.system.Remove(folder) // the watch of a deleted folder has gone with it
-		} else {
-			f.sweeper.remove(folder)
+			for name := range f.sweeper.seen[folder] {
+				_ = f.system.Remove(filepath.Join(folder, name)) // kqueue keeps the entries of a moved one open
+			}
 		}
+		f.sweeper.remove(folder)
 	}
 }

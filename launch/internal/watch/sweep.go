@@ -33,6 +33,13 @@ type stamp struct {
 	size, modified int64
 }
 
+func stampOf(info os.FileInfo) stamp {
+	if info.IsDir() {
+		return stamp{mode: os.ModeDir}
+	}
+	return stamp{info.Mode(), info.Size(), info.ModTime().UnixNano()}
+}
+
 func list(folder string) listing {
 	entries, _ := os.ReadDir(folder) // one that is gone has none
 	found := make(listing, len(entries))
@@ -40,7 +47,7 @@ func list(folder string) listing {
 		if entry.IsDir() {
 			found[entry.Name()] = stamp{mode: os.ModeDir}
 		} else if info, err := entry.Info(); err == nil {
-			found[entry.Name()] = stamp{info.Mode(), info.Size(), info.ModTime().UnixNano()}
+			found[entry.Name()] = stampOf(info)
 		}
 	}
 	return found
@@ -54,6 +61,17 @@ func (s *sweeper) add(folder string) {
 }
 
 func (s *sweeper) remove(folder string) { delete(s.seen, folder) }
+
+// refresh looks again at one entry of a folder that is swept, and returns how many that folder has.
+func (s *sweeper) refresh(path string) int {
+	entries, name := s.seen[filepath.Dir(path)], filepath.Base(path)
+	if info, err := os.Lstat(path); err == nil {
+		entries[name] = stampOf(info)
+	} else {
+		delete(entries, name)
+	}
+	return len(entries)
+}
 
 // due delivers when it is time for a sweep, and never if there is nothing to sweep.
 func (s *sweeper) due() <-chan time.Time {

@@ -88,6 +88,7 @@ func (c Checkout) watch(ctx context.Context, budget int, changed func()) error {
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		case event := <-w.folders.events:
+			w.folders.reported(event.Name)
 			touch(event.Name, event.Has(fsnotify.Create|fsnotify.Remove|fsnotify.Rename))
 		case <-w.folders.errors: // events were lost
 			touch(c.Top, true)

@@ -34,7 +34,7 @@ func checkout(t *testing.T) (c Checkout, sh func(script string)) {
 
 func TestEachChangeIsReported(t *testing.T) {
 	t.Parallel()
-	for name, budget := range map[string]int{"by the system": math.MaxInt, "by sweeping": 0} {
+	for name, budget := range map[string]int{"by the system": systemBudget(), "by sweeping": 0} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c, sh := checkout(t)
