@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"sync/atomic"
+	"syscall"
 
 	"aid/sshhop/internal/accept"
 	"aid/sshhop/internal/transport"
@@ -73,7 +74,7 @@ func splice(a, b io.ReadWriteCloser) {
 	done := make(chan struct{})
 	pass := func(to, from io.ReadWriteCloser) {
 		_, err := io.Copy(to, from)
-		if half, ok := to.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
+		if err != nil || !closeWrite(to) {
 			_ = to.Close()
 		}
 	}
@@ -84,4 +85,15 @@ func splice(a, b io.ReadWriteCloser) {
 	pass(b, a)
 	<-done
 	_, _ = a.Close(), b.Close()
+}
+
+// closeWrite passes on an EOF, and reports whether the stream is still to be read. macOS gives
+// ENOTCONN once the peer has closed, even while its last bytes are unread.
+func closeWrite(stream io.Writer) bool {
+	half, ok := stream.(interface{ CloseWrite() error })
+	if !ok {
+		return false
+	}
+	err := half.CloseWrite()
+	return err == nil || errors.Is(err, syscall.ENOTCONN)
 }

@@ -156,9 +156,15 @@ func spawn(listener *net.UnixListener, socket string) error {
 // closeInherited lets go of the descriptors that the caller's shell left open,
 // such as a lock or a pipe whose reader waits for its end. Go's own are close-on-exec.
 func closeInherited() {
-	entries, _ := os.ReadDir("/dev/fd")
-	for _, entry := range entries {
-		fd, _ := strconv.Atoi(entry.Name())
+	dir, err := os.Open("/dev/fd")
+	if err != nil {
+		return
+	}
+	defer dir.Close()
+	// ReadDir would stat each entry on macOS, and stop at the runtime's kqueue, for which that fails.
+	names, _ := dir.Readdirnames(0)
+	for _, name := range names {
+		fd, _ := strconv.Atoi(name)
 		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
 		if fd > listenerFD && err == nil && flags&unix.FD_CLOEXEC == 0 {
 			_ = unix.Close(fd)

@@ -152,3 +152,15 @@ func TestEndThatSelectMissesIsFound(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSocketWithoutAPeerIsABrokenPipe(t *testing.T) {
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	socket := os.NewFile(uintptr(fd), "socket")
+	defer socket.Close()
+	if _, err := Writer(socket).Write([]byte("x")); !errors.Is(err, unix.EPIPE) {
+		t.Errorf("got %v", err)
+	}
+}

@@ -35,7 +35,11 @@ type writer struct{ file *os.File }
 func (w writer) Write(p []byte) (written int, err error) {
 	for {
 		n, err := w.file.Write(p[written:])
-		if written += n; !errors.Is(err, syscall.EAGAIN) {
+		switch written += n; {
+		case errors.Is(err, syscall.ENOTCONN), errors.Is(err, syscall.EPROTOTYPE):
+			// macOS may say so of a socket whose reader is just closing it. Node gives its children sockets.
+			return written, &os.PathError{Op: "write", Path: w.file.Name(), Err: syscall.EPIPE}
+		case !errors.Is(err, syscall.EAGAIN):
 			return written, err
 		}
 		if err := await(w.file, unix.POLLOUT, 0); err != nil {
