@@ -19,30 +19,9 @@ import (
 
 var (
 	linuxPath = regexp.MustCompile(`(^|[^\w./])/(proc/[^"\s]|sys/\w|dev/(shm|full)\b|bin/(true|false)\b)`)
-	// linuxCommand is for scripts only, since a table in Go may have such words as data.
-	linuxCommand = regexp.MustCompile(`(^|[\s;|&('"])((busybox|flock|getent|nproc|setsid|sha256sum|tac|unshare) |timeout \d|stat -c|sed -i |stty -F)`)
-	// leavesMac matches a line past which no Mac gets.
-	leavesMac = regexp.MustCompile(`^\[(!linux|!netns|!userns|darwin)\] (skip|stop)\b|^need .*(` + strings.Join(linuxTools, "|") + `)\b`)
+	// leavesMac matches a line past which no Mac gets. There the hop is inprocess.
+	leavesMac = regexp.MustCompile(`^\[(!linux|!netns|!userns|darwin|inprocess)\] (skip|stop)\b|^need .*(` + strings.Join(linuxTools, "|") + `)\b`)
 )
-
-// linuxInScript returns the lines of a script that only Linux can run, and a Mac would reach.
-func linuxInScript(text string) (found []string) {
-	guarded := false
-	for line := range strings.Lines(text) {
-		line = strings.TrimSpace(line)
-		switch {
-		case leavesMac.MatchString(line):
-			return found
-		case strings.HasPrefix(line, "[linux]"):
-			guarded = true
-		case strings.HasPrefix(line, "-- ") && guarded:
-			return found // such a line may be the one that runs a file
-		case !strings.HasPrefix(line, "#") && (linuxPath.MatchString(line) || linuxCommand.MatchString(line)):
-			found = append(found, line)
-		}
-	}
-	return found
-}
 
 // linuxInGo returns the strings that name a path of Linux's, in declarations that do not ask for the system.
 // It leaves out the arguments of package strings, with which a test hides /proc from a script.
@@ -87,39 +66,19 @@ func readSource(t *testing.T, path string) string {
 
 func TestTestsSayWhenTheyNeedLinux(t *testing.T) {
 	t.Parallel()
-	// These run only on Linux, or hold the examples for this test.
-	exempt := regexp.MustCompile(`_linux_test\.go$|^testscripts/(macos_test\.go|testdata/(agents|bsd)/|testdata/links/(serve|fetch)\.sh)`)
+	// These run only on Linux, or hold the examples for this test and for TestScriptsSuitAMac.
+	exempt := regexp.MustCompile(`_linux_test\.go$|^testscripts/macos(_scripts)?_test\.go`)
 	eachSource(t, func(path string) {
-		var found []string
-		switch ext := filepath.Ext(path); {
-		case exempt.MatchString(path):
-		case strings.HasSuffix(path, "_test.go"):
-			found = linuxInGo(t, readSource(t, path))
-		case strings.HasPrefix(path, "testscripts/testdata/") && (ext == ".txtar" || ext == ".sh"):
-			found = linuxInScript(readSource(t, path))
+		if !strings.HasSuffix(path, "_test.go") || exempt.MatchString(path) {
+			return
 		}
-		for _, use := range found {
+		for _, use := range linuxInGo(t, readSource(t, path)) {
 			t.Errorf("%s: a Mac cannot run %.200s\nSee \"Linux and macOS\" in docs/dev/test-scripts.md.", path, use)
 		}
 	})
 }
 
 func TestFindingWhatNeedsLinux(t *testing.T) {
-	for script, want := range map[string]int{
-		"exec cat /proc/$PID/stat\nexec /bin/true":      2,
-		"exec sh -c 'setsid sleep 1'":                   1,
-		"exec sh f\n-- f --\nstat -c %a x":              1,
-		"exists /proc/1\n[!linux] stop\nexists /proc/2": 1,
-		"[linux] exists /proc/1\nexists /proc/2":        1,
-		"[linux] exec sh f\n-- f --\ncat /proc/1":       0,
-		"need tmux unshare\nexec unshare -U true":       0,
-		"# no /proc/1\nexec /usr/bin/true":              0,
-		"exec dl box --timeout 1s -- standins/proc/x":   0,
-	} {
-		if got := linuxInScript(script); len(got) != want {
-			t.Errorf("found %q in %q, want %d lines", got, script, want)
-		}
-	}
 	for body, want := range map[string]int{
 		`os.Stat("/proc/self")`:                      1,
 		`needs.Linux(t, "x"); os.Stat("/proc/self")`: 0,

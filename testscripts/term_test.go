@@ -24,8 +24,9 @@ func cmdTerm(ts *testscript.TestScript, args []string) {
 	case verb == "start" && len(args) > 0:
 		s.startTerminal(ts, name, args...)
 	case verb == "shell":
-		// A plain sh has job control, and leaves the terminal's modes as it finds them.
-		s.startTerminal(ts, name, "env", "PS1=pane> ", "sh", "-i")
+		// dash has job control, and leaves the terminal's modes as it finds them. A Mac's sh is bash, whose prompt changes them.
+		need(s.t, "dash")
+		s.startTerminal(ts, name, "env", "PS1=pane> ", "dash", "-i")
 		driveTerminal(ts, s.terminals[name], "expect", []string{"pane> "})
 	case s.terminals[name] == nil:
 		ts.Fatalf("no terminal has been started")

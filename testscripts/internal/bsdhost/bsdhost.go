@@ -24,8 +24,8 @@ const (
 	kernelSocket = "/proc/.linux/kernel"
 )
 
-// linuxOnly are programs of Debian that some or all of the supported versions of macOS lack.
-const linuxOnly = `b2sum base32 basenc busybox chrt findmnt flock free gawk getent hostnamectl ionice ip loginctl lsb_release lscpu
+// LinuxOnly are programs of Debian that some or all of the supported versions of macOS lack.
+const LinuxOnly = `b2sum base32 basenc busybox chrt findmnt flock free gawk getent hostnamectl ionice ip loginctl lsb_release lscpu
 	mawk md5sum mountpoint nawk nproc nsenter numfmt pidof prlimit pstree pwdx realpath setpriv setsid sha1sum sha256sum sha512sum
 	shred shuf ss stdbuf systemctl systemd-run tac taskset timeout truncate unshare watch wget xdg-open`
 
@@ -82,7 +82,7 @@ func LinkPrograms(bin, standIn, bash string) error {
 			targets[entry.Name()] = realBin + "/" + entry.Name()
 		}
 	}
-	for name := range strings.FieldsSeq(linuxOnly) {
+	for name := range strings.FieldsSeq(LinuxOnly) {
 		delete(targets, name)
 	}
 	targets["sh"], targets["bash"] = bash, bash
