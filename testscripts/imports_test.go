@@ -40,10 +40,10 @@ var roomMayImport = map[string][]string{
 	"pane":         {"console", "herdr", "session", "status"},
 	"doctor":       {"workspace", "session", "desktop"},
 	"guard":        {"repo"}, // for the type of what git finds
-	"desktop":      {"console", "screen"},
+	"desktop":      {"console", "plan", "screen"},
 	"conversation": {"env"},
 	"setup":        {"plan", "repo"},
-	"oncreate":     {"activity", "holder", "plan", "repo"},
+	"oncreate":     {"activity", "desktop", "holder", "plan", "repo"},
 	"filecopy":     {},
 	"trust":        {"plan"},
 	"mirror":       {"holder", "repo", "session"},
