@@ -22,6 +22,7 @@ var commands = map[string]func(ts *testscript.TestScript, neg bool, args []strin
 	"append":     plain(2, cmdAppend),
 	"eventually": cmdEventually,
 	"exits":      plain(2, cmdExits),
+	"folding":    plain(1, cmdFolding),
 	"gone":       plain(1, cmdGone),
 	"guessed":    plain(0, cmdGuessed),
 	"host":       plain(1, cmdHost),
