@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/agents"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/sshhop/shellword"
 )
@@ -43,3 +44,15 @@ func Assign(variable string, l agents.Location) string {
 	}
 	return code.String() + `case $` + variable + ` in /*) ;; *) ` + variable + `=$PWD/$` + variable + " ;; esac\n"
 }
+
+// Composed is a real path as claude records it on a system, which is named as by uname or by GOOS.
+// On a Mac that is the Unicode form NFC, whichever the disk has. Elsewhere the two forms are two folders.
+func Composed(dir, system string) string {
+	if strings.EqualFold(system, "darwin") {
+		return filename.Composed(dir)
+	}
+	return dir
+}
+
+// PrintReal is shell code that prints the current directory as an agent finds it. A shell's own pwd keeps the case that was typed.
+const PrintReal = "{ /bin/pwd -P 2>/dev/null || pwd -P; }"

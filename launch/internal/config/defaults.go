@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aid/agents"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 )
 
@@ -49,8 +50,8 @@ func (c *Config) AgentDefaults(machine localhost.Machine, workspace string) Agen
 // inCheckout reports whether a git checkout is around the caller's directory. It starts no process.
 // A home directory that is kept in git does not count.
 func inCheckout(machine localhost.Machine) bool {
-	home, _ := filepath.EvalSymlinks(machine.Getenv("HOME"))
-	dir, err := filepath.EvalSymlinks(machine.Dir)
+	home, _ := filename.Real(machine.Getenv("HOME"))
+	dir, err := filename.Real(machine.Dir)
 	for ; err == nil && dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
 			return true

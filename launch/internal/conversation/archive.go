@@ -21,6 +21,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/cksum"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/sshhop/shellword"
@@ -107,12 +108,16 @@ func (a Archive) script(table agents.Table) string {
 			}
 		}
 	}
-	slug := projects{}.folder(a.Top)
-	return "top=" + shellword.Quote(a.Top) + "\n" +
-		"in_top=" + shellword.Quote(eitherField(cwdField(a.Top))) + "\n" +
-		"below_top=" + shellword.Quote(eitherField(cwdBelow(a.Top))) + "\n" +
-		"slug=" + shellword.Quote(slug[:min(len(slug), maxSlug)]) + "\n" +
-		"list_all() { :\n" + lists.String() + "}\n" + commonScript + archiveScript
+	// On a Mac, claude records the composed form of the path.
+	var all strings.Builder
+	for _, top := range slices.Compact([]string{a.Top, filename.Composed(a.Top)}) {
+		slug := projects{}.folder(top)
+		all.WriteString("top=" + shellword.Quote(top) + "\n" +
+			"in_top=" + shellword.Quote(eitherField(cwdField(top))) + "\n" +
+			"below_top=" + shellword.Quote(eitherField(cwdBelow(top))) + "\n" +
+			"slug=" + shellword.Quote(slug[:min(len(slug), maxSlug)]) + "\n" + lists.String())
+	}
+	return "list_all() {\n" + all.String() + "}\n" + commonScript + archiveScript
 }
 
 // parseStored reads the lines of archive.sh. It fails on a damaged one, whose file would be lost.

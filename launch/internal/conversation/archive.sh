@@ -1,5 +1,5 @@
 # Lists and sends the files in which agents keep conversations. The lines before it define
-# list_all, which calls list for each place, and set these variables:
+# list_all, which sets these variables and calls list for each place:
 #
 #   top           the folder whose conversations are wanted, or nothing for all
 #   in_top        a text that the conversations of that folder have

@@ -15,12 +15,14 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"syscall"
 	"time"
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 )
@@ -49,6 +51,8 @@ type Pair struct {
 // layout is one of the ways in which agents store conversations. A name is a path
 // inside the folder that it gives.
 type layout interface {
+	// recorded is how the agent spells a real path on a system, which is named as by uname or by GOOS.
+	recorded(dir, system string) string
 	// folder is where the conversations of dir are, inside the agent's conversation folder.
 	folder(dir string) string
 	// lister is the call of the function in files.sh that lists the files of dir.
@@ -93,7 +97,7 @@ func layoutOf(row agents.Agent) layout {
 	return nil
 }
 
-// store is one agent's conversations for a Pair. Both directories are free of links, as agents record them.
+// store is one agent's conversations for a Pair. Both directories are spelt as the agent on that side records them.
 type store struct {
 	layout
 	row agents.Agent
@@ -149,17 +153,18 @@ func wholeLines(name string, data content) content {
 	return data.slice(0, data.lineStart(data.size()))
 }
 
-// movedError gives the path that the directory in the workspace has once its links are followed.
+// movedError gives the path that the directory in the workspace has for the agent there.
 type movedError string
 
 func (movedError) Error() string { return "the directory there keeps changing" }
 
-// withStore calls use with the agent's store, and once more if the path there had a link in it.
+// withStore calls use with the agent's store, and once more if the agent there spells the path otherwise.
 func (p Pair) withStore(row agents.Agent, use func(store) error) error {
-	dir, err := filepath.EvalSymlinks(p.Machine.Dir)
+	dir, err := filename.Real(p.Machine.Dir)
 	if err != nil {
 		return err
 	}
+	dir = layoutOf(row).recorded(dir, runtime.GOOS)
 	s := store{layout: layoutOf(row), row: row, here: dir, there: path.Clean(p.There)}
 	s.agentFolder = agentpath.Local(p.Machine, row.Folder)[0]
 	s.path = filepath.Join(s.agentFolder, row.Conversations.Folder, s.folder(dir))

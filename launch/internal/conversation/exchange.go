@@ -10,6 +10,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/env"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/sshhop"
@@ -154,7 +155,7 @@ func describeFetched(f Fetched, dir string) string {
 		argv = f.Agent.Resuming(argv, f.ID)
 	}
 	command := shellword.Line(argv)
-	if way, err := filepath.Rel(dir, f.Dir); err == nil && way != "." {
+	if way, err := filepath.Rel(filename.Spelt(dir), filename.Spelt(f.Dir)); err == nil && way != "." {
 		if strings.HasPrefix(way, "-") {
 			way = "./" + way
 		}

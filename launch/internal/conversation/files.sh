@@ -1,5 +1,5 @@
 # Lists, sends and takes one agent's conversations for the current directory. The lines
-# before it define list_directory and list_below, and set these variables:
+# before it define print_directory, list_directory and list_below, and set these variables:
 #
 #   agent_folder  the agent's folder
 #   all           the folder with all of its conversations
@@ -8,7 +8,7 @@
 #
 # $1 is a number of bytes, and the other arguments name more files to list. The exchange:
 #
-#   here  the directory, then any number of these lines, then an empty one:
+#   here  the name of the system, the directory, then any number of these lines, then an empty one:
 #         "file SUM START_SUM MESSAGES_SUM AGE NAME", "open ID", "below JSON_STRING",
 #         and "dir ID JSON_STRING" before the files of a conversation that records its directory
 #   dl    nothing, or one of these lines and then the end of the input:
@@ -149,8 +149,8 @@ put() {
 		mv -f "$stage.next" "$name" || exit
 	done
 }
-
-pwd -P
+uname -s || echo
+print_directory
 if cd "$folder" 2>/dev/null; then
 	now=$(date +%s)
 	list_directory

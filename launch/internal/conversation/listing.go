@@ -149,6 +149,7 @@ func (s store) script(q query) string {
 		"all=$agent_folder/" + shellword.Quote(table.Folder) + "\n" +
 		"folder=$agent_folder/" + shellword.Quote(path.Join(table.Folder, s.folder(s.there))) + "\n" +
 		"running=" + shellword.Quote(s.running()) + "\n" +
+		"print_directory() " + agentpath.PrintReal + "\n" +
 		"list_directory() { " + s.lister(s.there) + "; }\n" +
 		"list_below() { " + finder + "; }\n" + commonScript + filesScript
 }
@@ -158,11 +159,15 @@ func (p Pair) talk(ctx context.Context, s store, q query, then func(*remote.Stre
 	place := p.Runner
 	place.Dirs = []string{s.there}
 	return remote.Talk(ctx, place, remote.FileScript(s.script(q), append([]string{strconv.Itoa(q.startSize)}, q.others...)...), func(d *remote.Stream) error {
+		system, err := d.Line()
+		if err != nil {
+			return err
+		}
 		dir, err := d.Line()
 		if err != nil {
 			return err
 		}
-		if dir != s.there {
+		if dir = s.recorded(dir, system); dir != s.there {
 			return movedError(dir)
 		}
 		lines, err := d.Lines(maxFiles)

@@ -15,6 +15,7 @@ import (
 	"time"
 	"unicode/utf16"
 
+	"aid/launch/internal/agentpath"
 	"aid/sshhop/shellword"
 )
 
@@ -32,6 +33,8 @@ var projectName = sync.OnceValue(func() *regexp.Regexp {
 
 // maxSlug is the length past which a folder's name is cut, and given a hash.
 const maxSlug = 200
+
+func (projects) recorded(dir, system string) string { return agentpath.Composed(dir, system) }
 
 // folder follows the agent, which is written in JavaScript and so counts UTF-16 units.
 func (projects) folder(dir string) string {

@@ -25,6 +25,8 @@ var rolloutName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^\d{4}/\d\d/\d\d/rollout-[\dT-]{19}-(` + uuidPattern + `)\.jsonl$`)
 })
 
+func (rollouts) recorded(dir, _ string) string { return dir }
+
 func (rollouts) folder(string) string { return "" }
 
 func (rollouts) lister(dir string) string {

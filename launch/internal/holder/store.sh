@@ -67,7 +67,7 @@ list_at_once() {
 # enter_named NAME goes to the folder of this machine's session of that name, if it is in this root.
 # In a foreign root, a session with no claim is an earlier dl's, and counts unless it may be running elsewhere.
 enter_named() {
-	enter "name.$1" || return
+	enter "name.$1" && is_so_spelt "$1" || return
 	if [ -z "$foreign" ]; then
 		return 0
 	elif [ -e machine.v1 ]; then
@@ -76,6 +76,13 @@ enter_named() {
 		read_record >/dev/null
 		[ -z "$held_by" ] || holder_lives || [ -e status ]
 	fi
+}
+
+# is_so_spelt NAME fails if a disk that ignores case has found the link of another name, as Fix for fix.
+is_so_spelt() {
+	[ -h "$root/NAME.$1" ] || return 0
+	for spelt in "$root"/name.*; do [ "$spelt" != "$root/name.$1" ] || return 0; done
+	return 1
 }
 
 # read_record prints the record of this folder, and sets held_by. That is empty unless dl can

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/term"
 
@@ -97,6 +98,9 @@ func (o *Opener) Open(ctx context.Context, p plan.Plan) (Session, error) {
 		case s.ID == "":
 			o.query.dir, o.guess, o.listing = opened.Dir, nil, opened.Sessions
 			taken := fault.New(fault.NoLaunch, "cannot take the name %s on %s", cmp.Or(o.query.Name, o.query.baseName()), a.opts.Name)
+			if i := slices.IndexFunc(o.listing, func(s Session) bool { return s.Name != o.query.Name && strings.EqualFold(s.Name, o.query.Name) }); i >= 0 {
+				taken = fault.New(fault.NoLaunch, "%w, which takes it for %s if its disk ignores case", taken, o.listing[i].Name)
+			}
 			return Session{}, &plan.DeclinedError{Kind: plan.Session, Cause: taken.WithHint("choose another --name")}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 )
 
@@ -51,7 +52,7 @@ func (im *importer) attach(ctx context.Context, from file, m mention) (ref refer
 
 // indexOf finds the file at a path of this machine among those that go.
 func (im *importer) indexOf(reached string) (i int, ok bool) {
-	source, _ := filepath.EvalSymlinks(reached)
+	source, _ := filename.Real(reached)
 	i, ok = im.bySource[source]
 	return i, ok
 }

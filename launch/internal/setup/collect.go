@@ -25,6 +25,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/secret"
@@ -177,7 +178,7 @@ func (c *collector) visit(ctx context.Context, f file, above []fs.FileInfo, view
 	resolved := f.source
 	info, err := os.Lstat(resolved)
 	if err == nil && (above == nil || info.Mode()&fs.ModeSymlink != 0) {
-		if resolved, err = filepath.EvalSymlinks(f.source); err == nil {
+		if resolved, err = filename.Real(f.source); err == nil {
 			info, err = os.Stat(resolved)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/cksum"
+	"aid/launch/internal/filename"
 )
 
 // maxArgument is the most text that can be given to an agent as an argument.
@@ -84,6 +85,7 @@ func decide(set *Set, there survey) decision {
 			d.ours[e.name] = true
 		}
 	}
+	d.vacateRespelt()
 	skills := map[string][]file{}
 	files := d.relinked()
 	if i := slices.IndexFunc(files, set.isInstructions); i >= 0 {
@@ -107,6 +109,32 @@ func decide(set *Set, there survey) decision {
 	}
 	d.actions = slices.Concat(record(unfinished, slices.Concat(there.sent, d.entries)), d.removals(), d.puts, record(set.digest, d.entries))
 	return d.decision
+}
+
+// vacateRespelt allows for a file that the user has renamed only by case or Unicode form. A disk that
+// ignores those shows dl's old file under the new name, which is free once the removals are done.
+func (d *decider) vacateRespelt() {
+	if d.folding == (filename.Folding{}) {
+		return
+	}
+	wanted, going := map[string]bool{}, map[string]string{}
+	for _, f := range d.set.files {
+		wanted[f.name] = true
+	}
+	for name := range d.ours {
+		if !wanted[name] {
+			going[filename.Fold(name)] = name
+		}
+	}
+	d.found = maps.Clone(d.found)
+	for _, f := range d.set.files {
+		if old, ok := going[filename.Fold(f.name)]; ok && !d.ours[f.name] && d.found[f.name] == d.found[old] {
+			d.found[f.name] = isAbsent
+			if f.skill != "" && !within(old, f.skill) {
+				d.found[f.skill] = isAbsent
+			}
+		}
+	}
 }
 
 // place sends a file, unless the host has its own there.

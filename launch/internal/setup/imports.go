@@ -14,6 +14,7 @@ import (
 	"strings"
 	"unicode"
 
+	"aid/launch/internal/filename"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/textfile"
 )
@@ -59,7 +60,7 @@ func (c *collector) newImporter() *importer {
 			im.own = append(im.own, checkoutOf(f.source))
 		}
 	}
-	if folder, err := filepath.EvalSymlinks(c.folder); err == nil && len(c.row.Setup.Imports) > 0 {
+	if folder, err := filename.Real(c.folder); err == nil && len(c.row.Setup.Imports) > 0 {
 		im.own = append(im.own, checkoutOf(folder))
 	}
 	return im
@@ -91,7 +92,7 @@ func (im *importer) follow(ctx context.Context, from file, m mention) (reference
 	f := file{name: im.ownName(from, unescapeSpaces(written), reached), reached: reached, shown: im.nameHere(reached)}
 	var info fs.FileInfo
 	if err == nil {
-		f.source, err = filepath.EvalSymlinks(reached)
+		f.source, err = filename.Real(reached)
 	}
 	if err == nil {
 		info, err = os.Stat(f.source)
@@ -157,7 +158,7 @@ func (im *importer) nameHere(file string) string {
 
 // add loads an imported file, or returns why it stays behind.
 func (im *importer) add(ctx context.Context, f file, info fs.FileInfo) (why string) {
-	folder, _ := filepath.EvalSymlinks(filepath.Dir(f.reached))
+	folder, _ := filename.Real(filepath.Dir(f.reached))
 	isLink := filepath.Join(folder, filepath.Base(f.reached)) != f.source
 	switch {
 	case im.private.covers(f.reached, f.source, info):

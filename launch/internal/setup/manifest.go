@@ -3,6 +3,8 @@ package setup
 import (
 	"slices"
 	"strings"
+
+	"aid/launch/internal/filename"
 )
 
 // condition is what sync.sh finds at a name: one of these, or a kind and a checksum, as in "file:123.4".
@@ -57,6 +59,8 @@ type survey struct {
 	// home and folder are the paths of the account's home directory and of the agent's folder.
 	home, folder string
 	found        map[string]condition
+	// folding says which names the disk takes for one.
+	folding filename.Folding
 	// sent are the manifest's entries of that kind. After a cut, a name may have several.
 	sent []entry
 }
@@ -69,6 +73,8 @@ func parseSurvey(found, manifest []string) survey {
 		switch state, name, _ := strings.Cut(line, " "); state {
 		case "home":
 			s.home = name
+		case "folds":
+			s.folding = filename.Folding{Case: true, Form: true}
 		case "top":
 			s.folder = name
 		default:

@@ -10,6 +10,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/agentpath"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/secret"
 )
@@ -35,7 +36,7 @@ func findPrivate(machine localhost.Machine, table agents.Table, launched agents.
 	}
 	for _, row := range table {
 		for _, folder := range agentpath.Local(machine, row.Folder) {
-			if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+			if resolved, err := filename.Real(folder); err == nil {
 				p.homes = append(p.homes, resolved)
 			}
 			for _, name := range row.Setup.Private {
@@ -58,7 +59,7 @@ func (p *private) add(name string) {
 	}
 	if !info.IsDir() {
 		p.files = append(p.files, info)
-	} else if resolved, err := filepath.EvalSymlinks(name); err == nil {
+	} else if resolved, err := filename.Real(name); err == nil {
 		p.folders = append(p.folders, resolved)
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/state"
@@ -74,7 +75,11 @@ func (s Sender) sync(ctx context.Context, cmd sshhop.Command) (d decision, _ err
 		if err := cmp.Or(err1, err2); err != nil {
 			return err
 		}
-		d = decide(s.Set, parseSurvey(found, manifest))
+		there := parseSurvey(found, manifest)
+		if err := s.checkNames(there.folding); err != nil {
+			return err
+		}
+		d = decide(s.Set, there)
 		script.Finish(encode(d.actions))
 		var err error
 		d.failed, err = script.Lines(limit)
@@ -85,6 +90,21 @@ func (s Sender) sync(ctx context.Context, cmd sshhop.Command) (d decision, _ err
 			WithHint("check the free space and the owner of the agent's folder there, or launch with --no-setup")
 	}
 	return d, err
+}
+
+// checkNames refuses a set with two files that the workspace's disk takes for one.
+func (s Sender) checkNames(disk filename.Folding) error {
+	var change filename.Change
+	for _, f := range s.Set.files {
+		change.Written = append(change.Written, f.name)
+	}
+	clash := disk.Clash(change)
+	if clash == (filename.Clash{}) {
+		return nil
+	}
+	clash.A, clash.B = s.Set.show(clash.A), s.Set.show(clash.B)
+	return fault.New(fault.NoLaunch, "%s differ only by case or Unicode form, and the disk on %s takes them for one", clash, s.Label).
+		WithHint("rename one of them, or launch with --no-setup")
 }
 
 // encode spells actions as sync.sh reads them.

@@ -1,8 +1,8 @@
 # Carries out what dl decides for the user's files.
 #
 #   dl    the names of interest, and an empty line
-#   here  "home PATH", "top PATH" for the agent's folder, "STATE NAME" for those names and the
-#         manifest's, an empty line, the manifest, an empty line
+#   here  "home PATH", "top PATH" for the agent's folder, "folds" if the disk ignores case,
+#         "STATE NAME" for those names and the manifest's, an empty line, the manifest, an empty line
 #   dl    "ACTION SIZE BEFORE AFTER NAME" lines, an empty line, the size of the data, the data
 #   here  "NAME" for each action that failed, and an empty line
 #
@@ -35,6 +35,7 @@ print_entries() {
 
 survey() {
 	printf 'home %s\ntop %s\n' "$HOME" "$dl_folder"
+	[ ! -e "${stage%/*}/INCOMING.$$" ] || echo folds
 	{
 		while IFS= read -r name && [ -n "$name" ]; do printf '%s\n' "$name"; done
 		print_entries | cut -d ' ' -f 3-
@@ -49,9 +50,6 @@ survey() {
 
 # receive stores the actions and all of the data, so that a cut link changes nothing.
 receive() {
-	stage=${dl_manifest%/*}/incoming.$$
-	mkdir -p "$stage" || exit
-	trap 'rm -rf "$stage"' EXIT
 	while IFS= read -r line && [ -n "$line" ]; do printf '%s\n' "$line"; done >"$stage/actions"
 	read -r size && cat >"$stage/data" || exit
 	[ $(($(wc -c <"$stage/data"))) = "$size" ] || exit
@@ -92,7 +90,9 @@ act() {
 		;;
 	esac
 }
-
+stage=${dl_manifest%/*}/incoming.$$
+mkdir -p "$stage" || exit
+trap 'rm -rf "$stage"' EXIT
 survey
 receive
 while IFS= read -r line; do

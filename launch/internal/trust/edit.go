@@ -47,13 +47,17 @@ func edit(ctx context.Context, at remote.Runner, row agents.Trust, prelude strin
 		} else if err != nil {
 			return err
 		}
-		folder := strings.TrimSuffix(string(answer), "\x00")
+		system, folder, _ := strings.Cut(strings.TrimSuffix(string(answer), "\x00"), "\n")
 		for range maxRounds {
 			old, err := readFile(script)
 			if err != nil {
 				return err
 			}
+			// The scripts look for the disk's spelling, and the agent for its own.
 			changed, err := change(old, row, folder)
+			if composed := agentpath.Composed(folder, system); err == nil && composed != folder {
+				changed, err = change(changed, row, composed)
+			}
 			if err != nil || bytes.Equal(old, changed) {
 				return err
 			}

@@ -1,6 +1,6 @@
 # Changes an agent's file, dl_file, as dl orders, beside any agents that are rewriting it.
 #
-# It answers with dl_trusted and a NUL. Each round then sends the file's size and bytes, and reads
+# It answers with the name of the system on a line, dl_trusted and a NUL. Each round then sends the file's size and bytes, and reads
 # "HEAD TAIL TEXT": keep so many bytes at each end, and put the text, as for printf %b, between.
 # It answers "written", or "changed" and begins another round. The agent's lock is held only
 # to compare and to rename, never across a round trip.
@@ -34,7 +34,7 @@ take_lock() {
 	locked=yes
 }
 
-printf '%s\0' "$dl_trusted"
+printf '%s\n%s\0' "$(uname -s)" "$dl_trusted"
 mkdir -p "${file%/*}" || exit
 while :; do
 	if [ -e "$file" ]; then

@@ -3,6 +3,7 @@ package trust
 import (
 	"bytes"
 	"os"
+	"runtime"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -42,7 +43,7 @@ func trusts(doc []byte, row agents.Trust, folders []string) bool {
 	}
 	root, _ := rootOf(doc) // nothing is found in the zero span
 	for _, folder := range folders {
-		if lookUp(doc, root, row.Table, folder, row.Key).isTrue(doc) {
+		if lookUp(doc, root, row.Table, agentpath.Composed(folder, runtime.GOOS), row.Key).isTrue(doc) {
 			return true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"aid/agents"
+	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/plan"
 	"aid/launch/internal/remote"
@@ -59,11 +60,11 @@ func (g *Grant) Need(argv []string) plan.Need {
 // findFolder returns shell code that sets dl_trusted to the folder as the agent spells it, with no link in it.
 // The dot keeps a line feed at the end of its name.
 func (g *Grant) findFolder() string {
-	enter := ""
-	if g.Folder != "" {
-		enter = "cd " + shellword.Quote(g.Folder) + " && "
+	find := agentpath.PrintReal
+	if g.Folder != "" { // dl has spelt this one, so no process is needed
+		find = "cd " + shellword.Quote(g.Folder) + " && pwd -P"
 	}
-	return "dl_trusted=$(" + enter + "pwd -P && echo .) || exit\ndl_trusted=${dl_trusted%??}\n"
+	return "dl_trusted=$(" + find + " && echo .) || exit\ndl_trusted=${dl_trusted%??}\n"
 }
 
 // record adds the folder to the record that the plan's agent would read.

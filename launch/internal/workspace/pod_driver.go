@@ -9,6 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/program"
 	"aid/launch/internal/repo/clone"
@@ -234,7 +235,7 @@ func (d driver) devcontainer() (string, error) {
 	case !strings.Contains(file, "/") && !strings.HasSuffix(file, ".json"):
 		file = filepath.Join(".devcontainer", file, "devcontainer.json")
 	case filepath.IsAbs(file):
-		if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		if resolved, err := filename.Real(file); err == nil {
 			file = resolved
 		}
 		file, _ = filepath.Rel(d.folder, file)

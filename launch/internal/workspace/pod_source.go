@@ -9,6 +9,7 @@ import (
 
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/clone"
 	"aid/launch/internal/spelling"
@@ -118,7 +119,7 @@ func (r *Resolver) noSuchPod(store devpod.Store, id string) error {
 type folderSource string
 
 func (s folderSource) find(_ *Resolver, store devpod.Store) (found, error) {
-	folder, missing := filepath.EvalSymlinks(string(s))
+	folder, missing := filename.Real(string(s))
 	switch {
 	case missing != nil:
 		// Its workspace may have outlived it, and must still be removable.

@@ -52,6 +52,7 @@ reuse() {
 # add locks the worktree against a prune from where its path means nothing, as
 # on a container's host.
 add() {
+	check_spelling
 	has "refs/heads/$branch" || make_branch
 	: >"$unfinished"
 	if ! attempt git worktree add --quiet --lock "$tree" "$branch"; then
@@ -65,6 +66,13 @@ add() {
 	fi
 	finish
 	say made
+}
+
+# check_spelling fails if the disk takes the branch for another. git keeps each in a file, so a commit would move both.
+check_spelling() {
+	[ -e "${common:?}/head" ] && [ ! -d "$common/reftable" ] || return 0
+	other=$(git for-each-ref --format='%(refname:strip=2)' refs/heads | grep -ixF -e "$branch" | grep -vxF -e "$branch" | head -n 1)
+	[ -z "$other" ] || fail branch "the disk there ignores case, and takes it for the branch $other; name that one, or another"
 }
 
 warn_of_hook() { say "note the post-checkout hook failed: $reason"; }

@@ -48,9 +48,7 @@ add_to_new() {
 
 drop_from() { with_index "$1" update-index --force-remove --stdin || exit; }
 
-# among LIST copies those lines of its input whose path, the part after any tab, is in the file LIST.
-among() { LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { listed[$0]; next } $NF in listed' "$1" -; }
-
+# not_among LIST is the opposite of among.
 not_among() { LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { listed[$0]; next } !($NF in listed)' "$1" -; }
 
 # marked INDEX prints the paths at which git does not look: those marked skip-worktree or assume-unchanged.
@@ -143,9 +141,9 @@ keep_private() {
 check_the_way() {
 	[ -s "$scratch/added" ] || return 0
 	# A folder is in the way if anything in it is to stay, and a file unless it is to go.
-	# icase allows for a file system on which README takes the place of readme.
+	# The disk may find a file that is to go under the new name, as README under readme. icase knows only ASCII, so the inode is the last resort.
 	# shellcheck disable=SC2016 # for the inner shell
-	blocker=$(GIT_INDEX_FILE=$scratch/old stage=$scratch/stage obstacles=$obstacles xargs -0 sh -c 'for added; do
+	blocker=$(GIT_INDEX_FILE=$scratch/old deleted=$scratch/deleted stage=$scratch/stage obstacles=$obstacles xargs -0 sh -c 'for added; do
 		path=${added%%/*}
 		while [ "$path" != "$added" ] && [ -d "$path" ] && [ ! -h "$path" ]; do
 			rest=${added#"$path"/}
@@ -156,6 +154,8 @@ check_the_way() {
 		else
 			[ -e "$path" ] || [ -h "$path" ] || continue
 			[ -z "$(git ls-files -- ":(literal,icase)$path")" ] || continue
+			inode=$(ls -di "./$path" | awk "{ print \$1; exit }")
+			! { [ -s "$deleted" ] && xargs -0 ls -di -- <"$deleted" 2>/dev/null | grep -q "^ *$inode "; } || continue
 		fi
 		# A submodule takes the repository that is in its folder.
 		if [ "$obstacles" = skip ] || { [ ! -h "$path" ] && [ -e "$path/.git" ] && [ "$path" = "$added" ] && [ -d "$stage/$path" ] && [ ! -h "$stage/$path" ]; } ||

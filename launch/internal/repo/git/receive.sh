@@ -4,7 +4,7 @@
 # receive REPOSITORY NAME PLACE SUBDIRECTORY
 receive() {
 	locate_copy "$@"
-	subdirectory=$4
+	subdirectory=$4 scratch=''
 	download_no_lfs
 	if has_copy; then
 		enter_copy
@@ -19,8 +19,8 @@ receive() {
 		gather_from_copies
 		describe_history "$store"
 	fi
+	describe_disk "${scratch:-$copies}"
 	say over
-
 	read_orders || return 0
 	if [ -z "$token" ]; then take_pack "$gitdir" && finish_refs; elif has_copy; then update_copy; else make_copy; fi
 	[ -d "$copy/$subdirectory" ] || mkdir -p "$copy/$subdirectory" 2>/dev/null
@@ -34,6 +34,17 @@ describe_history() {
 	git --git-dir="$1" rev-list --max-count=64 --glob='refs/dl/*' --remotes | LC_ALL=C sed 's/^/have /'
 	[ ! -f "$1/shallow" ] || LC_ALL=C sed 's/^/shallow /' "$1/shallow"
 }
+
+# describe_disk FOLDER answers with the differences between names that a disk ignores. The folder need not exist yet.
+describe_disk() {
+	probe=$1
+	until [ -d "$probe/" ] || [ "$probe" = "${probe%/*}" ]; do probe=${probe%/*}; done
+	probe=$probe/.dl-probe.$$ composed=$(printf '\303\251')
+	true >"$probe.a$composed" || return 0
+	[ ! -e "$probe.A$composed" ] || say folds-case
+	[ ! -e "$probe.ae$(printf '\314\201')" ] || say folds-form
+	[ -n "$scratch" ] || rm -f "$probe.a$composed"
+} 2>/dev/null
 
 # gather_from_copies gives the store what was sent to the other copies after they were made.
 gather_from_copies() {

@@ -5,7 +5,7 @@
 # replace_files carries out what prepare.sh has listed. It fails if a file was saved meanwhile.
 replace_files() (
 	export aside="$own/saved.v1/$saved/files" stage="$scratch/stage" dl_sums="$scratch/sums"
-	move_files out deleted && move_files 'out in' replaced && move_files in added
+	move_files out deleted && remove_respelt_folders && move_files 'out in' replaced && move_files in added
 	moved=$?
 	note_written
 	[ ! -s "$scratch/deleted" ] || remove_empty_folders <"$scratch/deleted"
@@ -60,6 +60,14 @@ remove_empty_folders() {
 	# shellcheck disable=SC2016 # for the inner shell
 	xargs -0 sh -c 'for path; do case $path in (*/*) printf "./%s\0" "${path%/*}" ;; esac; done' sh | xargs -0 rmdir -p
 } 2>/dev/null
+
+# remove_respelt_folders removes the emptied folders early if a path changes only its case, or the
+# new files would go into the folder with the old spelling. As a rule they stay, since a shell may be in one.
+remove_respelt_folders() {
+	[ -s "$scratch/deleted" ] && ignores_case || return 0
+	LC_ALL=C awk -F '\t' 'seen[tolower($2)]++ { found = 1 } END { exit !found }' "$scratch/changes" || return 0
+	remove_empty_folders <"$scratch/deleted" || :
+}
 
 # sum_files reads paths, and prints a checksum for each that is a regular file.
 sum_files() {

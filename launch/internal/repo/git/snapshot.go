@@ -1,6 +1,10 @@
 package git
 
-import "strings"
+import (
+	"strings"
+
+	"aid/launch/internal/filename"
+)
 
 // Snapshot is the whole state of a checkout, less its ignored files.
 //
@@ -30,6 +34,8 @@ type State struct {
 	Format string
 	// LFS means that the repository has a Git LFS store.
 	LFS bool
+	// Folding says which names a copy's disk takes for one. Only a Receiver finds that out.
+	Folding filename.Folding
 	// HasOtherBranches means that a branch has commits which HEAD lacks.
 	HasOtherBranches bool
 	// Saved names the folder to which a landing has moved the files that it replaced.
@@ -95,6 +101,10 @@ func (s *State) read(key, text string) {
 		s.Format = text
 	case "lfs":
 		s.LFS = true
+	case "folds-case":
+		s.Folding.Case = true
+	case "folds-form":
+		s.Folding.Form = true
 	case "branches":
 		s.HasOtherBranches = true
 	case "saved":

@@ -57,6 +57,7 @@ take_snapshot() {
 	read_position
 	for earlier; do
 		missing=$(with_index index diff-index --cached --diff-filter=D --no-renames "$earlier" --) || exit
+		[ -z "$missing" ] || ! ignores_case || missing=$(say "$missing" | still_so_spelt "$earlier") || exit
 		[ -z "$missing" ] || say "$missing" | LC_ALL=C sed '/^:160000 /d; s/^:\([0-7]*\) [0-7]* \([0-9a-f]*\) [0-9a-f]* D/\1 \2/' |
 			with_index index update-index --index-info || exit
 	done
@@ -72,6 +73,20 @@ take_snapshot() {
 	[ -n "$operation" ] || operation=$(operation_in_progress)
 	files=$(with_index index write-tree --missing-ok) && now=$(seal "$head" "$staged" "$files") || exit
 }
+
+# ignores_case succeeds if the checkout's disk does.
+ignores_case() { [ -e "$gitdir/head" ]; }
+
+# still_so_spelt SNAPSHOT copies those lines of git diff-index whose file the disk has under that very name.
+# It finds README after a rename to readme too, and the snapshot would have both.
+still_so_spelt() {
+	with_index index diff-index --cached --diff-filter=D --no-renames --name-only -z "$1" -- |
+		GIT_INDEX_FILE=$scratch/index xargs -0 git -c core.quotePath=true --literal-pathspecs ls-files --others -- >"$scratch/spelt" &&
+		among "$scratch/spelt"
+}
+
+# among LIST copies those lines of its input whose path, the part after any tab, is in the file LIST.
+among() { LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { listed[$0]; next } $NF in listed' "$1" -; }
 
 # keep_staged_gitlinks leaves out where each submodule's HEAD is now, which is for that one's own snapshot to say.
 keep_staged_gitlinks() {

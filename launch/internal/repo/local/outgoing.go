@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"aid/launch/internal/filename"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/secret"
 )
@@ -58,6 +59,7 @@ func (o Outgoing) Files(ctx context.Context) (Files, error) {
 			}
 		}
 	}
+	untracked = o.withoutAliases(untracked, f.Tracked)
 	f.rules = readRules(o.repo.Top, slices.Concat(onlyIgnoreFiles(f.Tracked), onlyIgnoreFiles(untracked)), own)
 	if err := o.repo.IgnoreRules().addSparseRules(ctx, f.rules, onlyIgnoreFiles(sparse)); err != nil {
 		return Files{}, err
@@ -84,6 +86,22 @@ func (o Outgoing) Files(ctx context.Context) (Files, error) {
 		}
 	}
 	return f, nil
+}
+
+// withoutAliases drops each untracked name that is only this disk's other spelling of a tracked file. git
+// lists such a name if it is not ASCII, or if core.ignorecase is off, and the other side would get both.
+func (o Outgoing) withoutAliases(untracked, tracked []string) []string {
+	if len(untracked) == 0 || o.repo.Folding() == (filename.Folding{}) {
+		return untracked
+	}
+	spellings := make(map[string]string, len(tracked))
+	for _, file := range tracked {
+		spellings[filename.Fold(file)] = file
+	}
+	return slices.DeleteFunc(untracked, func(file string) bool {
+		other, found := spellings[filename.Fold(file)]
+		return found && filename.Same(path.Join(o.repo.Top, file), path.Join(o.repo.Top, other))
+	})
 }
 
 // editorsCopy matches the swap, backup and autosave files of vim, nano, Kate, Emacs and JetBrains' editors.

@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
@@ -35,6 +36,8 @@ type Repository struct {
 
 	git  Git
 	memo memo
+	// Folding says which names the checkout's disk takes for one. It asks the disk once.
+	Folding func() filename.Folding
 }
 
 // ErrNoCheckout is the cause of the error for a directory that is in none.
@@ -69,6 +72,7 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 		r.git.present = &sync.Map{}
 	}
 	r.Own = git.Own{Runner: remote.RunnerFunc(r.git.runJob), GitDir: found[1]}
+	r.Folding = sync.OnceValue(func() filename.Folding { return filename.Probe(r.GitDir) })
 	return r, nil
 }
 

@@ -72,6 +72,12 @@ func (h History) HasPath(ctx context.Context, tree, path string) bool {
 	return err == nil
 }
 
+// BlobAt is the id of what a tree has at a path, or "".
+func (h History) BlobAt(ctx context.Context, tree, path string) string {
+	id, _ := h.git.run(ctx, "rev-parse", "--quiet", "--verify", tree+":"+path)
+	return id
+}
+
 // HasBlob reports whether a tree, or a commit's, has a file with this id.
 func (h History) HasBlob(ctx context.Context, tree, id string) bool {
 	out, _ := h.git.run(ctx, "ls-tree", "-r", tree) // it fails before the first commit

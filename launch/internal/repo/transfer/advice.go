@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
+	"aid/launch/internal/filename"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -16,6 +18,9 @@ import (
 // offer saves both sides, and returns the error that tells the user how to merge them.
 func (p puller) offer(ctx context.Context, s sides, why string) (outcome, error) {
 	h, base, mine, theirs := p.Repo.History(), s.base, s.mine, s.theirs
+	if err := p.refuseClash(ctx, mine, base.Files, theirs.Files); err != nil {
+		return offered, err
+	}
 	// git merge would overwrite an ignored file unasked.
 	if err := p.Repo.CheckWay(ctx, s.sendable.Snapshot, theirs.Snapshot); remote.CodeOf(err) == git.InTheWay {
 		return p.refuseInTheWay(ctx, err)
@@ -91,7 +96,13 @@ func (p Peer) switchAndPull(ctx context.Context, branch string) string {
 
 // refuseInTheWay saves their side, and words an error with the code InTheWay.
 func (p puller) refuseInTheWay(ctx context.Context, err error) (outcome, error) {
-	return offered, p.setAside(ctx, "pulling would overwrite "+listFiles([]string{err.Error()})+", which is ignored here or stays home", "move it away, and pull again")
+	theirs := err.Error()
+	mine := strings.TrimPrefix(filename.Spelt(filepath.Join(p.Repo.Top, theirs)), filename.Spelt(p.Repo.Top)+"/")
+	why := "pulling would overwrite " + listFiles([]string{mine}) + ", which is ignored here or stays home"
+	if mine != theirs {
+		why += ": " + filename.Clash{A: mine, B: theirs}.String() + differOnlyBySpelling
+	}
+	return offered, p.setAside(ctx, why, "move it away, and pull again")
 }
 
 // refuseNotForward saves their side, and words errNotForward.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
+	"aid/launch/internal/filename"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
 )
@@ -21,16 +21,16 @@ func (p Peer) leftOut(ctx context.Context, other git.Snapshot, mine local.Parts)
 }
 
 // deleted lists the files that only the first side has. It leaves out one whose name has only changed
-// its case, since some file systems still find a file by the old name.
+// its case or Unicode form, since some file systems still find a file by the old name.
 func deleted(differences []local.Difference) (entries []local.Entry) {
 	added := map[string]bool{}
 	for _, d := range differences {
 		if !d.From.Exists() {
-			added[strings.ToLower(d.To.Path)] = true
+			added[filename.Fold(d.To.Path)] = true
 		}
 	}
 	for _, d := range differences {
-		if !d.To.Exists() && !added[strings.ToLower(d.To.Path)] {
+		if !d.To.Exists() && !added[filename.Fold(d.To.Path)] {
 			entries = append(entries, d.From)
 		}
 	}
@@ -71,6 +71,9 @@ func (p puller) readSides(ctx context.Context, here local.Sight, last agreement)
 // reconcile edits the sides, so that a merge deletes and reverts only what a side has deleted or reverted.
 func (p puller) reconcile(ctx context.Context, s sides, here local.Sight, last agreement) (sides, error) {
 	s, err := p.withoutCarried(ctx, s)
+	if err == nil {
+		s, err = p.withoutComposedTwins(ctx, s)
+	}
 	if err == nil {
 		s, err = p.withoutLeftOutHere(ctx, s, here)
 	}

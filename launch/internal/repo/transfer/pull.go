@@ -225,6 +225,9 @@ func (p puller) land(ctx context.Context, s sides) (outcome, error) {
 	} else if errors.Is(err, errNotForward) {
 		return p.refuseNotForward(ctx)
 	} else if err == nil {
+		if err := p.refuseClash(ctx, mine, mine.Files, result.Files); err != nil {
+			return offered, err
+		}
 		err = p.checkNoneTracked(ctx, mine, result)
 	}
 	if err == nil && p.dryRun {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"aid/launch/internal/fault"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/remote"
 	"aid/launch/internal/repo/git"
 	"aid/launch/internal/repo/local"
@@ -166,6 +167,9 @@ func (p sender) attempt(ctx context.Context) (Arrival, error) {
 	}
 
 	next, err := p.planInFamily(ctx, mine, there, l)
+	if err == nil {
+		next, err = p.withoutClash(ctx, next)
+	}
 	if err != nil {
 		return Arrival{}, err
 	}
@@ -305,8 +309,11 @@ func (p sender) deliver(ctx context.Context, to git.Receiver, next update, l led
 			WithHint("bring them here with: " + shellword.Line([]string{"dl", p.Name, "-C", there.Dir, "--", "git", "switch", d.To.Branch}) + " && " + p.line("pull"))
 		return arrival, nil
 	case git.InTheWay:
-		arrival.Behind = fault.New(fault.NoLaunch, "sending would overwrite %s, which is ignored on %s", listFiles([]string{err.Error()}), p.Label).
-			WithHint("move it away in " + there.Dir + ", and run this again")
+		hint := "move it away in " + there.Dir + ", and run this again"
+		if there.Folding != (filename.Folding{}) {
+			hint += "; its name there may have another case or Unicode form"
+		}
+		arrival.Behind = fault.New(fault.NoLaunch, "sending would overwrite %s, which is ignored on %s", listFiles([]string{err.Error()}), p.Label).WithHint(hint)
 		return arrival, nil
 	}
 	if err == nil {

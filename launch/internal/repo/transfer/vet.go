@@ -15,6 +15,9 @@ import (
 // before every way in which that work reaches the checkout: a landing, a branch, or a merge by hand.
 // local.IgnoreRules sees to the rules for ignoring files.
 func (p puller) vet(ctx context.Context) error {
+	if err := p.vetBranchName(ctx); err != nil {
+		return err
+	}
 	h := p.Repo.History()
 	known, _ := p.lastKnown(ctx)
 	before, err := h.Read(ctx, known)
@@ -54,6 +57,10 @@ func (p puller) vetEntries(ctx context.Context, entries []local.Entry) error {
 	if file, folder := p.Repo.RepositoryInTheWay(ctx, entries); file != "" {
 		return p.setAside(ctx, "the work there has the file "+listFiles([]string{file})+", but "+listFiles([]string{folder})+" is another repository here",
 			"move that away, or empty it with git submodule deinit, and pull again")
+	}
+	if i := slices.IndexFunc(entries, p.isDisguisedRules); i >= 0 {
+		return p.setAside(ctx, "the work there has the file "+listFiles([]string{entries[i].Path})+", which git here would take for its own, since the disk ignores case",
+			"rename or remove it there, and pull again")
 	}
 	if slices.ContainsFunc(entries, func(e local.Entry) bool { return p.Repo.IsNewLFSConfig(ctx, e) }) {
 		return p.setAside(ctx, "the work there changes .lfsconfig, which tells git-lfs here where to connect",

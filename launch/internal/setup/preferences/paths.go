@@ -2,9 +2,12 @@ package preferences
 
 import (
 	"path"
-	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/agentpath"
+	"aid/launch/internal/filename"
 )
 
 // A rule of kind Rules may be Tool(PATTERN). The pattern starts at the root if it begins with //, at the home
@@ -76,9 +79,12 @@ func withLinksResolved(folders ...counterpart) (all []counterpart) {
 		if folder.here == "" {
 			continue
 		}
-		all = append(all, folder)
-		if resolved, err := filepath.EvalSymlinks(folder.here); err == nil && resolved != folder.here {
-			all = append(all, counterpart{resolved, folder.there, folder.fromAbove})
+		spellings := []string{folder.here}
+		if resolved, err := filename.Real(folder.here); err == nil {
+			spellings = append(spellings, resolved, agentpath.Composed(resolved, runtime.GOOS))
+		}
+		for _, here := range slices.Compact(spellings) {
+			all = append(all, counterpart{here, folder.there, folder.fromAbove})
 		}
 	}
 	return all
