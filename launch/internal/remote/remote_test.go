@@ -82,12 +82,18 @@ func TestTalk(t *testing.T) {
 
 func TestFeedBlamesThisSide(t *testing.T) {
 	broken := errors.New("cannot read the pack")
-	s := Start(t.Context(), RunnerFunc(func(_ context.Context, cmd Command) error {
-		_, _ = io.Copy(io.Discard, cmd.Stdin)
-		return &Error{Reason: "early EOF"}
-	}), Command{})
-	defer s.Close()
-	if _, err := s.Feed(func(io.Writer) error { return broken }); !errors.Is(err, broken) {
-		t.Errorf("got %v, want %v", err, broken)
+	for _, noticed := range []bool{true, false} {
+		s := Start(t.Context(), RunnerFunc(func(_ context.Context, cmd Command) error {
+			_, _ = io.Copy(io.Discard, cmd.Stdin)
+			if noticed {
+				return &Error{Reason: "early EOF"}
+			}
+			_, err := io.WriteString(cmd.Stdout, "over\n")
+			return err
+		}), Command{})
+		defer s.Close()
+		if _, err := s.Feed(func(io.Writer) error { return broken }); !errors.Is(err, broken) {
+			t.Errorf("the script noticed: %t; got %v, want %v", noticed, err, broken)
+		}
 	}
 }

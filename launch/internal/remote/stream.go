@@ -153,8 +153,9 @@ func (s *Stream) Feed(write func(io.Writer) error) (string, error) {
 	}()
 	text, err := s.Answer()
 	s.leave()
-	// If the input broke off on this side, that is why the script failed.
-	if cause := <-written; err != nil && cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
+	// If the input broke off on this side, that is why the script failed. It may also have
+	// succeeded, since bsdtar takes an archive that ends between two files for whole.
+	if cause := <-written; cause != nil && !errors.Is(cause, io.ErrClosedPipe) {
 		return text, cause
 	}
 	return text, err
