@@ -19,7 +19,7 @@ import (
 
 func TestGitLogin(t *testing.T) {
 	overBothTransports(t, func(t *testing.T, hop sandbox.Hop) {
-		testscript.Run(t, withForge(t, scriptParams(t, hop, "git_login")))
+		testscript.Run(t, withForge(t, applying(t, scriptParams(t, hop, "git_login"), hop)))
 	})
 }
 

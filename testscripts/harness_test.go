@@ -160,7 +160,7 @@ func scriptOf(ts *testscript.TestScript) *script { return ts.Value(scriptKey{}).
 
 // runScripts runs testdata/folder, each script in a sandbox of its own.
 func runScripts(t *testing.T, hop sandbox.Hop, folder string) {
-	testscript.Run(t, scriptParams(t, hop, folder))
+	testscript.Run(t, applying(t, scriptParams(t, hop, folder), hop))
 }
 
 // scriptParams is for tests that add commands or set-up of their own.

@@ -32,7 +32,7 @@ func TestPersist(t *testing.T) {
 func TestSessions(t *testing.T) {
 	t.Parallel()
 	overBothHolders(t, func(t *testing.T, holder string) {
-		runWithHolder(t, scriptParams(t, usualHop, "sessions"), holder)
+		runWithHolder(t, applying(t, scriptParams(t, usualHop, "sessions"), usualHop), holder)
 	})
 }
 

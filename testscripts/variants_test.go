@@ -80,6 +80,11 @@ func only(t *testing.T, p testscript.Params, hop sandbox.Hop, keep func(name str
 	})
 }
 
+// applying narrows p to the scripts that apply to the hop.
+func applying(t *testing.T, p testscript.Params, hop sandbox.Hop) testscript.Params {
+	return only(t, p, hop, func(string) bool { return true })
+}
+
 // unusual is for a holder, hop or release other than the usual one. With -short, it narrows p to
 // the scripts that the usual one cannot finish: those that skip or stop on the given condition.
 func unusual(t *testing.T, p testscript.Params, condition string) testscript.Params {

@@ -19,6 +19,8 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version: "1.26"
+      # Ubuntu gives an ordinary user no namespace to mount in, so the host bsd would be skipped.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
   macos:

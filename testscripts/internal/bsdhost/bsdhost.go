@@ -1,6 +1,6 @@
 // Package bsdhost makes Linux look like a Mac to the commands of a login. They run in a
-// mount namespace, where /proc is covered and /usr/bin is replaced. On a Mac, ps and lsof
-// ask the kernel. Here they ask a [Kernel], which runs outside the namespace.
+// mount namespace, where /proc is covered and /usr/bin is replaced. On a Mac, ps, lsof
+// and netstat ask the kernel. Here they ask a [Kernel], which runs outside the namespace.
 package bsdhost
 
 import (
@@ -60,7 +60,7 @@ func unshare() []string {
 }
 
 // LinkPrograms makes the folder bin, which takes the place of /usr/bin.
-// standIn is the path of the program that calls [Main], and bash becomes both sh and bash.
+// standIn is the path of the program that calls [Main], and bash becomes sh.
 func LinkPrograms(bin, standIn, bash string) error {
 	entries, err := os.ReadDir("/usr/bin")
 	if err != nil {
@@ -85,9 +85,11 @@ func LinkPrograms(bin, standIn, bash string) error {
 	for name := range strings.FieldsSeq(LinuxOnly) {
 		delete(targets, name)
 	}
-	targets["sh"], targets["bash"] = bash, bash
+	targets["sh"] = bash
 	targets["tar"], targets["awk"] = "bsdtar", "original-awk"
-	targets["ps"], targets["lsof"] = standIn, standIn
+	for _, name := range kernelPrograms {
+		targets[name] = standIn
+	}
 	err = os.Mkdir(bin, 0o755)
 	for name, target := range targets {
 		err = errors.Join(err, os.Symlink(target, filepath.Join(bin, name)))
@@ -101,9 +103,9 @@ func Wrapper(bin, standIn, socket string) []string {
 	return slices.Concat(unshare(), []string{standIn, bin, socket})
 }
 
-// Main is the stand-in. Under the names ps and lsof it is that program, and otherwise the [Wrapper].
+// Main is the stand-in. Under the name of one of kernelPrograms it is that program, and otherwise the [Wrapper].
 func Main(argv []string) (status int, err error) {
-	if name := filepath.Base(argv[0]); name == "ps" || name == "lsof" {
+	if name := filepath.Base(argv[0]); slices.Contains(kernelPrograms, name) {
 		return ask(Query{Program: name, Args: argv[1:], Env: os.Environ()})
 	}
 	if len(argv) < 5 {

@@ -8,12 +8,16 @@ import (
 	"net/rpc"
 	"os"
 	"os/exec"
+	"strings"
 )
 
-// Kernel answers for ps and lsof, from outside the namespace.
+// kernelPrograms are those that need /proc on Linux, and not on a Mac.
+var kernelPrograms = []string{"ps", "lsof", "netstat"}
+
+// Kernel answers for kernelPrograms, from outside the namespace.
 type Kernel struct{}
 
-// Query is one run of ps or lsof.
+// Query is one run of such a program.
 type Query struct {
 	Program   string
 	Args, Env []string
@@ -45,10 +49,16 @@ func Listen(socket string) (io.Closer, error) {
 
 // Run answers a query.
 func (Kernel) Run(q Query, a *Answer) (err error) {
-	if q.Program == "ps" {
+	switch {
+	case q.Program == "ps":
 		*a, err = ps(q.Args)
-	} else {
+	case q.Program == "lsof":
 		*a, err = run("/usr/bin/lsof", q.Args, q.Env)
+	case strings.Join(q.Args, " ") == "-an -f unix":
+		// Like netstat's, these lines end in the socket's path. The other columns differ.
+		a.Stdout, err = os.ReadFile("/proc/net/unix")
+	default:
+		err = errors.New("only -an -f unix is imitated")
 	}
 	return err
 }

@@ -57,7 +57,11 @@ var Matrix = []Row{
 		"agent_forwarding", // it forwards unix sockets, which dropbear 2022.83 cannot
 	}},
 	{Hop: "bash", Sh: testBash()},
-	{Hop: BSD},
+	{Hop: BSD, Skip: []string{
+		"answer",                    // it needs the holder's list of processes, which the build for Linux reads from /proc
+		"startup_direnv", "new_git", // Linux's direnv and conda's git find their own files through /proc
+		"agent_of_local", // it takes this machine for the host too, and the two have different ids
+	}},
 	{Hop: "busybox", Sh: "busybox"},
 	{Hop: "nomodes", Imitate: quirks(sshserver.Quirks{NoPtyModes: true})},
 	{Hop: "su", Imitate: quirks(sshserver.Quirks{NoControllingTerminal: true})},

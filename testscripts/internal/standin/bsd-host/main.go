@@ -1,4 +1,4 @@
-// Command bsd-host starts a login on the host bsd, and is ps and lsof there. See package bsdhost.
+// Command bsd-host starts a login on the host bsd, and is ps, lsof and netstat there. See package bsdhost.
 package main
 
 import (
