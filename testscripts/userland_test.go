@@ -43,6 +43,7 @@ var exceptions = map[[2]string]string{
 	{"conversation/archive.sh", "head -n refuses a count of 0"}: "it is the number of a line",
 	{"conversation/files.sh", "head -n refuses a count of 0"}:   "it is the number of a line",
 	{"conversation/files.sh", "stat is not everywhere"}:         "GNU's form is tried, and then BSD's",
+	{"doctor/keychain.sh", "security is not everywhere"}:        "it only runs on macOS",
 	{"filecopy/receive.sh", "tar needs TAR_READER_OPTIONS"}:     "common.sh exports it",
 	{"git/common.sh", "timeout is not everywhere"}:              "it is looked for first",
 	{"git/common.sh", "perl is not everywhere"}:                 "it is looked for first",
@@ -246,7 +247,7 @@ func (c *userlandCheck) command(words []string) {
 
 func (c *userlandCheck) find(args []string) {
 	args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "-H" || arg == "-L" })
-	isPrimary := func(arg string) bool { return arg != "" && strings.Contains("-!(", arg[:1]) }
+	isPrimary := func(arg string) bool { return strings.IndexAny(arg, "-!(") == 0 }
 	c.reportIf(len(args) == 0 || isPrimary(args[0]), "find has no path")
 	for i := 0; i < len(args); i++ {
 		switch {
@@ -303,7 +304,8 @@ func (c *userlandCheck) program(name string, args []string) {
 		patterns = operands[:1]
 	}
 	readsText := slices.Contains(localeBound, name) && (name != "sed" || len(patterns) != 1 || !picksLines.MatchString(patterns[0]))
-	c.reportIf(readsText && !c.inCLocale && !strings.Contains(c.line, "LC_ALL=C "), name+" needs LC_ALL=C")
+	// grep -i needs the locale, to know the case of letters beyond ASCII.
+	c.reportIf(readsText && flags['i'] == nil && !c.inCLocale && !strings.Contains(c.line, "LC_ALL=C "), name+" needs LC_ALL=C")
 	switch name {
 	case "xargs":
 		c.command(operands)

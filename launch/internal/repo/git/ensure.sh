@@ -71,7 +71,7 @@ add() {
 # check_spelling fails if the disk takes the branch for another. git keeps each in a file, so a commit would move both.
 check_spelling() {
 	[ -e "${common:?}/head" ] && [ ! -d "$common/reftable" ] || return 0
-	other=$(git for-each-ref --format='%(refname:strip=2)' refs/heads | grep -ixF -e "$branch" | grep -vxF -e "$branch" | head -n 1)
+	other=$(git for-each-ref --format='%(refname:strip=2)' refs/heads | grep -ixF -e "$branch" | LC_ALL=C grep -vxF -e "$branch" | head -n 1)
 	[ -z "$other" ] || fail branch "the disk there ignores case, and takes it for the branch $other; name that one, or another"
 }
 

@@ -154,8 +154,8 @@ check_the_way() {
 		else
 			[ -e "$path" ] || [ -h "$path" ] || continue
 			[ -z "$(git ls-files -- ":(literal,icase)$path")" ] || continue
-			inode=$(ls -di "./$path" | awk "{ print \$1; exit }")
-			! { [ -s "$deleted" ] && xargs -0 ls -di -- <"$deleted" 2>/dev/null | grep -q "^ *$inode "; } || continue
+			inode=$(ls -di "./$path" | LC_ALL=C awk "{ print \$1; exit }")
+			! { [ -s "$deleted" ] && xargs -0 ls -di -- <"$deleted" 2>/dev/null | LC_ALL=C grep -q "^ *$inode "; } || continue
 		fi
 		# A submodule takes the repository that is in its folder.
 		if [ "$obstacles" = skip ] || { [ ! -h "$path" ] && [ -e "$path/.git" ] && [ "$path" = "$added" ] && [ -d "$stage/$path" ] && [ ! -h "$stage/$path" ]; } ||
