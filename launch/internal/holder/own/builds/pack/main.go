@@ -8,6 +8,7 @@ package main
 import (
 	"bytes"
 	"crypto/sha256"
+	"debug/macho"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -68,7 +69,8 @@ func pack(dir, platform string) (file, name string, err error) {
 	goos, goarch, _ := strings.Cut(platform, "-")
 	program := filepath.Join(dir, platform)
 	// With nothing of the checkout in it, a build keeps its digest until its own code changes.
-	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", program}
+	// The id is fixed, and not empty, since the linker makes from it the UUID that macOS expects of a program.
+	args := []string{"build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=dl-holder", "-o", program}
 	for _, pattern := range coldPackages {
 		args = append(args, "-gcflags="+pattern+"=-l")
 	}
@@ -81,6 +83,11 @@ func pack(dir, platform string) (file, name string, err error) {
 	if err != nil {
 		return "", "", err
 	}
+	if goos == "darwin" {
+		if err := checkMachO(data); err != nil {
+			return "", "", err
+		}
+	}
 	// The program packs machine code 2% smaller than compress/gzip does.
 	zip := exec.Command("gzip", "-9n")
 	zip.Stdin, zip.Stderr = bytes.NewReader(data), os.Stderr
@@ -89,4 +96,24 @@ func pack(dir, platform string) (file, name string, err error) {
 		err = fmt.Errorf("it takes %d bytes, over the limit of %d", len(packed), maxSize)
 	}
 	return program + ".gz", fmt.Sprintf("%s.%x", platform, sha256.Sum256(data)), errors.Join(err, os.WriteFile(program+".gz", packed, 0o644))
+}
+
+// checkMachO fails for a build that macOS might refuse to load: one with no UUID, or for arm64 with no signature.
+func checkMachO(data []byte) error {
+	const loadUUID, loadSignature = 0x1b, 0x1d
+	file, err := macho.NewFile(bytes.NewReader(data))
+	if err != nil {
+		return err
+	}
+	has := map[uint32]bool{}
+	for _, load := range file.Loads {
+		has[file.ByteOrder.Uint32(load.Raw())] = true
+	}
+	switch {
+	case !has[loadUUID]:
+		return errors.New("it has no LC_UUID")
+	case file.Cpu == macho.CpuArm64 && !has[loadSignature]:
+		return errors.New("it has no LC_CODE_SIGNATURE")
+	}
+	return nil
 }
