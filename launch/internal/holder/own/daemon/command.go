@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"time"
 
@@ -73,25 +74,41 @@ func (c console) start(script []byte) (*os.Process, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = c.slave, c.slave, c.slave, []*os.File{r}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: int(c.slave.Fd())}
 	err = cmd.Start()
+	// The holder is now in the background, from where macOS refuses a resize unless SIGTTOU
+	// is ignored. Any sooner, the command would inherit that.
+	signal.Ignore(syscall.SIGTTOU)
 	return cmd.Process, err
 }
 
-// wait returns the command's exit status, 128+n for signal n. There is no shell to
-// return to after a Ctrl-Z, so a command that stops is resumed.
+// wait returns the command's exit status. There is no shell to return to after a Ctrl-Z, so a command that stops is resumed.
 func wait(command *os.Process) int {
 	for {
-		var status syscall.WaitStatus
-		switch _, err := syscall.Wait4(command.Pid, &status, syscall.WUNTRACED, nil); {
-		case errors.Is(err, syscall.EINTR):
-		case status.Stopped():
-			time.Sleep(resumePause)
-			_ = syscall.Kill(-command.Pid, syscall.SIGCONT) // it may have been killed meanwhile
-		case status.Signaled():
-			return 128 + int(status.Signal())
-		default:
-			return status.ExitStatus()
+		var state syscall.WaitStatus
+		if _, err := syscall.Wait4(command.Pid, &state, syscall.WUNTRACED, nil); errors.Is(err, syscall.EINTR) {
+			continue
 		}
+		if status, ended := exitStatus(state); ended {
+			return status
+		}
+		time.Sleep(resumePause)
+		_ = syscall.Kill(-command.Pid, syscall.SIGCONT) // it may have been killed meanwhile
 	}
+}
+
+// waitStatus is the part of syscall.WaitStatus that means the same everywhere. On macOS, Stopped is false for SIGSTOP.
+type waitStatus interface {
+	Exited() bool
+	ExitStatus() int
+	Signaled() bool
+	Signal() syscall.Signal
+}
+
+// exitStatus returns the status as a shell gives it, 128+n for signal n, if the process has ended.
+func exitStatus(state waitStatus) (status int, ended bool) {
+	if state.Signaled() {
+		return 128 + int(state.Signal()), true
+	}
+	return state.ExitStatus(), state.Exited()
 }
 
 // maxLastOutput is more than a pty holds. Anything beyond it comes from the command's children.

@@ -16,7 +16,7 @@ func end() error {
 	survivors, err := host{
 		list:     listProcesses,
 		hasID:    func(pid int) bool { return hasSessionID(pid, id) },
-		isShared: func(pid int) bool { return isDaemon(pid) || isFromPane(pid) },
+		isShared: func(pid int) bool { return isFromPane(pid) || isDaemon(pid) },
 		kill:     syscall.Kill,
 	}.end(readPid(".", holderFile), syscall.Getpgrp())
 	for _, p := range survivors {

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -115,7 +116,11 @@ func (f *feeder) watchRoots() (events <-chan fsnotify.Event, lost <-chan error, 
 		return nil, nil, time.Tick(lookAgainAfter)
 	}
 	f.files = system
-	return system.Events, system.Errors, nil
+	if runtime.GOOS == "darwin" {
+		// With kqueue, fsnotify misses the removal of a link, and every new name that sorts after a dangling one.
+		sweep = time.Tick(lookAgainAfter)
+	}
+	return system.Events, system.Errors, sweep
 }
 
 // otherRoots returns the names of the links to other roots, joined.

@@ -1,6 +1,9 @@
 package daemon
 
-import "bytes"
+import (
+	"bytes"
+	"os"
+)
 
 // process is one of the host's processes that has not exited.
 type process struct{ pid, parent, group, session int }
@@ -9,6 +12,13 @@ type process struct{ pid, parent, group, session int }
 // That tells the session's own processes from those that have reused a stored pid.
 func hasSessionID(pid int, id string) bool {
 	return pid > 0 && hasVariable(pid, "DL_SESSION_ID="+id+"\x00")
+}
+
+// isDaemon reports whether a process that has left its terminal has also given up its output,
+// as a tmux server or an ssh-agent does. Others may depend on such a one. A job keeps a log or a pipe.
+func isDaemon(pid int) bool {
+	output := outputOf(pid)
+	return output == "" || output == os.DevNull
 }
 
 // isFromPane reports whether a process was started in a pane of tmux or screen. If a session has

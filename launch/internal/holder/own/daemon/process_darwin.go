@@ -24,27 +24,30 @@ func listProcesses() (all []process, _ error) {
 	return all, err
 }
 
-// environOf returns a process's arguments and variables, each ended by NUL. It returns none for another user's.
+// environOf returns a process's arguments and variables, each ended by NUL. It returns none for another
+// user's, and only the arguments for a program that the system protects.
 func environOf(pid int) []byte {
 	environ, _ := unix.SysctlRaw("kern.procargs2", pid)
 	return environ
 }
 
-// isDaemon takes any process that has left its terminal for one, since only libproc shows its output.
-func isDaemon(int) bool { return true }
+// outputOf returns where a process's standard output goes, or "" if that cannot be seen.
+func outputOf(pid int) string { return strings.Join(lsof(pid, "-a", "-d", "1"), "") }
 
-// openFilesOf asks lsof, which every Mac has, since libproc needs cgo.
-func openFilesOf(pid int) (paths []string) {
-	cmd := exec.Command("/usr/sbin/lsof", "-nPw", "-Fn", "-p", strconv.Itoa(pid)) //nolint:noctx // it has its own limits
+func openFilesOf(pid int) []string { return lsof(pid) }
+
+// lsof returns the names of a process's open files. Every Mac has that program, and libproc needs cgo.
+func lsof(pid int, options ...string) (names []string) {
+	cmd := exec.Command("/usr/sbin/lsof", append(options, "-nPw", "-Fn", "-p", strconv.Itoa(pid))...) //nolint:noctx // it has its own limits
 	// In the C locale it would escape the letters outside ASCII.
 	cmd.Env = []string{"LC_ALL=en_US.UTF-8"}
 	out, _ := cmd.Output() // the process may have exited
 	for line := range strings.Lines(string(out)) {
-		if path, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "n"); ok {
-			paths = append(paths, path)
+		if name, ok := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "n"); ok {
+			names = append(names, name)
 		}
 	}
-	return paths
+	return names
 }
 
 func startOf(int) string { return "" }

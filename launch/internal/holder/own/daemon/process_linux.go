@@ -32,11 +32,10 @@ func environOf(pid int) []byte {
 	return environ
 }
 
-// isDaemon reports whether a process that has left its terminal has also given up its output,
-// as a tmux server or an ssh-agent does. Others may depend on such a one. A job keeps a log or a pipe.
-func isDaemon(pid int) bool {
-	output, err := os.Readlink(procFile(pid, "fd/1"))
-	return err != nil || output == os.DevNull
+// outputOf returns where a process's standard output goes, or "" if that cannot be seen.
+func outputOf(pid int) string {
+	output, _ := os.Readlink(procFile(pid, "fd/1"))
+	return output
 }
 
 func openFilesOf(pid int) (paths []string) {
