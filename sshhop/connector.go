@@ -3,6 +3,7 @@ package sshhop
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -208,8 +209,8 @@ func (c *connector) forwardOn(ctx context.Context, link pool.LinkID, f transport
 const controlWait = 8 * time.Second
 
 // control runs a short script next to a command. The system's ssh cannot send
-// signals and sshd ignores root's, so this is how they travel.
-func (c *connector) control(ctx context.Context, script string) (status int, err error) {
+// signals and sshd ignores root's, so this is how they travel. See RunScript for answer.
+func (c *connector) control(ctx context.Context, script string, answer io.Writer) (status int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, controlWait)
 	defer cancel()
 	// A server that closes a quiet command's session closes the spares at about the same time.
@@ -218,7 +219,7 @@ func (c *connector) control(ctx context.Context, script string) (status int, err
 		if err != nil {
 			return 0, err
 		}
-		if status, err := sh.RunScript(ctx, script); err != nil || status != transport.NoStatus {
+		if status, err := sh.RunScript(ctx, script, answer); err != nil || status != transport.NoStatus {
 			return status, err
 		}
 	}

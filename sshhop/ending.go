@@ -19,7 +19,12 @@ var (
 // control runs one of the scripts of a shell.Process, and reports whether it
 // found a process to act on.
 func (m *monitor) control(ctx context.Context, script string) (found bool, err error) {
-	switch status, err := m.hop.conn.control(ctx, script); {
+	return controlled(m.hop.conn.control(ctx, script, nil))
+}
+
+// controlled reads the result of such a script.
+func controlled(status int, err error) (found bool, _ error) {
+	switch {
 	case stageOf(err) == transport.StageShell:
 		return false, errRefused
 	case err != nil:

@@ -58,7 +58,7 @@ func (s *forwardSet) bringUp(ctx context.Context, req pool.Request, sh *pool.Ses
 		switch {
 		case clearFirst, err != nil && !cleared && failed.refusedByHost(err):
 			cleared = true
-			_, err = sh.RunScript(ctx, shell.ClearForwards(s.conn.lastLost(), s.remoteSockets()))
+			_, err = sh.RunScript(ctx, shell.ClearForwards(s.conn.lastLost(), s.remoteSockets()), nil)
 		case err == nil:
 			s.conn.setLatestLink(sh.Link)
 			return sh, nil

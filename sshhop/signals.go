@@ -16,6 +16,8 @@ import (
 // kept waiting by a reader that takes no output, nor by the command's children.
 type signalState struct {
 	last syscall.Signal
+	// snapshot gets what the script for that signal has printed.
+	snapshot <-chan string
 
 	stallCheck <-chan time.Time // when to call checkStall
 	writes     int64            // the output's progress at the signal, or at the last check
@@ -28,8 +30,12 @@ func (m *monitor) onSignal(ctx context.Context, sig syscall.Signal) *outcome {
 	if m.signalled.idleCheck != nil {
 		return finished(signalStatus(sig), nil) // only a child is left, which ignores signals and keeps printing
 	}
+	snapshot := make(chan string, 1)
 	go func() {
-		if _, err := m.control(ctx, m.process.Signal(signalName(sig))); err != nil {
+		var printed strings.Builder
+		_, err := controlled(m.hop.conn.control(ctx, m.process.Signal(signalName(sig)), &printed))
+		snapshot <- printed.String()
+		if err != nil {
 			select {
 			case m.unsent <- err:
 			default:
@@ -37,7 +43,7 @@ func (m *monitor) onSignal(ctx context.Context, sig syscall.Signal) *outcome {
 		}
 	}()
 	writes, _ := m.out.progress()
-	m.signalled = signalState{last: sig, stallCheck: time.After(stallWait), writes: writes}
+	m.signalled = signalState{last: sig, snapshot: snapshot, stallCheck: time.After(stallWait), writes: writes}
 	return nil
 }
 
@@ -62,7 +68,11 @@ func (m *monitor) checkStall(ctx context.Context) *outcome {
 // in order to.
 func (m *monitor) exitedAfterSignal(ctx context.Context) {
 	if sig := m.signalled.last; sig != syscall.SIGHUP && m.exit.Arg(0) == signalStatus(sig) {
-		_ = m.end(ctx, syscall.SIGTERM) // the command itself is over
+		var snapshot string
+		if m.cmd.TTY {
+			snapshot = <-m.signalled.snapshot
+		}
+		_, _ = m.control(context.WithoutCancel(ctx), m.process.EndRemains("TERM", snapshot)) // the command itself is over
 	}
 	m.signalled.idleCheck = time.After(lastOutputWait)
 }
@@ -72,7 +82,7 @@ func (m *monitor) exitedAfterSignal(ctx context.Context) {
 // come after any output that a slow link has held up.
 func (m *monitor) checkIdle(ctx context.Context) *outcome {
 	if before, blocked := m.out.progress(); !blocked {
-		_, err := m.hop.conn.control(ctx, "exit\n")
+		_, err := m.hop.conn.control(ctx, "exit\n", nil)
 		if after, blocked := m.out.progress(); !errors.Is(err, context.DeadlineExceeded) && after == before && !blocked {
 			return finished(m.result())
 		}

@@ -64,3 +64,11 @@ func named(p testscript.Params, names ...string) testscript.Params {
 	p.Dir = ""
 	return p
 }
+
+// TestBSDSessions covers what the holders do differently where there is no /proc.
+func TestBSDSessions(t *testing.T) {
+	t.Parallel()
+	overBothHolders(t, func(t *testing.T, holder string) {
+		runWithHolder(t, scriptParams(t, sandbox.BSD, "bsd_sessions"), holder)
+	})
+}

@@ -1,6 +1,6 @@
 # Ends a command's family: the command and the processes that it started, also
 # those in other process groups and sessions. Call family_of, then signal_family,
-# then finish_family. The functions follow process.sh, set global variables, and unset IFS.
+# then finish_family. The functions follow process.sh and snapshot.sh, set global variables, and unset IFS.
 #
 # On Linux only the pauses start a process, so that the signal goes out even on
 # a host that is short of them.
@@ -22,10 +22,16 @@ list_processes() {
 		done
 		return 0 # the last one may have ended meanwhile
 	fi
-	table=$(ps -A -o pid= -o ppid= -o pgid= -o stat= | while read -r pid parent group state; do
-		case $state in (Z*) ;; (*) echo "$pid:$parent:$group:$group" ;; esac
-	done)
+	table=$(snapshot | cut -d ' ' -f 1)
 	[ -n "$table" ] || exit 1
+}
+
+# still_running LINES prints the ids and groups of the processes of an earlier snapshot
+# that still run. Their start times tell them from strangers that have reused an id.
+still_running() {
+	[ -z "$1" ] || { printf '%s\n' "$1" now && snapshot; } | awk '
+		$0 == "now" { now = 1 }
+		split($1, id, ":") == 4 { if (!now) was[id[1], $2] = 1; else if ((id[1], $2) in was) printf "%s %s ", id[1], id[3] }'
 }
 
 is_known() {
@@ -71,7 +77,7 @@ any_alive() {
 	return 1
 }
 
-# family_of COMMAND_PID [SUPERVISOR_PID] finds the family, and fails if it is empty.
+# family_of COMMAND_PID [SUPERVISOR_PID [OTHER_PIDS]] finds the family, and fails if it is empty.
 # Whatever else the supervisor started belongs too, but not the supervisor itself.
 # Do this before any signal, since a child forgets a parent that has ended.
 family_of() {

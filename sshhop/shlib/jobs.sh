@@ -2,9 +2,16 @@
 # command's process group is an orphan, whose Ctrl-Z the kernel drops, and an agent
 # that suspends itself waits for ever.
 #
-# Call dl_control_jobs, run the command, and call dl_job_returned $?. Define:
+# Call dl_use_dash and dl_control_jobs, run the command, and call dl_job_returned $?. Define:
 #   dl_on_stop         called when the command has stopped; it resumes afterwards
 #   dl_on_exit STATUS  called when the command has ended; it must exit
+
+# dl_use_dash ARG... replaces bash 3, which is a Mac's sh, with dash, which every Mac has too. The
+# arguments must start this script again. bash 3 sees a job stop only when it is interactive, and then
+# it resets the terminal's modes.
+dl_use_dash() {
+	case $BASH_VERSION in 3.*) unset BASH_VERSION; [ /bin/dash -ef "$BASH" ] || ! [ -x /bin/dash ] || exec /bin/dash "$@"; esac
+}
 
 # dl_control_jobs hands the real stderr down as descriptor 3. HUP stays fatal: this
 # shell's death passes it on to the command.

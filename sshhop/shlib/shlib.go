@@ -12,6 +12,8 @@ var (
 	jobs string
 	//go:embed process.sh
 	process string
+	//go:embed snapshot.sh
+	snapshot string
 	//go:embed family.sh
 	family string
 )
@@ -23,8 +25,11 @@ func JobControl() string { return jobs }
 // Process returns the functions that look at one process.
 func Process() string { return process }
 
-// ProcessFamily returns those of Process, and the functions that end a command and all that it started.
-func ProcessFamily() string { return process + family }
+// Snapshot returns the functions that list the processes of a host with no /proc.
+func Snapshot() string { return snapshot }
+
+// ProcessFamily returns those of Process and Snapshot, and the functions that end a command and all that it started.
+func ProcessFamily() string { return process + snapshot + family }
 
 // Compact drops a script's comment lines, blank lines and indentation, which a
 // shell that reads a pipe would take in one byte at a time. It does not parse: no

@@ -1,5 +1,5 @@
 # Lends this connection's ssh-agent to the sessions that were started with one. It follows
-# store.sh, and talks as sshhop's LendAgent describes.
+# store.sh and attach.sh, and talks as sshhop's LendAgent describes.
 #
 # For this, a holder named H defines H_await_end, which execs a program that ends with the command.
 

@@ -7,9 +7,11 @@
 # goes last, so that the session stays listed if this script is killed.
 remove() {
 	any_root enter "$2" || return 0
-	id=$2 jobs=$4
+	jobs=$4
 	{ echo $$ >remover.v1; } 2>/dev/null # see is_removed
 	"$1_end"
+	# Where there is no /proc, the holder has noted what the command left on its terminal.
+	keeps_jobs || [ ! -s leftovers.v1 ] || hang_up false "$(still_running "$(cat leftovers.v1)")"
 	[ ! -h agent.v1 ] || rm -f "$(readlink agent.v1)" # see link_agent
 	cd "$root" || exit
 	if has_name "$2" "$3"; then rm -rf "name.$3" "./$2"; else rm -rf "./$2"; fi
@@ -43,12 +45,3 @@ end_remains() (
 		done
 	done
 )
-
-# has_session_id PID succeeds if the process started with this session's id in its environment.
-has_session_id() {
-	if [ -r /proc/self/environ ]; then
-		LC_ALL=C tr '\0' '\n' <"/proc/$1/environ"
-	else
-		ps eww -o command= -p "$1" | LC_ALL=C tr ' ' '\n'
-	fi 2>/dev/null | LC_ALL=C grep -qx "DL_SESSION_ID=$id"
-}

@@ -77,6 +77,6 @@ func TestJoinedScripts(t *testing.T) {
 			scripts[fmt.Sprintf("open in %s, step %d", name, i+1)] = script
 		}
 	}
-	scripts["tmux's pane"] = shlib.JobControl() + read("tmux/pane.sh")
-	shtest.Check(t, scripts)
+	scripts["tmux's pane"] = shlib.JobControl() + shlib.Snapshot() + read("tmux/pane.sh")
+	shtest.Check(t, scripts, "group")
 }

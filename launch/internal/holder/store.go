@@ -22,6 +22,8 @@ var (
 	rootsScript string
 	//go:embed store.sh
 	storeScript string
+	//go:embed attach.sh
+	attachScript string
 	//go:embed remove.sh
 	removeScript string
 )
@@ -103,8 +105,8 @@ func holderFunction(holders Set) string {
 	return "choose_holder() { case $1 in " + cases.String() + "(*) held_by= ;; esac; }\n"
 }
 
-// storePiece is a piece of a command's Library, which sets dl_store to the script of Command.
-func storePiece(holders Set) string { return "dl_store=" + shellword.Quote(script("", holders)) }
+// storePiece is a piece of a command's Library, which sets dl_store to the script of an attach.
+func storePiece(holders Set) string { return "dl_store=" + shellword.Quote(script(attachScript, holders)) }
 
 // Folder is a word of sh for the session's folder, in the Setup of a session's command.
 const Folder = `"$dl_session_folder"`
@@ -200,7 +202,7 @@ func (st *Store) AttachCommand(h Holder, a Attachment, returning bool, arg strin
 }
 
 func (st *Store) attachCommand(holders Set, a Attachment, args ...string) sshhop.Command {
-	call := st.Command(holders, "attach", append([]string{a.Token}, args...)...)
+	call := st.CommandWith(attachScript, holders, "attach", append([]string{a.Token}, args...)...)
 	cmd := sshhop.Command{Argv: call.Argv, Unset: st.Unset, Resumable: true}
 	cmd.Env = slices.Concat(call.Env, a.Env, []string{"DL_IDENTITY=" + a.Identity.Line(), "DL_CLIENT=" + st.Client})
 	if a.BringsRelay {

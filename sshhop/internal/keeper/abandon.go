@@ -80,7 +80,7 @@ func (s *server) endAbandoned(ctx context.Context, p *pool.Pool, started <-chan 
 	for {
 		control, err := p.Open(ctx, pool.Request{Control: true}, dial)
 		if err == nil {
-			_, _ = control.RunScript(ctx, process.End("HUP")) // nobody is left to tell
+			_, _ = control.RunScript(ctx, process.End("HUP"), nil) // nobody is left to tell
 		}
 		if !errors.Is(err, transport.ErrFull) {
 			return

@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 
+	"aid/sshhop/shellword"
 	"aid/sshhop/shlib"
 )
 
@@ -23,12 +24,18 @@ func ProcessOf(start Note) Process {
 const AlreadyGone = 3
 
 // Signal is the script that sends a signal, named as for kill, to p's process group.
-func (p Process) Signal(name string) string { return p.script(withFamily("signal.sh"), name, "") }
+// It first prints a snapshot for EndRemains, which only a host with no /proc has, and an empty line.
+func (p Process) Signal(name string) string { return p.script(withFamily("signal.sh"), name) }
 
 // End is the script that sends a signal to p and the processes that it started,
 // and KILL to whatever is left of them after two seconds. HUP and PIPE spare
 // those that have left p's process group.
-func (p Process) End(name string) string { return p.script(withFamily("end.sh"), name, "") }
+func (p Process) End(name string) string { return p.script(withFamily("end.sh"), name) }
+
+// EndRemains is End for a command that has died of a signal. snapshot is what that Signal script printed.
+func (p Process) EndRemains(name, snapshot string) string {
+	return p.script(withFamily("end.sh"), name, "", snapshot)
+}
 
 // EndIfRunning is End, except that it spares the children of a command that is over.
 func (p Process) EndIfRunning(name string) string {
@@ -37,10 +44,10 @@ func (p Process) EndIfRunning(name string) string {
 
 func withFamily(name string) string { return shlib.Compact(shlib.ProcessFamily()) + source(name) }
 
-// script gives code its arguments: the signal, p's two pids, and an option.
-func (p Process) script(code, signal, option string) string {
+// script gives code its arguments: the signal, p's two pids, and any others.
+func (p Process) script(code, signal string, others ...string) string {
 	if p.PID < 2 || p.Supervisor < 2 {
 		return "exit 1\n" // to kill, 0 and -1 stand for many processes
 	}
-	return compound(fmt.Sprintf("set -- %s %d %d %s\n", signal, p.PID, p.Supervisor, option) + code)
+	return compound(fmt.Sprintf("set -- %s %d %d %s\n", signal, p.PID, p.Supervisor, shellword.Line(others)) + code)
 }

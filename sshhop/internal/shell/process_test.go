@@ -2,11 +2,14 @@ package shell
 
 import (
 	"bufio"
+	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -77,4 +80,53 @@ func TestSignalSparesAGroupThatIsNotOurs(t *testing.T) {
 			_ = cmd.Wait()
 		}
 	})
+}
+
+// Without /proc, as on macOS, only its terminal shows that an orphan in a group of its own is the command's.
+func TestEndFindsAnOrphanByItsTerminal(t *testing.T) {
+	overEverySh(t, func(t *testing.T, sh string) {
+		run := func(script string) string {
+			out, _ := exec.CommandContext(t.Context(), sh, "-c", strings.ReplaceAll(script, "/proc/", "/absent/")).Output()
+			return string(out)
+		}
+		start := func() (s *ptySession, p Process, job int) {
+			s = startOnPty(t, sh, asRequested, true)
+			s.launch("bash", "-c", `(set -m; nohup sleep 600 >/dev/null 2>&1 & echo $$ $PPID $! >pids); echo ready; exec cat`)
+			s.expect("ready")
+			pids, _ := os.ReadFile(filepath.Dir(sh) + "/pids")
+			if _, err := fmt.Sscan(string(pids), &p.PID, &p.Supervisor, &job); err != nil {
+				t.Fatal(err)
+			}
+			t.Cleanup(func() {
+				if runs(job) {
+					_ = syscall.Kill(job, syscall.SIGKILL)
+				}
+			})
+			return s, p, job
+		}
+		_, _, stranger := start()
+
+		_, p, job := start()
+		if run(p.End("TERM")); runs(job) {
+			t.Error("the job has outlived its running command")
+		}
+
+		s, p, job := start()
+		snapshot := run(p.Signal("TERM"))
+		s.expect(s.Nonce.note("exit 143"))
+		<-s.ended
+		// This line stands for an earlier process that had the stranger's id.
+		snapshot += fmt.Sprintf("%[1]d:1:%[1]d:%d Jan1-00:00:00-2001\n", stranger, p.Supervisor)
+		if run(p.EndRemains("TERM", snapshot)); runs(job) {
+			t.Error("the job has outlived its terminal")
+		}
+		if !runs(stranger) {
+			t.Error("another session's job was ended")
+		}
+	})
+}
+
+func runs(pid int) bool {
+	state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output() //nolint:noctx // also for clean-ups
+	return len(state) > 0 && !bytes.Contains(state, []byte("Z"))
 }

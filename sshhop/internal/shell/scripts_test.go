@@ -3,6 +3,7 @@ package shell
 import (
 	"testing"
 
+	"aid/sshhop/internal/transport"
 	"aid/sshhop/shlib/shtest"
 )
 
@@ -19,11 +20,11 @@ func TestJoinedScripts(t *testing.T) {
 		"a full launch":   full.Script(nonce, true),
 		"an inner launch": nonce.fill(source("standalone.sh") + source("find_command.sh") + source("exec_by_path.sh")),
 		"the supervisor":  Supervisor(nonce, false) + source("supervise.sh"),
-		"that on a pty":   Supervisor(nonce, true),
+		"that on a pty":   "read -r " + transport.LineVariable + "; " + Supervisor(nonce, true),
 		"the probe":       probe.Begin() + probe.Try(Interactive) + probe.Finish() + nonce.fill(source("follow_probe.sh")),
 		"its head start":  source("start_probe.sh") + source("check_pty.sh"),
 		"signal":          p.Signal("INT"),
 		"end":             p.End("HUP"),
 		"clear forwards":  ClearForwards(p, []string{"socket"}),
-	})
+	}, "group")
 }

@@ -24,13 +24,16 @@ func Supervisor(nonce Nonce, pty bool) string {
 	if !pty {
 		return "set -- " + shellword.Quote(nonce.fill(oneLine(source("supervise.sh")))) + "; " + oneLine(source("own_group.sh")) + "\n"
 	}
-	// The line may be sent twice. The second copy then reaches the waiting sh, which
-	// has an argument and so skips the call.
-	return ptySupervisor(nonce, "[ $# -gt 0 ] || dl_check_first "+testKeys)
+	return ptySupervisor(nonce, "dl_verify "+testKeys)
 }
 
 func ptySupervisor(nonce Nonce, call string) string {
-	return nonce.fill(oneLine(shlib.Compact(shlib.JobControl())+source("supervise_pty.sh"))+call) + "\n"
+	// The line may be sent twice. The second copy then reaches the waiting sh, which
+	// has an argument and so skips the calls. Nothing may follow testKeys, whose CR can end the line.
+	code := oneLine(shlib.Compact(shlib.JobControl())+source("supervise_pty.sh")) + `[ $# = 0 ] && dl_use_dash -c "$`
+	// The blanks go, to fit the 1024 bytes that a terminal in line mode takes on macOS.
+	code = strings.NewReplacer("; ", ";", " || ", "||", " && ", "&&", "() {", "(){").Replace(code)
+	return nonce.fill(code) + transport.LineVariable + nonce.fill(`"&&`+call) + "\n"
 }
 
 // readAhead is the most that bash's read takes from a terminal beyond its line. Those bytes are lost.

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aid/sshhop/internal/transport"
+	"aid/sshhop/shlib/shtest"
 )
 
 // patience bounds each wait of these tests, on a busy machine too.
@@ -159,19 +160,23 @@ func TestHandshakeFindsADetachedTerminal(t *testing.T) {
 }
 
 func TestSupervisorResumesAStoppedCommand(t *testing.T) {
-	overEverySh(t, func(t *testing.T, sh string) {
-		s := startOnPty(t, sh, asRequested, true)
-		s.launch("cat")
-		for _, line := range []string{"one", "two", "three"} {
-			s.send(line + "\n")
-			s.expect(line)
-			s.send("\x1a")
-			s.expect(s.Nonce.note(string(Stop)))
-			s.send("\n")
+	test := func(t *testing.T, sh string) {
+		for _, command := range ptyCommands() {
+			s := runOnPty(t, sh, asRequested+"; "+command, true)
+			s.launch("cat")
+			for _, line := range []string{"one", "two", "three"} {
+				s.send(line + "\n")
+				s.expect(line)
+				s.send("\x1a")
+				s.expect(s.Nonce.note(string(Stop)))
+				s.send("\n")
+			}
+			s.send("\x04")
+			s.expect(s.Nonce.note("exit 0"))
 		}
-		s.send("\x04")
-		s.expect(s.Nonce.note("exit 0"))
-	})
+	}
+	overEverySh(t, test)
+	t.Run("bash 3", func(t *testing.T) { test(t, shtest.Bash3(t)) })
 }
 
 // No HUP comes if the terminal is not a controlling one, or if a wrapper ignores it.

@@ -11,9 +11,12 @@ import (
 )
 
 // Line is the command that every transport runs. It reads the same in bash,
-// dash, zsh, fish and tcsh, and holds nothing of any launch. Its variable has
-// an odd name so as not to overwrite one that the command should inherit.
-const Line = `exec sh -c 'echo dl-"ready"; IFS= read -r dl_q7x2k && eval "$dl_q7x2k"'`
+// dash, zsh, fish and tcsh, and holds nothing of any launch.
+const Line = `exec sh -c 'echo dl-"ready"; IFS= read -r ` + LineVariable + ` && eval "$` + LineVariable + `"'`
+
+// LineVariable holds the code that Line has read. It has an odd name so as not to
+// overwrite one that the command should inherit.
+const LineVariable = "dl_q7x2k"
 
 // Ready is what Line prints. Its quotes keep an echo of Line from matching.
 const Ready = "dl-ready"

@@ -3,7 +3,8 @@
 
 holder() { ./dl-holder 1 "$@"; }
 
-dl_clients() { holder clients 2>/dev/null; }
+# An older holder takes a refused connection for the end.
+dl_clients() { holder clients 2>/dev/null || { holder_is_frozen && echo 0; }; }
 
 # dl_look_all does nothing unless a build is installed that has the command look-all.
 ask_all=dl_look_all

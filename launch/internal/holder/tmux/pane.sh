@@ -1,4 +1,4 @@
-# Runs in the session's one pane, in the session's folder, after shlib's jobs.sh. It
+# Runs in the session's one pane, in the session's folder, after shlib's jobs.sh and snapshot.sh. It
 # starts the command that arrives through the FIFO, and keeps its last output and
 # its status.
 
@@ -15,6 +15,7 @@ fill() (
 dl_on_exit() {
 	trap '' INT QUIT
 	set +m
+	[ -r /proc/self/stat ] || snapshot_session $$ >leftovers.v1 # see remove.sh
 
 	# Once tmux has seen this mark, it has seen all the output before it.
 	printf '\030\033]7;dl-ended\007'
@@ -30,6 +31,8 @@ dl_on_exit() {
 	fill status "$1"
 	exit
 }
+
+dl_use_dash "$0"
 
 # This shell leads the pane's Unix session, by which dl end finds the command's orphans.
 echo $$ >leader

@@ -76,7 +76,7 @@ func (h Holder) Open(ctx context.Context, opening holder.Opening, start holder.S
 	// The command's terminal is tmux, but tmux's server is none of its business.
 	opening.Plan = opening.Plan.WithTerm("", "TMUX", "TMUX_PANE")
 
-	pane := shlib.Compact(shlib.JobControl() + paneScript)
+	pane := shlib.Compact(shlib.JobControl() + shlib.Snapshot() + paneScript)
 	return h.Store.Open(ctx, opening, holder.Creation{
 		Holder:  h.Name(),
 		Script:  createScript,

@@ -13,7 +13,7 @@ find_tmux() {
 run_tmux() { find_tmux && "$tmux" -S socket "$@"; }
 
 # ask_tmux ARG... prints the first line of the server's answer, or "frozen" if it
-# takes over a second.
+# takes over a second, or the server takes no more connections.
 #
 # A client hands its stdout to the server, and a frozen one never closes that. So
 # this reads one line, and does not wait for the end of the output.
@@ -31,6 +31,7 @@ ask_tmux() {
 		if wait $timer; then echo frozen && kill $!; else echo; fi
 	} 2>/dev/null | {
 		read -r answer
+		case $answer in 'no server running'*) ! holder_is_frozen || answer=frozen ;; esac
 		printf '%s\n' "$answer"
 	}
 }
@@ -52,10 +53,13 @@ tmux_show() {
 	[ ! -e status ] || return 0
 	case $TERM in '' | dumb) export TERM=xterm-256color ;; esac
 	# On stdout tmux says "[detached]" and the like; the screen goes through stdin.
-	complaint=$(run_tmux -u attach-session -d 2>&1 >/dev/null)
+	# Without -N, a refused connection would have a new server take the socket of a frozen one.
+	complaint=$(run_tmux -N -u attach-session -d 2>&1 >/dev/null)
 	# tmux also complains if the command ends just as it connects, or if the server is
 	# gone. dl reports both itself.
-	[ -z "$complaint" ] || [ -e status ] || ! tmux_clients >/dev/null || printf '%s\n' "$complaint" >&2
+	[ -n "$complaint" ] && [ ! -e status ] && tmux_clients >/dev/null || return 0
+	[ "$answer" != frozen ] || complaint='tmux does not answer'
+	printf '%s\n' "$complaint" >&2
 }
 
 # tmux_kill_server fails if the server may still run. A frozen one is killed by the pid in server.

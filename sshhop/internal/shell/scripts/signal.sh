@@ -2,6 +2,10 @@
 #
 # Arguments: SIGNAL COMMAND_PID SUPERVISOR_PID
 
+# If the signal ends the command, its jobs lose their terminal. Without /proc, end.sh needs this to find them.
+[ -r /proc/self/stat ] || snapshot_session "$3"
+echo
+
 # With a pty the command leads its group. Without one the supervisor usually does.
 kill -"$1" -"$2" || kill -"$1" -"$3" && exit 0
 

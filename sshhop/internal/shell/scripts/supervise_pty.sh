@@ -24,9 +24,9 @@ dl_supervise() {
 	dl_job_returned $?
 }
 
-# dl_check_first KEYS checks the terminal, and then supervises. It gets three control
+# dl_verify KEYS checks the terminal, and then supervises. It gets three control
 # characters, unless the terminal has acted on some.
-dl_check_first() {
+dl_verify() {
 	# The code is NoPty.
 	[ -t 0 ] || exit 93
 	if [ ${#1} != 3 ]; then

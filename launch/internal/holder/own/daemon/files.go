@@ -4,10 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"aid/sshhop/shlib"
 )
 
 // The holder's files in the session's folder.
@@ -19,6 +22,8 @@ const (
 	outputFile  = "output"
 	// notifyFile is there while the notify line may run. Its first line says why the latest run failed, if it did.
 	notifyFile = "notify.v1"
+	// leftoversFile lists what the command has left running, where there is no /proc.
+	leftoversFile = "leftovers.v1"
 	// desktopFolder has the files that the user has pasted. They go when the command ends.
 	desktopFolder = "desktop.v1"
 )
@@ -62,6 +67,14 @@ func storeResult(status int, length int64, lines []byte) error {
 		_ = fill(outputFile, append(header, lines...)) // the status matters more
 	}
 	return fill(statusFile, fmt.Appendf(nil, "%d\n", status))
+}
+
+// storeLeftovers notes the processes on the holder's terminal, for dl end. Once the holder has exited
+// nothing else shows whose they are, since macOS hides the variables of its own programs, such as sh.
+func storeLeftovers() {
+	if _, err := os.Stat("/proc/self/stat"); err != nil {
+		_ = exec.Command("/bin/sh", "-c", shlib.Snapshot()+`snapshot_session "$PPID" >`+leftoversFile).Run() //nolint:noctx // the status matters more
+	}
 }
 
 // fill writes data over the space that was reserved for a file, and puts the file in place.

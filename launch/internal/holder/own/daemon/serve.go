@@ -170,7 +170,10 @@ func (s *session) run(req request) {
 	if req.Agent != nil {
 		s.replies.begin(s.running, req.Agent.Record)
 	}
-	command, err := s.console.start(script)
+	var command *os.Process
+	var err error
+	// Holding the model keeps a resize from coming in the middle of the start.
+	s.model.With(func(*screen.Screen) { command, err = s.console.start(script) })
 	close(s.started)
 
 	status := 127
@@ -179,6 +182,7 @@ func (s *session) run(req request) {
 	} else {
 		_ = writePid(commandFile, command.Pid) // dl end can do without it
 		status = s.follow(command)
+		storeLeftovers()
 	}
 	s.replies.finish()
 	s.model.With(func(model *screen.Screen) {
