@@ -31,6 +31,7 @@ linters:
     errcheck:
       exclude-functions:
         - io.WriteString
+        - syscall.Sync # it returns nothing on Linux
     modernize:
       disable:
         - stringsbuilder # a few short strings read better with +=
