@@ -56,6 +56,7 @@ var exceptions = map[[2]string]string{
 	{"scripts/forwards.sh", "netstat is not everywhere"}:        "it is for a host with no /proc",
 	{"scripts/own_group.sh", "setsid is not everywhere"}:        "it is looked for first",
 	{"scripts/probe.sh", "script is not everywhere"}:            "its answer to -V chooses the form",
+	{"shlib/jobs.sh", "dash is not everywhere"}:                 "it is looked for first",
 	{"tmux/create.sh", "infocmp is not everywhere"}:             "without it TERM is a common one",
 	{"trust/edit.sh", "head -c refuses a count of 0"}:           "0 is tested for first",
 }

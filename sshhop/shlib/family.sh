@@ -22,14 +22,14 @@ list_processes() {
 		done
 		return 0 # the last one may have ended meanwhile
 	fi
-	table=$(snapshot | cut -d ' ' -f 1)
+	table=$(snapshot | LC_ALL=C cut -d ' ' -f 1)
 	[ -n "$table" ] || exit 1
 }
 
 # still_running LINES prints the ids and groups of the processes of an earlier snapshot
 # that still run. Their start times tell them from strangers that have reused an id.
 still_running() {
-	[ -z "$1" ] || { printf '%s\n' "$1" now && snapshot; } | awk '
+	[ -z "$1" ] || { printf '%s\n' "$1" now && snapshot; } | LC_ALL=C awk '
 		$0 == "now" { now = 1 }
 		split($1, id, ":") == 4 { if (!now) was[id[1], $2] = 1; else if ((id[1], $2) in was) printf "%s %s ", id[1], id[3] }'
 }

@@ -5,11 +5,11 @@
 # BSD's ps shows no session. But a terminal belongs to one session at a time, so all that have it
 # share its leader. For a process with no terminal, the group takes the session's place.
 snapshot() {
-	LC_ALL=C TZ=UTC0 ps -A -o pid= -o ppid= -o pgid= -o stat= -o tty= -o lstart= | awk '
+	LC_ALL=C TZ=UTC0 ps -A -o pid= -o ppid= -o pgid= -o stat= -o tty= -o lstart= | LC_ALL=C awk '
 		$4 !~ /^Z/ { all[n++] = $0; if ($4 ~ /s/ && $5 ~ /[0-9]/) leader[$5] = $1 }
 		END { for (i = 0; i < n; i++) { $0 = all[i]; print $1 ":" $2 ":" $3 ":" ($5 in leader ? leader[$5] : $3), $7 $8 "-" $9 "-" $10 } }'
 }
 
 # snapshot_session LEADER prints the lines of one session. Call it before the leader
 # exits, since the others then lose their terminal. See family.sh's still_running.
-snapshot_session() { snapshot | grep ":$1 "; }
+snapshot_session() { snapshot | LC_ALL=C grep ":$1 "; }
