@@ -29,7 +29,7 @@ func TestFeaturesOnBSD(t *testing.T) {
 	}
 	feature("sessions", func(t *testing.T) {
 		overBothHolders(t, func(t *testing.T, holder string) {
-			runWithHolder(t, named(scriptParams(t, hop, "sessions"), "end_descendants", "frozen", "end_killed"), holder)
+			runWithHolder(t, named(scriptParams(t, hop, "sessions"), "end_descendants", "end_orphans", "end_killed"), holder)
 		})
 	})
 	feature("drive", func(t *testing.T) {
