@@ -106,7 +106,9 @@ func holderFunction(holders Set) string {
 }
 
 // storePiece is a piece of a command's Library, which sets dl_store to the script of an attach.
-func storePiece(holders Set) string { return "dl_store=" + shellword.Quote(script(attachScript, holders)) }
+func storePiece(holders Set) string {
+	return "dl_store=" + shellword.Quote(script(attachScript, holders))
+}
 
 // Folder is a word of sh for the session's folder, in the Setup of a session's command.
 const Folder = `"$dl_session_folder"`

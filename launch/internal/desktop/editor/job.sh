@@ -5,6 +5,7 @@
 dl_on_stop() { :; }
 dl_on_exit() { exit "$1"; }
 
+# shellcheck disable=SC3028 # only bash uses it
 dl_use_dash -c "$BASH_EXECUTION_STRING" "$0" "$@"
 dl_control_jobs
 /bin/sh -c "exec 2>&3 3>&-; $1"' "$@"' dl-editor "$2"
