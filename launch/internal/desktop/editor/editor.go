@@ -36,6 +36,8 @@ const (
 	MaxText = 1 << 20
 	// resultWait is how long a delivery has to report its result, once its request or the launch is over.
 	resultWait = 3 * time.Second
+	// signalWait is how long a signal that dl passes on has to end the asker.
+	signalWait = 10 * time.Second
 	// tooQuick is less time than a user takes to look at a file and close it.
 	tooQuick = 500 * time.Millisecond
 )
@@ -123,6 +125,13 @@ func (e *Editor) Handle(launch, asking context.Context, r *channel.Request) {
 		// An editor that did not exit by itself may have left a window that can still save.
 		_, exited := errors.AsType[exitError](err)
 		e.settle(d, err, changed || d.hasRecoveryFile() || !exited && !errors.Is(err, errNotOpened))
+		if errors.Is(err, errSignal) {
+			// The command gets that signal too. A refusal that came first would make it fail with a status of its own.
+			select {
+			case <-waiting.Done():
+			case <-time.After(signalWait):
+			}
+		}
 		r.Refuse(strings.ReplaceAll(err.Error(), d.path, "its file"))
 		return
 	}
