@@ -55,7 +55,8 @@ func listen(ctx context.Context, e transport.Endpoint) ([]net.Listener, error) {
 
 func listenSocket(ctx context.Context, path string) (net.Listener, error) {
 	if info, err := os.Lstat(path); err == nil && info.Mode()&os.ModeSocket != 0 {
-		conn, err := new(net.Dialer).DialContext(ctx, "unix", path)
+		// A datagram socket is refused only if nobody has the path. On macOS a stream is also refused by a full backlog.
+		conn, err := new(net.Dialer).DialContext(ctx, "unixgram", path)
 		if err == nil {
 			_ = conn.Close()
 		} else if errors.Is(err, syscall.ECONNREFUSED) {
