@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -61,7 +62,7 @@ func (f *folders) add(folder string) []os.DirEntry {
 	if _, known := f.costs[folder]; known {
 		return entries
 	}
-	if cost := len(entries) + 1; cost <= f.budget && f.system.Add(folder) == nil {
+	if cost := len(entries) + 1; cost <= f.budget && !f.mayBlock(folder, entries) && f.system.Add(folder) == nil {
 		f.costs[folder], f.budget = cost, f.budget-cost
 	} else {
 		f.costs[folder] = 0
@@ -72,6 +73,19 @@ func (f *folders) add(folder string) []os.DirEntry {
 	// An entry may have come before the watch began.
 	entries, _ = os.ReadDir(folder)
 	return entries
+}
+
+// mayBlock reports whether watching a folder may never return. For kqueue, fsnotify opens what each link
+// leads to, and the open of a FIFO waits for a writer. A link that appears later holds up only
+// fsnotify's own goroutine, and the sweep goes on.
+func (f *folders) mayBlock(folder string, entries []os.DirEntry) bool {
+	return f.sweepAll && slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if entry.Type() != os.ModeSymlink {
+			return false
+		}
+		target, err := os.Stat(filepath.Join(folder, entry.Name()))
+		return err == nil && !target.Mode().IsRegular() && !target.IsDir()
+	})
 }
 
 // reported takes note of a change that the system has reported, so that the sweep does not report it again.

@@ -1,9 +1,11 @@
 package watch
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"testing"
 )
 
@@ -35,5 +37,27 @@ func TestSweepBacksKqueueUp(t *testing.T) {
 	}
 	if later := create("later"); !slices.Equal(f.sweeper.sweep(), []string{later}) {
 		t.Error("the folder is no longer swept")
+	}
+}
+
+func TestKqueueIsKeptFromALinkToAFIFO(t *testing.T) {
+	targets := t.TempDir()
+	if err := errors.Join(syscall.Mkfifo(targets+"/fifo", 0o600), os.WriteFile(targets+"/file", nil, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	f := newFolders(100)
+	defer f.close()
+	if f.system == nil {
+		t.Skip("the system has no watcher to spare")
+	}
+	for target, want := range map[string]bool{"fifo": false, "file": true, ".": true} {
+		dir := t.TempDir()
+		if err := os.Symlink(filepath.Join(targets, target), dir+"/link"); err != nil {
+			t.Fatal(err)
+		}
+		f.add(dir)
+		if watched := slices.Contains(f.system.WatchList(), dir); watched != want || f.sweeper.seen[dir] == nil {
+			t.Errorf("with a link to %q: watched is %v, and the sweep has %v", target, watched, f.sweeper.seen[dir])
+		}
 	}
 }
