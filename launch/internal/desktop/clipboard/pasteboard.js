@@ -11,7 +11,11 @@ function run(argv) {
 	// beside a temporary file, which may be gone.
 	const paths = filesOn(board);
 	if (paths.length || types.includes('com.apple.icns')) {
-		print('F' + paths.map(path => path + '\0').join(''));
+		print('F');
+		for (const path of paths) {
+			print(path);
+			stdout.writeData($.NSMutableData.dataWithLength(1)); // a NUL, which the bridge may not keep in a string
+		}
 		return;
 	}
 

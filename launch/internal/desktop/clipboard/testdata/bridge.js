@@ -9,6 +9,7 @@ const string = text => object(text, { dataUsingEncoding: () => object(Buffer.fro
 const ObjC = { import() {}, unwrap: o => o.js, deepUnwrap: o => o.js };
 const $ = Object.assign(value => (typeof value === 'string' ? string(value) : object(value)), {
 	NSFileHandle: { fileHandleWithStandardOutput: { writeData: data => fs.writeFileSync(1, data.js) } },
+	NSMutableData: { dataWithLength: length => object(Buffer.alloc(length)) },
 	NSFileManager: { defaultManager: { fileExistsAtPath: fs.existsSync } },
 	NSURL: { URLWithString: link => object(link.js, { path: string(decodeURIComponent(new URL(link.js).pathname)) }) },
 	NSBitmapImageRep: {
