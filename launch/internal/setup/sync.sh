@@ -64,11 +64,16 @@ take() {
 	exit 1
 }
 
+# backdate MM:SS dates the file "next" that long before the data arrived. The test -nt of bash 3.2 and BusyBox
+# compares whole seconds, so check.sh would miss an edit in the second of the manifest.
+backdate() { TZ=UTC0 touch -t "$(TZ=UTC0:$1 date -r "$stage/data" +%Y%m%d%H%M.%S)" "$stage/next" 2>/dev/null; }
+
 # act ACTION SIZE BEFORE AFTER NAME changes a file, unless it has changed since the survey.
 act() {
 	case $1 in
 	record)
 		take "$2"
+		backdate 00:01
 		mv -f "$stage/next" "$dl_manifest" || exit
 		;;
 	put)
@@ -78,6 +83,7 @@ act() {
 		[ "$state" = "$3" ] || return
 		[ -d "${dl_at%/*}" ] || mkdir -p "${dl_at%/*}" || return
 		case $4 in program:*) chmod u+x "$stage/next" ;; esac
+		backdate 01:00 # before the manifest, also that of another launch at once
 		mv -f "$stage/next" "$dl_at"
 		;;
 	remove)

@@ -226,6 +226,7 @@ func (s *script) checkLogin(files Files) {
 	if files.Stamp == "" {
 		return
 	}
+	s.include("recent_files.sh")
 	s.include("check_login.sh")
 	s.line("dl_unedited %s %s", shellword.Quote(files.Stamp), shellword.Line(files.Present))
 	s.line("dl_absent %s", shellword.Line(files.Absent))

@@ -41,7 +41,7 @@ const (
 // folder for claims on stderr. It must be sent first.
 func (p Probe) Begin() string {
 	begin := fmt.Sprintf("dl_begin %d >&3 &\n", claimLifetime/time.Minute)
-	code := source("find_files.sh") + source("probe.sh") + begin + source("find_shell.sh")
+	code := source("recent_files.sh") + source("find_files.sh") + source("probe.sh") + begin + source("find_shell.sh")
 	return compound(shlib.Compact(shlib.ProcessFamily()) + p.Nonce.fill(code))
 }
 

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"aid/sshhop/shellword"
 )
@@ -83,6 +84,43 @@ func TestProbe(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+	})
+}
+
+// Equal times stand for those within one second, which the test -nt of some shells cannot tell apart.
+func TestAnEditAsOldAsTheStampIsSeen(t *testing.T) {
+	overEverySh(t, func(t *testing.T, sh string) {
+		home, then := filepath.Dir(sh), time.Unix(1e9, 0)
+		write := func(name, text string, at time.Time) {
+			t.Helper()
+			if os.WriteFile(home+name, []byte(text), 0o600) != nil || os.Chtimes(home+name, at, at) != nil {
+				t.Fatal("cannot write", name)
+			}
+		}
+		write("/stamp", "", then)
+		write("/old", "a", then.Add(-time.Second))
+		write("/recent", "a", then)
+		files := Files{Stamp: home + "/stamp", Present: []string{home + "/old", home + "/recent"}}
+		list := source("recent_files.sh") + source("find_files.sh") + `dl_files=$1; dl_list_files "$0"`
+		if err := exec.CommandContext(t.Context(), sh, "-c", list, files.Stamp, strings.Join(files.Present, "\n")).Run(); err != nil {
+			t.Fatal(err)
+		}
+		check := func(what string, want NoteKind) {
+			t.Helper()
+			nonce, launch := NewNonce(), Launch{Argv: []string{"true"}, Base: Login{Files: files}}
+			if _, notes := play(t, sh, launch.Script(nonce, false), nonce); len(notes) != 1 || notes[0].Kind != want {
+				t.Errorf("%s: got notes %v, want %s", what, notes, want)
+			}
+		}
+		write("/recent", "b", then)
+		check("a file that was edited again", Stale)
+		write("/recent", "a", then)
+		write("/old", "b", then)
+		check("an old file that was edited", Stale)
+		write("/old", "a", then.Add(-time.Second))
+		check("no edit", Start)
+		write("/stamp.sums", "", then)
+		check("the next launch, which needs no sums", Start)
 	})
 }
 

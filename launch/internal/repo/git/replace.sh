@@ -21,6 +21,7 @@ move_files() {
 	# shellcheck disable=SC2016 # for the inner shell
 	ways=$1 xargs -0 -n 200 sh -c '
 		is_there() { [ -e "$1" ] || [ -h "$1" ]; }
+		may_be_newer() { [ "$1" -nt "$dl_sums" ] || { [ -f "$1" ] && ! [ "$dl_sums" -nt "$1" ]; }; }
 		flush() {
 			[ $# != 0 ] || return 0
 			[ "$ways" = in ] || { mkdir -p "$aside/$folder" && mv -f "$@" "$aside/$folder"; } || exit 255
@@ -46,7 +47,7 @@ move_files() {
 			if [ "$ways" = in ]; then
 				is_there "$stage/$path" || continue
 				[ ! -d "$path" ] || find "$path" -depth -type d -exec rmdir {} \; 2>/dev/null
-			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && [ "$path" -nt "$dl_sums" ] && ! LC_ALL=C grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
+			elif [ -n "$dl_sums" ] && [ ! -h "$path" ] && may_be_newer "$path" && ! LC_ALL=C grep -qxF -e "$(cksum "$path")" "$dl_sums"; then
 				printf "%s\n" "dl-failure changed ${path#./} was saved just now" >&2
 				exit 255
 			fi

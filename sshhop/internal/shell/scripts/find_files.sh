@@ -99,9 +99,9 @@ dl_starts_multiplexer() (
 
 # dl_list_files STAMP prints the part "files": the stamp, and then a line for each
 # file, with + if it exists and - if not. A file from the future is left out, since
-# it would always look edited.
+# it would always look edited. It follows recent_files.sh.
 dl_list_files() (
-	IFS=$dl_newline
+	IFS=$dl_newline dl_present=''
 	set -f
 	printf %s @nonce@ files "$1$dl_newline"
 	for dl_file in $dl_files; do
@@ -109,7 +109,9 @@ dl_list_files() (
 			printf '%s\n' "-$dl_file"
 		elif [ ! "$dl_file" -nt "$1" ]; then
 			printf '%s\n' "+$dl_file"
+			dl_present=$dl_present$dl_file$dl_newline
 		fi
 	done
+	dl_sum_recent "$1" $dl_present >"$1.sums"
 	printf %s @nonce@ .
 )
