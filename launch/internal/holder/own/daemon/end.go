@@ -87,12 +87,25 @@ type family struct {
 // holder leads, that is still ours: an id is not reused while it names one. An orphan in another counts unless it is shared.
 func newFamily(all []process, holder, spared int, hasID, isShared func(pid int) bool) family {
 	f := family{holder: holder, spared: spared, known: map[int]bool{}}
+	parents := make(map[int]int, len(all))
+	for _, p := range all {
+		parents[p.pid] = p.parent
+	}
+	// The id may skip generations: env -i drops it, and macOS hides it in its own programs, such as a shell.
+	descends := func(pid int) bool {
+		for steps := len(all); pid > 0 && steps >= 0; pid, steps = parents[pid], steps-1 {
+			if hasID(pid) {
+				return true
+			}
+		}
+		return false
+	}
 	for _, p := range all {
 		switch {
 		case p.group == spared || !hasID(p.pid):
 		case p.session == holder:
 			f.known[holder] = true
-		case hasID(p.parent) || p.session != p.pid && hasID(p.session):
+		case descends(p.parent) || p.session != p.pid && descends(p.session):
 			// It shares the fate of that process, as a pane does with its tmux server.
 		case !isShared(p.pid):
 			f.known[p.pid] = true

@@ -19,6 +19,7 @@ func TestFamily(t *testing.T) {
 		{"jobs that have outlived the holder", []process{{12, 1, 12, 10}, {13, 1, 13, 10}}, []int{12}, nil, []int{12, 13}},
 		{"an orphan job in another session, but no daemon", []process{{12, 1, 12, 12}, {13, 1, 13, 13}}, []int{12, 13}, []int{13}, []int{12}},
 		{"nothing in a daemon's pane", []process{{12, 1, 12, 12}, {13, 12, 13, 13}, {14, 1, 14, 13}}, []int{12, 13, 14}, []int{12}, nil},
+		{"nor if the pane's shell hides its variables", []process{{12, 1, 12, 12}, {13, 12, 13, 13}, {14, 13, 14, 13}, {15, 1, 15, 13}}, []int{12, 14, 15}, []int{12}, nil},
 		{"no stranger that has the holder's pid", []process{{10, 1, 10, 10}, {11, 10, 11, 10}}, nil, nil, nil},
 		{"not the script that ends it from inside", []process{{11, 10, 11, 10}, {90, 11, 90, 10}, {91, 90, 90, 10}}, []int{11, 90, 91}, nil, []int{11}},
 	} {
