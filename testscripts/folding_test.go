@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"strings"
+	"syscall"
 
 	"github.com/rogpeppe/go-internal/testscript"
 )
@@ -24,6 +25,7 @@ func cmdFolding(ts *testscript.TestScript, args []string) {
 	var complaint strings.Builder
 	disk := exec.Command(programs.StandIn("folding-disk"), store, folder)
 	disk.Stderr = &complaint
+	disk.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // it must outlive a kill of the tests' group, to unmount
 	input, err := disk.StdinPipe()
 	ts.Check(err)
 	output, err := disk.StdoutPipe()

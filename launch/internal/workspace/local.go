@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"aid/launch/internal/env"
+	"aid/launch/internal/filename"
 	"aid/launch/internal/localhost"
 	"aid/sshhop"
 )
@@ -58,7 +59,7 @@ func mainCheckout(dir, home string) string {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(home, dir)
 	}
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+	if resolved, err := filename.Real(dir); err == nil {
 		dir = resolved
 	}
 	for at := dir; at != filepath.Dir(at); at = filepath.Dir(at) {

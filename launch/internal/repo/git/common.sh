@@ -12,6 +12,10 @@ newline='
 
 say() { printf '%s\n' "$*"; }
 
+# bash's own pwd -P keeps the case that was typed, while git and lsof spell a path as the disk does.
+# shellcheck disable=SC3028 # a shell that does not set it asks the system
+case ${OSTYPE-} in (darwin*) pwd() { /bin/pwd "$@"; } ;; esac
+
 # offline keeps a partial clone from fetching what it lacks, with a git that is too old for GIT_NO_LAZY_FETCH.
 offline() { export GIT_ALLOW_PROTOCOL=file; }
 

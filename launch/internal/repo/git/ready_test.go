@@ -48,3 +48,14 @@ func TestEnterIfReadyWithNewGit(t *testing.T) {
 		}
 	}
 }
+
+// On a Mac, the shell's own pwd keeps the case that was typed. A function stands for that here.
+func TestAFolderTypedInAnotherCase(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, shells()[0])
+	enter, library := branchX.EnterIfReady()
+	const asTyped = `OSTYPE=darwin24; pwd() { command pwd "$@" | sed 's|/api|/API|'; }` + "\n"
+	if got := f.run(f.home+"/api", asTyped+library+"\n"+enter+" && command pwd || echo declined"); got != f.tree+"\n" {
+		t.Errorf("got %q, want %q", got, f.tree)
+	}
+}

@@ -67,6 +67,7 @@ take_snapshot() {
 		measure "$scratch/untracked" "the untracked files"
 		with_index index update-index -z --add --remove --replace --stdin <"$scratch/untracked" || exit
 	fi
+	[ ! -s "$scratch/untracked" ] || ! ignores_case || for earlier; do part_merged_folders "$earlier"; done
 	[ ! -s "$own/written.v1" ] || read_written
 	[ ! -f .gitmodules ] || keep_staged_gitlinks
 	# One that began while the files were read may have changed them.
@@ -80,9 +81,31 @@ ignores_case() { [ -e "$gitdir/head" ]; }
 # still_so_spelt SNAPSHOT copies those lines of git diff-index whose file the disk has under that very name.
 # It finds README after a rename to readme too, and the snapshot would have both.
 still_so_spelt() {
-	with_index index diff-index --cached --diff-filter=D --no-renames --name-only -z "$1" -- |
-		GIT_INDEX_FILE=$scratch/index xargs -0 git -c core.quotePath=true --literal-pathspecs ls-files --others -- >"$scratch/spelt" &&
+	with_index index diff-index --cached --diff-filter=D --no-renames --name-only -z "$1" -- | spelt_on_disk index >"$scratch/spelt" &&
 		among "$scratch/spelt"
+}
+
+# spelt_on_disk INDEX reads paths, and prints those that the index lacks and that the disk has under that very name.
+spelt_on_disk() { GIT_INDEX_FILE=$scratch/$1 xargs -0 git -c core.quotePath=true --literal-pathspecs ls-files --others --; }
+
+# part_merged_folders SNAPSHOT gives an untracked file its path in that snapshot back, if that has both Docs
+# and docs. The disk has put their files in one folder, which would look like a move.
+part_merged_folders() {
+	plain_git ls-tree -r --name-only "$1" >"$scratch/earlier" || exit
+	with_index index diff-index --cached --diff-filter=A --no-renames "$staged" -- | LC_ALL=C awk -F '\t' '
+		function key(path) { match(path, "[^/]*$"); return tolower(substr(path, 1, RSTART - 1)) substr(path, RSTART) }
+		function unquoted(path) { sub(/^"/, "", path); return path }
+		FILENAME == ARGV[1] {
+			had[$0]; spelling[key($0)] = $0
+			for (folder = unquoted($0); sub("/[^/]*$", "", folder);) folders[folder]
+			next
+		}
+		!($2 in had) && key($2) in spelling {
+			old = spelling[key($2)]
+			for (folder = unquoted($2); sub("/[^/]*$", "", folder) && index(unquoted(old), folder "/") != 1;) outermost = folder
+			split($1, entry, " ")
+			if (outermost in folders) print "0 " entry[3] "\t" $2 "\n" entry[2] " " entry[4] "\t" old
+		}' "$scratch/earlier" - | with_index index update-index --index-info || exit
 }
 
 # among LIST copies those lines of its input whose path, the part after any tab, is in the file LIST.
@@ -120,8 +143,29 @@ copy_index() {
 
 # read_edits updates the scratch index from the files, also outside a sparse checkout if git is new enough.
 read_edits() {
+	! ignores_case || list_twins >"$scratch/twins"
 	{ [ -e "$gitdir/info/sparse-checkout" ] && with_index index add --update --sparse 2>/dev/null; } ||
 		with_index index add --update >&2 || exit
+	[ ! -s "$scratch/twins" ] || read_twins
+}
+
+# list_twins prints the entries of the index whose paths differ only by case.
+list_twins() {
+	with_index index ls-files -v --stage | LC_ALL=C awk -F '\t' '
+		!sub(/^H /, "") { next }
+		{ key = tolower($2) }
+		key in first { print first[key] $0; first[key] = ""; next }
+		{ first[key] = $0 "\n" }'
+}
+
+# read_twins gives the one file that the disk has for README and readme to the name that it bears.
+# The other stays as it is staged. git add picks either, and so would send one's text as the other's.
+read_twins() {
+	with_index twins.index update-index --index-info <"$scratch/twins" || exit
+	with_index twins.index ls-files -z | spelt_on_disk none >"$scratch/spelt" || exit
+	LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { present[tolower($0)]; next } tolower($2) in present' "$scratch/spelt" "$scratch/twins" |
+		with_index index update-index --index-info || exit
+	among "$scratch/spelt" <"$scratch/twins" | LC_ALL=C cut -f 2 | with_index index update-index --stdin || exit
 }
 
 # read_written keeps git from converting what a landing wrote, which would look like an edit. $own/written.v1

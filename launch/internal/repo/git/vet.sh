@@ -4,7 +4,7 @@
 # vet fails unless this is the top of a checkout that git may safely read.
 vet() {
 	toplevel=$(git rev-parse --show-toplevel) || exit
-	[ "$(cd "$toplevel" && pwd -P)" = "$(pwd -P)" ] || fail damaged "the repository in $PWD is damaged"
+	[ "$toplevel" -ef . ] || fail damaged "the repository in $PWD is damaged"
 	vet_config
 }
 
