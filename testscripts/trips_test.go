@@ -130,6 +130,9 @@ func TestTripsOfDriving(t *testing.T) {
 }
 
 func TestTripsOfAnAnswer(t *testing.T) {
+	if usualHop == sandbox.BSD {
+		t.Skip("the holder's build for Linux reads its list of processes from what this host hides")
+	}
 	c := newCounted(t)
 	check(t, os.MkdirAll(c.Home+"/.config/dl", 0o700))
 	check(t, os.WriteFile(c.Home+"/.config/dl/config.toml", []byte("[agents.claude]\ncommand = ['sh', 'once.sh']\n"), 0o600))
