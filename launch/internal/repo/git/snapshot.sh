@@ -143,29 +143,37 @@ copy_index() {
 
 # read_edits updates the scratch index from the files, also outside a sparse checkout if git is new enough.
 read_edits() {
-	! ignores_case || list_twins >"$scratch/twins"
+	! ignores_case || with_index index ls-files -v --stage >"$scratch/unread" || exit
 	{ [ -e "$gitdir/info/sparse-checkout" ] && with_index index add --update --sparse 2>/dev/null; } ||
 		with_index index add --update >&2 || exit
+	ignores_case || return 0
+	list_twins >"$scratch/twins" || exit
 	[ ! -s "$scratch/twins" ] || read_twins
 }
 
-# list_twins prints the entries of the index whose paths differ only by case.
+# list_twins prints the staged entries that share one file on this disk, each after a key for that file. awk folds
+# only ASCII, so for any other path the key is the inode that git has just recorded.
 list_twins() {
-	with_index index ls-files -v --stage | LC_ALL=C awk -F '\t' '
+	with_index index ls-files --debug -- '*[! -~]*' | LC_ALL=C awk -F '\t' '
+		FILENAME != ARGV[2] {
+			if (/^"/) path = tolower($0); else if ($2 ~ /^ino: [1-9]/) inode[path] = $2
+			next
+		}
 		!sub(/^H /, "") { next }
-		{ key = tolower($2) }
-		key in first { print first[key] $0; first[key] = ""; next }
-		{ first[key] = $0 "\n" }'
+		{ key = tolower($2); if (key in inode) key = inode[key]; line = key "\t" $0 }
+		key in first { print first[key] line; first[key] = ""; next }
+		{ first[key] = line "\n" }' - "$scratch/unread"
 }
 
 # read_twins gives the one file that the disk has for README and readme to the name that it bears.
-# The other stays as it is staged. git add picks either, and so would send one's text as the other's.
+# The other stays as it is staged. git add picks either or both, and so would send one's text as the other's.
 read_twins() {
-	with_index twins.index update-index --index-info <"$scratch/twins" || exit
+	LC_ALL=C cut -f 2,3 "$scratch/twins" | with_index twins.index update-index --index-info || exit
 	with_index twins.index ls-files -z | spelt_on_disk none >"$scratch/spelt" || exit
-	LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { present[tolower($0)]; next } tolower($2) in present' "$scratch/spelt" "$scratch/twins" |
+	among "$scratch/spelt" <"$scratch/twins" >"$scratch/bearers" || exit
+	LC_ALL=C awk -F '\t' 'FILENAME == ARGV[1] { present[$1]; next } $1 in present { print $2 "\t" $3 }' "$scratch/bearers" "$scratch/twins" |
 		with_index index update-index --index-info || exit
-	among "$scratch/spelt" <"$scratch/twins" | LC_ALL=C cut -f 2 | with_index index update-index --stdin || exit
+	LC_ALL=C cut -f 3 "$scratch/bearers" | with_index index update-index --stdin || exit
 }
 
 # read_written keeps git from converting what a landing wrote, which would look like an edit. $own/written.v1
