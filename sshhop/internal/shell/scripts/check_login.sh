@@ -13,7 +13,7 @@ dl_unedited() {
 	[ -n "$dl_tied" ] || return 0
 	true >"$dl_since.$$"
 	dl_sum_recent "$dl_since" "$@" | cmp -s - "$dl_since.sums" || dl_refuse stale
-	mv -f "$dl_since.$$" "$dl_since.later" </dev/null
+	mv -f "$dl_since.$$" "$dl_since.later"
 }
 
 # dl_absent FILE... checks that none has been made.
