@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"aid/sshhop/environ"
 )
 
 // Find returns the process with this id, unless it has ended.
@@ -46,13 +48,13 @@ func (p Process) Argv() []string {
 // Environ is the environment as it was given to exec, duplicates included. While System
 // Integrity Protection is on, that of a restricted program, as Apple's own may be, is empty.
 func (p Process) Environ() []string {
-	_, environ := p.arguments()
-	return environ
+	_, variables := p.arguments()
+	return variables
 }
 
-func (p Process) arguments() (argv, environ []string) {
+func (p Process) arguments() (argv, variables []string) {
 	data, _ := unix.SysctlRaw("kern.procargs2", p.Pid) // it may have ended, or be another user's
-	return parseProcArgs(data)
+	return environ.ParseProcArgs(data)
 }
 
 // Dir is the working directory, or "" if the process has ended.

@@ -1,10 +1,10 @@
 package daemon
 
 import (
-	"bytes"
 	"os"
 
 	"aid/launch/internal/screen"
+	"aid/sshhop/environ"
 )
 
 // agentHost is the transcript.Host of this session.
@@ -25,15 +25,7 @@ func (agentHost) Processes() []int {
 	return family[1:]
 }
 
-// Getenv takes the last match, since on macOS the arguments come first.
-func (agentHost) Getenv(pid int, name string) (value string) {
-	for entry := range bytes.SplitSeq(environOf(pid), []byte{0}) {
-		if rest, ok := bytes.CutPrefix(entry, []byte(name+"=")); ok {
-			value = string(rest)
-		}
-	}
-	return value
-}
+func (agentHost) Getenv(pid int, name string) string { return environ.Get(environOf(pid), name) }
 
 func (agentHost) OpenFiles(pid int) []string { return openFilesOf(pid) }
 

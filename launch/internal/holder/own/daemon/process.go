@@ -1,8 +1,9 @@
 package daemon
 
 import (
-	"bytes"
 	"os"
+
+	"aid/sshhop/environ"
 )
 
 // process is one of the host's processes that has not exited.
@@ -11,7 +12,7 @@ type process struct{ pid, parent, group, session int }
 // hasSessionID reports whether a process started with the session's id in its environment.
 // That tells the session's own processes from those that have reused a stored pid.
 func hasSessionID(pid int, id string) bool {
-	return pid > 0 && hasVariable(pid, "DL_SESSION_ID="+id+"\x00")
+	return pid > 0 && id != "" && environ.Get(environOf(pid), "DL_SESSION_ID") == id
 }
 
 // isDaemon reports whether a process that has left its terminal has also given up its output,
@@ -23,8 +24,7 @@ func isDaemon(pid int) bool {
 
 // isFromPane reports whether a process was started in a pane of tmux or screen. If a session has
 // started their server, every pane has its id, also those that the user opens later for other work.
-func isFromPane(pid int) bool { return hasVariable(pid, "TMUX=") || hasVariable(pid, "STY=") }
-
-func hasVariable(pid int, prefix string) bool {
-	return bytes.Contains(append([]byte{0}, environOf(pid)...), []byte("\x00"+prefix))
+func isFromPane(pid int) bool {
+	variables := environOf(pid)
+	return environ.Get(variables, "TMUX") != "" || environ.Get(variables, "STY") != ""
 }

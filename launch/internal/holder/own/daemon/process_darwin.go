@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"aid/sshhop/environ"
 )
 
 // zombie is SZOMB of sys/proc.h.
@@ -24,11 +26,11 @@ func listProcesses() (all []process, _ error) {
 	return all, err
 }
 
-// environOf returns a process's arguments and variables, each ended by NUL. It returns none for another
-// user's, and only the arguments for a program that the system protects.
-func environOf(pid int) []byte {
-	environ, _ := unix.SysctlRaw("kern.procargs2", pid)
-	return environ
+// environOf returns a process's variables. It returns none for another user's, or for a program that the system protects.
+func environOf(pid int) []string {
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	_, variables := environ.ParseProcArgs(data)
+	return variables
 }
 
 // outputOf returns where a process's standard output goes, or "" if that cannot be seen.

@@ -26,10 +26,10 @@ func listProcesses() (all []process, _ error) {
 
 func procFile(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
-// environOf returns a process's variables, each ended by NUL. It returns none for another user's.
-func environOf(pid int) []byte {
-	environ, _ := os.ReadFile(procFile(pid, "environ"))
-	return environ
+// environOf returns a process's variables. It returns none for another user's.
+func environOf(pid int) []string {
+	data, _ := os.ReadFile(procFile(pid, "environ"))
+	return strings.Split(string(data), "\x00")
 }
 
 // outputOf returns where a process's standard output goes, or "" if that cannot be seen.

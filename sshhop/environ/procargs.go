@@ -1,4 +1,4 @@
-package procs
+package environ
 
 import (
 	"encoding/binary"
@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-// parseProcArgs reads macOS's answer to the sysctl KERN_PROCARGS2. That is argc, then
+// ParseProcArgs reads macOS's answer to the sysctl KERN_PROCARGS2. That is argc, then
 // strings that end in NUL: the program's path with padding, argv, the environment, and
 // the kernel's words for the C library. Those start with pfz=, unless they have been wiped.
-func parseProcArgs(data []byte) (argv, environ []string) {
+func ParseProcArgs(data []byte) (argv, variables []string) {
 	if len(data) < 4 {
 		return nil, nil
 	}
@@ -19,9 +19,9 @@ func parseProcArgs(data []byte) (argv, environ []string) {
 	if len(words) <= argc {
 		return nil, nil
 	}
-	argv, environ = words[:argc:argc], words[argc:]
-	if end := slices.IndexFunc(environ, func(word string) bool { return word == "" || strings.HasPrefix(word, "pfz=0x") }); end >= 0 {
-		environ = environ[:end]
+	argv, variables = words[:argc:argc], words[argc:]
+	if end := slices.IndexFunc(variables, func(word string) bool { return word == "" || strings.HasPrefix(word, "pfz=0x") }); end >= 0 {
+		variables = variables[:end]
 	}
-	return argv, environ
+	return argv, variables
 }
