@@ -8,8 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"aid/launch/internal/pollfile"
 )
 
 const (
@@ -35,38 +36,21 @@ type terminal struct {
 }
 
 func openTerminal() (*terminal, error) {
-	blocking, slave, err := pty.Open()
+	master, slave, err := pollfile.OpenPty()
 	if err != nil {
 		return nil, err
 	}
-	defer blocking.Close()
-	// Only a file that was non-blocking when it was made has deadlines.
-	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		_ = slave.Close()
-		return nil, err
-	}
-	_ = unix.SetNonblock(fd, true) // cannot fail on an open pty
-	return &terminal{master: os.NewFile(uintptr(fd), "terminal"), slave: slave}, nil
+	return &terminal{master: master, slave: slave}, nil
 }
 
 func (t *terminal) resize(columns, rows int) {
-	if raw, err := t.master.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_ = unix.IoctlSetWinsize(int(fd), unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(columns), Row: uint16(rows)}) // cannot fail on a pty
-		})
-	}
+	pollfile.Resize(t.master, &unix.Winsize{Col: uint16(columns), Row: uint16(rows)})
 }
 
 // echoes reports whether the pty itself would print what is typed.
-func (t *terminal) echoes() (on bool) {
-	if raw, err := t.master.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			modes, err := unix.IoctlGetTermios(int(fd), getModes)
-			on = err == nil && modes.Lflag&unix.ECHO != 0
-		})
-	}
-	return on
+func (t *terminal) echoes() bool {
+	modes, err := pollfile.Modes(t.master)
+	return err == nil && modes.Lflag&unix.ECHO != 0
 }
 
 // write types input. Its echo would pass for the editor's first output, and take the screen for one

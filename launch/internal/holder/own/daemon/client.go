@@ -9,6 +9,7 @@ import (
 	"golang.org/x/term"
 
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/pollfile"
 	"aid/launch/internal/screen"
 )
 
@@ -77,7 +78,7 @@ func (s *session) takeOver(tty *os.File, req request) (*client, error) {
 		<-s.started
 	case <-s.started:
 	}
-	err := withFd(tty, func(fd int) error {
+	err := pollfile.WithFd(tty, func(fd int) error {
 		_, err := term.MakeRaw(fd)
 		return err
 	})
@@ -110,7 +111,7 @@ func (s *session) resume(model *screen.Screen, offset int64, input wire.Input) (
 // fitTo gives the model and the command the size of tty, unless that has none.
 func (s *session) fitTo(tty *os.File) {
 	var size *unix.Winsize
-	err := withFd(tty, func(fd int) (err error) {
+	err := pollfile.WithFd(tty, func(fd int) (err error) {
 		size, err = unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ)
 		return err
 	})

@@ -9,10 +9,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"aid/launch/internal/pollfile"
 	"aid/launch/internal/screen"
 )
 
@@ -28,28 +28,21 @@ type console struct {
 }
 
 func openConsole(size screen.Size) (console, error) {
-	master, slave, err := pty.Open()
+	master, slave, err := pollfile.OpenPty()
 	if err != nil {
 		return console{}, err
 	}
-	defer master.Close()
-	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return console{}, err
-	}
-	c := console{master: pollable(fd, "terminal"), slave: slave}
+	c := console{master: master, slave: slave}
 	c.input = &input{command: c.master}
 	c.resize(&unix.Winsize{Col: uint16(size.Columns), Row: uint16(size.Rows)})
 	return c, unix.IoctlSetInt(int(slave.Fd()), unix.TIOCSCTTY, 0)
 }
 
-func (c console) resize(size *unix.Winsize) {
-	_ = withFd(c.master, func(fd int) error { return unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, size) }) // cannot fail on a pty
-}
+func (c console) resize(size *unix.Winsize) { pollfile.Resize(c.master, size) }
 
 // copyModes makes the pty like another terminal, as a plain launch would.
 func (c console) copyModes(from *os.File) error {
-	return withFd(from, func(fd int) error {
+	return pollfile.WithFd(from, func(fd int) error {
 		modes, err := term.GetState(fd)
 		if err != nil {
 			return err
@@ -118,7 +111,7 @@ const maxLastOutput = 256 << 10
 func (c console) copyOutput(to io.Writer) {
 	buf := make([]byte, 32<<10)
 	_, _ = io.CopyBuffer(to, struct{ io.Reader }{c.master}, buf) // it ends with the deadline
-	_ = withFd(c.master, func(fd int) error {
+	_ = pollfile.WithFd(c.master, func(fd int) error {
 		for left := maxLastOutput; left > 0; {
 			n, err := unix.Read(fd, buf)
 			if n <= 0 {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/pollfile"
 )
 
 // patience is how long a test waits for what should happen at once.
@@ -107,7 +108,7 @@ func (h testHolder) attach(offset int) *testTerminal {
 	defer master.Close()
 	fd, err := unix.FcntlInt(master.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	check(h.t, err)
-	term := &testTerminal{File: pollable(fd, "terminal"), t: h.t}
+	term := &testTerminal{File: pollfile.New(fd, "terminal"), t: h.t}
 	h.t.Cleanup(func() {
 		_ = term.Close()
 		_ = cmd.Wait() // it ends with the hang-up

@@ -14,6 +14,7 @@ import (
 
 	"aid/agents"
 	"aid/launch/internal/activity"
+	"aid/launch/internal/pollfile"
 	"aid/launch/internal/screen"
 	"aid/launch/internal/typing"
 	"aid/sshhop/terminal"
@@ -258,7 +259,7 @@ func (c console) write(input []byte) error { return c.writeWithin(input, unreadA
 
 // writeWithin goes on for as long as the command takes some of the input within patience.
 func (c console) writeWithin(input []byte, patience time.Duration) error {
-	if modes, err := unix.IoctlGetTermios(int(c.slave.Fd()), getModes); err == nil && modes.Lflag&unix.ICANON != 0 {
+	if modes, err := pollfile.Modes(c.slave); err == nil && modes.Lflag&unix.ICANON != 0 {
 		input = flushLongLines(input, modes.Cc[unix.VEOF])
 	}
 	return c.input.interject(input, pasteStall, func() (int, error) { return c.writeWhileTaken(input, patience) })

@@ -17,6 +17,7 @@ import (
 	"aid/agents"
 	"aid/launch/internal/activity"
 	"aid/launch/internal/holder/own/wire"
+	"aid/launch/internal/pollfile"
 	"aid/launch/internal/screen"
 	"aid/launch/internal/typing"
 )
@@ -134,7 +135,7 @@ func TestWriteLastsWhileItIsRead(t *testing.T) {
 	t.Parallel()
 	var fds [2]int
 	check(t, unix.Pipe(fds[:]))
-	c := console{master: pollable(fds[1], "master"), slave: os.NewFile(uintptr(fds[0]), "slave")}
+	c := console{master: pollfile.New(fds[1], "master"), slave: os.NewFile(uintptr(fds[0]), "slave")}
 	c.input = &input{command: c.master}
 	defer c.slave.Close()
 	defer c.master.Close()

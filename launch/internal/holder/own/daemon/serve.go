@@ -14,6 +14,7 @@ import (
 	"syscall"
 	"time"
 
+	"aid/launch/internal/pollfile"
 	"aid/launch/internal/screen"
 )
 
@@ -57,7 +58,7 @@ func serve(size screen.Size) error {
 
 	syscall.CloseOnExec(listenerFD)
 	s, broken := newSession(size)
-	go s.accept(pollable(listenerFD, socketFile), broken)
+	go s.accept(pollfile.New(listenerFD, socketFile), broken)
 
 	select {
 	case req := <-s.script:

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"aid/launch/internal/pollfile"
 )
 
 // connPair returns the two ends of a conversation.
@@ -18,7 +20,7 @@ func connPair(t *testing.T) (client, server conn) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
 	check(t, err)
 	end := func(fd int) conn {
-		c := conn{pollable(fd, socketFile)}
+		c := conn{pollfile.New(fd, socketFile)}
 		t.Cleanup(func() { _ = c.Close() })
 		return c
 	}
@@ -51,7 +53,7 @@ func answerTo(t *testing.T, sent []byte) (a answer) {
 	client, server := connPair(t)
 	go func() {
 		_, _ = client.Write(sent) // the holder may hang up first
-		_ = withFd(client.File, func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) })
+		_ = pollfile.WithFd(client.File, func(fd int) error { return unix.Shutdown(fd, unix.SHUT_WR) })
 	}()
 	s := &session{output: newRing(8), script: make(chan request, 1)}
 	s.handle(server, nil)

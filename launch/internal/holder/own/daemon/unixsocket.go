@@ -6,6 +6,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"aid/launch/internal/pollfile"
 )
 
 // This file has Unix sockets as files. Package net would add a tenth to the size of the holder.
@@ -50,12 +52,12 @@ func accept(listener *os.File) (conn, error) {
 	if err != nil {
 		return conn{}, err
 	}
-	return conn{pollable(fd, socketFile)}, nil
+	return conn{pollfile.New(fd, socketFile)}, nil
 }
 
 // writeFirst sends the first byte of a conversation, with the descriptors in rights. A new socket has room for it.
 func (c conn) writeFirst(first byte, rights []byte) error {
-	return withFd(c.File, func(fd int) error { return unix.Sendmsg(fd, []byte{first}, rights, nil, 0) })
+	return pollfile.WithFd(c.File, func(fd int) error { return unix.Sendmsg(fd, []byte{first}, rights, nil, 0) })
 }
 
 // readFirst waits for what writeFirst has sent. The terminal is nil if no descriptor came.
@@ -75,7 +77,7 @@ func (c conn) readFirst() (first []byte, tty *os.File, err error) {
 		return noDescriptor, nil
 	})
 	if err == nil && fd != noDescriptor {
-		tty = pollable(fd, "terminal")
+		tty = pollfile.New(fd, "terminal")
 	}
 	return first, tty, err
 }
@@ -108,19 +110,4 @@ func closedOnExec(open func() (int, error)) (int, error) {
 		unix.CloseOnExec(fd)
 	}
 	return fd, err
-}
-
-// pollable wraps fd such that closing the file calls off a read or a write.
-func pollable(fd int, name string) *os.File {
-	_ = unix.SetNonblock(fd, true) // fails only for a bad descriptor, as its first use then does
-	return os.NewFile(uintptr(fd), name)
-}
-
-// withFd lends out a file's descriptor. Unlike File.Fd, it leaves the file non-blocking.
-func withFd(file *os.File, use func(fd int) error) (err error) {
-	raw, err := file.SyscallConn()
-	if err != nil {
-		return err
-	}
-	return errors.Join(raw.Control(func(fd uintptr) { err = use(int(fd)) }), err)
 }

@@ -1,4 +1,4 @@
-package editor
+package pollfile
 
 import "golang.org/x/sys/unix"
 

@@ -1,4 +1,4 @@
-package daemon
+package pollfile
 
 import "golang.org/x/sys/unix"
 

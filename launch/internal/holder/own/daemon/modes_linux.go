@@ -1,5 +1,0 @@
-package daemon
-
-import "golang.org/x/sys/unix"
-
-const getModes = unix.TCGETS
