@@ -21,7 +21,8 @@ func (s *Subscription) Backspaces(text string) (keys string) {
 		return ""
 	}
 	s.View(func(v screen.View) {
-		// If only a closing space is missing, the cursor may be on it, as in vim's normal mode. There the keys would only move.
+		// The whole text must match, a trailing space too. Otherwise the cursor may be on that space,
+		// as in vim's normal mode, where Backspace only moves.
 		if v.Settled() && endsAtCursor(v, text) {
 			keys = strings.Repeat("\x7f", utf8.RuneCountInString(text))
 		}

@@ -42,9 +42,14 @@ func (s *Subscription) Notify(text string) {
 		return
 	}
 	s.addNotice(func() {
-		if !slices.ContainsFunc(c.notices, func(other *notice) bool { return other.text == text }) {
-			c.notices = append(c.notices[max(len(c.notices)-maxNotices+1, 0):], &notice{owner: s, text: text})
+		if slices.ContainsFunc(c.notices, func(other *notice) bool { return other.text == text }) {
+			return
 		}
+		// The oldest makes room, but never a lasting one, which may say what a key will do.
+		if i := slices.IndexFunc(c.notices, func(n *notice) bool { return !n.lasting }); i >= 0 && len(c.notices) >= maxNotices {
+			c.notices = slices.Delete(c.notices, i, i+1)
+		}
+		c.notices = append(c.notices, &notice{owner: s, text: text})
 	})
 }
 

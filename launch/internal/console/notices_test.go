@@ -154,3 +154,19 @@ func TestPinnedNotice(t *testing.T) {
 		time.Sleep(time.Minute)
 	})
 }
+
+func TestManyNoticesDoNotPushOutAPinnedOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, _, shown := newTestNotices()
+		_, remove := s.Pin("pinned")
+		synctest.Wait()
+		for i := range 2 * maxNotices {
+			s.Notify(strings.Repeat("x", i+1))
+		}
+		if time.Sleep(time.Minute); !strings.Contains(shown.text(), "pinned") {
+			t.Errorf("the screen shows %q", shown.text())
+		}
+		remove()
+		time.Sleep(time.Hour)
+	})
+}
