@@ -290,6 +290,18 @@ error: copied all but 3 files`)
 	f.sh("ls here/c/ok")
 }
 
+func TestSecretsAreKnownHoweverTheyAreReached(t *testing.T) {
+	f := newFixture(t)
+	f.sh(`mkdir -p away/in away/d home/.local/state/dl; ln -s ../away/in here/link
+		echo 'PuTTY-User-Key-File-3' >away/d/plain; touch home/.local/state/dl/variables home/.local/ok`)
+	f.says(f.cp(true, recursive, "link/../d", "a"), "which looks like a secret")
+	f.same("through a link", f.tree("there/a", false), map[string]string{})
+	f.says(f.cp(true, recursive, "../home/.local", "b"), `left out "../home/.local/state/dl/variables", which looks like a secret`)
+	f.sh("ls there/b/ok")
+	f.says(f.cp(true, recursive, "../home/.local/state/dl", "c"), "")
+	f.sh("ls there/c/variables")
+}
+
 func TestASourceThatChanges(t *testing.T) {
 	overTars(t, func(f *fixture) {
 		f.sh("echo one >here/f; echo one >there/g")

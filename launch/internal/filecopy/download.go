@@ -9,6 +9,7 @@ import (
 
 	"aid/launch/internal/remote"
 	"aid/launch/internal/tarstream"
+	"aid/launch/internal/textfile"
 )
 
 // Download fetches the sources. Relative paths start where there runs its commands.
@@ -36,7 +37,7 @@ func (c Copier) Download(ctx context.Context, there remote.Runner, label string)
 		return explain(err, "on "+label)
 	}
 	if err := os.WriteFile(stage+"/"+countFile, fmt.Appendln(nil, u.count), 0o600); err != nil {
-		return refusal(hintSpace, "cannot write here: %w", bare(err))
+		return refusal(hintSpace, "cannot write here: %w", textfile.Cause(err))
 	}
 	if err := c.finish(r, func(io.Writer) error { return nil }); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"aid/launch/internal/spelling"
 )
 
-// Line is the words of dl cp, sorted.
+// Line is a parsed dl cp command line.
 type Line struct {
 	Workspace string
 	// IsUpload means that Sources are on this machine and Destination is in the workspace. Otherwise it is the reverse.

@@ -6,11 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"aid/launch/internal/secret"
+	"aid/launch/internal/textfile"
 )
 
 // Listing is what an upload sends.
@@ -47,6 +49,12 @@ func entryOf(below string, info fs.FileInfo) entry {
 // List finds what Upload will send. It follows a source that is a link, and no link below one. It needs no connection.
 func (c Copier) List(ctx context.Context) (*Listing, error) {
 	l := new(Listing)
+	var private []fs.FileInfo
+	for _, place := range secret.Places(c.Machine) {
+		if info, err := os.Stat(place); err == nil {
+			private = append(private, info)
+		}
+	}
 	for _, typed := range c.Sources {
 		s := source{location: c.locateHere(typed), typed: typed}
 		info, err := os.Stat(s.path())
@@ -60,8 +68,12 @@ func (c Copier) List(ctx context.Context) (*Listing, error) {
 		case !info.IsDir() && !info.Mode().IsRegular():
 			return nil, refusal("for a stream, use: dl WS -- sh -c 'cat >PATH'", "%s is no ordinary file", quote(typed))
 		}
+		resolved, err := filepath.EvalSymlinks(s.path())
+		if err != nil {
+			return nil, unreadable(typed, err)
+		}
 		// Naming a folder such as .ssh asks for what it holds.
-		w := walker{Listing: l, source: &s, carry: c.Carry, allAsked: secret.Name(path.Clean(s.path()))}
+		w := walker{Listing: l, source: &s, resolved: resolved, private: private, carry: c.Carry, allAsked: secret.Name(path.Clean(s.path()))}
 		if err := w.add(ctx, "", info); err != nil {
 			return nil, err
 		}
@@ -74,14 +86,20 @@ func (c Copier) List(ctx context.Context) (*Listing, error) {
 type walker struct {
 	*Listing
 	*source
-	carry    []string
-	allAsked bool
+	// resolved is the source's path with no link or .. in it.
+	resolved string
+	// private are the places of [secret.Places], and inPrivate means that the walk has entered one.
+	private   []fs.FileInfo
+	inPrivate bool
+	carry     []string
+	allAsked  bool
 }
 
 func (w walker) add(ctx context.Context, below string, info fs.FileInfo) error {
 	file, shown := w.path()+below, path.Clean(w.typed+below)
+	w.inPrivate = w.inPrivate || below != "" && slices.ContainsFunc(w.private, func(place fs.FileInfo) bool { return os.SameFile(place, info) })
 	switch mode := info.Mode(); {
-	case mode.IsRegular() && below != "" && !w.isAsked(shown, below) && secret.File("/", path.Clean(file)):
+	case mode.IsRegular() && below != "" && !w.isAsked(shown, below) && w.isSecret(below):
 		w.left.add(shown, "which looks like a secret")
 		w.hasSecrets = true
 		return nil
@@ -115,6 +133,11 @@ func (w walker) add(ctx context.Context, below string, info fs.FileInfo) error {
 
 const notOrdinary = "which is a socket, a pipe or a device"
 
+// isSecret judges a file by its place, by its name as it is reached and as it really is, and by its content.
+func (w walker) isSecret(below string) bool {
+	return w.inPrivate || secret.Name(path.Clean(w.path()+below)) || secret.File("/", w.resolved+below)
+}
+
 // isAsked reports whether a file may go even if it looks like a secret. A pattern of --carry
 // may fit its path as it is shown, its path in the source, or its name.
 func (w walker) isAsked(shown, below string) bool {
@@ -127,15 +150,5 @@ func (w walker) isAsked(shown, below string) bool {
 }
 
 func unreadable(name string, err error) error {
-	return refusal("check that it is there, and its permissions", "cannot read %s: %w", quote(name), bare(err))
-}
-
-// bare drops the path from an error of package os. That may be of any length, or in the hidden folder.
-func bare(err error) error {
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return failure.Err
-	} else if failure, ok := errors.AsType[*os.LinkError](err); ok {
-		return failure.Err
-	}
-	return err
+	return refusal("check that it is there, and its permissions", "cannot read %s: %w", quote(name), textfile.Cause(err))
 }

@@ -42,7 +42,8 @@ type receiver struct {
 type target struct {
 	location
 	isFolder, isLink bool
-	// isSource means that this folder is the one source's namesake in the destination, and takes what that holds.
+	// isSource means that the destination is read-only, so the receiver runs in its subfolder
+	// that has the source's name, and the source's contents go straight into that.
 	isSource bool
 }
 

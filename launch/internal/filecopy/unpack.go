@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/textfile"
 )
 
 // unpacker writes a workspace's archives into an empty folder, and trusts nothing in them.
@@ -222,8 +223,8 @@ func (u *unpacker) explain(name string, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrExist):
 		return refusal(hintApart, "two files have the name %s, or names that this disk takes for one", quote(name))
-	case bare(err) != err: //nolint:errorlint // only the disk's errors have a path
-		return refusal(hintSpace, "cannot write %s here: %w", quote(name), bare(err))
+	case textfile.Cause(err) != err: //nolint:errorlint // only the disk's errors have a path
+		return refusal(hintSpace, "cannot write %s here: %w", quote(name), textfile.Cause(err))
 	}
 	return err
 }

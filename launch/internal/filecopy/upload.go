@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"aid/launch/internal/remote"
+	"aid/launch/internal/textfile"
 )
 
 // Upload sends what List has found. Relative paths start where there runs its commands.
@@ -150,7 +151,7 @@ func writeFile(archive *tar.Writer, header *tar.Header, it item, m *meter) error
 		return err
 	}
 	copied, err := m.copy(archive, file, it.shown, it.size)
-	if bare(err) != err { //nolint:errorlint // only the file's own errors have a path
+	if textfile.Cause(err) != err { //nolint:errorlint // only the file's own errors have a path
 		return unreadable(it.shown, err)
 	} else if err != nil {
 		return err

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"aid/launch/internal/localhost"
 )
 
 // names are patterns for a file's own name, in lower case.
@@ -31,10 +33,14 @@ var paths = strings.Fields(`
 	composer/auth.json .composer/auth.json huggingface/token .kaggle/kaggle.json
 	.codex/auth.json opencode/auth.json .pi/agent/auth.json github-copilot/apps.json github-copilot/hosts.json`)
 
-// InHome lists where programs keep their logins in a home directory. All that is in such
-// a place is secret, under whatever name a link reaches it.
-func InHome() []string {
-	return slices.Concat(paths, strings.Fields(".aws .azure .kube .docker .config/gh .netrc .git-credentials .npmrc .pypirc .pgpass"))
+// Places lists where programs keep their logins on this machine, and dl its config and saved variables.
+// All that is in such a place is secret, under whatever name a link reaches it.
+func Places(machine localhost.Machine) []string {
+	places := []string{machine.ConfigFile(), machine.StatePath()}
+	for _, name := range slices.Concat(paths, strings.Fields(".aws .azure .kube .docker .config/gh .netrc .git-credentials .npmrc .pypirc .pgpass")) {
+		places = append(places, path.Join(machine.Home(), name))
+	}
+	return places
 }
 
 // harmless are patterns for the names that fit those above, but are public or are source.

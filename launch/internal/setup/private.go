@@ -44,11 +44,9 @@ func findPrivate(machine localhost.Machine, table agents.Table, launched agents.
 			}
 		}
 	}
-	for _, name := range secret.InHome() {
-		p.add(filepath.Join(machine.Home(), name))
+	for _, place := range secret.Places(machine) {
+		p.add(place)
 	}
-	p.add(machine.ConfigFile())
-	p.add(machine.StatePath())
 	return p
 }
 

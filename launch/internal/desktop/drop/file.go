@@ -134,11 +134,7 @@ func (f File) Read(machine localhost.Machine) ([]byte, error) {
 // isPrivate reports whether the file is in a place where programs keep logins, or dl its
 // saved variables. It goes by identity, so it knows such a place under any other name.
 func (f File) isPrivate(machine localhost.Machine) bool {
-	places := []string{machine.ConfigFile(), machine.StatePath()}
-	for _, name := range secret.InHome() {
-		places = append(places, filepath.Join(machine.Home(), name))
-	}
-	_, found := below(f.Real, places...)
+	_, found := below(f.Real, secret.Places(machine)...)
 	return found
 }
 
