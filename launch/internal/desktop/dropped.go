@@ -78,7 +78,7 @@ func (u *uploader) fromDrop(text string, items []*item, chosen bool) action {
 	return action{
 		replace: func(ctx context.Context) []byte {
 			u.findInCopy(ctx, items)
-			unsent := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !it.unsent() })
+			unsent := slices.DeleteFunc(slices.Clone(items), func(it *item) bool { return !it.unsent() || it.standing == unread })
 			if ctx.Err() != nil || chosen && allImages(unsent) && !u.sendImages(ctx, unsent) {
 				return nil
 			}
@@ -124,7 +124,7 @@ func (u *uploader) findInCopy(ctx context.Context, items []*item) {
 		files, paths = append(files, it.File), append(paths, it.there)
 	}
 	for i, standing := range u.compare(ctx, files, paths) {
-		if items[i].standing = standing; standing == missing || standing != same && items[i].Image {
+		if items[i].standing = standing; standing == missing || standing != same && standing != unread && items[i].Image {
 			items[i].there = ""
 		}
 	}
