@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"aid/testscripts/needs"
 )
@@ -125,8 +126,13 @@ func TestRefusals(t *testing.T) {
 		s.expect(ask("k", 9), "1 no\n")
 		drop()
 		s.expect(ask("k", 9), "2 nobody is attached\n")
-		if left, _ := filepath.Glob(s.folder + "/ask.*"); len(left) > 0 {
-			s.Errorf("%q are left", left)
+		// The relay's last clean-up may outlast it.
+		for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+			if left, _ := filepath.Glob(s.folder + "/ask.*"); len(left) == 0 {
+				break
+			} else if time.Now().After(deadline) {
+				s.Fatalf("%q are left", left)
+			}
 		}
 	})
 }
