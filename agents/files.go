@@ -24,7 +24,7 @@ type Setup struct {
 	Instructions []string `toml:"instructions"`
 	// ReadsBlank means that it stops at the first that exists, even one with no text.
 	ReadsBlank bool `toml:"-"`
-	// Usual is the one of them under which the user's are stored. See [Setup.StoredAs].
+	// Usual is the file name that the user's instructions get in a workspace. See [Setup.StoredAs].
 	Usual string `toml:"-"`
 	// Imports are the files, and folders of Markdown files, in which @path imports another file.
 	Imports []string `toml:"imports"`
@@ -37,7 +37,7 @@ type Setup struct {
 	// that give it the text. They reach only a new conversation.
 	Beside     string   `toml:"beside"`
 	BesideArgs []string `toml:"beside_args"`
-	// BesideFlag has the agent read a file in place of Beside, and may be repeated. It serves if the host has its own Beside too.
+	// BesideFlag is a repeatable flag for an extra file of instructions. It is used if the host has its own file at Beside.
 	BesideFlag string `toml:"-"`
 	// Files are files, or folders of files that each stand alone, such as commands.
 	Files []string `toml:"files"`

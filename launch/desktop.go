@@ -31,12 +31,12 @@ func desktopOptions(t target, hop *sshhop.Hop, features desktop.Features, in des
 	}
 }
 
-// gitLoan lends on_create the hosts that the launch's command gets.
-func gitLoan(in entered, agent *Agent) desktop.Loan {
+// gitLogin lends on_create the hosts that the launch's command gets.
+func gitLogin(in entered, agent *Agent) desktop.GitLogin {
 	if in.onCreateLine() == "" {
-		return desktop.Loan{}
+		return desktop.GitLogin{}
 	}
-	return desktop.Loan{
+	return desktop.GitLogin{
 		Hop: in.Hop, Hosts: desktopFeatures(in.target, agent).GitHosts,
 		Environ: environ.Without(in.resolver.Machine.Environ, in.resolver.Hop.Private...), Note: in.caller.UI.Note,
 	}

@@ -38,7 +38,7 @@ func onCreateHook(in entered, agent *Agent) *oncreate.Hook {
 	return &oncreate.Hook{
 		Line: in.onCreateLine(), InSession: in.flags.Persistent(),
 		Hop: in.Hop, Label: in.label(), Step: in.pane.Step, Output: in.caller.Stderr,
-		Login: gitLoan(in, agent),
+		Login: gitLogin(in, agent),
 	}
 }
 

@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"cmp"
+
 	"aid/launch/internal/config"
 	"aid/launch/internal/devpod"
 	"aid/launch/internal/env"
@@ -9,7 +11,6 @@ import (
 	"aid/launch/internal/spelling"
 	"aid/launch/internal/workspace"
 	"aid/sshhop"
-	"cmp"
 )
 
 // purpose says what a target is for. It shapes the target's hops, so it is known before the first is made.

@@ -75,9 +75,7 @@ func checkoutOf(t target) preferences.Checkout {
 	start, below := c.Container, t.spec().Dirs(t.ws)
 	if t.flags.Here {
 		start, below, c.IsCopy = t.caller.Dir, []string{t.flags.Cwd}, true
-		for c.Dir = start; c.Dir != filepath.Dir(c.Dir) && !localhost.Exists(filepath.Join(c.Dir, ".git")); {
-			c.Dir = filepath.Dir(c.Dir)
-		}
+		c.Dir = localhost.CheckoutOf(start)
 	} else if t.branch() != "" {
 		c.Dir = c.Container
 	}

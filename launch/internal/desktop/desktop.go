@@ -37,7 +37,9 @@ type Features struct {
 }
 
 // Any reports whether anything is offered.
-func (f Features) Any() bool { return f.String() != "" }
+func (f Features) Any() bool {
+	return f.Paste || f.Browser || f.Ports || f.Editor || len(f.GitHosts) > 0
+}
 
 // String names the features that are on.
 func (f Features) String() string {

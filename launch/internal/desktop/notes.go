@@ -103,8 +103,3 @@ func width(text string) (columns int) {
 	}
 	return columns
 }
-
-func (u *uploader) columns() (columns int) {
-	u.console.View(func(v screen.View) { columns = v.Size().Columns })
-	return columns
-}

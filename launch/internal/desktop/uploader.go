@@ -17,6 +17,7 @@ import (
 	"aid/launch/internal/desktop/clipboard"
 	"aid/launch/internal/desktop/drop"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/screen"
 	"aid/sshhop"
 )
 
@@ -169,4 +170,9 @@ func waitFor(process *sshhop.Process, err error) (status int, _ error) {
 		return 0, err
 	}
 	return process.Wait()
+}
+
+func (u *uploader) columns() (columns int) {
+	u.console.View(func(v screen.View) { columns = v.Size().Columns })
+	return columns
 }

@@ -131,3 +131,13 @@ func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }
+
+// CheckoutOf returns the top of the innermost checkout that holds a resolved path, or "".
+func CheckoutOf(dir string) string {
+	for ; !Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+	return dir
+}

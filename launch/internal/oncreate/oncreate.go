@@ -48,7 +48,7 @@ type Hook struct {
 	Step   func(msg string) (done func())
 	Output io.Writer
 	// Login is git's, which submodules and private dependencies need.
-	Login desktop.Loan
+	Login desktop.GitLogin
 
 	// mended means that the line has run, or has been left to the session.
 	mended bool

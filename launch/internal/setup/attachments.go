@@ -14,7 +14,7 @@ import (
 
 // followAttachments adds the files that commands and skills bring in with @~/path. It needs all files to have been loaded.
 func (im *importer) followAttachments(ctx context.Context) {
-	// Files have moved up in place of the skills that were left out.
+	// Rebuild the index, since leaving out skills has shifted the positions in files.
 	clear(im.bySource)
 	for i, f := range im.files {
 		if _, known := im.bySource[f.source]; !known || f.spare != "" {

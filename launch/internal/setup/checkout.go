@@ -75,7 +75,7 @@ func (c *collector) at(ctx context.Context, v gitView, dir string) gitView {
 // around adds the checkout that the folder dir is a part of. A rule that would ignore the
 // whole folder, as the * of a repository of dotfiles does, says nothing about the files in it.
 func (c *collector) around(ctx context.Context, v gitView, dir string) gitView {
-	top := checkoutOf(dir)
+	top := localhost.CheckoutOf(dir)
 	if top == "" {
 		return v
 	}
@@ -86,16 +86,6 @@ func (c *collector) around(ctx context.Context, v gitView, dir string) gitView {
 	outer = outer.edit(func(all ignores) ignores { return all.sparing("SKILL.md") })
 	v.now, v.earlier, v.tracked = slices.Concat(v.now, outer.now), slices.Concat(v.earlier, outer.earlier), c.trackedIn(ctx, dir)
 	return v
-}
-
-// checkoutOf returns the top of the innermost checkout that holds a resolved path, or "".
-func checkoutOf(dir string) string {
-	for ; !localhost.Exists(dir + "/.git"); dir = filepath.Dir(dir) {
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-	return dir
 }
 
 // checkout asks git about a checkout only when an import depends on it, and only once.

@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"aid/launch/internal/filename"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/textfile"
 )
@@ -39,7 +40,7 @@ type importer struct {
 	// bySource has the index of each file whose imports are followed, and queue those that are still to do.
 	bySource map[string]int
 	queue    []int
-	// taken holds the names in use, in lower case, since a workspace may not tell them apart.
+	// taken holds the folded names in use, since a workspace may not tell them apart.
 	taken map[string]bool
 	// own are the tops of the checkouts that hold the agent's folder and the user's main instructions.
 	own []string
@@ -57,11 +58,11 @@ func (c *collector) newImporter() *importer {
 			im.bySource[f.source], im.queue = i, append(im.queue, i)
 		}
 		if c.isInstructions(f) {
-			im.own = append(im.own, checkoutOf(f.source))
+			im.own = append(im.own, localhost.CheckoutOf(f.source))
 		}
 	}
 	if folder, err := filename.Real(c.folder); err == nil && len(c.row.Setup.Imports) > 0 {
-		im.own = append(im.own, checkoutOf(folder))
+		im.own = append(im.own, localhost.CheckoutOf(folder))
 	}
 	return im
 }
@@ -180,7 +181,7 @@ func (im *importer) add(ctx context.Context, f file, info fs.FileInfo) (why stri
 	} else if bytes.IndexByte(f.data, 0) >= 0 {
 		return "it is not text"
 	}
-	folded := strings.ToLower(f.name)
+	folded := filename.Fold(f.name)
 	if f.spare = spareName(f.source); im.taken[folded] || !im.isInert(f.name) {
 		f.name = f.spare
 	}
@@ -195,7 +196,7 @@ func (im *importer) isInert(name string) bool {
 	table := im.row.Setup
 	reserved := slices.Concat(table.Instructions, table.Files, table.Skills, table.Private, []string{table.Beside, importsFolder, "~"})
 	return filepath.IsLocal(name) && path.Ext(name) == ".md" && !strings.Contains("/"+name, "/.") && canSpell(name) &&
-		!slices.ContainsFunc(reserved, func(place string) bool { return within(strings.ToLower(name), strings.ToLower(place)) })
+		!slices.ContainsFunc(reserved, func(place string) bool { return within(filename.Fold(name), filename.Fold(place)) })
 }
 
 // canSpell reports whether an import can name a path, once its spaces are escaped.
@@ -223,7 +224,7 @@ func (im *importer) distrust(ctx context.Context, from, f file) string {
 		return whyForeignLink
 	}
 	for _, chooser := range append(local.LinksOnTheWay(f.reached), from.source) {
-		top := checkoutOf(filepath.Dir(chooser))
+		top := localhost.CheckoutOf(filepath.Dir(chooser))
 		if top == "" || slices.Contains(im.own, top) && !im.checkoutAt(ctx, top).pulled() || im.checkoutAt(ctx, top).public()[f.source] {
 			continue
 		}
@@ -237,6 +238,6 @@ func (im *importer) distrust(ctx context.Context, from, f file) string {
 }
 
 func (im *importer) isTracked(ctx context.Context, file string) bool {
-	top := checkoutOf(filepath.Dir(file))
+	top := localhost.CheckoutOf(filepath.Dir(file))
 	return top != "" && im.checkoutAt(ctx, top).tracked()[file]
 }

@@ -84,8 +84,8 @@ func (c Clipboard) Missing() (program, hint string) {
 }
 
 // Read returns the clipboard's files, or its image if that has at most limit bytes. It gives up on a
-// program that is silent for two seconds, and leaves no process. The error is one of this package's, or the
-// cause of ctx's end.
+// program that is silent for two seconds, or for five once it has answered, and leaves no process. The error
+// is one of this package's, or the cause of ctx's end.
 func (c Clipboard) Read(ctx context.Context, limit int64) (Content, error) {
 	if c.path == "" {
 		return Content{}, ErrNothing

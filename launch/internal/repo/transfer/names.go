@@ -13,7 +13,7 @@ import (
 )
 
 // Linux keeps README and readme apart, and a Mac does not. The checks here refuse a transfer in which one such
-// name would take the other's place. The landing sees to ignored files itself, since it asks the disk.
+// name would take the other's place. Ignored files are checked on the disk, when the result is written.
 
 const (
 	differOnlyBySpelling = " differ only by case or Unicode form"

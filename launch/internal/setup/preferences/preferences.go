@@ -21,7 +21,6 @@ import (
 	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/textfile"
-	"aid/sshhop/terminal"
 )
 
 // Set is the user's preferences for one launch of one agent.
@@ -36,7 +35,7 @@ type Set struct {
 	folder   string
 	own      ownArgs
 	settings []setting
-	// counterparts are the folders here that have an equal there.
+	// counterparts map folders here to their paths in the workspace, for translating rules.
 	counterparts []counterpart
 	// stays has a line for each file, with the keys that do not go.
 	stays []string
@@ -69,7 +68,7 @@ type Checkout struct {
 	IsCopy bool
 	// Container is the one that the workspace was made from.
 	Container string
-	// Start is the equal of the directory in which the agent starts.
+	// Start is the folder here that corresponds to the agent's working directory.
 	Start string
 }
 
@@ -357,5 +356,5 @@ func list(names []string) string {
 			return '?'
 		}
 		return r
-	}, terminal.Printable(strings.Join(names, ", ")))
+	}, strings.Join(names, ", "))
 }

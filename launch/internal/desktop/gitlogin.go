@@ -9,9 +9,9 @@ import (
 	"aid/sshhop"
 )
 
-// Loan lends git's login to a step that comes before a launch's command, and so before its [Desktop] serves.
+// GitLogin lends git's login to a step that comes before a launch's command, and so before its [Desktop] serves.
 // The zero value lends nothing.
-type Loan struct {
+type GitLogin struct {
 	Hop   *sshhop.Hop
 	Hosts []string
 	// Environ is what git here gets.
@@ -20,12 +20,12 @@ type Loan struct {
 }
 
 // SessionSetup prepares a step in a new session. folder is as for [SessionSetup].
-func (l Loan) SessionSetup(folder string) plan.Script {
+func (l GitLogin) SessionSetup(folder string) plan.Script {
 	return SessionSetup(Features{GitHosts: l.Hosts}, folder, false)
 }
 
 // ToSession serves the session in whose folder inSession runs commands, until end is called.
-func (l Loan) ToSession(ctx context.Context, inSession func(sshhop.Command) sshhop.Command) (end func()) {
+func (l GitLogin) ToSession(ctx context.Context, inSession func(sshhop.Command) sshhop.Command) (end func()) {
 	if len(l.Hosts) == 0 {
 		return func() {}
 	}
@@ -35,7 +35,7 @@ func (l Loan) ToSession(ctx context.Context, inSession func(sshhop.Command) sshh
 }
 
 // ToCommand returns the setup of a step that is in no session. start is for [sshhop.Streams.Started]. Call end once the step is over.
-func (l Loan) ToCommand(ctx context.Context) (setup plan.Script, start, end func()) {
+func (l GitLogin) ToCommand(ctx context.Context) (setup plan.Script, start, end func()) {
 	if len(l.Hosts) == 0 {
 		return plan.Script{}, nil, func() {}
 	}
@@ -44,7 +44,7 @@ func (l Loan) ToCommand(ctx context.Context) (setup plan.Script, start, end func
 	return launchSetup(Features{GitHosts: l.Hosts}, f), start, end
 }
 
-func (l Loan) serve(ctx context.Context, f folder) (start, end func()) {
+func (l GitLogin) serve(ctx context.Context, f folder) (start, end func()) {
 	lender := credentials.NewLender(l.Hosts, l.Environ, l.Note)
 	r := newRelay(sshhop.Quietly(ctx), f, &heartbeat{}, channel.Kinds{credentials.KindName: lender.Kind()})
 	return r.start, func() {
