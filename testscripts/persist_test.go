@@ -97,9 +97,11 @@ func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
 	defer w.tmux("kill-server")
 	w.tmux("send-keys", "aid box --claude --persist", "Enter")
 	var want, agentTTY string
-	w.await("the agent", func(screen string) (started bool) {
+	w.await("the agent", func(screen string) bool {
 		want = screen
-		_, agentTTY, started = strings.Cut(screen, " on ")
+		// A slow start first shows a line of progress, which ends in "on box".
+		_, name, started := strings.Cut(screen, " on /dev/")
+		agentTTY = "/dev/" + name
 		return started
 	})
 	pane, err := strconv.Atoi(strings.TrimSpace(w.tmux("display", "-p", "#{pane_pid}")))
