@@ -99,7 +99,7 @@ func testTwentyCuts(t *testing.T, hop sandbox.Hop, holder string) {
 	var want, agentTTY string
 	w.await("the agent", func(screen string) bool {
 		want = screen
-		// A slow start first shows a line of progress, which ends in "on box".
+		// Before the agent, the screen may show a note of dl's that has "on box" in it.
 		_, name, started := strings.Cut(screen, " on /dev/")
 		agentTTY = "/dev/" + name
 		return started
