@@ -3,12 +3,12 @@ package launch
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"aid/launch/internal/fault"
 	"aid/launch/internal/filecopy"
 	"aid/launch/internal/job"
+	"aid/launch/internal/localhost"
 	"aid/launch/internal/repo/local"
 	"aid/sshhop"
 	"aid/sshhop/shellword"
@@ -19,10 +19,7 @@ type CopyOptions = filecopy.Options
 
 // Copy copies files to or from a workspace. words are SRC... DST, which name the workspace in place of req.
 func Copy(ctx context.Context, c Caller, req Request, words []string, options CopyOptions) error {
-	line, err := filecopy.Parse(words, func(file string) bool {
-		_, err := os.Lstat(c.machine().Abs(c.Dir, file))
-		return err == nil
-	})
+	line, err := filecopy.Parse(words, func(file string) bool { return localhost.Exists(c.machine().Abs(c.Dir, file)) })
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,8 @@ import (
 func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (int, error) {
 	c, account := p.caller, p.sessions(p.Hop)
 	defer account.Close()
-	opener := account.NewOpener(ctx, sessionQuery(p), session.Launch{
+	features := desktopFeatures(p.target, p.line.request.Agent)
+	opener := account.NewOpener(ctx, sessionQuery(p, features.GitHosts), session.Launch{
 		Stdin: c.Stdin, Stdout: c.Stdout, Detached: p.flags.Detach, InContainer: workspace.IsContainer(p.ws), Notify: p.notify(),
 	})
 	// What keeps a new session from starting must not keep the user from one that runs.
@@ -40,7 +41,6 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 	if p.trust != nil && p.trust.OnFailure == nil {
 		p.trust.OnFailure = forbidNew
 	}
-	features := desktopFeatures(p.target, p.line.request.Agent)
 	account.SetBringsRelay(func(session.Session) bool { return features.Any() })
 	script := desktop.SessionSetup(features.ToSetUp(p.env.Set.Names()), holder.Folder, p.flags.Detach)
 	var (
@@ -82,12 +82,12 @@ func runInSession(ctx context.Context, p planner, signals interrupt.Signals) (in
 }
 
 // sessionQuery is what a line asks of a session.
-func sessionQuery(p planner) session.Query {
+func sessionQuery(p planner, gitHosts []string) session.Query {
 	q := session.Query{
 		Name: valueOf(p.flags.Name), Args: p.line.argv, Branch: p.branch(),
 		Placed: p.at.Chosen && (p.flags.Name == nil || p.line.request.NamesPlace()), Origin: holder.Origin{Dir: p.at.Origin, Cwd: p.flags.Cwd},
 	}
-	q.GitHosts = desktopFeatures(p.target, p.line.request.Agent).GitHosts
+	q.GitHosts = gitHosts
 	q.Asked, _ = p.rules().Allowed(p.line.asked)
 	if a := p.line.request.Agent; a != nil {
 		q.Agent = session.Agent{Name: a.Name, Model: a.Model, ModelByConfig: a.ModelByConfig, Yolo: a.Yolo, YoloAsked: a.YoloAsked, HasPrompt: a.HasPrompt}

@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 	_ "embed"
-	"slices"
 	"strings"
 
 	"aid/agents"
@@ -21,8 +20,8 @@ func (d *Doctor) keychain(ctx context.Context, hop *sshhop.Hop, l Launch, agent 
 		return nil
 	}
 	script := agentpath.Assign("folder", agent.Folder) + keychainScript
-	argv := slices.Concat([]string{"sh", "-c", script, "dl-doctor", agent.KeychainFallback}, agent.Credentials)
-	out, err := remote.Output(ctx, remote.Limited(hop, nil), remote.Program(argv...))
+	args := append([]string{agent.KeychainFallback}, agent.Credentials...)
+	out, err := remote.Output(ctx, remote.Limited(hop, nil), remote.Script("dl-doctor", script, args...))
 	if strings.TrimSpace(out) == "locked" {
 		d.warn(agent.Name+" is not logged in unless a launch brings a key, since a Mac's Keychain is locked under SSH",
 			"log in once in a launch there; or "+agent.Login+", and launch with aid's --credentials")

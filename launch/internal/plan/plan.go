@@ -31,6 +31,9 @@ type Plan struct {
 	Scripts []Script
 }
 
+// MaxArgument is the most text that is given to a command as one argument. It leaves some room under Linux's limit.
+const MaxArgument = 120 << 10
+
 // Script is shell code that travels with a launch. The fields are those of [sshhop.Command], and each may be empty.
 type Script struct {
 	Library, SetupLibrary        []string

@@ -20,6 +20,11 @@ type HopRunner struct {
 	Resumable                 bool
 }
 
+// Like is the HopRunner whose scripts start in the directory, and with the variables, that cmd would have.
+func Like(hop *sshhop.Hop, cmd sshhop.Command) HopRunner {
+	return HopRunner{Hop: hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+}
+
 // Limited is the HopRunner in dirs for commands that move little data, and so can have a time limit.
 // The limit has room for a checkout.
 func Limited(hop *sshhop.Hop, dirs []string) HopRunner {

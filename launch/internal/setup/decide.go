@@ -9,10 +9,8 @@ import (
 
 	"aid/launch/internal/cksum"
 	"aid/launch/internal/filename"
+	"aid/launch/internal/plan"
 )
-
-// maxArgument is the most text that can be given to an agent as an argument.
-const maxArgument = 120 << 10
 
 // flagged holds the user's instructions if the agent is to get them by its BesideFlag.
 const flagged = "dl-instructions.md"
@@ -211,7 +209,7 @@ func (d *decider) placeInstructions(mine file, others []file) []file {
 	case len(theirs) == 0:
 		d.place(mine)
 	case d.has(theirs[0], mine.data):
-	case table.Beside == "" || asArgument && len(mine.data) > maxArgument:
+	case table.Beside == "" || asArgument && len(mine.data) > plan.MaxArgument:
 		d.Unused = append(d.Unused, mine.name)
 	case isTaken && table.BesideFlag == "":
 		d.entries = append(d.entries, entry{hosts, "-", table.Beside})

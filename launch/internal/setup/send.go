@@ -66,7 +66,7 @@ func (s Sender) prelude() string {
 
 // sync runs sync.sh where cmd would run.
 func (s Sender) sync(ctx context.Context, cmd sshhop.Command) (d decision, _ error) {
-	place := remote.HopRunner{Hop: s.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+	place := remote.Like(s.Hop, cmd)
 	err := remote.Talk(ctx, place, remote.FileScript(s.prelude()+s.Set.sharedEntries()+syncScript), func(script *remote.Stream) error {
 		script.Say(strings.Join(append(s.Set.names(), "\n"), "\n"))
 		const limit = 4 * maxEntries

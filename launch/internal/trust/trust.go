@@ -70,7 +70,7 @@ func (g *Grant) findFolder() string {
 // record adds the folder to the record that the plan's agent would read.
 func (g *Grant) record(ctx context.Context, r plan.Refusal) error {
 	cmd := r.Plan.Command()
-	at := remote.HopRunner{Hop: g.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+	at := remote.Like(g.Hop, cmd)
 	err := edit(ctx, at, g.Agent.Trust, g.FirstRun+g.findFolder(), withTrust)
 	if fault.StageOf(err) != "" || ctx.Err() != nil {
 		return err

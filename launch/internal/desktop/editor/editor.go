@@ -120,7 +120,7 @@ func (e *Editor) Handle(launch, asking context.Context, r *channel.Request) {
 	err = e.edit(waiting, d)
 	e.permit.giveBack(err == nil)
 	saved, readErr := d.read()
-	changed := d.isChanged()
+	changed := readErr != nil || !bytes.Equal(saved, d.original)
 	if err = cmp.Or(err, readErr); err != nil {
 		// An editor that did not exit by itself may have left a window that can still save.
 		_, exited := errors.AsType[exitError](err)

@@ -79,12 +79,7 @@ func Open(ctx context.Context, g Git) (*Repository, error) {
 // isOutsideGit reports whether dir exists, and neither it nor a folder above it has a .git.
 func isOutsideGit(dir string) bool {
 	dir, err := filepath.EvalSymlinks(dir)
-	for ; err == nil && filepath.IsAbs(dir) && !localhost.Exists(filepath.Join(dir, ".git")); dir = filepath.Dir(dir) {
-		if dir == "/" {
-			return true
-		}
-	}
-	return false
+	return err == nil && filepath.IsAbs(dir) && localhost.CheckoutOf(dir) == ""
 }
 
 // Worktree is git's name for the checkout if it is a linked worktree, and otherwise "".

@@ -137,7 +137,7 @@ func (l *Launch) findMerged() string {
 // mergeFile writes that copy. It is a file, and no argument, since the user's may hold secrets.
 func (l *Launch) mergeFile(ctx context.Context, r plan.Refusal) error {
 	cmd := r.Plan.Command()
-	at := remote.HopRunner{Hop: l.Hop, Dirs: cmd.Dirs, Enter: cmd.Enter, Library: cmd.Library, Env: cmd.Env, Unset: cmd.Unset}
+	at := remote.Like(l.Hop, cmd)
 	err := remote.Talk(ctx, at, remote.FileScript(l.findMerged()+mergeScript), l.merge)
 	if err == nil || fault.StageOf(err) != "" || ctx.Err() != nil {
 		return err

@@ -19,6 +19,7 @@ import (
 	"aid/launch/internal/agentpath"
 	"aid/launch/internal/fault"
 	"aid/launch/internal/localhost"
+	"aid/launch/internal/plan"
 	"aid/launch/internal/repo/local"
 	"aid/launch/internal/textfile"
 )
@@ -105,18 +106,14 @@ func Read(machine localhost.Machine, row agents.Agent, argv []string, checkout C
 	s.dropOverruled()
 	if doc, err := s.merged(s.own.inline, ""); err != nil {
 		return nil, s.own.badInline(row, err)
-	} else if len(doc) > maxArgument {
+	} else if len(doc) > plan.MaxArgument {
 		return nil, fault.New(fault.Usage, "your preferences for %s are over the limit of 120 KiB", row.Name).
 			WithHint("shorten your rules, or launch with --no-setup")
 	}
 	return s, nil
 }
 
-const (
-	noSetupHint = "mend it, or launch with --no-setup"
-	// maxArgument leaves some room under Linux's limit for one argument.
-	maxArgument = 120 << 10
-)
+const noSetupHint = "mend it, or launch with --no-setup"
 
 // source is a settings file. A rule's /path starts at anchor.
 type source struct{ file, anchor string }
